@@ -1,0 +1,44 @@
+import type { TestResult } from '../runners/test-run.js';
+import type { FixEvent } from './events.js';
+
+export const proposerNames = ['rewrite', 'retype', 'rules'] as const;
+export type ProposerName = (typeof proposerNames)[number];
+
+/** Crosses to the worker by structured clone. Paths are absolute, or relative to `folder`. */
+export interface FixRequest {
+  folder: string;
+  testCommand?: string;
+  /** The interpreter selected in the editor. */
+  python?: string;
+  /** Each is a test's id or name, a test file, or `file:line` for the test around that line. */
+  tests?: string[];
+  files?: string[];
+  /** One-based and inclusive. */
+  selection?: { path: string; startLine: number; endLine: number };
+  hint?: string;
+  /** The bytes that unsaved buffers would have on disk. */
+  unsaved?: Map<string, Buffer>;
+  host?: string;
+  model?: string;
+  proposers?: ProposerName[];
+  maxCalls?: number;
+  timeLimitMs?: number;
+  testTimeoutMs?: number;
+  seed?: number;
+  allowTestEdits?: boolean;
+  allowRiskyCalls?: boolean;
+  /** The `patch` texts of proposals that the user has seen and wants another instead of. */
+  seenPatches?: string[];
+}
+
+/** What a front gives a run. */
+export interface FixFront {
+  report(event: FixEvent): void;
+  cancel: AbortSignal;
+  /** Ends the search, and offers what has passed so far. */
+  stopSearch?: AbortSignal;
+  /** With several red tests and none named: the ids to fix, or nothing to cancel. Without it, all are targets. */
+  chooseTargets?(red: TestResult[]): Promise<string[] | undefined>;
+  /** Whether ignored `.env` files may be copied. Without it they are, and a notice names them. */
+  confirmEnvFiles?(paths: string[]): Promise<boolean>;
+}

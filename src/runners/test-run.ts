@@ -1,0 +1,62 @@
+export interface TestResult {
+  /** Unique within a run and the same in every run. */
+  id: string;
+  /** The test's own name, without its file or suites. */
+  name: string;
+  /** Relative to the repository's root, with forward slashes. */
+  file?: string;
+  /** One-based. */
+  line?: number;
+  status: 'passed' | 'failed' | 'skipped';
+  /** The message and the stack. */
+  failure?: string;
+}
+
+/** A file or package that did not compile or load, so its tests never ran. */
+export interface LoadError {
+  file?: string;
+  message: string;
+}
+
+/** Why a run says nothing about the code. The message names the cause and the next step. */
+export interface RunProblem {
+  kind: 'no-tests' | 'command-not-found' | 'missing-dependency' | 'workspace-only-path';
+  message: string;
+}
+
+/** One-based lines by root-relative source path. */
+export type ExecutedLines = Map<string, Set<number>>;
+
+export type Evidence = 'per-test' | 'exit-code';
+
+export interface TestRun {
+  ending: 'exited' | 'timed-out' | 'cancelled';
+  exitCode: number | null;
+  evidence: Evidence;
+  tests: TestResult[];
+  loadErrors: LoadError[];
+  problem?: RunProblem;
+  /** Bounded, and free of terminal escapes. */
+  output: string;
+  durationMs: number;
+  /** Only where it was asked for and the runner can tell: for the whole run, and by test id where that is known. */
+  executed?: { all: ExecutedLines; byTest?: Map<string, ExecutedLines> };
+}
+
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+export function isGreen(run: TestRun): boolean {
+  if (run.ending !== 'exited' || run.exitCode !== 0 || run.problem || run.loadErrors.length > 0) return false;
+  const { passed, failed } = countTests(run.tests);
+  return run.evidence === 'exit-code' || (passed > 0 && failed === 0);
+}
+
+export function countTests(tests: readonly TestResult[]): TestCounts {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const test of tests) counts[test.status]++;
+  return counts;
+}
