@@ -1,0 +1,62 @@
+import { isLoopback } from '../model/host.js';
+import type { BlastRadius, FixResult, Proof, Proposal } from './result.js';
+import { count, listSome } from './wording.js';
+
+export interface ReviewSection {
+  title: string;
+  lines: string[];
+}
+
+const origins: Record<Proposal['proposer'], string> = {
+  rewrite: 'rewrite: the model wrote the function again',
+  retype: 'retype: the model wrote hidden lines again',
+  rules: 'rules: a repair template, with no model',
+  person: 'your own edit',
+};
+
+const checkResults: Record<Proof['checks'][number]['result'], string> = {
+  passed: 'passed',
+  'failed-before': 'fails with and without the patch',
+  'newly-failed': 'fails with the patch, and passed without it',
+};
+
+/** The review of one proposal, as plain text that both fronts draw. */
+export function describeProposal(proposal: Proposal, result: FixResult): ReviewSection[] {
+  const { proof } = proposal;
+  const sections = [
+    { title: 'Red to green', lines: proof.evidence === 'per-test' ? proof.fixed : ['The command now exits with 0.'] },
+    { title: 'Still red', lines: proof.stillRed },
+    { title: 'What ran', lines: describeProof(proof) },
+    { title: 'Notes', lines: [...proposal.notes, ...result.notes].map((note) => note.message) },
+    { title: 'Blast radius', lines: describeBlastRadius(proposal.blastRadius) },
+    { title: 'Origin', lines: describeOrigin(proposal, result) },
+  ];
+  return sections.filter((section) => section.lines.length > 0);
+}
+
+function describeProof({ command, evidence, tests, scope, checks }: Proof): string[] {
+  const counts = `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`;
+  return [
+    command,
+    `${evidence === 'per-test' ? counts : 'Judged by its exit code'}, in a temp copy`,
+    ...(scope === 'package' ? ["Only the targets' package ran: the whole suite is slow."] : []),
+    ...checks.map((check) => `${check.command}: ${checkResults[check.result]}`),
+  ];
+}
+
+function describeBlastRadius({ linesAdded, linesRemoved, symbols, signatures, callers }: BlastRadius): string[] {
+  const places = callers.map((caller) => `${caller.symbol} (${caller.path}:${caller.line})`);
+  return [
+    `${count(linesAdded, 'line')} added, ${linesRemoved} removed`,
+    ...symbols.map(({ path, symbol }) => `Changes ${symbol} in ${path}`),
+    ...signatures.map(({ before, after }) => `Signature: ${before} → ${after}`),
+    places.length > 0 ? `Used by ${listSome(places, 5)}` : 'No use found outside the tests',
+  ];
+}
+
+function describeOrigin({ proposer, attempt }: Proposal, { model }: FixResult): string[] {
+  const origin = proposer === 'person' ? `From ${origins.person}` : `Attempt ${attempt}, by ${origins[proposer]}`;
+  if (!model.host || model.calls === 0) return [origin];
+  const place = isLoopback(model.host) ? 'on this machine' : `on ${model.host}: your code was sent there`;
+  return [origin, `${count(model.calls, 'call')} to ${model.name ?? 'the model'} ${place}`];
+}

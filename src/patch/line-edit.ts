@@ -1,0 +1,51 @@
+import { codeKey, codeLines, commentOf, type CodeLine } from './code-lines.js';
+import { languageOf } from './languages.js';
+import { hunksBetween, type Hunk } from './line-hunks.js';
+
+/** What an edit does to a file's lines, blind to respacing. Hunks index into `before` and `after`. */
+export interface LineEdit {
+  /** The rows from the first that differs to the last. */
+  before: CodeLine[];
+  after: CodeLine[];
+  /** The row of the first line of both. */
+  startRow: number;
+  hunks: Hunk[];
+  removed: CodeLine[];
+  added: CodeLine[];
+}
+
+export async function readLineEdit(path: string, oldText: string, newText: string): Promise<LineEdit> {
+  const [oldRows, newRows] = [oldText.split('\n'), newText.split('\n')];
+  const shortest = Math.min(oldRows.length, newRows.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && oldRows[head] === newRows[head]) head++;
+  while (tail < shortest - head && oldRows.at(-1 - tail) === newRows.at(-1 - tail)) tail++;
+  const before = await codeLines(path, oldText, head, oldRows.length - tail - 1);
+  const after = await codeLines(path, newText, head, newRows.length - tail - 1);
+  const language = languageOf(path);
+  const key = (line: CodeLine): string => codeKey(line, language) || commentOf(line);
+  const hunks = hunksBetween(before.map(key), after.map(key));
+  return {
+    before,
+    after,
+    startRow: head,
+    hunks,
+    removed: hunks.flatMap((hunk) => before.slice(hunk.start, hunk.end)),
+    added: hunks.flatMap((hunk) => after.slice(hunk.newStart, hunk.newEnd)),
+  };
+}
+
+export function hasCode(line: CodeLine): boolean {
+  return line.tokens.length > 0;
+}
+
+/** The tokens of the lines, with single spaces between them and none around a dot or before a bracket. */
+export function codeOf(lines: readonly CodeLine[], { strings = true } = {}): string {
+  const words = lines
+    .flatMap((line) => line.tokens)
+    .map((token) => (!strings && token.kind === 'string' ? '""' : token.text.trim()));
+  return words.reduce((code, word, index) => {
+    const tight = index === 0 || /^(\.|::|\(|\[)$/.test(word) || /^(\.|::|\(|\[)$/.test(words[index - 1] ?? '');
+    return code + (tight ? '' : ' ') + word;
+  }, '');
+}

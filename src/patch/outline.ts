@@ -1,0 +1,179 @@
+import { languageOf } from './languages.js';
+import { descendants, namedChildren, withTree, type SyntaxNode } from './syntax.js';
+
+/** A piece of a file that can be shown and replaced by itself. Rows count from 0, and `endRow` is its last. */
+export interface Definition {
+  kind: 'function' | 'class' | 'statement' | 'import' | 'window';
+  /** Empty for a statement that binds nothing. */
+  name: string;
+  /** The name with those of the classes and functions around it. */
+  symbol: string;
+  start: number;
+  /** Where it starts after its decorators and `export`. */
+  coreStart: number;
+  /** Where the signature ends. */
+  bodyStart: number;
+  end: number;
+  startRow: number;
+  endRow: number;
+  parent?: Definition;
+  /** A test that lives in a source file. */
+  isTest: boolean;
+}
+
+const functionTypes = [
+  ...['function_definition', 'function_declaration', 'generator_function_declaration', 'function_item'],
+  ...['method_definition', 'method_declaration', 'constructor_declaration'],
+  ...['arrow_function', 'function_expression', 'generator_function'],
+];
+const classTypes = [
+  ...['class_definition', 'class_declaration', 'abstract_class_declaration', 'class', 'internal_module'],
+  ...['impl_item', 'trait_item', 'mod_item'],
+];
+const bindingFields: Record<string, string[]> = {
+  variable_declarator: ['name'],
+  assignment: ['left'],
+  assignment_expression: ['left'],
+  pair: ['key'],
+  field_definition: ['property'],
+  public_field_definition: ['name'],
+};
+const declarationTypes = /^(lexical_declaration|variable_declaration|expression_statement)$/;
+const wrapperTypes = /^(decorated_definition|export_statement)$/;
+const importTypes = /^(import_\w+|future_import_statement|use_declaration|package_clause|package_declaration)$/;
+const windowRows = 30;
+
+/** In order of position, outer before inner. A file with no grammar is cut into windows of lines. */
+export async function outline(path: string, text: string): Promise<Definition[]> {
+  const language = languageOf(path);
+  return language ? withTree(language, text, readOutline) : windowsOf(text);
+}
+
+export function readOutline(root: SyntaxNode): Definition[] {
+  const found = new Map<number, Definition>();
+  const statements = namedChildren(root);
+  for (const node of descendants(root, [...functionTypes, ...classTypes])) {
+    const { name, core } = bindingOf(node);
+    const body = node.childForFieldName('body');
+    if (!name || !body) continue;
+    const outer = core.parent && wrapperTypes.test(core.parent.type) ? core.parent : core;
+    const kind = classTypes.includes(node.type) ? 'class' : 'function';
+    found.set(outer.id, define(kind, name, outer, core, body.startIndex));
+    if (kind === 'class') statements.push(...namedChildren(body));
+  }
+  for (const node of statements) {
+    if (found.has(node.id) || /attribute_item$|^(decorator|hash_bang_line|empty_statement)$/.test(node.type)) continue;
+    const core = node.childForFieldName('declaration') ?? node;
+    const isImport =
+      importTypes.test(node.type) || /^(const|let|var)\b[^=]+=\s*require\([^)]*\)[\w.]*;?$/.test(node.text);
+    found.set(
+      node.id,
+      define(isImport ? 'import' : 'statement', isImport ? '' : boundName(core), node, core, node.startIndex),
+    );
+  }
+  return nest([...found.values()]);
+}
+
+/** The smallest definition that holds the row. */
+export function definitionAt(definitions: readonly Definition[], row: number): Definition | undefined {
+  return definitions.findLast((definition) => definition.startRow <= row && row <= definition.endRow);
+}
+
+export function isInside(inner: Definition, outer: Definition): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** A function's name, and the node that declares it: for `const f = () => …` that is the whole statement. */
+function bindingOf(node: SyntaxNode): { name: string; core: SyntaxNode } {
+  const parent = node.parent;
+  const field = parent && bindingFields[parent.type]?.[0];
+  if (parent && field) {
+    const name = parent.childForFieldName(field)?.text ?? '';
+    const statement = parent.parent;
+    const alone = statement && declarationTypes.test(statement.type) && namedChildren(statement).length === 1;
+    const own = name === 'module.exports' ? node.childForFieldName('name')?.text : undefined;
+    return {
+      name: own ?? name.replace(/^(module\.)?exports\.|^this\.|\bprototype\.|['"]/g, ''),
+      core: alone ? statement : parent,
+    };
+  }
+  const named = node.childForFieldName('name') ?? (node.type === 'impl_item' ? node.childForFieldName('type') : null);
+  const own = named?.text.replace(/<.*/s, '') ?? (parent?.type === 'export_statement' ? 'default' : '');
+  const receiver = node.childForFieldName('receiver');
+  const owner = receiver && descendants(receiver, ['type_identifier'])[0]?.text;
+  return { name: owner ? `${owner}.${own}` : own, core: node };
+}
+
+function boundName(node: SyntaxNode, depth = 0): string {
+  const named = node.childForFieldName(bindingFields[node.type]?.[0] ?? 'name');
+  if (named) return named.text;
+  const binds = /declaration$|^expression_statement$|_spec_list$/.test(node.type) && depth < 2;
+  const first = node.childForFieldName('declarator') ?? namedChildren(node)[0];
+  return binds && first ? boundName(first, depth + 1) : '';
+}
+
+function define(
+  kind: Definition['kind'],
+  name: string,
+  outer: SyntaxNode,
+  core: SyntaxNode,
+  bodyStart: number,
+): Definition {
+  const endsAtLineStart = outer.endPosition.column === 0 && outer.endPosition.row > outer.startPosition.row;
+  return {
+    kind,
+    name: kind === 'function' && name !== 'module.exports' ? name.slice(name.lastIndexOf('.') + 1) : name,
+    symbol: name,
+    start: outer.startIndex,
+    coreStart: core.startIndex,
+    bodyStart,
+    end: outer.endIndex - (endsAtLineStart ? 1 : 0),
+    startRow: outer.startPosition.row,
+    endRow: outer.endPosition.row - (endsAtLineStart ? 1 : 0),
+    isTest: isInlineTest(kind, outer),
+  };
+}
+
+function isInlineTest(kind: Definition['kind'], node: SyntaxNode): boolean {
+  for (
+    let before = node.previousNamedSibling;
+    before?.type === 'attribute_item';
+    before = before.previousNamedSibling
+  ) {
+    if (/^#\[(cfg\((all\()?test\b|([\w:]*::)?(rs)?test\b)/.test(before.text)) return true;
+  }
+  const head = node.text.slice(0, 200);
+  if (kind === 'statement') return /^if\s*\(import\.meta\.vitest\b|^(test|it|describe)(\.\w+)?\(\s*['"`]/.test(head);
+  return /^(@.*\n\s*)*((async )?def test_\w*\((self)?\)|class \w+\([\w.]*TestCase\))|^@Test\b/.test(head);
+}
+
+function nest(definitions: Definition[]): Definition[] {
+  const open: Definition[] = [];
+  for (const definition of definitions.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    while (open.length > 0 && (open.at(-1)?.end ?? 0) <= definition.start) open.pop();
+    const parent = open.at(-1);
+    const scope = open.findLast((outer) => outer.kind !== 'statement');
+    definition.symbol = [scope?.symbol, definition.symbol].filter(Boolean).join('.') || 'module';
+    definition.parent = parent;
+    definition.isTest ||= parent?.isTest ?? false;
+    open.push(definition);
+  }
+  return definitions;
+}
+
+/** Windows end at a blank line where there is one, so that few of them cut a function in two. */
+function windowsOf(text: string): Definition[] {
+  const lines = text.trimEnd().split('\n');
+  const windows: Definition[] = [];
+  for (let [startRow, start] = [0, 0]; startRow < lines.length;) {
+    let rows = lines.slice(startRow, startRow + windowRows);
+    const blank = rows.findLastIndex((line, index) => line.trim() === '' && /^\S/.test(rows[index + 1] ?? ''));
+    if (startRow + windowRows < lines.length && blank > 4) rows = rows.slice(0, blank + 1);
+    const [end, endRow] = [start + rows.join('\n').length, startRow + rows.length - 1];
+    const symbol = `lines ${startRow + 1}-${endRow + 1}`;
+    const place = { start, coreStart: start, bodyStart: start, end, startRow, endRow };
+    windows.push({ kind: 'window', name: '', symbol, ...place, isTest: false });
+    [startRow, start] = [endRow + 1, end + 1];
+  }
+  return windows;
+}

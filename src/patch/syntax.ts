@@ -1,0 +1,56 @@
+import treeSitter, { type Node, type Parser } from '@vscode/tree-sitter-wasm';
+import { installedPath } from '../workspace/installation.js';
+import type { Language } from './languages.js';
+
+export type SyntaxNode = Node;
+
+/** The tree lives in WebAssembly memory and is freed on return, so `read` must keep no node. */
+export async function withTree<T>(language: Language, text: string, read: (root: SyntaxNode) => T): Promise<T> {
+  const tree = (await parserFor(language.grammar)).parse(text);
+  if (!tree) throw new Error(`The ${language.name} parser gave no tree.`);
+  try {
+    return read(tree.rootNode);
+  } finally {
+    tree.delete();
+  }
+}
+
+/** The zero-based rows at which the text does not parse. */
+export function errorRows(node: SyntaxNode): number[] {
+  if (node.isError || node.isMissing) return [node.startPosition.row];
+  if (!node.hasError) return [];
+  const rows = present(node.children).flatMap(errorRows);
+  return rows.length > 0 ? rows : [node.startPosition.row];
+}
+
+export function namedChildren(node: SyntaxNode | null | undefined): SyntaxNode[] {
+  return present(node?.namedChildren ?? []).filter((child) => !isComment(child));
+}
+
+export function descendants(node: SyntaxNode, types: readonly string[]): SyntaxNode[] {
+  return present(node.descendantsOfType([...types]));
+}
+
+export function isComment(node: SyntaxNode): boolean {
+  return node.type.endsWith('comment');
+}
+
+export function present(nodes: (SyntaxNode | null)[]): SyntaxNode[] {
+  return nodes.filter((node) => node !== null);
+}
+
+const parsers = new Map<string, Promise<Parser>>();
+let runtime: Promise<void> | undefined;
+
+function parserFor(grammar: string): Promise<Parser> {
+  const parser = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, parser);
+  return parser;
+}
+
+async function loadParser(grammar: string): Promise<Parser> {
+  runtime ??= treeSitter.Parser.init({ locateFile: (file) => installedPath('dist', 'wasm', file) });
+  await runtime;
+  const language = await treeSitter.Language.load(installedPath('dist', 'wasm', `tree-sitter-${grammar}.wasm`));
+  return new treeSitter.Parser().setLanguage(language);
+}
