@@ -1,0 +1,75 @@
+import { existsSync, lstatSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { git } from './git.js';
+import { codeOf } from './user-error.js';
+
+export interface FileEntry {
+  /** Relative to the root, with forward slashes. */
+  path: string;
+  kind: 'file' | 'link';
+  bytes: number;
+}
+
+export interface WorkingFiles {
+  entries: FileEntry[];
+  /** Submodules and nested repositories, whose own working files are among the entries. */
+  nestedRepositories: string[];
+}
+
+/** The sorted files and symbolic links that are on disk and not git-ignored, those of nested repositories included. */
+export async function listFiles(root: string): Promise<string[]> {
+  return (await listWorkingFiles(root)).entries.map((entry) => entry.path).sort();
+}
+
+export async function listWorkingFiles(root: string): Promise<WorkingFiles> {
+  const found: WorkingFiles = { entries: [], nestedRepositories: [] };
+  await collect(root, '', found);
+  return found;
+}
+
+/** Git-ignored paths of one repository. A folder that is ignored as a whole is one entry, which ends in a slash. */
+export async function listIgnored(repository: string): Promise<string[]> {
+  return namesIn(await git(repository, ['ls-files', '-z', '-o', '-i', '--exclude-standard', '--directory']));
+}
+
+/** Undefined where nothing is there, also when a file stands in place of one of the path's folders. */
+export function statOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+async function collect(root: string, prefix: string, found: WorkingFiles): Promise<void> {
+  const names = namesIn(await git(path.join(root, prefix), ['ls-files', '-z', '-co', '--exclude-standard']));
+  const realFolders = new Map<string, boolean>([['.', true]]);
+  // The index still lists the files of a folder that has since become a link. They are not this tree's.
+  const isRealFolder = (folder: string): boolean => {
+    const known =
+      realFolders.get(folder) ??
+      (isRealFolder(path.posix.dirname(folder)) && statOf(path.join(root, folder))?.isDirectory() === true);
+    realFolders.set(folder, known);
+    return known;
+  };
+
+  for (const [index, name] of names.entries()) {
+    // Synchronous calls are several times faster than promised ones; the pauses keep the event loop alive.
+    if (index % 1000 === 999) await breathe();
+    const relative = prefix + name.replace(/\/$/, '');
+    const stat = isRealFolder(path.posix.dirname(relative)) ? statOf(`${root}/${relative}`) : undefined;
+    if (stat?.isFile()) found.entries.push({ path: relative, kind: 'file', bytes: stat.size });
+    else if (stat?.isSymbolicLink()) found.entries.push({ path: relative, kind: 'link', bytes: 0 });
+    else if (stat?.isDirectory() && existsSync(path.join(root, relative, '.git'))) {
+      found.nestedRepositories.push(relative);
+      await collect(root, `${relative}/`, found);
+    }
+  }
+}
+
+/** A conflicted file is listed once for each side. */
+function namesIn(listing: string): string[] {
+  return [...new Set(listing.split('\0').filter(Boolean))];
+}
