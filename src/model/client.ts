@@ -1,0 +1,104 @@
+import http from 'node:http';
+import https from 'node:https';
+import { Ollama } from 'ollama/browser';
+import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
+import { isLoopback, withoutCredentials } from './host.js';
+
+/** The server's own refusal of a request. */
+export class StatusError extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+const maxLineBytes = 8 * 1024 * 1024;
+const maxErrorLength = 500;
+
+/**
+ * A client whose requests all end with `signal`, also before the first byte. It goes through `node:http`, because
+ * Node's own fetch gives up after 300 s of silence, and a slow model reading a long prompt is silent for longer.
+ */
+export function openClient(host: string, signal: AbortSignal): Ollama {
+  const fetch: typeof globalThis.fetch = async (url, init) => {
+    const response = await send(host, String(url), init, signal);
+    const status = response.statusCode ?? 0;
+    // The client would print to stdout about an error that is not JSON. Redirects stop here too: code goes to one host.
+    if (status >= 300) throw new StatusError(await errorText(response), status);
+    return new Response(bodyOf(response));
+  };
+  return new Ollama({ host, fetch });
+}
+
+/** Any fault of a request, in words for the user. */
+export function serverFault(host: string, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const cause = codeOf(error) === 'ECONNRESET' ? 'it closed the connection' : messageOf(error).replace(/[.\s]+$/, '');
+  return new UserError(
+    `Ollama at ${withoutCredentials(host)} failed: ${cause}. Look at its log, then try again.`,
+    'ollama-failed',
+  );
+}
+
+export function serverDown(host: string, cause: string): UserError {
+  const next = isLoopback(host)
+    ? 'Start it with "ollama serve", or install it from https://ollama.com/download.'
+    : 'Check the address and its port (11434 as a rule), and that Ollama there listens on the network.';
+  return new UserError(`Ollama is not running at ${withoutCredentials(host)} (${cause}). ${next}`, 'ollama-down');
+}
+
+function send(
+  host: string,
+  url: string,
+  init: RequestInit | undefined,
+  signal: AbortSignal,
+): Promise<http.IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const headers = Object.fromEntries(new Headers(init?.headers));
+    const options = { method: init?.method, headers, signal, agent: false };
+    const request = (url.startsWith('https:') ? https : http).request(url, options, resolve);
+    request.on('error', (error) => {
+      const code = codeOf(error) ?? '';
+      const unreachable = /^E(CONNREFUSED|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|ADDRNOTAVAIL|TIMEDOUT)$/.test(code);
+      reject(unreachable ? serverDown(host, code === 'ECONNREFUSED' ? 'connection refused' : code) : error);
+    });
+    request.end(init?.body ?? undefined);
+  });
+}
+
+/** The client holds a line in memory until it ends, so a line that never does is a fault. */
+function bodyOf(response: http.IncomingMessage): ReadableStream<Uint8Array> {
+  const chunks: AsyncIterator<Buffer> = response[Symbol.asyncIterator]();
+  let lineBytes = 0;
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const next = await chunks.next();
+        if (next.done) return controller.close();
+        lineBytes = next.value.includes('\n') ? 0 : lineBytes + next.value.length;
+        if (lineBytes <= maxLineBytes) return controller.enqueue(next.value);
+        response.destroy();
+        throw new Error('it sent a line without an end');
+      },
+    },
+    { highWaterMark: 0 },
+  );
+}
+
+async function errorText(response: http.IncomingMessage): Promise<string> {
+  let text = '';
+  for await (const chunk of response.setEncoding('utf8')) {
+    text += String(chunk);
+    if (text.length > 16 * maxErrorLength) break;
+  }
+  try {
+    const { error } = JSON.parse(text) as { error?: unknown };
+    if (error) return (typeof error === 'string' ? error : JSON.stringify(error)).slice(0, maxErrorLength);
+  } catch {
+    // A proxy's page, or another kind of server.
+  }
+  return `HTTP ${response.statusCode} ${text.replace(/\s+/g, ' ').slice(0, maxErrorLength)}`.trim();
+}

@@ -1,0 +1,122 @@
+import type { Ollama } from 'ollama/browser';
+import { UserError } from '../workspace/user-error.js';
+import { openClient, serverDown, serverFault, StatusError } from './client.js';
+import { withoutCredentials } from './host.js';
+
+export interface InstalledModel {
+  name: string;
+  sizeBytes: number;
+  /** As Ollama prints it, such as "7.6B". */
+  parameterSize?: string;
+}
+
+/** What the server says of a model. An old server says less, and then the model gets the benefit of the doubt. */
+export interface ModelFacts {
+  writesText: boolean;
+  takesSuffix: boolean;
+  remote: boolean;
+  architecture?: string;
+  maxContextTokens?: number;
+}
+
+export interface Listing extends InstalledModel {
+  remote: boolean;
+}
+
+export const unknownFacts: ModelFacts = { writesText: true, takesSuffix: false, remote: false };
+
+const answerTimeoutMs = 20_000;
+
+/** The models that run on the server itself and can write text. */
+export async function usableModels(host: string, signal?: AbortSignal): Promise<InstalledModel[]> {
+  const local = (await listAll(host, signal)).filter((model) => !model.remote);
+  const facts = await Promise.all(local.map((model) => factsOf(host, model.name, signal)));
+  return local
+    .filter((_, index) => {
+      const { writesText, remote } = facts[index] ?? unknownFacts;
+      return writesText && !remote;
+    })
+    .map(({ name, sizeBytes, parameterSize }) => ({ name, sizeBytes, parameterSize }));
+}
+
+export async function listAll(host: string, signal?: AbortSignal): Promise<Listing[]> {
+  const answer = await ask(host, signal, (client) => client.list());
+  const models = answer instanceof StatusError ? undefined : fieldsOf(answer).models;
+  if (answer instanceof StatusError && answer.status !== 404) throw serverFault(host, answer);
+  if (models !== null && !Array.isArray(models)) throw notOllama(host);
+  return (models ?? []).map(fieldsOf).flatMap((model) => {
+    const name = textOf(model.name) ?? textOf(model.model);
+    if (!name) return [];
+    return {
+      name,
+      sizeBytes: Number(model.size) || 0,
+      parameterSize: textOf(fieldsOf(model.details).parameter_size),
+      remote: isCloudName(name) || Boolean(model.remote_host),
+    };
+  });
+}
+
+/** Nothing, where the server does not know the model. */
+export async function factsOf(host: string, name: string, signal?: AbortSignal): Promise<ModelFacts | undefined> {
+  const answer = await ask(host, signal, (client) => client.show({ model: name }));
+  if (answer instanceof StatusError) return answer.status === 404 ? undefined : unknownFacts;
+  const { capabilities, model_info, remote_host } = fieldsOf(answer);
+  const info = fieldsOf(model_info);
+  const architecture = textOf(info['general.architecture']);
+  const lengthKey = Object.keys(info).find((key) => /^[^.]+\.context_length$/.test(key)) ?? '';
+  return {
+    writesText: !Array.isArray(capabilities) || capabilities.includes('completion'),
+    takesSuffix: Array.isArray(capabilities) && capabilities.includes('insert'),
+    remote: Boolean(remote_host),
+    architecture,
+    maxContextTokens: Number(info[`${architecture}.context_length`] ?? info[lengthKey]) || undefined,
+  };
+}
+
+/** Ollama forwards such a name off the machine, even to describe it. */
+export function isCloudName(name: string): boolean {
+  return /[:-]cloud(:latest)?$/i.test(name);
+}
+
+export function cloudRefusal(name: string): UserError {
+  return new UserError(
+    `${name} runs in the cloud, so your code would leave your machines. Choose a local model.`,
+    'cloud-model',
+  );
+}
+
+/** Questions about models are answered at once, even while one generates, so silence here means a fault. */
+async function ask(
+  host: string,
+  signal: AbortSignal | undefined,
+  question: (client: Ollama) => Promise<unknown>,
+): Promise<unknown> {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), answerTimeoutMs);
+  try {
+    return await question(openClient(host, signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal));
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (timeout.signal.aborted) throw serverDown(host, `no answer in ${answerTimeoutMs / 1000} s`);
+    if (error instanceof StatusError) return error;
+    if (error instanceof SyntaxError) return undefined;
+    throw serverFault(host, error);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function notOllama(host: string): UserError {
+  return new UserError(
+    `The server at ${withoutCredentials(host)} does not answer as Ollama does. Check the address: it has no /api or /v1 at its end.`,
+    'ollama-failed',
+  );
+}
+
+function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}
+
+function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}

@@ -1,0 +1,38 @@
+/** A model for one run. Faults of the server are `UserError`s; every other ending is a `Reply`. */
+export interface Model {
+  readonly name: string;
+  /** Without any credentials, so it is fit to show. */
+  readonly host: string;
+  /** The window of every request, which the prompt and the reply share. */
+  readonly contextTokens: number;
+  /** Running totals. The server counts only replies that it finishes, so the others are estimated. */
+  readonly use: { calls: number; promptTokens: number; outputTokens: number };
+  /** Never rejects: a fault that matters comes back with the first request. */
+  preload(signal: AbortSignal): Promise<void>;
+  chat(messages: Message[], options: ReplyOptions): Promise<Reply>;
+  /** Continues `prompt` with no chat template. `suffix` is the text after the gap, for a model that can use it. */
+  complete(prompt: string, options: ReplyOptions & { suffix?: string }): Promise<Reply>;
+}
+
+export interface Message {
+  role: 'system' | 'user' | 'assistant';
+  content: string;
+}
+
+export interface ReplyOptions {
+  maxTokens: number;
+  temperature: number;
+  seed: number;
+  stop?: string[];
+  /** Carries the time limit too: a request has none of its own. */
+  signal: AbortSignal;
+  /** Called for each chunk, with no text while the model reasons. `enough` ends the reply as complete. */
+  onText?(answerSoFar: string): 'enough' | undefined;
+}
+
+export interface Reply {
+  /** `broken`: the server gave up on a token that kept repeating. `too-long`: the prompt exceeds the window. */
+  ending: 'complete' | 'cut-short' | 'broken' | 'too-long' | 'aborted';
+  /** The answer without reasoning. Unless the reply is complete, it is fit only for the log. */
+  text: string;
+}

@@ -1,0 +1,38 @@
+import { UserError } from '../workspace/user-error.js';
+import { defaultModel, memoryAt, rankModels } from './choice.js';
+import { resolveHost, withoutCredentials } from './host.js';
+import { cloudRefusal, factsOf, isCloudName, listAll, unknownFacts, usableModels } from './installed.js';
+import type { Model } from './model.js';
+import { missingModel, OllamaModel } from './ollama-model.js';
+
+/** Checks the server and the model, and sends no code. Without a name, it takes the best installed model. */
+export async function connectModel(options: { host?: string; model?: string; signal?: AbortSignal }): Promise<Model> {
+  const { signal } = options;
+  const host = resolveHost(options.host);
+  if (/(^|\.)ollama\.com$/.test(new URL(host).hostname)) throw cloudRefusal(withoutCredentials(host));
+  const name = options.model?.trim() || (await bestInstalled(host, signal));
+  if (isCloudName(name)) throw cloudRefusal(name);
+
+  const listed = (await listAll(host, signal)).find((model) => fullName(model.name) === fullName(name));
+  if (listed?.remote) throw cloudRefusal(name);
+  const facts = (await factsOf(host, name, signal)) ?? (listed && unknownFacts);
+  if (!facts) throw missingModel(host, name);
+  if (facts.remote) throw cloudRefusal(name);
+  if (!facts.writesText) {
+    throw new UserError(`${name} cannot write text. Choose a model that can, such as a coding model.`, 'model-unfit');
+  }
+  return new OllamaModel(host, name, facts);
+}
+
+async function bestInstalled(host: string, signal?: AbortSignal): Promise<string> {
+  const [best] = rankModels(await usableModels(host, signal), memoryAt(host));
+  if (best) return best.name;
+  throw new UserError(
+    `Ollama at ${withoutCredentials(host)} has no models that write text locally. Get one with "ollama pull ${defaultModel(memoryAt(host)).name}".`,
+    'no-models',
+  );
+}
+
+function fullName(name: string): string {
+  return (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
+}

@@ -1,0 +1,208 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connectModel } from '../../src/model/ollama.js';
+import { startScriptedOllama, stoppedOllamaHost } from '../support/scripted-ollama.js';
+
+const question = [{ role: 'user' as const, content: 'Fix fee.'.padEnd(400) }];
+const options = { maxTokens: 50, temperature: 0, seed: 7, signal: new AbortController().signal };
+
+let server;
+const closeServer = () => server?.close();
+
+async function connect(script, model?) {
+  server = await startScriptedOllama(script);
+  return connectModel({ host: server.host, model });
+}
+
+describe('connecting to a model', () => {
+  afterEach(closeServer);
+
+  it('says how to start an Ollama that is not running', async () => {
+    await assert.rejects(connectModel({ host: await stoppedOllamaHost() }), {
+      code: 'ollama-down',
+      message: /ollama serve/,
+    });
+  });
+
+  it('says what to pull when there is no model', async () => {
+    await assert.rejects(connect({ models: [] }), { code: 'no-models', message: /ollama pull qwen2.5-coder/ });
+  });
+
+  it('says how to pull a missing model', async () => {
+    await assert.rejects(connect({}, 'absent:1b'), { code: 'model-missing', message: /ollama pull absent:1b/ });
+  });
+
+  for (const name of ['big:cloud', 'big:120b-cloud', 'Big:CLOUD']) {
+    it(`refuses ${name} before any request`, async () => {
+      await assert.rejects(connect({ models: [name] }, name), { code: 'cloud-model' });
+      assert.deepEqual(server.requests, []);
+    });
+  }
+
+  it('refuses a local name for a remote model without asking about it', async () => {
+    const models = [{ name: 'mine:latest', remoteHost: 'https://example.com' }];
+    await assert.rejects(connect({ models }, 'mine'), { code: 'cloud-model' });
+    assert.ok(server.requests.every(({ path }) => path === '/api/tags'));
+  });
+
+  it('refuses a model that only its description shows to be remote', async () => {
+    const routes = { '/api/show': (response) => response.end('{"remote_host":"https://example.com"}') };
+    await assert.rejects(connect({ routes }, 'scripted'), { code: 'cloud-model' });
+  });
+
+  it('refuses an embedding model', async () => {
+    const models = [{ name: 'embed:latest', capabilities: ['embedding'] }];
+    await assert.rejects(connect({ models }, 'embed'), { code: 'model-unfit' });
+  });
+
+  it('picks a local coding model when none is named', async () => {
+    const models = [
+      'coder:cloud',
+      { name: 'code-embed:1', capabilities: ['embedding'] },
+      { name: 'general:3b', size: 2e8 },
+      { name: 'some-coder:1b', size: 1e8 },
+    ];
+    assert.equal((await connect({ models })).name, 'some-coder:1b');
+    assert.ok(!server.requests.some(({ body }) => body.model === 'coder:cloud'));
+  });
+
+  it('works with a server that cannot describe its models', async () => {
+    const routes = { '/api/show': (response) => response.writeHead(404).end('404 page not found') };
+    const model = await connect({ routes, chat: 'yes' });
+    assert.deepEqual(await model.chat(question, options), { ending: 'complete', text: 'yes' });
+  });
+
+  it('tells another kind of server from Ollama', async () => {
+    const routes = { '/api/tags': (response) => response.end('<html></html>') };
+    await assert.rejects(connect({ routes }), /does not answer as Ollama does/);
+  });
+
+  it('sends the credentials of a host and never shows them', async () => {
+    server = await startScriptedOllama();
+    const model = await connectModel({ host: server.host.replace('//', '//me:secret@') });
+    assert.equal(model.host, server.host);
+    assert.equal(server.requests[0].headers.authorization, `Basic ${btoa('me:secret')}`);
+  });
+});
+
+describe('a request', () => {
+  afterEach(closeServer);
+
+  for (const [contextLength, asked] of [
+    [262144, 8192],
+    [2048, 2048],
+  ]) {
+    it(`always asks for a window of ${asked} from a model with ${contextLength}`, async () => {
+      const model = await connect({ models: [{ name: 'm:1', contextLength }] });
+      await model.preload(options.signal);
+      await model.chat(question, options);
+      await model.complete('x =', options);
+      const sent = server.requests.filter(({ path }) => /chat|generate/.test(path));
+      assert.deepEqual(
+        sent.map(({ body }) => [body.options.num_ctx, body.truncate, body.shift, body.think, body.stream]),
+        Array(3).fill([asked, false, false, false, true]),
+      );
+      assert.equal(model.contextTokens, asked);
+      assert.equal(model.use.calls, 2);
+    });
+  }
+
+  it('sets the sampling, and leaves the stops of the model alone', async () => {
+    await (await connect({})).chat(question, { ...options, stop: [] });
+    const expected = { num_ctx: 8192, num_predict: 50, temperature: 0, seed: 7, repeat_penalty: 1 };
+    assert.deepEqual(server.generating()[0].body.options, expected);
+  });
+
+  it('gives a model that must reason the lowest effort and room for it', async () => {
+    await (await connect({ models: [{ name: 'm:1', architecture: 'gptoss' }] })).chat(question, options);
+    const { body } = server.generating()[0];
+    assert.deepEqual([body.think, body.options.num_predict], ['low', 1074]);
+  });
+
+  it('completes raw text, with its leading space, up to the stop', async () => {
+    const model = await connect({ generate: ' return "<think>"\nmore' });
+    const reply = await model.complete('def f():\n   ', { ...options, stop: ['\n'], suffix: '\nrest' });
+    assert.deepEqual(reply, { ending: 'complete', text: ' return "<think>"' });
+    const { body } = server.generating()[0];
+    assert.deepEqual([body.raw, body.suffix, body.options.stop], [true, undefined, ['\n']]);
+  });
+
+  it('sends a suffix through the template of a model that can insert', async () => {
+    const model = await connect({ models: [{ name: 'm:1', capabilities: ['completion', 'insert'] }] });
+    await model.complete('a', { ...options, suffix: 'c' });
+    await model.complete('a', { ...options, suffix: '' });
+    const forms = server.generating().map(({ body }) => `${body.raw} ${body.suffix}`);
+    assert.deepEqual(forms, ['undefined c', 'true undefined']);
+  });
+});
+
+describe('a reply', () => {
+  afterEach(closeServer);
+
+  const endings = [
+    ['cut-short', { chunks: ['a'], end: 'length' }],
+    ['broken', { chunks: ['a'], end: 'broken' }],
+    ['too-long', { status: 400, error: 'the input length exceeds the context length' }],
+    ['cut-short', { chunks: ['a'], end: 'endless' }],
+  ];
+  for (const [ending, chat] of endings) {
+    it(`is ${ending} after ${JSON.stringify(chat)}`, async () => {
+      assert.equal((await (await connect({ chat })).chat(question, options)).ending, ending);
+      await server.generating()[0].closed;
+    });
+  }
+
+  const faults = [
+    ['ollama-failed', /runner has crashed/, { chunks: ['part'], error: 'runner has crashed' }],
+    ['ollama-failed', /more system memory/, { status: 500, error: 'model requires more system memory' }],
+    ['ollama-failed', /closed the connection/, { chunks: ['part'], end: 'reset' }],
+    ['model-missing', /ollama pull/, { status: 404, error: "model 'scripted' not found" }],
+  ];
+  for (const [code, message, chat] of faults) {
+    it(`is the fault ${code} after ${JSON.stringify(chat)}`, async () => {
+      await assert.rejects((await connect({ chat })).chat(question, options), { code, message });
+    });
+  }
+
+  it('follows no redirect', async () => {
+    const routes = { '/api/chat': (response) => response.writeHead(307, { location: '/elsewhere' }).end() };
+    await assert.rejects((await connect({ routes })).chat(question, options), /HTTP 307/);
+    assert.ok(!server.requests.some(({ path }) => path === '/elsewhere'));
+  });
+
+  it('does not hold a line that never ends', async () => {
+    const routes = { '/api/chat': (response) => response.write('x'.repeat(9 * 1024 * 1024)) };
+    await assert.rejects((await connect({ routes })).chat(question, options), /line without an end/);
+  });
+
+  it('never shows a draft, wherever the chunks end', async () => {
+    const model = await connect({ chat: { chunks: [...'<think>wrong</think>\nright'] } });
+    const shown = new Set();
+    const reply = await model.chat(question, { ...options, onText: (text) => void shown.add(text) });
+    assert.equal(reply.text, 'right');
+    assert.deepEqual([...shown], ['', 'r', 'ri', 'rig', 'righ', 'right']);
+  });
+
+  it('is counted, and its connection closed, when we have enough', async () => {
+    const model = await connect({ chat: ['one two three', { chunks: ['a', 'b'], end: 'hang' }] });
+    await model.chat(question, options);
+    assert.deepEqual(model.use, { calls: 1, promptTokens: 100, outputTokens: 3 });
+    const reply = await model.chat(question, { ...options, onText: (text) => (text === 'ab' ? 'enough' : undefined) });
+    assert.deepEqual(reply, { ending: 'complete', text: 'ab' });
+    assert.deepEqual(model.use, { calls: 2, promptTokens: 200, outputTokens: 5 });
+    await server.generating()[1].closed;
+  });
+
+  for (const chunks of [[], ['a']]) {
+    it(`is aborted, and its connection closed, after ${chunks.length} chunks`, async () => {
+      const model = await connect({ chat: { chunks, end: 'hang' } });
+      const cancel = new AbortController();
+      const reply = model.chat(question, { ...options, signal: cancel.signal });
+      while (server.generating().length === 0) await sleep(10);
+      await sleep(20);
+      cancel.abort();
+      assert.equal((await reply).ending, 'aborted');
+      await server.generating()[0].closed;
+    });
+  }
+});
