@@ -1,3 +1,29 @@
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { codeOf, messageOf, UserError } from './user-error.js';
+
+export const configName = '.closed-loop.json';
+
+export const checkNames = [
+  'git_clean',
+  'task_state',
+  'commits',
+  'files',
+  'tests',
+  'test_integrity',
+  'goal',
+  'outcome',
+  'category',
+  'details',
+  'verification',
+  'persisted_learning',
+  'next_action',
+] as const;
+export type CheckName = (typeof checkNames)[number];
+
+export const fieldNames = ['goal', 'outcome', 'category', 'work', 'verification', 'learning', 'next'] as const;
+export type FieldName = (typeof fieldNames)[number];
+
 /** What `.closed-loop.json` says about a project. Paths and globs are relative to the repository's root. */
 export interface ProjectConfig {
   testCommand?: string;
@@ -8,4 +34,48 @@ export interface ProjectConfig {
   copyIgnored?: string[];
   /** Globs that no patch may touch. */
   protectedPaths?: string[];
+  /** Folders of entries, and files that hold many. */
+  journal?: string[];
+  /** Folders of task files. */
+  tasks?: string[];
+  handoff?: string;
+  /** `false` switches a check off. */
+  checks?: Partial<Record<CheckName, boolean>>;
+  /** More headings under which an entry may give each field. */
+  headings?: Partial<Record<FieldName, string[]>>;
+}
+
+const maxBytes = 256 * 1024;
+
+/** The file is optional. Its parser and schema load only where there is one. */
+export async function loadConfig(root: string): Promise<ProjectConfig> {
+  const bytes = readConfig(path.join(root, configName));
+  if (!bytes) return {};
+  const { parseConfig } = await import('./config-parser.js');
+  return parseConfig(decodeText(bytes));
+}
+
+/** UTF-8, or UTF-16 by its byte order mark or its zero bytes. The mark is dropped. */
+export function decodeText(bytes: Buffer): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+export function encodingOf(bytes: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
+  return 'utf-8';
+}
+
+function readConfig(file: string): Buffer | undefined {
+  let problem: string;
+  try {
+    const stat = statSync(file);
+    if (stat.isFile() && stat.size <= maxBytes) return readFileSync(file);
+    problem = stat.isFile() ? `is over the limit of ${maxBytes / 1024} KB. Shorten it.` : 'is not a file. Remove it.';
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    problem = `cannot be read (${messageOf(error)}). Check its permissions.`;
+  }
+  throw new UserError(`${configName} ${problem}`, 'bad-config');
 }

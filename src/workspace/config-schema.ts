@@ -1,0 +1,77 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { checkNames, fieldNames } from './config.js';
+
+const text = z.string('must be text in quotes').check(z.regex(/\S/, 'must not be empty'));
+const texts = z.array(text, 'must be a list, such as ["a", "b"]');
+const place = z.pipe(
+  text.check(
+    z.refine(
+      (name) => !/^(\/|[a-z]:|\.\.(\/|$)|\.$|\.git(\/|$))/i.test(tidy(name)),
+      'must be a path inside the repository',
+    ),
+    z.refine((name) => !name.includes('*'), 'must name a folder or a file, without wildcards'),
+  ),
+  z.transform(tidy),
+);
+const places = z.pipe(
+  z.union([place, z.array(place)], 'must be a path inside the repository, or a list of them'),
+  z.transform((value) => [value].flat()),
+);
+const anObject = 'must be an object in braces';
+
+/** The source of schemas/closed-loop.schema.json. */
+export const configSchema = z.strictObject(
+  {
+    $schema: option(z.string(), 'The address of this schema.'),
+    testCommand: option(text, 'The shell command that runs the tests, from the root of the repository.'),
+    testEnv: option(
+      z.record(z.string(), z.string('must be text in quotes'), anObject),
+      'Environment variables for the test command.',
+    ),
+    testReport: option(
+      z
+        .strictObject(
+          {
+            format: z.enum(['junit', 'tap'], 'must be "junit" or "tap"'),
+            path: option(text, 'The report that the command writes. Without it, TAP is read from the output.'),
+          },
+          anObject,
+        )
+        .check(z.refine((report) => report.format === 'tap' || !!report.path, 'needs a "path" for a JUnit report')),
+      'Where an unknown test runner reports each test.',
+    ),
+    copyIgnored: option(texts, 'Git-ignored paths that the tests need in the sandbox.'),
+    protectedPaths: option(texts, 'Globs that no patch may touch.'),
+    journal: option(
+      places,
+      'The folder of journal entries, or a file that holds many. An empty list means no journal.',
+    ),
+    tasks: option(places, 'The folder of task files. An empty list means no tasks.'),
+    handoff: option(place, 'The Markdown file that takes the verdict. The default is HANDOFF.md.'),
+    checks: option(
+      z.strictObject(each(checkNames, z.boolean('must be true or false')), anObject),
+      'Set a check to false to switch it off.',
+    ),
+    headings: option(
+      z.strictObject(each(fieldNames, texts), anObject),
+      'More headings under which a journal entry may give each field.',
+    ),
+  },
+  anObject,
+);
+
+function option<Type extends z.ZodMiniType>(type: Type, description: string): z.ZodMiniOptional<Type> {
+  return z.optional(type).check(z.describe(description));
+}
+
+function each<Key extends string, Type extends z.ZodMiniType>(
+  keys: readonly Key[],
+  type: Type,
+): Record<Key, z.ZodMiniOptional<Type>> {
+  return Object.fromEntries(keys.map((key) => [key, z.optional(type)])) as Record<Key, z.ZodMiniOptional<Type>>;
+}
+
+function tidy(name: string): string {
+  return path.posix.normalize(name.trim().replaceAll('\\', '/')).replace(/(.)\/$/, '$1');
+}

@@ -1,0 +1,191 @@
+import { createHash } from 'node:crypto';
+import { existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import type { ProjectConfig } from './config.js';
+import { layoutOf } from './config-layout.js';
+import type { Overlay } from './file-change.js';
+import { blobId, onDisk, predictBlobIds, type BlobSource } from './git-blobs.js';
+import { openRepository, splitAtNul, type GitReader } from './git-reader.js';
+import { fromRawPath, readStatus, toRawPath, type Status } from './git-status.js';
+
+/** The files of a working tree at one moment, without its journal, tasks and handoff note. */
+export interface Content {
+  /** Of what was on disk at the scan, with `overlay` on top. */
+  fingerprint(overlay?: Overlay): Promise<string>;
+}
+
+/**
+ * Each file counts as the mode and blob that a commit would give it, so committing changes nothing, and only files
+ * that differ from the index are read. `known` spares a caller that has already asked git.
+ */
+export async function scanContent(
+  root: string,
+  config: ProjectConfig,
+  known?: { repository: GitReader; status: Status | Promise<Status> },
+): Promise<Content> {
+  return scan(known?.repository ?? (await openRepository(root)), isRecordOf(config), known?.status);
+}
+
+/** The fingerprint that a clean checkout of `commit` has. */
+export function fingerprintCommit(repository: GitReader, config: ProjectConfig, commit: string): Promise<string> {
+  return digestCommit(repository, isRecordOf(config), commit);
+}
+
+type Excludes = (rawPath: string) => boolean;
+/** `mode id` by raw path; `undefined` is an absent file. */
+type Changes = Map<string, string | undefined>;
+
+const gitlink = '160000';
+/** A row is `H mode id stage<tab>path`, as `git ls-files -s -v` prints it. */
+const rowOf = (rawPath: string, blob: string): string => `H ${blob} 0\t${rawPath}`;
+const pathOf = (row: string): string => row.slice(row.indexOf('\t') + 1);
+const modeOf = (row: string): string => row.slice(2, 8);
+
+function isRecordOf(config: ProjectConfig): Excludes {
+  const layout = layoutOf(config);
+  return (rawPath) => layout.isRecord(fromRawPath(rawPath));
+}
+
+async function scan(repository: GitReader, excludes: Excludes, known?: Status | Promise<Status>): Promise<Content> {
+  // What such a filter stores cannot be predicted, so its files always count as they are on disk.
+  const opaque = repository.filters.filter((name) => /^[\w-]+$/.test(name) && name !== 'lfs');
+  const [indexed, status, filtered] = await Promise.all([
+    repository.read(['ls-files', '-z', '-s', '-v']).then((output) => splitAtNul(output, 'latin1')),
+    known ?? readStatus(repository),
+    opaque.length > 0
+      ? repository.read(['ls-files', '-z', '--', ...opaque.map((name) => `:(attr:filter=${name})`)])
+      : Buffer.alloc(0),
+  ]);
+  const rows = indexed.filter((row) => !excludes(pathOf(row)));
+  const toRead = new Set(splitAtNul(filtered, 'latin1'));
+  const changes: Changes = new Map();
+  for (const row of rows) {
+    if (row.startsWith('H 1') && !row.startsWith(gitlink, 2)) continue;
+    // Submodules, conflicts, and files that git was told not to look at. A sparse checkout's absent files stay.
+    if (/^s/i.test(row) && !statOf(repository, pathOf(row)))
+      changes.set(pathOf(row), row.slice(2, row.indexOf('\t') - 2));
+    else toRead.add(pathOf(row));
+  }
+  for (const entry of status.entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
+
+  const nested = new Map<string, Content>();
+  const files: (BlobSource & { mode: string })[] = [];
+  for (const rawPath of toRead) {
+    if (excludes(rawPath)) continue;
+    const stat = statOf(repository, rawPath);
+    const row = findRow(rows, rawPath);
+    const folder = path.join(repository.root, fromRawPath(rawPath));
+    if (stat?.isFile()) {
+      const modeOnDisk = stat.mode & 0o100 ? '100755' : '100644';
+      files.push({ rawPath, mode: repository.tracksFileMode ? modeOnDisk : row ? modeOf(row) : '100644' });
+    } else if (stat?.isSymbolicLink()) {
+      changes.set(rawPath, `120000 ${blobId(repository, readlinkSync(onDisk(repository, rawPath), 'buffer'))}`);
+    } else if (stat && (await isRepository(folder))) {
+      nested.set(rawPath, await scan(await openRepository(folder), (inner) => excludes(`${rawPath}/${inner}`)));
+    } else if (!(stat && row && modeOf(row) === gitlink)) {
+      changes.set(rawPath, undefined);
+    }
+  }
+  const ids = await predictBlobIds(repository, files);
+  for (const { rawPath, mode } of files) changes.set(rawPath, `${mode} ${ids.get(rawPath)}`);
+  const scanned = merge(rows, changes);
+
+  return {
+    async fingerprint(overlay = new Map()) {
+      const own = new Map([...overlay].map(([name, bytes]) => [toRawPath(name), bytes]));
+      const changed: Changes = new Map();
+      for (const [folder, content] of nested) {
+        const inside = [...own].filter(([rawPath]) => rawPath.startsWith(`${folder}/`));
+        inside.forEach(([rawPath]) => own.delete(rawPath));
+        const inner = new Map(inside.map(([rawPath, bytes]) => [fromRawPath(rawPath.slice(folder.length + 1)), bytes]));
+        changed.set(folder, `${gitlink} ${await content.fingerprint(inner)}`);
+      }
+      const ignored = await ignoredAmong(
+        repository,
+        [...own.keys()].filter((rawPath) => !findRow(scanned, rawPath)),
+      );
+      const counted = [...own].filter(([rawPath]) => !excludes(rawPath) && !ignored.has(rawPath));
+      const written = counted.flatMap(([rawPath, bytes]) => (bytes ? [{ rawPath, bytes }] : []));
+      const writtenIds = await predictBlobIds(repository, written);
+      for (const [rawPath, bytes] of counted) {
+        const row = findRow(scanned, rawPath);
+        changed.set(rawPath, bytes ? `${row ? modeOf(row) : '100644'} ${writtenIds.get(rawPath)}` : undefined);
+      }
+      return digest(merge(scanned, changed));
+    },
+  };
+}
+
+async function digestCommit(repository: GitReader, excludes: Excludes, commit: string): Promise<string> {
+  const rows: string[] = [];
+  for (const item of splitAtNul((await repository.attempt(['ls-tree', '-r', '-z', commit])).stdout, 'latin1')) {
+    const rawPath = pathOf(item);
+    if (excludes(rawPath)) continue;
+    const [mode, , id = ''] = item.slice(0, item.indexOf('\t')).split(' ');
+    const folder = mode === gitlink && path.join(repository.root, fromRawPath(rawPath));
+    const inner =
+      folder && (await isRepository(folder))
+        ? await digestCommit(await openRepository(folder), (name) => excludes(`${rawPath}/${name}`), id)
+        : id;
+    rows.push(rowOf(rawPath, `${mode} ${inner}`));
+  }
+  return digest(rows);
+}
+
+function digest(rows: string[]): string {
+  return createHash('sha256').update(rows.join('\0'), 'latin1').digest('hex');
+}
+
+/** `rows` are sorted by path, and so is the result. */
+function merge(rows: string[], changes: Changes): string[] {
+  if (changes.size === 0) return rows;
+  const pieces: string[][] = [];
+  let next = 0;
+  for (const rawPath of [...changes.keys()].sort()) {
+    const place = firstRowFrom(rows, rawPath);
+    const blob = changes.get(rawPath);
+    pieces.push(rows.slice(next, place), blob ? [rowOf(rawPath, blob)] : []);
+    for (next = place; next < rows.length && pathOf(rows[next] ?? '') === rawPath;) next++;
+  }
+  pieces.push(rows.slice(next));
+  return pieces.flat();
+}
+
+function findRow(rows: string[], rawPath: string): string | undefined {
+  const row = rows[firstRowFrom(rows, rawPath)];
+  return row && pathOf(row) === rawPath ? row : undefined;
+}
+
+function firstRowFrom(rows: string[], rawPath: string): number {
+  let [low, high] = [0, rows.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (pathOf(rows[middle] ?? '') < rawPath) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function statOf(repository: GitReader, rawPath: string): Stats | undefined {
+  try {
+    return lstatSync(onDisk(repository, rawPath));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A damaged `.git` makes git answer for the repository above. */
+async function isRepository(folder: string): Promise<boolean> {
+  if (!existsSync(path.join(folder, '.git'))) return false;
+  return openRepository(folder).then(
+    (repository) => path.relative(repository.root, folder) === '',
+    () => false,
+  );
+}
+
+async function ignoredAmong(repository: GitReader, rawPaths: string[]): Promise<Set<string>> {
+  if (rawPaths.length === 0) return new Set();
+  const input = Buffer.from(rawPaths.map((rawPath) => `./${rawPath}`).join('\0'), 'latin1');
+  const { stdout } = await repository.attempt(['check-ignore', '-z', '--stdin'], input);
+  return new Set(splitAtNul(stdout, 'latin1').map((rawPath) => rawPath.replace(/^\.\//, '')));
+}

@@ -1,0 +1,93 @@
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { gitDirectory } from './git-reader.js';
+import { codeOf, messageOf, UserError } from './user-error.js';
+
+export interface TestedContent {
+  source: 'verify' | 'apply' | 'terminal';
+  command: string;
+  outcome: 'green' | 'red' | 'timed-out';
+  tests: { passed: number; failed: number; skipped: number };
+  fingerprint: string;
+  /** The files of the patch that the run had on top of the workspace. */
+  patchedFiles?: string[];
+}
+
+export interface Receipt extends TestedContent {
+  version: 1;
+  /** ISO 8601. */
+  time: string;
+}
+
+export const maxReceipts = 100;
+const maxBytes = 1024 * 1024;
+
+/** One file a receipt, so two writers never meet. Names count up, so order survives a clock that is set back. */
+export async function recordReceipt(root: string, run: TestedContent): Promise<void> {
+  const folder = receiptsFolder(await gitDirectory(root));
+  const receipt: Receipt = { version: 1, time: new Date().toISOString(), ...run };
+  try {
+    await mkdir(folder, { recursive: true });
+    const last = Math.max(0, ...namesIn(folder).map((name) => Number(/^\d{10}(?=-)/.exec(name)?.[0] ?? 0)));
+    const file = path.join(folder, `${String(last + 1).padStart(10, '0')}-${randomBytes(6).toString('hex')}`);
+    await writeFile(`${file}.part`, `${JSON.stringify(receipt, null, 2)}\n`);
+    await rename(`${file}.part`, `${file}.json`);
+    const surplus = namesIn(folder).slice(maxReceipts);
+    await Promise.all(surplus.map((name) => rm(path.join(folder, name), { force: true, recursive: true })));
+  } catch (error) {
+    throw new UserError(
+      `The receipt could not be written (${messageOf(error)}). Make ${folder} writable.`,
+      'not-writable',
+    );
+  }
+}
+
+/** Newest first. `warnings` names each receipt that had to be ignored. */
+export function readReceipts(gitDirectory: string): { receipts: Receipt[]; warnings: string[] } {
+  const folder = receiptsFolder(gitDirectory);
+  const receipts: Receipt[] = [];
+  const warnings: string[] = [];
+  for (const name of namesIn(folder).filter((each) => each.endsWith('.json'))) {
+    const file = path.join(folder, name);
+    try {
+      const stat = statSync(file);
+      const value: unknown = stat.isFile() && stat.size <= maxBytes && JSON.parse(readFileSync(file, 'utf8'));
+      if (isReceipt(value)) receipts.push(value);
+      else warnings.push(`Ignored the receipt ${file}: it is damaged or of another version. It is safe to delete.`);
+    } catch (error) {
+      // Another writer may have just pruned it.
+      if (codeOf(error) !== 'ENOENT')
+        warnings.push(`Ignored the receipt ${file}: it is damaged. It is safe to delete.`);
+    }
+  }
+  return { receipts, warnings };
+}
+
+export function receiptsFolder(gitDirectory: string): string {
+  return path.join(gitDirectory, 'closed-loop', 'receipts');
+}
+
+/** Newest first; a name that is not ours counts as oldest. */
+function namesIn(folder: string): string[] {
+  try {
+    const names = readdirSync(folder).sort().reverse();
+    return [...names.filter((name) => /^\d{10}-/.test(name)), ...names.filter((name) => !/^\d{10}-/.test(name))];
+  } catch {
+    return [];
+  }
+}
+
+function isReceipt(value: unknown): value is Receipt {
+  const { version, time, source, command, outcome, tests, fingerprint, patchedFiles } = Object(
+    value,
+  ) as Partial<Receipt>;
+  return (
+    version === 1 &&
+    [time, source, command, fingerprint].every((field) => typeof field === 'string') &&
+    (outcome === 'green' || outcome === 'red' || outcome === 'timed-out') &&
+    [tests?.passed, tests?.failed, tests?.skipped].every(Number.isInteger) &&
+    (patchedFiles === undefined || Array.isArray(patchedFiles))
+  );
+}
