@@ -1,0 +1,58 @@
+import { createInterface, type Interface } from 'node:readline';
+import { inertLine } from './text.js';
+
+/** Whether a person is there to read a question and to answer it. */
+export function hasTerminal(): boolean {
+  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
+}
+
+/** The lines that the user types. It leaves the terminal's mode alone, so no ending can leave that broken. */
+export class Keyboard {
+  /** Called for an empty line outside a question. */
+  onEnter?: () => void;
+  private lines?: Interface;
+  private readonly typed: string[] = [];
+  private ended = false;
+  private wake?: () => void;
+
+  constructor(private readonly cancel: AbortSignal) {
+    cancel.addEventListener('abort', () => this.close());
+  }
+
+  /** Reading starts only when it is needed, since the shell stops a background job that reads. */
+  listen(): void {
+    if (this.lines || this.cancel.aborted) return;
+    this.lines = createInterface({ input: process.stdin, terminal: false })
+      .on('line', (line) => {
+        if (this.wake || line.trim()) this.typed.push(line);
+        else this.onEnter?.();
+        this.wake?.();
+      })
+      .on('error', () => this.close())
+      .on('close', () => {
+        this.ended = true;
+        this.wake?.();
+      });
+  }
+
+  /** The answer in lower case, or nothing after a cancel or the end of input. */
+  async ask(question: string): Promise<string | undefined> {
+    if (this.cancel.aborted) return undefined;
+    process.stdout.write(`${question} `);
+    this.listen();
+    if (this.typed.length === 0 && !this.ended) await new Promise<void>((resolve) => (this.wake = resolve));
+    this.wake = undefined;
+    const answer = this.cancel.aborted ? undefined : this.typed.shift();
+    if (answer === undefined) process.stdout.write('\n');
+    return answer?.trim().toLowerCase();
+  }
+
+  async confirmEnvFiles(paths: string[]): Promise<boolean> {
+    const warning = `Git ignores ${inertLine(paths.join(', '))}. The tests may need it, and untested code could read its secrets.`;
+    return /^y(es)?$/.test((await this.ask(`${warning}\nCopy it into the sandbox? [y/N]`)) ?? '');
+  }
+
+  close(): void {
+    this.lines?.close();
+  }
+}
