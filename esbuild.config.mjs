@@ -1,33 +1,51 @@
-import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { formatNotices } from './scripts/notices.mjs';
 
 const grammars = ['python', 'javascript', 'typescript', 'tsx', 'go', 'rust', 'java'];
-const shared = { bundle: true, platform: 'node', target: 'node20', mainFields: ['module', 'main'], logLevel: 'warning' };
+const wasmModules = ['tree-sitter', ...grammars.map((grammar) => `tree-sitter-${grammar}`)];
 
-rmSync('dist', { recursive: true, force: true });
-mkdirSync('dist/wasm', { recursive: true });
-for (const name of ['tree-sitter', ...grammars.map((grammar) => `tree-sitter-${grammar}`)]) {
-  copyFileSync(`node_modules/@vscode/tree-sitter-wasm/wasm/${name}.wasm`, `dist/wasm/${name}.wasm`);
-}
+// There is one build, so the tests run the code that ships. The source maps stay out of the packages.
+const shared = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  outdir: 'dist',
+  minify: true,
+  keepNames: true,
+  lineLimit: 200,
+  sourcemap: true,
+  sourcesContent: false,
+  metafile: true,
+  logLevel: 'warning',
+};
 
 // Split into chunks, so that a command loads only its own code.
-await build({
-  ...shared,
+const commandAndWorker = {
   entryPoints: ['src/cli.ts', 'src/worker.ts'].filter(existsSync),
   format: 'esm',
   splitting: true,
-  outdir: 'dist',
+  // Bundled CommonJS libraries expect these three names.
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__filename=import.meta.filename,__dirname=import.meta.dirname;",
   },
-});
+};
 
-await build({
-  ...shared,
+const extension = {
   entryPoints: ['src/extension.ts'].filter(existsSync),
   format: 'cjs',
   external: ['vscode'],
   define: { 'import.meta.dirname': '__dirname' },
-  outdir: 'dist',
   outExtension: { '.js': '.cjs' },
-});
+};
+
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist/wasm', { recursive: true });
+for (const name of wasmModules) {
+  copyFileSync(`node_modules/@vscode/tree-sitter-wasm/wasm/${name}.wasm`, `dist/wasm/${name}.wasm`);
+}
+
+const bundles = await Promise.all([commandAndWorker, extension].map((options) => build({ ...shared, ...options })));
+const metafiles = bundles.map(({ metafile }) => metafile);
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', formatNotices(metafiles, wasmModules));

@@ -13,7 +13,7 @@ export function findOllama() {
 export async function ensureOllama() {
   const program = findOllama();
   if (program) return program;
-  if (process.platform !== 'win32' && findConda()) return installFromConda('ollama', 'ollama=*=cpu*', '30 MB');
+  if (process.platform !== 'win32' && findConda()) return installFromConda('ollama', 'ollama=*=cpu*', '25 MB');
   throw new SetupError(
     'Ollama is not installed, and there is no micromamba, mamba or conda to install it with.\n' +
       'Install it from https://ollama.com/download, then run this command again.',
@@ -25,7 +25,7 @@ export async function startOllama(modelsFolder = cachePath('models')) {
   const program = await ensureOllama();
   const host = `http://127.0.0.1:${await freePort()}`;
   fs.mkdirSync(modelsFolder, { recursive: true });
-  const stop = await startServer({
+  const { stop } = await startServer({
     name: 'Ollama',
     command: [program, 'serve'],
     // Pruning at start would delete what another server on the same folder is still downloading.

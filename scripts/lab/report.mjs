@@ -31,7 +31,8 @@ export async function runScript(body) {
   try {
     process.exitCode = (await body()) ?? 0;
   } catch (error) {
-    console.error(error instanceof SetupError ? `\n${error.message}` : error);
+    const isUsersFault = error instanceof SetupError || error.code?.startsWith?.('ERR_PARSE_ARGS');
+    console.error(isUsersFault ? `\n${error.message}` : error);
     process.exit(2);
   }
 }

@@ -8,7 +8,7 @@ import { SetupError } from './report.mjs';
 
 const startLimitMs = 120_000;
 
-/** Starts a server that cannot outlive this process, and waits until `readyUrl` answers. Gives its `stop`. */
+/** Starts a server that cannot outlive this process, and waits until `readyUrl` answers. */
 export async function startServer({ name, command, env, logFile, readyUrl }) {
   const log = fs.openSync(logFile, 'w');
   const tether = spawn(process.execPath, [path.join(import.meta.dirname, 'tether.mjs'), ...command], {
@@ -18,11 +18,14 @@ export async function startServer({ name, command, env, logFile, readyUrl }) {
     stdio: ['pipe', log, log],
   });
   fs.closeSync(log);
-  const ended = once(tether, 'exit');
-  const stop = async () => {
+  const exit = once(tether, 'exit');
+  const ended = async () => {
     tether.ref();
+    await exit;
+  };
+  const stop = () => {
     tether.stdin.destroy();
-    await ended;
+    return ended();
   };
 
   const deadline = Date.now() + startLimitMs;
@@ -35,7 +38,7 @@ export async function startServer({ name, command, env, logFile, readyUrl }) {
   }
   tether.unref();
   tether.stdin.unref();
-  return stop;
+  return { stop, ended };
 }
 
 export async function answers(url) {

@@ -16,7 +16,7 @@ export function editorKind() {
 
 /** The command line of code-server. */
 export async function ensureCodeServer() {
-  if (!findCodeServer() && findConda()) await installFromConda('code-server', 'code-server', '150 MB');
+  if (!findCodeServer() && findConda()) await installFromConda('code-server', 'code-server', '95 MB');
   const command = findCodeServer();
   if (command) return command;
   throw new SetupError('code-server is not installed. Install it or micromamba, or set CLOSED_LOOP_EDITOR=desktop.');
@@ -52,7 +52,7 @@ export async function startCodeServer({ profile, vsix, password, env: extraEnv }
   const env = { ...editorEnv(extraEnv), EXTENSIONS_GALLERY: '{}' };
   if (vsix) await runOrFail([...command, '--install-extension', vsix], { env });
   const flags = ['telemetry', 'update-check', 'workspace-trust', 'getting-started-override', 'proxy'];
-  const stop = await startServer({
+  const server = await startServer({
     name: 'code-server',
     command: [...command, '--bind-addr', address, ...flags.map((flag) => `--disable-${flag}`)],
     env,
@@ -67,7 +67,7 @@ export async function startCodeServer({ profile, vsix, password, env: extraEnv }
     const pairs = Object.entries(query).map(([key, value]) => `${key}=${encodeURIComponent(value)}`);
     return `http://${address}/?${pairs.join('&')}`;
   };
-  return { urlOf, stop };
+  return { urlOf, ...server };
 }
 
 /** The environment for a new VS Code, less what would hand it over to the VS Code whose terminal we may be in. */

@@ -1,0 +1,45 @@
+import { ensureChromium } from '../lab/chromium.mjs';
+import { canUseApt, installFromApt } from '../lab/install.mjs';
+import { downloadWeights, ensureLabModel, isLabModelCached } from '../lab/lab-model.mjs';
+import { ensureOllama, startOllama } from '../lab/ollama.mjs';
+import { findProgram } from '../lab/programs.mjs';
+import { say } from '../lab/report.mjs';
+import { editorKind, ensureCodeServer, ensureDesktop } from '../lab/vscode.mjs';
+
+/**
+ * Starts every download that `jobs` need, so that they overlap with the first jobs.
+ * Gives a function that waits until a job can run, and gives its extra environment.
+ */
+export function startInstalls(jobs) {
+  const needs = (...kinds) => jobs.some((job) => kinds.includes(job.needs));
+  const installs = {
+    tools: needs('tools') && installBubblewrap(),
+    editor: needs('editor', 'model') && installEditor(),
+  };
+  // One conda at a time: each locks the package cache.
+  installs.model = needs('model') && Promise.all([installs.editor.then(ensureOllama), fetchWeights()]);
+  // A failed install is reported by the jobs that wait for it.
+  void Promise.allSettled(Object.values(installs));
+
+  return async (job) => {
+    await installs[job.needs];
+    if (job.needs !== 'model') return {};
+    const { host } = await startOllama();
+    await ensureLabModel(host);
+    return { CLOSED_LOOP_LAB_HOST: host };
+  };
+}
+
+async function installBubblewrap() {
+  if (process.platform !== 'linux' || findProgram('bwrap')) return;
+  if (canUseApt()) await installFromApt('bubblewrap', '50 kB').catch((error) => say(error.message));
+  if (!findProgram('bwrap')) say('bubblewrap is not installed, so the sandbox is tested without it');
+}
+
+async function installEditor() {
+  await (editorKind() === 'desktop' ? ensureDesktop() : Promise.all([ensureCodeServer(), ensureChromium()]));
+}
+
+async function fetchWeights() {
+  if (!isLabModelCached()) await downloadWeights();
+}

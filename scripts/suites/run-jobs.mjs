@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { makeTempFolder, run } from '../lab/programs.mjs';
+import { say, SetupError } from '../lab/report.mjs';
+import { startInstalls } from './needs.mjs';
+
+const jobLimitMs = 900_000;
+
+/** Runs the jobs side by side, but never two editors at once, and the real model last and alone. */
+export async function runJobs(jobs) {
+  const prepare = startInstalls(jobs);
+  const results = [];
+  const drain = async (...queues) => {
+    for (const queue of queues) {
+      while (queue.length > 0) results.push(await runJob(queue.shift(), prepare, jobs.length === 1));
+    }
+  };
+
+  const [checks, plain, editor, model] = ['nothing', 'tools', 'editor', 'model'].map((kind) =>
+    jobs.filter(({ needs }) => needs === kind),
+  );
+  // Those with the most files go first, so that no lane starts a long job at the end.
+  plain.sort((a, b) => b.args.length - a.args.length);
+  const plainLanes = Array.from({ length: Math.min(os.availableParallelism(), 4) - 1 }, () => drain(plain, checks));
+  await Promise.all([drain(checks, editor, plain), ...plainLanes]);
+  await drain(model);
+  return results;
+}
+
+async function runJob(job, prepare, isAlone) {
+  const failure = { name: job.name, passed: 0, failed: 1, skipped: 0, seconds: 0 };
+  let env;
+  try {
+    env = await prepare(job);
+  } catch (error) {
+    say(`${job.name} cannot run:\n${error instanceof SetupError ? error.message : error.stack}`);
+    return failure;
+  }
+
+  say(`Running ${job.name}`);
+  const countsFile = path.join(makeTempFolder('counts'), 'counts.json');
+  const started = Date.now();
+  const { exitCode, output } = await run([process.execPath, ...job.args], {
+    env: { ...process.env, ...env, SUITE_COUNTS: countsFile },
+    timeout: jobLimitMs,
+    ...(isAlone && { stdio: ['ignore', 'inherit', 'inherit'] }),
+  });
+  const seconds = Math.round((Date.now() - started) / 1000);
+  console.log(`--- ${job.name} ${exitCode === 0 ? 'passed' : 'FAILED'} in ${seconds} s\n${output}`);
+
+  if (!job.isMocha) return { ...failure, seconds, failed: exitCode === 0 ? 0 : 1 };
+  // A suite that died, or that exited before its end, has failed whatever it had counted.
+  if (!fs.existsSync(countsFile)) return { ...failure, seconds };
+  const counts = JSON.parse(fs.readFileSync(countsFile, 'utf8'));
+  return { ...failure, seconds, ...counts, failed: Math.max(counts.failed, exitCode === 0 ? 0 : 1) };
+}

@@ -1,0 +1,29 @@
+// Usage: npm test [-- SUITE|FILE… --grep PATTERN --real-model]
+import { parseArgs } from 'node:util';
+import { buildProject } from './lab/project.mjs';
+import { runScript, SetupError } from './lab/report.mjs';
+import { planJobs } from './suites/jobs.mjs';
+import { runJobs } from './suites/run-jobs.mjs';
+
+await runScript(async () => {
+  const { positionals, values } = parseArgs({
+    allowPositionals: true,
+    options: { grep: { type: 'string' }, 'real-model': { type: 'boolean' } },
+  });
+  const jobs = planJobs(positionals, { grep: values.grep, realModel: values['real-model'] });
+  await buildProject();
+  const results = await runJobs(jobs);
+
+  const width = Math.max(...results.map(({ name }) => name.length));
+  for (const { name, passed, failed, seconds } of results) {
+    const columns = [failed > 0 ? 'FAILED' : 'ok    ', name.padEnd(width), `${seconds} s`.padStart(6)];
+    console.log(columns.join('  ') + (passed > 0 ? `  ${passed} of ${passed + failed} tests` : ''));
+  }
+
+  const [passed, failed, skipped] = ['passed', 'failed', 'skipped'].map((count) =>
+    results.reduce((sum, result) => sum + result[count], 0),
+  );
+  if (passed + failed === 0 && jobs.some((job) => job.isMocha)) throw new SetupError('No test ran. Check --grep.');
+  console.log(`\n${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`);
+  return failed > 0 ? 1 : 0;
+});
