@@ -10,16 +10,20 @@ import { SetupError } from '../lab/report.mjs';
 export function planJobs(names, { grep, realModel }) {
   const suites = [...Object.keys(checks), ...testFolders()];
   const chosen = names.length > 0 ? names : suites.filter((suite) => suite !== 'real-model');
-  const filter = grep ? ['--grep', grep] : [];
-  return [...new Set(realModel ? [...chosen, 'real-model'] : chosen)].flatMap((name) => {
-    if (Object.hasOwn(checks, name)) return { name, needs: 'nothing', args: checks[name] };
+  const wanted = [...new Set(realModel ? [...chosen, 'real-model'] : chosen)];
+  const isCheck = (name) => Object.hasOwn(checks, name);
+  const filesOf = (name) => {
     const target = suites.includes(name) ? `test/${name}` : fromRoot(name);
     const files = testFolders()
       .flatMap(testFiles)
       .filter((file) => file === target || file.startsWith(`${target}/`));
-    if (files.length > 0) return mochaJobs(files, filter);
+    if (files.length > 0) return files;
     throw new SetupError(`"${name}" is no suite or test file. The suites are: ${suites.join(', ')}.`);
-  });
+  };
+  return [
+    ...wanted.filter(isCheck).map((name) => ({ name, needs: 'nothing', args: checks[name] })),
+    ...mochaJobs(new Set(wanted.filter((name) => !isCheck(name)).flatMap(filesOf)), grep ? ['--grep', grep] : []),
+  ];
 }
 
 const checks = {
