@@ -10,6 +10,16 @@ export interface TestResult {
   status: 'passed' | 'failed' | 'skipped';
   /** The message and the stack. */
   failure?: string;
+  /** Absent where the test cannot be run by itself. */
+  rerun?: Rerun;
+}
+
+/** How a runner finds a test again. */
+export interface Rerun {
+  runner: string;
+  /** What the runner loads to reach the test: a root-relative file, which may be a built one, or a package. */
+  unit: string;
+  names: string[];
 }
 
 /** A file or package that did not compile or load, so its tests never ran. */

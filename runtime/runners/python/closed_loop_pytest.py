@@ -1,0 +1,125 @@
+"""Reports pytest's tests, and runs only those that were asked for. PYTEST_DONT_REWRITE"""
+
+import os
+import sys
+
+from closed_loop_lines import start_recorder
+from closed_loop_report import Report, is_selected, read_request, selected_names, shorten
+
+
+def attach(config_module):
+    get_config = config_module.get_config
+
+    def get_config_with_plugin(*args, **kwargs):
+        config = get_config(*args, **kwargs)
+        request = read_request()
+        if request:
+            config.pluginmanager.register(make_plugin(request, config_module.hookimpl), "closed-loop")
+        return config
+
+    config_module.get_config = get_config_with_plugin
+
+
+def make_plugin(request, hookimpl):
+    report = Report(request, "pytest")
+    recorder = start_recorder(request)
+    only, names = request.get("only"), selected_names(request)
+    definitions = names and {part for name in names for part in name.split("[")[0].split("::")}
+
+    class Plugin:
+        def __init__(self):
+            self.config = None
+            self.results = {}
+            self.imported = None
+            self.interrupted = False
+
+        def file_of(self, nodeid):
+            root = getattr(self.config, "rootpath", None) or self.config.rootdir
+            return os.path.normpath(os.path.join(str(root), nodeid.split("::")[0]))
+
+        def describe(self, nodeid, location):
+            name = nodeid.partition("::")[2]
+            path, bracket, parameters = name.partition("[")
+            titles = path.split("::")
+            titles[-1] += bracket + parameters
+            file = self.file_of(nodeid)
+            # An inherited test is defined in another file, and its line is that file's.
+            defined_here = location[1] is not None and self.file_of(location[0]) == file
+            return dict(file=file, line=location[1] + 1 if defined_here else None, titles=titles, names=[name])
+
+        @hookimpl(hookwrapper=True, tryfirst=True)
+        def pytest_load_initial_conftests(self, early_config, args):
+            self.config = early_config
+            options = early_config.known_args_namespace
+            extra = ["--tb=short", "--maxfail=0", "--continue-on-collection-errors"]
+            if (only or request["coverage"]) and hasattr(options, "numprocesses"):
+                extra.append("-n0")
+            # Another tracer would take the place of ours, and a coverage threshold fails every partial run.
+            if (only or request["coverage"]) and getattr(options, "cov_source", None):
+                options.no_cov = True
+                extra.append("--no-cov")
+            end = args.index("--") if "--" in args else len(args)
+            args[end:end] = extra
+            yield
+
+        @hookimpl(tryfirst=True)
+        def pytest_cmdline_main(self, config):
+            config.option.usepdb = config.option.looponfail = False
+
+        @hookimpl(tryfirst=True)
+        def pytest_collection(self, session):
+            if only:
+                session.config.args[:] = sorted({test["file"] for test in only if os.path.exists(test["file"])})
+
+        @hookimpl(tryfirst=True)
+        def pytest_pycollect_makeitem(self, name):
+            return [] if definitions and name not in definitions else None
+
+        @hookimpl(trylast=True)
+        def pytest_collection_modifyitems(self, items):
+            if names:
+                items[:] = [item for item in items if item.nodeid.partition("::")[2] in names]
+            if only:
+                items[:] = [item for item in items if is_selected(request, self.file_of(item.nodeid))]
+
+        def pytest_collection_finish(self):
+            self.imported = recorder.take()
+
+        def pytest_collectreport(self, report):
+            if report.failed:
+                file = self.file_of(report.nodeid)
+                write("load-error", file=file if os.path.isfile(file) else None, message=shorten(report.longreprtext))
+
+        def pytest_runtest_logstart(self, nodeid, location):
+            self.results[nodeid] = {"status": "skipped", "failures": []}
+            write("running", **self.describe(nodeid, location))
+            recorder.take()
+
+        def pytest_runtest_logreport(self, report):
+            result = self.results.setdefault(report.nodeid, {"status": "skipped", "failures": []})
+            if report.failed:
+                result["failures"].append(shorten(report.longreprtext))
+            elif report.when == "call":
+                result["status"] = "passed" if report.passed else "skipped"
+
+        def pytest_runtest_logfinish(self, nodeid, location):
+            result = self.results.pop(nodeid, None)
+            if result is not None:
+                failures = result["failures"]
+                status = "failed" if failures else result["status"]
+                failure = shorten("\n\n".join(failures[:3]))
+                write("test", status=status, failure=failure, executed=recorder.take(), **self.describe(nodeid, location))
+
+        def pytest_keyboard_interrupt(self):
+            self.interrupted = True
+
+        def pytest_internalerror(self):
+            self.interrupted = True
+
+        def pytest_sessionfinish(self, exitstatus):
+            # A SystemExit during collection ends the session too, and exit status 4 is a wrong command line.
+            if not self.interrupted and exitstatus != 4 and sys.exc_info()[0] is None:
+                report.end(self.imported)
+
+    write = report.write
+    return Plugin()

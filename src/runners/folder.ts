@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Interpreter } from './interpreter.js';
+
+/** A folder of the workspace, as detection sees it. */
+export interface Folder {
+  root: string;
+  /** Root-relative; `.` is the root. */
+  path: string;
+  /** The files in and below it that git does not ignore, relative to it. */
+  files: readonly string[];
+  interpreter(): Promise<Interpreter | undefined>;
+}
+
+/** The text of a file without its byte order mark; empty if it cannot be read. */
+export function readText(...parts: string[]): string {
+  try {
+    return readFileSync(path.join(...parts), 'utf8').replace(/^\uFEFF/, '');
+  } catch {
+    return '';
+  }
+}
+
+export function readIn(folder: Folder, file: string): string {
+  return readText(folder.root, folder.path, file);
+}
+
+/** A root-relative folder and those above it, nearest first, ending with `.`. */
+export function upwards(folder: string): string[] {
+  const parent = path.posix.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...upwards(parent)];
+}
+
+/** The root-relative form of an absolute path, or nothing if it is outside the root. */
+export function relativeTo(root: string, file: string): string | undefined {
+  const relative = path.relative(root, file).split(path.sep).join('/');
+  return relative === '..' || relative.startsWith('../') || path.isAbsolute(relative) ? undefined : relative || '.';
+}
+
+export function filesBelow(folder: string, files: readonly string[]): readonly string[] {
+  if (folder === '.') return files;
+  return files.filter((file) => file.startsWith(`${folder}/`)).map((file) => file.slice(folder.length + 1));
+}
+
+export function isDependency(file: string): boolean {
+  return /(^|[\\/])(node_modules|site-packages|dist-packages)[\\/]/.test(file);
+}

@@ -1,0 +1,102 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { readHookReports } from './hook-report.js';
+import { splitLines } from './lines.js';
+import { needsPackageManager, scriptEnv } from './node-package.js';
+import type { TestPlan } from './plan.js';
+import type { PlannedStep } from './roles.js';
+import type { RunOptions } from './run-tests.js';
+import type { Launch, Listener, Report } from './runner.js';
+import { runners } from './runners.js';
+import { joinWords, programName } from './step.js';
+import type { Rerun, TestRun } from './test-run.js';
+import { unwrap, type Unwrapped } from './wrappers.js';
+
+export interface StepRun extends Pick<TestRun, 'ending' | 'exitCode' | 'output' | 'durationMs'> {
+  reports: Report[];
+}
+
+export interface StepRequest {
+  plan: TestPlan;
+  options: RunOptions;
+  /** A folder that does not exist yet. */
+  scratch: string;
+  only?: Rerun[];
+}
+
+/** Runs one step in the copy. A step that may run tests is first prepared to report them. */
+export async function runStep(step: PlannedStep, request: StepRequest): Promise<StepRun> {
+  const { plan, options, scratch, only } = request;
+  const { root } = options;
+  mkdirSync(scratch, { recursive: true });
+  const { wrappers, words } = unwrap(step.words ?? []);
+  const runner = runners.find((one) => one.name === step.runner);
+  const usesBins = step.script ?? runner?.language === 'javascript';
+  const env = usesBins ? scriptEnv(root, step.script?.folder ?? step.cwd, step.script?.name, options.env) : options.env;
+  const launch: Launch = {
+    words: runner && words,
+    env: { CI: 'true', ...env, ...step.env, ...keptPaths(step, env) },
+    root,
+    cwd: path.join(root, step.cwd),
+    scratch,
+    manifests: plan.manifests,
+    only,
+    coverage: options.coverage ?? false,
+  };
+
+  const preparing = step.role !== 'test' || plan.report ? [] : runner ? [runner] : runners;
+  const listeners: Listener[] = preparing.flatMap((one) => one.prepare(launch) ?? []);
+  const needed = wrappers.filter((wrapper) => isNeeded(wrapper, launch, step, request));
+  const argv = step.words && [...needed.flatMap((wrapper) => wrapper.words), ...inSandbox(launch.words ?? words, step, request)];
+  const lines = splitLines((line) => listeners.forEach((listener) => listener.onLine(line)));
+  const result = await options.execute(commandOf(step, argv, launch, request), {
+    cwd: launch.cwd,
+    env: launch.env,
+    onOutput: listeners.length > 0 ? lines.write : undefined,
+  });
+  lines.end();
+
+  const reports = [...readHookReports(scratch, root), ...listeners.flatMap((listener) => listener.finish() ?? [])];
+  const output = reports.find((report) => report.output !== undefined)?.output ?? result.output;
+  return { ...result, output: stripVTControlCharacters(output), reports };
+}
+
+/** A step's own search paths must not push out the sandbox's, which lead imports to the copy. */
+function keptPaths(step: PlannedStep, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const kept: NodeJS.ProcessEnv = {};
+  if (step.env.PYTHONPATH && env.PYTHONPATH) kept.PYTHONPATH = step.env.PYTHONPATH + path.delimiter + env.PYTHONPATH;
+  if (step.env.NODE_OPTIONS && env.NODE_OPTIONS) kept.NODE_OPTIONS = `${env.NODE_OPTIONS} ${step.env.NODE_OPTIONS}`;
+  return kept;
+}
+
+/** A wrapper that only finds a program costs its start-up in every run, and a coverage tool fails a partial run. */
+function isNeeded({ kind, words }: Unwrapped['wrappers'][number], launch: Launch, step: PlannedStep, request: StepRequest): boolean {
+  if (!step.runner) return true;
+  const plain = !words.some((word) => word.startsWith('-') && !/^--(no|no-install|frozen|locked|no-sync)?$/.test(word));
+  if (kind === 'coverage') return !launch.only && (!launch.coverage || words.some((word) => /^--(check-coverage|100)/.test(word)));
+  if (kind === 'node') return !plain || needsPackageManager(request.plan.root, step.cwd);
+  if (kind !== 'python' || programName(words[0]) !== 'uv' || !plain || !request.options.python) return true;
+  return !existsSync(path.join(request.plan.python ?? '', '../../pyvenv.cfg'));
+}
+
+/** Puts the sandbox's interpreter, or the script beside it, where the command names the project's. */
+function inSandbox(words: string[], step: PlannedStep, { plan, options }: StepRequest): string[] {
+  const [program = '', ...rest] = words;
+  if (!plan.python || !/[\\/]/.test(program)) return words;
+  const real = path.resolve(plan.root, step.cwd, program);
+  if (path.dirname(real) !== path.dirname(plan.python)) return words;
+  const python = options.python ?? plan.python;
+  const beside = real === plan.python ? python : path.join(path.dirname(python), path.basename(real));
+  return [existsSync(beside) ? beside : real, ...rest];
+}
+
+function commandOf(step: PlannedStep, argv: string[] | undefined, launch: Launch, { plan, options }: StepRequest): string | string[] {
+  const merge = launch.mergeStreams && process.platform !== 'win32';
+  if (argv && !argv.some((word) => step.globs.includes(word))) {
+    return merge ? ['sh', '-c', 'exec "$@" 2>&1', 'sh', ...argv] : argv;
+  }
+  let text = argv ? joinWords(argv, step.globs) : step.text;
+  if (!argv && plan.python && options.python) text = text.replaceAll(plan.python, options.python);
+  return merge ? `exec 2>&1\n${text}` : text;
+}

@@ -1,0 +1,111 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { upwards } from './folder.js';
+import { bounded } from './lines.js';
+import type { TestPlan } from './plan.js';
+import { findProblem } from './problems.js';
+import { collectResults } from './results.js';
+import type { PlannedStep } from './roles.js';
+import { runStep, type StepRun } from './run-step.js';
+import type { Report } from './runner.js';
+import { SourceMaps } from './source-maps.js';
+import type { Rerun, TestResult, TestRun } from './test-run.js';
+
+export interface RunOptions {
+  /** The copy. */
+  root: string;
+  /** Empty, private and outside the copy. */
+  scratch: string;
+  env: NodeJS.ProcessEnv;
+  /** The sandbox's interpreter, which stands wherever the command means the plan's. */
+  python?: string;
+  execute(
+    command: string | string[],
+    options: { cwd: string; env: NodeJS.ProcessEnv; onOutput?(text: string, stream: string): void },
+  ): Promise<Pick<TestRun, 'ending' | 'exitCode' | 'output' | 'durationMs'>>;
+  /** Tests of an earlier run. The result holds these alone. */
+  only?: readonly TestResult[];
+  /** Tests of an earlier run, whose packages are run whole. */
+  packagesOf?: readonly TestResult[];
+  coverage?: boolean;
+}
+
+export async function runTests(plan: TestPlan, given: RunOptions): Promise<TestRun> {
+  // Runners report real paths.
+  const options = { ...given, root: realpathSync(given.root) };
+  const only = selectionOf(options);
+  const runs: StepRun[] = [];
+  for (const [index, step] of plan.steps.entries()) {
+    const own = only?.filter((rerun) => mayRun(step, rerun));
+    if (only && (step.role === 'test' ? own?.length === 0 : step.role !== 'build')) continue;
+    const run = await runStep(step, { plan, options, scratch: path.join(options.scratch, `step-${index}`), only: own });
+    runs.push({ ...run, reports: accountFor(run, step, path.join(options.root, step.cwd), plan) });
+    // The tests of later steps are wanted even when these are red.
+    if (run.ending !== 'exited' || (run.exitCode !== 0 && step.role !== 'test')) break;
+  }
+
+  const reports = runs.flatMap((run) => run.reports);
+  const perTest = only ?? plan.runner ?? plan.report ?? reports.length > 0;
+  const run: TestRun = {
+    ending: runs.at(-1)?.ending ?? 'exited',
+    exitCode: (runs.find((one) => one.exitCode !== 0) ?? { exitCode: 0 }).exitCode,
+    evidence: perTest ? 'per-test' : 'exit-code',
+    ...collectResults(reports, new SourceMaps(options.root)),
+    output: runs.length === 1 ? (runs[0]?.output ?? '') : bounded(runs.map((one) => one.output).join(''), 128_000),
+    durationMs: runs.reduce((sum, one) => sum + one.durationMs, 0),
+  };
+  if (options.only?.length) keepOnly(run, options.only);
+  const problem = findProblem(run, plan, options.root);
+  return problem ? { ...run, problem } : run;
+}
+
+/** Nothing, if everything has to run. */
+function selectionOf({ only, packagesOf }: RunOptions): Rerun[] | undefined {
+  const tests = only?.length ? only : (packagesOf ?? []);
+  const reruns = tests.flatMap((test) => test.rerun ?? []);
+  if (reruns.length === 0 || reruns.length < tests.length) return undefined;
+  if (only?.length) return reruns;
+  return reruns.map(({ runner, unit }) => ({ runner, unit: byFile(runner) ? path.posix.dirname(unit) : unit, names: [] }));
+}
+
+function byFile(runner: string): boolean {
+  return runner !== 'go test' && runner !== 'cargo test';
+}
+
+function mayRun(step: PlannedStep, rerun: Rerun): boolean {
+  if (!step.runner) return true;
+  if (step.runner !== rerun.runner) return false;
+  return !byFile(rerun.runner) || upwards(rerun.unit).includes(step.cwd) || step.text.includes('..');
+}
+
+/** The step's reports, and a load error for whatever went wrong that they do not explain. */
+function accountFor(run: StepRun, step: PlannedStep, cwd: string, plan: TestPlan): Report[] {
+  if (run.ending !== 'exited') return run.reports;
+  const fault = (cause: string): Report => ({
+    tests: [],
+    loadErrors: [{ message: `${cause}\n${run.output.slice(-4000)}`, base: cwd }],
+    complete: true,
+  });
+  const isRed = (report: Report): boolean => report.loadErrors.length > 0 || report.tests.some((test) => test.status === 'failed');
+  const expected = step.runner !== undefined && !plan.report;
+  const early = run.reports.some((report) => !report.complete) || (expected && run.reports.length === 0);
+  if (run.exitCode === 0 && early) {
+    const reports = run.reports.map((report) => ({ ...report, tests: report.tests.filter((test) => test.status !== 'passed') }));
+    return reports.some(isRed) ? reports : [...reports, fault('The process ended with exit code 0 before its tests were over.')];
+  }
+  const empty = run.reports.length > 0 && run.reports.every((report) => report.complete && report.tests.length === 0);
+  if (run.exitCode === 0 || run.reports.some(isRed) || empty || noTests.test(run.output)) return run.reports;
+  if (run.reports.length === 0 && !plan.runner) return [];
+  return [...run.reports, fault(`"${step.text}" ended with exit code ${run.exitCode}.`)];
+}
+
+const noTests = /^(Error: )?No (tests?|test files) found|^no packages to test|^Could not find '/m;
+
+/** Runners select by name, so namesakes run too. Their results, and the exit code that they cause, are not asked for. */
+function keepOnly(run: TestRun, only: readonly TestResult[]): void {
+  const ids = new Set(only.map((test) => test.id));
+  const wasRed = run.tests.some((test) => test.status === 'failed');
+  run.tests = run.tests.filter((test) => ids.has(test.id));
+  const allPassed = run.tests.length === ids.size && run.tests.every((test) => test.status === 'passed');
+  if (wasRed && allPassed && run.ending === 'exited' && run.loadErrors.length === 0) run.exitCode = 0;
+}
