@@ -18,7 +18,10 @@ export function cleanFailure(text: string, base: string, maps: SourceMaps): stri
     .replaceAll('\r\n', '\n')
     .replace(rootUrl, (url) => fileURLToPath(url))
     .replace(/ at 0x[\da-f]{6,}/gi, '');
-  const location = new RegExp(`((?:${escapeRegExp(root + path.sep)}[^:\\n]*?|[^\\s:()'"]+)\\.\\w+):(\\d+)(?::(\\d+))?`, 'g');
+  const location = new RegExp(
+    `((?:${escapeRegExp(root + path.sep)}[^:\\n]*?|[^\\s:()'"]+)\\.\\w+):(\\d+)(?::(\\d+))?`,
+    'g',
+  );
   const lines = dropForeignFrames(plain.split('\n'), base, root).map((line) =>
     line.length > longestLine
       ? bounded(line, longestLine).replace('\n[…]\n', ' […] ')
@@ -30,7 +33,10 @@ export function cleanFailure(text: string, base: string, maps: SourceMaps): stri
           return `${source.file}:${source.line}${column && source.file === relative ? `:${column}` : ''}`;
         }),
   );
-  const joined = lines.join('\n').replaceAll(root + path.sep, '').replace(/\n\s*\n(\s*\n)+/g, '\n\n');
+  const joined = lines
+    .join('\n')
+    .replaceAll(root + path.sep, '')
+    .replace(/\n\s*\n(\s*\n)+/g, '\n\n');
   return bounded(joined.trim(), longestFailure);
 }
 
@@ -54,7 +60,12 @@ function dropForeignFrames(lines: string[], base: string, root: string): string[
     for (const frame of frames) {
       const file = frame.file.exec(line)?.[1];
       if (file === undefined) continue;
-      if (!/^(node:|file:|<|native$|index )/.test(file) && !isDependency(file) && relativeTo(root, path.resolve(base, file))) return true;
+      if (
+        !/^(node:|file:|<|native$|index )/.test(file) &&
+        !isDependency(file) &&
+        relativeTo(root, path.resolve(base, file))
+      )
+        return true;
       dropping = frame.source;
       return false;
     }

@@ -12,7 +12,11 @@ export interface Interpreter {
 }
 
 /** The project's Python: the selected one, its venv, Poetry's or conda's, the active one, or the one on PATH. */
-export async function findInterpreter(root: string, folder: string, selected?: string): Promise<Interpreter | undefined> {
+export async function findInterpreter(
+  root: string,
+  folder: string,
+  selected?: string,
+): Promise<Interpreter | undefined> {
   const cwd = path.join(root, folder);
   const found = await locate(root, folder, selected);
   if (!found) return undefined;
@@ -78,7 +82,10 @@ async function condaPrefix(root: string, folder: string): Promise<string | undef
     .find(Boolean);
   if (!text) return undefined;
   const name = (await import('yaml')).parseDocument(text).get('name');
-  const prefixes = [process.env.CONDA_PREFIX ?? '', ...readText(os.homedir(), '.conda/environments.txt').split(/\r?\n/)];
+  const prefixes = [
+    process.env.CONDA_PREFIX ?? '',
+    ...readText(os.homedir(), '.conda/environments.txt').split(/\r?\n/),
+  ];
   return prefixes.find((prefix) => path.basename(prefix) === name && pythonOf(prefix));
 }
 

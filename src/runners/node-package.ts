@@ -57,7 +57,12 @@ export function isJavaScriptTest(file: string): boolean {
 }
 
 /** What a package manager adds to the environment of a script. */
-export function scriptEnv(root: string, folder: string, script: string | undefined, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function scriptEnv(
+  root: string,
+  folder: string,
+  script: string | undefined,
+  env: NodeJS.ProcessEnv,
+): NodeJS.ProcessEnv {
   const bins = upwards(folder).map((above) => path.join(root, above, 'node_modules', '.bin'));
   const pathKey = Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
   const withBins = { ...env, [pathKey]: [...bins, env[pathKey]].join(path.delimiter) };
@@ -78,6 +83,9 @@ export function needsPackageManager(root: string, folder: string): boolean {
   if (readPackage(root, folder)?.config) return true;
   return upwards(folder).some((above) => {
     const settings = readText(root, above, '.npmrc') + readText(root, above, 'pnpm-workspace.yaml');
-    return existsSync(path.join(root, above, '.pnp.cjs')) || /^(node-?options|script-?shell|use-?node-?version)/im.test(settings);
+    return (
+      existsSync(path.join(root, above, '.pnp.cjs')) ||
+      /^(node-?options|script-?shell|use-?node-?version)/im.test(settings)
+    );
   });
 }

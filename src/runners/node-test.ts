@@ -15,7 +15,9 @@ export const nodeTest: Runner = {
   detect(folder) {
     const packages = folder.files.filter((file) => file.endsWith('/package.json')).map((file) => file.slice(0, -12));
     if (folder.path !== '.' && !folder.files.includes('package.json')) return undefined;
-    const own = folder.files.filter((file) => isJavaScriptTest(file) && !packages.some((inner) => file.startsWith(inner)));
+    const own = folder.files.filter(
+      (file) => isJavaScriptTest(file) && !packages.some((inner) => file.startsWith(inner)),
+    );
     const tests = own.filter((file) => /['"](node:test|(node:)?assert(\/strict)?)['"]/.test(readIn(folder, file)));
     if (tests.length === 0) return undefined;
     return joinWords(['node', '--test', ...(tests.every((file) => foundByNode.test(file)) ? [] : tests)]);
@@ -29,7 +31,10 @@ export const nodeTest: Runner = {
     addNodeOption(launch, '--test-reporter', reporter);
     addNodeOption(launch, '--test-reporter-destination', 'stdout');
     if (!launch.words) return undefined;
-    launch.words = dropFlags(dropFlags(launch.words, /^--(test-reporter(-destination)?|watch-path)$/, true), /^--watch$/);
+    launch.words = dropFlags(
+      dropFlags(launch.words, /^--(test-reporter(-destination)?|watch-path)$/, true),
+      /^--watch$/,
+    );
     if (launch.only) narrow(launch, launch.words);
     return undefined;
   },
@@ -41,13 +46,17 @@ const takesValue =
 
 function narrow(launch: Launch, command: string[]): void {
   const only = launch.only ?? [];
-  const words = dropFlags(dropFlags(command, /^--test-(name-pattern|coverage-\w+)$/, true), /^--experimental-test-coverage$/);
+  const words = dropFlags(
+    dropFlags(command, /^--test-(name-pattern|coverage-\w+)$/, true),
+    /^--experimental-test-coverage$/,
+  );
   const isPath = (word: string, index: number): boolean =>
     index > 0 && !word.startsWith('-') && !takesValue.test(words[index - 1] ?? '');
   const relative = (file: string): string => path.relative(launch.cwd, file).split(path.sep).join('/');
   const paths = words.filter(isPath).map((word) => relative(path.resolve(launch.cwd, word)));
   const isListed = (file: string): boolean =>
-    paths.length === 0 || paths.some((one) => !one || file === one || file.startsWith(`${one}/`) || picomatch.isMatch(file, one));
+    paths.length === 0 ||
+    paths.some((one) => !one || file === one || file.startsWith(`${one}/`) || picomatch.isMatch(file, one));
   const files = [...new Set(only.map(({ unit }) => relative(path.join(launch.root, unit))))].filter(isListed);
   // A test that a shared module declares has that module as its file, and only the whole command reaches it.
   const reached = only.every(({ unit }) => isJavaScriptTest(unit) || paths.length > 0) && files.length > 0;

@@ -74,7 +74,9 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
   if (!first) throw noTestCommand(path.join(root, start));
 
   const folders = manifests.filter((file) => file.endsWith('package.json')).map((file) => path.posix.dirname(file));
-  const all = commands.flatMap((one) => assignRoles(expandScripts(parseSteps(one.command, one.cwd), { root, folders })));
+  const all = commands.flatMap((one) =>
+    assignRoles(expandScripts(parseSteps(one.command, one.cwd), { root, folders })),
+  );
   const kept = source === 'detected' ? all.filter((step) => step.role === 'test' || step.role === 'build') : all;
   const steps = kept;
   const cwd = commands.length === 1 ? first.cwd : start;
@@ -109,7 +111,10 @@ function noTestCommand(folder: string): UserError {
   const cause = broken
     ? `${path.join(folder, 'package.json')} is not valid JSON, so no test command was found. Mend it, or give`
     : `No tests were found in ${folder}: there is no "test" script, and nothing for ${runners.map((runner) => runner.name).join(', ')}. Give`;
-  return new UserError(`${cause} the test command with --test-command, or as "testCommand" in .closed-loop.json.`, 'no-test-command');
+  return new UserError(
+    `${cause} the test command with --test-command, or as "testCommand" in .closed-loop.json.`,
+    'no-test-command',
+  );
 }
 
 function isJson(text: string): boolean {

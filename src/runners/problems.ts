@@ -18,31 +18,43 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
   const messages = [...run.loadErrors.map((error) => error.message), ...failures];
   const missing = messages.map((message) => missingDependency(message, plan, root));
   if (missing.length > 0 && missing.every(Boolean)) return missing[0];
-  const inOutput = silent && !run.loadErrors.some((error) => error.file) ? missingDependency(run.output, plan, root) : undefined;
+  const inOutput =
+    silent && !run.loadErrors.some((error) => error.file) ? missingDependency(run.output, plan, root) : undefined;
   if (inOutput) return inOutput;
 
   if (run.evidence !== 'per-test' || passed || messages.length > 0) return undefined;
-  const cause = run.tests.length > 0 ? `every test of "${plan.command}" was skipped` : `"${plan.command}" found no tests`;
+  const cause =
+    run.tests.length > 0 ? `every test of "${plan.command}" was skipped` : `"${plan.command}" found no tests`;
   return { kind: 'no-tests', message: `No tests ran: ${cause}. Add a test that fails, or ${changeCommand}` };
 }
 
 const changeCommand = 'give another command with --test-command or as "testCommand" in .closed-loop.json.';
 
 function commandNotFound(run: TestRun, plan: TestPlan, root: string): RunProblem | undefined {
-  const script = /Missing script: "?([^"\s]+)|Command "(.+?)" not found|No rule to make target [`'](.+?)'\.\s+Stop/.exec(run.output);
+  const script =
+    /Missing script: "?([^"\s]+)|Command "(.+?)" not found|No rule to make target [`'](.+?)'\.\s+Stop/.exec(run.output);
   if (script) {
     const message = `Command not found: the project has no "${script[1] ?? script[2] ?? script[3]}". Add it, or ${changeCommand}`;
     return { kind: 'command-not-found', message };
   }
-  const byShell = /([^\s:]+): (?:command )?not found$|command not found: (\S+)|'(.+?)' is not recognized as an internal/m.exec(run.output);
-  const byExec = /spawn (.+?) ENOENT|execvp (.+?): No such file|^(?:make.*|env|\S*sh): (?:line \d+: )?'?([^\s:']+)'?: No such file/m.exec(run.output);
+  const byShell =
+    /([^\s:]+): (?:command )?not found$|command not found: (\S+)|'(.+?)' is not recognized as an internal/m.exec(
+      run.output,
+    );
+  const byExec =
+    /spawn (.+?) ENOENT|execvp (.+?): No such file|^(?:make.*|env|\S*sh): (?:line \d+: )?'?([^\s:']+)'?: No such file/m.exec(
+      run.output,
+    );
   const named = (byShell ?? byExec)?.slice(1).find(Boolean);
   // A test may print such words too. Only a shell's own exit code, make's, or no code at all makes them ours.
   const believed = [127, 9009, null].includes(run.exitCode) || /Error 127|execvp|is not recognized/.test(run.output);
   if (!believed || (!named && run.exitCode !== 127)) return undefined;
   const program = named ?? plan.steps[0]?.words?.[0] ?? plan.command;
   if (isDeclared(program, plan, root)) return installNode(program, plan, root);
-  return { kind: 'command-not-found', message: `Command not found: "${program}". Install it and put it on PATH, or ${changeCommand}` };
+  return {
+    kind: 'command-not-found',
+    message: `Command not found: "${program}". Install it and put it on PATH, or ${changeCommand}`,
+  };
 }
 
 function missingDependency(text: string, plan: TestPlan, root: string): RunProblem | undefined {
@@ -52,19 +64,29 @@ function missingDependency(text: string, plan: TestPlan, root: string): RunProbl
     const message = `Missing dependency: ${where} has no module "${python}". Install the project's dependencies there, or select another interpreter.`;
     return { kind: 'missing-dependency', message };
   }
-  const specifier = /(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?([^'"\s]+)/.exec(text)?.[1];
+  const specifier = /(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?([^'"\s]+)/.exec(
+    text,
+  )?.[1];
   const name = /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/.exec(specifier ?? '')?.[0];
   if (name && isMissingPackage(name, plan, root)) return installNode(name, plan, root);
   const other =
-    /(?:no required module provides package|missing go\.sum entry for module providing package|cannot find module providing package) ([^\s;:]+)|no matching package named `(.+?)` found|failed to (?:download|get) `(.+?)`/.exec(text);
+    /(?:no required module provides package|missing go\.sum entry for module providing package|cannot find module providing package) ([^\s;:]+)|no matching package named `(.+?)` found|failed to (?:download|get) `(.+?)`/.exec(
+      text,
+    );
   if (!other || (other[1] && isOwnGoPackage(other[1], plan, root))) return undefined;
   const next = other[1] ? 'go mod tidy' : 'cargo fetch';
-  return { kind: 'missing-dependency', message: `Missing dependency: "${other.slice(1).find(Boolean)}" is not available. Run "${next}", then try again.` };
+  return {
+    kind: 'missing-dependency',
+    message: `Missing dependency: "${other.slice(1).find(Boolean)}" is not available. Run "${next}", then try again.`,
+  };
 }
 
 function installNode(name: string, plan: TestPlan, root: string): RunProblem {
   const install = `${packageManager(root, plan.cwd)} ${isDeclared(name, plan, root) ? 'install' : `add ${name}`}`;
-  return { kind: 'missing-dependency', message: `Missing dependency: "${name}" is not installed. Run "${install}", then try again.` };
+  return {
+    kind: 'missing-dependency',
+    message: `Missing dependency: "${name}" is not installed. Run "${install}", then try again.`,
+  };
 }
 
 function packageFolders(plan: TestPlan): string[] {
@@ -98,7 +120,8 @@ function isOwnModule(name: string, folder: string, depth = 0): boolean {
   return readdirSync(folder, { withFileTypes: true }).some((entry) => {
     if (/^(\.|node_modules$|site-packages$|__pycache__$|target$)/.test(entry.name)) return false;
     const inner = path.join(folder, entry.name);
-    if (!entry.isDirectory()) return /\.(py|[cm]?[jt]sx?)$/.test(entry.name) && isNearly(name, path.parse(entry.name).name);
+    if (!entry.isDirectory())
+      return /\.(py|[cm]?[jt]sx?)$/.test(entry.name) && isNearly(name, path.parse(entry.name).name);
     if (existsSync(path.join(inner, 'pyvenv.cfg'))) return false;
     return entry.name === name || (depth < 4 && isOwnModule(name, inner, depth + 1));
   });

@@ -3,7 +3,8 @@ import { type Folder, readIn, relativeTo } from './folder.js';
 import { findVenv, hasAbove } from './interpreter.js';
 import { joinWords, programName } from './step.js';
 
-export const pythonManifest = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|tox\.ini|pytest\.(ini|toml)|manage\.py|Pipfile|requirements\.txt)$/;
+export const pythonManifest =
+  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|tox\.ini|pytest\.(ini|toml)|manage\.py|Pipfile|requirements\.txt)$/;
 
 /** The folder's Python test files. The root needs no manifest, but then does not own the projects below it. */
 export function pythonTests(folder: Folder): string[] {
@@ -13,7 +14,9 @@ export function pythonTests(folder: Folder): string[] {
     const inTestFolder = folder.files.filter((file) => /^tests?\/(.*\/)?(?!__init__)[^/]+\.py$/.test(file));
     return tests.length > 0 || !configuresPytest(folder) ? tests : inTestFolder;
   }
-  const projects = manifests.map((file) => `${path.posix.dirname(file)}/`).filter((name) => !/(^|\/)tests?\/$/.test(name));
+  const projects = manifests
+    .map((file) => `${path.posix.dirname(file)}/`)
+    .filter((name) => !/(^|\/)tests?\/$/.test(name));
   return folder.path === '.' ? tests.filter((test) => !projects.some((project) => test.startsWith(project))) : [];
 }
 
@@ -30,7 +33,8 @@ export function leavesToUv(folder: Folder): boolean {
 /** The command that gives `args` to the project's Python. */
 export async function pythonCommand(folder: Folder, args: string[]): Promise<string> {
   const interpreter = await folder.interpreter();
-  if (leavesToUv(folder) && !(await interpreter?.canImport('pytest'))) return joinWords(['uv', 'run', 'python', ...args]);
+  if (leavesToUv(folder) && !(await interpreter?.canImport('pytest')))
+    return joinWords(['uv', 'run', 'python', ...args]);
   if (!interpreter) return joinWords(['python3', ...args]);
   const inside = relativeTo(folder.root, interpreter.path);
   const python = inside ? path.relative(path.join(folder.root, folder.path), interpreter.path) : interpreter.path;

@@ -6,7 +6,10 @@ import type { SourceMaps } from './source-maps.js';
 import type { ExecutedLines, TestResult, TestRun } from './test-run.js';
 
 /** Joins what the runners said: ids become unique, places become source lines, and failures are cleaned. */
-export function collectResults(reports: readonly Report[], maps: SourceMaps): Pick<TestRun, 'tests' | 'loadErrors' | 'executed'> {
+export function collectResults(
+  reports: readonly Report[],
+  maps: SourceMaps,
+): Pick<TestRun, 'tests' | 'loadErrors' | 'executed'> {
   const seen = new Map<string, number>();
   const texts = new Map<string, string>();
   const all: ExecutedLines = new Map();
@@ -23,7 +26,8 @@ export function collectResults(reports: readonly Report[], maps: SourceMaps): Pi
         ...placeOf(reported, count, maps, texts),
         status: reported.status,
       };
-      if (test.status === 'failed') test.failure = cleanFailure(reported.failure ?? '', reported.base ?? maps.root, maps);
+      if (test.status === 'failed')
+        test.failure = cleanFailure(reported.failure ?? '', reported.base ?? maps.root, maps);
       if (reported.rerun) test.rerun = reported.rerun;
       if (reported.executed) byTest.set(test.id, reported.executed);
       return test;
@@ -49,7 +53,12 @@ export function addLines(executed: ExecutedLines, file: string, numbers: Iterabl
 }
 
 /** Runners of compiled JavaScript give lines of code that is never on disk, so the title in the source comes first. */
-function placeOf(test: ReportedTest, occurrence: number, maps: SourceMaps, texts: Map<string, string>): Pick<TestResult, 'file' | 'line'> {
+function placeOf(
+  test: ReportedTest,
+  occurrence: number,
+  maps: SourceMaps,
+  texts: Map<string, string>,
+): Pick<TestResult, 'file' | 'line'> {
   if (!test.file) return {};
   const file = maps.sourceOf(test.file);
   const mapped = test.line === undefined ? undefined : maps.original(test.file, test.line).line;
@@ -60,7 +69,8 @@ function placeOf(test: ReportedTest, occurrence: number, maps: SourceMaps, texts
   let from = 0;
   for (const suite of test.suites) from = findTitle(text, suite, from) ?? from;
   let index = findTitle(text, test.name, from);
-  for (let left = occurrence - 1; left > 0 && index !== undefined; left--) index = findTitle(text, test.name, index + 1) ?? index;
+  for (let left = occurrence - 1; left > 0 && index !== undefined; left--)
+    index = findTitle(text, test.name, index + 1) ?? index;
   const line = index === undefined ? mapped : lineAt(text, index);
   return line ? { file, line } : { file };
 }

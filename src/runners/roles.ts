@@ -30,7 +30,8 @@ const checkers =
   /^(eslint|oxlint|tslint|jshint|jscs|standard|semistandard|ts-standard|xo|biome|prettier|dprint|stylelint|markdownlint(-cli2?)?|remark|cspell|tsd|dtslint|tstyche|attw|publint|knip|depcheck|flow|ruff|flake8|pylint|mypy|pyright|black|isort|golangci-lint|staticcheck)$/;
 const chores =
   /^((npm|pnpm|yarn)( npm)? (audit|outdated|ci|install|i)|snyk|nsp|audit-ci|better-npm-audit|pip-audit|cargo audit|govulncheck|codecov|coveralls|(nyc|c8) (report|check-coverage))( |$)/;
-const tidying = /^(rm|rimraf|del|del-cli|mkdir|mkdirp|cp|cpy|copyfiles|mv|shx|echo|tsc|babel|rollup|webpack|esbuild|tsup|swc|vite)$/;
+const tidying =
+  /^(rm|rimraf|del|del-cli|mkdir|mkdirp|cp|cpy|copyfiles|mv|shx|echo|tsc|babel|rollup|webpack|esbuild|tsup|swc|vite)$/;
 
 function roleOf(step: Step, words: string[] | undefined): Role {
   const all = (words ?? step.text.trim().split(/\s+/)).filter((word, index) => index > 0 || word !== 'npx');
@@ -39,9 +40,12 @@ function roleOf(step: Step, words: string[] | undefined): Role {
   const script = step.script?.name ?? '';
   const single = words !== undefined || !/[;&|]/.test(step.text);
   if (single && (chores.test(line) || /(^|[:_-])audit/.test(script))) return 'chore';
-  if (single && (checkers.test(program) || /^(vue-)?tsc .*--noEmit|^go vet|^cargo (clippy|fmt)/.test(line))) return 'check';
-  if (/(^|[:_-])(\w*lint\w*|format|fmt|prettier|type-?check|check[:-]types?|test[:-]typ\w+)($|[:_-])/.test(script)) return 'check';
+  if (single && (checkers.test(program) || /^(vue-)?tsc .*--noEmit|^go vet|^cargo (clippy|fmt)/.test(line)))
+    return 'check';
+  if (/(^|[:_-])(\w*lint\w*|format|fmt|prettier|type-?check|check[:-]types?|test[:-]typ\w+)($|[:_-])/.test(script))
+    return 'check';
   if (single && tidying.test(program)) return 'build';
-  const namedAsTest = /^test|^(unit|spec)/.test(script) && !/build|compile|setup|prepare|clean|generate/.test(`${script} ${line}`);
+  const namedAsTest =
+    /^test|^(unit|spec)/.test(script) && !/build|compile|setup|prepare|clean|generate/.test(`${script} ${line}`);
   return namedAsTest && /test|spec|\b(ava|tape?|uvu|jasmine|karma)\b/.test(line) ? 'test' : 'build';
 }

@@ -48,7 +48,10 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
   const preparing = step.role !== 'test' || plan.report ? [] : runner ? [runner] : runners;
   const listeners: Listener[] = preparing.flatMap((one) => one.prepare(launch) ?? []);
   const needed = wrappers.filter((wrapper) => isNeeded(wrapper, launch, step, request));
-  const argv = step.words && [...needed.flatMap((wrapper) => wrapper.words), ...inSandbox(launch.words ?? words, step, request)];
+  const argv = step.words && [
+    ...needed.flatMap((wrapper) => wrapper.words),
+    ...inSandbox(launch.words ?? words, step, request),
+  ];
   const lines = splitLines((line) => listeners.forEach((listener) => listener.onLine(line)));
   const result = await options.execute(commandOf(step, argv, launch, request), {
     cwd: launch.cwd,
@@ -71,10 +74,16 @@ function keptPaths(step: PlannedStep, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv
 }
 
 /** A wrapper that only finds a program costs its start-up in every run, and a coverage tool fails a partial run. */
-function isNeeded({ kind, words }: Unwrapped['wrappers'][number], launch: Launch, step: PlannedStep, request: StepRequest): boolean {
+function isNeeded(
+  { kind, words }: Unwrapped['wrappers'][number],
+  launch: Launch,
+  step: PlannedStep,
+  request: StepRequest,
+): boolean {
   if (!step.runner) return true;
   const plain = !words.some((word) => word.startsWith('-') && !/^--(no|no-install|frozen|locked|no-sync)?$/.test(word));
-  if (kind === 'coverage') return !launch.only && (!launch.coverage || words.some((word) => /^--(check-coverage|100)/.test(word)));
+  if (kind === 'coverage')
+    return !launch.only && (!launch.coverage || words.some((word) => /^--(check-coverage|100)/.test(word)));
   if (kind === 'node') return !plain || needsPackageManager(request.plan.root, step.cwd);
   if (kind !== 'python' || programName(words[0]) !== 'uv' || !plain || !request.options.python) return true;
   return !existsSync(path.join(request.plan.python ?? '', '../../pyvenv.cfg'));
@@ -91,7 +100,12 @@ function inSandbox(words: string[], step: PlannedStep, { plan, options }: StepRe
   return [existsSync(beside) ? beside : real, ...rest];
 }
 
-function commandOf(step: PlannedStep, argv: string[] | undefined, launch: Launch, { plan, options }: StepRequest): string | string[] {
+function commandOf(
+  step: PlannedStep,
+  argv: string[] | undefined,
+  launch: Launch,
+  { plan, options }: StepRequest,
+): string | string[] {
   const merge = launch.mergeStreams && process.platform !== 'win32';
   if (argv && !argv.some((word) => step.globs.includes(word))) {
     return merge ? ['sh', '-c', 'exec "$@" 2>&1', 'sh', ...argv] : argv;

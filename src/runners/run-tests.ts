@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { upwards } from './folder.js';
 import { bounded } from './lines.js';
 import type { TestPlan } from './plan.js';
 import { findProblem } from './problems.js';
@@ -8,8 +7,9 @@ import { collectResults } from './results.js';
 import type { PlannedStep } from './roles.js';
 import { runStep, type StepRun } from './run-step.js';
 import type { Report } from './runner.js';
+import { keepOnly, mayRun, selectionOf } from './selection.js';
 import { SourceMaps } from './source-maps.js';
-import type { Rerun, TestResult, TestRun } from './test-run.js';
+import type { TestResult, TestRun } from './test-run.js';
 
 export interface RunOptions {
   /** The copy. */
@@ -23,7 +23,7 @@ export interface RunOptions {
     command: string | string[],
     options: { cwd: string; env: NodeJS.ProcessEnv; onOutput?(text: string, stream: string): void },
   ): Promise<Pick<TestRun, 'ending' | 'exitCode' | 'output' | 'durationMs'>>;
-  /** Tests of an earlier run. The result holds these alone. */
+  /** Tests of an earlier run; the result holds these alone. One with an empty id stands for all tests of its file. */
   only?: readonly TestResult[];
   /** Tests of an earlier run, whose packages are run whole. */
   packagesOf?: readonly TestResult[];
@@ -33,7 +33,7 @@ export interface RunOptions {
 export async function runTests(plan: TestPlan, given: RunOptions): Promise<TestRun> {
   // Runners report real paths.
   const options = { ...given, root: realpathSync(given.root) };
-  const only = selectionOf(options);
+  const only = selectionOf(plan, options.only, options.packagesOf);
   const runs: StepRun[] = [];
   for (const [index, step] of plan.steps.entries()) {
     const own = only?.filter((rerun) => mayRun(step, rerun));
@@ -45,7 +45,7 @@ export async function runTests(plan: TestPlan, given: RunOptions): Promise<TestR
   }
 
   const reports = runs.flatMap((run) => run.reports);
-  const perTest = only ?? plan.runner ?? plan.report ?? reports.length > 0;
+  const perTest = plan.runner ?? plan.report ?? (reports.length > 0 || options.only?.some((test) => test.id));
   const run: TestRun = {
     ending: runs.at(-1)?.ending ?? 'exited',
     exitCode: (runs.find((one) => one.exitCode !== 0) ?? { exitCode: 0 }).exitCode,
@@ -59,25 +59,6 @@ export async function runTests(plan: TestPlan, given: RunOptions): Promise<TestR
   return problem ? { ...run, problem } : run;
 }
 
-/** Nothing, if everything has to run. */
-function selectionOf({ only, packagesOf }: RunOptions): Rerun[] | undefined {
-  const tests = only?.length ? only : (packagesOf ?? []);
-  const reruns = tests.flatMap((test) => test.rerun ?? []);
-  if (reruns.length === 0 || reruns.length < tests.length) return undefined;
-  if (only?.length) return reruns;
-  return reruns.map(({ runner, unit }) => ({ runner, unit: byFile(runner) ? path.posix.dirname(unit) : unit, names: [] }));
-}
-
-function byFile(runner: string): boolean {
-  return runner !== 'go test' && runner !== 'cargo test';
-}
-
-function mayRun(step: PlannedStep, rerun: Rerun): boolean {
-  if (!step.runner) return true;
-  if (step.runner !== rerun.runner) return false;
-  return !byFile(rerun.runner) || upwards(rerun.unit).includes(step.cwd) || step.text.includes('..');
-}
-
 /** The step's reports, and a load error for whatever went wrong that they do not explain. */
 function accountFor(run: StepRun, step: PlannedStep, cwd: string, plan: TestPlan): Report[] {
   if (run.ending !== 'exited') return run.reports;
@@ -86,12 +67,18 @@ function accountFor(run: StepRun, step: PlannedStep, cwd: string, plan: TestPlan
     loadErrors: [{ message: `${cause}\n${run.output.slice(-4000)}`, base: cwd }],
     complete: true,
   });
-  const isRed = (report: Report): boolean => report.loadErrors.length > 0 || report.tests.some((test) => test.status === 'failed');
+  const isRed = (report: Report): boolean =>
+    report.loadErrors.length > 0 || report.tests.some((test) => test.status === 'failed');
   const expected = step.runner !== undefined && !plan.report;
   const early = run.reports.some((report) => !report.complete) || (expected && run.reports.length === 0);
   if (run.exitCode === 0 && early) {
-    const reports = run.reports.map((report) => ({ ...report, tests: report.tests.filter((test) => test.status !== 'passed') }));
-    return reports.some(isRed) ? reports : [...reports, fault('The process ended with exit code 0 before its tests were over.')];
+    const reports = run.reports.map((report) => ({
+      ...report,
+      tests: report.tests.filter((test) => test.status !== 'passed'),
+    }));
+    return reports.some(isRed)
+      ? reports
+      : [...reports, fault('The process ended with exit code 0 before its tests were over.')];
   }
   const empty = run.reports.length > 0 && run.reports.every((report) => report.complete && report.tests.length === 0);
   if (run.exitCode === 0 || run.reports.some(isRed) || empty || noTests.test(run.output)) return run.reports;
@@ -100,12 +87,3 @@ function accountFor(run: StepRun, step: PlannedStep, cwd: string, plan: TestPlan
 }
 
 const noTests = /^(Error: )?No (tests?|test files) found|^no packages to test|^Could not find '/m;
-
-/** Runners select by name, so namesakes run too. Their results, and the exit code that they cause, are not asked for. */
-function keepOnly(run: TestRun, only: readonly TestResult[]): void {
-  const ids = new Set(only.map((test) => test.id));
-  const wasRed = run.tests.some((test) => test.status === 'failed');
-  run.tests = run.tests.filter((test) => ids.has(test.id));
-  const allPassed = run.tests.length === ids.size && run.tests.every((test) => test.status === 'passed');
-  if (wasRed && allPassed && run.ending === 'exited' && run.loadErrors.length === 0) run.exitCode = 0;
-}

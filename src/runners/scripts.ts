@@ -44,7 +44,8 @@ interface Call {
 
 function stepsOf({ folder, name, args }: Call, root: string): Step[] {
   const scripts = readPackage(root, folder)?.scripts ?? {};
-  const modernYarn = packageManager(root, folder) === 'yarn' && upwards(folder).some((above) => readText(root, above, '.yarnrc.yml'));
+  const modernYarn =
+    packageManager(root, folder) === 'yarn' && upwards(folder).some((above) => readText(root, above, '.yarnrc.yml'));
   return (modernYarn ? [name] : [`pre${name}`, name, `post${name}`]).flatMap((part) => {
     const text = scripts[part];
     if (typeof text !== 'string' || !text.trim()) return [];
@@ -70,21 +71,27 @@ function callsOf(words: string[], cwd: string, packages: Packages): Call[] | und
   // Builds of several packages have an order that only the package manager knows.
   if (all && !/^test/.test(name)) return undefined;
   const named = members.map((member) =>
-    workspace.find((one) => one === path.posix.join(folder, member) || readPackage(packages.root, one)?.name === member),
+    workspace.find(
+      (one) => one === path.posix.join(folder, member) || readPackage(packages.root, one)?.name === member,
+    ),
   );
   const chosen = members.length > 0 ? named : workspace.filter((member) => scriptsIn(member).includes(name));
   const known = chosen.filter((member) => member !== undefined).filter((member) => scriptsIn(member).includes(name));
   return known.length === chosen.length ? known.map((member) => ({ folder: member, name, args })) : undefined;
 }
 
-function readCall(program: string, words: string[]): { name: string; args: string[]; members: string[]; all: boolean } | undefined {
+function readCall(
+  program: string,
+  words: string[],
+): { name: string; args: string[]; members: string[]; all: boolean } | undefined {
   const call = { name: '', args: [] as string[], members: [] as string[], all: false };
   const memberFlag = program === 'npm' ? /^(-w|--workspace)(=|$)/ : /^(-F|--filter|workspace)(=|$)/;
   let explicit = false;
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (word === '--') return call.name ? { ...call, args: [...call.args, ...words] } : undefined;
     else if (call.name && program !== 'npm') return { ...call, args: [word, ...words] };
-    else if (memberFlag.test(word)) call.members.push(word.includes('=') ? word.replace(/^.*?=/, '') : (words.shift() ?? ''));
+    else if (memberFlag.test(word))
+      call.members.push(word.includes('=') ? word.replace(/^.*?=/, '') : (words.shift() ?? ''));
     else if (/^(-r|--recursive|-ws|--workspaces|workspaces)$/.test(word)) call.all = true;
     else if (/^(-s|--silent|-q|--quiet|--if-present|--parallel|--stream)$/.test(word)) continue;
     else if (!explicit && !call.name && /^(run|run-script|--run)$/.test(word)) explicit = true;
@@ -99,12 +106,20 @@ function readCall(program: string, words: string[]): { name: string; args: strin
 
 /** The scripts that npm-run-all is given, one after the other. */
 function listedCalls(words: string[], folder: string, scripts: string[]): Call[] | undefined {
-  const patterns = words.filter((word) => !/^(-[spcln]|--(serial|sequential|parallel|silent|print-label|print-name|continue-on-error|aggregate-output))$/.test(word));
+  const patterns = words.filter(
+    (word) =>
+      !/^(-[spcln]|--(serial|sequential|parallel|silent|print-label|print-name|continue-on-error|aggregate-output))$/.test(
+        word,
+      ),
+  );
   const slashed = (name: string): string => name.replaceAll(':', '/');
-  const groups = patterns.map((pattern) => scripts.filter((name) => picomatch.isMatch(slashed(name), slashed(pattern))));
+  const groups = patterns.map((pattern) =>
+    scripts.filter((name) => picomatch.isMatch(slashed(name), slashed(pattern))),
+  );
   const names = groups.flat();
   // A server that runs beside the tests never ends by itself.
-  if (groups.some((group) => group.length === 0) || names.some((name) => /serve|start|watch|dev\b/.test(name))) return undefined;
+  if (groups.some((group) => group.length === 0) || names.some((name) => /serve|start|watch|dev\b/.test(name)))
+    return undefined;
   return names.map((name) => ({ folder, name, args: [] }));
 }
 

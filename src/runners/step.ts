@@ -65,7 +65,8 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
-const shellOwn = /^(cd|export|set|unset|source|\.|exit|exec|eval|if|for|while|case|trap|ulimit|umask|time|command|[!{:])$/;
+const shellOwn =
+  /^(cd|export|set|unset|source|\.|exit|exec|eval|if|for|while|case|trap|ulimit|umask|time|command|[!{:])$/;
 
 /** Takes `A=1`, also behind `env` or `cross-env`, off the front of `words`. */
 function takeAssignments(words: string[]): Record<string, string> {

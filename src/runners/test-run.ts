@@ -17,7 +17,7 @@ export interface TestResult {
 /** How a runner finds a test again. */
 export interface Rerun {
   runner: string;
-  /** What the runner loads to reach the test: a root-relative file, which may be a built one, or a package. */
+  /** The root-relative file that the runner loads to reach the test, which may be a built one; or a folder. */
   unit: string;
   names: string[];
 }

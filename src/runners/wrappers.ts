@@ -33,5 +33,8 @@ const programs =
   /^(python[\d.]*|py\.?test|coverage|node|tsx|_?mocha|ts-mocha|jest|vitest|react-scripts|go|cargo|nyc|c8|tsc|eslint|prettier)$/;
 
 function startsProgram(word: string, before: string): boolean {
-  return programs.test(programName(word)) && !/^(--with|--python|--package|--group|--extra|--name|-[pnr]|--require)$/.test(before);
+  return (
+    programs.test(programName(word)) &&
+    !/^(--with|--python|--package|--group|--extra|--name|-[pnr]|--require)$/.test(before)
+  );
 }
