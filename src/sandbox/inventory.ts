@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import type { ProjectConfig } from '../workspace/config.js';
+import { type FileEntry, listIgnored, listWorkingFiles, statOf } from '../workspace/files.js';
+import { walk } from './copy.js';
+import { limits } from './limits.js';
+import { isUnder } from './paths.js';
+
+/** What the workspace holds, sorted by how the sandbox treats it. All paths are relative to the root. */
+export interface Inventory {
+  /** Not git-ignored. */
+  working: FileEntry[];
+  /** Git-ignored, and copied all the same. */
+  ignored: FileEntry[];
+  /** Git-ignored `.env` files that the configuration does not name. */
+  envFiles: FileEntry[];
+  /** Git-ignored folders. */
+  ignoredFolders: string[];
+  virtualEnvironments: string[];
+  nodeModules: string[];
+  nestedRepositories: string[];
+}
+
+const envFile = /(^|\/)(\.env([.-][^/]*)?|\.envrc|[^/]+\.env)$/;
+// These record what a tool has already done, which is not true of the copy.
+const toolState = /(\.py[co]|\.tsbuildinfo|(^|\/)\.(eslintcache|coverage|testmondata[^/]*))$/;
+// An editable install keeps its version and entry points here.
+const installData = /\.egg-info$/;
+
+export async function takeInventory(root: string, config: ProjectConfig): Promise<Inventory> {
+  const [{ entries, nestedRepositories }, topIgnored] = await Promise.all([listWorkingFiles(root), listIgnored(root)]);
+  const listed = topIgnored;
+  for (const nested of nestedRepositories) {
+    for (const name of await listIgnored(path.join(root, nested))) listed.push(`${nested}/${name}`);
+  }
+  const { folders, loose } = splitIgnored(root, listed);
+
+  const links = [...entries, ...loose].filter((entry) => entry.kind === 'link').map((entry) => entry.path);
+  const unignored = entries
+    .filter((entry) => entry.path.endsWith('/pyvenv.cfg'))
+    .map((e) => path.posix.dirname(e.path));
+  const virtualEnvironments = [...folders, ...links, ...unignored].filter((folder) => isVenv(path.join(root, folder)));
+  const nodeModules = [...folders, ...links].filter(
+    (folder) => path.posix.basename(folder) === 'node_modules' && fs.existsSync(path.join(root, folder)),
+  );
+  const isPlain = ({ path: file }: FileEntry): boolean =>
+    !nodeModules.includes(file) && !virtualEnvironments.some((venv) => isUnder(venv, file));
+
+  const named = namedIgnored(root, config.copyIgnored ?? [], folders, loose).filter(isPlain);
+  const namedPaths = new Set(named.map((entry) => entry.path));
+  const installed = folders.filter((folder) => installData.test(folder)).flatMap((folder) => [...walk(root, folder)]);
+  const others = [...loose, ...installed].filter(
+    (e) => isPlain(e) && !namedPaths.has(e.path) && !toolState.test(e.path),
+  );
+  return {
+    working: entries.filter(isPlain),
+    ignored: [...named, ...smallest(others.filter((entry) => !envFile.test(entry.path)))],
+    envFiles: others.filter((entry) => envFile.test(entry.path)),
+    ignoredFolders: folders,
+    virtualEnvironments,
+    nodeModules,
+    nestedRepositories,
+  };
+}
+
+export function venvPython(venv: string): string {
+  return process.platform === 'win32' ? path.join(venv, 'Scripts', 'python.exe') : path.join(venv, 'bin', 'python');
+}
+
+function isVenv(folder: string): boolean {
+  return fs.existsSync(path.join(folder, 'pyvenv.cfg')) && fs.existsSync(venvPython(folder));
+}
+
+/**
+ * git also names a folder that merely holds nothing but ignored files, and then names those too. Such files are loose,
+ * unless the folder ignores itself with a `.gitignore` of its own, as caches do.
+ */
+function splitIgnored(root: string, listed: string[]): { folders: string[]; loose: FileEntry[] } {
+  const names = new Set(listed);
+  const parents = new Set(listed.map((name) => `${path.posix.dirname(name)}/`));
+  const ignoresItself = (name: string): boolean => name.endsWith('/') && names.has(`${name}.gitignore`);
+  const closed = listed.filter(ignoresItself);
+  const open = listed.filter((name) => !closed.some((folder) => name !== folder && name.startsWith(folder)));
+  return {
+    folders: open
+      .filter((name) => name.endsWith('/') && (ignoresItself(name) || !parents.has(name)))
+      .map((name) => name.slice(0, -1)),
+    loose: open.filter((name) => !name.endsWith('/')).flatMap((name) => entryOf(root, name)),
+  };
+}
+
+function namedIgnored(root: string, patterns: string[], folders: string[], loose: FileEntry[]): FileEntry[] {
+  const globs = patterns.map((pattern) => path.posix.normalize(pattern.replaceAll('\\', '/')).replace(/^\/|\/$/g, ''));
+  if (globs.length === 0) return [];
+  const matchesGlob = picomatch([...globs, ...globs.map((glob) => `${glob}/**`)], { dot: true });
+  const matches = (file: string): boolean => globs.some((glob) => isUnder(glob, file)) || matchesGlob(file);
+  const bases = globs.map((glob) => picomatch.scan(glob).base);
+  const found = loose.filter((entry) => matches(entry.path));
+  for (const folder of folders) {
+    if (!matches(folder) && !bases.some((base) => !base || isUnder(base, folder) || isUnder(folder, base))) continue;
+    // A glob for any depth is meant for the project's own files.
+    if (/(^|\/)node_modules$/.test(folder) && !globs.some((glob) => glob.includes('node_modules'))) continue;
+    for (const entry of walk(root, folder)) if (matches(entry.path)) found.push(entry);
+  }
+  return found;
+}
+
+/** Logs and dumps lie loose too. The small files are the ones that tests need. */
+function smallest(entries: FileEntry[]): FileEntry[] {
+  let bytes = 0;
+  return entries
+    .sort((a, b) => a.bytes - b.bytes)
+    .slice(0, limits.looseFiles)
+    .filter((entry) => (bytes += entry.bytes) <= limits.looseBytes);
+}
+
+function entryOf(root: string, file: string): FileEntry[] {
+  const stat = statOf(path.join(root, file));
+  if (stat?.isSymbolicLink()) return [{ path: file, kind: 'link', bytes: 0 }];
+  return stat?.isFile() ? [{ path: file, kind: 'file', bytes: stat.size }] : [];
+}

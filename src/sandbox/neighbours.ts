@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { FileEntry } from '../workspace/files.js';
+import type { Copy } from './copy.js';
+import { within } from './paths.js';
+
+/** Folders outside the workspace that its manifests reach with `..`, such as a Go `replace` or a Cargo `path`. */
+export interface Neighbours {
+  /** The lowest folder that holds the workspace and all of them. The sandbox repeats the way down from it. */
+  ancestor: string;
+  folders: string[];
+  /** Manifests that name the workspace by its absolute path, so that a build would read the real source. */
+  absoluteManifests: string[];
+}
+
+const manifestNames = ['go.mod', 'go.work', 'Cargo.toml'];
+const pathInManifest = /"((?:\.\.|\/|[A-Z]:)[^"\n]*)"|'((?:\.\.|\/)[^'\n]*)'|(?<=\s)((?:\.\.|\/)[^\s)]*)/g;
+
+export function findNeighbours(root: string, entries: readonly FileEntry[]): Neighbours {
+  const own = entries.filter((entry) => manifestNames.includes(path.posix.basename(entry.path)));
+  // A set also visits what is added to it during the loop: a neighbour can have neighbours.
+  const manifests = new Set(own.map((entry) => path.join(root, entry.path)));
+  const folders = new Set<string>();
+  const absoluteManifests = new Set<string>();
+  let ancestor = path.dirname(root);
+  for (const manifest of manifests) {
+    for (const written of pathsIn(manifest)) {
+      const folder = path.resolve(path.dirname(manifest), written);
+      const found = manifestNames.map((name) => path.join(folder, name)).filter((file) => fs.existsSync(file));
+      if (found.length === 0) continue;
+      if (within(root, folder) !== undefined) {
+        if (path.isAbsolute(written) && !manifest.endsWith('go.work')) absoluteManifests.add(manifest);
+      } else if (!path.isAbsolute(written) && within(folder, root) === undefined) {
+        folders.add(folder);
+        found.forEach((file) => manifests.add(file));
+        while (within(ancestor, folder) === undefined) ancestor = path.dirname(ancestor);
+      }
+    }
+  }
+  return { ancestor, folders: [...folders].sort(), absoluteManifests: [...absoluteManifests] };
+}
+
+/** Links each neighbour where the copy expects it, and the `node_modules` that Node would find above the workspace. */
+export function linkNeighbours(copy: Copy, { ancestor, folders, absoluteManifests }: Neighbours): void {
+  const { root, tree } = copy;
+  for (let folder of folders) {
+    // A neighbour may need the folders above it, as a member of a Cargo workspace does.
+    while (within(path.dirname(folder), root) === undefined) folder = path.dirname(folder);
+    const link = path.join(tree.top, path.relative(ancestor, folder));
+    if (!tree.kindOf(link)) tree.addLink(link, folder);
+  }
+  const packages = findAbove(root, 'node_modules');
+  const link = path.join(tree.top, 'node_modules');
+  if (packages && !tree.kindOf(link)) tree.addLink(link, packages);
+
+  for (const manifest of absoluteManifests) {
+    copy.onNotice?.(
+      `${within(root, manifest) ?? manifest} names a part of the workspace by its absolute path, so the tests ` +
+        'build that part unpatched. Make the path relative.',
+    );
+  }
+}
+
+/** The nearest `name` in a folder above `root`. */
+export function findAbove(root: string, name: string): string | undefined {
+  const parent = path.dirname(root);
+  if (parent === root) return undefined;
+  return fs.existsSync(path.join(parent, name)) ? path.join(parent, name) : findAbove(parent, name);
+}
+
+function pathsIn(manifest: string): string[] {
+  if (!fs.existsSync(manifest)) return [];
+  return [...fs.readFileSync(manifest, 'utf8').matchAll(pathInManifest)].map((m) => m[1] ?? m[2] ?? m[3] ?? '');
+}

@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { FileChange } from '../workspace/file-change.js';
+import { statOf } from '../workspace/files.js';
+import { runProcess } from '../workspace/process.js';
+import { UserError } from '../workspace/user-error.js';
+import { walk } from './copy.js';
+import { type Reading, readingsOf } from './patch-text.js';
+import { isUnder, within } from './paths.js';
+import type { Prepared } from './prepare.js';
+
+export interface AppliedPatch {
+  changes: FileChange[];
+  /** False if it changed what no fingerprint holds: a mode, a link, or a git-ignored file. */
+  isPlainContent: boolean;
+}
+
+const applyTimeoutMs = 120_000;
+
+/**
+ * Applies anyone's unified diff to the clean copy. git does the writing: it takes renames, modes and binary files,
+ * and refuses a path that leaves the tree, enters `.git` or passes through a link.
+ */
+export async function applyPatch(prepared: Prepared, patch: Buffer, folder: string): Promise<AppliedPatch> {
+  const { root, copyRoot, tree } = prepared.copy;
+  const exists = (file: string): boolean => tree.kindOf(path.join(copyRoot, file)) === 'file';
+  const readings = readingsOf(patch, { root, folder, exists });
+  const complaints: string[] = [];
+  for (const reading of readings) {
+    const complaint = await gitApply(prepared, reading);
+    if (complaint === undefined) return describe(prepared);
+    complaints.push(complaint);
+  }
+  for (const reading of readings) {
+    if ((await gitApply(prepared, { ...reading, flags: [...reading.flags, '--reverse', '--check'] })) === undefined) {
+      throw new UserError('The workspace already has this patch. Verify it without one.', 'patch-already-applied');
+    }
+  }
+  throw new UserError(
+    `The patch does not apply to the workspace as it is now: ${complaints[0]}. Make it again from the current files.`,
+    'bad-patch',
+  );
+}
+
+/** Gives git's complaint if it refused, and then nothing was written. */
+async function gitApply({ copy, env, temp }: Prepared, { text, flags }: Reading): Promise<string | undefined> {
+  const file = path.join(temp, 'patch');
+  fs.writeFileSync(file, text, 'latin1');
+  const result = await runProcess({
+    command: ['git', '-c', 'apply.ignoreWhitespace=no', 'apply', '--whitespace=nowarn', ...flags, file],
+    cwd: copy.copyRoot,
+    env,
+    timeoutMs: applyTimeoutMs,
+    signal: copy.signal,
+  });
+  fs.rmSync(file);
+  copy.signal?.throwIfAborted();
+  if (result.exitCode === 0) return undefined;
+  const lines = result.output.trim().split('\n').slice(0, 4);
+  return lines.map((line) => line.replace(/^(error|fatal): /, '')).join('; ');
+}
+
+async function describe({ copy, snapshot, env }: Prepared): Promise<AppliedPatch> {
+  const { copyRoot, tree } = copy;
+  const paths = tree.differences().flatMap((target) => {
+    const top = within(copyRoot, target) ?? '';
+    const now = statOf(target)?.isDirectory() ? [...walk(copyRoot, top)].map((entry) => entry.path) : [];
+    const earlier = tree.kindOf(target) === 'folder' ? snapshot.files.filter((file) => isUnder(top, file)) : [];
+    return now.length + earlier.length > 0 ? [...now, ...earlier] : [top];
+  });
+
+  let isPlainContent = true;
+  const changes = [...new Set(paths)].sort().map((relative) => {
+    const file = path.join(copyRoot, relative);
+    const stat = statOf(file);
+    const changesMode = stat && (stat.mode & 0o100) !== ((tree.modeOf(file) ?? 0) & 0o100);
+    if (changesMode || stat?.isSymbolicLink() || tree.kindOf(file) === 'link') isPlainContent = false;
+    return { path: relative, before: tree.read(file) ?? null, after: stat?.isFile() ? fs.readFileSync(file) : null };
+  });
+  const members = new Set(snapshot.files);
+  const others = changes.filter((change) => !members.has(change.path));
+  if (others.some((change) => change.before)) isPlainContent = false;
+  for (let start = 0; start < others.length && isPlainContent; start += 100) {
+    const command = ['git', 'check-ignore', '--', ...others.slice(start, start + 100).map((c) => `./${c.path}`)];
+    isPlainContent = (await runProcess({ command, cwd: copyRoot, env, timeoutMs: applyTimeoutMs })).exitCode === 1;
+  }
+  return { changes, isPlainContent };
+}

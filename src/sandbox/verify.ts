@@ -1,0 +1,155 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { planTests } from '../runners/plan.js';
+import { countTests, type Evidence, isGreen, type TestCounts } from '../runners/test-run.js';
+import type { TestResult, TestRun } from '../runners/test-run.js';
+import { loadConfig } from '../workspace/config.js';
+import type { Overlay } from '../workspace/file-change.js';
+import { findRoot } from '../workspace/git.js';
+import { recordReceipt } from '../workspace/receipts.js';
+import { messageOf, UserError } from '../workspace/user-error.js';
+import { inMegabytes, limits } from './limits.js';
+import { type AppliedPatch, applyPatch } from './patch-file.js';
+import { realPathOf, within } from './paths.js';
+import { type RunLimits, Sandbox } from './sandbox.js';
+
+export const defaultTestTimeoutMs = 600_000;
+
+export interface VerifyRequest {
+  folder: string;
+  /** A unified diff, as it was saved. */
+  patch?: Buffer;
+  testCommand?: string;
+  python?: string;
+  /** The bytes that unsaved buffers would have on disk, by absolute path. */
+  unsaved?: Map<string, Buffer>;
+  testTimeoutMs?: number;
+}
+
+export interface VerifyFront {
+  cancel: AbortSignal;
+  onProgress?(message: string): void;
+  onNotice?(message: string): void;
+  confirmEnvFiles?(paths: string[]): Promise<boolean>;
+}
+
+export interface VerifyResult {
+  outcome: 'green' | 'red' | 'timed-out' | 'error';
+  message: string;
+  /** `cancelled`, a run's problem, or the code of a `UserError`. */
+  errorCode?: string;
+  command?: string;
+  evidence: Evidence;
+  tests: TestCounts;
+  failed: TestResult[];
+  /** The files that the patch changed, if there was one. */
+  patchedFiles?: string[];
+  output: string;
+}
+
+/** Runs the tests in a sandbox, with the patch if there is one, and records a receipt. Never throws. */
+export async function verify(request: VerifyRequest, front: VerifyFront): Promise<VerifyResult> {
+  try {
+    return await verifyOrThrow(request, front);
+  } catch (error) {
+    const errorCode = front.cancel.aborted ? 'cancelled' : error instanceof UserError ? error.code : undefined;
+    const message = front.cancel.aborted ? 'Cancelled. Nothing was recorded.' : messageOf(error);
+    return {
+      outcome: 'error',
+      message,
+      errorCode,
+      evidence: 'exit-code',
+      tests: countTests([]),
+      failed: [],
+      output: '',
+    };
+  }
+}
+
+/** Unsaved buffers by root-relative path. Those of other folders are left out. */
+export function unsavedOverlay(root: string, unsaved: ReadonlyMap<string, Buffer> | undefined): Overlay {
+  return new Map(
+    [...(unsaved ?? [])].flatMap(([file, bytes]) => {
+      const relative = within(root, realPathOf(path.resolve(root, file)));
+      return relative ? [[relative, bytes] as const] : [];
+    }),
+  );
+}
+
+async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promise<VerifyResult> {
+  const { patch, testCommand: command, python, testTimeoutMs: timeoutMs = defaultTestTimeoutMs } = request;
+  if (patch && patch.length > limits.patchBytes) throw patchTooLarge();
+  const folder = realPathOf(path.resolve(request.folder));
+  const root = await findRoot(folder);
+  const config = await loadConfig(root);
+  const plan = await planTests({ root, folder, config, command, python });
+
+  front.onProgress?.('Copying the workspace');
+  const { cancel: signal, confirmEnvFiles, onNotice } = front;
+  const unsaved = unsavedOverlay(root, request.unsaved);
+  const sandbox = await Sandbox.create({ root, config, plan, unsaved, signal, confirmEnvFiles, onNotice });
+  try {
+    let applied: AppliedPatch | undefined;
+    const run = await sandbox.runEdited(
+      async (prepared) => {
+        applied = patch && (await applyPatch(prepared, patch, within(root, folder) ?? ''));
+        front.onProgress?.(`Running ${plan.command}`);
+      },
+      { timeoutMs, signal },
+    );
+    const isBroken = run.problem && !(patch && (await isPatchToBlame(sandbox, run, { timeoutMs, signal })));
+    signal.throwIfAborted();
+
+    const tests = countTests(run.tests);
+    const patchedFiles = applied?.changes.map((change) => change.path);
+    const failed = run.tests.filter((test) => test.status === 'failed');
+    const facts = { command: plan.command, evidence: run.evidence, tests, failed, patchedFiles, output: run.output };
+    if (run.problem && isBroken) {
+      return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };
+    }
+
+    const outcome = run.ending === 'timed-out' ? 'timed-out' : isGreen(run) ? 'green' : 'red';
+    const content = await sandbox.fingerprint(applied?.changes);
+    // A patch that changes more than content gets a fingerprint that no workspace has.
+    const fingerprint =
+      patch && !applied?.isPlainContent ? createHash('sha256').update(content).update(patch).digest('hex') : content;
+    await recordReceipt(root, {
+      source: 'verify',
+      command: plan.command,
+      outcome,
+      tests,
+      fingerprint,
+      patchedFiles,
+    }).catch((error: unknown) => onNotice?.(messageOf(error)));
+    return { outcome, message: describeRun(run, patch ? ' with the patch' : '', timeoutMs), ...facts };
+  } finally {
+    await sandbox.dispose();
+  }
+}
+
+export function patchTooLarge(): UserError {
+  return new UserError(`The patch is over ${inMegabytes(limits.patchBytes)}. Split it.`, 'bad-patch');
+}
+
+/** A patch that imports a missing module or removes the tests is red. The project's set-up is not at fault. */
+async function isPatchToBlame(sandbox: Sandbox, run: TestRun, limits: RunLimits): Promise<boolean> {
+  if (run.problem?.kind === 'workspace-only-path') return false;
+  return (await sandbox.run(limits)).problem?.kind !== run.problem?.kind;
+}
+
+function describeRun(run: TestRun, subject: string, timeoutMs: number): string {
+  if (run.ending === 'timed-out') {
+    return `The tests${subject} were stopped after ${timeoutMs / 1000} s. If they are that slow, raise the test timeout.`;
+  }
+  const verdict = `The tests ${isGreen(run) ? 'pass' : 'fail'}${subject}`;
+  const exit = run.exitCode === null ? 'the command was killed' : `the command exited with ${run.exitCode}`;
+  if (run.problem) return `${verdict}. ${run.problem.message}`;
+  if (run.evidence === 'exit-code') return `${verdict}: ${exit}. Its exit code is the only evidence, which is weaker.`;
+
+  const { passed, failed, skipped } = countTests(run.tests);
+  const counts = `${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`;
+  if (isGreen(run) || failed > 0) return `${verdict}: ${counts}.`;
+  const [loadError] = run.loadErrors;
+  if (loadError?.file) return `${verdict}: ${loadError.file} did not load (${counts}).`;
+  return `${verdict}: ${loadError?.message.trim().split('\n')[0]?.replace(/\.$/, '') ?? exit} (${counts}).`;
+}
