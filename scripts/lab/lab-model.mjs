@@ -16,7 +16,7 @@ export function isLabModelCached() {
 export async function ensureLabModel(host) {
   if (await hasModel(host, labModel)) return;
   await downloadWeights();
-  say(`Building ${labModel}, which takes a minute or two and 9 GB of disk for that time`);
+  say(`Building ${labModel}, which takes a minute or two and 12 GB of disk for that time`);
   fs.writeFileSync(path.join(weights, 'Modelfile'), modelfile);
   await runOrFail([await ensureOllama(), 'create', labModel, '--quantize', 'q8_0'], {
     cwd: weights,
