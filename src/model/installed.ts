@@ -73,6 +73,10 @@ export async function factsOf(host: string, name: string, signal?: AbortSignal):
   };
 }
 
+export async function serverVersion(host: string, signal?: AbortSignal): Promise<string | undefined> {
+  return textOf(fieldsOf(await ask(host, signal, (client) => client.version())).version);
+}
+
 /** Ollama forwards such a name off the machine, even to describe it. */
 export function isCloudName(name: string): boolean {
   return /[:-]cloud(:latest)?$/i.test(name);

@@ -1,0 +1,118 @@
+import { planTests, type TestPlan } from '../runners/plan.js';
+import { countTests, isGreen, type TestRun } from '../runners/test-run.js';
+import { Sandbox } from '../sandbox/sandbox.js';
+import { loadConfig, type ProjectConfig } from '../workspace/config.js';
+import { findRoot } from '../workspace/git.js';
+import { UserError } from '../workspace/user-error.js';
+import { type Diagnosis, failure, skipped } from './diagnosis.js';
+
+export interface ProjectOptions {
+  folder: string;
+  testCommand?: string;
+  python?: string;
+  /** How long the tests may run. What keeps them from running at all shows in their first seconds. */
+  testTimeoutMs?: number;
+  signal?: AbortSignal;
+  /** Whether ignored `.env` files may be copied. Without it they are, and the sandbox's diagnosis names them. */
+  confirmEnvFiles?(paths: string[]): Promise<boolean>;
+}
+
+interface Project {
+  root: string;
+  config: ProjectConfig;
+  plan: TestPlan;
+}
+
+const trialTimeoutMs = 30_000;
+const nameCommand = 'Set "testCommand" in .closed-loop.json to a command that runs the tests.';
+
+/** git, the test command and the sandbox. Only a real run shows a missing dependency, so the tests run once. */
+export async function diagnoseProject(options: ProjectOptions): Promise<[git: Diagnosis, ...rest: Diagnosis[]]> {
+  let root: string;
+  try {
+    root = await findRoot(options.folder);
+  } catch (error) {
+    const git = failure('git', error, 'Run "git status" there, and mend what it reports.');
+    return [git, skipped('test command', 'a git repository'), skipped('sandbox', 'a git repository')];
+  }
+  const git: Diagnosis = { name: 'git', status: 'pass', message: `The repository is ${root}.` };
+
+  let project: Project;
+  try {
+    const { folder, testCommand: command, python } = options;
+    const config = await loadConfig(root);
+    project = { root, config, plan: await planTests({ root, folder, config, command, python }) };
+  } catch (error) {
+    return [git, failure('test command', error, nameCommand), skipped('sandbox', 'a test command')];
+  }
+
+  try {
+    return [git, ...(await tryTests(project, options))];
+  } catch (error) {
+    const command: Diagnosis = {
+      name: 'test command',
+      status: 'skip',
+      message: `${titleOf(project.plan)} was not run.`,
+    };
+    return [git, command, failure('sandbox', error, 'Check that the temp folder is writable and has room.')];
+  }
+}
+
+async function tryTests(project: Project, options: ProjectOptions): Promise<Diagnosis[]> {
+  const { signal, testTimeoutMs: timeoutMs = trialTimeoutMs } = options;
+  const notices: string[] = [];
+  const sandbox = await Sandbox.create({
+    ...project,
+    signal,
+    onNotice: (message) => notices.push(message),
+    confirmEnvFiles: options.confirmEnvFiles,
+  });
+  try {
+    const run = await sandbox.run({ timeoutMs, signal });
+    const title = titleOf(project.plan);
+    if (run.problem?.kind === 'workspace-only-path') {
+      const error = new UserError(run.problem.message, run.problem.kind);
+      return [
+        { name: 'test command', status: 'pass', message: `${title} starts.` },
+        failure('sandbox', error, 'Add the path to "copyIgnored" in .closed-loop.json.'),
+      ];
+    }
+    const copied = `The temp copy works, and holds ${sandbox.files.length} of the project's files.`;
+    return [
+      diagnoseRun(title, run, timeoutMs),
+      { name: 'sandbox', status: 'pass', message: [copied, ...notices].join(' ') },
+    ];
+  } finally {
+    await sandbox.dispose();
+  }
+}
+
+/** Red tests are no fault of the set-up: they are what the tool is for. */
+function diagnoseRun(title: string, run: TestRun, timeoutMs: number): Diagnosis {
+  const name = 'test command';
+  if (run.problem) return failure(name, new UserError(run.problem.message, run.problem.kind), nameCommand);
+  if (run.ending !== 'exited') {
+    const message = `${title} starts, but was still running after ${timeoutMs / 1000} s.`;
+    return {
+      name,
+      status: 'warn',
+      message,
+      next: 'A slow suite is fine. If it waits for changes, turn its watch mode off.',
+    };
+  }
+  if (run.evidence === 'exit-code') {
+    const message = `${title} ${isGreen(run) ? 'passes' : 'fails'}, but only its exit code can be read, which is weaker evidence.`;
+    return { name, status: 'warn', message, next: 'Name a JUnit or TAP report as "testReport" in .closed-loop.json.' };
+  }
+  const { passed, failed, skipped } = countTests(run.tests);
+  const unloaded = run.loadErrors.length > 0 ? `, ${run.loadErrors.length} did not load` : '';
+  return {
+    name,
+    status: 'pass',
+    message: `${title} runs: ${passed} passed, ${failed} failed, ${skipped} skipped${unloaded}.`,
+  };
+}
+
+function titleOf({ command, source }: TestPlan): string {
+  return `"${command}" (${source})`;
+}
