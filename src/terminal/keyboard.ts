@@ -1,4 +1,5 @@
 import { createInterface, type Interface } from 'node:readline';
+import { envFilesQuestion } from '../sandbox/env-files.js';
 import { inertLine } from './text.js';
 
 /** Whether a person is there to read a question and to answer it. */
@@ -48,8 +49,8 @@ export class Keyboard {
   }
 
   async confirmEnvFiles(paths: string[]): Promise<boolean> {
-    const warning = `Git ignores ${inertLine(paths.join(', '))}. The tests may need it, and untested code could read its secrets.`;
-    return /^y(es)?$/.test((await this.ask(`${warning}\nCopy it into the sandbox? [y/N]`)) ?? '');
+    const question = `${inertLine(envFilesQuestion(paths))}\nThe answer is kept for this repository. [y/N]`;
+    return /^y(es)?$/.test((await this.ask(question)) ?? '');
   }
 
   close(): void {

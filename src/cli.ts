@@ -1,0 +1,65 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { version } from '../package.json';
+import { seconds, text } from './terminal/arguments.js';
+import { runToExit } from './terminal/ending.js';
+import { UserError } from './workspace/user-error.js';
+
+const testCommand = ['--test-command <command>', 'run this, not the configured or detected command', text] as const;
+const testTimeout = ['--test-timeout <seconds>', 'the limit on one run of the tests', seconds] as const;
+const host = ['--host <url>', "Ollama's address (default: OLLAMA_HOST, else 127.0.0.1:11434)", text] as const;
+const model = ['--model <name>', 'an installed model (default: the best one for code)', text] as const;
+const json = ['--json', 'print the result as JSON, errors too'] as const;
+
+let exitCode = 0;
+
+const program = new Command('closed-loop')
+  .description('Repairs failing tests with a local model, and checks that a work session closed its loop.')
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: () => undefined })
+  .addHelpText('after', '\nExit codes: 0 for yes, 2 for an error, 1 for every other ending.');
+
+// Each action imports its own code, so that a command pays for no other's.
+program
+  .command('verify')
+  .description('run the tests in a temp copy, and record a receipt')
+  .argument('[patch]', 'a unified diff to apply in the copy first')
+  .option(...testCommand)
+  .option(...testTimeout)
+  .option(...json)
+  .action(async (patch, flags) => {
+    exitCode = await (await import('./terminal/verify.js')).verifyCommand(patch, flags);
+  });
+
+program
+  .command('doctor')
+  .description('check git, Ollama, the model, the test command and the sandbox')
+  .option(...testCommand)
+  .option(...testTimeout)
+  .option(...host)
+  .option(...model)
+  .option(...json)
+  .action(async (flags) => {
+    exitCode = await (await import('./terminal/doctor.js')).doctorCommand(flags);
+  });
+
+const args = process.argv.slice(2);
+await runToExit(args, async () => {
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return 0;
+    throw usageError(error);
+  }
+});
+
+function usageError({ code, message }: CommanderError): UserError {
+  const command = program.commands.find((candidate) => candidate.name() === args[0]);
+  const cause = code === 'commander.help' ? 'Name one of the commands' : message.replace(/^error: /, '');
+  const sentence = cause.replace(/^./, (letter) => letter.toUpperCase()).replace(/\n\((.*)\)$/, '. $1');
+  const help = `closed-loop ${command ? `${command.name()} ` : ''}--help`;
+  return new UserError(`${sentence}${/[.?]$/.test(sentence) ? '' : '.'} See "${help}".`, 'usage');
+}

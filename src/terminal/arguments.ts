@@ -1,0 +1,35 @@
+import { InvalidArgumentError } from 'commander';
+
+/** Ollama's numbers and Node's timers both have 32 bits. */
+const maxWhole = 2 ** 31 - 1;
+const maxSeconds = Math.floor(maxWhole / 1000);
+
+export function wholeNumber(value: string): number {
+  if (/^\d+$/.test(value) && Number(value) <= maxWhole) return Number(value);
+  throw new InvalidArgumentError(`Give a whole number from 0 to ${maxWhole}.`);
+}
+
+export function seconds(value: string): number {
+  if (/^\d*\.?\d+$/.test(value) && Number(value) > 0 && Number(value) <= maxSeconds) return Number(value);
+  throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${maxSeconds}.`);
+}
+
+/** A flag that lacks its value would otherwise swallow the next flag in silence. */
+export function text(value: string): string {
+  if (value.trim() === '') throw new InvalidArgumentError('It cannot be empty.');
+  if (/^--[a-z-]+$/.test(value)) throw new InvalidArgumentError('That is another flag: give a value first.');
+  return value;
+}
+
+/** For a flag that may be repeated. */
+export function texts(value: string, earlier: string[] = []): string[] {
+  return [...earlier, text(value)];
+}
+
+export function someOf<Name extends string>(names: readonly Name[]): (value: string) => Name[] {
+  return (value) => {
+    const chosen = value.split(',').map((part) => names.find((name) => name === part.trim()));
+    if (chosen.every((name) => name !== undefined)) return [...new Set(chosen)];
+    throw new InvalidArgumentError(`Give one or more of ${names.join(', ')}, with commas between them.`);
+  };
+}
