@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Interpreter } from './interpreter.js';
 
@@ -35,6 +35,13 @@ export function upwards(folder: string): string[] {
 export function relativeTo(root: string, file: string): string | undefined {
   const relative = path.relative(root, file).split(path.sep).join('/');
   return relative === '..' || relative.startsWith('../') || path.isAbsolute(relative) ? undefined : relative || '.';
+}
+
+/** The root-relative form of a path that a report names, if the copy has such a file. */
+export function existingFile({ root, cwd }: { root: string; cwd: string }, file: unknown): string | undefined {
+  if (typeof file !== 'string' || !file) return undefined;
+  const found = [cwd, root].map((base) => path.resolve(base, file)).find((one) => existsSync(one));
+  return found && relativeTo(root, found);
 }
 
 export function filesBelow(folder: string, files: readonly string[]): readonly string[] {

@@ -24,7 +24,7 @@ type Lines = Record<string, number[]>;
 type HookRecord =
   | { type: 'start'; runner: string; separator: string; cwd: string }
   | ({ type: 'running' } & TestRecord)
-  | ({ type: 'test'; status: TestResult['status']; failure?: string; executed?: Lines } & TestRecord)
+  | ({ type: 'test'; status: TestResult['status']; failure?: string; executed?: Lines; replaces?: number } & TestRecord)
   | { type: 'load-error'; file?: string; message: string }
   | { type: 'end'; executed?: Lines };
 
@@ -52,7 +52,8 @@ function readReport(text: string, root: string): Report {
     else if (record.type === 'test') {
       running = undefined;
       const { status, failure, executed } = record;
-      report.tests.push({ ...testOf(record), status, failure: failure ?? undefined, executed: executedOf(executed) });
+      const test = { ...testOf(record), status, failure: failure ?? undefined, executed: executedOf(executed) };
+      report.tests[record.replaces ?? report.tests.length] = test;
     } else if (record.type === 'load-error') {
       const file = record.file ? relative(record.file) : undefined;
       report.loadErrors.push({ file, message: record.message, base: start.cwd });

@@ -15,6 +15,7 @@ export function hookPython(launch: Launch): undefined {
 export function hookNode(launch: Launch): undefined {
   addNodeOption(launch, '--require', installedPath('runtime', 'runners', 'node', 'preload.cjs'));
   delete launch.env.NODE_TEST_CONTEXT;
+  if (launch.coverage) launch.env.NODE_V8_COVERAGE = path.join(launch.scratch, 'v8');
   writeRequest(launch);
 }
 

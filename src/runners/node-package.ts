@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Folder, readText, upwards } from './folder.js';
+import { programName } from './step.js';
 
 export interface NodePackage {
   name?: string;
@@ -50,6 +51,12 @@ export function detectDependency(folder: Folder, runner: string, command: string
   if (!found?.devDependencies?.[runner] && !found?.dependencies?.[runner]) return undefined;
   const starters = { npm: 'npx --no', pnpm: 'pnpm exec', yarn: 'yarn' };
   return `${starters[packageManager(folder.root, folder.path)]} ${command}`;
+}
+
+/** The program that these words start, also where `node` is given a file of an installed package. */
+export function nodeProgram(words: readonly string[]): string {
+  const program = programName(words[0]);
+  return /^(node|tsx)$/.test(program) ? programName(words.find((word) => /node_modules[\\/](.*[\\/])?(\.?bin[\\/]|vitest\.mjs)/.test(word))) : program;
 }
 
 export function isJavaScriptTest(file: string): boolean {

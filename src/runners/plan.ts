@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { ProjectConfig } from '../workspace/config.js';
 import { git } from '../workspace/git.js';
 import { UserError } from '../workspace/user-error.js';
+import { planBuilds, withSourceMaps } from './builds.js';
 import { type Detected, detectCommands } from './detect.js';
 import { isDependency, readText, relativeTo } from './folder.js';
 import { findInterpreter, findVenv, type Interpreter, pythonOf } from './interpreter.js';
@@ -27,6 +28,8 @@ export interface TestPlan {
   checks: { command: string; cwd: string }[];
   /** What is run. */
   steps: PlannedStep[];
+  /** Test files that can run without the steps that compile. */
+  unbuiltTests: string[];
   report?: ProjectConfig['testReport'];
   /** The workspace that the plan was made for. */
   root: string;
@@ -78,7 +81,8 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
     assignRoles(expandScripts(parseSteps(one.command, one.cwd), { root, folders })),
   );
   const kept = source === 'detected' ? all.filter((step) => step.role === 'test' || step.role === 'build') : all;
-  const steps = kept;
+  const { missing, unbuiltTests } = await planBuilds(kept, files, { root, folders });
+  const steps = [...missing, ...kept].map(withSourceMaps);
   const cwd = commands.length === 1 ? first.cwd : start;
   const unchanged = commands.length === 1 && steps.length === all.length && kept.length === all.length;
 
@@ -98,6 +102,7 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
     python,
     checks: all.filter((step) => step.role === 'check' && !kept.includes(step)).map((step) => checkOf(step, root)),
     steps,
+    unbuiltTests,
     report: config.testReport,
     root,
     manifests,

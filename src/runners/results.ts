@@ -8,6 +8,7 @@ import type { ExecutedLines, TestResult, TestRun } from './test-run.js';
 /** Joins what the runners said: ids become unique, places become source lines, and failures are cleaned. */
 export function collectResults(
   reports: readonly Report[],
+  counted: readonly (ExecutedLines | undefined)[],
   maps: SourceMaps,
 ): Pick<TestRun, 'tests' | 'loadErrors' | 'executed'> {
   const seen = new Map<string, number>();
@@ -39,7 +40,7 @@ export function collectResults(
       message: cleanFailure(message, base ?? maps.root, maps),
     }));
 
-  for (const lines of [...reports.map((report) => report.executed), ...byTest.values()]) {
+  for (const lines of [...counted, ...reports.map((report) => report.executed), ...byTest.values()]) {
     for (const [file, numbers] of lines ?? []) addLines(all, file, numbers);
   }
   if (all.size === 0) return { tests, loadErrors };

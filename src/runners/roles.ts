@@ -18,7 +18,7 @@ export function assignRoles(steps: readonly Step[]): PlannedStep[] {
   const planned = steps.map((step): PlannedStep => {
     const words = step.words && unwrap(step.words).words;
     const runner = words && runners.find((one) => one.recognises(words))?.name;
-    return { ...step, runner, role: runner ? 'test' : roleOf(step, words) };
+    return { ...step, runner, role: runner ? 'test' : roleOf(step) };
   });
   if (planned.some((step) => step.role === 'test')) return planned;
   // Something here is the test. If all steps look like checks, the checks are.
@@ -33,7 +33,9 @@ const chores =
 const tidying =
   /^(rm|rimraf|del|del-cli|mkdir|mkdirp|cp|cpy|copyfiles|mv|shx|echo|tsc|babel|rollup|webpack|esbuild|tsup|swc|vite)$/;
 
-function roleOf(step: Step, words: string[] | undefined): Role {
+/** The role of a step that starts no runner that we know. */
+export function roleOf(step: Step): Role {
+  const words = step.words && unwrap(step.words).words;
   const all = (words ?? step.text.trim().split(/\s+/)).filter((word, index) => index > 0 || word !== 'npx');
   const program = programName(all[0]);
   const line = [program, ...all.slice(1)].join(' ');

@@ -5,21 +5,27 @@ import { readHookReports } from './hook-report.js';
 import { splitLines } from './lines.js';
 import { needsPackageManager, scriptEnv } from './node-package.js';
 import type { TestPlan } from './plan.js';
+import { listenToReport } from './report-file.js';
 import type { PlannedStep } from './roles.js';
 import type { RunOptions } from './run-tests.js';
 import type { Launch, Listener, Report } from './runner.js';
 import { runners } from './runners.js';
+import type { SourceMaps } from './source-maps.js';
 import { joinWords, programName } from './step.js';
-import type { Rerun, TestRun } from './test-run.js';
+import type { ExecutedLines, Rerun, TestRun } from './test-run.js';
+import { readV8Coverage } from './v8-coverage.js';
 import { unwrap, type Unwrapped } from './wrappers.js';
 
 export interface StepRun extends Pick<TestRun, 'ending' | 'exitCode' | 'output' | 'durationMs'> {
   reports: Report[];
+  /** What Node.js itself counted, whatever it ran. */
+  executed?: ExecutedLines;
 }
 
 export interface StepRequest {
   plan: TestPlan;
   options: RunOptions;
+  maps: SourceMaps;
   /** A folder that does not exist yet. */
   scratch: string;
   only?: Rerun[];
@@ -47,6 +53,7 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
 
   const preparing = step.role !== 'test' || plan.report ? [] : runner ? [runner] : runners;
   const listeners: Listener[] = preparing.flatMap((one) => one.prepare(launch) ?? []);
+  if (plan.report && step.role === 'test') listeners.push(listenToReport(plan.report, launch));
   const needed = wrappers.filter((wrapper) => isNeeded(wrapper, launch, step, request));
   const argv = step.words && [
     ...needed.flatMap((wrapper) => wrapper.words),
@@ -62,7 +69,8 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
 
   const reports = [...readHookReports(scratch, root), ...listeners.flatMap((listener) => listener.finish() ?? [])];
   const output = reports.find((report) => report.output !== undefined)?.output ?? result.output;
-  return { ...result, output: stripVTControlCharacters(output), reports };
+  const executed = launch.coverage ? readV8Coverage(path.join(scratch, 'v8'), request.maps) : undefined;
+  return { ...result, output: stripVTControlCharacters(output), reports, executed };
 }
 
 /** A step's own search paths must not push out the sandbox's, which lead imports to the copy. */

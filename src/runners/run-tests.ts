@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { compiles } from './builds.js';
 import { bounded } from './lines.js';
 import type { TestPlan } from './plan.js';
 import { findProblem } from './problems.js';
@@ -9,7 +10,7 @@ import { runStep, type StepRun } from './run-step.js';
 import type { Report } from './runner.js';
 import { keepOnly, mayRun, selectionOf } from './selection.js';
 import { SourceMaps } from './source-maps.js';
-import type { TestResult, TestRun } from './test-run.js';
+import type { Rerun, TestResult, TestRun } from './test-run.js';
 
 export interface RunOptions {
   /** The copy. */
@@ -34,11 +35,25 @@ export async function runTests(plan: TestPlan, given: RunOptions): Promise<TestR
   // Runners report real paths.
   const options = { ...given, root: realpathSync(given.root) };
   const only = selectionOf(plan, options.only, options.packagesOf);
+  if (only?.every(({ unit }) => plan.unbuiltTests.includes(unit))) {
+    const unbuilt = { ...plan, steps: plan.steps.filter((step) => !compiles(step)) };
+    const run = await runSteps(unbuilt, { ...options, scratch: path.join(options.scratch, 'unbuilt') }, only);
+    const texts = [...run.loadErrors.map((error) => error.message), ...run.tests.map((test) => test.failure)];
+    if (!texts.some((text) => text && lacksFile.test(text))) return run;
+  }
+  return runSteps(plan, options, only);
+}
+
+/** Imports do not show a built file that a test reads. */
+const lacksFile = /ENOENT|Cannot find (module|package)|Failed to (load|resolve)/;
+
+async function runSteps(plan: TestPlan, options: RunOptions, only: Rerun[] | undefined): Promise<TestRun> {
+  const maps = new SourceMaps(options.root);
   const runs: StepRun[] = [];
   for (const [index, step] of plan.steps.entries()) {
     const own = only?.filter((rerun) => mayRun(step, rerun));
     if (only && (step.role === 'test' ? own?.length === 0 : step.role !== 'build')) continue;
-    const run = await runStep(step, { plan, options, scratch: path.join(options.scratch, `step-${index}`), only: own });
+    const run = await runStep(step, { plan, options, maps, scratch: path.join(options.scratch, `step-${index}`), only: own });
     runs.push({ ...run, reports: accountFor(run, step, path.join(options.root, step.cwd), plan) });
     // The tests of later steps are wanted even when these are red.
     if (run.ending !== 'exited' || (run.exitCode !== 0 && step.role !== 'test')) break;
@@ -50,7 +65,7 @@ export async function runTests(plan: TestPlan, given: RunOptions): Promise<TestR
     ending: runs.at(-1)?.ending ?? 'exited',
     exitCode: (runs.find((one) => one.exitCode !== 0) ?? { exitCode: 0 }).exitCode,
     evidence: perTest ? 'per-test' : 'exit-code',
-    ...collectResults(reports, new SourceMaps(options.root)),
+    ...collectResults(reports, runs.map((one) => one.executed), maps),
     output: runs.length === 1 ? (runs[0]?.output ?? '') : bounded(runs.map((one) => one.output).join(''), 128_000),
     durationMs: runs.reduce((sum, one) => sum + one.durationMs, 0),
   };
@@ -69,6 +84,9 @@ function accountFor(run: StepRun, step: PlannedStep, cwd: string, plan: TestPlan
   });
   const isRed = (report: Report): boolean =>
     report.loadErrors.length > 0 || report.tests.some((test) => test.status === 'failed');
+  if (plan.report && step === plan.steps.findLast((one) => one.role === 'test') && run.reports.length === 0) {
+    return [fault(`The command wrote no ${plan.report.format} report to ${plan.report.path ?? 'its output'}.`)];
+  }
   const expected = step.runner !== undefined && !plan.report;
   const early = run.reports.some((report) => !report.complete) || (expected && run.reports.length === 0);
   if (run.exitCode === 0 && early) {
@@ -82,7 +100,7 @@ function accountFor(run: StepRun, step: PlannedStep, cwd: string, plan: TestPlan
   }
   const empty = run.reports.length > 0 && run.reports.every((report) => report.complete && report.tests.length === 0);
   if (run.exitCode === 0 || run.reports.some(isRed) || empty || noTests.test(run.output)) return run.reports;
-  if (run.reports.length === 0 && !plan.runner) return [];
+  if (run.reports.length === 0 && !plan.runner && !plan.report) return [];
   return [...run.reports, fault(`"${step.text}" ended with exit code ${run.exitCode}.`)];
 }
 

@@ -14,6 +14,8 @@ export interface Step {
   cwd: string;
   /** The package script that it comes from, and that package's folder. */
   script?: { name: string; folder: string };
+  /** The names of the scripts that led to it, its own last. */
+  via?: string[];
 }
 
 /** The steps of `a && b && c`, or the whole text as one step without words if it uses other shell syntax. */

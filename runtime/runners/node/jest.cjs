@@ -1,0 +1,76 @@
+const { readFileSync } = require('node:fs');
+const path = require('node:path');
+const { replaceArguments } = require('./arguments.cjs');
+const { request, startReport, namePattern } = require('./report.cjs');
+
+const coverageFolder = request && path.join(request.folder, 'jest-coverage');
+
+/** jest loads this module as a reporter. */
+module.exports = class Reporter {
+  static attach() {
+    // jest wraps each module, which shifts the offsets that Node would record.
+    delete process.env.NODE_V8_COVERAGE;
+    const switches = ['watch', 'watchAll', 'watchman', 'ci', 'testLocationInResults', 'u', 'updateSnapshot', 'o', 'onlyChanged'];
+    const valued = [];
+    const added = ['--watch=false', '--watchAll=false', '--watchman=false', '--ci', '--testLocationInResults'];
+    if (!process.argv.some((word) => /^(-b|--bail)/.test(word))) added.push('--bail=0');
+    if (!process.argv.some((word) => word.startsWith('--reporters'))) added.push('--reporters=default');
+    if (request.only || request.coverage) {
+      switches.push('coverage', 'collectCoverage', 'no-coverage');
+      added.push(`--coverage=${request.coverage}`, `--collectCoverage=${request.coverage}`);
+    }
+    if (request.coverage) {
+      // V8 counts without rewriting the code under test.
+      valued.push('coverageProvider', 'coverageReporters', 'coverageDirectory', 'coverageThreshold');
+      added.push('--coverageProvider=v8', '--coverageReporters=json', `--coverageDirectory=${coverageFolder}`);
+      added.push('--coverageThreshold={}');
+    }
+    if (request.only) {
+      valued.push('filter');
+      added.push(`--filter=${path.join(__dirname, 'jest-filter.cjs')}`);
+    }
+    if (namePattern()) {
+      valued.push('t', 'testNamePattern');
+      added.push(`--testNamePattern=${namePattern()}`);
+    }
+    const flags = (names) => new RegExp(`^--?(${names.join('|') || '\\0'})$`);
+    replaceArguments({ switches: flags(switches), valued: flags(valued), added: [...added, `--reporters=${__filename}`] });
+  }
+
+  constructor() {
+    this.write = startReport('jest');
+  }
+
+  onTestResult(_test, { testFilePath: file, testResults, testExecError, failureMessage }) {
+    for (const test of testResults) {
+      this.write('test', {
+        file,
+        line: test.location?.line,
+        titles: [...test.ancestorTitles, test.title],
+        status: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
+        failure: test.failureMessages.join('\n\n'),
+      });
+    }
+    if (testExecError && !testResults.some((test) => test.status === 'failed')) {
+      const message = (failureMessage ?? testExecError.message).replace(/^.*Test suite failed to run.*\n/, '');
+      this.write('load-error', { file, message: message.replace(/^ {4}/gm, '') });
+    }
+  }
+
+  onRunComplete() {
+    if (!request.coverage) return void this.write('end');
+    // The reporter that writes the coverage may come after this one.
+    process.once('exit', () => this.write('end', { executed: executedLines() }));
+  }
+};
+
+function executedLines() {
+  let files;
+  try {
+    files = Object.entries(JSON.parse(readFileSync(path.join(coverageFolder, 'coverage-final.json'), 'utf8')));
+  } catch {
+    return undefined;
+  }
+  const linesOf = ({ s, statementMap }) => Object.keys(s).flatMap((key) => (s[key] > 0 ? [statementMap[key].start.line] : []));
+  return Object.fromEntries(files.map(([file, counts]) => [file, linesOf(counts)]).filter(([, lines]) => lines.length > 0));
+}
