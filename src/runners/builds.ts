@@ -16,7 +16,11 @@ export interface Builds {
   unbuiltTests: string[];
 }
 
-export async function planBuilds(steps: readonly PlannedStep[], files: readonly string[], packages: Packages): Promise<Builds> {
+export async function planBuilds(
+  steps: readonly PlannedStep[],
+  files: readonly string[],
+  packages: Packages,
+): Promise<Builds> {
   const { root } = packages;
   const scriptOf = (folder: string): string | undefined =>
     ['build', 'compile'].find((name) => readPackage(root, folder)?.scripts?.[name]);
@@ -24,9 +28,16 @@ export async function planBuilds(steps: readonly PlannedStep[], files: readonly 
   if (!steps.some(compiles) && !packages.folders.some(scriptOf)) return { missing: [], unbuiltTests: [] };
 
   const graph = new ImportGraph(root, new Set(files), packages.folders);
-  const testFiles = files.filter((file) => isJavaScriptTest(file) && tests.some((step) => upwards(file).includes(step.cwd)));
+  const testFiles = files.filter(
+    (file) => isJavaScriptTest(file) && tests.some((step) => upwards(file).includes(step.cwd)),
+  );
   const reach = graph.reachOf(testFiles);
-  const named = tests.flatMap((step) => (step.words ?? []).slice(1).filter(isPath).map((word) => path.posix.join(step.cwd, word, 'x')));
+  const named = tests.flatMap((step) =>
+    (step.words ?? [])
+      .slice(1)
+      .filter(isPath)
+      .map((word) => path.posix.join(step.cwd, word, 'x')),
+  );
   const folders = new Set(files.flatMap((file) => upwards(path.posix.dirname(file))));
   const isOutput = (file: string): boolean => {
     const owner = graph.packageOf(file) ?? '.';
@@ -43,23 +54,33 @@ export async function planBuilds(steps: readonly PlannedStep[], files: readonly 
   ];
 
   const runsWhole = steps.some((step) => !step.runner && /\b(build|tsc)\b/.test(step.text) && step.role === 'test');
-  const isBuilt = (folder: string): boolean => steps.some((step) => compiles(step) && upwards(folder).includes(step.cwd));
+  const isBuilt = (folder: string): boolean =>
+    steps.some((step) => compiles(step) && upwards(folder).includes(step.cwd));
   const owners = new Set(outputs.flatMap((file) => withDependencies(graph.packageOf(file) ?? '.', packages)));
   const missing = [...owners].flatMap((folder) => {
     const script = scriptOf(folder);
     if (!script || runsWhole || isBuilt(folder)) return [];
     const inner = expandScripts(parseSteps(joinWords([packageManager(root, folder), 'run', script]), folder), packages);
-    return inner.filter((step) => !/^(check|chore)$/.test(roleOf(step))).map((step): PlannedStep => ({ ...step, role: 'build' }));
+    return inner
+      .filter((step) => !/^(check|chore)$/.test(roleOf(step)))
+      .map((step): PlannedStep => ({ ...step, role: 'build' }));
   });
   const mayBeSkipped = [...missing, ...steps].some(compiles) && testFiles.length <= 500;
-  const unbuiltTests = mayBeSkipped ? testFiles.filter((file) => readsSourceOnly(graph.reachOf([file]), graph, root)) : [];
+  const unbuiltTests = mayBeSkipped
+    ? testFiles.filter((file) => readsSourceOnly(graph.reachOf([file]), graph, root))
+    : [];
   return { missing, unbuiltTests };
 }
 
 /** Whether a step turns source into other files, as against preparing something else, such as a database. */
 export function compiles(step: PlannedStep): boolean {
-  const byName = [step.text.replace(/^(npm|pnpm|yarn)( run)? /, ''), ...(step.via ?? [])].some((name) => /^(pre|post)?(build|compile)\b/.test(name));
-  return step.role === 'build' && (byName || /^(tsc|babel|rollup|webpack|esbuild|tsup|swc)$/.test(programName(step.words?.[0])));
+  const byName = [step.text.replace(/^(npm|pnpm|yarn)( run)? /, ''), ...(step.via ?? [])].some((name) =>
+    /^(pre|post)?(build|compile)\b/.test(name),
+  );
+  return (
+    step.role === 'build' &&
+    (byName || /^(tsc|babel|rollup|webpack|esbuild|tsup|swc)$/.test(programName(step.words?.[0])))
+  );
 }
 
 /** Without maps, failures and coverage would name lines of the built files. */
@@ -78,7 +99,9 @@ async function ignoredAmong(root: string, paths: string[]): Promise<string[]> {
   const asked = paths.filter((file) => !file.startsWith('..')).slice(0, 200);
   if (asked.length === 0) return [];
   // git refuses paths inside a submodule or behind a link, which are then not ours to build.
-  const answer = await git(root, ['check-ignore', '--', ...asked.flatMap((file) => [file, `${file}/x`])]).catch(() => '');
+  const answer = await git(root, ['check-ignore', '--', ...asked.flatMap((file) => [file, `${file}/x`])]).catch(
+    () => '',
+  );
   const ignored = new Set(answer.split(/\r?\n/));
   return asked.filter((file) => ignored.has(file) || ignored.has(`${file}/x`));
 }
@@ -98,13 +121,25 @@ function withDependencies(folder: string, packages: Packages, seen = new Set<str
 }
 
 function readsSourceOnly(reach: Reach, graph: ImportGraph, root: string): boolean {
-  const inSource = (file: string): boolean => path.posix.relative(graph.packageOf(file) ?? '.', file).startsWith('src/');
+  const inSource = (file: string): boolean =>
+    path.posix.relative(graph.packageOf(file) ?? '.', file).startsWith('src/');
   const listed = [...reach.listed];
   const [test = '.'] = listed;
   const isForeign = (name: string): boolean =>
     builtinModules.includes(name.replace(/^test$/, 'fs')) ||
-    upwards(test).some((folder) => existsSync(path.join(root, folder, 'node_modules', name.split('/', name.startsWith('@') ? 2 : 1).join('/'), 'package.json')));
-  const isPlain = (name: string): boolean => !/^(child_process|worker_threads|execa|cross-spawn)$/.test(name) && isForeign(name);
+    upwards(test).some((folder) =>
+      existsSync(
+        path.join(
+          root,
+          folder,
+          'node_modules',
+          name.split('/', name.startsWith('@') ? 2 : 1).join('/'),
+          'package.json',
+        ),
+      ),
+    );
+  const isPlain = (name: string): boolean =>
+    !/^(child_process|worker_threads|execa|cross-spawn)$/.test(name) && isForeign(name);
   return (
     reach.unlisted.size === 0 &&
     [...reach.outside].every(isPlain) &&

@@ -45,11 +45,13 @@ export function listenToCargo(launch: Launch): Listener {
         inError = /^error(\[|:)/.test(line) || (inError && !/^(warning|For more info)|^ +Compiling /.test(line));
         if (inError) compiler.add(`${line}\n`);
       } else if (line.startsWith('test result: ')) [target.summed, failure] = [true, undefined];
-      else if (/^---- .+ stdout ----$/.test(line)) target.failures.set(line.slice(5, -12), (failure = new BoundedText(16_000)));
+      else if (/^---- .+ stdout ----$/.test(line))
+        target.failures.set(line.slice(5, -12), (failure = new BoundedText(16_000)));
       else if (failure && line === 'failures:') failure = undefined;
       else if (failure) failure.add(`${line}\n`);
       else {
-        const [, name, outcome] = /^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)?/.exec(line) ?? [];
+        const [, name, outcome] =
+          /^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)?/.exec(line) ?? [];
         if (name && target.outcomes.get(name) !== 'FAILED') target.outcomes.set(name, outcome);
         else if (!/^(error: .*(failed|rerun)| +process didn't|Caused by)/.test(line)) target.rest.add(`${line}\n`);
       }
@@ -132,7 +134,11 @@ function addTarget(report: Report, target: Target, packages: CargoPackage[], bas
     });
   }
   if (!target.summed && outcomes.every(([, outcome]) => outcome === 'ok' || outcome === 'ignored')) {
-    report.loadErrors.push({ file: unit, message: `The tests of ${unit} ended before they were over.\n${target.rest}`, base });
+    report.loadErrors.push({
+      file: unit,
+      message: `The tests of ${unit} ended before they were over.\n${target.rest}`,
+      base,
+    });
   }
 }
 
@@ -154,12 +160,21 @@ function locate(root: string, entry: string, name: string): Pick<ReportedTest, '
 function trimBacktrace(text: string, folder: string, root: string): string {
   const seen = new Set<string>();
   return text
-    .replace(/^ +\d+: (.*)\n(?: +at (.+?)(:\d+)(?::\d+)?\n)?/gm, (_frame, call: string, file?: string, line?: string) => {
-      const absolute = file && path.resolve(folder, file);
-      if (!absolute || !relativeTo(root, absolute) || !existsSync(absolute) || call.endsWith('{{closure}}') && seen.has(call.slice(0, -13))) return '';
-      seen.add(call);
-      return `    at ${call} (${absolute}${line})\n`;
-    })
+    .replace(
+      /^ +\d+: (.*)\n(?: +at (.+?)(:\d+)(?::\d+)?\n)?/gm,
+      (_frame, call: string, file?: string, line?: string) => {
+        const absolute = file && path.resolve(folder, file);
+        if (
+          !absolute ||
+          !relativeTo(root, absolute) ||
+          !existsSync(absolute) ||
+          (call.endsWith('{{closure}}') && seen.has(call.slice(0, -13)))
+        )
+          return '';
+        seen.add(call);
+        return `    at ${call} (${absolute}${line})\n`;
+      },
+    )
     .replace(/^(stack backtrace:|note: (Some details|run with `RUST_BACKTRACE).*)\n/gm, '')
     .replace(/^(thread '.*') \(\d+\)/gm, '$1');
 }

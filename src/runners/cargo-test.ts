@@ -11,11 +11,13 @@ export const cargoTest: Runner = {
     if (!folder.files.includes('Cargo.toml')) return undefined;
     const manifest = readIn(folder, 'Cargo.toml');
     // Beside a root package, cargo would leave the workspace's other members out.
-    const hasMembers = /^\[package\]/m.test(manifest) && /^members\s*=/m.test(manifest) && !/^default-members/m.test(manifest);
+    const hasMembers =
+      /^\[package\]/m.test(manifest) && /^members\s*=/m.test(manifest) && !/^default-members/m.test(manifest);
     return hasMembers ? 'cargo test --workspace' : 'cargo test';
   },
 
-  recognises: (words) => programName(words[0]) === 'cargo' && /^(test|t)$/.test(words[words[1]?.startsWith('+') ? 2 : 1] ?? ''),
+  recognises: (words) =>
+    programName(words[0]) === 'cargo' && /^(test|t)$/.test(words[words[1]?.startsWith('+') ? 2 : 1] ?? ''),
 
   prepare(launch) {
     if (!launch.words && !launch.manifests.some((file) => file.endsWith('Cargo.toml'))) return undefined;
@@ -26,8 +28,15 @@ export const cargoTest: Runner = {
     launch.mergeStreams = true;
     if (launch.words) {
       const end = launch.words.includes('--') ? launch.words.indexOf('--') : launch.words.length;
-      const cargo = [...dropFlags(launch.words.slice(0, end), /^(-q|--quiet|-v+|--verbose|--no-fail-fast)$/), '--no-fail-fast'];
-      const harness = dropFlags(dropFlags(launch.words.slice(end + 1), /^(-q|--quiet|--no-?capture|--show-output)$/), /^--format$/, true);
+      const cargo = [
+        ...dropFlags(launch.words.slice(0, end), /^(-q|--quiet|-v+|--verbose|--no-fail-fast)$/),
+        '--no-fail-fast',
+      ];
+      const harness = dropFlags(
+        dropFlags(launch.words.slice(end + 1), /^(-q|--quiet|--no-?capture|--show-output)$/),
+        /^--format$/,
+        true,
+      );
       launch.words = launch.only ? narrow(cargo, harness, launch) : [...cargo, '--', ...harness];
     }
     return listenToCargo(launch);
@@ -51,6 +60,8 @@ function narrow(cargo: string[], harness: string[], launch: Launch): string[] {
   const selectors = canChoose ? distinct.filter((target) => target !== undefined) : [];
   // A doc test's name holds its line, which a patch moves.
   const byName = only.every(({ names }) => names.length > 0 && names[0] !== '--doc');
-  const names = byName ? [...(harness.includes('--exact') ? [] : ['--exact']), ...only.flatMap((test) => test.names)] : [];
+  const names = byName
+    ? [...(harness.includes('--exact') ? [] : ['--exact']), ...only.flatMap((test) => test.names)]
+    : [];
   return [...cargo, ...selectors, '--', ...harness, ...names];
 }

@@ -36,8 +36,11 @@ export function listenToGo(launch: Launch, profile: string): Listener {
       if (event.Test && !owner.tests.has(event.Test)) owner.tests.set(event.Test, newEntry());
       const entry = owner.tests.get(event.Test ?? '') ?? owner;
       if (event.Output && !framing.test(event.Output)) entry.text.add(event.Output);
-      if (event.Action in statuses && entry.status !== 'failed') entry.status = statuses[event.Action];
-      if (entry.status === 'passed' && entry !== owner && !event.Output) entry.text = new BoundedText(longestText);
+      entry.announced ||= /^\s*--- PASS: /.test(event.Output ?? '');
+      if (!(event.Action in statuses) || entry.status === 'failed') return;
+      // go also calls a test passed when the process ends with 0 in the middle of it.
+      if (event.Action !== 'pass' || entry === owner) entry.status = statuses[event.Action];
+      else if (entry.announced) Object.assign(entry, newEntry(), { status: 'passed' });
     },
 
     finish() {
@@ -45,7 +48,9 @@ export function listenToGo(launch: Launch, profile: string): Listener {
       const modules = goModules(launch);
       const pathOf = (name: string): string => {
         const module = modules.find((one) => `${name}/`.startsWith(`${one.name}/`));
-        return module ? path.posix.join(module.folder, `.${name.slice(module.name.length)}`) : (relativeTo(launch.root, launch.cwd) ?? '.');
+        return module
+          ? path.posix.join(module.folder, `.${name.slice(module.name.length)}`)
+          : (relativeTo(launch.root, launch.cwd) ?? '.');
       };
       const report: Report = { tests: [], loadErrors: [], complete: true, output: output.toString() };
       for (const [name, found] of packages) addPackage(report, found, pathOf(name), plain.toString(), launch);
@@ -57,6 +62,8 @@ export function listenToGo(launch: Launch, profile: string): Listener {
 
 interface Entry {
   status?: ReportedTest['status'];
+  /** Whether the test binary itself has said that the test passed. */
+  announced?: boolean;
   text: BoundedText;
 }
 
@@ -108,7 +115,9 @@ function addPackage(report: Report, found: Package, folder: string, compilerText
     };
     if (test.status === 'failed') {
       // A parent fails through its subtests, and a subtest's panic is printed under its parent.
-      const family = entries.filter(([other, { status }]) => status !== 'passed' && (other.startsWith(`${name}/`) || other === top));
+      const family = entries.filter(
+        ([other, { status }]) => status !== 'passed' && (other.startsWith(`${name}/`) || other === top),
+      );
       const texts = [entry, ...family.map(([, other]) => other), found].map(({ text }) => text.toString());
       const failure = texts.find((text) => text.trim()) ?? '';
       test.failure = trimPanic(entry.status ? failure : `${unfinished}\n${failure}`, launch.root);
@@ -116,8 +125,9 @@ function addPackage(report: Report, found: Package, folder: string, compilerText
     report.tests.push(test);
   }
 
-  if (found.status === 'passed' && entries.some(([, entry]) => !entry.status)) report.complete = false;
-  if (found.status !== 'failed' || entries.some(([, entry]) => entry.status !== 'passed' && entry.status !== 'skipped')) return;
+  if (found.status !== 'failed' && entries.some(([, entry]) => !entry.status)) report.complete = false;
+  if (found.status !== 'failed' || entries.some(([, entry]) => entry.status !== 'passed' && entry.status !== 'skipped'))
+    return;
   const own = found.text.toString().trim();
   const message = trimPanic(own || compilerText, launch.root);
   report.loadErrors.push({ file: sources[0]?.file, message, base: own ? base : launch.cwd });
@@ -127,7 +137,9 @@ function addPackage(report: Report, found: Package, folder: string, compilerText
 function trimPanic(text: string, root: string): string {
   return text
     .replace(/^(\S.*)\n\t(.+?:\d+)(?: \+0x[\da-f]+)?(?: fp=.*)?$\n?/gm, (_frame, call: string, place: string) =>
-      path.isAbsolute(place) && relativeTo(root, place) ? `    at ${call.replace(/\([^()]*\)$| in goroutine \d+/, '')} (${place})\n` : '',
+      path.isAbsolute(place) && relativeTo(root, place)
+        ? `    at ${call.replace(/\([^()]*\)$| in goroutine \d+/, '')} (${place})\n`
+        : '',
     )
     .replace(/^(goroutine \d+ .*|\[signal .*|runtime: .*0x.*)\n/gm, '');
 }

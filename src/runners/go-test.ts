@@ -40,7 +40,10 @@ export const goTest: Runner = {
 
 /** `./...` stops at a module's border, so each of the workspace's modules below needs a pattern. */
 function workspacePatterns(files: readonly string[], work: string): string[] {
-  const used = work.replace(/\/\/.*/g, '').split(/[\s()"]+/).map((word) => path.posix.normalize(`${word}/`));
+  const used = work
+    .replace(/\/\/.*/g, '')
+    .split(/[\s()"]+/)
+    .map((word) => path.posix.normalize(`${word}/`));
   const modules = files.filter((file) => file.endsWith('/go.mod')).map((file) => file.slice(0, -'go.mod'.length));
   return modules.filter((module) => used.includes(module)).map((module) => `./${module}...`);
 }
@@ -56,7 +59,9 @@ function narrow(command: string[], launch: Launch): string[] {
   const isFlag = (word: string, index: number): boolean =>
     word.startsWith('-') || takesValue.test(args[index - 1] ?? '') || /^--?run$/.test(args[index - 1] ?? '');
   const folders = only.map(({ unit }) => path.join(launch.root, unit.endsWith('.go') ? path.dirname(unit) : unit));
-  const packages = [...new Set(folders)].map((folder) => (relativeTo(launch.cwd, folder) ? `./${relativeTo(launch.cwd, folder)}` : folder));
+  const packages = [...new Set(folders)].map((folder) =>
+    relativeTo(launch.cwd, folder) ? `./${relativeTo(launch.cwd, folder)}` : folder,
+  );
   const run = names.length > 0 ? [`-run=^(${names.map(escapeRegExp).join('|')})$`, '-vet=off'] : [];
   // Files on the command line are a package of their own, which a folder would not name.
   const listsFiles = args.some((word) => word.endsWith('.go'));
@@ -66,7 +71,9 @@ function narrow(command: string[], launch: Launch): string[] {
 /** GOFLAGS would also reach `go list` and `go vet`, so a `go` of our own adds the flags to `go test` alone. */
 function shimGo(launch: Launch, flags: string[]): void {
   const { PATH = '' } = launch.env;
-  const real = PATH.split(path.delimiter).map((folder) => path.resolve(folder, 'go')).find((file) => existsSync(file));
+  const real = PATH.split(path.delimiter)
+    .map((folder) => path.resolve(folder, 'go'))
+    .find((file) => existsSync(file));
   if (!real || process.platform === 'win32') return;
   const folder = path.join(launch.scratch, 'bin');
   const script = [

@@ -50,7 +50,11 @@ export class ImportGraph {
     const found = [...text.matchAll(importOrCall)].map((match) => match[1] ?? match[2] ?? '*');
     // A test may start a built program instead of importing it.
     const started = /child_process|execa/.test(text) ? [...text.matchAll(builtPath)] : [];
-    found.push(...started.map((match) => `./${path.posix.relative(path.posix.dirname(file), `${this.packageOf(file)}/${match[1]}/index.js`)}`));
+    found.push(
+      ...started.map(
+        (match) => `./${path.posix.relative(path.posix.dirname(file), `${this.packageOf(file)}/${match[1]}/index.js`)}`,
+      ),
+    );
     this.edges.set(file, found);
     return found;
   }
@@ -77,7 +81,8 @@ export class ImportGraph {
   }
 }
 
-const importOrCall = /^[^\n/*]*?\b(?:from|import)\s*['"]([^'"\n]+)['"]|\b(?:require|import)\(\s*(?:['"]([^'"\n]+)['"]\s*\))?/gm;
+const importOrCall =
+  /^[^\n/*]*?\b(?:from|import)\s*['"]([^'"\n]+)['"]|\b(?:require|import)\(\s*(?:['"]([^'"\n]+)['"]\s*\))?/gm;
 const builtPath = /['"`/](dist|build|out)['"`/]/g;
 const extensions = ['.js', '.ts', '.tsx', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.json'];
 

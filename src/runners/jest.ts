@@ -7,6 +7,7 @@ export const jest: Runner = {
   name: 'jest',
   language: 'javascript',
   detect: (folder) => detectDependency(folder, 'jest', 'jest'),
-  recognises: (words) => nodeProgram(words) === 'jest' || (nodeProgram(words) === 'react-scripts' && words.includes('test')),
+  recognises: (words) =>
+    nodeProgram(words) === 'jest' || (nodeProgram(words) === 'react-scripts' && words.includes('test')),
   prepare: hookNode,
 };

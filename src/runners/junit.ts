@@ -50,7 +50,9 @@ function testsIn(parent: Element, suites: string[], suiteFile: string | undefine
   });
   const nested = [
     ...(parent.testsuites ?? []).flatMap((group) => testsIn(group, suites, suiteFile, launch)),
-    ...(parent.testsuite ?? []).flatMap((suite) => testsIn(suite, [...suites, suite['@name'] ?? ''], suite['@file'] ?? suiteFile, launch)),
+    ...(parent.testsuite ?? []).flatMap((suite) =>
+      testsIn(suite, [...suites, suite['@name'] ?? ''], suite['@file'] ?? suiteFile, launch),
+    ),
   ];
   return [...own, ...nested];
 }

@@ -56,7 +56,9 @@ export function detectDependency(folder: Folder, runner: string, command: string
 /** The program that these words start, also where `node` is given a file of an installed package. */
 export function nodeProgram(words: readonly string[]): string {
   const program = programName(words[0]);
-  return /^(node|tsx)$/.test(program) ? programName(words.find((word) => /node_modules[\\/](.*[\\/])?(\.?bin[\\/]|vitest\.mjs)/.test(word))) : program;
+  return /^(node|tsx)$/.test(program)
+    ? programName(words.find((word) => /node_modules[\\/](.*[\\/])?(\.?bin[\\/]|vitest\.mjs)/.test(word)))
+    : program;
 }
 
 export function isJavaScriptTest(file: string): boolean {

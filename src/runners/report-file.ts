@@ -17,7 +17,9 @@ export function listenToReport({ format, path: pattern }: Configured, launch: La
   return {
     onLine: () => undefined,
     finish() {
-      const reports = reportFiles(launch.root, pattern, format).flatMap((file) => readReport(file, format, launch) ?? []);
+      const reports = reportFiles(launch.root, pattern, format).flatMap(
+        (file) => readReport(file, format, launch) ?? [],
+      );
       if (reports.length === 0) return undefined;
       return {
         tests: reports.flatMap((report) => report.tests),
@@ -32,7 +34,11 @@ const largestReportBytes = 20_000_000;
 
 function readReport(file: string, format: Configured['format'], launch: Launch): Report | undefined {
   if (statSync(file).size > largestReportBytes) {
-    return { tests: [], loadErrors: [{ message: `The report ${file} is over 20 MB, and was not read.` }], complete: true };
+    return {
+      tests: [],
+      loadErrors: [{ message: `The report ${file} is over 20 MB, and was not read.` }],
+      complete: true,
+    };
   }
   if (format === 'junit') return readJunit(file, launch);
   const listener = listenToTap(launch);

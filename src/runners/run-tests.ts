@@ -53,7 +53,13 @@ async function runSteps(plan: TestPlan, options: RunOptions, only: Rerun[] | und
   for (const [index, step] of plan.steps.entries()) {
     const own = only?.filter((rerun) => mayRun(step, rerun));
     if (only && (step.role === 'test' ? own?.length === 0 : step.role !== 'build')) continue;
-    const run = await runStep(step, { plan, options, maps, scratch: path.join(options.scratch, `step-${index}`), only: own });
+    const run = await runStep(step, {
+      plan,
+      options,
+      maps,
+      scratch: path.join(options.scratch, `step-${index}`),
+      only: own,
+    });
     runs.push({ ...run, reports: accountFor(run, step, path.join(options.root, step.cwd), plan) });
     // The tests of later steps are wanted even when these are red.
     if (run.ending !== 'exited' || (run.exitCode !== 0 && step.role !== 'test')) break;
@@ -65,7 +71,11 @@ async function runSteps(plan: TestPlan, options: RunOptions, only: Rerun[] | und
     ending: runs.at(-1)?.ending ?? 'exited',
     exitCode: (runs.find((one) => one.exitCode !== 0) ?? { exitCode: 0 }).exitCode,
     evidence: perTest ? 'per-test' : 'exit-code',
-    ...collectResults(reports, runs.map((one) => one.executed), maps),
+    ...collectResults(
+      reports,
+      runs.map((one) => one.executed),
+      maps,
+    ),
     output: runs.length === 1 ? (runs[0]?.output ?? '') : bounded(runs.map((one) => one.output).join(''), 128_000),
     durationMs: runs.reduce((sum, one) => sum + one.durationMs, 0),
   };

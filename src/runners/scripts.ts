@@ -17,7 +17,11 @@ export function expandScripts(steps: readonly Step[], packages: Packages, depth 
     const calls = step.words && depth < 8 ? callsOf(step.words, step.cwd, packages) : undefined;
     if (!calls?.length || calls.some((call) => needsPackageManager(packages.root, call.folder))) return [step];
     const inner = calls.flatMap((call) => stepsOf(call, packages.root));
-    const withEnv = inner.map((one) => ({ ...one, env: { ...step.env, ...one.env }, via: [...(step.via ?? []), one.script?.name ?? ''] }));
+    const withEnv = inner.map((one) => ({
+      ...one,
+      env: { ...step.env, ...one.env },
+      via: [...(step.via ?? []), one.script?.name ?? ''],
+    }));
     return expandScripts(withEnv, packages, depth + 1);
   });
 }

@@ -40,7 +40,10 @@ function follow(parser: Parser, suites: string[], tests: ReportedTest[], launch:
     follow(child, [...suites, child.name].filter(Boolean), tests, launch);
   });
   parser.on('comment', (comment: string) => {
-    if (last?.status === 'failed' && !/^# (Subtest|(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) )/.test(comment)) {
+    if (
+      last?.status === 'failed' &&
+      !/^# (Subtest|(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) )/.test(comment)
+    ) {
       last.failure += comment.replace(/^# ?/, '');
     }
   });
@@ -48,7 +51,9 @@ function follow(parser: Parser, suites: string[], tests: ReportedTest[], launch:
     const inner = tests.slice(firstInner ?? tests.length);
     [firstInner, last] = [undefined, undefined];
     if (inner.length > 0 && (result.ok || inner.some((test) => test.status === 'failed'))) return;
-    const detail = Object.entries((result.diag ?? {}) as Record<string, unknown>).filter(([key]) => !/^duration/.test(key));
+    const detail = Object.entries((result.diag ?? {}) as Record<string, unknown>).filter(
+      ([key]) => !/^duration/.test(key),
+    );
     const [, file, line] = /([^\s('"]+?):(\d+)/.exec(String(result.diag?.location ?? result.diag?.at ?? '')) ?? [];
     const name = result.name || `test ${result.id}`;
     last = {

@@ -23,7 +23,9 @@ export function readV8Coverage(folder: string, maps: SourceMaps): ExecutedLines 
       const hasRun = coverageOf(script, cached?.lineLengths ?? lines.map((line) => line.length));
       if (map) addMapped(executed, map, hasRun, maps);
       else {
-        const ran = lines.flatMap((line, index) => (isCode(line) && hasRun(index + 1, line.search(/\S/)) ? [index + 1] : []));
+        const ran = lines.flatMap((line, index) =>
+          isCode(line) && hasRun(index + 1, line.search(/\S/)) ? [index + 1] : [],
+        );
         addLines(executed, relative, ran);
       }
     }
@@ -80,7 +82,12 @@ function addMapped(executed: ExecutedLines, map: TraceMap, hasRun: HasRun, maps:
   });
   for (const [source, lines] of firsts) {
     const file = maps.sourcePath(source);
-    if (file && !isDependency(file)) addLines(executed, file, [...lines].flatMap(([line, { ran }]) => (ran ? [line] : [])));
+    if (file && !isDependency(file))
+      addLines(
+        executed,
+        file,
+        [...lines].flatMap(([line, { ran }]) => (ran ? [line] : [])),
+      );
   }
 }
 

@@ -7,6 +7,7 @@ export const vitest: Runner = {
   name: 'vitest',
   language: 'javascript',
   detect: (folder) => detectDependency(folder, 'vitest', 'vitest run'),
-  recognises: (words) => nodeProgram(words) === 'vitest' && !words.some((word) => /^(typecheck|bench|list)$/.test(word)),
+  recognises: (words) =>
+    nodeProgram(words) === 'vitest' && !words.some((word) => /^(typecheck|bench|list)$/.test(word)),
   prepare: hookNode,
 };

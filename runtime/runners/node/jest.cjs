@@ -10,7 +10,17 @@ module.exports = class Reporter {
   static attach() {
     // jest wraps each module, which shifts the offsets that Node would record.
     delete process.env.NODE_V8_COVERAGE;
-    const switches = ['watch', 'watchAll', 'watchman', 'ci', 'testLocationInResults', 'u', 'updateSnapshot', 'o', 'onlyChanged'];
+    const switches = [
+      'watch',
+      'watchAll',
+      'watchman',
+      'ci',
+      'testLocationInResults',
+      'u',
+      'updateSnapshot',
+      'o',
+      'onlyChanged',
+    ];
     const valued = [];
     const added = ['--watch=false', '--watchAll=false', '--watchman=false', '--ci', '--testLocationInResults'];
     if (!process.argv.some((word) => /^(-b|--bail)/.test(word))) added.push('--bail=0');
@@ -34,7 +44,11 @@ module.exports = class Reporter {
       added.push(`--testNamePattern=${namePattern()}`);
     }
     const flags = (names) => new RegExp(`^--?(${names.join('|') || '\\0'})$`);
-    replaceArguments({ switches: flags(switches), valued: flags(valued), added: [...added, `--reporters=${__filename}`] });
+    replaceArguments({
+      switches: flags(switches),
+      valued: flags(valued),
+      added: [...added, `--reporters=${__filename}`],
+    });
   }
 
   constructor() {
@@ -71,6 +85,9 @@ function executedLines() {
   } catch {
     return undefined;
   }
-  const linesOf = ({ s, statementMap }) => Object.keys(s).flatMap((key) => (s[key] > 0 ? [statementMap[key].start.line] : []));
-  return Object.fromEntries(files.map(([file, counts]) => [file, linesOf(counts)]).filter(([, lines]) => lines.length > 0));
+  const linesOf = ({ s, statementMap }) =>
+    Object.keys(s).flatMap((key) => (s[key] > 0 ? [statementMap[key].start.line] : []));
+  return Object.fromEntries(
+    files.map(([file, counts]) => [file, linesOf(counts)]).filter(([, lines]) => lines.length > 0),
+  );
 }

@@ -99,7 +99,8 @@ function listen(runner, write) {
     if (runnable.type === 'test') return record(runnable, 'failed', failure);
     const message = `${runnable.title}: ${failure}`;
     const pattern = runner._grep ?? /./;
-    const isStopped = (test) => !test.state && !test.isPending?.() && pattern.test(test.fullTitle()) !== !!runner._invert;
+    const isStopped = (test) =>
+      !test.state && !test.isPending?.() && pattern.test(test.fullTitle()) !== !!runner._invert;
     const stopped = runnable.title.startsWith('"before') ? testsIn(runnable.parent).filter(isStopped) : [];
     for (const test of stopped) record(test, 'failed', message);
     if (stopped.length === 0) write('load-error', { file: runnable.file, message });

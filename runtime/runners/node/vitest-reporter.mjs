@@ -8,14 +8,19 @@ export default class Reporter {
   ended = false;
 
   onTestRunEnd(modules, errors) {
-    if (modules.every((module) => module.task)) this.onFinished(modules.map((module) => module.task), errors);
+    if (modules.every((module) => module.task))
+      this.onFinished(
+        modules.map((module) => module.task),
+        errors,
+      );
   }
 
   /** The only such hook before vitest 3. */
   onFinished(files = [], errors = []) {
     if (this.ended) return;
     this.ended = true;
-    for (const file of files.toSorted((a, b) => a.filepath.localeCompare(b.filepath))) this.visit(file, file.filepath, [], '');
+    for (const file of files.toSorted((a, b) => a.filepath.localeCompare(b.filepath)))
+      this.visit(file, file.filepath, [], '');
     for (const error of errors) this.write('load-error', { message: `Unhandled ${describe(error)}` });
     this.write('end');
   }
@@ -38,10 +43,17 @@ export default class Reporter {
 
 /** `stacks` holds the frames that vitest has mapped to the source, and `expected` and `actual` are already text. */
 function describe(error) {
-  const frames = error.stacks?.map(({ method, file, line, column }) => `    at ${method || '<anonymous>'} (${file}:${line}:${column})`);
+  const frames = error.stacks?.map(
+    ({ method, file, line, column }) => `    at ${method || '<anonymous>'} (${file}:${line}:${column})`,
+  );
   const head = `${error.name ?? 'Error'}: ${error.message}`;
   const differs = error.diff && /[…\n]|\(\d+\)/.test(`${error.message}${error.actual}`);
   const stack = frames?.length ? frames.join('\n') : (/^\s+at [^]*/m.exec(error.stack ?? '')?.[0] ?? '');
   const message = differs ? `${error.message}\n${error.diff}` : error.message;
-  return describeError({ name: error.name, message, stack: `${differs ? `${head}\n${error.diff}` : head}\n${stack}`, cause: error.cause });
+  return describeError({
+    name: error.name,
+    message,
+    stack: `${differs ? `${head}\n${error.diff}` : head}\n${stack}`,
+    cause: error.cause,
+  });
 }

@@ -11,7 +11,12 @@ function attach() {
   if (/^(watch|dev)$/.test(process.argv[2] ?? '')) process.argv[2] = 'run';
   const switches = ['-w', '--watch', '--run', '--ui', '--open', '-u', '--update'];
   const valued = ['--bail'];
-  const added = ['--run', '--bail=0', '--reporter=default', `--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`];
+  const added = [
+    '--run',
+    '--bail=0',
+    '--reporter=default',
+    `--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`,
+  ];
   if (request.only || request.coverage) {
     switches.push('--coverage', '--no-coverage', '--coverage.enabled');
     added.push(`--coverage.enabled=${request.coverage}`);
@@ -19,12 +24,20 @@ function attach() {
   if (request.coverage) {
     process.env.CLOSED_LOOP_COVERAGE = coverageFolder;
     valued.push('--coverage.provider');
-    added.push('--coverage.provider=custom', `--coverage.customProviderModule=${path.join(__dirname, 'vitest-coverage.mjs')}`);
+    added.push(
+      '--coverage.provider=custom',
+      `--coverage.customProviderModule=${path.join(__dirname, 'vitest-coverage.mjs')}`,
+    );
   }
   if (namePattern()) {
     valued.push('-t', '--testNamePattern');
     added.push(`--testNamePattern=${namePattern()}`);
   }
-  if (request.only) added.push(...new Set(request.only.map((test) => path.relative('.', test.file).replaceAll('\\', '/') || '/')));
-  replaceArguments({ switches: new RegExp(`^(${switches.join('|')})$`), valued: new RegExp(`^(${valued.join('|')})$`), added });
+  if (request.only)
+    added.push(...new Set(request.only.map((test) => path.relative('.', test.file).replaceAll('\\', '/') || '/')));
+  replaceArguments({
+    switches: new RegExp(`^(${switches.join('|')})$`),
+    valued: new RegExp(`^(${valued.join('|')})$`),
+    added,
+  });
 }
