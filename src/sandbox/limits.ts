@@ -1,4 +1,4 @@
-import { statfsSync } from 'node:fs';
+import type { StatsFs } from 'node:fs';
 import type { FileEntry } from '../workspace/files.js';
 import { UserError } from '../workspace/user-error.js';
 
@@ -12,10 +12,12 @@ export const limits = {
   patchBytes: 64 * megabyte,
 };
 
+type Disk = Pick<StatsFs, 'bsize' | 'bavail' | 'files' | 'ffree'>;
+
 const headroomBytes = 16 * megabyte;
 
 /** Refuses, before anything is copied, a workspace that is too large for us or for the disk that holds `temp`. */
-export function checkRoom(entries: readonly FileEntry[], temp: string): void {
+export function checkRoom(entries: readonly FileEntry[], temp: string, disk: Disk): void {
   const bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0);
   if (entries.length > limits.files || bytes > limits.bytes) {
     const largest = largestPart(entries, (entry) => (bytes > limits.bytes ? entry.bytes : 1));
@@ -26,7 +28,6 @@ export function checkRoom(entries: readonly FileEntry[], temp: string): void {
       'workspace-too-large',
     );
   }
-  const disk = statfsSync(temp);
   // Each byte is stored twice: in the copy, and in the snapshot that the copy is restored from.
   const needed = 2 * bytes + entries.length * Math.min(disk.bsize, 4096) + headroomBytes;
   const free = disk.bavail * disk.bsize;

@@ -57,6 +57,7 @@ export async function addNodeModules(copy: Copy, folders: readonly string[]): Pr
     if (entry.kind === 'link') copyLink(copy, entry.path);
     else tree.copyFile(path.join(root, entry.path), path.join(copyRoot, entry.path));
   }
+  noticeInstalledCopies(copy, listing.packages);
   return { linked, hasWorkspacePackages: workspaceNames.length > 0 };
 }
 
@@ -68,6 +69,19 @@ export function writtenPackages(root: string, linked: readonly string[], sinceMs
       return child.isDirectory() && wasWritten(folder + path.sep + child.name);
     });
   return linked.filter((folder) => !fs.existsSync(path.join(root, folder)) || wasWritten(path.join(root, folder)));
+}
+
+/** pnpm copies a `file:` dependency into its store, where no patch to the source arrives. */
+function noticeInstalledCopies({ copyRoot, tree, onNotice }: Copy, packages: string[]): void {
+  for (const folder of packages) {
+    const [, project = '', source] = /^(.*)node_modules\/\.pnpm\/[^/]+@file\+([^/_]+)/.exec(folder) ?? [];
+    const relative = source && project + source.replaceAll('+', '/');
+    if (!relative || tree.kindOf(path.join(copyRoot, relative)) !== 'folder') continue;
+    onNotice?.(
+      `${relative} is installed as a copy, so tests that import it by name do not see a patch to it. ` +
+        'Depend on it with "workspace:" or "link:" instead of "file:".',
+    );
+  }
 }
 
 function list(root: string, folder: string, listing: Listing): void {

@@ -1,3 +1,4 @@
+import { statfsSync } from 'node:fs';
 import path from 'node:path';
 import type { TestPlan } from '../runners/plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
@@ -46,7 +47,7 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
   const { root, config, plan, signal, onNotice } = options;
   const [inventory, ownFacts] = await Promise.all([takeInventory(root, config), describeRepository(root, '')]);
   const entries = [...inventory.working, ...inventory.ignored];
-  checkRoom(entries, path.dirname(home));
+  checkRoom(entries, path.dirname(home), statfsSync(home));
   inventory.ignored.push(...(await allowedEnvFiles(root, inventory.envFiles, options)));
   const repositories = [ownFacts];
   for (const nested of inventory.nestedRepositories) repositories.push(await describeRepository(root, nested));

@@ -70,6 +70,13 @@ describe('runProcess', () => {
     assert.ok(result.output.length < 600_000);
   });
 
+  it('keeps a failure from the middle of a long log, however often the log repeats a complaint', async () => {
+    const log = `seq -f 'line %g of a log, no error so far' 50000`;
+    const { output } = await run(`${log}; printf 'AssertionError: 7 == 12\\n    at area.js:1\\n'; ${log}`);
+    assert.ok(output.includes('\nAssertionError: 7 == 12\n    at area.js:1\n'));
+    assert.ok(output.length < 600_000);
+  });
+
   it('starts nothing once cancelled', async () => {
     const result = await run('echo started', { signal: AbortSignal.abort() });
     assert.deepEqual([result.ending, result.output], ['cancelled', '']);

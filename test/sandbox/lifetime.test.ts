@@ -1,0 +1,154 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { sweepHomes } from '../../src/sandbox/home.js';
+import { checkRoom, limits } from '../../src/sandbox/limits.js';
+import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
+import { assertGreen, assertRed, inSandbox, isolateSandboxes, jsTest, makeNodeProject } from './fixtures.js';
+import { openSandbox, sandboxesIn, setEnv, shell, timeoutMs, withOperator } from './fixtures.js';
+import { allEnded } from './processes.js';
+
+describe("a sandbox's life", () => {
+  const place = isolateSandboxes();
+
+  it('undoes whatever a run did to the copy', async () => {
+    const root = makeNodeProject({ 'a/same': 'a', 'b/same': 'b', 'deep/er/file': 'x' });
+    fs.symlinkSync('a', path.join(root, 'link'));
+    const state =
+      'find .. "$TMPDIR" -exec ls -ld {} + | cut -c1-10; find .. "$TMPDIR" -type f -exec cksum {} +; ls link/';
+    const sorted = (text: string) => text.split('\n').sort();
+    const damages = [
+      'cp -p a/same old && printf z > a/same && touch -r old a/same && rm old',
+      'mv a c && mv b a && mv c b',
+      'rm -rf deep .git && mkdir -p new/er && touch new/er/x ../beside "$TMPDIR/state" && chmod 500 new/er',
+      'chmod +x area.js && chmod 000 deep/er',
+      `rm -r deep link && ln -s ${root}/a deep && mkdir link && rm area.js && mkdir area.js`,
+      'rm -rf "$PWD" "$TMPDIR"',
+    ];
+    await inSandbox(root, {}, async (sandbox) => {
+      const clean = sorted(await shell(sandbox, state));
+      for (const damage of damages) {
+        await shell(sandbox, damage);
+        assert.deepEqual(sorted(await shell(sandbox, state)), clean, damage);
+      }
+    });
+  });
+
+  it('does not let the state of one run turn the next green', async () => {
+    const remember = `for (const file of ['seen', require('node:os').tmpdir() + '/seen']) {
+      if (fs.existsSync(file)) return;
+      fs.writeFileSync(file, '');
+    }`;
+    await inSandbox(makeNodeProject({ 'area.test.js': jsTest('./area.js', remember) }), {}, async (sandbox) => {
+      assertRed(await sandbox.run({ timeoutMs }), 7);
+      assertRed(await sandbox.run({ timeoutMs }), 7);
+    });
+  });
+
+  it('names files as the workspace does', async () => {
+    await inSandbox(makeNodeProject(), {}, async (sandbox) => {
+      const run = await sandbox.run({ timeoutMs });
+      assert.match(run.tests[0].failure!, /\(area\.test\.js:5:/);
+      assert.ok(!JSON.stringify(run).includes(path.join(sandbox.folder, 'copy')));
+    });
+  });
+
+  it('times out an endless patch, and runs the next', async () => {
+    const root = makeNodeProject();
+    await inSandbox(root, {}, async (sandbox) => {
+      const endless = { path: 'area.js', before: null, after: Buffer.from("for (;;) console.log('again');") };
+      assert.equal((await sandbox.run({ changes: [endless], timeoutMs: 500 })).ending, 'timed-out');
+      assertGreen(await sandbox.run({ changes: [withOperator(root, 'area.js', '*')], timeoutMs }));
+    });
+  });
+
+  for (const ending of ['cancel', 'removal']) {
+    it(`ends the tests and their children on ${ending}`, async () => {
+      const ids = path.join(makeFolder(), 'ids');
+      const command = `sleep 300 & echo $$ $! > ${ids}.part; mv ${ids}.part ${ids}; wait`;
+      await inSandbox(makeNodeProject(), { command }, async (sandbox) => {
+        const cancel = new AbortController();
+        const run = sandbox.run({ timeoutMs, signal: cancel.signal });
+        while (!fs.existsSync(ids)) await delay(20);
+        if (ending === 'cancel') cancel.abort();
+        else await sandbox.dispose();
+        assert.equal((await run).ending, 'cancelled');
+        await allEnded(fs.readFileSync(ids, 'utf8').split(' ').map(Number));
+      });
+    });
+  }
+
+  it('leaves nothing, and remembers no answer, when cancelled while it is made', async () => {
+    const root = makeNodeProject({ '.gitignore': '.env\n' });
+    writeFiles(root, { '.env': '' });
+    const cancel = new AbortController();
+    const confirmEnvFiles = async () => (cancel.abort(), false);
+    await assert.rejects(openSandbox(root, { signal: cancel.signal, confirmEnvFiles }), { name: 'AbortError' });
+    assert.ok(!fs.existsSync(path.join(root, '.git/closed-loop')));
+  });
+
+  it('keeps two sandboxes, and two runs in one, apart', async () => {
+    const root = makeNodeProject();
+    const [one, other] = await Promise.all([openSandbox(root), openSandbox(root)]);
+    const [right, wrong, unpatched] = await Promise.all([
+      one.run({ changes: [withOperator(root, 'area.js', '*')], timeoutMs }),
+      other.run({ changes: [withOperator(root, 'area.js', '-')], timeoutMs }),
+      one.run({ timeoutMs }),
+    ]).finally(() => Promise.all([one.dispose(), other.dispose()]));
+    assertGreen(right);
+    assertRed(wrong, -1);
+    assertRed(unpatched, 7);
+  });
+
+  it('sweeps the sandbox of a killed process, not that of a living one, and follows no link', async () => {
+    const root = makeNodeProject();
+    const script = `const { openSandbox } = await import('./test/sandbox/fixtures.ts');
+      console.log((await openSandbox(${JSON.stringify(root)})).folder);
+      setInterval(() => {}, 1000);`;
+    const owner = spawn(process.execPath, ['--import=tsx', '--input-type=module', '-e', script]);
+    try {
+      const folder = String((await once(owner.stdout, 'data'))[0]).trim();
+      fs.symlinkSync(root, path.join(folder, 'copy', 'way-out'));
+      sweepHomes();
+      assert.deepEqual(sandboxesIn(place.temp), [path.basename(folder)]);
+    } finally {
+      owner.kill('SIGKILL');
+    }
+    await once(owner, 'exit');
+
+    const lookalike = path.join(place.temp, 'closed-loop-00000000-0');
+    fs.symlinkSync(root, lookalike);
+    const before = hashTree(root);
+    await (await openSandbox(makeNodeProject())).dispose();
+    assert.equal(hashTree(root), before);
+    fs.unlinkSync(lookalike);
+  });
+
+  it('refuses a workspace past the size limit, and names its largest part', async () => {
+    const root = makeNodeProject();
+    writeFiles(root, { 'dumps/all.sql': '' });
+    fs.truncateSync(path.join(root, 'dumps/all.sql'), limits.bytes + 1);
+    await assert.rejects(openSandbox(root), { code: 'workspace-too-large', message: /limit is .*2048 MB.* dumps\// });
+  });
+
+  it('refuses a disk without room', () => {
+    const disk = { bsize: 4096, bavail: 10_000, files: 0, ffree: 0 };
+    const file = (bytes: number) => [{ path: 'a', kind: 'file' as const, bytes }];
+    checkRoom(file(1_000_000), place.temp, disk);
+    assert.throws(() => checkRoom(file(20_000_000), place.temp, disk), {
+      code: 'disk-full',
+      message: /39 MB are free/,
+    });
+  });
+
+  it('refuses a temp folder that is missing or inside the workspace', async () => {
+    const root = makeNodeProject();
+    for (const temp of [path.join(place.temp, 'missing'), root]) {
+      setEnv({ TMPDIR: temp });
+      await assert.rejects(openSandbox(root), { code: 'temp-unusable', message: /TMPDIR/ });
+    }
+  });
+});
