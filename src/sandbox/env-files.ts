@@ -20,7 +20,7 @@ export function envFilesQuestion(paths: readonly string[]): string {
 /** The `.env` files that may be copied. Each is asked about once, and the answer is kept in git's directory. */
 export async function allowedEnvFiles(root: string, files: FileEntry[], front: EnvFileFront): Promise<FileEntry[]> {
   if (files.length === 0) return [];
-  const store = path.join(await gitDirectory(root), 'closed-loop', 'env-files.json');
+  const store = await storeOf(root);
   const answers = readAnswers(store);
   const unasked = files.map((file) => file.path).filter((file) => !answers.has(file));
   if (unasked.length > 0 && front.confirmEnvFiles) {
@@ -35,6 +35,15 @@ export async function allowedEnvFiles(root: string, files: FileEntry[], front: E
     );
   }
   return files.filter((file) => answers.get(file.path) !== false);
+}
+
+/** The next run asks again. */
+export async function forgetEnvAnswers(root: string): Promise<void> {
+  fs.rmSync(await storeOf(root), { force: true });
+}
+
+async function storeOf(root: string): Promise<string> {
+  return path.join(await gitDirectory(root), 'closed-loop', 'env-files.json');
 }
 
 function readAnswers(store: string): Map<string, boolean> {

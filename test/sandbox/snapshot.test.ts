@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { forgetEnvAnswers } from '../../src/sandbox/env-files.js';
 import { listFiles } from '../../src/workspace/files.js';
 import { scanContent } from '../../src/workspace/fingerprint.js';
 import { commit, git, hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
@@ -106,8 +107,9 @@ describe('what a sandbox holds', () => {
         });
       }
       writeFiles(root, { 'api/.env.production': '' });
+      await inSandbox(root, { confirmEnvFiles }, () => forgetEnvAnswers(root));
       await inSandbox(root, { confirmEnvFiles }, async () =>
-        assert.deepEqual(asked, [['.env'], ['api/.env.production']]),
+        assert.deepEqual(asked, [['.env'], ['api/.env.production'], ['.env', 'api/.env.production']]),
       );
     });
   }
