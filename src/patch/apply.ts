@@ -6,7 +6,10 @@ import { sameBytes } from './carry-over.js';
 
 /** Writes every change or none. Files are written in place, so their modes, owners and links stay. */
 export async function applyChanges(root: string, changes: readonly FileChange[]): Promise<void> {
-  for (const change of changes) await requireAsTested(path.join(root, change.path), change);
+  for (const change of changes) {
+    await requireAsTested(root, change);
+    await requireWritable(root, change);
+  }
   const touched: FileChange[] = [];
   for (const change of changes) {
     touched.push(change);
@@ -20,15 +23,18 @@ export async function applyChanges(root: string, changes: readonly FileChange[])
   }
 }
 
-async function requireAsTested(file: string, change: FileChange): Promise<void> {
-  if (!sameBytes(await readIfPresent(file), change.before)) {
+export async function requireWritable(root: string, change: FileChange): Promise<void> {
+  if (change.before && !(await isWritable(path.join(root, change.path)))) {
+    throw new UserError(`${change.path} is read-only. Nothing was changed: make it writable.`, 'not-writable');
+  }
+}
+
+async function requireAsTested(root: string, change: FileChange): Promise<void> {
+  if (!sameBytes(await readIfPresent(path.join(root, change.path)), change.before)) {
     throw new UserError(
       `${change.path} has changed since the patch was tested. Nothing was changed: run the fix again.`,
       'changed-since-tested',
     );
-  }
-  if (change.before && !(await isWritable(file))) {
-    throw new UserError(`${change.path} is read-only. Nothing was changed: make it writable.`, 'not-writable');
   }
 }
 

@@ -49,3 +49,8 @@ export function codeOf(lines: readonly CodeLine[], { strings = true } = {}): str
     return code + (tight ? '' : ' ') + word;
   }, '');
 }
+
+/** In tokens. */
+export function sizeOf(lines: readonly CodeLine[]): number {
+  return lines.reduce((sum, line) => sum + line.tokens.length, 0);
+}

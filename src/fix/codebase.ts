@@ -1,0 +1,86 @@
+import { languageOf, type Language } from '../patch/languages.js';
+import { outline, type Definition } from '../patch/outline.js';
+import { decodeSource, type SourceText } from '../patch/source-text.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
+import type { FileChange } from '../workspace/file-change.js';
+import { UserError } from '../workspace/user-error.js';
+
+/** Whole new texts, by path. */
+export type Texts = ReadonlyMap<string, string>;
+
+export interface SourceFile {
+  path: string;
+  text: string;
+  lines: string[];
+  language?: Language;
+  definitions: Definition[];
+}
+
+export type Snapshot = Pick<Sandbox, 'files' | 'read' | 'resolve'>;
+
+const maxSourceBytes = 2_000_000;
+
+/** The snapshot's source as text, with the edits that the search has kept on top. It is every candidate's base. */
+export class Codebase {
+  /** Why a file that was asked for cannot be patched, by path. */
+  readonly unreadable = new Map<string, string>();
+  private readonly parsed = new Map<string, Promise<SourceFile | undefined>>();
+
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly kept: Texts = new Map(),
+  ) {}
+
+  file(path: string): Promise<SourceFile | undefined> {
+    const file = this.parsed.get(path) ?? this.parse(path);
+    this.parsed.set(path, file);
+    return file;
+  }
+
+  async text(path: string): Promise<string | undefined> {
+    return this.kept.get(path) ?? (await this.original(path))?.text;
+  }
+
+  /** The snapshot's own version, without kept edits. */
+  async original(path: string): Promise<SourceText | undefined> {
+    const bytes = await this.snapshot.read(path);
+    if (!bytes) return undefined;
+    if (bytes.length > maxSourceBytes) {
+      this.unreadable.set(path, `${path} is over ${maxSourceBytes / 1e6} MB, which is too large to patch.`);
+      return undefined;
+    }
+    try {
+      return decodeSource(path, bytes);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.unreadable.set(path, error.message);
+      return undefined;
+    }
+  }
+
+  withKept(texts: Texts): Texts {
+    return new Map([...this.kept, ...texts]);
+  }
+
+  /** The bytes that turn the snapshot into `texts`. */
+  async changes(texts: Texts): Promise<FileChange[]> {
+    const changes: FileChange[] = [];
+    for (const [path, text] of [...texts].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      const source = await this.original(path);
+      if (source && source.text !== text) {
+        changes.push({ path, before: source.encode(source.text), after: source.encode(text) });
+      }
+    }
+    return changes;
+  }
+
+  private async parse(path: string): Promise<SourceFile | undefined> {
+    const text = await this.text(path);
+    if (text === undefined) return undefined;
+    return { path, text, lines: text.split('\n'), language: languageOf(path), definitions: await outline(path, text) };
+  }
+}
+
+export function sourceOf(file: SourceFile, definition: Definition): string {
+  return file.text.slice(definition.start, definition.end);
+}

@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import { codeKey, commentOf, type CodeLine } from '../../patch/code-lines.js';
+import { mendImports } from '../../patch/imports.js';
+import { codeOf, hasCode, readLineEdit, type LineEdit } from '../../patch/line-edit.js';
+import type { Definition } from '../../patch/outline.js';
+import { tidy } from '../../patch/tidy.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import { UserError } from '../../workspace/user-error.js';
+import type { Codebase, SourceFile, Texts } from '../codebase.js';
+import type { AttemptResult } from '../result.js';
+import type { Protection } from './protected-paths.js';
+import { addedRiskyCall, addedTampering } from './risky-calls.js';
+import { shapeOf, type Shape } from './shape.js';
+
+/** Why a candidate fell before any test ran. */
+export interface Rejection {
+  result: AttemptResult;
+  detail: string;
+  /** The permission that would have let it run. */
+  needs?: 'allowTestEdits' | 'allowRiskyCalls';
+}
+
+export interface Candidate {
+  /** With the edits that the search has kept. */
+  texts: Texts;
+  changes: FileChange[];
+}
+
+/** The dry run: everything that can be held against a candidate without running it, cheapest first. */
+export class Guard {
+  private readonly seen = new Set<string>();
+  private readonly shapes = new WeakMap<SourceFile, Shape>();
+
+  constructor(
+    private readonly codebase: Codebase,
+    private readonly protection: Protection,
+    private readonly allowRiskyCalls: boolean,
+  ) {}
+
+  async admit(proposed: Texts): Promise<Candidate | Rejection> {
+    const edits: { file: SourceFile; text: string; edit: LineEdit }[] = [];
+    for (const [path, raw] of proposed) {
+      const file = await this.codebase.file(path);
+      if (!file || raw === file.text) continue;
+      const placeholder = findPlaceholder(await readLineEdit(path, file.text, raw));
+      if (placeholder) return { result: 'refused', detail: `It leaves code out: "${placeholder}"` };
+      const text = await mendImports(path, file.text, await tidy(path, file.text, raw));
+      if (text !== file.text) edits.push({ file, text, edit: await readLineEdit(path, file.text, text) });
+    }
+    if (edits.length === 0) return { result: 'unchanged', detail: 'It changes no code' };
+
+    const key = keyOf(edits);
+    if (this.seen.has(key)) return { result: 'repeat', detail: 'It was tried before' };
+    this.seen.add(key);
+
+    for (const { file, text, edit } of edits) {
+      const rejection =
+        refusePath(this.protection, file.path) ?? (await this.checkShape(file, text)) ?? this.checkCalls(edit);
+      if (rejection) return rejection;
+    }
+    const texts = this.codebase.withKept(new Map(edits.map(({ file, text }) => [file.path, text])));
+    try {
+      return { texts, changes: await this.codebase.changes(texts) };
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return { result: 'refused', detail: error.message };
+    }
+  }
+
+  private async checkShape(file: SourceFile, text: string): Promise<Rejection | undefined> {
+    const before = this.shapes.get(file) ?? (await shapeOf(file.path, file.text));
+    this.shapes.set(file, before);
+    const after = await shapeOf(file.path, text);
+    if (after.errorRows.length > before.errorRows.length) {
+      const row = after.errorRows.find((error) => !before.errorRows.includes(error)) ?? 0;
+      return { result: 'syntax-error', detail: `It does not parse at: ${text.split('\n')[row]?.trim() ?? ''}` };
+    }
+    // The outline of a file that does not parse is a guess.
+    const lost = before.errorRows.length > 0 ? undefined : findLost(before.definitions, after.definitions);
+    if (lost) return { result: 'refused', detail: `It drops ${lost.symbol}` };
+    if (!this.protection.allowTestEdits && before.inlineTests !== after.inlineTests) {
+      return { result: 'refused', detail: `It edits a test inside ${file.path}`, needs: 'allowTestEdits' };
+    }
+    return after.deadCode > before.deadCode ? { result: 'refused', detail: 'It leaves dead code' } : undefined;
+  }
+
+  private checkCalls(edit: LineEdit): Rejection | undefined {
+    const tampering = addedTampering(edit);
+    if (tampering) return { result: 'refused', detail: `It reaches into the test run (${tampering})` };
+    const call = this.allowRiskyCalls ? undefined : addedRiskyCall(edit);
+    return call ? { result: 'refused', detail: `It adds a call that ${call}`, needs: 'allowRiskyCalls' } : undefined;
+  }
+}
+
+export function refusePath(protection: Protection, path: string): Rejection | undefined {
+  const reason = protection.reasonFor(path);
+  if (!reason) return undefined;
+  return {
+    result: 'refused',
+    detail: `It edits a protected file: ${reason}`,
+    needs: reason.endsWith('is a test') ? 'allowTestEdits' : undefined,
+  };
+}
+
+function keyOf(edits: { file: SourceFile; edit: LineEdit }[]): string {
+  const parts = edits.map(({ file, edit }) => [
+    file.path,
+    edit.hunks.map((hunk) => [
+      edit.startRow + hunk.start,
+      edit.startRow + hunk.end,
+      edit.after
+        .slice(hunk.newStart, hunk.newEnd)
+        .filter(hasCode)
+        .map((line) => codeKey(line, file.language)),
+    ]),
+  ]);
+  return createHash('sha1').update(JSON.stringify(parts.sort())).digest('hex');
+}
+
+/** A comment or an ellipsis that stands where code was. */
+function findPlaceholder(edit: LineEdit): string | undefined {
+  const saysSo =
+    /\.\.\.|…|\b(as (before|above|is|it was)|unchanged|omitted|(stays?|remains?) the same|same as|(rest|remainder) of|(existing|other|remaining|previous|original) (code|functions?|methods?|logic|cases?|lines?|implementation))\b/i;
+  const isPlaceholder = (line: CodeLine): boolean =>
+    hasCode(line) ? /^(\.\.\.|…)( ?;)?$/.test(codeOf([line])) : saysSo.test(commentOf(line));
+  for (const hunk of edit.hunks) {
+    const added = edit.after.slice(hunk.newStart, hunk.newEnd);
+    const placeholder = added.find(isPlaceholder);
+    const code = added.filter((line) => hasCode(line) && !isPlaceholder(line));
+    if (placeholder && edit.before.slice(hunk.start, hunk.end).filter(hasCode).length > code.length)
+      return placeholder.text.trim();
+  }
+  return undefined;
+}
+
+/** What a function declares within itself is its own to drop. */
+function findLost(before: Definition[], after: Definition[]): Definition | undefined {
+  const kept = new Set(after.map((definition) => definition.symbol));
+  return before.find(({ name, symbol, parent }) => name && parent?.kind !== 'function' && !kept.has(symbol));
+}

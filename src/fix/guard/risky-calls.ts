@@ -1,0 +1,61 @@
+import type { CodeLine } from '../../patch/code-lines.js';
+import { codeOf, type LineEdit } from '../../patch/line-edit.js';
+
+/** Matched against code with its strings emptied. A net for accidents: a determined program gets past any list. */
+const calls: Record<string, RegExp> = {
+  'starts or ends a process':
+    /\b(?:subprocess|child_process|multiprocessing|ProcessBuilder|pty\.\w+|os\.(?:system|popen|exec\w*|spawn\w*|posix_spawn\w*|fork\w*|kill\w*|_exit|abort|startfile|Exit|StartProcess)|sys\.exit|SystemExit|process\.(?:exit|reallyExit|kill|abort|binding|dlopen)|process::\w+|Command::new|exec\.Command\w*|syscall\.\w+|Runtime\.getRuntime|System\.exit|Deno\.(?:run|Command)|Bun\.spawn\w*)\b|\b(?:execSync|execFile\w*|spawnSync|Popen|check_output|check_call|shell_exec)\b|(?<![\w.])(?:spawn|fork|system|popen|exit|quit)\(/g,
+  'uses the network':
+    /\b(?:socket\.\w+\(|(?:urllib3?|httpx|aiohttp|ftplib|smtplib|telnetlib|axios|reqwest|XMLHttpRequest|WebSocket|TcpStream|TcpListener|UdpSocket|HttpClient|urlopen)\b|requests\.(?:get|post|put|patch|delete|head|request|Session)\b|https?\.(?:get|request|createServer|client|Get|Post\w*|Head|NewRequest\w*|ListenAndServe\w*)\b|(?:net|tls)\.(?:connect|createConnection|createServer|Socket|Dial\w*|Listen\w*)\b)|(?<![\w.])(?:globalThis\.|window\.)?fetch\(|\b(?:import|from) (?:socket|requests|http)\b/g,
+  'deletes files':
+    /\b(?:rmSync|rmdirSync|unlinkSync|truncateSync|rmtree|rimraf|removedirs|remove_file|remove_dir\w*|deleteIfExists|rm_rf?)\b|\b(?:unlink|rmdir|rm)\(|\b(?:os\.(?:remove|truncate|Remove\w*|Truncate)|Files\.delete|Deno\.remove\w*|fse?\.(?:remove\w*|emptyDir\w*|truncate))\b|\bfrom os import\b.*\b(?:remove|system|popen|kill|unlink|_exit)\b|\brm -\s*[rf]/g,
+  'runs text as code': /(?<![\w.])(?:eval|exec|__import__)\(|\bnew Function\(|\bimportlib\.import_module\b|\bctypes\b/g,
+};
+
+const modules: Record<string, RegExp> = {
+  'starts or ends a process': /["'`](?:(?:node:)?(?:child_process|cluster)|execa|shelljs|os\/exec|syscall)["'`]/g,
+  'uses the network':
+    /(?:require\(|import\(?|from|^) ?["'`](?:(?:node:)?(?:https?|http2|net|tls|dgram|dns)|net\/http|node-fetch|undici|axios|ws)["'`]/gm,
+  'deletes files': /\[["'`](?:rm|rmdir|unlink)(?:Sync)?["'`]/g,
+};
+
+/** What the edit does that the lines it replaces did not, such as "deletes files (rmSync)". */
+export function addedRiskyCall(edit: LineEdit): string | undefined {
+  for (const [table, read] of [
+    [calls, runnableCode],
+    [modules, codeByLine],
+  ] as const) {
+    const [before, after] = [read(edit.removed), read(edit.added)];
+    for (const [effect, pattern] of Object.entries(table)) {
+      const old = before.match(pattern) ?? [];
+      const now = after.match(pattern) ?? [];
+      const fresh = now.find((call) => occurrences(now, call) > occurrences(old, call));
+      if (fresh) return `${effect} (${fresh.replace(/\($/, '').trim()})`;
+    }
+  }
+  return undefined;
+}
+
+/** Code that changes the test framework, or behaves differently under it. */
+export function addedTampering(edit: LineEdit): string | undefined {
+  const pattern =
+    /\b(?:assert|expect|pytest|unittest)(?:\.\w+)+ =(?!=)|\bglobal(?:This)?\.(?:expect|assert|test|it|describe) =|\b_pytest\b|\bpytest\.(?:skip|xfail|exit)\b|\bSkipTest\b|PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|\btesting\.Testing\(|cfg ?!?\( ?(?:not\()?test\)|require\(["'](?:node:)?assert[\w/]*["'] ?\)\.\w+ =(?!=)/;
+  return pattern.test(codeByLine(edit.removed)) ? undefined : pattern.exec(codeByLine(edit.added))?.[0];
+}
+
+/** Strings are emptied, but for the expressions that they interpolate. */
+function runnableCode(lines: CodeLine[]): string {
+  const interpolated = lines
+    .flatMap((line) => line.tokens)
+    .filter((token) => token.kind === 'string' && /^(`|[rR]?[fF][rR]?['"])/.test(token.text))
+    .flatMap((token) => token.text.match(/\{[^}]*\}/g) ?? []);
+  return [codeOf(lines, { strings: false }), ...interpolated].join('\n');
+}
+
+function codeByLine(lines: CodeLine[]): string {
+  return lines.map((line) => codeOf([line])).join('\n');
+}
+
+function occurrences(calls: string[], call: string): number {
+  return calls.filter((other) => other === call).length;
+}

@@ -1,0 +1,160 @@
+import { definitionAt } from '../../patch/outline.js';
+import { sourceOf, type SourceFile } from '../codebase.js';
+import { condense, type Failure } from '../failure.js';
+import { identifiersOf, stemsOf } from '../words.js';
+import type { Place } from './suspect.js';
+
+export interface Clues {
+  places: Place[];
+  failures: Failure[];
+  hint: string;
+  /** The code of the failing tests. */
+  testCode: string;
+  /** Imports between a failing test and each file. */
+  importDistance: Map<string, number>;
+  /** Ochiai's measure by row. Empty for every file where the runner gave no coverage. */
+  suspicion: Map<SourceFile, Map<number, number>>;
+  uncommitted: Map<SourceFile, number[]>;
+  recent: Map<SourceFile, number[]>;
+}
+
+export interface Signal {
+  reason: string;
+  weight: number;
+  /** A strength from 0 to 1 for each place. */
+  read(clues: Clues): (place: Place) => number;
+}
+
+export const signals: Signal[] = [
+  {
+    reason: 'the failing test runs it',
+    weight: 1.5,
+    read: (clues) => viaReaders(clues, (place) => Number(topSuspicion(clues, place) > 0)),
+  },
+  {
+    reason: 'few passing tests run it',
+    weight: 2,
+    read: (clues) => viaReaders(clues, (place) => topSuspicion(clues, place)),
+  },
+  { reason: 'it is in the stack trace', weight: 2, read: inTrace },
+  { reason: 'the failing test leads to it', weight: 1, read: calledFromTest },
+  {
+    reason: 'its name is in the test or the failure',
+    weight: 1.5,
+    read: (clues) => sharedWords(clues, ({ file, definition }) => `${definition.symbol} ${baseName(file.path)}`),
+  },
+  {
+    reason: 'it shares words with the test',
+    weight: 1.5,
+    read: (clues) => sharedWords(clues, ({ file, definition }) => sourceOf(file, definition)),
+  },
+  { reason: 'it has uncommitted changes', weight: 2, read: (clues) => holding(clues.uncommitted) },
+  { reason: 'it changed in the last commits', weight: 0.7, read: (clues) => holding(clues.recent) },
+  {
+    reason: 'the failing test imports its file',
+    weight: 0.3,
+    read: (clues) => (place) => 1 / Math.max(1, clues.importDistance.get(place.file.path) ?? Infinity),
+  },
+  {
+    reason: 'your hint names it',
+    weight: 4,
+    read: (clues) => (place) =>
+      Number(place.definition.name.length > 2 && identifiersOf(clues.hint).has(place.definition.name)),
+  },
+];
+
+/** Rows of a function's body. Its first row, and any top-level statement, run on import and so say nothing. */
+function topSuspicion({ suspicion }: Clues, { file, definition }: Place): number {
+  const rows = suspicion.get(file);
+  if (!rows?.size || definition.kind === 'statement') return 0;
+  const bodyRow =
+    definition.startRow + (file.text.slice(definition.start, definition.bodyStart).match(/\n/g)?.length ?? 0);
+  const first =
+    file.language?.family === 'python' || definition.kind === 'window'
+      ? bodyRow
+      : Math.min(bodyRow + 1, definition.endRow);
+  let top = 0;
+  for (let row = first; row <= definition.endRow; row++) {
+    const value = rows.get(row) ?? 0;
+    if (value > top && definitionAt(file.definitions, row) === definition) top = value;
+  }
+  return top;
+}
+
+/** A constant is nearly as suspect as the most suspect function that reads it. */
+function viaReaders(clues: Clues, strength: (place: Place) => number): (place: Place) => number {
+  const read = new Map<string, number>();
+  for (const place of clues.places) {
+    const value = strength(place);
+    if (value === 0) continue;
+    const rows = clues.suspicion.get(place.file);
+    const executed = place.file.lines.filter(
+      (_, row) => row >= place.definition.startRow && row <= place.definition.endRow && rows?.has(row),
+    );
+    for (const name of identifiersOf(executed.join('\n'))) read.set(name, Math.max(read.get(name) ?? 0, value));
+  }
+  return (place) =>
+    place.definition.kind === 'statement' ? 0.85 * (read.get(place.definition.name) ?? 0) : strength(place);
+}
+
+function inTrace({ failures, places }: Clues): (place: Place) => number {
+  const files = new Map(places.map(({ file }) => [file.path, file]));
+  const definitions = new Set(places.map((place) => place.definition));
+  const strengths = new Map<unknown, number>();
+  for (const { frames } of failures) {
+    const hit = frames.map(({ path, row }) => definitionAt(files.get(path)?.definitions ?? [], row));
+    [...new Set(hit.filter((definition) => definition && definitions.has(definition)))].forEach((definition, depth) => {
+      strengths.set(definition, Math.max(strengths.get(definition) ?? 0, 1 / (1 + depth)));
+    });
+  }
+  return (place) => strengths.get(place.definition) ?? 0;
+}
+
+/** A call graph by name alone: it over-approximates, and so serves every language. */
+function calledFromTest({ places, testCode }: Clues): (place: Place) => number {
+  const strengths = new Map<Place, number>();
+  let names = identifiersOf(testCode);
+  for (let strength = 1; strength > 0.15 && names.size > 0; strength *= 0.7) {
+    const reached = places.filter((place) => !strengths.has(place) && callNames(place).some((name) => names.has(name)));
+    for (const place of reached) strengths.set(place, strength);
+    names = identifiersOf(reached.map(({ file, definition }) => sourceOf(file, definition)).join('\n'));
+  }
+  return (place) => strengths.get(place) ?? 0;
+}
+
+/** Constructors and operators are called by their class's name, and a default export by its file's. */
+function callNames({ file, definition }: Place): string[] {
+  if (/^(__\w+__|constructor)$/.test(definition.name)) return [definition.parent?.name ?? ''];
+  return /^(default|module\.exports)$/.test(definition.name) && definition.kind === 'function'
+    ? [baseName(file.path)]
+    : [definition.name];
+}
+
+/** Rare words count most, and those of the test's name double. The best place gets 1. */
+function sharedWords(
+  { places, failures, testCode, hint }: Clues,
+  textOf: (place: Place) => string,
+): (place: Place) => number {
+  const titles = stemsOf([hint, ...failures.map((failure) => failure.name)].join(' '));
+  const wanted = stemsOf([...titles, testCode, ...failures.map((failure) => condense(failure.text, 600))].join(' '));
+  const stems = places.map((place) => [...stemsOf(textOf(place))]);
+  const holders = new Map<string, number>();
+  for (const stem of stems.flat()) holders.set(stem, (holders.get(stem) ?? 0) + 1);
+  const worth = (stem: string): number =>
+    (titles.has(stem) ? 2 : Number(wanted.has(stem))) * Math.log(1 + places.length / (holders.get(stem) ?? 1));
+  const sums = stems.map((own) => own.reduce((sum, stem) => sum + worth(stem), 0) / (own.length + 3) ** 0.4);
+  const best = sums.reduce((a, b) => Math.max(a, b), Number.MIN_VALUE);
+  const strengths = new Map(places.map((place, index) => [place, (sums[index] ?? 0) / best]));
+  return (place) => strengths.get(place) ?? 0;
+}
+
+function holding(rowsByFile: Map<SourceFile, number[]>): (place: Place) => number {
+  const changed = new Set(
+    [...rowsByFile].flatMap(([file, rows]) => rows.map((row) => definitionAt(file.definitions, row))),
+  );
+  return (place) => Number(changed.has(place.definition));
+}
+
+function baseName(path: string): string {
+  return path.replace(/^.*\/|\.\w+$/g, '');
+}

@@ -1,0 +1,71 @@
+import type { ExecutedLines, TestResult, TestRun } from '../../runners/test-run.js';
+import { similarity, stemsOf } from '../words.js';
+
+/** The lines that some failing and some passing tests executed, a test at a time. */
+export interface Spectrum {
+  failing: ExecutedLines[];
+  passing: ExecutedLines[];
+}
+
+export type CoverageRun = (only: TestResult[] | undefined) => Promise<TestRun>;
+
+const samplingMs = 8_000;
+const mostFailing = 3;
+const mostPassing = 8;
+
+/** Empty where the runner cannot tell. `isAmbiguous` says whether passing tests are worth their runs. */
+export async function measureSpectrum(
+  run: CoverageRun,
+  targets: readonly TestResult[],
+  known: readonly TestResult[],
+  isAmbiguous: (executed: ExecutedLines) => Promise<boolean>,
+): Promise<Spectrum> {
+  const deadline = Date.now() + samplingMs;
+  const first = await run(targets.length > 0 ? targets.slice(0, 1) : undefined);
+  if (!first.executed?.all.size) return { failing: [], passing: [] };
+  const spectrum: Spectrum = { failing: [first.executed.all], passing: [] };
+  if (targets.length === 0 || (targets.length === 1 && !(await isAmbiguous(first.executed.all)))) return spectrum;
+
+  const neighbours = nearestPassing(targets, known);
+  if (first.executed.byTest) {
+    const { tests, executed } = await run([...targets, ...neighbours.slice(0, 150)]);
+    const linesOf = (chosen: readonly TestResult[]): ExecutedLines[] =>
+      chosen.flatMap((test) => executed?.byTest?.get(test.id) ?? []);
+    const failing = linesOf(targets).filter((lines) => lines.size > 0);
+    return failing.length > 0
+      ? { failing, passing: linesOf(tests.filter((test) => test.status === 'passed')) }
+      : spectrum;
+  }
+  const others = targets.slice(1).filter((_, index, all) => index % Math.ceil(all.length / (mostFailing - 1)) === 0);
+  for (const test of [...others, ...neighbours.slice(0, mostPassing)]) {
+    if (Date.now() > deadline && spectrum.passing.length > 0) break;
+    const lines = (await run([test])).executed?.all;
+    if (lines) (test.status === 'passed' ? spectrum.passing : spectrum.failing).push(lines);
+  }
+  return spectrum;
+}
+
+/** Ochiai's measure for each row of a file that a failing test executed: 1 where all of them did, and no passing one. */
+export function suspicionByRow({ failing, passing }: Spectrum, path: string): Map<number, number> {
+  const lines = new Set(failing.flatMap((executed) => [...(executed.get(path) ?? [])]));
+  const hits = (runs: ExecutedLines[], line: number): number =>
+    runs.filter((executed) => executed.get(path)?.has(line)).length;
+  return new Map(
+    [...lines].map((line) => {
+      const failed = hits(failing, line);
+      return [line - 1, failed / Math.sqrt(failing.length * (failed + hits(passing, line)))];
+    }),
+  );
+}
+
+/** Passing tests, those most like the targets first: they clear the most code. */
+function nearestPassing(targets: readonly TestResult[], known: readonly TestResult[]): TestResult[] {
+  const words = (test: TestResult): string => [...stemsOf(test.id)].join(' ');
+  const wanted = targets.slice(0, 10).map(words).join(' ');
+  const files = new Set(targets.map((test) => test.file));
+  return known
+    .filter((test) => test.status === 'passed')
+    .map((test) => ({ test, nearness: Number(files.has(test.file)) + similarity(wanted, words(test)) }))
+    .sort((a, b) => b.nearness - a.nearness)
+    .map(({ test }) => test);
+}

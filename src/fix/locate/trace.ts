@@ -1,0 +1,48 @@
+export interface Frame {
+  path: string;
+  /** From 0. */
+  row: number;
+}
+
+const framePattern =
+  /File "([^"\n]+)", line (\d+)|(?:^|[(\t]|\bat |❯ |--> | {2}| (?=\S+:\d))(?:file:\/\/)?([^\n():]*?[^\s():]\.\w{1,6})[:(](\d+)/gm;
+const foreign = /(^|\/)(node_modules|site-packages|dist-packages|\.cargo|rustc|pkg\/mod)\/|^node:/;
+
+/** The places in the project's files that a failure names, innermost first. */
+export function framesIn(failure: string, files: readonly string[], near = ''): Frame[] {
+  const frames: Frame[] = [];
+  const resolved = new Map<string, string | undefined>();
+  const text = failure.replace(/^(.{500}).+$/gm, '$1');
+  for (const match of text.matchAll(framePattern)) {
+    const named = match[1] ?? match[3] ?? '';
+    if (!resolved.has(named)) resolved.set(named, resolveNamed(named, files, near));
+    const path = resolved.get(named);
+    if (path) frames.push({ path, row: Number(match[2] ?? match[4]) - 1 });
+  }
+  return frames[0]?.path.endsWith('.py') ? frames.reverse() : frames;
+}
+
+/** Runners print paths from the root, from a package, or as a bare name, and put words before them. */
+function resolveNamed(named: string, files: readonly string[], near: string): string | undefined {
+  const words = decode(named).replaceAll('\\', '/').trim().split(' ');
+  for (let from = 0; from < words.length; from++) {
+    const path = words
+      .slice(from)
+      .join(' ')
+      .replace(/^(\.\.?\/)+/, '');
+    if (foreign.test(path)) return undefined;
+    const matches = files.filter((file) => file === path || file.endsWith(`/${path}`));
+    const folder = near.slice(0, near.lastIndexOf('/') + 1);
+    const best = matches.find((file) => file === folder + path) ?? matches.sort((a, b) => a.length - b.length)[0];
+    if (best) return best;
+  }
+  return undefined;
+}
+
+function decode(named: string): string {
+  try {
+    return decodeURIComponent(named);
+  } catch {
+    return named;
+  }
+}

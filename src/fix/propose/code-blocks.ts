@@ -1,0 +1,78 @@
+import { languageOf, type Language } from '../../patch/languages.js';
+import { readOutline, type Definition } from '../../patch/outline.js';
+import { errorRows, withTree } from '../../patch/syntax.js';
+
+export interface CodeBlock {
+  /** The prose just before it, and its info string: where a reply says which file it means. */
+  label: string;
+  info: string;
+  code: string;
+}
+
+export interface ParsedCode {
+  text: string;
+  /** Outermost only. */
+  items: Definition[];
+  all: Definition[];
+  parses: boolean;
+}
+
+const opening = /(?:^\s*|[:.] ?)(`{3,}|~{3,})([^`]*)$/;
+const mostClosings = 6;
+
+/**
+ * Not a Markdown parser's job: a model that quotes source holding a fence seldom lengthens its own, so a block ends
+ * at the first closing fence before which its code parses.
+ */
+export async function readBlocks(reply: string, language: Language | undefined): Promise<CodeBlock[]> {
+  const lines = reply.split(/\r?\n/);
+  const blocks: CodeBlock[] = [];
+  for (let [row, proseFrom] = [0, 0]; row < lines.length; row++) {
+    const [, fence, info = ''] = opening.exec(lines[row] ?? '') ?? [];
+    if (!fence) continue;
+    const closing = new RegExp(`^\\s*${fence}${fence[0]}*\\s*$`);
+    const ends = lines
+      .flatMap((line, index) => (index > row && closing.test(line) ? [index] : []))
+      .slice(0, mostClosings);
+    const codeUpTo = (end: number): string => lines.slice(row + 1, end).join('\n');
+    let end = ends[0] ?? lines.length;
+    const own = languageOf(/\S+\.\w+/.exec(info)?.[0] ?? '') ?? language;
+    for (const candidate of ends.length > 1 && own ? ends : []) {
+      const { parses, text, items } = await parseCode(codeUpTo(candidate), own);
+      const enclosesFence = items.some((item) => item.name && text.slice(item.start, item.end).includes(fence));
+      if (!parses || (candidate !== end && !enclosesFence)) continue;
+      end = candidate;
+      break;
+    }
+    const prose = lines.slice(proseFrom, row + 1).filter((line) => line.trim());
+    blocks.push({ label: prose.slice(-3).join('\n'), info: info.trim(), code: codeUpTo(end).replace(/`{3,}\s*$/, '') });
+    [row, proseFrom] = [end, end + 1];
+  }
+  return blocks;
+}
+
+/** Methods come without their class, so where the code does not parse alone it is tried inside one. */
+export async function parseCode(code: string, language: Language | undefined): Promise<ParsedCode> {
+  if (!language) return { text: code, items: [], all: [], parses: true };
+  const wrapped = language.family === 'javascript' ? [`class _ {\n${code}\n}`, `_ = {\n${code}\n}`] : [];
+  const readings: ParsedCode[] = [];
+  for (const text of [code, ...wrapped]) {
+    const reading = await withTree(language, text + '\n', (root) => {
+      const all = readOutline(root);
+      const wrapper = text === code ? undefined : all[0];
+      for (const definition of wrapper ? all : []) definition.symbol = definition.symbol.replace(/^_\./, '');
+      return { text, all, items: all.filter((item) => item.parent === wrapper), parses: errorRows(root).length === 0 };
+    });
+    // `name(a)` and a block on the next line parse as two statements, though a method was meant.
+    if (reading.parses && (reading.items.some((item) => item.name) || !/^\s*\{/m.test(code))) return reading;
+    readings.push(reading);
+  }
+  return readings.find((reading) => reading.parses) ?? { ...(readings[0] as ParsedCode), parses: false };
+}
+
+/** A fence that the text cannot close. */
+export function fenced(code: string, name = ''): string {
+  const longest = (code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${name}\n${code}\n${fence}`;
+}

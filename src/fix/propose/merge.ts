@@ -1,0 +1,177 @@
+import { codeLines, indentOf } from '../../patch/code-lines.js';
+import { addImport } from '../../patch/imports.js';
+import { indentUnit, reindent } from '../../patch/indentation.js';
+import { isInside, type Definition } from '../../patch/outline.js';
+import { sourceOf, type SourceFile } from '../codebase.js';
+import { identifiersOf, similarity } from '../words.js';
+import type { ParsedCode } from './code-blocks.js';
+
+/** A definition of a reply. */
+export interface Piece {
+  code: ParsedCode;
+  item: Definition;
+}
+
+/** What a reply holds for one file. The file's other definitions are never touched, so none can be lost. */
+export interface Merge {
+  file: SourceFile;
+  replacements: Map<Definition, Piece>;
+  /** Definitions that the file lacks. Only those that the new code uses are added. */
+  additions: Piece[];
+  imports: string[];
+}
+
+interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export function textOf({ code, item }: Piece): string {
+  return code.text.slice(item.start, item.end);
+}
+
+/** How surely a piece is a new version of a definition. 0 means that it is not. */
+export function resemblance(piece: Piece, file: SourceFile, old: Definition): number {
+  const { item } = piece;
+  if (old.kind === 'window' || (item.kind === 'class') !== (old.kind === 'class')) return 0;
+  if (
+    item.name
+      ? item.name !== old.name
+      : old.name !== '' || old.kind !== item.kind || old.parent?.name !== ownerOf(piece)
+  )
+    return 0;
+  const alike = similarity(textOf(piece), sourceOf(file, old));
+  if (!item.name) return alike >= 0.6 ? alike : 0;
+  if (item.symbol === old.symbol) return 1.5 + alike;
+  // `Other.run` is not `Job.run`, and a variable of a usage example is not a class's field.
+  if (item.symbol.includes('.') && !old.symbol.endsWith(`.${item.symbol}`)) return 0;
+  return item.kind === 'statement' && old.parent && alike < 0.5 ? 0 : 1 + alike;
+}
+
+/** Whether the piece says something other than the definition, spacing aside. */
+export function differs(piece: Piece, file: SourceFile, old: Definition): boolean {
+  return textOf(piece).replace(/\s+/g, ' ') !== sourceOf(file, old).replace(/\s+/g, ' ');
+}
+
+export async function mergedText({ file, replacements, additions, imports }: Merge): Promise<string> {
+  const olds = [...replacements.keys()].filter(
+    (old, _, all) =>
+      !all.some((outer) => outer !== old && old.kind !== 'class' && outer.kind !== 'class' && isInside(old, outer)),
+  );
+  const splices: Splice[] = [];
+  for (const old of olds) {
+    const piece = replacements.get(old);
+    if (piece) splices.push(old.kind === 'class' ? replaceHeader(file, old, piece) : await replace(file, old, piece));
+  }
+  const used = new Set(splices.flatMap((splice) => [...identifiersOf(splice.text)]));
+  const changed = olds.filter((old) => old.kind !== 'class');
+  for (const piece of usedAdditions(additions, used)) {
+    const splice = await insert(file, changed, piece);
+    if (splice) splices.push(splice);
+  }
+  let text = file.text;
+  for (const { start, end, text: inserted } of splices
+    .toReversed()
+    .sort((a, b) => b.start - a.start || b.end - a.end)) {
+    text = text.slice(0, start) + inserted + text.slice(end);
+  }
+  const unchanged = text === file.text;
+  for (const statement of imports) {
+    const usedBy = unchanged ? identifiersOf(file.text) : used;
+    const names = [...identifiersOf(statement)].filter(
+      (name) => !/^(import|from|as|const|let|var|use|require)$/.test(name),
+    );
+    if (names.some((name) => usedBy.has(name)) || file.language?.family === 'rust')
+      text = await addImport(file.path, text, statement);
+  }
+  return text;
+}
+
+function ownerOf({ item }: Piece): string | undefined {
+  return item.parent?.name === '_' ? undefined : item.parent?.name;
+}
+
+/** Decorators, `export` and `pub` that the reply leaves out stay. */
+async function replace(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {
+  const { code, item } = piece;
+  const hasPrefix = item.coreStart > item.start && (old.coreStart > old.start || file.language?.family === 'python');
+  const [start, from] = hasPrefix ? [old.start, item.start] : [old.coreStart, item.coreStart];
+  const text = await moved(file, code, from, item.end, indentAt(file.text, start));
+  const visibility = /^pub(\([^)]*\))? /.exec(file.text.slice(start, old.end))?.[0] ?? '';
+  return { start, end: old.end, text: text.startsWith('pub') ? text : visibility + text };
+}
+
+/** A reply often wraps a method in a bare class of the right name, which says nothing about its bases. */
+function replaceHeader(file: SourceFile, old: Definition, { code, item }: Piece): Splice {
+  const [before, after] = [
+    file.text.slice(old.coreStart, old.bodyStart),
+    code.text.slice(item.coreStart, item.bodyStart),
+  ].map((header) => header.split('\n')[0] ?? '');
+  const isBare =
+    identifiersOf(after ?? '').size < identifiersOf(before ?? '').size ||
+    file.language?.family === 'rust' ||
+    /[(,]$/.test(before ?? '');
+  return {
+    start: old.coreStart,
+    end: old.coreStart + (isBare ? 0 : (before?.length ?? 0)),
+    text: isBare ? '' : (after ?? ''),
+  };
+}
+
+function usedAdditions(additions: Piece[], used: Set<string>): Piece[] {
+  const chosen = new Set<Piece>();
+  for (let size = -1; size !== chosen.size;) {
+    size = chosen.size;
+    for (const piece of additions) {
+      const isHook = piece.item.parent !== undefined && piece.item.kind === 'function' && !piece.item.isTest;
+      if (!used.has(piece.item.name) && !isHook) continue;
+      chosen.add(piece);
+      for (const name of identifiersOf(textOf(piece))) used.add(name);
+    }
+  }
+  return additions.filter(
+    (piece, index) =>
+      chosen.has(piece) && !additions.slice(index + 1).some((later) => later.item.symbol === piece.item.symbol),
+  );
+}
+
+/** A method goes after the last of its class, anything else before the first definition that changed. */
+async function insert(file: SourceFile, changed: Definition[], piece: Piece): Promise<Splice | undefined> {
+  const { code, item } = piece;
+  const isMethod =
+    item.parent !== undefined ||
+    /^(async )?(def|fn) \w+\((&(mut )?)?(self|cls)\b/.test(code.text.slice(item.coreStart));
+  const owner =
+    file.definitions.find(({ kind, name }) => kind === 'class' && name === ownerOf(piece)) ??
+    changed.find((old) => old.parent)?.parent;
+  const lastMember =
+    isMethod && owner?.kind === 'class' ? file.definitions.findLast((member) => member.parent === owner) : undefined;
+  if (lastMember) {
+    const indent = indentAt(file.text, lastMember.start);
+    const end = (file.text + '\n').indexOf('\n', lastMember.end);
+    return { start: end, end, text: `\n\n${indent}${await moved(file, code, item.start, item.end, indent)}` };
+  }
+  let first = changed.toSorted((a, b) => a.start - b.start)[0];
+  while (first?.parent) first = first.parent;
+  if (!first) return undefined;
+  let row = first.startRow;
+  while (/^\s*(#(?!!\/)|\/\/|\/?\*)/.test(file.lines[row - 1] ?? '')) row--;
+  const start = file.lines.slice(0, row).reduce((offset, line) => offset + line.length + 1, 0);
+  const gap = file.language?.family === 'python' ? '\n\n\n' : '\n\n';
+  return { start, end: start, text: (await moved(file, code, item.start, item.end, '')) + gap };
+}
+
+async function moved(file: SourceFile, code: ParsedCode, start: number, end: number, indent: string): Promise<string> {
+  const text = code.text.slice(start, end);
+  const firstRow = code.text.slice(0, start).split('\n').length - 1;
+  const lines = await codeLines(file.path, code.text, firstRow, firstRow + text.split('\n').length - 1);
+  const verbatim = new Set(
+    lines.filter((line) => line.continues && line.commentColumn === undefined).map((line) => line.row - firstRow),
+  );
+  return reindent(text, indentAt(code.text, start), indent, indentUnit(file.lines), verbatim);
+}
+
+function indentAt(text: string, offset: number): string {
+  return indentOf(text.slice(offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1));
+}

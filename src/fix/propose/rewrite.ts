@@ -1,0 +1,143 @@
+import type { Reply } from '../../model/model.js';
+import { isInside } from '../../patch/outline.js';
+import type { Place } from '../locate/suspect.js';
+import { parseCode, readBlocks } from './code-blocks.js';
+import { withComment } from './excerpts.js';
+import { estimateTokens, type MeteredModel } from './metered-model.js';
+import type { Batch, Brief, Draft, Fate, Proposer } from './proposer.js';
+import { readReply } from './read-reply.js';
+import { rewritePrompt } from './rewrite-prompt.js';
+
+/** Shows the failure and whole functions, and asks for the functions. A batch is one call. */
+export const rewrite: Proposer = {
+  needsModel: true,
+  start(brief, model) {
+    const groups = new Groups(brief, model);
+    let last: Fate | undefined;
+    let turn = 0;
+    return async function* (): Batch {
+      const places = model.callsLeft > 0 ? groups.next(last) : [];
+      if (places.length === 0) return;
+      const temperature = Math.min(0.9, 0.2 + 0.25 * turn++);
+      const draft = await ask(brief, model, places, last, temperature);
+      if (!draft) return;
+      const fate = yield { ...draft, usedFeedback: last !== undefined && last.failures.length > 0 };
+      // A repeat has no failure of its own, and the one before it still says more.
+      if (fate.result !== 'repeat' || !last) last = fate;
+    };
+  },
+};
+
+/** Which suspects each call shows: the top one alone, then ever larger groups, each again once if it came close. */
+class Groups {
+  private readonly shown = new Set<unknown>();
+  private current: Place[] = [];
+  private retried = false;
+  private tokens = 0;
+
+  constructor(
+    private readonly brief: Brief,
+    private readonly model: MeteredModel,
+  ) {}
+
+  next(last: Fate | undefined): Place[] {
+    const most = this.model.contextTokens * 0.42;
+    const places = this.brief.suspects.map(widen).filter((place) => sizeOf(place) <= most);
+    const stays = this.current.filter(({ file }) => places.some((place) => place.file === file));
+    const cameClose = last !== undefined && (last.failures.length > 0 || last.result === 'syntax-error');
+    if (cameClose && !this.retried && stays.length > 0) {
+      this.retried = true;
+      return stays;
+    }
+    if (places.every((place) => this.shown.has(place.definition))) this.shown.clear();
+    const fresh = places.filter((place) => !this.shown.has(place.definition));
+    // A fix may need the code that the last attempt changed as well as something new.
+    const group = cameClose ? stays.filter(({ file }) => last.texts?.has(file.path)).slice(0, 2) : [];
+    let room = Math.min(this.tokens, most, this.model.affordableTokens);
+    fresh.forEach((place, index) => {
+      const isHeld = group.some((other) => other.file === place.file && isInside(place.definition, other.definition));
+      if (!isHeld && index > 0 && sizeOf(place) > room) return;
+      this.shown.add(place.definition);
+      if (isHeld) return;
+      group.push(place);
+      room -= sizeOf(place);
+    });
+    this.tokens = Math.max(600, this.tokens * 2.5);
+    [this.current, this.retried] = [group, false];
+    return group;
+  }
+}
+
+async function ask(
+  brief: Brief,
+  model: MeteredModel,
+  all: Place[],
+  last: Fate | undefined,
+  temperature: number,
+): Promise<Draft | undefined> {
+  let places = all;
+  let detail = last && model.affordableTokens > 3000 ? 4 : 1.5;
+  while (model.callsLeft > 0) {
+    const prompt = await rewritePrompt(brief, places, last, detail);
+    const sizes = places.map(sizeOf).sort((a, b) => b - a);
+    const room = model.contextTokens - estimateTokens(prompt);
+    if (room >= (sizes[0] ?? 0)) {
+      const maxTokens = Math.min(room, 1.5 * sizes.slice(0, 4).reduce((sum, size) => sum + size, 0) + 400);
+      const reply = await askUntilComplete(model, prompt, places, Math.floor(maxTokens), temperature);
+      if (reply.ending === 'aborted') return undefined;
+      if (reply.ending === 'complete') return readReply(reply.text, brief, places);
+      if (reply.ending !== 'too-long')
+        return { rejection: { result: 'cut-short', detail: 'The reply broke off before its end' } };
+    }
+    if (detail < 0.3 && places.length === 1) break;
+    [places, detail] = [places.slice(0, Math.ceil(places.length / 2)), detail / 2];
+  }
+  return model.callsLeft > 0
+    ? { rejection: { result: 'cut-short', detail: "The code does not fit the model's window" } }
+    : undefined;
+}
+
+/** Explanations after the code cost seconds and say nothing that we use, so the reply ends soon after its last block. */
+async function askUntilComplete(
+  model: MeteredModel,
+  prompt: string,
+  places: Place[],
+  maxTokens: number,
+  temperature: number,
+): Promise<Reply> {
+  const patience = places.length === 1 ? 80 : 240;
+  const squeezed = (text: string): string => text.replace(/\s+/g, '');
+  let completeAt: number | undefined;
+  let checkedAt = 0;
+  // `onText` cannot wait for the parser, so each closed block is judged on the side, for a later chunk to act on.
+  const judge = async (text: string): Promise<void> => {
+    const language = places[0]?.file.language;
+    const code = (await readBlocks(text, language)).at(-1)?.code ?? '';
+    const { parses, all } = await parseCode(code, language);
+    const answers = all.some((item) => item.name && places.some(({ definition }) => definition.name === item.name));
+    if (parses && answers && !squeezed(prompt).includes(squeezed(code))) completeAt = text.length;
+  };
+  const onText = (text: string): 'enough' | undefined => {
+    const closed = text.lastIndexOf('\n```') + 4;
+    if (closed > checkedAt && closed > 3 && /^`*\s*\n/.test(text.slice(closed))) {
+      checkedAt = closed;
+      judge(text.slice(0, closed)).catch(() => undefined);
+    }
+    const prose = completeAt === undefined ? '' : text.slice(completeAt);
+    return prose.length > patience && !prose.includes('`'.repeat(3)) ? 'enough' : undefined;
+  };
+  return model.chat(prompt, { maxTokens, temperature, onText });
+}
+
+/** A closure means little without the function around it, where that is short enough to show. */
+function widen({ file, definition }: Place): Place {
+  let widest = definition;
+  for (let outer = definition.parent; outer; outer = outer.parent) {
+    if (outer.kind === 'function' && outer.endRow - outer.startRow < 60) widest = outer;
+  }
+  return { file, definition: widest };
+}
+
+function sizeOf(place: Place): number {
+  return estimateTokens(withComment(place)) + 15;
+}

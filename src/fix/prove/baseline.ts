@@ -1,0 +1,110 @@
+import { isGreen, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
+import { UserError } from '../../workspace/user-error.js';
+import type { Codebase } from '../codebase.js';
+import type { Ending, Run } from '../run.js';
+import { count, listSome } from '../wording.js';
+import { readTestName, type TestName } from './named-tests.js';
+
+/** The unpatched run, and what a patch has to turn green. */
+export interface Baseline {
+  run: TestRun;
+  /** False where only the named tests' files have run so far. */
+  isWhole: boolean;
+  targets: TestResult[];
+  /** What kept target tests from running at all. Those tests are known only once a patch lets them load. */
+  unloaded: LoadError[];
+  /** Narrows the tests that appear once they load. */
+  pick(tests: readonly TestResult[]): TestResult[];
+}
+
+export async function takeBaseline(run: Run, codebase: Codebase): Promise<Baseline | Ending> {
+  run.phase('baseline', 'Running the tests without a patch');
+  const names = await Promise.all((run.request.tests ?? []).map((name) => readTestName(run, codebase, name)));
+  const named = await runNamedFiles(run, names);
+  const result = named ?? (await run.test({}));
+  requireUsable(run, result);
+  run.record.evidence = result.evidence;
+  const baseline = {
+    run: result,
+    isWhole: !named,
+    targets: [],
+    unloaded: result.loadErrors,
+    pick: (tests: readonly TestResult[]) => [...tests],
+  };
+
+  if (result.evidence === 'exit-code') {
+    const message =
+      'The evidence is weaker: this command gives no result for each test, so only its exit code was checked.';
+    run.record.notes.push({ kind: 'exit-code', message });
+  }
+  if (names.length > 0 && result.evidence === 'per-test') return narrowToNames(baseline, names);
+  if (isGreen(result)) return alreadyGreen(result.evidence === 'per-test' ? result.tests : undefined);
+  const red = result.tests.filter(isRed);
+  if (red.length < 2 || !run.front.chooseTargets) return { ...baseline, targets: red };
+  const chosen = await run.front.chooseTargets(red);
+  if (!chosen?.length)
+    return { outcome: 'cancelled', message: 'No test was chosen. Nothing in the workspace was changed.' };
+  const targets = red.filter((test) => chosen.includes(test.id));
+  return { ...baseline, targets, unloaded: targets.length === red.length ? result.loadErrors : [] };
+}
+
+/** Spares a slow suite: nothing, unless these files alone account for every name. */
+async function runNamedFiles(run: Run, names: TestName[]): Promise<TestRun | undefined> {
+  if (names.length === 0 || !run.plan.runner || names.some((name) => name.files.length === 0)) return undefined;
+  const files = [...new Set(names.flatMap((name) => name.files))];
+  const result = await run.test({ only: files.map((file) => ({ id: '', name: '', file, status: 'failed' })) });
+  if (result.ending === 'timed-out') return result;
+  return result.loadErrors.length === 0 && names.every((name) => name.pick(result.tests).length > 0)
+    ? result
+    : undefined;
+}
+
+function narrowToNames(baseline: Baseline, names: TestName[]): Baseline | Ending {
+  const { tests, loadErrors } = baseline.run;
+  const pick = (among: readonly TestResult[]): TestResult[] => [...new Set(names.flatMap((name) => name.pick(among)))];
+  const [unknown, ...more] = names.filter((name) => name.pick(tests).length === 0);
+  if (unknown && loadErrors.length === 0) {
+    const red = tests.filter(isRed).map((test) => test.id);
+    const advice = red.length > 0 ? `The red tests are: ${listSome(red, 10)}.` : 'No test is red.';
+    throw new UserError(`No test that ran matches "${unknown.given}". ${advice}`, 'unknown-test');
+  }
+  const files = unknown ? [unknown, ...more].flatMap((name) => name.files) : [];
+  const own = loadErrors.filter((error) => !error.file || files.includes(error.file));
+  const unloaded = !unknown ? [] : own.length > 0 ? own : loadErrors;
+  const picked = pick(tests);
+  const targets = picked.filter(isRed);
+  if (targets.length > 0 || unloaded.length > 0) return { ...baseline, targets, unloaded, pick };
+  if (picked.some((test) => test.status === 'passed')) return alreadyGreen(picked);
+  throw new UserError(
+    `${listSome(picked.map((test) => test.id))} is skipped, so there is nothing to fix. Let it run, then try again.`,
+    'no-tests',
+  );
+}
+
+function requireUsable(run: Run, result: TestRun): void {
+  if (result.problem) throw new UserError(result.problem.message, result.problem.kind);
+  if (result.ending === 'timed-out') {
+    throw new UserError(
+      `The tests timed out after ${run.testTimeoutMs / 1000} s without a patch. If they are slow, raise the test timeout (--test-timeout, or closedLoop.testTimeout). If "${run.plan.command}" watches for changes or hangs, give a command that ends.`,
+      'timed-out',
+    );
+  }
+  if (
+    result.evidence === 'per-test' &&
+    result.loadErrors.length === 0 &&
+    result.tests.every((test) => test.status === 'skipped')
+  ) {
+    throw new UserError(`No test ran under "${run.plan.command}". Check the test command.`, 'no-tests');
+  }
+}
+
+function alreadyGreen(tests: TestResult[] | undefined): Ending {
+  const passed = tests
+    ? `${count(tests.filter((test) => test.status === 'passed').length, 'test')} passed`
+    : 'the command exits with 0';
+  return { outcome: 'already-green', message: `The tests are already green (${passed}), so there is nothing to fix.` };
+}
+
+function isRed(test: TestResult): boolean {
+  return test.status === 'failed';
+}

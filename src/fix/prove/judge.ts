@@ -1,0 +1,146 @@
+import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import type { Run } from '../run.js';
+import { listSome } from '../wording.js';
+import type { Baseline } from './baseline.js';
+import { Regressions } from './regressions.js';
+
+export interface Verdict {
+  result: 'passed' | 'still-red' | 'broke-tests' | 'timed-out';
+  detail: string;
+  run: TestRun;
+  /** The targets that were seen to pass. */
+  green: TestResult[];
+  /** The tests that stand against the patch. */
+  red: TestResult[];
+}
+
+export interface TrialOptions {
+  signal?: AbortSignal;
+  /** The least time to allow. A right patch may run far longer than the failure that it mends. */
+  patienceMs?: number;
+  coverage?: boolean;
+}
+
+const defaultPatienceMs = 12_000;
+const unknownDurationMs = 60_000;
+
+/** Says what the tests make of a patch. */
+export class Judge {
+  private targetsMs: number | undefined;
+
+  constructor(
+    private readonly run: Run,
+    readonly baseline: Baseline,
+    readonly regressions = new Regressions(run, baseline),
+  ) {}
+
+  /** A judge that asks only for these targets, for a patch that got no further. */
+  narrowedTo(green: readonly TestResult[]): Judge {
+    const pick = (tests: readonly TestResult[]): TestResult[] =>
+      tests.filter((test) => green.some(({ id }) => id === test.id));
+    const targets = pick(this.baseline.targets);
+    const unloaded = targets.length === green.length ? [] : this.baseline.unloaded;
+    return new Judge(this.run, { ...this.baseline, targets, unloaded, pick }, this.regressions);
+  }
+
+  /** What to pass as `only` to run the targets. Nothing where they are the whole suite, or are not known yet. */
+  get selection(): TestResult[] | undefined {
+    const { targets, unloaded, isWhole, run } = this.baseline;
+    return unloaded.length > 0 || targets.length === 0 || (isWhole && targets.length === run.tests.length)
+      ? undefined
+      : targets;
+  }
+
+  async targets(
+    changes: FileChange[],
+    { signal, patienceMs = defaultPatienceMs, coverage }: TrialOptions = {},
+  ): Promise<Verdict> {
+    const expectedMs = this.targetsMs ?? this.baseline.run.durationMs;
+    const least = this.baseline.unloaded.length > 0 && this.targetsMs === undefined ? unknownDurationMs : patienceMs;
+    const timeoutMs = Math.max(least, 4 * expectedMs) * (coverage ? 4 : 1);
+    const run = await this.run.test({
+      changes,
+      only: this.selection,
+      timeoutMs,
+      coverage,
+      signal: signal ?? this.run.front.cancel,
+    });
+    if (run.ending === 'exited' && run.loadErrors.length === 0 && !coverage)
+      this.targetsMs = Math.max(this.targetsMs ?? 0, run.durationMs);
+    return this.read(run);
+  }
+
+  /** The regression run. `earlier` is reused where it already ran everything on these bytes. */
+  async suite(changes: FileChange[], earlier?: Verdict): Promise<Verdict> {
+    const run = earlier && !this.selection ? earlier.run : await this.regressions.runOn(changes);
+    const verdict = this.read(run);
+    if (verdict.result !== 'passed') return verdict;
+    const { tests, loadErrors } = await this.regressions.in(run);
+    if (tests.length === 0 && loadErrors.length === 0) return verdict;
+    const names = [...tests.map((test) => test.id), ...loadErrors.map((error) => error.file ?? 'the test command')];
+    return {
+      ...verdict,
+      result: 'broke-tests',
+      detail: `It breaks ${listSome(names)}`,
+      red: tests,
+      run: { ...run, loadErrors },
+    };
+  }
+
+  private read(run: TestRun): Verdict {
+    if (run.ending !== 'exited') {
+      const detail = `The tests timed out after ${Math.round(run.durationMs / 1000)} s, as in an endless loop`;
+      return { result: 'timed-out', detail, run, green: [], red: [] };
+    }
+    if (this.baseline.run.evidence === 'exit-code') {
+      const result = isGreen(run) ? 'passed' : 'still-red';
+      return { result, detail: `The command exits with ${run.exitCode ?? 'a signal'}`, run, green: [], red: [] };
+    }
+    const { unloaded, run: before } = this.baseline;
+    const required = [...this.baseline.targets.map((target) => resultIn(run, target)), ...this.newlyLoaded(run)];
+    const green = required.filter((test) => test.status === 'passed');
+    const red = required.filter((test) => test.status !== 'passed');
+    const isTolerated = (file: string | undefined): boolean =>
+      before.loadErrors.some((old) => old.file === file && !unloaded.includes(old));
+    const stillUnloaded = run.loadErrors.some(
+      (error) => !isTolerated(error.file) && (red.length > 0 || unloaded.length > 0),
+    );
+    // A command can fail with every test green, as under a coverage threshold: then no test has to change colour.
+    const needsGreen = unloaded.some((error) => error.file) || !before.tests.some((test) => test.status === 'passed');
+    const fell = (detail: string): Verdict => ({
+      result: 'still-red',
+      detail,
+      run,
+      green,
+      red: stillUnloaded ? red.filter((test) => run.tests.includes(test)) : red,
+    });
+    if (stillUnloaded) return fell('The tests do not load, or the command fails');
+    if (red.length > 0)
+      return fell(
+        `${run.tests.includes(red[0] as TestResult) && red[0]?.status === 'failed' ? 'Still red' : 'Did not run'}: ${listSome(
+          red.map((test) => test.name),
+          2,
+        )}`,
+      );
+    if (green.length === 0 && (needsGreen || !isGreen(run))) return fell('No target test ran');
+    return { result: 'passed', detail: 'The tests pass', run, green, red };
+  }
+
+  /** The tests of the files that did not load at first. */
+  private newlyLoaded(run: TestRun): TestResult[] {
+    const { unloaded, run: before } = this.baseline;
+    if (unloaded.length === 0) return [];
+    const known = new Set(before.tests.map((test) => test.id));
+    const fresh = this.baseline.pick(run.tests).filter((test) => !known.has(test.id) && test.status !== 'skipped');
+    const files = new Set(unloaded.map((error) => error.file));
+    // An error that names a source file, as a compiler's does, holds back every test that was missing.
+    return [...files].every((file) => fresh.some((test) => test.file === file))
+      ? fresh.filter((test) => files.has(test.file))
+      : fresh;
+  }
+}
+
+function resultIn(run: TestRun, test: TestResult): TestResult {
+  return run.tests.find(({ id }) => id === test.id) ?? { ...test, status: 'failed', failure: 'The test did not run.' };
+}

@@ -1,0 +1,51 @@
+import type { Proof, Proposal } from '../result.js';
+import type { Run } from '../run.js';
+
+const quickChecksMs = 8_000;
+
+/** Runs the project's lint and type steps on the best patch, and on the alternatives too while that stays quick. */
+export async function withProjectChecks(run: Run, proposals: Proposal[]): Promise<Proposal[]> {
+  const started = Date.now();
+  const checked = [...proposals];
+  for (const [index, proposal] of proposals.entries()) {
+    if (Date.now() - started > quickChecksMs) break;
+    const checks = await runChecks(run, proposal);
+    const notes = checks
+      .filter((check) => check.result === 'newly-failed')
+      .map(({ command, output }) => ({
+        kind: 'check-failed',
+        message: `"${command}" has a new failure with this patch: ${output.trim().replace(/\s+/g, ' ').slice(0, 300)}`,
+      }));
+    checked[index] = { ...proposal, proof: { ...proposal.proof, checks }, notes: [...notes, ...proposal.notes] };
+  }
+  return checked;
+}
+
+async function runChecks(
+  { plan, sandbox, front, phase, testTimeoutMs }: Run,
+  { changes }: Proposal,
+): Promise<Proof['checks']> {
+  const checks: Proof['checks'] = [];
+  const limits = { timeoutMs: testTimeoutMs, signal: front.cancel };
+  for (const step of plan.checks) {
+    phase('confirm', `Running ${step.command}`);
+    const patched = await sandbox.runCheck(step, { ...limits, changes });
+    const before = patched.exitCode === 0 ? undefined : await sandbox.runCheck(step, limits);
+    front.cancel.throwIfAborted();
+    const fresh =
+      before?.exitCode === 0 ? patched.output || 'no output' : newComplaints(before?.output ?? '', patched.output);
+    const result = !before ? 'passed' : fresh ? 'newly-failed' : 'failed-before';
+    checks.push({ command: step.command, result, output: result === 'newly-failed' ? fresh : patched.output });
+  }
+  return checks;
+}
+
+/** A step that was red already can still gain a complaint. Numbers are ignored, as a patch moves lines. */
+function newComplaints(before: string, after: string): string {
+  const plain = (line: string): string => line.replace(/\d+|\s+/g, '');
+  const known = new Set(before.split('\n').map(plain));
+  return after
+    .split('\n')
+    .filter((line) => /\d:\d|\(\d+,\d+\)|:\d+:/.test(line) && !known.has(plain(line)))
+    .join('\n');
+}

@@ -1,0 +1,122 @@
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { planTests, type TestPlan } from '../runners/plan.js';
+import type { TestRun } from '../runners/test-run.js';
+import { Sandbox } from '../sandbox/sandbox.js';
+import { defaultTestTimeoutMs } from '../sandbox/verify.js';
+import { loadConfig, type ProjectConfig } from '../workspace/config.js';
+import { findRoot } from '../workspace/git.js';
+import { messageOf, UserError } from '../workspace/user-error.js';
+import type { Phase } from './events.js';
+import type { FixFront, FixRequest } from './request.js';
+import type { FixResult } from './result.js';
+
+/** One run's sandbox and surroundings. */
+export interface Run {
+  request: FixRequest;
+  front: FixFront;
+  root: string;
+  config: ProjectConfig;
+  plan: TestPlan;
+  sandbox: Sandbox;
+  testTimeoutMs: number;
+  /** What the run has to show so far, whichever way it ends. */
+  record: Pick<FixResult, 'evidence' | 'suspects' | 'attempts' | 'notes' | 'model'>;
+  phase(phase: Phase, message: string): void;
+  /** Runs tests in the sandbox and logs their output. It throws once the user cancels. */
+  test(options: Partial<Parameters<Sandbox['run']>[0]>): Promise<TestRun>;
+}
+
+export type Ending = Pick<FixResult, 'outcome' | 'message' | 'errorCode'> & Partial<Pick<FixResult, 'proposals'>>;
+
+/** Gives `body` a sandbox, and removes it after every ending. A fault or a cancel becomes a result too. */
+export async function withRun(
+  request: FixRequest,
+  front: FixFront,
+  body: (run: Run) => Promise<Ending>,
+): Promise<FixResult> {
+  const started = Date.now();
+  const model = { calls: 0, promptTokens: 0, outputTokens: 0 };
+  const record: Run['record'] = { evidence: 'per-test', suspects: [], attempts: [], notes: [], model };
+  let root: string | undefined;
+  let ending: Ending;
+  try {
+    root = await findRoot(request.folder);
+    const run = await openRun(request, front, root, record);
+    try {
+      ending = await body(run);
+      front.cancel.throwIfAborted();
+    } finally {
+      await run.sandbox.dispose();
+    }
+  } catch (error) {
+    ending = endingOf(error, front);
+  }
+  return { proposals: [], ...record, ...ending, root, durationMs: Date.now() - started };
+}
+
+/** A path of the request, as the snapshot names it. It starts with `..` where it lies outside. */
+export function fromRoot({ root, request }: Pick<Run, 'root' | 'request'>, given: string): string {
+  return path
+    .relative(root, realPath(path.resolve(request.folder, given)))
+    .split(path.sep)
+    .join('/');
+}
+
+async function openRun(request: FixRequest, front: FixFront, root: string, record: Run['record']): Promise<Run> {
+  const phase: Run['phase'] = (name, message) => front.report({ kind: 'phase', phase: name, message });
+  phase('snapshot', 'Copying the workspace');
+  const config = await loadConfig(root);
+  const inRoot = (given: string): string => fromRoot({ root, request }, given);
+  const pointed = [
+    ...(request.tests ?? []).map((name) => name.replace(/::.*|:\d+$| > .*/s, '')),
+    ...(request.files ?? []),
+    request.selection?.path ?? '',
+  ];
+  const near = pointed
+    .filter((name) => /\.\w+$/.test(name) && existsSync(path.resolve(request.folder, name)))
+    .map(inRoot);
+  const { testCommand: command, python } = request;
+  const plan = await planTests({ root, folder: path.resolve(request.folder), config, command, python, near });
+  front.report({ kind: 'command', command: plan.command });
+
+  const unsaved = [...(request.unsaved ?? [])].map(([file, bytes]) => [inRoot(file), bytes] as const);
+  const sandbox = await Sandbox.create({
+    root,
+    config,
+    plan,
+    unsaved: new Map(unsaved.filter(([file]) => !file.startsWith('../') && !path.isAbsolute(file))),
+    signal: front.cancel,
+    confirmEnvFiles: front.confirmEnvFiles?.bind(front),
+    onNotice: (message) => front.report({ kind: 'notice', message }),
+  });
+  const testTimeoutMs = request.testTimeoutMs ?? defaultTestTimeoutMs;
+  const test: Run['test'] = async (options) => {
+    const result = await sandbox.run({
+      signal: front.cancel,
+      ...options,
+      timeoutMs: Math.min(options.timeoutMs ?? Infinity, testTimeoutMs),
+    });
+    front.cancel.throwIfAborted();
+    front.report({ kind: 'log', topic: 'tests', text: result.output });
+    return result;
+  };
+  return { request, front, root, config, plan, sandbox, testTimeoutMs, record, phase, test };
+}
+
+function endingOf(error: unknown, front: FixFront): Ending {
+  if (front.cancel.aborted)
+    return { outcome: 'cancelled', message: 'Cancelled. Nothing in the workspace was changed.' };
+  if (error instanceof UserError) return { outcome: 'error', message: error.message, errorCode: error.code };
+  front.report({ kind: 'log', topic: 'fault', text: error instanceof Error ? (error.stack ?? '') : String(error) });
+  return {
+    outcome: 'error',
+    message: `Closed Loop failed: ${messageOf(error)}. The workspace is unchanged; the log has the details.`,
+  };
+}
+
+/** A file that is not on disk yet still lies in a folder that may be behind a link. */
+function realPath(file: string): string {
+  if (existsSync(file)) return realpathSync.native(file);
+  return file === path.dirname(file) ? file : path.join(realPath(path.dirname(file)), path.basename(file));
+}

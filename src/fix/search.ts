@@ -1,0 +1,171 @@
+import { once } from 'node:events';
+import type { Model } from '../model/model.js';
+import { UserError } from '../workspace/user-error.js';
+import { Attempts } from './attempts.js';
+import { prepareBrief, type Footing } from './brief.js';
+import { Codebase } from './codebase.js';
+import { defaults } from './defaults.js';
+import { readFailures } from './failure.js';
+import { Findings } from './findings.js';
+import type { Problem } from './problem.js';
+import { MeteredModel } from './propose/metered-model.js';
+import type { Batch, Brief } from './propose/proposer.js';
+import { proposers } from './propose/proposers.js';
+import { flakyTestIn } from './prove/steadiness.js';
+import type { ProposerName } from './request.js';
+
+/** Once a patch has passed that may only fit the tests, the search goes on this much longer. */
+const secondLook = { batches: 4, ms: 45_000 };
+/** With the model out of reach the user is waiting to hear of it, so `rules` gets only this many batches. */
+const batchesWithoutModel = 2;
+
+/** Tries drafts until one is proved or the budget ends. `model` settles once the model is loaded, or cannot be had. */
+export async function search(problem: Problem, model: Promise<Model | UserError> | undefined): Promise<Findings> {
+  const { run, judge, codebase, failures } = problem;
+  const findings = new Findings(run.request.seenPatches ?? []);
+  const searching = new Search(problem, findings, model);
+  let footing: Footing | undefined = { codebase, run: judge.baseline.run, red: judge.baseline.targets, failures };
+  while (footing) footing = await searching.from(footing);
+  return findings;
+}
+
+class Search {
+  private budget: { deadline: number; signal: AbortSignal } | undefined;
+  private metered: MeteredModel | undefined;
+  /** `rewrite` alone can make a larger change, so no patch ends the search before its first turn. */
+  private owesRewrite: boolean;
+  private closing: { batches: number; deadline: number } | undefined;
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly findings: Findings,
+    private readonly model: Promise<Model | UserError> | undefined,
+  ) {
+    this.owesRewrite = this.chosen.some(([name]) => name === 'rewrite');
+  }
+
+  /** Gives the next footing where a partial patch is worth building on. */
+  async from(footing: Footing): Promise<Footing | undefined> {
+    const { findings, problem } = this;
+    const briefing = await prepareBrief(problem, footing);
+    findings.flaky ??= flakyTestIn({ result: 'still-red', green: briefing.wavering })?.message;
+    const { signal } = this.startBudget();
+    const attempts = new Attempts(problem, footing, briefing, findings, signal);
+    const kept = findings.partial;
+    const turns = this.chosen.map(([name]) => ({ name, next: this.batchesOf(name, briefing.brief) }));
+
+    for (let turn = turns.shift(); turn && !this.isOver(briefing.brief); turn = turns.shift()) {
+      const hadDrafts = await this.work(turn.name, await turn.next(), attempts, briefing.brief);
+      if (hadDrafts) turns.push(turn);
+      if (turn.name === 'rewrite') this.owesRewrite = false;
+      // The model gets its turn on the untouched code first: a partial patch from a template may be luck.
+      if (findings.partial !== kept && !this.owesRewrite && findings.proposals.length === 0) break;
+    }
+    findings.unloaded.push(...attempts.blindSpots.unloaded);
+    findings.hasSuspects = briefing.brief.suspects.length > 0;
+    return findings.partial === kept || findings.proposals.length > 0 || this.isOver(briefing.brief)
+      ? undefined
+      : this.footingOnPartial();
+  }
+
+  /** Tries one batch, and says whether it held any draft. */
+  private async work(name: ProposerName, batch: Batch | undefined, attempts: Attempts, brief: Brief): Promise<boolean> {
+    const announce = (): void =>
+      this.problem.run.phase('propose', `Attempt ${attempts.nextNumber}: ${activities[name]}`);
+    const hadSoundFix = this.findings.hasSoundFix;
+    let drafts = 0;
+    try {
+      if (batch) announce();
+      for (let step = await batch?.next(); step && !step.done; drafts++) {
+        const fate = await attempts.make(name, step.value);
+        if (!fate || this.mustStop(brief) || this.findings.hasSoundFix !== hadSoundFix) return true;
+        if (name === 'retype' && !step.value.minor) announce();
+        step = await batch?.next(fate);
+      }
+    } catch (error) {
+      if (!(error instanceof UserError) || !/ollama|model/.test(error.code ?? '')) throw error;
+      this.loseModel(error);
+    } finally {
+      if (this.closing) this.closing.batches--;
+    }
+    return drafts > 0;
+  }
+
+  private isOver(brief: Brief): boolean {
+    if (this.findings.proposals.length > 0)
+      this.closing ??= { batches: secondLook.batches, deadline: Date.now() + secondLook.ms };
+    const isSettled = this.findings.hasSoundFix || (this.closing !== undefined && this.closing.batches <= 0);
+    return this.mustStop(brief) || (isSettled && !this.owesRewrite);
+  }
+
+  private mustStop({ suspects }: Brief): boolean {
+    const lookedEnough = !this.owesRewrite && Date.now() > (this.closing?.deadline ?? Infinity);
+    return (
+      this.startBudget().signal.aborted || this.findings.flaky !== undefined || suspects.length === 0 || lookedEnough
+    );
+  }
+
+  private batchesOf(name: ProposerName, brief: Brief): () => Promise<Batch | undefined> {
+    const proposer = this.chosen.find(([other]) => other === name)?.[1];
+    let next = proposer?.needsModel === false ? proposer.start(brief) : undefined;
+    return async () => {
+      if (!proposer?.needsModel) return next?.();
+      const model = await this.awaitModel();
+      return model && (next ??= proposer.start(brief, model))();
+    };
+  }
+
+  private async awaitModel(): Promise<MeteredModel | undefined> {
+    const { request, front, phase } = this.problem.run;
+    if (this.metered || this.findings.modelFault) return this.findings.modelFault ? undefined : this.metered;
+    const budget = this.startBudget();
+    phase('propose', 'Waiting for the model');
+    const stopped = budget.signal.aborted ? undefined : once(budget.signal, 'abort').then(() => undefined);
+    const model = await Promise.race([this.model, stopped]);
+    if (model instanceof UserError) this.loseModel(model);
+    else if (model) {
+      const allowance = {
+        ...budget,
+        maxCalls: request.maxCalls ?? defaults.maxCalls,
+        seed: request.seed ?? defaults.seed,
+      };
+      this.metered = new MeteredModel(model, allowance, (event) => front.report(event));
+    }
+    return this.metered;
+  }
+
+  private loseModel(fault: UserError): void {
+    this.findings.modelFault = fault;
+    this.owesRewrite = false;
+    this.closing = { batches: batchesWithoutModel, deadline: Infinity };
+  }
+
+  /** The time limit bounds the search alone, so it starts once the suspects are known. */
+  private startBudget(): { deadline: number; signal: AbortSignal } {
+    if (this.budget) return this.budget;
+    const { request, front } = this.problem.run;
+    const limitMs = Math.min(request.timeLimitMs ?? defaults.timeLimitMs, 2 ** 31 - 1);
+    const clock = new AbortController();
+    setTimeout(() => clock.abort(), limitMs).unref();
+    const signal = AbortSignal.any([front.cancel, clock.signal, ...(front.stopSearch ? [front.stopSearch] : [])]);
+    return (this.budget = { deadline: Date.now() + limitMs, signal });
+  }
+
+  private async footingOnPartial(): Promise<Footing | undefined> {
+    if (!this.findings.partial) return undefined;
+    const { candidate, verdict } = this.findings.partial;
+    const codebase = new Codebase(this.problem.run.sandbox, candidate.texts);
+    const failures = await readFailures(codebase, verdict.run, verdict.red, this.problem.protection.isTest);
+    return { codebase, run: verdict.run, red: verdict.red, failures };
+  }
+
+  private get chosen(): typeof proposers {
+    return proposers.filter(([name]) => this.problem.run.request.proposers?.includes(name) ?? true);
+  }
+}
+
+const activities: Record<ProposerName, string> = {
+  rules: 'trying one-line repairs',
+  rewrite: 'the model is rewriting the code',
+  retype: 'the model is retyping a line',
+};

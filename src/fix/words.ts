@@ -1,0 +1,18 @@
+/** The identifiers of a text, each once. */
+export function identifiersOf(text: string): Set<string> {
+  return new Set(text.match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? []);
+}
+
+/** The lower-case parts of a text's identifiers, with common endings cut, so that `parseDates` meets `test_date_parsing`. */
+export function stemsOf(text: string): Set<string> {
+  const parts = text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+/gu) ?? [];
+  return new Set(
+    parts.filter((part) => part.length > 1).map((part) => part.toLowerCase().replace(/(?<=...)(ing|ed|es|e|s)$/, '')),
+  );
+}
+
+/** From 0, for texts that share no word, to 1. */
+export function similarity(one: string, other: string): number {
+  const [ones, others] = [new Set(one.match(/\w+/g)), new Set(other.match(/\w+/g))];
+  return (2 * [...ones].filter((word) => others.has(word)).length) / (ones.size + others.size || 1);
+}
