@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { version } from '../package.json';
-import { seconds, text } from './terminal/arguments.js';
+import { defaults } from './fix/defaults.js';
+import { proposerNames } from './fix/request.js';
+import { seconds, someOf, text, texts, wholeNumber } from './terminal/arguments.js';
 import { runToExit } from './terminal/ending.js';
 import { UserError } from './workspace/user-error.js';
 
@@ -21,6 +23,31 @@ const program = new Command('closed-loop')
   .addHelpText('after', '\nExit codes: 0 for yes, 2 for an error, 1 for every other ending.');
 
 // Each action imports its own code, so that a command pays for no other's.
+program
+  .command('fix')
+  .summary('find a patch that turns the failing tests green')
+  .description(
+    'Find a patch that turns the failing tests green, and prove it in a temp copy. On a terminal, show it and ask. Otherwise change nothing, and print it for "git apply".',
+  )
+  .option(...testCommand)
+  .option('--test <id>', 'a test to fix: its id, name, file or file:line; repeatable (default: all red)', texts)
+  .option('--file <path>', 'a source file to suspect first; repeatable', texts)
+  .option('--hint <text>', 'what you know about the fault, for the model')
+  .option(...host)
+  .option(...model)
+  .option('--proposers <list>', `which of ${proposerNames.join(',')} to use (default: all)`, someOf(proposerNames))
+  .option('--max-calls <n>', `the limit on requests for text (default: ${defaults.maxCalls})`, wholeNumber)
+  .option('--time-limit <seconds>', `the limit on the search (default: ${defaults.timeLimitMs / 1000})`, seconds)
+  .option(...testTimeout)
+  .option('--seed <n>', `for the model's sampling (default: ${defaults.seed})`, wholeNumber)
+  .option('--allow-test-edits', 'let a patch change tests')
+  .option('--allow-risky-calls', 'run patches that add process, network or file-deleting calls')
+  .option('--verbose', 'show prompts, replies and test output on stderr')
+  .option(...json)
+  .action(async (flags) => {
+    exitCode = await (await import('./terminal/fix.js')).fixCommand(flags);
+  });
+
 program
   .command('verify')
   .description('run the tests in a temp copy, and record a receipt')

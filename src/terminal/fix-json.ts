@@ -1,0 +1,36 @@
+import type { FixResult, Proposal } from '../fix/result.js';
+
+/** What `fix --json` prints. The best proposal stands at the top level, and the others under `alternatives`. */
+export function fixJson(result: FixResult, command: string | undefined): object {
+  const [best, ...others] = result.proposals;
+  return {
+    version: 1,
+    outcome: result.outcome,
+    message: result.message,
+    errorCode: result.errorCode,
+    ...(best ? proposalJson(best) : { patch: '', patchEncoding: 'utf8' }),
+    evidence: result.evidence,
+    command: best?.proof.command ?? command,
+    root: result.root,
+    suspects: result.suspects,
+    attempts: result.attempts,
+    notes: [...(best?.notes ?? []), ...result.notes],
+    alternatives: others.map(proposalJson),
+    model: result.model,
+    seconds: Math.round(result.durationMs / 100) / 10,
+  };
+}
+
+function proposalJson({
+  patch,
+  patchEncoding,
+  changes,
+  proposer,
+  attempt,
+  proof,
+  blastRadius,
+  notes,
+}: Proposal): object {
+  const files = changes.map((change) => change.path);
+  return { patch, patchEncoding, files, proposer, attempt, proof, blastRadius, notes };
+}

@@ -1,0 +1,129 @@
+import { runFix } from '../fix/fix.js';
+import type { FixFront, FixRequest, ProposerName } from '../fix/request.js';
+import type { FixResult, Outcome } from '../fix/result.js';
+import { retestChanges } from '../fix/retest.js';
+import { resolveHost } from '../model/host.js';
+import { fixJson } from './fix-json.js';
+import { interruptible } from './interrupt.js';
+import { hasTerminal, Keyboard } from './keyboard.js';
+import { Progress } from './progress.js';
+import { formatSections } from './proposal-text.js';
+import { review } from './review.js';
+import { inert, jsonLine, painter } from './text.js';
+
+export interface FixFlags {
+  testCommand?: string;
+  test?: string[];
+  file?: string[];
+  hint?: string;
+  host?: string;
+  model?: string;
+  proposers?: ProposerName[];
+  maxCalls?: number;
+  timeLimit?: number;
+  testTimeout?: number;
+  seed?: number;
+  allowTestEdits?: boolean;
+  allowRiskyCalls?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+}
+
+export function fixCommand(flags: FixFlags): Promise<number> {
+  const request = requestOf(flags);
+  return interruptible(async (cancel) => {
+    const keyboard = hasTerminal() && !flags.json ? new Keyboard(cancel) : undefined;
+    const watching = { cancel, keyboard, verbose: flags.verbose };
+    try {
+      const { result, command } = await watch((front) => runFix(request, front), watching);
+      if (keyboard && result.proposals.length > 0) {
+        const ending = await review(result, {
+          keyboard,
+          retest: async (changes) => (await watch((front) => retestChanges(request, changes, front), watching)).result,
+        });
+        return exitCodeOf(cancel.aborted && !ending.applied ? 'cancelled' : ending.outcome);
+      }
+      process.stderr.write(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${inert(result.message)}\n`);
+      if (flags.json) process.stdout.write(jsonLine(fixJson(result, command)));
+      else printPatch(result);
+      return exitCodeOf(result.outcome);
+    } finally {
+      keyboard?.close();
+    }
+  });
+}
+
+function requestOf(flags: FixFlags): FixRequest {
+  const milliseconds = (seconds?: number): number | undefined => seconds && Math.ceil(seconds * 1000);
+  return {
+    folder: process.cwd(),
+    testCommand: flags.testCommand,
+    tests: flags.test,
+    files: flags.file,
+    hint: flags.hint,
+    host: flags.host && resolveHost(flags.host),
+    model: flags.model,
+    proposers: flags.proposers,
+    maxCalls: flags.maxCalls,
+    timeLimitMs: milliseconds(flags.timeLimit),
+    testTimeoutMs: milliseconds(flags.testTimeout),
+    seed: flags.seed,
+    allowTestEdits: flags.allowTestEdits,
+    allowRiskyCalls: flags.allowRiskyCalls,
+  };
+}
+
+/** Gives `run` a front that draws its progress and, with a keyboard, lets the user answer and end the search. */
+async function watch(
+  run: (front: FixFront) => Promise<FixResult>,
+  { cancel, keyboard, verbose }: { cancel: AbortSignal; keyboard?: Keyboard; verbose?: boolean },
+): Promise<{ result: FixResult; command?: string }> {
+  const progress = new Progress(process.stderr, verbose);
+  const stopSearch = new AbortController();
+  let command: string | undefined;
+  const front: FixFront = {
+    cancel,
+    stopSearch: stopSearch.signal,
+    report(event) {
+      if (event.kind === 'command') command = event.command;
+      if (keyboard && event.kind === 'attempt' && ['passed', 'partial'].includes(event.attempt.result)) {
+        progress.offer = stopSearch.signal.aborted ? '' : 'press Enter to review';
+        keyboard.onEnter = () => {
+          progress.offer = '';
+          stopSearch.abort();
+        };
+        keyboard.listen();
+      }
+      progress.report(event);
+    },
+    confirmEnvFiles:
+      keyboard &&
+      ((paths) => {
+        progress.stop();
+        return keyboard.confirmEnvFiles(paths).finally(() => progress.start());
+      }),
+  };
+  progress.start();
+  try {
+    const result = await run(front);
+    return { result, command };
+  } finally {
+    progress.stop();
+  }
+}
+
+/** Only the patch goes to stdout, byte for byte, unless a terminal would take some of those bytes as commands. */
+function printPatch(result: FixResult): void {
+  const [best] = result.proposals;
+  if (!best) {
+    for (const note of result.notes) process.stderr.write(`Note: ${inert(note.message)}\n`);
+    return;
+  }
+  process.stderr.write(formatSections(best, result, painter(process.stderr)));
+  process.stdout.write(process.stdout.isTTY ? inert(best.patch) : Buffer.from(best.patch, best.patchEncoding));
+}
+
+function exitCodeOf(outcome: Outcome): number {
+  if (outcome === 'error') return 2;
+  return outcome === 'fixed' || outcome === 'already-green' ? 0 : 1;
+}

@@ -1,0 +1,106 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { FixResult, Outcome, Proposal } from '../fix/result.js';
+import { applyChanges } from '../patch/apply.js';
+import { carryOver } from '../patch/carry-over.js';
+import { loadConfig } from '../workspace/config.js';
+import type { FileChange } from '../workspace/file-change.js';
+import { scanContent } from '../workspace/fingerprint.js';
+import { recordReceipt } from '../workspace/receipts.js';
+import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
+import type { Keyboard } from './keyboard.js';
+import { formatDiff, formatSections } from './proposal-text.js';
+import { inert, painter, type Style } from './text.js';
+
+export interface Reviewer {
+  keyboard: Keyboard;
+  retest(changes: FileChange[]): Promise<FixResult>;
+}
+
+/** Shows the proposals, and applies one if the user says so. A failed Apply asks again, so the patch is not lost. */
+export async function review(result: FixResult, reviewer: Reviewer): Promise<{ outcome: Outcome; applied: boolean }> {
+  const { proposals, root = process.cwd() } = result;
+  let { outcome } = result;
+  let proposal = proposals[0];
+  say(`\n${result.message}`, outcome === 'fixed' ? 'green' : 'yellow');
+  if (proposal) show(proposal, result);
+
+  while (proposal) {
+    const answer = await reviewer.keyboard.ask(question(proposals.length));
+    if (answer === undefined || /^(no?|q|quit)$/.test(answer)) break;
+    const other = /^\d+$/.test(answer) ? proposals[Number(answer) - 1] : undefined;
+    if (other) show((proposal = other), result);
+    try {
+      if (/^s(ave)?$/.test(answer)) await save(proposal, root);
+      if (/^y(es)?$/.test(answer)) {
+        await apply(proposal, root);
+        return { outcome: result.outcome, applied: true };
+      }
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const retested = error.code === 'changed-since-tested' ? await retestOnDisk(proposal, root, reviewer) : undefined;
+      if (retested?.proposals.length) return review(retested, reviewer);
+      say(retested?.message ?? error.message, 'red');
+      outcome = 'error';
+    }
+  }
+  say('The patch was not applied.');
+  return { outcome, applied: false };
+}
+
+function question(proposals: number): string {
+  const others = proposals > 1 ? `, 1-${proposals} to see another` : '';
+  return `\nApply this patch? [y]es, [n]o, [s]ave to a file${others}:`;
+}
+
+function show(proposal: Proposal, result: FixResult): void {
+  const paint = painter(process.stdout);
+  const { proposals } = result;
+  if (proposals.length > 1) say(`\nPatch ${proposals.indexOf(proposal) + 1} of ${proposals.length}`, 'bold');
+  process.stdout.write(`\n${formatDiff(proposal.patch, paint)}\n${formatSections(proposal, result, paint)}`);
+}
+
+async function apply({ changes, proof }: Proposal, root: string): Promise<void> {
+  await applyChanges(root, changes);
+  const patchedFiles = changes.map((change) => change.path);
+  say(`Applied to ${patchedFiles.join(', ')}.`, 'green');
+  try {
+    const { command, tests, fingerprint } = proof;
+    const outcome = proof.green ? 'green' : 'red';
+    await recordReceipt(root, { source: 'apply', command, outcome, tests, fingerprint, patchedFiles });
+    if ((await (await scanContent(root, await loadConfig(root))).fingerprint()) !== fingerprint) {
+      say('Other files have changed since the tests ran. Run "closed-loop verify" to test what is here now.', 'yellow');
+    }
+  } catch (error) {
+    say(`The test run may not be on record (${messageOf(error)}). Run "closed-loop verify".`, 'yellow');
+  }
+}
+
+/** Tests the same edit on the files as they are now. Gives nothing where the user has changed the same lines. */
+async function retestOnDisk(proposal: Proposal, root: string, reviewer: Reviewer): Promise<FixResult | undefined> {
+  const changes = await Promise.all(
+    proposal.changes.map(async (change) =>
+      carryOver(change, await readFile(path.join(root, change.path)).catch(() => null)),
+    ),
+  );
+  if (!changes.every((change) => change !== undefined)) return undefined;
+  say('A patched file has changed since the tests ran. Testing the same edit on the new content.', 'yellow');
+  return reviewer.retest(changes);
+}
+
+/** At the root, since `git apply` in a subfolder skips the files outside it. */
+async function save({ patch, patchEncoding }: Proposal, root: string): Promise<void> {
+  for (let number = 1; ; number++) {
+    const file = path.join(root, `closed-loop${number > 1 ? `-${number}` : ''}.patch`);
+    try {
+      await writeFile(file, Buffer.from(patch, patchEncoding), { flag: 'wx' });
+      return say(`Saved as ${path.relative(process.cwd(), file)}.`);
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw new UserError(`The patch could not be saved (${messageOf(error)}).`);
+    }
+  }
+}
+
+function say(text: string, style?: Style): void {
+  process.stdout.write(`${style ? painter(process.stdout)(style, inert(text)) : inert(text)}\n`);
+}

@@ -1,0 +1,96 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { loadConfig } from '../../src/workspace/config.js';
+import { scanContent } from '../../src/workspace/fingerprint.js';
+import { readReceipts } from '../../src/workspace/receipts.js';
+import { git, hashTree, writeFiles } from '../support/repository.js';
+import { startScriptedOllama } from '../support/scripted-ollama.js';
+import { feeReply, feeSource, makeFeeProject } from './fee-project.js';
+import { openTerminal } from './terminal.js';
+
+describe('closed-loop fix, on a terminal', () => {
+  const question = /Apply this patch\?.*: $/;
+  let server, terminal, root;
+  const fee = () => fs.readFileSync(path.join(root, 'fee.js'), 'utf8');
+  const receipts = () => readReceipts(path.join(root, '.git')).receipts;
+  const fingerprint = async () => (await scanContent(root, await loadConfig(root))).fingerprint();
+
+  async function start({ chat = feeReply('return n + 2;'), files = {} } = {}) {
+    server = await startScriptedOllama({ chat });
+    root = makeFeeProject(files);
+    terminal = openTerminal(['fix', '--host', server.host, '--proposers', 'rewrite'], root);
+  }
+
+  afterEach(() => {
+    terminal.close();
+    return server.close();
+  });
+
+  it('asks before it copies .env, shows the review, applies on yes, and records a receipt', async () => {
+    await start({ files: { '.gitignore': '.env\n', '.env': 'KEY=1\n' } });
+    await terminal.see(/\.env[^]*\[y\/N\] $/);
+    terminal.type('n\n');
+    assert.match(await terminal.see(question), /Red to green\s+.*adds the fee[^]*Blast radius/);
+    assert.ok(terminal.raw().includes('\x1b[32m+  return n + 2;'));
+    terminal.type('\n');
+    await terminal.see(question);
+    assert.equal(fee(), feeSource('return n - 2;'));
+
+    terminal.type('Y\n');
+    assert.equal(await terminal.exitCode, 0);
+    assert.doesNotMatch(await terminal.see(/Applied to fee\.js/), /closed-loop verify/);
+    assert.equal(fee(), feeSource('return n + 2;'));
+    const [receipt] = receipts();
+    assert.deepEqual([receipt.source, receipt.outcome, receipt.fingerprint], ['apply', 'green', await fingerprint()]);
+  });
+
+  it('steps through the proposals, applies the one in view, and says that other files have changed', async () => {
+    await start({ chat: [feeReply('if (n === 3) return 5;\n  return n - 2;'), feeReply('return n + 2;')] });
+    assert.match(await terminal.see(question), /Patch 1 of 2[^]*n \+ 2/);
+    terminal.type('2\n');
+    assert.match(await terminal.see(question), /Patch 2 of 2[^]*n === 3/);
+    writeFiles(root, { 'other.js': '' });
+    terminal.type('y\n');
+    await terminal.see(/Other files have changed/);
+    assert.match(fee(), /n === 3/);
+    assert.notEqual(receipts()[0].fingerprint, await fingerprint());
+  });
+
+  it('tests the patch again on a file that has changed, and asks again', async () => {
+    await start();
+    await terminal.see(question);
+    writeFiles(root, { 'fee.js': `${fee()}// mine\n` });
+    terminal.type('y\n');
+    assert.match(await terminal.see(question), /Testing the same edit/);
+    assert.match(fee(), /n - 2/);
+    terminal.type('y\n');
+    assert.equal(await terminal.exitCode, 0);
+    assert.equal(fee(), `${feeSource('return n + 2;')}// mine\n`);
+  });
+
+  it('refuses when the same line has changed, and can still save the patch', async () => {
+    await start();
+    await terminal.see(question);
+    writeFiles(root, { 'fee.js': feeSource('return 0;'), 'closed-loop.patch': 'mine' });
+    terminal.type('y\n');
+    assert.match(await terminal.see(question), /fee\.js has changed/);
+    terminal.type('s\nn\n');
+    assert.equal(await terminal.exitCode, 2);
+    assert.deepEqual([fee(), receipts()], [feeSource('return 0;'), []]);
+    git(root, 'checkout', 'fee.js');
+    git(root, 'apply', 'closed-loop-2.patch');
+    assert.equal(fee(), feeSource('return n + 2;'));
+  });
+
+  it('shows the wait, ends the search on Enter, and changes nothing on Ctrl-C', async () => {
+    await start({ chat: [feeReply('if (n === 3) return 5;\n  return n - 2;'), { end: 'hang' }] });
+    const before = hashTree(root);
+    await terminal.see(/press Enter to review · waiting for the model/);
+    terminal.type('\n');
+    await terminal.see(question);
+    terminal.type('\x03');
+    assert.equal(await terminal.exitCode, 1);
+    assert.equal(hashTree(root), before);
+  });
+});
