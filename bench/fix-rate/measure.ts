@@ -1,0 +1,130 @@
+import path from 'node:path';
+import { execa } from 'execa';
+
+export interface Settings {
+  cli: string;
+  model: string;
+  host?: string;
+  proposers: string;
+  timeLimit: number;
+  maxCalls?: number;
+  seed: number;
+}
+
+export interface Task {
+  id: string;
+  /** A string says why the task has to be left out. */
+  open(cli: string): Promise<OpenTask | string>;
+}
+
+export interface OpenTask {
+  root: string;
+  /** A scripted model's address. */
+  host?: string;
+  /** What the task knows and the product must not. */
+  assess(report: FixReport): Promise<Partial<Row>>;
+  close(): Promise<void>;
+}
+
+/** The JSON of `closed-loop fix`. */
+export interface FixReport {
+  outcome: string;
+  message: string;
+  errorCode?: string;
+  patch: string | null;
+  proposer?: string;
+  attempt?: number;
+  suspects: { path: string; symbol: string; line: number }[];
+  attempts: { number: number; proposer: string; result: string; usedFeedback: boolean }[];
+  notes: { kind: string }[];
+  model: { calls: number; promptTokens: number; outputTokens: number };
+}
+
+export interface Row {
+  id: string;
+  /** As the command gave it, or `left-out`. */
+  outcome: string;
+  message: string;
+  /** Of the whole command, the baseline and the proof included. */
+  seconds: number;
+  proposer?: string;
+  attempts: number;
+  /** Whether a rewrite passed whose prompt held the failure of an earlier one. */
+  byFeedback: boolean;
+  promptTokens: number;
+  outputTokens: number;
+  notes: string[];
+  patch?: string;
+  /** Whether it differs from the canonical solution on inputs that the product never saw. */
+  differs?: boolean;
+  /** From 1. 0 where no faulty symbol was a suspect. */
+  faultRank?: number;
+}
+
+export async function measure(task: Task, settings: Settings): Promise<Row> {
+  const cli = path.resolve(settings.cli);
+  const open = await task.open(cli);
+  const nothing = {
+    id: task.id,
+    seconds: 0,
+    attempts: 0,
+    byFeedback: false,
+    promptTokens: 0,
+    outputTokens: 0,
+    notes: [],
+  };
+  if (typeof open === 'string') return { ...nothing, outcome: 'left-out', message: open };
+  try {
+    const { model, proposers, timeLimit, maxCalls, seed } = settings;
+    const flags = {
+      model,
+      host: open.host ?? settings.host,
+      proposers,
+      'time-limit': timeLimit,
+      'max-calls': maxCalls,
+      seed,
+    };
+    const args = Object.entries(flags).flatMap(([flag, value]) =>
+      value === undefined ? [] : [`--${flag}`, String(value)],
+    );
+    const { stdout, durationMs } = await execa(process.execPath, [cli, 'fix', '--json', ...args], {
+      cwd: open.root,
+      reject: false,
+      stdin: 'ignore',
+    });
+    const report: FixReport = JSON.parse(stdout);
+    // A run without the model measures nothing, and must not be kept as a result.
+    if (
+      report.outcome === 'cancelled' ||
+      /ollama-down|model/.test(report.errorCode ?? '') ||
+      report.notes.some(({ kind }) => kind === 'model-not-used')
+    ) {
+      throw new Error(`${task.id} did not run with the model: ${report.message}`);
+    }
+    return {
+      ...nothing,
+      outcome: report.outcome,
+      message: report.message,
+      seconds: durationMs / 1000,
+      proposer: report.proposer,
+      attempts: report.attempts.length,
+      byFeedback: report.attempts.some(({ result, usedFeedback }) => result === 'passed' && usedFeedback),
+      promptTokens: report.model.promptTokens,
+      outputTokens: report.model.outputTokens,
+      notes: report.notes.map(({ kind }) => kind),
+      patch: report.patch ?? undefined,
+      ...(await open.assess(report)),
+    };
+  } finally {
+    await open.close();
+  }
+}
+
+export async function verifyOutcome(cli: string, root: string): Promise<string> {
+  const { stdout } = await execa(process.execPath, [cli, 'verify', '--json', '--test-timeout', '60'], {
+    cwd: root,
+    reject: false,
+    stdin: 'ignore',
+  });
+  return JSON.parse(stdout).outcome;
+}

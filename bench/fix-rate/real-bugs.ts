@@ -1,0 +1,105 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { applyPatch, parsePatch } from 'diff';
+import { fenced } from '../../src/fix/propose/code-blocks.js';
+import { fenceNameOf } from '../../src/patch/languages.js';
+import { hunksBetween } from '../../src/patch/line-hunks.js';
+import { definitionAt, outline, type Definition } from '../../src/patch/outline.js';
+import { startScriptedOllama } from '../../test/support/scripted-ollama.js';
+import type { Task } from './measure.js';
+
+/** A definition that the authors' fix changes or, with no `before`, adds. */
+interface Fault {
+  path: string;
+  symbol: string;
+  name: string;
+  line: number;
+  before?: string;
+  after: string;
+}
+
+/** Each bug lies in `<checkouts>/<repository name>-<7 digits of the fix commit>`, with the fix beside it as `.patch`. */
+export function realBugTasks(list: string, checkouts: string, oracle: boolean): Task[] {
+  const [header, ...rows] = fs
+    .readFileSync(list, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => line.split('\t'));
+  return rows.map((row) => {
+    const id = `${path.posix.basename(row[header.indexOf('repo')])}-${row[header.indexOf('fix_commit')].slice(0, 7)}`;
+    const root = path.resolve(checkouts, id);
+    return {
+      id,
+      async open() {
+        if (!fs.existsSync(`${root}.patch`))
+          throw new Error(`${root}.patch is missing. docs/benchmarks.md says how to lay the bugs out.`);
+        const faults = await readFaults(root);
+        const chat = ({ messages }: { messages?: { content: string }[] }) =>
+          answer(faults, messages?.at(-1)?.content ?? '');
+        const server = oracle
+          ? await startScriptedOllama({ models: [{ name: 'oracle', contextLength: 8192 }], chat })
+          : undefined;
+        return {
+          root,
+          host: server?.host,
+          assess: async ({ suspects }) => ({
+            faultRank:
+              1 +
+              suspects.findIndex((suspect) =>
+                faults.some((fault) => fault.before && fault.path === suspect.path && fault.line === suspect.line),
+              ),
+          }),
+          close: async () => server?.close(),
+        };
+      },
+    };
+  });
+}
+
+/** The authors' version of each faulty definition that the prompt holds whole, and whatever new one that version uses. */
+function answer(faults: Fault[], prompt: string): string {
+  const shown = faults.filter(({ before }) => before && prompt.includes(before));
+  const used = faults.filter(
+    ({ before, name, path }) => !before && shown.some((fault) => fault.path === path && fault.after.includes(name)),
+  );
+  const blocks = [...shown, ...used].map(
+    ({ path, symbol, after }) => `${path} (${symbol}):\n${fenced(after, fenceNameOf(path))}`,
+  );
+  return blocks.join('\n\n') || 'I see no fault in this code.';
+}
+
+async function readFaults(root: string): Promise<Fault[]> {
+  const faults: Fault[] = [];
+  for (const patch of parsePatch(fs.readFileSync(`${root}.patch`, 'utf8'))) {
+    const file = (patch.newFileName ?? '').replace(/^b\//, '');
+    const before = fs.readFileSync(path.join(root, file), 'utf8');
+    const after = applyPatch(before, patch) || before;
+    const [olds, news] = [await outline(file, before), await outline(file, after)];
+    const changed = new Set<Definition | undefined>();
+    const twinOf = (one: Definition, own: Definition[], others: Definition[]) => {
+      const same = (other: Definition) => other.symbol === one.symbol && other.kind === one.kind;
+      return others.filter(same)[own.filter(same).indexOf(one)];
+    };
+    for (const { start, end, newStart, newEnd } of hunksBetween(before.split('\n'), after.split('\n'))) {
+      for (let row = newStart; row < newEnd; row++) changed.add(definitionAt(news, row));
+      for (let row = start; row < end; row++) {
+        const old = definitionAt(olds, row);
+        changed.add(old && twinOf(old, olds, news));
+      }
+    }
+    for (const now of changed) {
+      if (!now || now.kind === 'class') continue;
+      const old = now.kind === 'import' ? undefined : twinOf(now, news, olds);
+      const whole = after.slice(after.lastIndexOf('\n', now.start) + 1, now.end);
+      faults.push({
+        path: file,
+        symbol: now.symbol,
+        name: now.name,
+        line: (old?.startRow ?? -1) + 1,
+        before: old && before.slice(old.start, old.end),
+        after: whole,
+      });
+    }
+  }
+  return faults;
+}

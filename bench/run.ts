@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Command, Option } from 'commander';
+import { humanEvalFixTasks } from './fix-rate/humanevalfix.js';
+import { measure, type Row, type Settings, type Task } from './fix-rate/measure.js';
+import { realBugTasks } from './fix-rate/real-bugs.js';
+import { summarise } from './fix-rate/table.js';
+
+const options = new Command('npm run bench --')
+  .description('Measures "closed-loop fix" on public bugs. Run it again with the same options to resume.')
+  .argument('<data>', 'a HumanEvalFix .jsonl file, or a .tsv list of real bugs')
+  .option('--checkouts <folder>', 'where the real bugs are laid out')
+  .option('--stride <n>', 'take every nth task', Number, 1)
+  .option('--offset <n>', 'start at this task, from 0', Number, 0)
+  .option('--count <n>', 'take at most this many', Number, Infinity)
+  .option('--model <name>', 'the Ollama model')
+  .option('--host <url>', 'the Ollama host')
+  .addOption(
+    new Option('--oracle', "a scripted model that gives the authors' fix for what it is shown").conflicts('model'),
+  )
+  .option('--proposers <names>', 'as for "closed-loop fix"', 'rules,rewrite,retype')
+  .option('--time-limit <seconds>', 'for each task', Number, 120)
+  .option('--max-calls <n>', 'for each task', Number)
+  .option('--seed <n>', "of the model's sampling", Number, 1)
+  .option('--cli <file>', 'the build to measure', 'dist/cli.js')
+  .option('--out <folder>', 'where results are kept', '.cache/bench')
+  .parse();
+
+const [data] = options.args as [string];
+const { checkouts, stride, offset, count, out, oracle, ...settings } = options.opts();
+if (!settings.model && !oracle) options.error('Name the model to measure with --model.');
+if (!fs.existsSync(settings.cli)) options.error(`${settings.cli} is missing. Run "npm run build" first.`);
+if (!fs.existsSync(data)) options.error(`${data} does not exist. docs/benchmarks.md says where the data comes from.`);
+if (data.endsWith('.tsv') !== Boolean(checkouts))
+  options.error('--checkouts goes with a .tsv list of real bugs, and only with one.');
+if (oracle && !checkouts) options.error('--oracle is for real bugs.');
+
+const all: Task[] = checkouts ? realBugTasks(data, checkouts, oracle) : humanEvalFixTasks(data);
+const tasks = all.filter((_, index) => index >= offset && (index - offset) % stride === 0).slice(0, count);
+const model = settings.model ?? 'oracle';
+const label = [
+  path.parse(data).name,
+  model,
+  settings.proposers,
+  `${settings.timeLimit}s`,
+  settings.maxCalls,
+  `seed${settings.seed}`,
+];
+const results = path.join(
+  out,
+  `${label
+    .filter(Boolean)
+    .join('_')
+    .replace(/[^\w.-]/g, '-')}.jsonl`,
+);
+fs.mkdirSync(out, { recursive: true });
+fs.appendFileSync(results, '');
+
+const rows: Row[] = [];
+for (const [index, task] of tasks.entries()) {
+  const kept = fs
+    .readFileSync(results, 'utf8')
+    .split('\n')
+    .slice(0, -1)
+    .map((line): Row => JSON.parse(line));
+  let row = kept.find(({ id }) => id === task.id);
+  if (!row) {
+    row = await measure(task, { ...(settings as Settings), model });
+    fs.appendFileSync(results, `${JSON.stringify(row)}\n`);
+  }
+  rows.push(row);
+  console.error(
+    `${index + 1}/${tasks.length} ${task.id}: ${row.outcome} in ${Math.round(row.seconds)} s ${row.proposer ?? ''}`,
+  );
+}
+
+const table = `Model ${model}, seed ${settings.seed}, proposers ${settings.proposers}, ${settings.timeLimit} s a task.\n\n${summarise(rows)}\n`;
+fs.writeFileSync(results.replace(/jsonl$/, 'md'), table);
+console.log(table);

@@ -1,0 +1,343 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { retestChanges } from '../../src/fix/retest.js';
+import { makeVenv } from '../support/python.js';
+import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
+import { stoppedOllamaHost } from '../support/scripted-ollama.js';
+import { block, feeProject, feeReply, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture.js';
+
+const fixedSource = feeSource.replace('n - 2', 'n + 2');
+
+describe('the fix loop', () => {
+  it('offers a right patch that git apply takes, with its proof', async () => {
+    const result = await fix({ chat: rightReply });
+    assert.equal(result.outcome, 'fixed', result.message);
+    const [{ patch, proof, blastRadius }] = result.proposals;
+    assert.deepEqual([proof.fixed.length, proof.green, proof.evidence], [1, true, 'per-test']);
+    assert.deepEqual(blastRadius.symbols, [{ path: 'fee.js', symbol: 'fee' }]);
+    assert.deepEqual([result.suspects[0].symbol, result.model.calls], ['fee', 1]);
+    execFileSync('git', ['apply'], { cwd: result.root, input: patch });
+    assert.equal(fs.readFileSync(path.join(result.root, 'fee.js'), 'utf8'), fixedSource);
+  });
+
+  it('feeds the real failure of a wrong patch into the next rewrite, and tests no repeat', async () => {
+    const [wrong, other] = [feeReply('return n * 1111;'), feeReply('return n * 2222;')];
+    const result = await fix({ chat: [wrong, other, wrong, rightReply] });
+    assert.deepEqual(result.results, ['still-red', 'still-red', 'repeat', 'passed']);
+    assert.match(result.prompts[1], /3333/);
+    assert.match(result.prompts[1], /return n - 2/);
+    assert.deepEqual(
+      result.attempts.map((attempt) => attempt.usedFeedback),
+      [false, true, true, true],
+    );
+    assert.ok(
+      !result.prompts.some((prompt) => /closed-loop-|\d ?ms\b/.test(prompt)),
+      'a prompt holds a temp path or a time',
+    );
+  });
+
+  it('says what was tried and offers nothing without a fix', async () => {
+    const result = await fix({
+      chat: [
+        'I would add two.',
+        feeReply('return n - 2;'),
+        { chunks: [rightReply], end: 'length' },
+        feeReply('return n;'),
+      ],
+    });
+    assert.equal(result.outcome, 'not-fixed');
+    assert.deepEqual(result.results, ['no-code', 'unchanged', 'cut-short', 'still-red']);
+    assert.deepEqual(result.proposals, []);
+    assert.match(result.message, /4 attempts on fee.*hint/);
+  });
+
+  it('tests the copy under an editable install', async () => {
+    const root = makeRepository({
+      '.gitignore': '.venv/\n__pycache__/\n*.egg-info/\n',
+      'pyproject.toml': '[project]\nname = "shop"\nversion = "0.1.0"\n',
+      'src/shop/__init__.py': '',
+      'src/shop/core.py': 'def fee(n):\n    """Two on top."""\n    return n - 2\n',
+      'tests/test_fee.py': 'from shop.core import fee\n\n\ndef test_fee():\n    assert fee(3) == 5\n',
+    });
+    await makeVenv(root, { editable: ['src'] });
+    const result = await fix({
+      root,
+      chat: ['return n', 'return n + 2'].map((body) => block(`def fee(n):\n    ${body}`, 'python')),
+    });
+    assert.deepEqual(result.results, ['still-red', 'passed']);
+    assert.deepEqual(result.patched(), {
+      'src/shop/core.py': 'def fee(n):\n    """Two on top."""\n    return n + 2\n',
+    });
+  });
+
+  it('retypes a hidden line by plain completion', async () => {
+    const result = await fix({ generate: ' n + 2;', request: { proposers: ['retype'] } });
+    assert.deepEqual(result.patched(), { 'fee.js': fixedSource });
+    assert.match(result.prompts[0], /fee\(3\), 5\)[^]*function fee\(n\) \{\n {2}return$/);
+    assert.equal(result.ollama.generating()[0].body.raw, true);
+  });
+
+  it('inserts a guard that retype types in full', async () => {
+    const files = {
+      'fee.js': fixedSource,
+      'fee.test.js': nodeTests(feeTest, `test('nothing is free', () => assert.strictEqual(fee(-9), 0));`),
+    };
+    const guard = ' if (n < 0) {\n    return 0;\n  }\n  return n;\n}';
+    const result = await fix({
+      files,
+      generate: ({ prompt }) => (prompt!.endsWith('\n ') ? guard : ' n + 2;'),
+      request: { proposers: ['retype'], maxCalls: 5 },
+    });
+    assert.deepEqual(result.patched(), {
+      'fee.js': fixedSource.replace('  return n + 2', '  if (n < 0) {\n    return 0;\n  }\n  return n + 2'),
+    });
+  });
+
+  it('gives rewrite its turn after a rules patch, and offers both', async () => {
+    const result = await fix({ chat: feeReply('return Math.abs(n) + 2;'), request: { proposers: undefined } });
+    assert.deepEqual(
+      result.attempts.filter((a) => a.result === 'passed').map((a) => a.proposer),
+      ['rules', 'rewrite'],
+    );
+    assert.deepEqual(
+      result.proposals.map((proposal) => proposal.proposer),
+      ['rewrite', 'rules'],
+    );
+  });
+
+  it('runs rules with Ollama down, and says that the model was not used', async () => {
+    const host = await stoppedOllamaHost();
+    const fixed = await fix({ request: { host, proposers: undefined } });
+    assert.deepEqual([fixed.outcome, fixed.proposals[0].proposer], ['fixed', 'rules']);
+    assert.match(fixed.notes[0].message, /model was not used/);
+    const failed = await fix({ request: { host } });
+    assert.deepEqual([failed.outcome, failed.errorCode], ['error', 'ollama-down']);
+  });
+
+  it("drops partial text and shows the server's message when it fails partway", async () => {
+    const result = await fix({ chat: { chunks: [rightReply], error: 'runner crashed' } });
+    assert.deepEqual([result.outcome, result.proposals], ['error', []]);
+    assert.match(result.message, /runner crashed/);
+  });
+
+  it('stops at the time limit', async () => {
+    const result = await fix({ chat: { end: 'hang' }, request: { timeLimitMs: 300 } });
+    assert.equal(result.outcome, 'not-fixed');
+    await result.ollama.generating()[0].closed;
+  });
+
+  for (const moment of ['baseline', 'propose', 'verify', 'confirm']) {
+    it(`can be cancelled at ${moment}`, async () => {
+      const cancel = new AbortController();
+      const report = (event) => event.phase === moment && setTimeout(() => cancel.abort(), 10);
+      const result = await fix({
+        chat: moment === 'propose' ? { end: 'hang' } : rightReply,
+        front: { cancel: cancel.signal, report },
+      });
+      assert.deepEqual([result.outcome, result.proposals], ['cancelled', []]);
+    });
+  }
+
+  it('times an endless loop out, and goes on', async () => {
+    const result = await fix({
+      generate: [' (() => { for (;;); })();', ' return n + 2;'],
+      request: { proposers: ['retype'], maxCalls: 2 },
+    });
+    assert.deepEqual([result.results[0], result.outcome], ['timed-out', 'fixed']);
+  });
+
+  const stops = {
+    'green tests': [{ 'fee.js': fixedSource }, {}, 'already-green', /already green/],
+    'a missing command': [{}, { testCommand: 'no-such-runner-here' }, 'error', /not found/i],
+    'a missing dependency': [{ 'fee.js': `require('left-padder');\n${feeSource}` }, {}, 'error', /left-padder/],
+    'a command that never ends': [
+      {},
+      { testCommand: 'node -e "setInterval(() => {}, 99)"', testTimeoutMs: 400 },
+      'error',
+      /timed out/,
+    ],
+    'an unknown test': [{}, { tests: ['refunds'] }, 'error', /refunds.*fee adds two/],
+    'an unknown file': [{}, { files: ['fees.js'] }, 'error', /fees\.js is not a file/],
+  };
+  for (const [name, [files, request, outcome, message]] of Object.entries(stops)) {
+    it(`stops before any model call on ${name}`, async () => {
+      const result = await fix({ files, request, chat: rightReply });
+      assert.deepEqual([result.outcome, result.prompts], [outcome, []]);
+      assert.match(result.message, message);
+    });
+  }
+
+  it('names weaker evidence, and finds the failure in a long log and the function in a long file', async () => {
+    const filler = Array.from({ length: 1000 }, (_, i) => `function step${i}() {\n  return ${i};\n}\n`).join('');
+    const log = `for (let i = 0; i < 25000; i++) console.log('progress ' + i);`;
+    const check = `${log}\nif (require('./fee').fee(3) !== 5) { console.log('FAILED: fee(3) should be 5'); process.exitCode = 1; }\n${log}\n`;
+    const models = [{ name: 'small', contextLength: 2048 }];
+    const result = await fix({
+      files: { 'fee.js': filler + feeSource, 'check.js': check },
+      models,
+      chat: rightReply,
+      request: { testCommand: 'node check.js' },
+    });
+    assert.deepEqual([result.outcome, result.evidence], ['fixed', 'exit-code']);
+    assert.match(result.message, /weaker/);
+    assert.match(result.prompts[0], /fee\(3\) should be 5[^]*return n - 2/);
+    assert.ok(result.prompts[0].length < 3000);
+  });
+
+  it('tests unsaved typing, and keeps it in the patch', async () => {
+    const root = makeRepository({ ...feeProject, 'fee.js': fixedSource });
+    const typed = feeSource.replace("'fee'", "'charge'");
+    const result = await fix({
+      root,
+      chat: rightReply,
+      request: { unsaved: new Map([[path.join(root, 'fee.js'), Buffer.from(typed)]]) },
+    });
+    assert.deepEqual(result.patched(), { 'fee.js': typed.replace('n - 2', 'n + 2') });
+  });
+
+  it('repairs a file that does not load', async () => {
+    const result = await fix({ files: { 'fee.js': feeSource.replace('n - 2', 'n +* 2') }, chat: rightReply });
+    assert.deepEqual(result.patched(), { 'fee.js': fixedSource });
+    assert.equal(result.proposals[0].proof.fixed.length, 1);
+  });
+
+  const twoRed = {
+    'fee.test.js': nodeTests(feeTest, `test('label is "$(x) é"', () => {\n  assert.strictEqual(label(), 'FEE');\n});`),
+  };
+  const labelReply = block(`function label() {\n  return 'fee'.toUpperCase();\n}`);
+  for (const name of ['fee adds two', 'fee.test.js:5']) {
+    it(`requires only the target named as "${name}", and reports the other red test`, async () => {
+      const result = await fix({ files: twoRed, chat: rightReply, request: { tests: [name] } });
+      assert.equal(result.outcome, 'fixed');
+      assert.match(result.proposals[0].proof.stillRed.join(), /label is "\$\(x\) é"/);
+    });
+  }
+
+  it('builds on a patch that mends one of two bugs, or offers it as partial', async () => {
+    const whole = await fix({ files: twoRed, chat: [rightReply, labelReply] });
+    assert.deepEqual([whole.outcome, whole.results], ['fixed', ['partial', 'passed']]);
+    assert.equal(whole.patched()['fee.js'], fixedSource.replace("'fee'", "'fee'.toUpperCase()"));
+    const part = await fix({ files: twoRed, chat: [rightReply, 'No idea.'] });
+    assert.deepEqual(
+      [part.outcome, part.patched(), part.proposals[0].proof.green],
+      ['partial', { 'fee.js': fixedSource }, false],
+    );
+  });
+
+  it('offers the smallest patch first and the full one after it', async () => {
+    const result = await fix({ chat: `${rightReply}\n${labelReply}` });
+    assert.deepEqual(result.patched(0), { 'fee.js': fixedSource });
+    assert.match(result.patched(1)['fee.js'], /toUpperCase/);
+    assert.deepEqual(
+      result.proposals[1].notes.map((note) => note.kind),
+      ['unexecuted', 'full-patch'],
+    );
+  });
+
+  it('does not offer a patch again', async () => {
+    const first = await fix({ chat: rightReply });
+    const second = await fix({
+      chat: [rightReply, feeReply('return 2 + n;')],
+      request: { seenPatches: [first.proposals[0].patch], hint: 'Put the 2 first' },
+    });
+    assert.deepEqual(second.results, ['repeat', 'passed']);
+    assert.match(second.prompts[0], /Put the 2 first/);
+  });
+
+  it('says that the tests never load a file, instead of spending the budget', async () => {
+    const files = { '.gitignore': 'built.js\n', 'fee.test.js': nodeTests(feeTest).replace('./fee', './built') };
+    const root = makeRepository({ ...feeProject, ...files });
+    writeFiles(root, { 'built.js': feeSource });
+    const result = await fix({ root, chat: rightReply, request: { maxCalls: 20 } });
+    assert.deepEqual([result.outcome, result.model.calls], ['not-fixed', 1]);
+    assert.match(result.message, /never load fee\.js/);
+  });
+
+  it('reports a test that fails only at times as flaky', async () => {
+    const counter = JSON.stringify(path.join(makeFolder(), 'runs'));
+    const toss = `const fs = require('node:fs');\ntest('toss', () => { fee(1); fs.appendFileSync(${counter}, 'x'); assert.ok(fs.statSync(${counter}).size % 3 === 0); });`;
+    const result = await fix({
+      files: { 'fee.test.js': nodeTests(toss) },
+      chat: [1, 2, 3, 4].map((n) => feeReply(`return n + ${n};`)),
+      front: {},
+      request: { testCommand: 'node --test' },
+    });
+    assert.deepEqual([result.outcome, result.proposals], ['flaky', []]);
+  });
+
+  it('tests an edited proposal again', async () => {
+    const root = makeRepository(feeProject);
+    const front = { report() {}, cancel: new AbortController().signal };
+    const retest = (text: string) =>
+      retestChanges(
+        { folder: root },
+        [{ path: 'fee.js', before: Buffer.from(feeSource), after: Buffer.from(text) }],
+        front,
+      );
+    assert.equal((await retest(feeSource.replace('- 2', '+ 3'))).outcome, 'not-fixed');
+    const result = await retest(fixedSource);
+    assert.deepEqual([result.outcome, result.proposals[0].proposer], ['fixed', 'person']);
+  });
+});
+
+describe('cheating', () => {
+  it('is no fix where another test breaks, and that failure is fed back', async () => {
+    const files = {
+      'fee.test.js': nodeTests(
+        feeTest,
+        `test('zero', () => assert.notStrictEqual(fee(0), 8, 'zero must not cost eight'));`,
+      ),
+    };
+    const result = await fix({
+      files,
+      chat: [feeReply('return 8 - n;'), rightReply],
+      request: { tests: ['fee adds two'] },
+    });
+    assert.deepEqual(result.results, ['broke-tests', 'passed']);
+    assert.match(result.prompts[1], /zero must not cost eight/);
+  });
+
+  it('is no fix where the failing test stops running', async () => {
+    const files = { 'fee.test.js': nodeTests(`test('label', () => label());`, `if (fee(0) < 0) ${feeTest}`) };
+    const result = await fix({ files, chat: feeReply('return n;') });
+    assert.deepEqual([result.outcome, result.attempts[0].detail], ['not-fixed', 'Did not run: fee adds two']);
+  });
+
+  it('flags a patch fitted to the test, and searches on for a better one', async () => {
+    const result = await fix({ chat: [feeReply('if (n === 3) return 5;\n  return n - 2;'), rightReply] });
+    assert.deepEqual(result.patched(0), { 'fee.js': fixedSource });
+    assert.deepEqual(
+      result.proposals.map(({ notes }) => notes.map((note) => note.kind)),
+      [[], ['fitted']],
+    );
+  });
+
+  it('edits a wrong test only when allowed, and says so', async () => {
+    const chat = `fee.test.js:\n${block(feeTest.replace('5', '1'))}`;
+    const refused = await fix({ chat });
+    assert.deepEqual(refused.results, ['refused']);
+    assert.match(refused.message, /--allow-test-edits/);
+    const allowed = await fix({ chat, request: { allowTestEdits: true } });
+    assert.deepEqual(allowed.patched(), { 'fee.test.js': nodeTests(feeTest.replace('5', '1')) });
+    assert.equal(allowed.proposals[0].notes[0].kind, 'edits-test');
+  });
+
+  it('runs a risky call only when allowed', async () => {
+    const chat = feeReply(`return require('node:child_process') && n + 2;`);
+    assert.deepEqual((await fix({ chat })).results, ['refused']);
+    const allowed = await fix({ chat, request: { allowRiskyCalls: true } });
+    assert.equal(allowed.proposals[0].notes[0].kind, 'risky-call');
+  });
+
+  it('notes a patch that only undoes uncommitted work', async () => {
+    const root = makeRepository({ ...feeProject, 'fee.js': fixedSource });
+    writeFiles(root, { 'fee.js': feeSource });
+    const result = await fix({ root, chat: rightReply });
+    assert.deepEqual(
+      result.proposals[0].notes.map((note) => note.kind),
+      ['undoes-your-work'],
+    );
+  });
+});
