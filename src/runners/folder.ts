@@ -44,6 +44,12 @@ export function existingFile({ root, cwd }: { root: string; cwd: string }, file:
   return found && relativeTo(root, found);
 }
 
+export function findOnPath(program: string, searchPath = ''): string | undefined {
+  const name = process.platform === 'win32' ? `${program}.exe` : program;
+  const files = searchPath.split(path.delimiter).map((folder) => path.resolve(folder, name));
+  return files.find((file) => existsSync(file));
+}
+
 export function filesBelow(folder: string, files: readonly string[]): readonly string[] {
   if (folder === '.') return files;
   return files.filter((file) => file.startsWith(`${folder}/`)).map((file) => file.slice(folder.length + 1));

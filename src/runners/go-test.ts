@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readIn, relativeTo } from './folder.js';
+import { findOnPath, readIn, relativeTo } from './folder.js';
 import { goModules, listenToGo } from './go-events.js';
 import type { Launch, Runner } from './runner.js';
 import { dropFlags, escapeRegExp, joinWords, programName } from './step.js';
@@ -71,9 +71,7 @@ function narrow(command: string[], launch: Launch): string[] {
 /** GOFLAGS would also reach `go list` and `go vet`, so a `go` of our own adds the flags to `go test` alone. */
 function shimGo(launch: Launch, flags: string[]): void {
   const { PATH = '' } = launch.env;
-  const real = PATH.split(path.delimiter)
-    .map((folder) => path.resolve(folder, 'go'))
-    .find((file) => existsSync(file));
+  const real = findOnPath('go', PATH);
   if (!real || process.platform === 'win32') return;
   const folder = path.join(launch.scratch, 'bin');
   const script = [

@@ -8,6 +8,7 @@ export function hookPython(launch: Launch): undefined {
   const folder = installedPath('runtime', 'runners', 'python');
   const others = (launch.env.PYTHONPATH ?? '').split(path.delimiter).filter((entry) => entry && entry !== folder);
   launch.env.PYTHONPATH = [folder, ...others].join(path.delimiter);
+  launch.env.CLOSED_LOOP_PYTHON_STARTUP = path.join(folder, 'closed_loop_startup.py');
   writeRequest(launch);
 }
 
@@ -15,8 +16,14 @@ export function hookPython(launch: Launch): undefined {
 export function hookNode(launch: Launch): undefined {
   addNodeOption(launch, '--require', installedPath('runtime', 'runners', 'node', 'preload.cjs'));
   delete launch.env.NODE_TEST_CONTEXT;
-  if (launch.coverage) launch.env.NODE_V8_COVERAGE = path.join(launch.scratch, 'v8');
+
   writeRequest(launch);
+}
+
+/** For runners whose code Node.js loads itself, so that its own counts fit the files. */
+export function hookNodeWithCoverage(launch: Launch): undefined {
+  if (launch.coverage) launch.env.NODE_V8_COVERAGE = path.join(launch.scratch, 'v8');
+  hookNode(launch);
 }
 
 export function addNodeOption(launch: Launch, flag: string, value: string): void {

@@ -38,12 +38,15 @@ export function findVenv(root: string, folder: string): string | undefined {
     const entries = existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [];
     const names = entries.filter((entry) => !entry.isFile()).map((entry) => entry.name);
     for (const name of ['.venv', 'venv', ...names.sort()]) {
-      const isEnvironment = ['pyvenv.cfg', 'conda-meta'].some((mark) => existsSync(path.join(parent, name, mark)));
-      const python = isEnvironment ? pythonOf(path.join(parent, name)) : undefined;
+      const python = isEnvironment(path.join(parent, name)) ? pythonOf(path.join(parent, name)) : undefined;
       if (python) return python;
     }
   }
   return undefined;
+}
+
+export function isEnvironment(folder: string): boolean {
+  return ['pyvenv.cfg', 'conda-meta'].some((mark) => existsSync(path.join(folder, mark)));
 }
 
 export function pythonOf(prefix: string | undefined): string | undefined {

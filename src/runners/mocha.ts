@@ -1,4 +1,4 @@
-import { hookNode } from './hooks.js';
+import { hookNodeWithCoverage } from './hooks.js';
 import { detectDependency, nodeProgram } from './node-package.js';
 import type { Runner } from './runner.js';
 
@@ -8,5 +8,5 @@ export const mocha: Runner = {
   language: 'javascript',
   detect: (folder) => detectDependency(folder, 'mocha', 'mocha'),
   recognises: (words) => /^(_?mocha|ts-mocha)$/.test(nodeProgram(words)),
-  prepare: hookNode,
+  prepare: hookNodeWithCoverage,
 };

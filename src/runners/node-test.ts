@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
 import { installedPath } from '../workspace/installation.js';
 import { readIn } from './folder.js';
-import { addNodeOption, hookNode } from './hooks.js';
+import { addNodeOption, hookNodeWithCoverage } from './hooks.js';
 import { isJavaScriptTest } from './node-package.js';
 import type { Launch, Runner } from './runner.js';
 import { dropFlags, escapeRegExp, joinWords, programName } from './step.js';
@@ -26,11 +26,16 @@ export const nodeTest: Runner = {
   recognises: (words) => /^(node|tsx)$/.test(programName(words[0])) && words.includes('--test'),
 
   prepare(launch) {
-    hookNode(launch);
+    hookNodeWithCoverage(launch);
     const reporter = pathToFileURL(installedPath('runtime', 'runners', 'node', 'node-test-reporter.mjs')).href;
     addNodeOption(launch, '--test-reporter', reporter);
+    if (!launch.words) {
+      // The command may read its own output, so the usual reporter stays.
+      addNodeOption(launch, '--test-reporter-destination', path.join(launch.scratch, 'account.txt'));
+      launch.env.NODE_OPTIONS += ` ${usualReporter} --test-reporter-destination=stdout`;
+      return undefined;
+    }
     addNodeOption(launch, '--test-reporter-destination', 'stdout');
-    if (!launch.words) return undefined;
     launch.words = dropFlags(
       dropFlags(launch.words, /^--(test-reporter(-destination)?|watch-path)$/, true),
       /^--watch$/,
@@ -38,7 +43,19 @@ export const nodeTest: Runner = {
     if (launch.only) narrow(launch, launch.words);
     return undefined;
   },
+
+  // Node.js refuses a reporter without a destination beside ours, and before version 18.15 it refuses ours.
+  mend({ env }, output) {
+    const options = env.NODE_OPTIONS ?? '';
+    if (/'--test-reporter' must match the number/.test(output)) env.NODE_OPTIONS = options.replace(usualReporter, '');
+    if (/--test-reporter\S* is not allowed in NODE_OPTIONS/.test(output)) {
+      env.NODE_OPTIONS = options.replace(/--test-reporter[\w-]*=("[^"]*"|\S+)/g, '');
+    }
+    return (env.NODE_OPTIONS ?? '') !== options;
+  },
 };
+
+const usualReporter = '--test-reporter=tap';
 
 const foundByNode = /(^|\/)test\/.*\.[cm]?js$|(^|[/._-])test\.[cm]?js$|(^|\/)test-[^/]*\.[cm]?js$/;
 const takesValue =

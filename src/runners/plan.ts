@@ -6,7 +6,7 @@ import { UserError } from '../workspace/user-error.js';
 import { planBuilds, withSourceMaps } from './builds.js';
 import { type Detected, detectCommands } from './detect.js';
 import { isDependency, readText, relativeTo } from './folder.js';
-import { findInterpreter, findVenv, type Interpreter, pythonOf } from './interpreter.js';
+import { findInterpreter, findVenv, type Interpreter, isEnvironment, pythonOf } from './interpreter.js';
 import { packageManager } from './node-package.js';
 import { pythonManifest } from './python-project.js';
 import { assignRoles, type PlannedStep } from './roles.js';
@@ -139,7 +139,7 @@ function namedInterpreter(root: string, steps: readonly PlannedStep[]): string |
     if (!/[\\/]/.test(program) || !existsSync(file)) continue;
     if (/^python[\d.]*$/.test(programName(program))) return file;
     const prefix = path.dirname(path.dirname(file));
-    if (existsSync(path.join(prefix, 'pyvenv.cfg'))) return pythonOf(prefix);
+    if (isEnvironment(prefix)) return pythonOf(prefix);
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { type Folder, readIn, relativeTo } from './folder.js';
-import { findVenv, hasAbove } from './interpreter.js';
+import { findOnPath, type Folder, readIn, relativeTo } from './folder.js';
+import { hasAbove, isEnvironment } from './interpreter.js';
 import { joinWords, programName } from './step.js';
 
 export const pythonManifest =
@@ -25,22 +25,24 @@ export function configuresPytest(folder: Folder): boolean {
   return ['pyproject.toml', 'setup.cfg', 'tox.ini'].some((file) => /^\[(tool[.:])?pytest/m.test(readIn(folder, file)));
 }
 
-/** uv makes a missing environment by itself, with the project's test dependencies. */
-export function leavesToUv(folder: Folder): boolean {
-  return hasAbove(folder.root, folder.path, 'uv.lock') && !findVenv(folder.root, folder.path);
-}
-
 /** The command that gives `args` to the project's Python. */
 export async function pythonCommand(folder: Folder, args: string[]): Promise<string> {
   const interpreter = await folder.interpreter();
-  if (leavesToUv(folder) && !(await interpreter?.canImport('pytest')))
-    return joinWords(['uv', 'run', 'python', ...args]);
+  if (leavesToUv(folder, interpreter?.path)) return joinWords(['uv', 'run', 'python', ...args]);
   if (!interpreter) return joinWords(['python3', ...args]);
   const inside = relativeTo(folder.root, interpreter.path);
   const python = inside ? path.relative(path.join(folder.root, folder.path), interpreter.path) : interpreter.path;
   const source = folder.files.map((file) => /^src\/(\w+)(\/__init__)?\.py$/.exec(file)?.[1]).find(Boolean);
   const uninstalled = source && source !== '__init__' && !(await interpreter.canImport(source));
   return `${uninstalled ? 'PYTHONPATH=src ' : ''}${joinWords([python, ...args])}`;
+}
+
+/** uv makes a missing environment by itself, with the project's test dependencies. */
+function leavesToUv(folder: Folder, python: string | undefined): boolean {
+  const hasEnvironment = python && isEnvironment(path.join(python, '../..'));
+  return (
+    !hasEnvironment && hasAbove(folder.root, folder.path, 'uv.lock') && findOnPath('uv', process.env.PATH) !== undefined
+  );
 }
 
 /** The module that `python -m` or `coverage run -m` starts, unless a flag keeps our hook out. */

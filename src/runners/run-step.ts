@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { readHookReports } from './hook-report.js';
+import { isEnvironment } from './interpreter.js';
 import { splitLines } from './lines.js';
 import { needsPackageManager, scriptEnv } from './node-package.js';
 import type { TestPlan } from './plan.js';
@@ -60,11 +61,14 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
     ...inSandbox(launch.words ?? words, step, request),
   ];
   const lines = splitLines((line) => listeners.forEach((listener) => listener.onLine(line)));
-  const result = await options.execute(commandOf(step, argv, launch, request), {
-    cwd: launch.cwd,
-    env: launch.env,
-    onOutput: listeners.length > 0 ? lines.write : undefined,
-  });
+  const start = (): ReturnType<RunOptions['execute']> =>
+    options.execute(commandOf(step, argv, launch, request), {
+      cwd: launch.cwd,
+      env: launch.env,
+      onOutput: listeners.length > 0 ? lines.write : undefined,
+    });
+  let result = await start();
+  if (result.ending === 'exited' && preparing.some((one) => one.mend?.(launch, result.output))) result = await start();
   lines.end();
 
   const reports = [...readHookReports(scratch, root), ...listeners.flatMap((listener) => listener.finish() ?? [])];
@@ -94,7 +98,7 @@ function isNeeded(
     return !launch.only && (!launch.coverage || words.some((word) => /^--(check-coverage|100)/.test(word)));
   if (kind === 'node') return !plain || needsPackageManager(request.plan.root, step.cwd);
   if (kind !== 'python' || programName(words[0]) !== 'uv' || !plain || !request.options.python) return true;
-  return !existsSync(path.join(request.plan.python ?? '', '../../pyvenv.cfg'));
+  return !isEnvironment(path.join(request.plan.python ?? '', '../..'));
 }
 
 /** Puts the sandbox's interpreter, or the script beside it, where the command names the project's. */

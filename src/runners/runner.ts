@@ -13,6 +13,8 @@ export interface Runner {
    * prepared by every runner, through its environment alone. A runner that reports on its output gives a listener.
    */
   prepare(launch: Launch): Listener | undefined;
+  /** Takes back what `prepare` did if the output shows that the command refused it. True asks for another start. */
+  mend?(launch: Launch, output: string): boolean;
 }
 
 /** One process that is about to start. Its paths are absolute, and in the copy. */

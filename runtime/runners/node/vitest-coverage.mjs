@@ -5,13 +5,14 @@ import { Session } from 'node:inspector';
 import path from 'node:path';
 
 const folder = process.env.CLOSED_LOOP_COVERAGE;
-let session;
+// vitest evaluates this module anew for each call.
+const key = Symbol.for('closed-loop.session');
 
 export default {
   startCoverage() {
-    if (session) return;
-    session = new Session();
-    session.connect();
+    if (process[key]) return;
+    process[key] = new Session();
+    process[key].connect();
     ask('Profiler.enable');
     ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
   },
@@ -47,6 +48,6 @@ export default {
 /** A session on one's own thread answers at once. */
 function ask(method, parameters) {
   let answer;
-  session?.post(method, parameters, (_error, result) => (answer = result));
+  process[key]?.post(method, parameters, (_error, result) => (answer = result));
   return answer;
 }

@@ -9,6 +9,8 @@ from closed_loop_report import Report, is_selected, read_request, selected_names
 
 def attach(config_module):
     get_config = config_module.get_config
+    if "closed_loop_bytecode" in sys.modules:
+        sys.modules["closed_loop_bytecode"].cache_rewritten_tests(sys.modules.get("_pytest.assertion.rewrite"))
 
     def get_config_with_plugin(*args, **kwargs):
         config = get_config(*args, **kwargs)

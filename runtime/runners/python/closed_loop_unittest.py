@@ -31,7 +31,10 @@ def attach(runner_module):
         return discover(self, *args, **kwargs)
 
     def match_selected_path(self, path, full_path, pattern):
-        wanted = not is_outermost() or not request.get("only") or is_selected(request, os.path.abspath(full_path))
+        # A doctest or an inherited test can stand in a file that discovery reaches only through another.
+        files = [test["file"] for test in request.get("only") or [] if test["file"].endswith(".py")]
+        narrows = files and all(match_path(self, os.path.basename(file), file, pattern) for file in files)
+        wanted = not is_outermost() or not narrows or is_selected(request, os.path.abspath(full_path))
         return wanted and match_path(self, path, full_path, pattern)
 
     def run_and_report(self, suite):
@@ -81,7 +84,6 @@ def describe(test):
     doctest = getattr(test, "_dt_test", None)
     if doctest is not None:
         line = None if doctest.lineno is None else doctest.lineno + 1
-        # A doctest is loaded by some other file, so its unit cannot narrow the discovery.
         return dict(file=os.path.abspath(doctest.filename or "."), line=line, titles=[doctest.name], names=[test.id()])
     file = os.path.abspath(getattr(sys.modules.get(type(test).__module__), "__file__", None) or ".")
     name = getattr(test, "_testMethodName", test.id())
