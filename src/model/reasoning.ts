@@ -12,17 +12,16 @@ interface Tag {
  * draft never shows as an answer because of where a chunk ended.
  */
 export function stripReasoning(reply: string, finished: boolean): string {
-  const tags = findTags(reply);
-  const first = tags.find((tag) => !tag.quoted && (tag.startsLine || (tag.closes && endsDraft(reply, tag))));
+  const first = findTag(reply, (tag) => !tag.quoted && (tag.startsLine || (tag.closes && endsDraft(reply, tag))));
   if (!first) return finished ? reply : reply.replace(/(?<=^|\n)[ \t]*<\/?[a-z]{0,8}$/, '');
   // Some templates open the block themselves, so that the reply holds only its end.
   if (first.closes) return stripReasoning(reply.slice(first.end).trimStart(), finished);
 
   const before = reply.slice(0, first.start).trimStart();
   const rest = reply.slice(first.end);
-  const closers = findTags(rest).filter((tag) => tag.closes);
   // A draft may leave its code block open, which shows only once no better end has come.
-  const closer = closers.find((tag) => !tag.quoted) ?? (finished ? closers[0] : undefined);
+  const closer =
+    findTag(rest, (tag) => tag.closes && !tag.quoted) ?? (finished ? findTag(rest, (tag) => tag.closes) : undefined);
   return closer ? before + stripReasoning(rest.slice(closer.end).trimStart(), finished) : before;
 }
 
@@ -30,8 +29,7 @@ function endsDraft(reply: string, tag: Tag): boolean {
   return /^[ \t]*(\r?\n|```)/.test(reply.slice(tag.end)) && !/<think(ing)?>[^\n]*$/.test(reply.slice(0, tag.start));
 }
 
-function findTags(text: string): Tag[] {
-  const tags: Tag[] = [];
+function findTag(text: string, wanted: (tag: Tag) => boolean): Tag | undefined {
   let fence: string | undefined;
   for (const { 0: mark, index: start } of text.matchAll(/`{3,}|~{3,}|<\/?think(?:ing)?>/g)) {
     const end = start + mark.length;
@@ -40,12 +38,13 @@ function findTags(text: string): Tag[] {
     const after = text.slice(end, end + 80);
     if (mark.startsWith('<')) {
       const quoted = fence !== undefined || (/["'`]$/.test(lineBefore) && /^(["']|`(?!``))/.test(after));
-      tags.push({ start, end, closes: mark[1] === '/', startsLine, quoted });
+      const tag = { start, end, closes: mark[1] === '/', startsLine, quoted };
+      if (wanted(tag)) return tag;
     } else if (fence === undefined) {
       if (startsLine || /^[\w+#-]*\r?\n/.test(after)) fence = mark;
     } else if (startsLine && mark.startsWith(fence) && /^[ \t]*(\r?\n|<\/think|$)/.test(after)) {
       fence = undefined;
     }
   }
-  return tags;
+  return undefined;
 }

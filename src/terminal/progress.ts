@@ -106,7 +106,8 @@ export class Progress {
 
   private attemptLine({ number, proposer, result, detail }: Attempt): string {
     const style = result === 'passed' ? 'green' : result === 'partial' ? 'yellow' : 'red';
-    const why = detail ? `: ${shortened(inertLine(detail), this.verbose ? Infinity : maxDetailLength)}` : '';
+    const news = inertLine(detail).replace(new RegExp(`^${result.replace('-', ' ')}: `, 'i'), '');
+    const why = news ? `: ${shortened(news, this.verbose ? Infinity : maxDetailLength)}` : '';
     return `Attempt ${number} (${proposer}) ${this.paint(style, result)}${why} ${this.paint('dim', `[${this.cost()}]`)}`;
   }
 

@@ -25,7 +25,7 @@ describe('progress', () => {
     progress.report({ kind: 'model', use, waiting: false });
     progress.report({ kind: 'log', topic: 'prompt', text: 'only when verbose' });
     drawn.ms = 3200;
-    progress.report(attempt('4 is\nnot 5'));
+    progress.report(attempt('Still red: 4 is\nnot 5'));
     assert.deepEqual(drawn.text.split('\n'), [
       'Running the tests',
       'Failing tests:',
