@@ -35,17 +35,26 @@ export async function runTests(plan: TestPlan, given: RunOptions): Promise<TestR
   // Runners report real paths.
   const options = { ...given, root: realpathSync(given.root) };
   const only = selectionOf(plan, options.only, options.packagesOf);
-  if (only?.every(({ unit }) => plan.unbuiltTests.includes(unit))) {
-    const unbuilt = { ...plan, steps: plan.steps.filter((step) => !compiles(step)) };
-    const run = await runSteps(unbuilt, { ...options, scratch: path.join(options.scratch, 'unbuilt') }, only);
-    const texts = [...run.loadErrors.map((error) => error.message), ...run.tests.map((test) => test.failure)];
-    if (!texts.some((text) => text && lacksFile.test(text))) return run;
-  }
-  return runSteps(plan, options, only);
+  const readers = builtFileReaders.get(plan) ?? new Set();
+  if (!only?.every(({ unit }) => plan.unbuiltTests.includes(unit) && !readers.has(unit)))
+    return runSteps(plan, options, only);
+
+  const unbuilt = { ...plan, steps: plan.steps.filter((step) => !compiles(step)) };
+  const run = await runSteps(unbuilt, { ...options, scratch: path.join(options.scratch, 'unbuilt') }, only);
+  if (!lacksFile(run)) return run;
+  const built = await runSteps(plan, options, only);
+  if (built.tests.length > 0 && !lacksFile(built))
+    builtFileReaders.set(plan, new Set([...readers, ...only.map(({ unit }) => unit)]));
+  return built;
 }
 
-/** Imports do not show a built file that a test reads. */
-const lacksFile = /ENOENT|Cannot find (module|package)|Failed to (load|resolve)/;
+/** Imports do not show a built file that a test reads. These test files were seen to need one. */
+const builtFileReaders = new WeakMap<TestPlan, Set<string>>();
+
+function lacksFile({ loadErrors, tests }: TestRun): boolean {
+  const texts = [...loadErrors.map((error) => error.message), ...tests.map((test) => test.failure ?? '')];
+  return texts.some((text) => /ENOENT|Cannot find (module|package)|Failed to (load|resolve)/.test(text));
+}
 
 async function runSteps(plan: TestPlan, options: RunOptions, only: Rerun[] | undefined): Promise<TestRun> {
   const maps = new SourceMaps(options.root);

@@ -1,4 +1,11 @@
-module.exports = { replaceArguments };
+const original = [...process.argv];
+
+module.exports = { replaceArguments, restoreArguments };
+
+/** Tests that run in the runner's own process can read its command line. */
+function restoreArguments() {
+  process.argv.splice(0, Infinity, ...original);
+}
 
 /** Edits the runner's own command line. `switches` and `valued` match flags to drop, without and with a value. */
 function replaceArguments({ switches, valued, added }) {

@@ -1,6 +1,6 @@
 const { readFileSync } = require('node:fs');
 const path = require('node:path');
-const { replaceArguments } = require('./arguments.cjs');
+const { replaceArguments, restoreArguments } = require('./arguments.cjs');
 const { request, startReport, namePattern } = require('./report.cjs');
 
 const coverageFolder = request && path.join(request.folder, 'jest-coverage');
@@ -52,6 +52,7 @@ module.exports = class Reporter {
   }
 
   constructor() {
+    restoreArguments();
     this.write = startReport('jest');
   }
 
