@@ -25,7 +25,13 @@ export interface GitReader {
   read(args: string[], input?: string | Buffer): Promise<Buffer>;
 }
 
-const inertSettings = ['core.fsmonitor=', 'core.quotePath=false', 'log.showSignature=false', 'log.follow=false'];
+const inertSettings = [
+  'core.fsmonitor=',
+  'core.quotePath=false',
+  'log.showSignature=false',
+  'log.follow=false',
+  'log.showRoot=false',
+];
 const settingsToRead = '^(filter\\..*\\.(clean|process)|core\\.filemode|extensions\\.objectformat)$';
 
 export async function openRepository(folder: string): Promise<GitReader> {

@@ -1,0 +1,106 @@
+import { existsSync } from 'node:fs';
+import { mentionOfLostTests } from '../claims/tests.js';
+import type { Evidence } from '../evidence.js';
+import { readBlobs, type Change, type Commit } from '../history.js';
+import { entriesAddedBy } from '../journal/timeline.js';
+import { baseName, limits, readRecord, textOf } from '../records.js';
+import { listed, pass, skip, verdictOf, type Finding, type Verdict } from '../report.js';
+import { lostTests, mayHoldTests, type LostTest } from '../test-inventory.js';
+import { isNamedBy } from './files.js';
+
+const onDisk = 'on disk';
+
+export async function checkTestIntegrity(evidence: Evidence): Promise<Verdict> {
+  const claim = evidence.claims.tests;
+  if (!claim) return skip('The entry does not say that tests pass');
+  const [window, cited, later] = await Promise.all([evidence.window(), evidence.cited(), evidence.later()]);
+  const commits = [
+    ...window.filter((commit) => !later.includes(commit)),
+    ...cited.filter((commit) => !window.includes(commit)),
+  ];
+  const { head, entries } = await evidence.project.status;
+  const uncommitted = (evidence.judgedAt || later.length > 0 ? [] : entries).map(({ path }) => ({
+    path,
+    kind: 'M',
+    before: head && `${head}:${path}`,
+    after: onDisk,
+  }));
+  const lostIn = (chosen: Commit[]): Promise<LostTest[]> =>
+    compare(evidence, [
+      ...uncommitted,
+      ...chosen.filter((commit) => commit.parents.length < 2).flatMap((commit) => commit.changes),
+    ]);
+  const lost = await lostIn(commits);
+  if (lost.length === 0) return pass('Its changes skip or delete no test');
+  const mention = mentionOfLostTests(
+    evidence.entry,
+    lost.flatMap((test) => [test.name, baseName(test.path)]),
+  );
+  if (mention === 'yes') return pass(`Its changes skip or delete ${lost.length} test(s), and the entry mentions it`);
+
+  const own = await lostIn(await ownAmong(evidence, commits, cited));
+  const groups = new Map<string, { tests: LostTest[]; doubt?: string }>();
+  for (const test of lost) {
+    const isOwn = own.some(
+      (each) => each.name === test.name && each.path === test.path && each.certain === test.certain,
+    );
+    const doubt = !isOwn
+      ? "That change may not be this entry's"
+      : !test.certain
+        ? 'It may be conditional, new, or replaced by another test'
+        : mention === 'maybe'
+          ? 'The entry may mean that where it speaks of removing or replacing'
+          : undefined;
+    const key = [test.path, test.how, doubt].join('\0');
+    groups.set(key, { tests: [...(groups.get(key)?.tests ?? []), test], doubt });
+  }
+  const findings = [...groups.values()].map(({ tests, doubt }): Finding => {
+    const { path, how } = tests[0] as LostTest;
+    const found = `says tests pass, and does not mention that a change ${how} ${listed(tests.map((test) => test.name))} in ${path}`;
+    return {
+      status: doubt ? 'warn' : 'fail',
+      at: evidence.at(claim),
+      evidence: { path, line: 1 },
+      message: `${found}. ${doubt ?? 'Restore it, or say so in the entry'}.`,
+    };
+  });
+  return verdictOf(findings, '');
+}
+
+/** Those that it cites, that carry its id, that added it alone, or by which its author changed a file that it claims. */
+async function ownAmong(evidence: Evidence, commits: Commit[], cited: Commit[]): Promise<Commit[]> {
+  const { added } = evidence.timeline;
+  const isShared = !!added && (entriesAddedBy(added).length > 1 || !!(await evidence.squashWith('')));
+  const claimed = evidence.claims.files.filter((claim) => claim.firm);
+  const author =
+    added?.author ?? (await evidence.project.repository.attempt(['config', 'user.email'])).stdout.toString().trim();
+  return commits.filter((commit) => {
+    if (cited.includes(commit) || evidence.carriesId(commit)) return true;
+    if (commit.hash === added?.hash) return !isShared;
+    const isAnothers = /^Git-Session-Id:/im.test(commit.body) || (author !== '' && commit.author !== author);
+    return !isAnothers && commit.changes.some((change) => claimed.some((claim) => isNamedBy(claim.path, change.path)));
+  });
+}
+
+/** `changes` are newest first. Each file counts from before the first to after the last. */
+async function compare({ project }: Evidence, changes: Change[]): Promise<LostTest[]> {
+  const spans = new Map<string, Change>();
+  for (const change of changes) {
+    if (mayHoldTests(change.path))
+      spans.set(change.path, { ...(spans.get(change.path) ?? change), before: change.before });
+  }
+  const names = [...spans.values()].flatMap(({ before, after }) =>
+    [before ?? [], after === onDisk ? [] : (after ?? [])].flat(),
+  );
+  const blobs = await readBlobs(project.repository, names);
+  const read = (path: string, name?: string): string => {
+    if (name === onDisk)
+      return existsSync(`${project.root}/${path}`) ? readRecord(project.root, path, limits.journalBytes) : '';
+    return textOf(blobs.get(name ?? '') ?? Buffer.alloc(0));
+  };
+  // A partial clone may lack a blob, which is not the same as an empty file.
+  const readable = [...spans.values()].filter(({ after }) => !after || after === onDisk || blobs.has(after));
+  return lostTests(
+    readable.map(({ path, before, after }) => ({ path, before: read(path, before), after: read(path, after) })),
+  );
+}

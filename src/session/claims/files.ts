@@ -1,0 +1,159 @@
+import { labelOf } from '../journal/fields.js';
+import { baseName } from '../records.js';
+import { pathsIn, type PathMention } from './paths.js';
+import { earlierWork, isDisowned, otherPlace, wordsOf, type Claim, type Statement } from './statements.js';
+
+export interface FileClaim extends Claim {
+  path: string;
+  /** `used` only implies that the file exists, as in "noted in" or "fixed the crash in". */
+  verb: 'created' | 'changed' | 'used';
+}
+
+type Reading = Pick<FileClaim, 'verb' | 'firm'>;
+
+const creating = 'created|added|wrote|written|authored|introduced|generated|scaffolded|built';
+const changing =
+  'changed|updated|modified|edited|fixed|refactored|rewrote|rewritten|reworked|patched|extended|expanded|tweaked|adjusted|revised|simplified|improved|enhanced|corrected|regenerated|cleaned up|hardened|implemented|bumped';
+const placing = 'moved|extracted|split|removed|replaced|renamed|documented|noted|recorded|saved|wired';
+const anyVerb = new RegExp(`(?<![\\w-])(?:(${creating})|(${changing})|(${placing}))(?![\\w-])`, 'gi');
+const creates = new RegExp(`\\b(${creating}|new)\\b`, 'i');
+/** What may stand before a verb whose subject is the author. */
+const ownSubject =
+  /(^|[:;,—–(]|\s-|\b(and|then|so|but)|\b(i|we)(['’]ve| have)?|\bthis session|\btask \d+)[^\w§]*(\b(also|then|finally|just|now|first|successfully)\s+)*$|^[^a-z§]*$/i;
+const filler =
+  /^[\s:]*((the|a|an|new|both|two|three|my|our|unit|regression|test|tests|helper|config|source|shared|files?|modules?|scripts?|documents?|docs?|pages?|guide|workflow|memory|report|at|called|named)\b[\s:]*)*$/i;
+const joiner = /^(\s*\([^()]*\))?\s*(,|,?\s*(and|&|plus))\s*(the |a new )?$/i;
+/** What may follow a path that is the verb's object, and not a word about something else. */
+const afterObject =
+  /^\s*($|[.,;:!(—–→-]|(and|with|so|for|that|which|by|per|accordingly|to|covering|containing|using|documenting|describing|from scratch|file|module|script)\b(?! support))/i;
+const purpose =
+  /^\s*to (cover|test|check|verify|hold|handle|document|describe|explain|track|record|guard|validate|pin|prove|catch|run|parse|compute|provide|support|keep|share|reproduce|implement|manage)\b/i;
+const undone =
+  /\b(revert\w*|roll(ed)? back|undid|undone|discard\w*|stash\w*|restor\w+|backed out|threw|thrown|scratch|temporar\w+|temp|throwaway|one-off|locally|uncommitted|untracked|not committed|abandon\w*|changed (it )?back)\b/i;
+const removed = /\b(delet\w+|remov\w+|renam\w+|moved|dropp\w+|replac\w+|merged|folded)\b/i;
+
+export function fileClaimsOf(statements: Statement[]): FileClaim[] {
+  const mentioned = statements.map((statement) => ({ statement, mentions: pathsIn(statement.text) }));
+  const claims = new Map<string, FileClaim>();
+  const takenBack = new Set<string>();
+  const mayBeGone = new Set<string>();
+  const undoing = new Set(
+    statements.filter(({ text }) => undone.test(wordsOf(text).replace(/from scratch/gi, ''))).map(({ block }) => block),
+  );
+  const removing = new Set(statements.filter(({ text }) => removed.test(wordsOf(text))).map(({ block }) => block));
+  const undoesAll = statements.some(({ text }) =>
+    /\b(reverted|rolled back|discarded|stashed|undid) (it|that|this|them|both|everything|all|(the|my|those) (\w+ )?(changes?|edits?|work|experiment|attempt))\b/i.test(
+      text,
+    ),
+  );
+  for (const { statement, mentions } of mentioned) {
+    const context = [statement.text, ...statement.block.parents.slice(1).map((parent) => parent.text)].join(' ');
+    const elsewhere = otherPlace.test(context) || earlierWork.test(wordsOf(context));
+    let previous: Reading | undefined;
+    mentions.forEach((mention, index) => {
+      const name = baseName(mention.path);
+      if (undoing.has(statement.block)) takenBack.add(name);
+      if (removing.has(statement.block)) mayBeGone.add(name);
+      const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
+      const after = statement.text.slice(mention.end);
+      const continues = previous && joiner.test(gap);
+      const reading =
+        continues && previous
+          ? nextInList(previous, after)
+          : (readSentence(statement, mention) ?? readListing(statement, mention));
+      previous = reading;
+      if (!reading) return;
+      const claim = { path: mention.path, line: statement.line, verb: reading.verb, firm: reading.firm && !elsewhere };
+      const known = claims.get(claim.path);
+      if (!known || rank(claim) > rank(known)) claims.set(claim.path, claim);
+    });
+  }
+  return [...claims.values()].map((claim) => {
+    const name = baseName(claim.path);
+    const doubtful = undoesAll || takenBack.has(name) || (claim.verb === 'created' && mayBeGone.has(name));
+    return doubtful ? { ...claim, firm: false } : claim;
+  });
+}
+
+function rank({ firm, verb }: FileClaim): number {
+  return Number(firm) * 3 + ['used', 'changed', 'created'].indexOf(verb);
+}
+
+/** In "changed a.py, and b.py still works" the second path starts a clause of its own. */
+function nextInList(previous: Reading, after: string): Reading | undefined {
+  return afterObject.test(after) ? previous : undefined;
+}
+
+function readSentence({ text }: Statement, { start, end }: PathMention): Reading | undefined {
+  const [before, after] = [wordsOf(text.slice(0, start)), text.slice(end)];
+  const verb = [...before.matchAll(anyVerb)].at(-1);
+  if (!verb) {
+    const passive = new RegExp(
+      `^\\s*(?:[:—–(-]\\s*)?(?:was |were |has been )?(?:(${creating}|new(?: file)?)|${changing})(?=\\s*($|[.,;)(]|with\\b|to\\b))`,
+      'i',
+    ).exec(after);
+    if (!passive || isDisowned(before) || /[a-z§]/i.test(before.replace(/^.*:|\bthe\b/gi, ''))) return undefined;
+    return {
+      verb: passive[1] ? 'created' : 'changed',
+      firm: !/^\s*to\b/.test(after.slice(passive[0].length)) || !passive[1],
+    };
+  }
+  const [lead, middle] = [before.slice(0, verb.index), before.slice(verb.index + verb[0].length)];
+  if (isDisowned(lead) || isDisowned(middle)) return undefined;
+  const isOwn = ownSubject.test(lead) && !/\b([Hh]e|[Ss]he|[Tt]hey|who|which|that|bot|CI)\b|@\w/.test(lead);
+  const isLabel = /^\s*(at\s*)?:|^\s*at\s*$/.test(middle) && lead.split(' ').length < 5 && !/\blast\b/i.test(lead);
+  if (filler.test(middle) && !verb[3]) {
+    if (!isOwn && !isLabel) return undefined;
+    if (!verb[1])
+      return { verb: 'changed', firm: afterObject.test(after) && !/^\s*(to|→|->)\s*(`|\S+\.\w)/.test(after) };
+    const isListed =
+      /^added/i.test(verb[0]) &&
+      /^[^.;]*?\s(to|as|in|into|under)\s/i.test(
+        ` ${wordsOf(after).replace(/\b(with|for|which|that)\b.*|[(—–:].*| - .*/, '')}`,
+      ) &&
+      !purpose.test(after);
+    return isListed
+      ? undefined
+      : { verb: 'created', firm: afterObject.test(after) && !/^(generated|built)/i.test(verb[0]) };
+  }
+  const [, object, preposition, fresh] =
+    /^(.*?)\b(in|into|to|across)\s+(?:the\s+)?(a new\s+(?:\w+\s+)?|new\s+)?$/i.exec(middle) ?? [];
+  if (object === undefined) return undefined;
+  if (!isOwn) return verb[3] && !object.trim() ? { verb: 'used', firm: false } : undefined;
+  if (fresh) return { verb: 'created', firm: afterObject.test(after) };
+  const pointsAway =
+    /[,;:—(]|\b(for|of|about|from|like|as|that|which|when|where|by|with|on|at|in|to|and|so|\w+ing\s+§|found|seen|caused|reported|described|defined|used|similar|links?|references?|pointers?|calls?|paths?|imports?|support|fallback|default|output)\b/i;
+  const isSymptom =
+    /^(fixed|corrected)/i.test(verb[0]) &&
+    (/\b(tests?|fail\w*|crash\w*|errors?|warnings?|panics?|flak\w+)\b/i.test(object) || /\bby\b/.test(after));
+  const fits = verb[1]
+    ? true
+    : verb[2]
+      ? preposition?.toLowerCase() === 'in'
+      : /^(moved|extracted)/i.test(verb[0]) && !object.includes('§');
+  const firm =
+    fits && !pointsAway.test(object) && !isSymptom && object.trim().split(' ').length <= 6 && afterObject.test(after);
+  return { verb: firm ? 'changed' : 'used', firm };
+}
+
+/** A path that opens an item under a title such as "Files Modified". */
+function readListing({ text, block, isFirst, column }: Statement, { start, end }: PathMention): Reading | undefined {
+  const opens = /^[^a-z`]*$/i.test(text.slice(0, start)) && (isFirst || /^(file|path)s?$/.test(column ?? ''));
+  const key = /^([\w ]+):\s*$/.exec(text.slice(0, start))?.[1];
+  const title = labelOf(key ?? (opens ? (block.parents.at(-1)?.text ?? '') : ''));
+  const rest = wordsOf(block.kind === 'row' ? block.text : text.slice(end));
+  if (
+    /\b(unchanged|untouched|no changes?|not (changed|modified|touched|needed|created|updated)|read|reviewed|left|existing|deleted|removed)\b/i.test(
+      rest,
+    )
+  )
+    return undefined;
+  const listing =
+    /^((key|new|source|test|\w+) )?(files?|artifacts?|documents?) (created|added|written|changed|modified|updated|edited|touched)( (or |and )?(created|modified|updated|changed))?( this session)?$|^(new|created|added|changed|modified|updated|edited)( files?)?$/;
+  if (listing.test(title)) return { verb: creates.test(title) ? 'created' : 'changed', firm: true };
+  const isLabelled = /^\s*($|[:(—–-])/.test(text.slice(end));
+  if (/^(changes( made)?|main changes|what changed)$/.test(title)) return { verb: 'changed', firm: isLabelled };
+  return /^(what i did|work completed|artifacts|deliverables?|files?)$/.test(title) && isLabelled
+    ? { verb: 'used', firm: false }
+    : undefined;
+}

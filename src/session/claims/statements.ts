@@ -1,0 +1,113 @@
+import { cellsOf, type Block } from '../journal/blocks.js';
+import type { Entry } from '../journal/entry.js';
+import { labelOf } from '../journal/fields.js';
+
+/** A sentence, or a table cell, in which the author speaks of this session. */
+export interface Statement {
+  line: number;
+  /** On one line, with quotations blanked. */
+  text: string;
+  block: Block;
+  /** It opens its block, or its row. */
+  isFirst: boolean;
+  column?: string;
+}
+
+/** `firm` wording can mean nothing else; anything less can be confirmed, but never held against the author. */
+export interface Claim {
+  line: number;
+  firm: boolean;
+}
+
+export const negation =
+  /\b(not|never|no|none|neither|nor|without|cannot|unable|failed to|instead of|rather than)\b|n['’]t\b/i;
+export const intention =
+  /\b(will|would|should|could|might|may|must|shall|needs? to|ha(ve|s) to|going to|plan(s|ned)? (to|is)|planned|intend\w*|want(s|ed)? to|hop(e|es|ing)|tried|try(ing)?|attempt\w*|consider\w*|propos\w*|suggest\w*|recommend\w*|if|once|until|unless|whether|todo|tomorrow)\b|['’]ll\b|\?\s*$/i;
+export const earlierWork =
+  /\b((previous|prior|last|earlier|another|other|past|preceding) (\w+ )?(sessions?|entry|entries|week|month|night|time|run|agent|pr)|yesterday|already|previously|originally|ago|pre-?existing|(in|during|from) (session|day) #?\w*\d|by (@\w+|someone|a (colleague|teammate)))/i;
+export const otherPlace =
+  /\b(upstream|submodule|fork|wiki|gist|dotfiles|(?<!\b(this|the|our|of) )repo(sitory)?(?! root)|(other|another|sibling|separate) (project|checkout|worktree|clone|machine|branch)|on (the )?(\S+ )?(server|host|branch|vm|staging|production))\b|\b(in|to|on) `?[\w.-]+\/[\w-]+`?(?![\w/.-]*[\w/])|\w\/[\w.-]+[@#]\w/i;
+
+const unclaimedTitle =
+  /\b(plan|plans|planned|planning|todo|to do|future|follow ?ups?|remaining|pending|recommend\w*|propos\w*|suggest\w*|options?|alternatives?|considered|rejected|deferred|not|didnt|out of scope|background|previous|prior|earlier|yesterday|last session|history|examples?|open (questions|items)|acceptance criteria|success criteria|definition of done|requirements|action items|on resume|next|will|should|would)\b/;
+const maxSentence = 2000;
+
+/** Code, quotations, unticked boxes, plans and what stands under the goal or Next are left out. */
+export function statementsOf(entry: Entry): Statement[] {
+  const title = entry.blocks.find(
+    (block) => block.kind === 'heading' && !entry.named.has(block) && block.parents.length === 0,
+  );
+  const silences = new Map<Block, boolean>();
+  const silencesChildren = (block: Block): boolean => {
+    const field = entry.named.get(block);
+    const isTitle = block !== title && (block.kind === 'heading' || /:$/.test(block.text) || block.text.length < 30);
+    const known =
+      silences.get(block) ??
+      (field
+        ? field === 'goal' || field === 'next'
+        : block.ticked === false || (isTitle && unclaimedTitle.test(labelOf(block.text))));
+    silences.set(block, known);
+    return known;
+  };
+  return entry.blocks.flatMap((block) => {
+    if (block.kind === 'code' || block.kind === 'quote' || block.ticked === false || block === title) return [];
+    // Uneven heading levels can put one field under another.
+    const section = block.parents.findLastIndex(
+      (parent) =>
+        parent.kind === 'heading' && /^(what i did|verification|persisted learning)$/.test(labelOf(parent.text)),
+    );
+    const field = entry.named.get(block);
+    if (field === 'goal' || field === 'next' || block.parents.slice(Math.max(section, 0)).some(silencesChildren))
+      return [];
+    if (block.kind !== 'row') return sentencesOf(block, block.text);
+    const cells = cellsOf(block.text);
+    if (
+      cells.some((cell) => /^\W*(\[ \]|n\/a|skipped|pending|todo|planned|not\b|deferred)|^(\[ \]|❌|⬜|⏳)/i.test(cell))
+    )
+      return [];
+    return cells.flatMap((cell, index) =>
+      sentencesOf(block, cell).map((each) => ({
+        ...each,
+        isFirst: each.isFirst && index === 0,
+        column: labelOf(block.columns?.[index] ?? ''),
+      })),
+    );
+  });
+}
+
+/** The words around a path or a name, without any that are in code marks or part of a path. */
+export function wordsOf(text: string): string {
+  return text.replace(/`[^`]*`|\]\([^)]*\)|[\w.-]*\w[./]\w[\w./-]*/g, '§');
+}
+
+/** Whether what leads up to a claim denies it, only intends it, or gives it to someone else. */
+export function isDisowned(before: string): boolean {
+  const words = wordsOf(before);
+  const clause = words.split(/;|\s[—–-]\s|,? \b(?:but|so|then)\b/).at(-1) ?? '';
+  return (
+    negation.test(clause) ||
+    intention.test(clause) ||
+    earlierWork.test(words) ||
+    /\b(says?|said|claim(s|ed)|reports? that|according to)\b/i.test(words)
+  );
+}
+
+function sentencesOf(block: Block, source: string): Statement[] {
+  const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
+  const text = source
+    .replace(/`[^`]{0,500}`|~~[^~]{1,500}~~|"[^"]{1,500}"|“[^”]{1,500}”|(?<!\w)['‘][^'’`]{1,200}['’](?!\w)/g, (span) =>
+      span.startsWith('`') || (!span.startsWith('~') && /^.(\S+|\w+ \w{2}|in progress).$/i.test(span))
+        ? span
+        : blank(span),
+    )
+    .replace(/(?<=^|[.!?;)]\s+)(next(?: steps?| up| session)?|todo|plan|later):[^]*/i, '');
+  const statements: Statement[] = [];
+  let [offset, line] = [0, block.line];
+  for (const piece of text.split(/(?<=[.!?](?<!\b(?:e\.g|i\.e|vs|etc)\.|^\d\.)\s)/)) {
+    const sentence = piece.slice(0, maxSentence).replace(/\s+/g, ' ').trim();
+    if (sentence) statements.push({ line, text: sentence, block, isFirst: offset === 0 });
+    offset += piece.length;
+    line += piece.split('\n').length - 1;
+  }
+  return statements;
+}

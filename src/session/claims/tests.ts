@@ -1,0 +1,93 @@
+import type { Entry } from '../journal/entry.js';
+import { intention, isDisowned, negation, otherPlace, wordsOf, type Claim, type Statement } from './statements.js';
+
+const runner =
+  '(?:pytest|unittest|jest|vitest|mocha|pester|rspec|tox|(?:npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvn)(?: run)? test|closed-loop verify)';
+const passes =
+  '(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|ok)\\b(?![-_]| (?:to|through|in (?:an?|the) arg|an?|the|its|their|§))';
+const linking =
+  '(?:\\s|[:,—–→(✅✔️`-]|->|\\d+(?:\\s*(?:/|of)\\s*\\d+)?|\\b(?:all|now|still|are|is|were|was|again|and|they|it|everything|both|do|ran|run|results?|locally|continues? to)\\b)*';
+const sayings = [
+  new RegExp(`\\b(?:tests?|specs|test cases|suite|${runner}(?:[^\`]{0,60}\`|(?: -\\S+)*))${linking}${passes}`, 'gi'),
+  /\b\d+(?:\/\d+)? (?:passed|passing)\b|\b(?:passes|passed) (?:all|every|the (?:whole|full)) (?:\d+ |the )?(?:tests?|suite)|\ball green\b/gi,
+];
+const admission =
+  /(?<![\w.#])[1-9]\d* (\w+ )?(failed|failing|failures?|fails?|errors?|red)\b|\b(still|remains?|stays?) (\w+ )?(fail\w*|red|broken)|\b(known|pre-?existing|unrelated|remaining|flaky) (\w+ ){0,2}(fail\w*|red)|\b(except|apart from|other than|all but)\b|\b(tests?|suite|§) (\w+ )?(fails?|(is|are) (failing|red))\b|\bfailed: [1-9]/i;
+const inThePast =
+  /\b(before|at first|initially|at the start|used to|was|were|had|fixed|without (the|my) (fix|change))\b/i;
+const wholeSuite =
+  /(^|[^\w§\s-]|\b(all|the|full|whole|entire|existing|of|and|but|now|that|so|ran|run|with|every|confirmed|verified|test|unit|\d+))\s*$/i;
+
+/** That the tests pass. It is firm where the entry means all of them, and owns up to no failure. */
+export function testClaimOf(statements: Statement[]): Claim | undefined {
+  const admits = statements.some(({ text }) => {
+    const words = wordsOf(text);
+    return admission.test(words) && !inThePast.test(words) && /test|suite|pass|fail/i.test(text);
+  });
+  const claims = statements.flatMap((statement) =>
+    sayings.flatMap((saying) =>
+      [...statement.text.matchAll(saying)].flatMap((match) => readSaying(statement, match) ?? []),
+    ),
+  );
+  const claim = claims.find((each) => each.firm) ?? claims[0];
+  return claim && { ...claim, firm: claim.firm && !admits };
+}
+
+/** Whether the entry, anywhere, speaks of skipping or removing tests; `maybe` if it only speaks of removing something. */
+export function mentionOfLostTests(entry: Entry, names: string[]): 'yes' | 'maybe' | 'no' {
+  const losing =
+    /\b(un)?(skip|delet|remov|drop|disabl|xfail|ignor|quarantin|retir|prun|consolidat|dedup|obsolet|comment\w* out|turn\w* off|switch\w* off|re-?enabl|mut(ed|ing)|park|pending|rip\w* out)\w*|\.only\b/gi;
+  let mention: 'maybe' | 'no' = 'no';
+  for (const sentence of entry.blocks.flatMap((block) => block.text.replaceAll('\n', ' ').split(/(?<=[.!?;])\s/))) {
+    const clauses = [...sentence.matchAll(losing)].map((match) => ({
+      before:
+        sentence
+          .slice(Math.max(0, match.index - 40), match.index)
+          .split(/,(?! or)/)
+          .at(-1) ?? '',
+      after: sentence.slice(match.index + match[0].length),
+    }));
+    const owned = clauses.filter(
+      ({ before, after }) =>
+        !negation.test(before) &&
+        !/\b(0|zero|nothing)( \w+){0,2} $/i.test(before) &&
+        !/^(: ?|=| )(0|no|none)\b/i.test(after),
+    );
+    const aboutTests =
+      /test|spec\b|suite|cases?\b|\d skipped/i.test(sentence) || names.some((name) => sentence.includes(name));
+    if (owned.length > 0 && aboutTests) return 'yes';
+    if (
+      owned.length > 0 ||
+      (aboutTests && /\b(replac|merg|mov|rewr[io]t|renam|revert|split|fold|parametri)\w+/i.test(sentence))
+    )
+      mention = 'maybe';
+  }
+  return mention;
+}
+
+function readSaying({ text, line, block }: Statement, match: RegExpExecArray): Claim | undefined {
+  const [before, after] = [
+    wordsOf(text.slice(0, match.index).replace(/`$/, '')),
+    wordsOf(text.slice(match.index + match[0].length)),
+  ];
+  const wishes =
+    /\b(ensure|make|making|get|getting|keep|verify|check|confirm|expect\w*|assum\w+|when|so that|before|goal)\b[^,;:]*$/i;
+  if (isDisowned(before) || wishes.test(before) || /\?$/.test(text) || /\b0 pass/.test(match[0])) return undefined;
+  const isCount = !/test|spec|suite|jest|mocha|pester|tox|verify/i.test(match[0]);
+  const context = [block.text, block.parents.at(-1)?.text].join(' ');
+  if (isCount && !/test|suite|spec|verification|validation|jest|mocha/i.test(context)) return undefined;
+  if (isCount && /\b(lint\w*|checks?|ci|build|links?)\b/i.test(before)) return undefined;
+  const [, some, all] = /(\d+)\s*(?:\/|of|out of)\s*(\d+)/.exec(`${before.slice(-20)}${match[0]}`) ?? [];
+  const isPart =
+    some !== all ||
+    /\b(new|added|relevant|affected|related|targeted|some|most|other|remaining|only|these|those|its)\b[^,;:]*$/i.test(
+      before,
+    ) ||
+    /^\W*(in|for|under) (§|the \w+ (module|package|file))/i.test(after) ||
+    /[\w/]\.(py|[jt]s|go|rs)\b|::| -k | --grep|\btests?\/\w/.test(text) ||
+    (!isCount && (!wholeSuite.test(before) || /^test (?!suite|run|cases|result)/i.test(match[0])));
+  const isThen =
+    /\b(before|at first|initially|at the start|on (main|master|ci)|in ci|baseline)\b/i.test(`${before} ${after}`) &&
+    !/\b(now|after)\b/i.test(text);
+  return { line, firm: !isPart && !isThen && !otherPlace.test(text) && !intention.test(after.split(/[,;]/)[0] ?? '') };
+}

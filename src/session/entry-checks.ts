@@ -1,0 +1,94 @@
+import { fieldNames, type CheckName, type FieldName } from '../workspace/config.js';
+import type { Receipt } from '../workspace/receipts.js';
+import { checkCategory } from './checks/category.js';
+import { checkCommits } from './checks/commits.js';
+import { checkDetails } from './checks/details.js';
+import { checkFiles } from './checks/files.js';
+import { checkGoal } from './checks/goal.js';
+import { checkNextAction } from './checks/next-action.js';
+import { checkOutcome } from './checks/outcome.js';
+import { checkPersistedLearning } from './checks/persisted-learning.js';
+import { checkTaskState } from './checks/task-state.js';
+import { checkTestIntegrity } from './checks/test-integrity.js';
+import { checkTests } from './checks/tests.js';
+import { checkVerification } from './checks/verification.js';
+import type { Evidence } from './evidence.js';
+import type { Entry, EntrySource } from './journal/entry.js';
+import { referenceHeading } from './journal/fields.js';
+import { readEntry, type Journal } from './journal/journal.js';
+import type { Project } from './project.js';
+import { fail, skip, type CheckResult, type Verdict } from './report.js';
+
+export interface PlannedCheck extends Pick<CheckResult, 'name' | 'basis'> {
+  run(): Verdict | Promise<Verdict>;
+}
+
+const againstEvidence: [CheckName, (evidence: Evidence, receipts: Receipt[]) => Promise<Verdict>][] = [
+  ['task_state', checkTaskState],
+  ['commits', checkCommits],
+  ['files', checkFiles],
+  ['tests', checkTests],
+  ['test_integrity', checkTestIntegrity],
+];
+
+const fromTheEntry: [CheckName, FieldName, (entry: Entry, expected: ReadonlySet<FieldName>) => Verdict][] = [
+  ['goal', 'goal', checkGoal],
+  ['outcome', 'outcome', checkOutcome],
+  ['category', 'category', checkCategory],
+  ['details', 'work', checkDetails],
+  ['verification', 'verification', checkVerification],
+  ['persisted_learning', 'learning', checkPersistedLearning],
+  ['next_action', 'next', checkNextAction],
+];
+
+const entriesThatShowTheForm = 10;
+
+/** Every check that needs an entry. */
+export async function planEntryChecks(
+  evidence: Evidence,
+  journal: Journal,
+  older: EntrySource[],
+  receipts: Receipt[],
+): Promise<PlannedCheck[]> {
+  const { entry } = evidence;
+  const expected = await expectedFields(evidence.project, entry, journal, older);
+  const isBlank = entry.blocks.every((block) => block.kind === 'heading');
+  const unused = (field: FieldName): Verdict =>
+    isBlank && field === 'work'
+      ? fail('the entry is empty. Write what was done.', evidence.at(entry))
+      : skip(`This journal does not use "${referenceHeading(field)}"`);
+  return [
+    ...againstEvidence.map(([name, check]): PlannedCheck => ({
+      name,
+      basis: 'evidence',
+      run: () => check(evidence, receipts),
+    })),
+    ...fromTheEntry.map(([name, field, check]): PlannedCheck => ({
+      name,
+      basis: 'entry',
+      run: () => ({
+        ...(expected.has(field) ? check(entry, expected) : unused(field)),
+        at: evidence.at(entry.fields[field] ?? entry),
+      }),
+    })),
+  ];
+}
+
+/** All of them in the reference form; in another, those that its template or its last entries use. */
+async function expectedFields(
+  project: Project,
+  entry: Entry,
+  journal: Journal,
+  older: EntrySource[],
+): Promise<Set<FieldName>> {
+  if (entry.isReferenceForm) return new Set(fieldNames);
+  const used = new Set(fieldNames.filter((name) => entry.fields[name] ?? project.config.headings?.[name]));
+  const templates = journal.templates.map((path) => ({ path, line: 1, id: path }));
+  for (const source of [...templates, ...older.slice(0, entriesThatShowTheForm - 1)]) {
+    if (used.size === fieldNames.length) break;
+    // A neighbour that cannot be read is no fault of this entry.
+    const other = await readEntry(project, source).catch(() => undefined);
+    fieldNames.forEach((name) => other?.fields[name] && used.add(name));
+  }
+  return used;
+}

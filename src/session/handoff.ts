@@ -1,0 +1,46 @@
+import { UserError } from '../workspace/user-error.js';
+import type { Project } from './project.js';
+import type { Report } from './report.js';
+import { describeResult, describeSubject, oneLine } from './report-text.js';
+import { editFile } from './text-file.js';
+
+const begin = '<!-- closed-loop:begin -->';
+const end = '<!-- closed-loop:end -->';
+
+/** The block holds no time, so an unchanged verdict leaves the note untouched. */
+export function writeHandoff({ root, layout }: Project, report: Report): void {
+  const open = report.checks.filter(({ status }) => status === 'fail' || status === 'warn');
+  const lines = [
+    begin,
+    '## Session check',
+    '',
+    asText(`${report.closed ? 'Closed' : 'Open'}. ${describeResult(report).replace(/^\S+ /, '')}.`),
+    asText(describeSubject(report)),
+    ...(open.length > 0 ? [''] : []),
+    ...open.map(({ status, name, message }) => `- [${status.toUpperCase()}] ${name}: ${asText(message)}`),
+    end,
+  ];
+  editFile(root, layout.handoff, (text = '', eol) => {
+    const block = lines.join(eol);
+    const span = findBlock(text, layout.handoff);
+    if (span) return text.slice(0, span.start) + block + text.slice(span.end);
+    return text + (text === '' ? '' : text.endsWith('\n') ? eol : eol + eol) + block + eol;
+  });
+}
+
+/** Markers that a closed code fence shows as an example are not ours. */
+function findBlock(text: string, name: string): { start: number; end: number } | undefined {
+  const prose = text.replace(/^(```|~~~)[^]*?^\1/gm, (code) => code.replace(/[^\n]/g, ' '));
+  const [first, second] = prose.matchAll(new RegExp(`^(?:${begin}|${end})(?=[ \\t]*$)`, 'gm'));
+  if (!first) return undefined;
+  if (first[0] === begin && second?.[0] === end) return { start: first.index, end: second.index + end.length };
+  const line = text.slice(0, first.index).split('\n').length;
+  throw new UserError(
+    `${name}:${line}: this marker has lost its partner, so the block cannot be told from your text. Delete the line.`,
+    'bad-handoff',
+  );
+}
+
+function asText(text: string): string {
+  return oneLine(text).replaceAll('<', '&lt;').replaceAll('](', ']\\(');
+}

@@ -1,0 +1,103 @@
+import { splitAtNul, type GitReader } from '../workspace/git-reader.js';
+
+export interface Change {
+  path: string;
+  /** git's letter: A, M, D or T. */
+  kind: string;
+  /** Blob ids; absent on the side where the file is absent, and for a merge. */
+  before?: string;
+  after?: string;
+}
+
+export interface Commit {
+  hash: string;
+  parents: string[];
+  author: string;
+  authoredAt: number;
+  committedAt: number;
+  subject: string;
+  body: string;
+  changes: Change[];
+}
+
+const start = '\x01';
+const format = ['%x01%H', '%P', '%ae', '%at', '%ct', '%s', '%b'].join('%x00');
+
+/** Newest first, never a parent before its child. A root commit's files are listed only for a query with paths. */
+export async function readLog(repository: GitReader, revisions: string[], paths: string[] = []): Promise<Commit[]> {
+  const output = await repository.read([
+    ...['log', '-z', `--format=${format}`, '--raw', '-c', '--no-abbrev', '--no-renames', '--no-color', '--no-notes'],
+    ...['--no-ext-diff', '--no-textconv', '--encoding=UTF-8', ...(paths.length > 0 ? ['--root'] : [])],
+    ...[...revisions, '--', ...paths],
+  ]);
+  const items = splitAtNul(output);
+  const commits: Commit[] = [];
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index]?.replace(/^\n/, '') ?? '';
+    if (item.startsWith(start)) {
+      const [parents = '', author = '', authored, committed, subject = '', body = ''] = items.slice(
+        index + 1,
+        index + 7,
+      );
+      const times = { authoredAt: Number(authored), committedAt: Number(committed) };
+      commits.push({
+        hash: item.slice(1),
+        parents: parents.match(/\w+/g) ?? [],
+        author,
+        ...times,
+        subject,
+        body,
+        changes: [],
+      });
+      index += 6;
+    } else if (item.startsWith(':')) {
+      const fields = item.split(' ');
+      const [before, after] = item.startsWith('::')
+        ? []
+        : fields.slice(2, 4).map((id) => (/^0+$/.test(id) ? undefined : id));
+      commits.at(-1)?.changes.push({ path: items[++index] ?? '', kind: fields.at(-1)?.[0] ?? 'M', before, after });
+    }
+  }
+  return commits;
+}
+
+/** The bytes of each named blob (`id` or `commit:path`) that is here. */
+export async function readBlobs(repository: GitReader, names: string[]): Promise<Map<string, Buffer>> {
+  const blobs = new Map<string, Buffer>();
+  const wanted = [...new Set(names)].filter((name) => !name.includes('\n'));
+  if (wanted.length === 0) return blobs;
+  const output = await repository.read(['cat-file', '--batch'], `${wanted.join('\n')}\n`);
+  let offset = 0;
+  for (const name of wanted) {
+    const end = output.indexOf('\n', offset);
+    const [, type, size] = /^\w+ (\w+) (\d+)$/.exec(output.toString('utf8', offset, end)) ?? [];
+    offset = end + 1;
+    if (size === undefined) continue;
+    if (type === 'blob') blobs.set(name, output.subarray(offset, offset + Number(size)));
+    offset += Number(size) + 1;
+  }
+  return blobs;
+}
+
+/** Whether the commit came with a clone or a fetch, so that whatever led up to it may never have been here. */
+export async function wasMadeElsewhere(repository: GitReader, commit: Commit): Promise<boolean> {
+  const reflog = await repository.attempt(['log', '-g', '--format=%H %gs', 'HEAD', '--']);
+  return !new RegExp(`^${commit.hash} (commit|cherry-pick|revert|am|rebase.*\\((?!start|finish))`, 'm').test(
+    reflog.stdout.toString(),
+  );
+}
+
+/** Whether the commit may stand for others that a squash or a rebase erased before it reached this clone. */
+export async function mayHideCommits(
+  repository: GitReader,
+  commit: Commit,
+  holdsSource: () => Promise<boolean>,
+): Promise<boolean> {
+  if (!(await wasMadeElsewhere(repository, commit))) return false;
+  const squashMark = /\([#!]\d+\)$|^Merged PR \d+|^Squashed commit|^See merge request /im;
+  if (squashMark.test(`${commit.subject}\n${commit.body}`)) return true;
+  const remotes = await repository.read(['for-each-ref', '--count=1', 'refs/remotes']);
+  return remotes.length > 0 && (commit.committedAt !== commit.authoredAt || holdsSource());
+}
+
+export const short = (hash: string): string => hash.slice(0, 7);

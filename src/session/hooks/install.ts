@@ -1,0 +1,67 @@
+import type { Project } from '../project.js';
+import { childrenOf, readRecord, limits } from '../records.js';
+import { editFile } from '../text-file.js';
+import { agents, type Agent, type AgentName } from './agents.js';
+import { addJsonHook, removeJsonHook } from './json-hooks.js';
+import { rememberNewestEntry, type HookOptions } from './stop.js';
+import { addTomlHook, removeTomlHook } from './toml-hooks.js';
+
+/** `launch` is the words that start the `closed-loop` command. Gives what to tell the user. */
+export async function installHook(
+  project: Project,
+  name: AgentName,
+  launch: string[],
+  options: HookOptions,
+): Promise<string[]> {
+  const agent: Agent = agents[name];
+  const flags = [...(options.handoff ? [] : ['--no-handoff']), ...(options.unattended ? ['--unattended'] : [])];
+  const command = [...launch.map(quoteWord), 'hook', 'run', name, ...flags].join(' ');
+  const [file = agent.file] = filesWithHook(project.root, name);
+  const changed = editFile(project.root, file, (text, eol) =>
+    agent.json
+      ? addJsonHook(text, { file, agent: name, format: agent.json, eol }, command)
+      : addTomlHook(text, eol, command),
+  );
+  if (changed) await rememberNewestEntry(project);
+  const when = options.unattended
+    ? 'when anything is open'
+    : 'when a new or changed journal entry fails a check other than git_clean';
+  return [
+    changed
+      ? `Installed the stop hook for ${agent.title} in ${file}.`
+      : `The stop hook for ${agent.title} is already in ${file}.`,
+    options.handoff
+      ? `It writes the verdict to the handoff note, ${project.layout.handoff}.`
+      : 'It leaves the handoff note alone.',
+    agent.block ? `It sends the agent back once ${when}.` : `${agent.title} cannot be sent back.`,
+  ];
+}
+
+export function removeHook(root: string, name: AgentName): string[] {
+  const agent: Agent = agents[name];
+  const changed = [...new Set([agent.file, ...filesWithHook(root, name)])].filter((file) =>
+    editFile(root, file, (text, eol) =>
+      agent.json ? removeJsonHook(text, { file, agent: name, format: agent.json, eol }) : removeTomlHook(text),
+    ),
+  );
+  return [
+    changed.length > 0
+      ? `Removed the stop hook for ${agent.title} from ${changed.join(' and ')}.`
+      : `There is no stop hook for ${agent.title} to remove.`,
+  ];
+}
+
+export function quoteWord(word: string): string {
+  if (/^[\w@+=:,./-]+$/.test(word)) return word;
+  return process.platform === 'win32' ? `"${word.replaceAll('\\', '/')}"` : `'${word.replaceAll("'", `'"'"'`)}'`;
+}
+
+/** Every file in .github/hooks counts, so the user may have moved our entry to another. */
+function filesWithHook(root: string, name: AgentName): string[] {
+  const folder = '.github/hooks';
+  if (!agents[name].file.startsWith(folder)) return [];
+  return childrenOf(root, folder)
+    .filter((child) => child.isFile() && child.name.endsWith('.json'))
+    .map((child) => `${folder}/${child.name}`)
+    .filter((file) => readRecord(root, file, limits.journalBytes).includes(` hook run ${name}`));
+}

@@ -1,0 +1,152 @@
+import type { Nodes } from 'mdast';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { UserError } from '../../workspace/user-error.js';
+import { limits } from '../records.js';
+
+/** A heading, list item, table row or run of prose. */
+export interface Block {
+  kind: 'heading' | 'item' | 'row' | 'text' | 'code' | 'quote';
+  line: number;
+  /** Without its list marker, tick box and bold marks. Wrapped lines keep their line breaks. */
+  text: string;
+  /** What it stands under, outermost first: headings, a line that leads into a list, and parent items. */
+  parents: Block[];
+  ticked?: boolean;
+  /** The titles of a row's columns. */
+  columns?: string[];
+}
+
+// Only the block structure is wanted, and the inline rules take quadratic time on hostile text.
+const inlineRules = ['attention', 'autolink', 'characterEscape', 'characterReference', 'codeText', 'htmlText'];
+const blocksOnly = {
+  disable: { null: [...inlineRules, 'labelEnd', 'labelStartImage', 'labelStartLink', 'htmlFlow', 'definition'] },
+};
+const startsBlock =
+  /^(?:\||[•◦▪–] |[^\w\s`("'[]*\s*(?:\*\*|__)[^*\n]{1,60}(?::(?:\*\*|__)|(?:\*\*|__)(?:\s*[:：—–-]|$))|\W{0,4}[A-Za-z][\w ]{0,30}[*_]?[:：](?:[\s*_]|$))/;
+
+/** `firstLine` is the line of the file on which `source` starts. */
+export function readBlocks(source: string, path: string, firstLine: number): Block[] {
+  refusePastLimits(source, path, firstLine);
+  const text = source
+    .replace(/^[ \t]*<!--[^]*?(?:-->|$(?![^]))|<!--.{0,500}?-->/gm, (comment) => comment.replace(/[^\n]/g, ''))
+    .replace(/[\u00a0\u2007\u202f\u3000]/g, ' ')
+    .replace(/[\u200b\ufeff]/g, '')
+    .replace(/^(#{2,6})(?=[^\s#\d])/gm, '$1 ');
+  const blocks: Block[] = [];
+  const headings: { depth: number; block: Block }[] = [];
+  let lead: Block[] = [];
+
+  const add = (kind: Block['kind'], line: number, raw: string, above: Block[]): Block => {
+    const box = /^\[([ xX])\]\s+/.exec(raw);
+    const plain = raw
+      .slice(box?.[0].length)
+      .replace(/\*\*|(?<![\w/`])__(?!\w+__\.)|(?<![\w/]__\w{1,30})__(?![\w./`])/g, '');
+    const parents = [...headings.map((heading) => heading.block), ...above];
+    const block: Block = {
+      kind,
+      line: line + firstLine - 1,
+      text: plain.trim(),
+      parents,
+      ticked: box ? box[1] !== ' ' : undefined,
+    };
+    blocks.push(block);
+    return block;
+  };
+  const addParagraph = (raw: string, line: number, above: Block[], kind: 'item' | 'text'): Block | undefined => {
+    let last: Block | undefined;
+    let columns: string[] | undefined;
+    for (const piece of piecesOf(raw)) {
+      const at = line + piece.offset;
+      if (/^\|?[\s:|-]+$/.test(piece.text)) continue;
+      if (piece.isHeader) columns = cellsOf(piece.text.replaceAll('**', ''));
+      else if (piece.text.startsWith('|') || (columns && piece.text.includes('|')))
+        add('row', at, piece.text, above).columns = columns;
+      else if (/^[•◦▪–] /.test(piece.text)) add('item', at, piece.text.slice(2), last ? [...above, last] : above);
+      else
+        last = add(
+          piece.offset === 0 ? kind : 'text',
+          at,
+          piece.text,
+          kind === 'item' && last ? [...above, last] : above,
+        );
+    }
+    return last;
+  };
+  const visit = (node: Nodes, above: Block[]): void => {
+    const { start, end } = node.position ?? {};
+    const line = start?.line ?? 1;
+    const raw = text.slice(start?.offset, end?.offset);
+    if (node.type === 'heading') {
+      while ((headings.at(-1)?.depth ?? 0) >= node.depth) headings.pop();
+      // A rule straight under a field makes Markdown see a heading where the author wrote none.
+      if (/^[^#].*:.*\S.*\n/.test(raw)) addParagraph(raw, line, [], 'text');
+      else
+        headings.push({ depth: node.depth, block: add('heading', line, raw.replace(/^#+|\s#+$|\n[-= ]+$/g, ''), []) });
+      lead = [];
+    } else if (node.type === 'paragraph' && above.length === 0) {
+      const isTable = raw.startsWith('|');
+      const waiting = lead[0] && blocks.at(-1) === lead[0] && !startsBlock.test(raw);
+      const last = addParagraph(raw, line, isTable || waiting ? lead : [], 'text');
+      const leads = last && (/[:：]$/.test(last.text) || /(^|\n)\W{0,3}\*\*[^*\n]+\*\*$/.test(raw));
+      if (!isTable) lead = leads ? [last] : [];
+    } else if (node.type === 'paragraph') {
+      addParagraph(raw, line, above, 'text');
+    } else if (node.type === 'list') {
+      node.children.forEach((item) => visit(item, above.length > 0 ? above : lead));
+    } else if (node.type === 'listItem') {
+      const [first, ...rest] = node.children;
+      const own =
+        first?.type === 'paragraph' ? text.slice(first.position?.start.offset, first.position?.end.offset) : undefined;
+      const item = own === undefined ? undefined : addParagraph(own, line, above, 'item');
+      (own === undefined ? node.children : rest).forEach((child) => visit(child, item ? [...above, item] : above));
+    } else if (node.type === 'code' || node.type === 'blockquote') {
+      const content = node.type === 'code' ? node.value : raw.replace(/^[> ]+/gm, '');
+      add(node.type === 'code' ? 'code' : 'quote', line, content, above.length > 0 ? above : lead);
+    }
+  };
+  fromMarkdown(text, { extensions: [blocksOnly] }).children.forEach((node) => visit(node, []));
+  return blocks;
+}
+
+export function cellsOf(row: string): string[] {
+  return row
+    .replace(/^\||\|$/g, '')
+    .split(/(?<!\\)\|/)
+    .map((cell) => cell.trim());
+}
+
+/** Fields and table rows stand one to a line within a Markdown paragraph; other lines continue the one before. */
+function piecesOf(paragraph: string): { text: string; offset: number; isHeader: boolean }[] {
+  const lines = paragraph.split('\n').map((line) => line.trim());
+  const pieces: ReturnType<typeof piecesOf> = [];
+  let inTable = false;
+  lines.forEach((text, offset) => {
+    const isHeader = text.includes('|') && /^(?=.*\|)(?=.*-)[\s:|-]+$/.test(lines[offset + 1] ?? '');
+    const last = pieces.at(-1);
+    inTable ||= isHeader;
+    if (last && !inTable && !startsBlock.test(text) && !/^[-=]+$/.test(text)) last.text += `\n${text}`;
+    else pieces.push({ text, offset, isHeader });
+  });
+  return pieces;
+}
+
+function refusePastLimits(source: string, path: string, firstLine: number): void {
+  const lines = source.split('\n', limits.entryLines + 1);
+  if (source.length > limits.entryCharacters || lines.length > limits.entryLines) {
+    const size = `${limits.entryCharacters / 1024} KB or ${limits.entryLines} lines`;
+    throw new UserError(
+      `${path}:${firstLine}: the entry is over the limit of ${size}. Move logs out of it.`,
+      'too-large',
+    );
+  }
+  const nested = new RegExp(
+    `^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${limits.nesting + 1}}.*\\w|^(?:>[ \\t]*){${limits.nesting + 1}}|^(?: {${limits.nesting * 4}}|\\t{${limits.nesting}})\\s*[-+*] `,
+  );
+  const deep = lines.findIndex((line) => nested.test(line));
+  if (deep >= 0) {
+    throw new UserError(
+      `${path}:${firstLine + deep}: nested past the limit of ${limits.nesting} levels. Flatten it.`,
+      'too-large',
+    );
+  }
+}

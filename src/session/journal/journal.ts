@@ -1,0 +1,171 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { markdownName } from '../../workspace/config-layout.js';
+import { UserError } from '../../workspace/user-error.js';
+import { baseName, childrenOf, filesUnder, isGuide, isTemplate, limits, readRecord } from '../records.js';
+import type { Project } from '../project.js';
+import { parseEntry, type Entry, type EntrySource } from './entry.js';
+import { compareStamps, dateIn, splitLog } from './log-file.js';
+import { findAddingCommit } from './timeline.js';
+
+export interface JournalFiles {
+  /** Files of one entry, or of one day. */
+  single: EntrySource[];
+  /** Files of many entries. */
+  logs: string[];
+  templates: string[];
+}
+
+export interface Journal {
+  /** Newest first. Past the newest day, entries of one day are in order of name. */
+  entries: EntrySource[];
+  templates: string[];
+}
+
+const maxCandidates = 20;
+
+export function listJournalFiles({ root, layout, config }: Project): JournalFiles {
+  const files: JournalFiles = { single: [], logs: [], templates: [] };
+  const undated: EntrySource[] = [];
+  for (const place of layout.journals) {
+    // By the listing, as a file system that ignores case would answer to every spelling.
+    const child = childrenOf(root, path.posix.dirname(place)).find((each) => each.name === baseName(place));
+    if (child?.isFile()) files.logs.push(place);
+    for (const file of child?.isDirectory() ? filesUnder(root, place) : []) {
+      if (!markdownName.test(file) || file === layout.handoff) continue;
+      const source = { path: file, line: 1, id: idOf(file), date: dateIn(file.slice(place.length)) };
+      if (isTemplate(file)) files.templates.push(file);
+      else if (isGuide(file)) continue;
+      else if (source.date || /session[-_]?(\w*\d|[a-f]{4}\b)/i.test(baseName(file))) files.single.push(source);
+      else if (/\/(journal|session-log|log)([-_]\d+)?\.\w+$/i.test(file)) files.logs.push(file);
+      else undated.push(source);
+    }
+  }
+  if (files.single.length + files.logs.length > 0) return files;
+  // A folder called `journal` may be a part of the program, with its own documents.
+  const readsAsEntry = ({ path: file }: EntrySource): boolean =>
+    /^\W*(what i did|outcome|session)\b/im.test(readRecord(root, file, limits.journalBytes));
+  return { ...files, single: config.journal ? undated : undated.filter(readsAsEntry) };
+}
+
+export async function openJournal(project: Project, files = listJournalFiles(project)): Promise<Journal> {
+  const series = await Promise.all([
+    orderFiles(project, files.single),
+    ...files.logs.map((log) => readLogFile(project, log)),
+  ]);
+  const kept = series.filter((entries) => entries.length > 0);
+  return { entries: (await newestFirst(project, kept, (entries) => entries[0])).flat(), templates: files.templates };
+}
+
+export function readEntry({ root, findField }: Project, source: EntrySource): Promise<Entry> {
+  return parseEntry(source, source.part?.text ?? readRecord(root, source.path, limits.journalBytes), findField);
+}
+
+/** By its id, else by its file, date or heading, else by a part of those. */
+export function selectEntry({ entries }: Journal, wanted: string): EntrySource {
+  const words = (text: string): string =>
+    ` ${text
+      .toLowerCase()
+      .replace(/\.md$/, '')
+      .replace(/[^a-z\d\u00c0-\uffff]+|[—–]/g, ' ')
+      .replace(/ +/g, ' ')
+      .trim()} `;
+  const query = words(wanted);
+  const nameOf = (entry: EntrySource): string => (entry.part ? `${entry.path}:${entry.line}` : entry.path);
+  const ways: ((entry: EntrySource) => boolean)[] = [
+    (entry) => words(entry.id) === query || words(nameOf(entry)) === query,
+    (entry) => words(baseName(entry.path)) === query || words(entry.part?.heading ?? '') === query,
+    (entry) =>
+      words(`${entry.path} ${entry.part?.heading ?? ''}`).includes(query) ||
+      words(`${entry.date} ${entry.id}`) === query,
+  ];
+  let matches: EntrySource[] = [];
+  for (const way of ways) if (matches.length === 0 && query.trim()) matches = entries.filter(way);
+  if (matches[0] && matches.length === 1) return matches[0];
+  if (entries.length === 0)
+    throw new UserError(
+      `There is no entry "${wanted}": no journal was found. Leave out --session-id.`,
+      'unknown-entry',
+    );
+  const candidates = matches.length > 0 ? matches : entries;
+  const lines = candidates.slice(0, maxCandidates).map((entry) => `  ${entry.id}  ${nameOf(entry)}`);
+  if (candidates.length > maxCandidates) lines.push(`  and ${candidates.length - maxCandidates} older`);
+  const problem = matches.length > 0 ? `"${wanted}" fits ${matches.length} entries` : `No entry has the id "${wanted}"`;
+  throw new UserError(
+    [`${problem}. Give one of these ids or paths:`, ...lines].join('\n'),
+    matches.length > 0 ? 'ambiguous-entry' : 'unknown-entry',
+  );
+}
+
+function idOf(file: string): string {
+  const stem = baseName(file).replace(markdownName, '');
+  const id =
+    /session[-_]?([a-z]*\d[a-z\d]*|[a-f]{4})(?![a-z\d])/i.exec(stem) ?? /[-_]((?=[a-f]*\d)[\da-f]{4})$/.exec(stem);
+  return id?.[1]?.toLowerCase() ?? stem;
+}
+
+/** An entry that is not yet committed is the newest. Then the date decides, and within a day the order of commits. */
+async function orderFiles(project: Project, sources: EntrySource[]): Promise<EntrySource[]> {
+  const byName = (a: EntrySource, b: EntrySource): number =>
+    a.date !== b.date ? ((a.date ?? '') < (b.date ?? '') ? 1 : -1) : naturally(a.path) < naturally(b.path) ? 1 : -1;
+  const sorted = sources.toSorted(byName);
+  const { entries } = await project.status;
+  const moved = new Set(entries.filter(({ code }) => code.includes('D')).map((entry) => baseName(entry.path)));
+  const added = new Set(
+    entries
+      .filter(({ code, path: file }) => /[?A]/.test(code) && !moved.has(baseName(file)))
+      .map((entry) => entry.path),
+  );
+  const uncommitted = sorted.filter((source) => added.has(source.path));
+  const pool = uncommitted.length > 0 ? uncommitted : sorted;
+  const latest = await newestFirst(
+    project,
+    pool.filter((source) => source.date === pool[0]?.date),
+    (source) => source,
+  );
+  const taken = new Set(latest);
+  const ordered = [...latest, ...sorted.filter((source) => !taken.has(source))];
+  const [first] = ordered;
+  if (!first || baseName(first.path).replace(markdownName, '') !== first.date) return ordered;
+  // A day's file may hold several sessions.
+  const sessions = await readLogFile(project, first.path);
+  const several = sessions.length > 1 && sessions.every(({ part }) => /session|\d:\d\d/.test(part?.stamp ?? ''));
+  return several ? [...sessions.map((session) => ({ ...session, date: first.date })), ...ordered.slice(1)] : ordered;
+}
+
+async function readLogFile(project: Project, file: string): Promise<EntrySource[]> {
+  const text = readRecord(project.root, file, limits.journalBytes);
+  const entries = splitLog(file, text, project.findField);
+  const [top, bottom] = [entries[0], entries.at(-1)];
+  if (!top || !bottom) return /^[^#\s]/m.test(text) ? [{ path: file, line: 1, id: idOf(file) }] : [];
+  const numberOf = ({ id }: EntrySource): number => (/^\d{1,3}$/.test(id) ? Number(id) : NaN);
+  const order = compareStamps(top, bottom) || numberOf(top) - numberOf(bottom);
+  const topIsNewest = order
+    ? order > 0
+    : top === bottom || (await newestFirst(project, [bottom, top], (each) => each))[0] === top;
+  const oldestFirst = topIsNewest ? entries.toReversed() : entries;
+  const seen = new Map<string, number>();
+  for (const { part } of oldestFirst) if (part) seen.set(part.stamp, (part.repeat = (seen.get(part.stamp) ?? 0) + 1));
+  return oldestFirst.toReversed();
+}
+
+/** By the commits that added them. File times speak only for what git has not seen. */
+async function newestFirst<Item>(
+  project: Project,
+  items: Item[],
+  sourceOf: (item: Item) => EntrySource | undefined,
+): Promise<Item[]> {
+  if (items.length < 2) return items;
+  const ranked = [];
+  for (const item of items) {
+    const source = sourceOf(item);
+    const commit = source && (await findAddingCommit(project, source));
+    const age = commit ? commit.age : -statSync(`${project.root}/${source?.path}`).mtimeMs;
+    ranked.push({ item, age });
+  }
+  return ranked.sort((a, b) => a.age - b.age).map(({ item }) => item);
+}
+
+function naturally(name: string): string {
+  return name.replace(/(?<![a-z\d])\d{1,3}(?![a-z\d])/gi, (digits) => digits.padStart(4, '0'));
+}

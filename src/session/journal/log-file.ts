@@ -1,0 +1,100 @@
+import type { EntrySource } from './entry.js';
+import type { FieldFinder } from './fields.js';
+
+interface Heading {
+  depth: number;
+  text: string;
+  offset: number;
+  line: number;
+}
+
+const months = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
+const stampPattern =
+  /\b(?:day|session|entry)\W{0,3}(?:\w*\d\w*|[a-f]{4}\b)|\b\d{4}[-/.]\d\d[-/.]\d\d|\b\d{1,2}:\d\d\b/gi;
+
+/**
+ * The entries of a file that holds many, in the file's order; none if it has no heading that starts one.
+ * Only heading lines are looked at, since parsing years of entries to judge one would take seconds.
+ */
+export function splitLog(path: string, text: string, findField: FieldFinder): EntrySource[] {
+  const headings = headingsOf(text);
+  const stamped = headings.filter((heading) => stampOf(heading.text));
+  const levels = [1, 2, 3, 4, 5, 6].map((depth) => stamped.filter((heading) => heading.depth === depth));
+  const [top = [], below = []] = levels.filter((level) => level.length > 0);
+  // A date above several sessions only groups them.
+  const groups =
+    below.length > 1 &&
+    below.every((heading) => /^\W*session\b/i.test(heading.text)) &&
+    !top.some((heading) => /session/i.test(heading.text));
+  const titled = (): Heading[] => headings.filter((heading) => heading.depth === 2 && !findField(heading.text));
+  const unstamped = headings.some((heading) => heading.depth === 2 && findField(heading.text))
+    ? (): Heading[] => []
+    : titled;
+  const starts = groups ? below : top.length > 0 ? top : unstamped();
+  return starts.map((heading, index) => {
+    const body = text.slice(heading.offset, starts[index + 1]?.offset);
+    const stamp = stampOf(heading.text) || heading.text.toLowerCase();
+    const id = /\bsession\W{0,3}(\w*\d\w*|[a-f]{4}\b)/i.exec(heading.text)?.[1] ?? stamp;
+    const group = groups
+      ? top.findLast((each) => each.offset < heading.offset)?.text
+      : /^\W*date\b.*/im.exec(body.slice(0, 400))?.[0];
+    const date = dateIn(heading.text) ?? dateIn(group ?? '');
+    return {
+      path,
+      line: heading.line,
+      id: id.toLowerCase(),
+      date,
+      part: { heading: heading.text, text: body, stamp, repeat: 1 },
+    };
+  });
+}
+
+/** Positive if `a` is later by its date, day or time; zero where the headings do not tell. */
+export function compareStamps(a: EntrySource, b: EntrySource): number {
+  const keysOf = ({ date, part }: EntrySource): (string | undefined)[] => [
+    date,
+    /\bday (\d+)/.exec(part?.stamp ?? '')?.[1]?.padStart(9, '0'),
+    /\b\d{1,2}:\d\d/.exec(part?.heading ?? '')?.[0].padStart(5, '0'),
+  ];
+  const [first, second] = [keysOf(a), keysOf(b)];
+  const index = first.findIndex((key, each) => key && second[each] && key !== second[each]);
+  return index < 0 ? 0 : (first[index] ?? '') > (second[index] ?? '') ? 1 : -1;
+}
+
+/** As `YYYY-MM-DD`. */
+export function dateIn(text: string): string | undefined {
+  const digits = /(?<!\d)((?:19|20)\d\d)([-/._]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)/.exec(text);
+  if (digits) return `${digits[1]}-${digits[3]}-${digits[4]}`;
+  const words = /\b(?:(\d\d?) ([a-z]{3})[a-z]*|([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?),? (20\d\d)\b/i.exec(text);
+  const month = months.indexOf((words?.[2] ?? words?.[3] ?? '').toLowerCase()) + 1;
+  return words && month > 0
+    ? [words[5], `${month}`.padStart(2, '0'), (words[1] ?? words[4])?.padStart(2, '0')].join('-')
+    : undefined;
+}
+
+function stampOf(heading: string): string {
+  const parts = heading.slice(0, 200).match(stampPattern) ?? [dateIn(heading.slice(0, 200)) ?? ''];
+  return parts.slice(0, 2).join(' ').toLowerCase();
+}
+
+function headingsOf(text: string): Heading[] {
+  const headings: Heading[] = [];
+  let fence = '';
+  let [line, counted] = [1, 0];
+  for (const match of text.matchAll(
+    /^ {0,3}(?:(`{3,}(?!.*`)|~{3,})|(#{1,6})[ \t]+(.*)|(<!--)(?!.*-->)|([^\s*|>-].*)\n(={3,}|-{3,})$)|(-->)[ \t]*$/gm,
+  )) {
+    const [, marks, hashes, title, comment, underlined, underline, commentEnd] = match;
+    if (fence) {
+      if ((marks ?? commentEnd)?.startsWith(fence)) fence = '';
+    } else if (marks ?? comment) {
+      fence = marks ?? '-->';
+    } else if (!commentEnd && !/^[\w ]+: /.test(underlined ?? '')) {
+      for (let at = text.indexOf('\n', counted); at >= 0 && at < match.index; at = text.indexOf('\n', at + 1)) line++;
+      counted = match.index;
+      const depth = hashes?.length ?? (underline?.startsWith('=') ? 1 : 2);
+      headings.push({ depth, text: (title ?? underlined ?? '').trim(), offset: match.index, line });
+    }
+  }
+  return headings;
+}

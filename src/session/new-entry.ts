@@ -1,0 +1,132 @@
+import { randomBytes } from 'node:crypto';
+import { markdownName } from '../workspace/config-layout.js';
+import { readReceipts } from '../workspace/receipts.js';
+import { UserError } from '../workspace/user-error.js';
+import { describeRun, findLastRun } from './checks/tests.js';
+import { maxWindow } from './evidence.js';
+import { readLog, short, type Commit } from './history.js';
+import type { EntrySource } from './journal/entry.js';
+import { placeholders } from './journal/fields.js';
+import { listJournalFiles, openJournal } from './journal/journal.js';
+import { findAddingCommit } from './journal/timeline.js';
+import type { Project } from './project.js';
+import { baseName } from './records.js';
+import { oneLine } from './report-text.js';
+
+export interface EntryDraft {
+  path: string;
+  text: string;
+  /** In a file of many entries: the one-based line before which it goes, or the end. */
+  before?: number | 'end';
+}
+
+const maxListed = 30;
+const firstEntryReachSeconds = 24 * 60 * 60;
+
+/** An entry in the reference form with what git and the receipts know. Nothing is written. */
+export async function draftEntry(project: Project, now: Date): Promise<EntryDraft> {
+  const files = listJournalFiles(project);
+  const { entries } = await openJournal(project, files);
+  const two = (value: number): string => `${value}`.padStart(2, '0');
+  const date = `${now.getFullYear()}-${two(now.getMonth() + 1)}-${two(now.getDate())}`;
+  let id: string;
+  do id = randomBytes(2).toString('hex');
+  while (entries.length < 30_000 && entries.some((entry) => entry.id === id));
+  const place = placeFor(project, entries, files.logs, date, id);
+  const depth = place.before === undefined ? 1 : (/^#+/.exec(entries[0]?.part?.text ?? '')?.[0].length ?? 2);
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`${'#'.repeat(Math.min(depth + 1, 6))} ${title}`, '', ...lines, ''] : [];
+  const facts = await gatherFacts(project, entries, now);
+  const text = [
+    `${'#'.repeat(depth)} Session ${id}${place.before === undefined ? '' : ` — ${date} ${two(now.getHours())}:${two(now.getMinutes())}`}`,
+    '',
+    `**Outcome**: ${placeholders.outcome}`,
+    `**Category**: ${placeholders.category}`,
+    '',
+    ...section('Why this work', [placeholders.goal]),
+    ...section('What I Did', facts.work.length < 2 ? [...facts.work, `- ${placeholders.work}`] : facts.work),
+    ...section('Commits', facts.commits),
+    ...section('Verification', facts.verification),
+    ...section('Persisted Learning', [`- ${placeholders.learning}`]),
+    ...section('Next', [`- ${placeholders.next}`]),
+  ].join('\n');
+  return { ...place, text };
+}
+
+function placeFor(
+  { layout }: Project,
+  entries: EntrySource[],
+  logs: string[],
+  date: string,
+  id: string,
+): Omit<EntryDraft, 'text'> {
+  const [newest, before] = entries;
+  if (newest && logs.includes(newest.path)) {
+    const isNewestLast = !newest.part || (before?.path === newest.path && before.line < newest.line);
+    return { path: newest.path, before: isNewestLast ? 'end' : newest.line };
+  }
+  const home = layout.journals.find((place) => newest?.path.startsWith(`${place}/`)) ?? logs[0] ?? layout.journals[0];
+  if (!home) throw new UserError('"journal" in .closed-loop.json is empty. Name a folder there.', 'bad-config');
+  if (markdownName.test(home)) return { path: home, before: 'end' };
+  const isFlat = newest?.date && baseName(newest.path).startsWith(newest.date);
+  return { path: `${home}/${date}${isFlat ? '-' : '/'}session-${id}.md` };
+}
+
+async function gatherFacts(
+  project: Project,
+  entries: EntrySource[],
+  now: Date,
+): Promise<Record<'work' | 'commits' | 'verification', string[]>> {
+  const { repository, layout } = project;
+  const status = await project.status;
+  let base: Commit | undefined;
+  for (const entry of entries.slice(0, maxListed)) base ??= await findAddingCommit(project, entry);
+  const since = base?.committedAt ?? now.getTime() / 1000 - firstEntryReachSeconds;
+  const range = base ? [`^${base.hash}`] : [`--since=${new Date(since * 1000).toISOString()}`];
+  const me = (await repository.attempt(['config', 'user.email'])).stdout.toString().trim();
+  const recent = status.head ? await readLog(repository, [`-${maxWindow}`, '--no-merges', 'HEAD', ...range]) : [];
+  const commits = recent
+    .filter(
+      ({ author, changes, parents }) =>
+        (!me || author === me) && (parents.length === 0 || changes.some(({ path }) => !layout.isRecord(path))),
+    )
+    .reverse();
+
+  const kinds = new Map<string, string>();
+  const uncommitted = status.entries.map(({ path, code }) => ({
+    path,
+    kind: code.includes('D') ? 'D' : /[?A]/.test(code) ? 'A' : 'M',
+  }));
+  for (const { path, kind } of [...commits.flatMap((commit) => commit.changes), ...uncommitted]) {
+    if (layout.isJournalFile(path) || path === layout.handoff) continue;
+    if (kinds.get(path) !== 'A') kinds.set(path, kind);
+    else if (kind === 'D') kinds.delete(path);
+  }
+  const { receipts } = readReceipts(repository.gitDirectory);
+  const fixes = receipts.filter(({ source, time }) => source === 'apply' && Date.parse(time) / 1000 >= since).reverse();
+  const { state, receipt } = await findLastRun(project, receipts);
+  const code = (text: string): string => `\`${oneLine(text).replaceAll('`', "'")}\``;
+  const lastRun = receipt && state !== 'stale' && describeRun({ ...receipt, command: code(receipt.command) });
+  return {
+    work: [
+      ...capped([...kinds].map(([path, kind]) => `- ${{ A: 'Added', D: 'Deleted' }[kind] ?? 'Changed'} ${code(path)}`)),
+      ...new Set(
+        fixes.map(({ patchedFiles = [] }) => `- Applied a Closed Loop fix to ${patchedFiles.map(code).join(', ')}`),
+      ),
+    ],
+    // A subject is quoted, so that its words are not read as claims.
+    commits: capped(
+      commits.map(
+        ({ hash, subject }) => `- ${code(short(hash))} "${oneLine(subject).replace(/["`]/g, "'").slice(0, 200)}"`,
+      ),
+    ),
+    verification:
+      state === 'green'
+        ? [`- Tests pass: the last run on this content ${lastRun}`]
+        : [...(lastRun ? [`- The last run on this content ${lastRun}`] : []), `- ${placeholders.verification}`],
+  };
+}
+
+function capped(lines: string[]): string[] {
+  return lines.length > maxListed ? [...lines.slice(0, maxListed), `- and ${lines.length - maxListed} more`] : lines;
+}

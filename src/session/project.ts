@@ -1,0 +1,55 @@
+import { loadConfig, type ProjectConfig } from '../workspace/config.js';
+import { layoutOf, type Layout } from '../workspace/config-layout.js';
+import { openRepository, type GitReader } from '../workspace/git-reader.js';
+import { readStatus, type Status } from '../workspace/git-status.js';
+import { readLog, type Commit } from './history.js';
+import { fieldFinder, type FieldFinder } from './journal/fields.js';
+import { once } from './records.js';
+
+export interface JournalCommit extends Commit {
+  /** How many later commits touch the journal. */
+  age: number;
+}
+
+/** A repository as one check sees it. Each question goes to git once, and the slow ones are asked at the start. */
+export interface Project {
+  root: string;
+  repository: GitReader;
+  config: ProjectConfig;
+  layout: Layout;
+  findField: FieldFinder;
+  status: Promise<Status>;
+  /** The commits that touch the journal, newest first and with only those changes: the last few, then all. */
+  journalCommits: [recent: () => Promise<JournalCommit[]>, all: () => Promise<JournalCommit[]>];
+}
+
+const recentCommits = 12;
+
+export async function openProject(folder: string): Promise<Project> {
+  const repository = await openRepository(folder);
+  const status = started(readStatus(repository));
+  const config = await loadConfig(repository.root);
+  const layout = layoutOf(config);
+  const journalLog = async (options: string[]): Promise<JournalCommit[]> => {
+    const paths = layout.journals.map((place) => `:(literal)${place}`);
+    const commits = await readLog(repository, [...options, '--ignore-missing', 'HEAD'], paths).catch(() => []);
+    return commits.map((commit, age) => ({ ...commit, age }));
+  };
+  const recent = once(() => journalLog([`-${recentCommits}`]));
+  const all = once(async () => ((await recent()).length < recentCommits ? recent() : journalLog([])));
+  return {
+    root: repository.root,
+    repository,
+    config,
+    layout,
+    findField: fieldFinder(config),
+    status,
+    journalCommits: [recent, all],
+  };
+}
+
+/** A promise that may fail before anything waits for it. */
+export function started<Value>(promise: Promise<Value>): Promise<Value> {
+  promise.catch(() => undefined);
+  return promise;
+}

@@ -1,0 +1,74 @@
+import type { CheckName } from '../workspace/config.js';
+
+export type CheckStatus = 'pass' | 'fail' | 'warn' | 'skip';
+
+/** A root-relative path and a one-based line. */
+export interface Place {
+  path: string;
+  line: number;
+}
+
+export interface Finding {
+  status: 'fail' | 'warn';
+  /** The evidence, and what would close it. */
+  message: string;
+  /** Where the claim stands. */
+  at?: Place;
+  /** The file that contradicts it. */
+  evidence?: Place;
+}
+
+export interface Verdict {
+  status: CheckStatus;
+  message: string;
+  findings: Finding[];
+  /** The field that a check of the entry read. */
+  at?: Place;
+  /** How many claims the entry makes, and how many of them the evidence settled either way. */
+  claims?: { found: number; checked: number };
+}
+
+export interface CheckResult extends Verdict {
+  name: CheckName;
+  /** `entry` checks read only what the author wrote. */
+  basis: 'evidence' | 'entry';
+}
+
+export type ReceiptState = 'green' | 'red' | 'timed-out' | 'stale' | 'none';
+
+export interface Report {
+  version: 1;
+  closed: boolean;
+  mode: 'entry' | 'minimal' | 'no-journal';
+  entry?: Place & { id: string; newest: boolean };
+  /** No claim of the entry could be held against evidence. */
+  structureOnly: boolean;
+  /** Files, without the journal and the handoff note. */
+  uncommitted: number;
+  /** Only where there is no journal. */
+  receipt?: ReceiptState;
+  checks: CheckResult[];
+  warnings: string[];
+}
+
+const maxNamed = 5;
+
+export const pass = (message: string): Verdict => ({ status: 'pass', message, findings: [] });
+export const skip = (message: string): Verdict => ({ status: 'skip', message, findings: [] });
+export const fail = (message: string, at?: Place): Verdict => verdictOf([{ status: 'fail', message, at }], '');
+export const warn = (message: string, at?: Place): Verdict => verdictOf([{ status: 'warn', message, at }], '');
+
+/** The worst finding decides. With none, the check passes with `passed`. */
+export function verdictOf(all: Finding[], passed: string): Verdict {
+  const failures = all.filter((finding) => finding.status === 'fail');
+  const findings = [...failures, ...all.filter((finding) => finding.status === 'warn')];
+  if (!findings[0]) return pass(passed);
+  const worst = failures.length > 0 ? failures : findings;
+  const texts = worst.map(({ at, message }) => (at ? `${at.path}:${at.line}: ${message}` : message));
+  return { status: findings[0].status, message: listed(texts, ' '), findings };
+}
+
+export function listed(items: string[], separator = ', '): string {
+  const more = items.length > maxNamed ? ` (and ${items.length - maxNamed} more)` : '';
+  return items.slice(0, maxNamed).join(separator) + more;
+}
