@@ -51,12 +51,35 @@ program
 program
   .command('verify')
   .description('run the tests in a temp copy, and record a receipt')
-  .argument('[patch]', 'a unified diff to apply in the copy first')
+  .argument('[patch]', 'a unified diff to apply in the copy first, or - for stdin')
   .option(...testCommand)
   .option(...testTimeout)
   .option(...json)
   .action(async (patch, flags) => {
     exitCode = await (await import('./terminal/verify.js')).verifyCommand(patch, flags);
+  });
+
+program
+  .command('check')
+  .description('say whether the work session closed its loop')
+  .option('--session-id <id>', 'the journal entry to check (default: the newest)', text)
+  .option('--minimal', 'check only git and the task files')
+  .option('--strict', 'let a warning leave the loop open')
+  .option('--handoff', 'write the verdict into the handoff note')
+  .option(...json)
+  .action(async (flags) => {
+    exitCode = await (await import('./terminal/check.js')).checkCommand(flags);
+  });
+
+program
+  .command('hook')
+  .description('run the session check when a coding agent stops')
+  .argument('<action>', 'install, remove or run')
+  .argument('<agent>', 'claude, vscode, copilot or gptme')
+  .option('--no-handoff', 'leave the handoff note alone')
+  .option('--unattended', 'also send the agent back for uncommitted work, or with no new entry')
+  .action(async (action, agent, flags) => {
+    exitCode = await (await import('./terminal/hook.js')).hookCommand(action, agent, flags);
   });
 
 program
