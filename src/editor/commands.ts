@@ -1,0 +1,85 @@
+import * as vscode from 'vscode';
+import { messageOf, UserError } from '../workspace/user-error.js';
+import { showEnding, type Ending } from './ending.js';
+import { errorEnding } from './next-steps.js';
+import { editProposal, retestProposal, runWholeSuite, savePatch, showReviewText } from './review/actions.js';
+import { apply, discard } from './review/apply.js';
+import { undo } from './review/undo.js';
+import { openAttempt, openAttemptOutput, openPlace } from './run/attempts.js';
+import { forgetEnvAnswers } from './run/questions.js';
+import { verify, verifyPatch } from './run/verify.js';
+import { doctor } from './setup/doctor.js';
+import { chooseModel, pullModel } from './setup/models.js';
+import { startOllama } from './setup/ollama.js';
+import { trySample } from './setup/sample.js';
+import { changeTestCommand } from './setup/test-command.js';
+import * as starts from './start/starts.js';
+import { fixTerminalFailure, stopTerminalOffers } from './start/terminal-runs.js';
+import type { Workbench } from './workbench.js';
+
+/** It may give an `Ending`. */
+type Command = (workbench: Workbench, ...args: never[]) => unknown;
+
+const commands: Record<string, Command> = {
+  fix: starts.fixFolder,
+  fixTest: starts.fixTestItems,
+  fixTestAtCursor: starts.fixTestAtCursor,
+  fixSelection: starts.fixSelection,
+  fixWithHint: starts.fixWithHint,
+  fixAllowing: starts.fixAllowing,
+  fixAgain: starts.fixAgain,
+  fixTerminalFailure,
+  stopTerminalOffers,
+  cancel: ({ runs }) => runs.cancel(),
+  stopSearch: ({ runs }) => runs.stopSearch(),
+  openAttempt,
+  openAttemptOutput,
+  openPlace,
+  apply,
+  discard,
+  undo,
+  showReview: ({ review }) => review.show(),
+  showReviewText,
+  nextProposal: ({ review }) => review.step(1),
+  previousProposal: ({ review }) => review.step(-1),
+  editProposal,
+  retestProposal,
+  runWholeSuite,
+  savePatch,
+  verify,
+  verifyPatch,
+  changeTestCommand,
+  chooseModel,
+  pullModel,
+  startOllama,
+  doctor,
+  trySample,
+  getStarted: ({ context }) =>
+    void vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+  forgetEnvAnswers,
+  showLog: ({ log }) => log.show(),
+};
+
+/** Each command resolves with its ending once that is on show, and does not wait for a button. */
+export function registerCommands(workbench: Workbench): vscode.Disposable[] {
+  return Object.entries(commands).map(([name, command]) =>
+    vscode.commands.registerCommand(`closedLoop.${name}`, async (...args: never[]) => {
+      let ending: Ending | undefined;
+      try {
+        ending = (await command(workbench, ...args)) as Ending | undefined;
+      } catch (error) {
+        ending = endingOf(error, workbench.log);
+      }
+      if (!ending) return undefined;
+      workbench.log.info(ending.message);
+      showEnding(ending).catch((error: unknown) => workbench.log.error(messageOf(error)));
+      return ending;
+    }),
+  );
+}
+
+function endingOf(error: unknown, log: vscode.LogOutputChannel): Ending {
+  if (error instanceof UserError) return errorEnding(error.message, error.code);
+  if (error instanceof Error) log.error(error, error.cause ?? '');
+  return errorEnding(`Closed Loop failed: ${messageOf(error)}`, undefined);
+}

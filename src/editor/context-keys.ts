@@ -1,0 +1,22 @@
+import * as vscode from 'vscode';
+
+/** The `closedLoop.*` keys that the manifest's `when` clauses and walkthrough read. */
+export type ContextKey =
+  | 'running'
+  | 'searching'
+  | 'hasPassed'
+  | 'reviewing'
+  | 'reviewActive'
+  | 'severalProposals'
+  | 'packageOnly'
+  | 'editing'
+  | 'canUndo'
+  | 'terminalFailed'
+  | 'ollamaReady'
+  | 'modelReady'
+  | 'applied'
+  | 'setupPassed';
+
+export function setKey(key: ContextKey, value: boolean): void {
+  void vscode.commands.executeCommand('setContext', `closedLoop.${key}`, value);
+}

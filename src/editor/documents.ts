@@ -1,0 +1,54 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { ChangeText } from './worker/patch-jobs.js';
+
+/** Read-only virtual documents of one scheme, shown in the native editors. */
+export class Documents implements vscode.TextDocumentContentProvider {
+  private readonly texts = new Map<string, string>();
+  /** The editor keeps a closed document for a while, so an address is never used twice. */
+  private serial = 0;
+
+  constructor(readonly scheme: string) {}
+
+  provideTextDocumentContent(uri: vscode.Uri): string {
+    return this.texts.get(uri.query) ?? 'This text is no longer kept. Close this tab.';
+  }
+
+  add(name: string, text: string): vscode.Uri {
+    const query = `${process.pid}-${++this.serial}`;
+    this.texts.set(query, text);
+    return vscode.Uri.from({ scheme: this.scheme, path: `/${name}`, query });
+  }
+
+  async showText(name: string, text: string, viewColumn?: vscode.ViewColumn): Promise<void> {
+    await vscode.window.showTextDocument(this.add(name, text), { viewColumn });
+  }
+
+  async showDiff(changes: ChangeText[], caption: string, options: vscode.TextDocumentShowOptions): Promise<void> {
+    const sides = changes.map(({ path: name, before, after }) => [this.add(name, before), this.add(name, after)]);
+    const [first] = sides;
+    if (first?.[0] && sides.length === 1) {
+      const title = `${path.posix.basename(first[0].path)} (${caption})`;
+      await vscode.commands.executeCommand('vscode.diff', ...first, title, options);
+    } else {
+      const files = sides.map(([before, after]) => [after, before, after]);
+      await vscode.commands.executeCommand('vscode.changes', `Closed Loop: ${caption}`, files);
+    }
+  }
+
+  async clear(): Promise<void> {
+    await closeTabs(this.scheme);
+    this.texts.clear();
+  }
+}
+
+export async function closeTabs(scheme: string): Promise<void> {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => schemeOf(tab) === scheme);
+  if (tabs.length > 0) await vscode.window.tabGroups.close(tabs, true);
+}
+
+/** The multi-file diff's input has no stable type, so it is known by its shape. */
+export function schemeOf(tab: vscode.Tab | undefined): string | undefined {
+  const input = tab?.input as { uri?: vscode.Uri; modified?: vscode.Uri; textDiffs?: { modified: vscode.Uri }[] };
+  return (input?.uri ?? input?.modified ?? input?.textDiffs?.[0]?.modified)?.scheme;
+}

@@ -1,0 +1,45 @@
+import * as vscode from 'vscode';
+import { showLog, type Button, type Ending } from './ending.js';
+
+const chooseModel = { title: 'Choose a model', command: 'closedLoop.chooseModel' };
+const changeCommand = { title: 'Change test command', command: 'closedLoop.changeTestCommand' };
+const checkSetup = { title: 'Check setup', command: 'closedLoop.doctor' };
+
+const buttonsByCode: Record<string, Button[]> = {
+  'ollama-down': [{ title: 'Start Ollama', command: 'closedLoop.startOllama' }, openSetting('Change host', 'host')],
+  'bad-host': [openSetting('Change host', 'host')],
+  'no-models': [{ ...chooseModel, title: 'Get a model' }],
+  'model-missing': [{ title: 'Pull the model', command: 'closedLoop.pullModel' }, chooseModel],
+  'cloud-model': [chooseModel],
+  'model-unfit': [chooseModel],
+  'pull-failed': [chooseModel],
+  'ollama-failed': [chooseModel],
+  'no-test-command': [{ ...changeCommand, title: 'Set test command' }],
+  'no-tests': [changeCommand],
+  'command-not-found': [changeCommand],
+  'missing-dependency': [changeCommand, checkSetup],
+  'workspace-only-path': [checkSetup],
+  'git-missing': [openPage('Get git', 'https://git-scm.com/downloads')],
+  'not-a-repository': [{ title: 'Initialize repository', command: 'git.init' }],
+  'no-folder': [{ title: 'Try the sample', command: 'closedLoop.trySample' }],
+  'changed-since-tested': [{ title: 'Fix again', command: 'closedLoop.fixAgain' }],
+  'bad-setting': [openSetting('Open settings', '')],
+  busy: [{ title: 'Cancel it', command: 'closedLoop.cancel' }],
+};
+
+/** The buttons that take the next step after a `UserError` with this code. */
+export function nextSteps(code: string | undefined): Button[] {
+  return buttonsByCode[code ?? ''] ?? [];
+}
+
+export function errorEnding(message: string, code: string | undefined): Ending {
+  return { level: 'error', message, buttons: [...nextSteps(code), showLog] };
+}
+
+export function openPage(title: string, url: string): Button {
+  return { title, command: 'vscode.open', args: [vscode.Uri.parse(url)] };
+}
+
+export function openSetting(title: string, key: string): Button {
+  return { title, command: 'workbench.action.openSettings', args: [`closedLoop.${key}`] };
+}

@@ -1,0 +1,59 @@
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { UserError } from '../../workspace/user-error.js';
+import { currentBytes } from '../buffers.js';
+import { info, showLog, warning, type Ending } from '../ending.js';
+import { endingWithoutFix, present, testInSandbox, type Tested } from '../run/fix.js';
+import type { Workbench } from '../workbench.js';
+import { runJob } from '../worker/run-job.js';
+import { reviewText } from './review-rows.js';
+
+export async function showReviewText({ review }: Workbench): Promise<void> {
+  await review.documents.showText('Review.log', reviewText(review.require()), vscode.ViewColumn.Beside);
+}
+
+export async function savePatch({ review }: Workbench): Promise<Ending | undefined> {
+  const { proposal, start, partial } = review.require();
+  const file = await vscode.window.showSaveDialog({
+    title: 'Save as a patch file',
+    defaultUri: vscode.Uri.file(path.join(start.folder, partial ? 'partial.patch' : 'fix.patch')),
+    filters: { Patches: ['patch', 'diff'] },
+  });
+  if (!file) return undefined;
+  await writeFile(file.fsPath, proposal.patch, proposal.patchEncoding);
+  return info(`Saved ${path.basename(file.fsPath)}. "git apply" takes it, from the repository's root.`);
+}
+
+export async function runWholeSuite(workbench: Workbench): Promise<Ending | undefined> {
+  const { root, start, proposal } = workbench.review.require();
+  const current = await currentBytes(root, proposal.changes);
+  const changes = await runJob('carryOver', { changes: proposal.changes, current });
+  const tested = await testInSandbox(workbench, start, (request, front) =>
+    runJob('retest', { request, changes }, front),
+  );
+  if (tested.result.outcome === 'not-fixed') await workbench.review.withdraw(proposal);
+  return presentRetest(workbench, tested, 'The whole suite does not pass with this patch, so it is withdrawn.');
+}
+
+export async function editProposal({ review, drafts }: Workbench): Promise<void> {
+  await drafts.open(review.require(), review.documents);
+}
+
+export async function retestProposal(workbench: Workbench): Promise<Ending | undefined> {
+  const draft = await workbench.drafts.read();
+  if (!draft) throw new UserError('No proposal is being edited. Run "Edit proposal" first.');
+  const { start, root, proposal } = draft.offer;
+  const current = await currentBytes(root, proposal.changes);
+  const tested = await testInSandbox(workbench, start, (request, front) =>
+    runJob('retestEdited', { request, changes: proposal.changes, edited: draft.edited, current }, front),
+  );
+  if (tested.offers.length > 0) await workbench.drafts.closeUnlessChanged(draft.edited);
+  return presentRetest(workbench, tested, 'The edited proposal does not pass.');
+}
+
+async function presentRetest(workbench: Workbench, tested: Tested, refusal: string): Promise<Ending | undefined> {
+  const { result, offers } = tested;
+  if (offers.length > 0) return present(workbench, tested);
+  return result.outcome === 'not-fixed' ? warning(`${refusal} ${result.message}`, showLog) : endingWithoutFix(result);
+}

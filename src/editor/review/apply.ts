@@ -1,0 +1,71 @@
+import * as vscode from 'vscode';
+import { sameBytes } from '../../patch/carry-over.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import { messageOf, UserError } from '../../workspace/user-error.js';
+import { currentBytes, writeChanges } from '../buffers.js';
+import { setKey } from '../context-keys.js';
+import { info, showLog, warning, type Ending } from '../ending.js';
+import { present, testInSandbox } from '../run/fix.js';
+import type { Workbench } from '../workbench.js';
+import { runJob } from '../worker/run-job.js';
+import type { Offer } from './offer.js';
+import { keepForUndo } from './undo.js';
+
+let applying = false;
+
+export async function apply(workbench: Workbench, batch?: unknown): Promise<Ending | undefined> {
+  if (applying) return undefined;
+  applying = true;
+  try {
+    const offer = workbench.review.require(batch);
+    const { changes } = offer.proposal;
+    const current = await currentBytes(offer.root, changes);
+    if (changes.every((change) => sameBytes(change.before, current.get(change.path) ?? null))) {
+      return await write(workbench, offer, '');
+    }
+    return await retestAndWrite(workbench, offer, await runJob('carryOver', { changes, current }));
+  } finally {
+    applying = false;
+  }
+}
+
+export async function discard({ review, drafts }: Workbench, batch?: unknown): Promise<void> {
+  if (typeof batch === 'number' && batch !== review.current?.batch) return;
+  await drafts.close();
+  await review.close();
+}
+
+async function retestAndWrite(workbench: Workbench, offer: Offer, changes: FileChange[]): Promise<Ending | undefined> {
+  const tested = await testInSandbox(workbench, offer.start, (request, front) =>
+    runJob('retest', { request, changes }, front),
+  );
+  const [carried] = tested.offers;
+  if (tested.result.outcome === 'cancelled' || !workbench.review.offers.includes(offer)) return undefined;
+  if (!carried) {
+    const refusal = 'The file has changed, so the patch was tested again. It was not applied.';
+    throw new UserError(`${refusal} ${tested.result.message}`, tested.result.errorCode ?? 'changed-since-tested');
+  }
+  // The user agreed to a fix, and this is less.
+  if (carried.partial && !offer.partial) return present(workbench, tested);
+  return write(workbench, carried, ' The file had changed, so the patch was carried over and tested again.');
+}
+
+async function write({ context, review, drafts }: Workbench, offer: Offer, remark: string): Promise<Ending> {
+  const { root, proposal } = offer;
+  await writeChanges(root, proposal.changes);
+  const id = await keepForUndo(context.workspaceState, root, proposal.changes);
+  setKey('applied', true);
+  await drafts.close();
+  await review.close();
+
+  const patchedFiles = proposal.changes.map((change) => change.path);
+  const applied = `Applied the ${offer.partial ? 'partial patch' : 'patch'} to ${patchedFiles.join(', ')}.${remark}`;
+  const undo = { title: 'Undo', command: 'closedLoop.undo', args: [id] };
+  const rerun = { title: 'Run the tests', command: 'closedLoop.verify', args: [vscode.Uri.file(offer.start.folder)] };
+  try {
+    if (await runJob('recordApply', { root, proof: proposal.proof, patchedFiles })) return info(applied, undo);
+    return warning(`${applied} Other files on disk differ from what was tested.`, rerun, undo);
+  } catch (error) {
+    return warning(`${applied} No receipt was recorded: ${messageOf(error)}`, undo, showLog);
+  }
+}

@@ -1,0 +1,87 @@
+import type { FixRequest } from '../../fix/request.js';
+import type { FixResult, Outcome } from '../../fix/result.js';
+import { unsavedBuffers } from '../buffers.js';
+import { setKey } from '../context-keys.js';
+import { info, showLog, warning, type Ending } from '../ending.js';
+import { errorEnding, nextSteps } from '../next-steps.js';
+import { offersOf, type Offer } from '../review/offer.js';
+import { requestFor } from '../settings.js';
+import type { Workbench } from '../workbench.js';
+import type { JobFront } from '../worker/messages.js';
+import type { DescribedResult } from '../worker/fix-jobs.js';
+import { runJob } from '../worker/run-job.js';
+
+/** What the way of starting adds to the settings. */
+export type Start = Pick<FixRequest, 'folder'> & Partial<FixRequest>;
+
+export interface Tested {
+  result: FixResult;
+  offers: Offer[];
+}
+
+const statuses: Record<Outcome, string> = {
+  fixed: 'Tests pass with a patch',
+  partial: 'Only some tests pass with a patch',
+  'already-green': 'The tests already pass',
+  'not-fixed': 'No fix found',
+  flaky: 'The test is flaky',
+  cancelled: 'Cancelled',
+  error: 'Could not run',
+};
+
+/** Searches for a fix. With `seenPatches`, what it finds joins the open review; otherwise it replaces it. */
+export async function fix(workbench: Workbench, start: Start): Promise<Ending | undefined> {
+  const { runs, review, drafts, terminalRuns } = workbench;
+  runs.requireIdle();
+  terminalRuns.withdrawOffer();
+  if (!start.seenPatches) {
+    await drafts.close();
+    await review.close();
+  }
+  await runs.view.reveal();
+  const tested = await testInSandbox(workbench, start, async (request, front) => {
+    setKey('searching', true);
+    return runJob('fix', request, front).finally(() => setKey('searching', false));
+  });
+  return present(workbench, tested);
+}
+
+/** Settings and unsaved buffers are read afresh for each run, also for one that repeats a `start`. */
+export async function testInSandbox(
+  { runs }: Workbench,
+  start: Start,
+  job: (request: FixRequest, front: JobFront) => Promise<DescribedResult>,
+): Promise<Tested> {
+  const request = { ...(await requestFor(start.folder)), ...start, unsaved: await unsavedBuffers() };
+  return runs.run(start, async (front) => {
+    const described = await job(request, front);
+    const { result } = described;
+    return [
+      { result, offers: offersOf(described, start) },
+      { status: statuses[result.outcome], detail: result.message },
+    ];
+  });
+}
+
+export async function present({ review }: Workbench, { result, offers }: Tested): Promise<Ending | undefined> {
+  const [offer] = offers;
+  if (!offer) return endingWithoutFix(result);
+  await review.add(offers);
+  const discard = { title: 'Discard', command: 'closedLoop.discard', args: [offer.batch] };
+  const apply = { title: 'Apply', command: 'closedLoop.apply', args: [offer.batch] };
+  return offer.partial
+    ? warning(result.message, { ...apply, title: 'Apply partial patch' }, discard)
+    : info(result.message, apply, discard, ...nextSteps(result.errorCode).slice(0, 1));
+}
+
+export function endingWithoutFix({ outcome, message, errorCode }: FixResult): Ending | undefined {
+  if (outcome === 'cancelled') return undefined;
+  if (outcome === 'error') return errorEnding(message, errorCode);
+  if (outcome === 'already-green') return info(message, ...nextSteps('no-tests'));
+  if (outcome === 'flaky') return warning(message, showLog);
+  const retries = [
+    { title: 'Try with a hint', command: 'closedLoop.fixWithHint' },
+    { title: 'Allow more', command: 'closedLoop.fixAllowing', args: ['again'] },
+  ];
+  return warning(message, ...(nextSteps(errorCode).length > 0 ? nextSteps(errorCode) : retries), showLog);
+}

@@ -1,0 +1,102 @@
+import type { AttemptResult } from '../../fix/result.js';
+import type { Button } from '../ending.js';
+import { currentFolder } from '../folders.js';
+import { count, firstLine } from '../plain-text.js';
+import { section, type Row } from '../rows.js';
+import { commandRow, type TestCommands } from '../setup/test-command.js';
+import { costOf, statusOf, type AttemptEvent, type RunState } from './run-state.js';
+
+/** The editor redraws every row each second, so long lists are cut. The log has all attempts. */
+const shown = { targets: 50, suspects: 5, attempts: 200 };
+
+const verdicts: Record<AttemptResult, { words: string; icon: string }> = {
+  passed: { words: 'tests pass', icon: 'pass' },
+  partial: { words: 'some tests pass', icon: 'warning' },
+  'still-red': { words: 'still red', icon: 'error' },
+  'broke-tests': { words: 'broke other tests', icon: 'error' },
+  'timed-out': { words: 'timed out', icon: 'watch' },
+  flaky: { words: 'flaky', icon: 'warning' },
+  'no-code': { words: 'no code', icon: 'circle-slash' },
+  'cut-short': { words: 'cut short', icon: 'circle-slash' },
+  unchanged: { words: 'unchanged', icon: 'circle-slash' },
+  repeat: { words: 'a repeat', icon: 'circle-slash' },
+  'syntax-error': { words: 'does not parse', icon: 'circle-slash' },
+  refused: { words: 'refused', icon: 'shield' },
+};
+
+export async function runRows(state: RunState | undefined, testCommands: TestCommands): Promise<Row[]> {
+  if (!state) {
+    const folder = currentFolder();
+    if (!folder) return [];
+    const fix = { title: 'Fix with local model', command: 'closedLoop.fix' };
+    const start = { id: 'start', label: fix.title, icon: 'play', onClick: fix };
+    return [start, commandRow((await testCommands.of(folder))?.command, folder)];
+  }
+  const { targets, suspects, attempts, start } = state;
+  return [
+    statusRow(state),
+    costRow(state),
+    ...(state.command ? [commandRow(state.command, start.folder)] : []),
+    ...state.notices.map((label, index) => ({ id: `notice ${index}`, label, icon: 'info' })),
+    ...section(
+      'Failing tests',
+      targets.slice(0, shown.targets).map((test) => ({
+        id: `test ${test.id}`,
+        label: test.name,
+        description: test.file,
+        tooltip: test.failure?.slice(0, 1000),
+        icon: 'beaker',
+        onClick: test.file ? openPlace(start.folder, test.file, test.line) : undefined,
+      })),
+      `${targets.length}`,
+    ),
+    ...section(
+      'Suspects',
+      suspects.slice(0, shown.suspects).map(({ symbol, path, line, reason }, rank) => ({
+        id: `suspect ${rank}`,
+        label: symbol,
+        description: `${path}:${line} · ${reason}`,
+        icon: 'symbol-method',
+        onClick: openPlace(start.folder, path, line),
+      })),
+      suspects.length > shown.suspects ? `first ${shown.suspects} of ${suspects.length}` : undefined,
+    ),
+    ...section('Attempts', attempts.slice(-shown.attempts).reverse().map(attemptRow), `${attempts.length}`),
+  ];
+}
+
+export function attemptRowId(number: number): string {
+  return `attempt ${number}`;
+}
+
+export function verdictOf(result: AttemptResult): string {
+  return verdicts[result].words;
+}
+
+function statusRow(state: RunState): Row {
+  const icon = state.durationMs === undefined ? 'loading~spin' : 'info';
+  const onClick = { title: 'Show log', command: 'closedLoop.showLog' };
+  return { id: 'status', label: statusOf(state), tooltip: state.detail, icon, onClick };
+}
+
+function costRow(state: RunState): Row {
+  const { calls, promptTokens, outputTokens } = state.use;
+  const tooltip = `${count(calls, 'model call')}: ${count(promptTokens, 'token')} read, ${outputTokens} written`;
+  return { id: 'cost', label: costOf(state), description: count(calls, 'model call'), tooltip, icon: 'dashboard' };
+}
+
+function attemptRow({ attempt }: AttemptEvent): Row {
+  const { words, icon } = verdicts[attempt.result];
+  return {
+    id: attemptRowId(attempt.number),
+    label: `${attempt.number}. ${attempt.proposer}: ${words}`,
+    description: firstLine(attempt.detail),
+    icon,
+    kind: 'attempt',
+    onClick: { title: 'Open attempt', command: 'closedLoop.openAttempt', args: [{ id: attemptRowId(attempt.number) }] },
+  };
+}
+
+function openPlace(folder: string, file: string, line = 1): Button {
+  return { title: 'Open', command: 'closedLoop.openPlace', args: [folder, file, line] };
+}

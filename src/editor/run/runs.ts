@@ -1,0 +1,119 @@
+import * as vscode from 'vscode';
+import type { Start } from './fix.js';
+import { UserError } from '../../workspace/user-error.js';
+import { setKey } from '../context-keys.js';
+import { Documents } from '../documents.js';
+import { withProgress } from '../progress.js';
+import { RowView } from '../rows.js';
+import type { TestCommands } from '../setup/test-command.js';
+import type { JobEvent, JobFront } from '../worker/messages.js';
+import { chooseTargets, confirmEnvFiles } from './questions.js';
+import { runRows } from './run-rows.js';
+import { costOf, record, startState, statusOf, type RunState } from './run-state.js';
+
+export interface RunEnding {
+  status: string;
+  detail: string;
+}
+
+/** The one run at a time that uses a sandbox: its progress, its log and its view. */
+export class Runs implements vscode.Disposable {
+  readonly documents = new Documents('closed-loop-attempt');
+  readonly view: RowView;
+  /** The current run, or the latest. */
+  state?: RunState;
+  private active?: { cancel: AbortController; stopSearch: AbortController };
+  private readonly provider = vscode.workspace.registerTextDocumentContentProvider(
+    this.documents.scheme,
+    this.documents,
+  );
+
+  constructor(
+    private readonly log: vscode.LogOutputChannel,
+    testCommands: TestCommands,
+  ) {
+    this.view = new RowView('closedLoop.run', () => runRows(this.state, testCommands));
+  }
+
+  requireIdle(): void {
+    if (this.active) throw new UserError('A run is in progress. Wait for it, or cancel it.', 'busy');
+  }
+
+  /** `work` gives its value, and how the view should say that it ended. */
+  run<T>(start: Start, work: (front: JobFront) => Promise<[T, RunEnding]>): Promise<T> {
+    this.requireIdle();
+    const state = (this.state = startState(start));
+    return withProgress('Closed Loop', async ({ cancel, show }) => {
+      const stopSearch = new AbortController();
+      this.active = { cancel, stopSearch };
+      setKey('running', true);
+      const draw = (): void => {
+        show(`${statusOf(state)} · ${costOf(state)}`);
+        this.view.redraw();
+      };
+      const clock = setInterval(draw, 1000);
+      cancel.signal.addEventListener('abort', () => (state.status = 'Cancelling'));
+      draw();
+      try {
+        await this.documents.clear();
+        const [value, ending] = await work({
+          cancel: cancel.signal,
+          stopSearch: stopSearch.signal,
+          report: (event) => {
+            record(state, event);
+            this.write(event);
+            if (event.kind === 'attempt' && event.attempt.result === 'passed') setKey('hasPassed', true);
+            if (event.kind !== 'log') draw();
+          },
+          chooseTargets: async (red) => (start.tests = await chooseTargets(red, cancel.signal)),
+          confirmEnvFiles: (paths) => confirmEnvFiles(paths, cancel),
+        });
+        Object.assign(state, ending);
+        return value;
+      } catch (error) {
+        state.status = 'Could not run';
+        throw error;
+      } finally {
+        clearInterval(clock);
+        state.durationMs = Date.now() - state.startedAtMs;
+        this.active = undefined;
+        setKey('running', false);
+        setKey('hasPassed', false);
+        this.view.redraw();
+      }
+    });
+  }
+
+  /** Takes a run that has ended off the view. */
+  forget(): void {
+    if (this.active) return;
+    this.state = undefined;
+    this.view.redraw();
+  }
+
+  cancel(): void {
+    this.active?.cancel.abort();
+  }
+
+  stopSearch(): void {
+    this.active?.stopSearch.abort();
+  }
+
+  dispose(): void {
+    this.cancel();
+    this.view.dispose();
+    this.provider.dispose();
+  }
+
+  private write(event: JobEvent): void {
+    if (event.kind === 'phase' || event.kind === 'progress') this.log.info(event.message);
+    else if (event.kind === 'command') this.log.info(`Test command: ${event.command}`);
+    else if (event.kind === 'notice') this.log.warn(event.message);
+    else if (event.kind === 'log')
+      this.log[event.topic === 'fault' ? 'error' : 'info'](`${event.topic}:\n${event.text}`);
+    else if (event.kind === 'attempt') {
+      const { number, proposer, result, detail } = event.attempt;
+      this.log.info(`Attempt ${number} (${proposer}): ${result}. ${detail}`);
+    }
+  }
+}

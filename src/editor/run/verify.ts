@@ -1,0 +1,49 @@
+import { readFile } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import { unsavedBuffers } from '../buffers.js';
+import { info, showLog, warning, type Ending } from '../ending.js';
+import { chooseFolder } from '../folders.js';
+import { errorEnding } from '../next-steps.js';
+import { requestFor } from '../settings.js';
+import type { Workbench } from '../workbench.js';
+import { runJob } from '../worker/run-job.js';
+
+const statuses = { green: 'Tests pass', red: 'Tests fail', 'timed-out': 'Tests timed out', error: 'Could not run' };
+
+export async function verify(workbench: Workbench, resource?: unknown): Promise<Ending | undefined> {
+  const folder = await chooseFolder(resource);
+  return folder ? verifyIn(workbench, folder) : undefined;
+}
+
+export async function verifyPatch(workbench: Workbench, resource?: unknown): Promise<Ending | undefined> {
+  const folder = await chooseFolder(resource);
+  if (!folder) return undefined;
+  const [file] = resource instanceof vscode.Uri ? [resource] : ((await askForPatch(folder)) ?? []);
+  return file && verifyIn(workbench, folder, await readFile(file.fsPath));
+}
+
+async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Promise<Ending | undefined> {
+  const { testCommand, python, testTimeoutMs } = await requestFor(folder);
+  const request = { folder, patch, testCommand, python, testTimeoutMs, unsaved: await unsavedBuffers() };
+  const result = await runs.run({ folder }, async (front) => {
+    const ended = await runJob('verify', request, front);
+    if (front.cancel.aborted) return [undefined, { status: 'Cancelled', detail: ended.message }];
+    if (ended.command) front.report({ kind: 'command', command: ended.command });
+    front.report({ kind: 'targets', tests: ended.failed });
+    front.report({ kind: 'log', topic: 'tests', text: ended.output });
+    return [ended, { status: statuses[ended.outcome], detail: ended.message }];
+  });
+  if (!result) return undefined;
+  if (result.outcome === 'green') return info(result.message);
+  if (result.outcome === 'error') return errorEnding(result.message, result.errorCode);
+  const fix = { title: 'Fix with local model', command: 'closedLoop.fixAgain' };
+  return warning(result.message, ...(result.outcome === 'red' && !patch ? [fix] : []), showLog);
+}
+
+function askForPatch(folder: string): Thenable<vscode.Uri[] | undefined> {
+  return vscode.window.showOpenDialog({
+    title: 'Try a patch file in a sandbox',
+    defaultUri: vscode.Uri.file(folder),
+    filters: { Patches: ['patch', 'diff'], 'All files': ['*'] },
+  });
+}

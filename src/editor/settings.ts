@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import { proposerNames, type FixRequest, type ProposerName } from '../fix/request.js';
+import { UserError } from '../workspace/user-error.js';
+import type { Project } from './worker/receipt-jobs.js';
+
+/** What the settings say about a run in `folder`. Those left at their default are left to the loop. */
+export async function requestFor(folder: string): Promise<FixRequest> {
+  const settings = settingsOf(folder);
+  return {
+    ...(await projectOf(folder)),
+    ...modelSettings(),
+    proposers: proposers(settings),
+    maxCalls: wholeNumber(settings, 'maxCalls', 0),
+    timeLimitMs: milliseconds(settings, 'timeLimitSeconds'),
+    testTimeoutMs: milliseconds(settings, 'testTimeoutSeconds'),
+    seed: wholeNumber(settings, 'seed', 0),
+  };
+}
+
+export async function projectOf(folder: string): Promise<Project> {
+  return { folder, testCommand: text(settingsOf(folder), 'testCommand'), python: await selectedPython(folder) };
+}
+
+export function modelSettings(): { host?: string; model?: string } {
+  return { host: text(settingsOf(), 'host'), model: text(settingsOf(), 'model') };
+}
+
+export function settingsOf(folder?: string): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration('closedLoop', folder === undefined ? undefined : vscode.Uri.file(folder));
+}
+
+function text(settings: vscode.WorkspaceConfiguration, key: string): string | undefined {
+  const value = settings.get<unknown>(key) ?? '';
+  if (typeof value !== 'string') throw badSetting(key, 'text');
+  return value.trim() || undefined;
+}
+
+function wholeNumber(settings: vscode.WorkspaceConfiguration, key: string, least: number): number | undefined {
+  const value = settings.get<unknown>(key);
+  if (value === settings.inspect(key)?.defaultValue) return undefined;
+  if (typeof value === 'number' && Number.isInteger(value) && value >= least) return value;
+  throw badSetting(key, `a whole number from ${least}`);
+}
+
+function milliseconds(settings: vscode.WorkspaceConfiguration, key: string): number | undefined {
+  const longestSeconds = 86_400;
+  const seconds = wholeNumber(settings, key, 1);
+  if (seconds !== undefined && seconds > longestSeconds) throw badSetting(key, `at most ${longestSeconds}`);
+  return seconds && seconds * 1000;
+}
+
+function proposers(settings: vscode.WorkspaceConfiguration): ProposerName[] {
+  const value = settings.get<unknown>('proposers');
+  if (Array.isArray(value) && value.length > 0 && value.every((name) => proposerNames.includes(name))) {
+    return [...(value as ProposerName[])];
+  }
+  throw badSetting('proposers', `a list of one or more of ${proposerNames.join(', ')}`);
+}
+
+function badSetting(key: string, expected: string): UserError {
+  return new UserError(`The setting closedLoop.${key} must be ${expected}.`, 'bad-setting');
+}
+
+interface PythonExtension {
+  environments?: {
+    getActiveEnvironmentPath(resource: vscode.Uri): unknown;
+    resolveEnvironment(path: unknown): Promise<{ executable: { uri?: vscode.Uri } } | undefined>;
+  };
+}
+
+/** The Python extension is not woken for this: where it sleeps, the project's own environment is detected. */
+async function selectedPython(folder: string): Promise<string | undefined> {
+  const python = vscode.extensions.getExtension<PythonExtension | undefined>('ms-python.python');
+  const environments = python?.isActive ? python.exports?.environments : undefined;
+  const active = environments?.getActiveEnvironmentPath(vscode.Uri.file(folder));
+  return (await environments?.resolveEnvironment(active))?.executable.uri?.fsPath;
+}

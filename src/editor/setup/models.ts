@@ -1,0 +1,90 @@
+import * as vscode from 'vscode';
+import { setKey } from '../context-keys.js';
+import { info, type Ending } from '../ending.js';
+import { withoutIcons } from '../plain-text.js';
+import { ignoreAfter, withProgress } from '../progress.js';
+import { modelSettings, settingsOf } from '../settings.js';
+import { runJob } from '../worker/run-job.js';
+import type { ModelChoices } from '../worker/setup-jobs.js';
+
+interface ModelItem extends vscode.QuickPickItem {
+  name?: string;
+  installed?: boolean;
+}
+
+export async function chooseModel(): Promise<Ending | undefined> {
+  const { host, model } = modelSettings();
+  const choices = await withProgress('Closed Loop', ({ cancel, show }) => {
+    show('Asking Ollama for its models');
+    return runJob('models', host, { cancel: cancel.signal }).catch(ignoreAfter(cancel.signal));
+  });
+  if (!choices) return undefined;
+  setKey('ollamaReady', true);
+  const picked = await vscode.window.showQuickPick(itemsOf(choices, model), {
+    title: `Models on ${choices.host}`,
+    placeHolder: 'Choose the model that writes fixes',
+  });
+  if (!picked) return undefined;
+  const name = picked.name ?? (await askForName());
+  if (!name) return undefined;
+  return picked.installed ? use(name) : pullAndUse(name);
+}
+
+/** Pulls the model that the settings name. */
+export function pullModel(): Promise<Ending | undefined> {
+  const { model } = modelSettings();
+  return model ? pullAndUse(model) : chooseModel();
+}
+
+function itemsOf({ installed, suggested, memory }: ModelChoices, current: string | undefined): ModelItem[] {
+  const suggestion = memory ? `Suggested for this machine's ${memory} of memory` : 'Suggested';
+  const own = installed.map(({ name, size }) => ({
+    name,
+    installed: true,
+    label: withoutIcons(name),
+    description: [name, name.replace(/:latest$/, '')].includes(current ?? '') ? `${size} · in use` : size,
+    detail: name === suggested.name ? suggestion : undefined,
+  }));
+  const download = {
+    name: suggested.name,
+    label: `$(cloud-download) ${suggested.name}`,
+    description: `${suggested.size} to download`,
+    detail: suggestion,
+  };
+  return [
+    { label: 'Installed', kind: vscode.QuickPickItemKind.Separator },
+    ...own,
+    { label: 'Pull', kind: vscode.QuickPickItemKind.Separator },
+    ...(suggested.installed ? [] : [download]),
+    { label: '$(cloud-download) Another model…' },
+  ];
+}
+
+async function askForName(): Promise<string | undefined> {
+  const name = await vscode.window.showInputBox({ title: 'Pull a model', prompt: "Its name in Ollama's library." });
+  return name?.trim();
+}
+
+async function pullAndUse(name: string): Promise<Ending | undefined> {
+  const isPulled = await withProgress(`Pulling ${name}`, ({ cancel, show }) =>
+    runJob(
+      'pull',
+      { host: modelSettings().host, name },
+      { cancel: cancel.signal, report: (event) => event.kind === 'progress' && show(event.message, event.fraction) },
+    ).then(
+      () => true,
+ignoreAfter(cancel.signal),
+    ),
+  );
+  return isPulled ? use(name) : undefined;
+}
+
+async function use(name: string): Promise<Ending> {
+  const { Global, Workspace } = vscode.ConfigurationTarget;
+  const settings = settingsOf();
+  await settings.update('model', name, settings.inspect('model')?.workspaceValue === undefined ? Global : Workspace);
+  setKey('modelReady', true);
+  const fix = { title: 'Fix with local model', command: 'closedLoop.fixAgain' };
+  const sample = { title: 'Try the sample', command: 'closedLoop.trySample' };
+  return info(`Closed Loop now uses ${name}.`, ...(vscode.workspace.workspaceFolders ? [fix, sample] : [sample]));
+}

@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { isLoopback, resolveHost, withoutCredentials } from '../../model/host.js';
+import { UserError } from '../../workspace/user-error.js';
+import { setKey } from '../context-keys.js';
+import { info, warning, type Ending } from '../ending.js';
+import { openPage, openSetting } from '../next-steps.js';
+import { withProgress } from '../progress.js';
+import { modelSettings } from '../settings.js';
+import { runJob } from '../worker/run-job.js';
+
+const looks = 15;
+const lookEveryMs = 1000;
+
+/** The server runs in a terminal, where the user can see it and stop it. */
+export async function startOllama(): Promise<Ending | undefined> {
+  const host = resolveHost(modelSettings().host);
+  const changeHost = openSetting('Change host', 'host');
+  return withProgress('Closed Loop', async ({ cancel, show }) => {
+    show('Looking for Ollama');
+    if (await answers(host, cancel.signal)) return ready();
+    if (cancel.signal.aborted) return undefined;
+    if (!isLoopback(host)) {
+      return warning(`Ollama does not answer at ${withoutCredentials(host)}. Start it on that machine.`, changeHost);
+    }
+    const program = await runJob('findOllama', undefined);
+    if (!program) {
+      const install = openPage('Download Ollama', 'https://ollama.com/download');
+      const again = { title: 'Look again', command: 'closedLoop.startOllama' };
+      return warning('Ollama is not installed, or is not on PATH.', install, again, changeHost);
+    }
+    const env = { OLLAMA_HOST: new URL(host).host };
+    vscode.window
+      .createTerminal({ name: 'Ollama', shellPath: program, shellArgs: ['serve'], env, isTransient: true })
+      .show(true);
+    show('Starting Ollama');
+    for (let look = 0; look < looks && !cancel.signal.aborted; look++) {
+      await sleep(lookEveryMs);
+      if (await answers(host, cancel.signal)) return ready();
+    }
+    return cancel.signal.aborted ? undefined : warning('Ollama has not answered yet. See its terminal.', changeHost);
+  });
+}
+
+function ready(): Ending {
+  setKey('ollamaReady', true);
+  return info('Ollama is running.', { title: 'Choose a model', command: 'closedLoop.chooseModel' });
+}
+
+async function answers(host: string, cancel: AbortSignal): Promise<boolean> {
+  try {
+    await runJob('models', host, { cancel });
+    return true;
+  } catch (error) {
+    if (cancel.aborted || (error instanceof UserError && error.code === 'ollama-down')) return false;
+    throw error;
+  }
+}

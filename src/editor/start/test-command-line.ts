@@ -1,0 +1,17 @@
+const prefix = String.raw`(?:cd [\w./-]+ && )?(?:\w+=\S* )*(?:(?:npx|bunx|(?:pnpm|yarn)(?: exec)?|(?:uv|poetry|pipenv|pdm|hatch) run) )?`;
+const folder = String.raw`(?:\S*[/\\])?`;
+const runners = [
+  String.raw`pytest|py\.test|jest|mocha|vitest`,
+  String.raw`(?:python[\d.]*|py)(?:\.exe)? (?:-m (?:pytest|unittest)|manage\.py test)`,
+  String.raw`(?:npm|pnpm|yarn|bun) (?:run )?(?:t|test(?::\S+)?)`,
+  String.raw`(?:node|tsx) (?:\S+ )*?--test`,
+  String.raw`(?:go|cargo|make|mvnw?|gradlew?|dotnet|deno) test|cargo nextest run`,
+];
+// The line is run again for each candidate, so one that goes on to do something else is not taken.
+const pattern = new RegExp(`^${prefix}${folder}(?:${runners.join('|')})(?: [^;&|<>\`\n]*)?$`);
+const longestLine = 2000;
+
+/** Whether a line typed in a terminal runs tests, and nothing else. */
+export function runsTests(commandLine: string): boolean {
+  return commandLine.length <= longestLine && !commandLine.includes('$(') && pattern.test(commandLine);
+}

@@ -1,0 +1,17 @@
+import type * as vscode from 'vscode';
+import type { Drafts } from './review/drafts.js';
+import type { Review } from './review/review.js';
+import type { Runs } from './run/runs.js';
+import type { TestCommands } from './setup/test-command.js';
+import type { TerminalRuns } from './start/terminal-runs.js';
+
+/** What lives as long as the window does. Each command takes it as its first argument. */
+export interface Workbench {
+  context: vscode.ExtensionContext;
+  log: vscode.LogOutputChannel;
+  runs: Runs;
+  review: Review;
+  drafts: Drafts;
+  testCommands: TestCommands;
+  terminalRuns: TerminalRuns;
+}

@@ -1,0 +1,31 @@
+import type { JobFront } from './messages.js';
+
+type Job<Input, Output> = (input: Input, front: JobFront) => Promise<Output>;
+
+/** All that the editor does off the extension host. A job loads only its own code. */
+export const jobs = {
+  fix: lazy(async () => (await import('./fix-jobs.js')).fix),
+  retest: lazy(async () => (await import('./fix-jobs.js')).retest),
+  retestEdited: lazy(async () => (await import('./fix-jobs.js')).retestEdited),
+  root: lazy(async () => (await import('../../workspace/git.js')).findRoot),
+  carryOver: lazy(async () => (await import('./patch-jobs.js')).carryAllOver),
+  takeBack: lazy(async () => (await import('./patch-jobs.js')).takeBack),
+  texts: lazy(async () => (await import('./patch-jobs.js')).texts),
+  recordApply: lazy(async () => (await import('./receipt-jobs.js')).recordApply),
+  fingerprint: lazy(async () => (await import('./receipt-jobs.js')).fingerprint),
+  recordTerminalRun: lazy(async () => (await import('./receipt-jobs.js')).recordTerminalRun),
+  testCommand: lazy(async () => (await import('./receipt-jobs.js')).testCommand),
+  verify: lazy(async () => (await import('./sandbox-jobs.js')).verifyFolder),
+  sweep: lazy(async () => (await import('./sandbox-jobs.js')).sweep),
+  forgetEnvAnswers: lazy(async () => (await import('./sandbox-jobs.js')).forgetAnswers),
+  session: lazy(async () => (await import('../session/jobs.js')).session),
+  doctor: lazy(async () => (await import('./setup-jobs.js')).doctor),
+  models: lazy(async () => (await import('./setup-jobs.js')).models),
+  pull: lazy(async () => (await import('./setup-jobs.js')).pull),
+  findOllama: lazy(async () => (await import('./setup-jobs.js')).findOllama),
+  copySample: lazy(async () => (await import('./setup-jobs.js')).copySample),
+};
+
+function lazy<Input, Output>(load: () => Promise<Job<Input, Output>>): Job<Input, Output> {
+  return async (input, front) => (await load())(input, front);
+}

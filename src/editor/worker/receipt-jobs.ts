@@ -1,0 +1,69 @@
+import { lstat, realpath } from 'node:fs/promises';
+import path from 'node:path';
+import type { Proof } from '../../fix/result.js';
+import { planTests, type TestPlan } from '../../runners/plan.js';
+import { loadConfig } from '../../workspace/config.js';
+import { listFiles } from '../../workspace/files.js';
+import { scanContent } from '../../workspace/fingerprint.js';
+import { findRoot } from '../../workspace/git.js';
+import { recordReceipt } from '../../workspace/receipts.js';
+
+export interface Project {
+  folder: string;
+  testCommand?: string;
+  python?: string;
+}
+
+export interface TerminalRun extends Project {
+  commandLine: string;
+  exitCode: number;
+  startedAtMs: number;
+  fingerprintAtStart: string;
+}
+
+/** Gives whether the workspace now holds exactly the content that was tested. */
+export async function recordApply(input: { root: string; proof: Proof; patchedFiles: string[] }): Promise<boolean> {
+  const { root, proof, patchedFiles } = input;
+  const { command, tests } = proof;
+  const outcome = proof.green ? 'green' : 'red';
+  await recordReceipt(root, { source: 'apply', command, outcome, tests, fingerprint: proof.fingerprint, patchedFiles });
+  return (await fingerprint(root)) === proof.fingerprint;
+}
+
+export async function fingerprint(folder: string): Promise<string> {
+  const root = await findRoot(folder);
+  return (await scanContent(root, await loadConfig(root))).fingerprint();
+}
+
+/** `cwd` is absolute. */
+export async function testCommand(project: Project): Promise<Pick<TestPlan, 'command' | 'source' | 'cwd'>> {
+  const folder = await realpath(project.folder);
+  const root = await findRoot(folder);
+  const config = await loadConfig(root);
+  const plan = await planTests({ root, folder, config, command: project.testCommand, python: project.python });
+  return { command: plan.command, source: plan.source, cwd: path.resolve(root, plan.cwd) };
+}
+
+/** Gives why no receipt was recorded, or nothing when one was. */
+export async function recordTerminalRun(run: TerminalRun): Promise<string | undefined> {
+  const { command, cwd } = await testCommand(run);
+  if (command !== run.commandLine || cwd !== (await realpath(run.folder))) return 'it is not the test command';
+  const root = await findRoot(run.folder);
+  const isSame = (await fingerprint(root)) === run.fingerprintAtStart;
+  if (!isSame || (await isWrittenSince(root, run.startedAtMs))) return 'files changed while it ran';
+  await recordReceipt(root, {
+    source: 'terminal',
+    command,
+    outcome: run.exitCode === 0 ? 'green' : 'red',
+    tests: { passed: 0, failed: 0, skipped: 0 },
+    fingerprint: run.fingerprintAtStart,
+  });
+  return undefined;
+}
+
+/** The first fingerprint is taken a moment into the run, and neither sees an edit that was taken back. */
+async function isWrittenSince(root: string, timeMs: number): Promise<boolean> {
+  const files = await listFiles(root);
+  const stats = await Promise.all(files.map((file) => lstat(path.join(root, file)).catch(() => undefined)));
+  return stats.some((stat) => stat !== undefined && stat.ctimeMs > timeMs);
+}

@@ -1,0 +1,3 @@
+import { serveJob } from './editor/worker/serve.js';
+
+serveJob();
