@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { formatNotices } from './scripts/notices.mjs';
 
@@ -23,7 +23,7 @@ const shared = {
 
 // Split into chunks, so that a command loads only its own code.
 const commandAndWorker = {
-  entryPoints: ['src/cli.ts', 'src/worker.ts'].filter(existsSync),
+  entryPoints: ['src/cli.ts', 'src/worker.ts'],
   format: 'esm',
   splitting: true,
   // Bundled CommonJS libraries expect these three names.
@@ -33,7 +33,7 @@ const commandAndWorker = {
 };
 
 const extension = {
-  entryPoints: ['src/extension.ts'].filter(existsSync),
+  entryPoints: ['src/extension.ts'],
   format: 'cjs',
   external: ['vscode'],
   define: { 'import.meta.dirname': '__dirname' },
