@@ -33,29 +33,47 @@ function tidyHunk(removed: CodeLine[], added: CodeLine[], semicolons: boolean): 
   const fresh = added.filter(
     (line) => hasCode(line) || (lead.length + later.length === 0 && !kept.has(commentOf(line))),
   );
-  return [...lead, ...fresh, ...later].map((line) => line.text);
+  return [...lead.map(textOf), ...withTrailingComments(oldCode, fresh), ...later.map(textOf)];
 }
 
-/** The new line, with the old one's indentation, trailing comment and spacing where they still fit. */
+/** Each comment that ended an old line goes to the new line that starts alike, or else above them all. */
+function withTrailingComments(oldCode: CodeLine[], added: CodeLine[]): string[] {
+  const rows = added.map(textOf);
+  const orphans: string[] = [];
+  const free = new Set(added.filter((line) => hasCode(line) && line.commentColumn === undefined && !line.continues));
+  for (const old of oldCode) {
+    const comment = old.text.slice(codeEnd(old));
+    if (!comment.trim() || added.length === 0 || rows.some((row) => row.includes(comment.trim()))) continue;
+    const heir = [...free].findLast((line) => line.tokens[0]?.text === old.tokens[0]?.text);
+    if (heir && free.delete(heir) && !added[added.indexOf(heir) + 1]?.continues) rows[added.indexOf(heir)] += comment;
+    else orphans.push(indentOf(old.text) + comment.trim());
+  }
+  return [...orphans, ...rows];
+}
+
+/** The new line, with the old one's indentation, trailing comment, semicolon and spacing where they still fit. */
 function restyle(old: CodeLine, line: CodeLine, semicolons: boolean): string {
   if (old.continues || line.continues) return line.text;
   const [oldEnd, newEnd] = [codeEnd(old), codeEnd(line)];
-  const indent = indentOf(old.depth === line.depth ? old.text : line.text);
-  let code = line.text.slice(0, newEnd).trimStart();
   const [oldLast, newLast] = [old.tokens.at(-1), line.tokens.at(-1)];
-  const sameStart = old.tokens[0]?.text === line.tokens[0]?.text;
-  if (semicolons && sameStart && oldLast?.text === ';' && (newLast?.kind !== 'sign' || /^[)\]]$/.test(newLast.text))) {
-    code += ';';
+  const endsExpression = newLast?.kind !== 'sign' || /^[)\]]$/.test(newLast.text);
+  const lacksSemicolon =
+    semicolons && oldLast?.text === ';' && endsExpression && old.tokens[0]?.text === line.tokens[0]?.text;
+  const tokens = lacksSemicolon ? [...line.tokens, oldLast] : line.tokens;
+  const indent = indentOf(old.depth === line.depth ? old.text : line.text);
+  const [swapped, ...others] = old.tokens.filter((token, index) => token.text !== tokens[index]?.text);
+  const swap = swapped && tokens[old.tokens.indexOf(swapped)];
+  if (swap?.kind === swapped?.kind && swap && others.length === 0 && tokens.length === old.tokens.length) {
+    return (
+      indent +
+      (old.text.slice(0, swapped.column) + swap.text + old.text.slice(swapped.column + swapped.text.length)).trimStart()
+    );
   }
-  if (old.tokens.length === line.tokens.length && old.tokens.every((token, i) => token.kind === line.tokens[i]?.kind)) {
-    const spaced = old.tokens.map((token, i) => {
-      const gap = old.text.slice(token.column + token.text.length, old.tokens[i + 1]?.column ?? oldEnd);
-      return (line.tokens[i]?.text ?? '') + gap;
-    });
-    const changed = old.tokens.filter((token, i) => token.text !== line.tokens[i]?.text);
-    if (changed.length === 1 && !/^[.,([]$/.test(changed[0]?.text ?? '')) code = spaced.join('');
-  }
-  return indent + code + old.text.slice(oldEnd);
+  return indent + line.text.slice(0, newEnd).trimStart() + (lacksSemicolon ? ';' : '') + old.text.slice(oldEnd);
+}
+
+function textOf(line: CodeLine): string {
+  return line.text;
 }
 
 function codeEnd(line: CodeLine): number {

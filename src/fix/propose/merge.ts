@@ -51,7 +51,7 @@ export function resemblance(piece: Piece, file: SourceFile, old: Definition): nu
 
 /** Whether the piece says something other than the definition, spacing aside. */
 export function differs(piece: Piece, file: SourceFile, old: Definition): boolean {
-  return textOf(piece).replace(/\s+/g, ' ') !== sourceOf(file, old).replace(/\s+/g, ' ');
+  return skeletonOf(textOf(piece)) !== skeletonOf(sourceOf(file, old));
 }
 
 export async function mergedText({ file, replacements, additions, imports }: Merge): Promise<string> {
@@ -86,6 +86,13 @@ export async function mergedText({ file, replacements, additions, imports }: Mer
       text = await addImport(file.path, text, statement);
   }
   return text;
+}
+
+/** The lines, each with its depth among the others in place of its indentation. */
+function skeletonOf(code: string): string {
+  const [first, ...rest] = code.split('\n').filter((line) => line.trim());
+  const depths = [...new Set(rest.map((line) => indentOf(line).length))].sort((a, b) => a - b);
+  return [first?.trim(), ...rest.map((line) => `${depths.indexOf(indentOf(line).length)} ${line.trim()}`)].join('\n');
 }
 
 function ownerOf({ item }: Piece): string | undefined {
