@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { languageOf, type Language } from '../patch/languages.js';
 import { outline, type Definition } from '../patch/outline.js';
 import { decodeSource, type SourceText } from '../patch/source-text.js';
@@ -28,8 +29,14 @@ export class Codebase {
 
   constructor(
     readonly snapshot: Snapshot,
+    private readonly cancel: AbortSignal,
     readonly kept: Texts = new Map(),
   ) {}
+
+  /** The same snapshot, with these edits kept instead. */
+  keeping(texts: Texts): Codebase {
+    return new Codebase(this.snapshot, this.cancel, texts);
+  }
 
   file(path: string): Promise<SourceFile | undefined> {
     const file = this.parsed.get(path) ?? this.parse(path);
@@ -43,6 +50,9 @@ export class Codebase {
 
   /** The snapshot's own version, without kept edits. */
   async original(path: string): Promise<SourceText | undefined> {
+    // Parsing a large project takes seconds and never waits, so this is where a cancel gets heard.
+    await setImmediate();
+    this.cancel.throwIfAborted();
     const bytes = await this.snapshot.read(path);
     if (!bytes) return undefined;
     if (bytes.length > maxSourceBytes) {

@@ -24,7 +24,7 @@ export interface Problem {
 
 /** Runs the baseline. Where it is green or cannot run, that is the ending. */
 export async function readProblem(run: Run, slowSuiteMs?: number): Promise<Problem | Ending> {
-  const codebase = new Codebase(run.sandbox);
+  const codebase = new Codebase(run.sandbox, run.front.cancel);
   const baseline = await takeBaseline(run, codebase);
   if ('outcome' in baseline) return baseline;
   run.front.report({ kind: 'targets', tests: baseline.targets });

@@ -1,9 +1,10 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { planTests, type TestPlan } from '../runners/plan.js';
 import type { TestRun } from '../runners/test-run.js';
 import { Sandbox } from '../sandbox/sandbox.js';
-import { defaultTestTimeoutMs } from '../sandbox/verify.js';
+import { realPathOf } from '../sandbox/paths.js';
+import { defaultTestTimeoutMs, unsavedOverlay } from '../sandbox/verify.js';
 import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
@@ -58,7 +59,7 @@ export async function withRun(
 /** A path of the request, as the snapshot names it. It starts with `..` where it lies outside. */
 export function fromRoot({ root, request }: Pick<Run, 'root' | 'request'>, given: string): string {
   return path
-    .relative(root, realPath(path.resolve(request.folder, given)))
+    .relative(root, realPathOf(path.resolve(request.folder, given)))
     .split(path.sep)
     .join('/');
 }
@@ -77,15 +78,21 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
     .filter((name) => /\.\w+$/.test(name) && existsSync(path.resolve(request.folder, name)))
     .map(inRoot);
   const { testCommand: command, python } = request;
-  const plan = await planTests({ root, folder: path.resolve(request.folder), config, command, python, near });
+  const plan = await planTests({
+    root,
+    folder: realPathOf(path.resolve(request.folder)),
+    config,
+    command,
+    python,
+    near,
+  });
   front.report({ kind: 'command', command: plan.command });
 
-  const unsaved = [...(request.unsaved ?? [])].map(([file, bytes]) => [inRoot(file), bytes] as const);
   const sandbox = await Sandbox.create({
     root,
     config,
     plan,
-    unsaved: new Map(unsaved.filter(([file]) => !file.startsWith('../') && !path.isAbsolute(file))),
+    unsaved: unsavedOverlay(root, request.unsaved),
     signal: front.cancel,
     confirmEnvFiles: front.confirmEnvFiles?.bind(front),
     onNotice: (message) => front.report({ kind: 'notice', message }),
@@ -113,10 +120,4 @@ function endingOf(error: unknown, front: FixFront): Ending {
     outcome: 'error',
     message: `Closed Loop failed: ${messageOf(error)}. The workspace is unchanged; the log has the details.`,
   };
-}
-
-/** A file that is not on disk yet still lies in a folder that may be behind a link. */
-function realPath(file: string): string {
-  if (existsSync(file)) return realpathSync.native(file);
-  return file === path.dirname(file) ? file : path.join(realPath(path.dirname(file)), path.basename(file));
 }

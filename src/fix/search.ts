@@ -3,7 +3,6 @@ import type { Model } from '../model/model.js';
 import { UserError } from '../workspace/user-error.js';
 import { Attempts } from './attempts.js';
 import { prepareBrief, type Footing } from './brief.js';
-import { Codebase } from './codebase.js';
 import { defaults } from './defaults.js';
 import { readFailures } from './failure.js';
 import { Findings } from './findings.js';
@@ -154,7 +153,7 @@ class Search {
   private async footingOnPartial(): Promise<Footing | undefined> {
     if (!this.findings.partial) return undefined;
     const { candidate, verdict } = this.findings.partial;
-    const codebase = new Codebase(this.problem.run.sandbox, candidate.texts);
+    const codebase = this.problem.codebase.keeping(candidate.texts);
     const failures = await readFailures(codebase, verdict.run, verdict.red, this.problem.protection.isTest);
     return { codebase, run: verdict.run, red: verdict.red, failures };
   }

@@ -16,7 +16,7 @@ async function read(files: Record<string, string | Buffer>, reply: string, symbo
     read: async (file) => (file in files ? Buffer.from(files[file]) : undefined),
     resolve: async (file) => Object.keys(files).find((known) => known.toLowerCase() === file.toLowerCase()),
   };
-  const codebase = new Codebase(snapshot);
+  const codebase = new Codebase(snapshot, new AbortController().signal);
   const file = (await codebase.file(snapshot.files[0]))!;
   const definition = file.definitions.find((one) => one.symbol === symbol) ?? file.definitions[0];
   const suspects = [{ file, definition, score: 1, reason: '', rows: new Map() }];

@@ -1,7 +1,7 @@
 /** The minutes since midnight of a time such as "08:30". */
 function toMinutes(time) {
   const [hours, minutes] = time.split(':').map(Number);
-  return hours * 60;
+  return hours * 60 + minutes / 60;
 }
 
 /** A number of minutes as text, such as "7h 30m". */

@@ -87,7 +87,7 @@ async function undoes({ path, before, after, edit }: PatchedFile, history: Histo
 
 async function literalsOfTests(failures: readonly Failure[]): Promise<Set<string>> {
   const lines = await Promise.all(
-    failures.map(({ test }) => (test ? codeLines(test.file.path, test.file.text, test.startRow, test.endRow) : [])),
+    failures.flatMap(({ test }) => (test ? codeLines(test.file.path, test.file.text, test.startRow, test.endRow) : [])),
   );
   // Where the test's code was not found, its failure still shows the values.
   const printed = failures.flatMap(({ test, text }) =>
