@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Interpreter } from './interpreter.js';
 
@@ -48,6 +48,15 @@ export function findOnPath(program: string, searchPath = ''): string | undefined
   const name = process.platform === 'win32' ? `${program}.exe` : program;
   const files = searchPath.split(path.delimiter).map((folder) => path.resolve(folder, name));
   return files.find((file) => existsSync(file));
+}
+
+/** The absolute paths of the regular files on disk below a folder, dependencies and git's data aside. */
+export function filesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (entry.isDirectory()) return /^(node_modules|\.git)$/.test(entry.name) ? [] : filesIn(file);
+    return entry.isFile() ? [file] : [];
+  });
 }
 
 export function filesBelow(folder: string, files: readonly string[]): readonly string[] {

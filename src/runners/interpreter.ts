@@ -78,13 +78,18 @@ async function locate(root: string, folder: string, selected: string | undefined
   return (await resolve(first)) ?? (await resolve(second));
 }
 
-/** The environment that `environment.yml` names, among those that conda, mamba and micromamba have registered. */
+/** The environment that `environment.yml` names. */
 async function condaPrefix(root: string, folder: string): Promise<string | undefined> {
   const text = upwards(folder)
     .flatMap((above) => ['environment.yml', 'environment.yaml'].map((name) => readText(root, above, name)))
     .find(Boolean);
   if (!text) return undefined;
   const name = (await import('yaml')).parseDocument(text).get('name');
+  return typeof name === 'string' ? findCondaPrefix(name) : undefined;
+}
+
+/** Looks among the environments that conda, mamba and micromamba have registered. */
+export function findCondaPrefix(name: string): string | undefined {
   const prefixes = [
     process.env.CONDA_PREFIX ?? '',
     ...readText(os.homedir(), '.conda/environments.txt').split(/\r?\n/),

@@ -1,8 +1,9 @@
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
 import { installedPath } from '../workspace/installation.js';
-import { readIn } from './folder.js';
+import { filesIn, readIn } from './folder.js';
 import { addNodeOption, hookNodeWithCoverage } from './hooks.js';
 import { isJavaScriptTest } from './node-package.js';
 import type { Launch, Runner } from './runner.js';
@@ -23,7 +24,9 @@ export const nodeTest: Runner = {
     return joinWords(['node', '--test', ...(tests.every((file) => foundByNode.test(file)) ? [] : tests)]);
   },
 
-  recognises: (words) => /^(node|tsx)$/.test(programName(words[0])) && words.includes('--test'),
+  recognises: (words, script) =>
+    /^(node|tsx)$/.test(programName(words[0])) &&
+    (words.includes('--test') || (/['"]node:test['"]/.test(script) && !/\brun\(\{/.test(script))),
 
   prepare(launch) {
     hookNodeWithCoverage(launch);
@@ -74,9 +77,16 @@ function narrow(launch: Launch, command: string[]): void {
   const isListed = (file: string): boolean =>
     paths.length === 0 ||
     paths.some((one) => !one || file === one || file.startsWith(`${one}/`) || picomatch.isMatch(file, one));
-  const files = [...new Set(only.map(({ unit }) => relative(path.join(launch.root, unit))))].filter(isListed);
-  // A test that a shared module declares has that module as its file, and only the whole command reaches it.
-  const reached = only.every(({ unit }) => isJavaScriptTest(unit) || paths.length > 0) && files.length > 0;
+  const units = [...new Set(only.map(({ unit }) => path.join(launch.root, unit)))];
+  const isTest = (file: string): boolean => (paths.length > 0 ? /\.[cm]?[jt]s$/ : foundByNode).test(file);
+  const files = units
+    .flatMap((unit) =>
+      statSync(unit, { throwIfNoEntry: false })?.isDirectory()
+        ? filesIn(unit).map(relative).filter(isTest)
+        : [relative(unit)],
+    )
+    .filter(isListed);
+  const reached = files.length > 0;
   const names = only.every((test) => test.names.length > 0) ? new Set(only.flatMap((test) => test.names)) : [];
   const patterns = [...names].map((name) => `--test-name-pattern=^${escapeRegExp(name).replaceAll('\0', '\\0')}$`);
   const flags = words.filter((word, index) => !isPath(word, index));

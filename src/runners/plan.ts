@@ -6,14 +6,21 @@ import { UserError } from '../workspace/user-error.js';
 import { planBuilds, withSourceMaps } from './builds.js';
 import { type Detected, detectCommands } from './detect.js';
 import { isDependency, readText, relativeTo } from './folder.js';
-import { findInterpreter, findVenv, type Interpreter, isEnvironment, pythonOf } from './interpreter.js';
+import {
+  findCondaPrefix,
+  findInterpreter,
+  findVenv,
+  type Interpreter,
+  isEnvironment,
+  pythonOf,
+} from './interpreter.js';
 import { packageManager } from './node-package.js';
 import { pythonManifest } from './python-project.js';
 import { assignRoles, type PlannedStep } from './roles.js';
 import { runners } from './runners.js';
 import { expandScripts } from './scripts.js';
 import { joinWords, parseSteps, programName } from './step.js';
-import { unwrap } from './wrappers.js';
+import { condaEnvironment, unwrap } from './wrappers.js';
 
 export interface TestPlan {
   /** As shown to the user. */
@@ -78,7 +85,7 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
 
   const folders = manifests.filter((file) => file.endsWith('package.json')).map((file) => path.posix.dirname(file));
   const all = commands.flatMap((one) =>
-    assignRoles(expandScripts(parseSteps(one.command, one.cwd), { root, folders })),
+    assignRoles(expandScripts(parseSteps(one.command, one.cwd), { root, folders }), root),
   );
   const kept = source === 'detected' ? all.filter((step) => step.role === 'test' || step.role === 'build') : all;
   const { missing, unbuiltTests } = await planBuilds(kept, files, { root, folders });
@@ -134,7 +141,10 @@ function isJson(text: string): boolean {
 /** The interpreter that a command names by its path, or by the path of a script in its environment. */
 function namedInterpreter(root: string, steps: readonly PlannedStep[]): string | undefined {
   for (const step of steps) {
-    const [program = ''] = step.words ? unwrap(step.words).words : step.text.split(/\s/);
+    const { wrappers, words } = unwrap(step.words ?? step.text.split(/\s+/));
+    const conda = wrappers.map((wrapper) => condaEnvironment(wrapper.words)).find(Boolean);
+    if (conda) return pythonOf(findCondaPrefix(conda) ?? path.resolve(root, step.cwd, conda));
+    const [program = ''] = words;
     const file = path.resolve(root, step.cwd, program);
     if (!/[\\/]/.test(program) || !existsSync(file)) continue;
     if (/^python[\d.]*$/.test(programName(program))) return file;

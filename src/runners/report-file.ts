@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import type { ProjectConfig } from '../workspace/config.js';
-import { readText, relativeTo } from './folder.js';
+import { filesIn, readText, relativeTo } from './folder.js';
 import { readJunit } from './junit.js';
 import type { Launch, Listener, Report } from './runner.js';
 import { listenToTap } from './tap.js';
@@ -53,11 +53,7 @@ function reportFiles(root: string, pattern: string, format: Configured['format']
   if (!relativeTo(root, start) || !existsSync(start)) return [];
   if (statSync(start).isFile()) return [start];
   const matches = picomatch(glob || (format === 'junit' ? '*.xml' : '*.tap'), { dot: true });
-  const walk = (folder: string): string[] =>
-    readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-      const file = path.join(folder, entry.name);
-      if (entry.isDirectory()) return /^(node_modules|\.git)$/.test(entry.name) ? [] : walk(file);
-      return entry.isFile() && matches(relativeTo(start, file) ?? '') ? [file] : [];
-    });
-  return walk(start).sort();
+  return filesIn(start)
+    .filter((file) => matches(relativeTo(start, file) ?? ''))
+    .sort();
 }

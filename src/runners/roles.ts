@@ -1,3 +1,4 @@
+import { readText } from './folder.js';
 import { runners } from './runners.js';
 import { programName, type Step } from './step.js';
 import { unwrap } from './wrappers.js';
@@ -14,10 +15,12 @@ export interface PlannedStep extends Step {
   runner?: string;
 }
 
-export function assignRoles(steps: readonly Step[]): PlannedStep[] {
+export function assignRoles(steps: readonly Step[], root: string): PlannedStep[] {
   const planned = steps.map((step): PlannedStep => {
     const words = step.words && unwrap(step.words).words;
-    const runner = words && runners.find((one) => one.recognises(words))?.name;
+    const [, file = '', ...rest] = words ?? [];
+    const script = /\.(py|[cm]?[jt]s)$/.test(file) && rest.length === 0 ? readText(root, step.cwd, file) : '';
+    const runner = words && runners.find((one) => one.recognises(words, script))?.name;
     return { ...step, runner, role: runner ? 'test' : roleOf(step) };
   });
   if (planned.some((step) => step.role === 'test')) return planned;

@@ -15,7 +15,7 @@ import type { SourceMaps } from './source-maps.js';
 import { joinWords, programName } from './step.js';
 import type { ExecutedLines, Rerun, TestRun } from './test-run.js';
 import { readV8Coverage } from './v8-coverage.js';
-import { unwrap, type Unwrapped } from './wrappers.js';
+import { condaEnvironment, unwrap, type Unwrapped } from './wrappers.js';
 
 export interface StepRun extends Pick<TestRun, 'ending' | 'exitCode' | 'output' | 'durationMs'> {
   reports: Report[];
@@ -43,7 +43,8 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
   const env = usesBins ? scriptEnv(root, step.script?.folder ?? step.cwd, step.script?.name, options.env) : options.env;
   const launch: Launch = {
     words: runner && words,
-    env: { CI: 'true', ...env, ...step.env, ...keptPaths(step, env) },
+    // Tools that we do not know take CI to mean that nobody is watching.
+    env: { ...(step.role === 'test' && !runner && { CI: 'true' }), ...env, ...step.env, ...keptPaths(step, env) },
     root,
     cwd: path.join(root, step.cwd),
     scratch,
@@ -58,7 +59,7 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
   const needed = wrappers.filter((wrapper) => isNeeded(wrapper, launch, step, request));
   const argv = step.words && [
     ...needed.flatMap((wrapper) => wrapper.words),
-    ...inSandbox(launch.words ?? words, step, request),
+    ...inSandbox(launch.words ?? words, needed, step, request),
   ];
   const lines = splitLines((line) => listeners.forEach((listener) => listener.onLine(line)));
   const start = (): ReturnType<RunOptions['execute']> =>
@@ -102,10 +103,17 @@ function isNeeded(
 }
 
 /** Puts the sandbox's interpreter, or the script beside it, where the command names the project's. */
-function inSandbox(words: string[], step: PlannedStep, { plan, options }: StepRequest): string[] {
+function inSandbox(
+  words: string[],
+  wrappers: Unwrapped['wrappers'],
+  step: PlannedStep,
+  { plan, options }: StepRequest,
+): string[] {
   const [program = '', ...rest] = words;
-  if (!plan.python || !/[\\/]/.test(program)) return words;
-  const real = path.resolve(plan.root, step.cwd, program);
+  const isPath = /[\\/]/.test(program);
+  // conda puts the real environment first on PATH.
+  if (!plan.python || !(isPath || wrappers.some((wrapper) => condaEnvironment(wrapper.words)))) return words;
+  const real = isPath ? path.resolve(plan.root, step.cwd, program) : path.join(path.dirname(plan.python), program);
   if (path.dirname(real) !== path.dirname(plan.python)) return words;
   const python = options.python ?? plan.python;
   const beside = real === plan.python ? python : path.join(path.dirname(python), path.basename(real));

@@ -6,8 +6,8 @@ export interface Runner {
   language: 'python' | 'javascript' | 'go' | 'rust';
   /** The command that runs the tests of `folder`, if they are this runner's. */
   detect(folder: Folder): Promise<string | undefined> | string | undefined;
-  /** Whether these words, which start at the program, start this runner. */
-  recognises(words: readonly string[]): boolean;
+  /** Whether these words, which start at the program, start this runner. `script` is the text of a lone argument. */
+  recognises(words: readonly string[], script: string): boolean;
   /**
    * Changes `launch` so that the runner reports, and runs only what is asked. A command that we cannot read is
    * prepared by every runner, through its environment alone. A runner that reports on its output gives a listener.

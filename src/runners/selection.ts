@@ -22,6 +22,15 @@ export function selectionOf(
   return reruns.map(({ runner, unit }) => ({ runner, unit: path.posix.dirname(unit), names: [] }));
 }
 
+/** The steps up to the last that runs one of these tests, without checks, chores and other runners. */
+export function stepsFor(steps: readonly PlannedStep[], only: readonly Rerun[]): PlannedStep[] {
+  const runs = (step: PlannedStep, rerun: Rerun): boolean => step.role === 'test' && mayRun(step, rerun);
+  const allSeen = only.every((rerun) => steps.some((step) => step.runner && runs(step, rerun)));
+  const isWanted = (step: PlannedStep): boolean => only.some((rerun) => runs(step, rerun));
+  const last = steps.findLastIndex((step) => isWanted(step) && (step.runner || !allSeen));
+  return steps.slice(0, last + 1).filter((step) => step.role === 'build' || isWanted(step));
+}
+
 export function mayRun(step: PlannedStep, { runner, unit }: Rerun): boolean {
   if (!step.runner) return true;
   // A command may name tests outside its folder, and a workspace's member may run them all.

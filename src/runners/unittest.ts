@@ -2,6 +2,7 @@ import path from 'node:path';
 import { hookPython } from './hooks.js';
 import { pythonCommand, pythonModule, pythonTests } from './python-project.js';
 import type { Runner } from './runner.js';
+import { programName } from './step.js';
 
 export const unittest: Runner = {
   name: 'unittest',
@@ -27,7 +28,9 @@ export const unittest: Runner = {
     return pythonCommand(folder, ['-m', 'unittest', ...(options.length > 0 ? ['discover', ...options] : [])]);
   },
 
-  recognises: (words) => pythonModule(words) === 'unittest',
+  recognises: (words, script) =>
+    pythonModule(words) === 'unittest' ||
+    (/^python/.test(programName(words[0])) && /^\s*unittest\.main\(/m.test(script)),
 
   prepare: hookPython,
 };

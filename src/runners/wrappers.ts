@@ -22,6 +22,13 @@ export function unwrap(command: readonly string[]): Unwrapped {
   }
 }
 
+/** The name or the folder of the environment that `conda run` is given. */
+export function condaEnvironment(wrapper: readonly string[]): string | undefined {
+  if (!/^(conda|mamba|micromamba)$/.test(programName(wrapper[0]))) return undefined;
+  const words = wrapper.flatMap((word) => word.split('='));
+  return words.find((_word, index) => /^(-[np]|--name|--prefix)$/.test(words[index - 1] ?? ''));
+}
+
 const openings: [RegExp, WrapperKind][] = [
   [/^(uv|poetry|pdm|pipenv|conda|mamba|micromamba) run /, 'python'],
   [/^(npx|(npm|pnpm|yarn) exec|(pnpm|yarn)(?= [^-])(?! (run|add|dlx|workspaces?) )) /, 'node'],

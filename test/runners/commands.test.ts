@@ -177,6 +177,29 @@ describe('the shape of a suite', () => {
     assert.deepEqual(statuses(await project.run({ only })), { 'a.test.js > a > b': 'failed' });
   });
 
+  it('reaches a test that a shared module declares', async () => {
+    const project = await openProject({
+      'cases.js': `${nodeTest}exports.declare = () => it('a', () => assert.fail());`,
+      'a.test.js': "require('./cases').declare();",
+      'package.json': packageJson({ test: 'node --test' }),
+    });
+    const only = (await project.run()).tests;
+    assert.deepEqual(statuses(await project.run({ only })), { 'cases.js > a': 'failed' });
+  });
+
+  it('expects results from a test file that is started by itself', async () => {
+    const files = { 'fee.js': 'process.exit(0);', 'check.js': `${nodeTest}require('./fee'); it('a', () => {});` };
+    const run = await runOnce(files, { command: 'node check.js' });
+    assert.deepEqual([run.evidence, isGreen(run)], ['per-test', false]);
+  });
+
+  it('goes on to a second runner after red tests, and to nothing else', async () => {
+    const files = { 'a.js': `${nodeTest}it('a', () => assert.fail());`, 'b.js': `${nodeTest}it('b', () => {});` };
+    const run = await runOnce(files, { command: 'node --test a.js && node --test b.js && echo published' });
+    assert.deepEqual(statuses(run), { 'a.js > a': 'failed', 'b.js > b': 'passed' });
+    assert.doesNotMatch(run.output, /published/);
+  });
+
   it('counts a script of plain assertions as one test', async () => {
     const project = await openProject({ 'a.test.js': "require('node:assert').equal(1, 2);" });
     const baseline = await project.run();

@@ -14,7 +14,7 @@ module.exports = class Reporter {
       'watch',
       'watchAll',
       'watchman',
-      'ci',
+
       'testLocationInResults',
       'u',
       'updateSnapshot',
@@ -22,7 +22,7 @@ module.exports = class Reporter {
       'onlyChanged',
     ];
     const valued = [];
-    const added = ['--watch=false', '--watchAll=false', '--watchman=false', '--ci', '--testLocationInResults'];
+    const added = ['--watch=false', '--watchAll=false', '--watchman=false', '--testLocationInResults'];
     if (!process.argv.some((word) => /^(-b|--bail)/.test(word))) added.push('--bail=0');
     if (!process.argv.some((word) => word.startsWith('--reporters'))) added.push('--reporters=default');
     if (request.only || request.coverage) {

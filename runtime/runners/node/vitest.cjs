@@ -9,10 +9,11 @@ function attach() {
   const coverageFolder = path.join(request.folder, 'v8');
   delete process.env.NODE_V8_COVERAGE;
   if (/^(watch|dev)$/.test(process.argv[2] ?? '')) process.argv[2] = 'run';
-  const switches = ['-w', '--watch', '--run', '--ui', '--open', '-u', '--update'];
+  const switches = ['-w', '--watch', '--run', '--allowOnly', '--ui', '--open', '-u', '--update'];
   const valued = ['--bail'];
   const added = [
     '--run',
+    '--allowOnly',
     '--bail=0',
     '--reporter=default',
     `--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`,
