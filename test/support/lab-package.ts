@@ -5,15 +5,19 @@ import { npm, runOrFail } from '../../scripts/lab/programs.mjs';
 import { labOllama } from './lab.js';
 import { startScriptedOllama } from './scripted-ollama.js';
 
-/** The model of test/package: the lab model when CLOSED_LOOP_PACKAGE_MODEL is `lab`, else a script that mends the first sample. */
-export async function packageModel() {
-  if (process.env.CLOSED_LOOP_PACKAGE_MODEL === 'lab') return { ...(await labOllama()), close: async () => {} };
-  const mended = `function parcelPrice(basePrice, pricePerKilo, kilos) {
+/** A model's reply that mends the first sample. */
+export const sampleReply = `\`\`\`js
+function parcelPrice(basePrice, pricePerKilo, kilos) {
   const weightPrice = pricePerKilo * kilos;
   return basePrice + weightPrice;
-}`;
+}
+\`\`\``;
+
+/** The model of test/package: the lab model when CLOSED_LOOP_PACKAGE_MODEL is `lab`, else a scripted one. */
+export async function packageModel() {
+  if (process.env.CLOSED_LOOP_PACKAGE_MODEL === 'lab') return { ...(await labOllama()), close: async () => {} };
   const model = 'scripted-coder:1b';
-  const { host, close } = await startScriptedOllama({ models: [model], chat: `\`\`\`js\n${mended}\n\`\`\`` });
+  const { host, close } = await startScriptedOllama({ models: [model], chat: sampleReply });
   return { host, model, close };
 }
 
