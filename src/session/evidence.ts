@@ -82,9 +82,7 @@ export function gatherEvidence(
   const later = once(async () => {
     if (facts.judgedAt || timeline.isUncommitted || !timeline.lastChanged) return [];
     const commits = await window();
-    const earlier = new Set([timeline.lastChanged.hash]);
-    const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
-    for (const hash of earlier) byHash.get(hash)?.parents.forEach((parent) => earlier.add(parent));
+    const earlier = ancestryWithin(commits, [timeline.lastChanged.hash]);
     return commits.filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
   });
   const squashes = once(async () => {
@@ -109,6 +107,14 @@ export function gatherEvidence(
     carriesId,
     squashWith: async (words) => (await squashes()).find(({ text }) => text.includes(words.toLowerCase()))?.commit,
   };
+}
+
+/** `tips` and their ancestors among `commits`. */
+export function ancestryWithin(commits: Commit[], tips: string[]): Set<string> {
+  const reached = new Set(tips);
+  const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
+  for (const hash of reached) byHash.get(hash)?.parents.forEach((parent) => reached.add(parent));
+  return reached;
 }
 
 /** A plain number or word could be anything in a subject, so it needs "session" before it or brackets around it. */

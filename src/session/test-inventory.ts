@@ -19,7 +19,7 @@ export interface FileVersions {
   after: string;
 }
 
-const testPath = /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)tests?[_.][^/]*$|[._-](tests?|spec)\.\w+$|Tests?\.\w+$/i;
+const testPath = /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)tests?[_.][^/]*$|[._-](tests?|spec)\.\w+$/i;
 const declarations = [
   /^(?:async )?def (test\w*)\(/,
   /^func (Test\w+)\(/,
@@ -38,7 +38,10 @@ const conditional = /skip(if|unless)(?!\(\s*true)|cfg_attr|Disabled(On|If)|skip:
 /** Rust keeps tests in the file that they test. Fixtures only look like tests. */
 export function mayHoldTests(path: string): boolean {
   if (/(^|\/)(fixtures?|testdata|node_modules|vendor)\//.test(path)) return false;
-  return path.endsWith('.rs') || (/\.(py|[cm]?[jt]sx?|go|java|kt|cs|rb|ps1)$/.test(path) && testPath.test(path));
+  return (
+    /\.rs$|Tests?\.(java|kt|cs)$/.test(path) ||
+    (/\.(py|[cm]?[jt]sx?|go|java|kt|cs|rb|ps1)$/.test(path) && testPath.test(path))
+  );
 }
 
 /** The tests that a set of changes skips or deletes. One that moved to another file, or was renamed, is not lost. */

@@ -1,11 +1,11 @@
 import type { CommitClaim } from '../claims/commits.js';
-import type { Evidence } from '../evidence.js';
-import { short } from '../history.js';
+import { ancestryWithin, type Evidence } from '../evidence.js';
+import { short, type Commit } from '../history.js';
 import { listed, skip, verdictOf, type Finding, type Verdict } from '../report.js';
 
 export async function checkCommits(evidence: Evidence): Promise<Verdict> {
   const claims = evidence.claims.commits;
-  const [resolved, later] = await Promise.all([evidence.resolved(), evidence.later()]);
+  const [resolved, later] = await Promise.all([evidence.resolved(), withoutAnEntry(evidence)]);
   const unreachable = await unreachableAmong(evidence, [...resolved.values()]);
   const findings: Finding[] = [];
   for (const claim of claims) {
@@ -34,6 +34,19 @@ export async function checkCommits(evidence: Evidence): Promise<Verdict> {
       ? skip('The entry cites no commit of its own')
       : verdictOf(findings, `${claims.length} cited commit(s) are in this history`);
   return { ...verdict, claims: { found: claims.length, checked } };
+}
+
+/** An entry of an earlier date may have been merged since, and covers the commits up to its own. */
+async function withoutAnEntry({ later, window, project }: Evidence): Promise<Commit[]> {
+  const commits = await window();
+  const adding = commits.filter(({ changes }) =>
+    changes.some(({ kind, path }) => kind === 'A' && project.layout.isJournalFile(path)),
+  );
+  const covered = ancestryWithin(
+    commits,
+    adding.map((commit) => commit.hash),
+  );
+  return (await later()).filter((commit) => !covered.has(commit.hash));
 }
 
 async function judgeMissing(evidence: Evidence, claim: CommitClaim): Promise<Finding> {

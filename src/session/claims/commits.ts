@@ -21,7 +21,7 @@ const commitsTitle =
 /** The hashes that an entry gives as its own work. */
 export function commitClaimsOf(statements: Statement[]): CommitClaim[] {
   const claims = new Map<string, CommitClaim>();
-  const others = new Set<string>();
+
   for (const statement of statements) {
     let previous: { end: number; reading: Reading } | undefined;
     for (const match of statement.text.matchAll(hashPattern)) {
@@ -29,18 +29,18 @@ export function commitClaimsOf(statements: Statement[]): CommitClaim[] {
       const inList = previous && /^[\s`,]*(and|&|\+)?[\s`]*$/i.test(statement.text.slice(previous.end, match.index));
       const reading = inList && previous ? previous.reading : readHash(statement, match.index, hash);
       previous = { end: match.index + hash.length, reading };
-      if (reading === 'other') others.add(hash);
-      if (reading !== 'firm' && reading !== 'loose') continue;
+
+      if (!reading) continue;
       const context = [statement.block.text, statement.block.parents.at(-1)?.text].join(' ');
       const isForeign = otherPlace.test(context) || /https?:\/\/\S+\/commits?\//.test(context);
       const firm = reading === 'firm' && !isForeign;
       if (!claims.get(hash)?.firm) claims.set(hash, { hash, line: statement.line, firm, isForeign });
     }
   }
-  return [...claims.values()].map((claim) => (others.has(claim.hash) ? { ...claim, firm: false } : claim));
+  return [...claims.values()];
 }
 
-type Reading = 'firm' | 'loose' | 'other' | undefined;
+type Reading = 'firm' | 'loose' | undefined;
 
 function readHash({ text, block, column, isFirst }: Statement, start: number, hash: string): Reading {
   const [before, after] = [text.slice(0, start), text.slice(start + hash.length)];
@@ -56,13 +56,13 @@ function readHash({ text, block, column, isFirst }: Statement, start: number, ha
   const isStated = /\bcommitted\b[^,]{0,30}$|^\W*((final|ending|end|fix|merge|new) )?commits?( (sha|hash))?\W*$/i.test(
     clause,
   );
-  if (!isListed && !isStated && (notOwn.test(clause) || notOwn.test(rowTitle))) return 'other';
+  if (!isListed && !isStated && (notOwn.test(clause) || notOwn.test(rowTitle))) return undefined;
   if (
     isDisowned(lead) ||
     (!isListed && /^\W*(\(?(from|by|in) )?(session \w*\d|.{0,20}\b(introduced|broke|caused)\b)/i.test(after))
   )
-    return 'other';
-  if (!isListed && earlierWork.test(wordsOf(after))) return 'other';
+    return undefined;
+  if (!isListed && earlierWork.test(wordsOf(after))) return undefined;
   const isMixed = /\d/.test(hash) && /[a-f]/.test(hash);
   if (!isMixed && (/^(19|20)\d{6}/.test(hash) || !(isListed || /commit\w*( \w+)?\W*$/i.test(lead)))) return undefined;
   if (isListed) return 'firm';
@@ -71,7 +71,8 @@ function readHash({ text, block, column, isFirst }: Statement, start: number, ha
     const tells = /^\W*commit\W*$/i.test(lead) && !lead.includes(':') && /^`? [a-z]/i.test(after);
     return tells || /\b(is|was|are|were|has|had)\b(?! (committed|pushed|fixed|in\b))/i.test(clause) ? 'loose' : 'firm';
   }
-  if (/(\/commits?\/|@)$/.test(before)) return 'loose';
+  if (/\/commits?\/$/.test(before) || (before.endsWith('@') && namesCommit.test(wordsOf(before.replace(/\S+$/, '')))))
+    return 'loose';
   if (otherId.test(lead) || hash.length === 32) return undefined;
   const isOwnDeed =
     /^\W*(i |we )?(\w+ed|wrote|rewrote|made|built|split)\b/i.test(lead) &&

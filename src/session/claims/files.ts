@@ -1,6 +1,6 @@
 import { labelOf } from '../journal/fields.js';
 import { baseName } from '../records.js';
-import { pathsIn, type PathMention } from './paths.js';
+import { isSourceFile, pathsIn, type PathMention } from './paths.js';
 import { earlierWork, isDisowned, otherPlace, wordsOf, type Claim, type Statement } from './statements.js';
 
 export interface FileClaim extends Claim {
@@ -28,6 +28,9 @@ const afterObject =
   /^\s*($|[.,;:!(—–→-]|(and|with|so|for|that|which|by|per|accordingly|to|covering|containing|using|documenting|describing|from scratch|file|module|script)\b(?! support))/i;
 const purpose =
   /^\s*to (cover|test|check|verify|hold|handle|document|describe|explain|track|record|guard|validate|pin|prove|catch|run|parse|compute|provide|support|keep|share|reproduce|implement|manage)\b/i;
+/** Words after which a path is what the work was about, and not where it was done. */
+const pointsAway =
+  /\b(for|about|like|as|that|which|when|where|by|so|\w+ing\s+§|found|seen|caused|reported|described|defined|used|similar|links?|references?|pointers?|calls?|paths?|imports?|support|fallback|default|output|copy|copies|code from)\b/i;
 const undone =
   /\b(revert\w*|roll(ed)? back|undid|undone|discard\w*|stash\w*|restor\w+|backed out|threw|thrown|scratch|temporar\w+|temp|throwaway|one-off|locally|uncommitted|untracked|not committed|abandon\w*|changed (it )?back)\b/i;
 const removed = /\b(delet\w+|remov\w+|renam\w+|moved|dropp\w+|replac\w+|merged|folded)\b/i;
@@ -84,8 +87,10 @@ function nextInList(previous: Reading, after: string): Reading | undefined {
   return afterObject.test(after) ? previous : undefined;
 }
 
-function readSentence({ text }: Statement, { start, end }: PathMention): Reading | undefined {
+function readSentence({ text }: Statement, { path, start, end }: PathMention): Reading | undefined {
   const [before, after] = [wordsOf(text.slice(0, start)), text.slice(end)];
+  if (/\b\d[\d,]* new (lines|tests) (in|across)\s+$/i.test(before) && !isDisowned(before))
+    return { verb: 'changed', firm: true };
   const verb = [...before.matchAll(anyVerb)].at(-1);
   if (!verb) {
     const passive = new RegExp(
@@ -102,7 +107,9 @@ function readSentence({ text }: Statement, { start, end }: PathMention): Reading
   if (isDisowned(lead) || isDisowned(middle)) return undefined;
   const isOwn = ownSubject.test(lead) && !/\b([Hh]e|[Ss]he|[Tt]hey|who|which|that|bot|CI)\b|@\w/.test(lead);
   const isLabel = /^\s*(at\s*)?:|^\s*at\s*$/.test(middle) && lead.split(' ').length < 5 && !/\blast\b/i.test(lead);
-  if (filler.test(middle) && !verb[3]) {
+  if (filler.test(middle) && verb[3])
+    return isOwn && /^split/i.test(verb[0]) ? { verb: 'used', firm: isSourceFile(path) } : undefined;
+  if (filler.test(middle)) {
     if (!isOwn && !isLabel) return undefined;
     if (!verb[1])
       return { verb: 'changed', firm: afterObject.test(after) && !/^\s*(to|→|->)\s*(`|\S+\.\w)/.test(after) };
@@ -116,24 +123,40 @@ function readSentence({ text }: Statement, { start, end }: PathMention): Reading
       ? undefined
       : { verb: 'created', firm: afterObject.test(after) && !/^(generated|built)/i.test(verb[0]) };
   }
-  const [, object, preposition, fresh] =
-    /^(.*?)\b(in|into|to|across)\s+(?:the\s+)?(a new\s+(?:\w+\s+)?|new\s+)?$/i.exec(middle) ?? [];
+  if (!isOwn) return verb[3] && /^\s*in\s*$/i.test(middle) ? { verb: 'used', firm: false } : undefined;
+  return readPlace(verb, middle, path, after);
+}
+
+/** A path that is where the deed was done: "added a limit to", "fixed the rounding in", "split it into". */
+function readPlace(verb: RegExpExecArray, middle: string, path: string, after: string): Reading | undefined {
+  const [, object, preposition = '', fresh] =
+    /^(.*?)\b(in|into|to|across|from|out of|through)\s+(?:the\s+)?((?:a new|new|its own|their own)\s+(?:\w+\s+)?)?$/i.exec(
+      middle,
+    ) ?? [];
   if (object === undefined) return undefined;
-  if (!isOwn) return verb[3] && !object.trim() ? { verb: 'used', firm: false } : undefined;
-  if (fresh) return { verb: 'created', firm: afterObject.test(after) };
-  const pointsAway =
-    /[,;:—(]|\b(for|of|about|from|like|as|that|which|when|where|by|with|on|at|in|to|and|so|\w+ing\s+§|found|seen|caused|reported|described|defined|used|similar|links?|references?|pointers?|calls?|paths?|imports?|support|fallback|default|output)\b/i;
+  const isPlace =
+    afterObject.test(after) || /^\s*(as|including|where|when|from|into|in|on|after|because|instead)\b/i.test(after);
+  if (fresh) return { verb: 'created', firm: isPlace && !pointsAway.test(object) };
+  const isPlain =
+    !pointsAway.test(object) &&
+    !/[,;:—(]|\b(of|with|on|at|in|to|and|from)\b/i.test(object) &&
+    object.trim().split(' ').length <= 6;
   const isSymptom =
     /^(fixed|corrected)/i.test(verb[0]) &&
     (/\b(tests?|fail\w*|crash\w*|errors?|warnings?|panics?|flak\w+)\b/i.test(object) || /\bby\b/.test(after));
-  const fits = verb[1]
-    ? true
+  const changesIt = verb[1]
+    ? /^(in|into|to)$/i
     : verb[2]
-      ? preposition?.toLowerCase() === 'in'
-      : /^(moved|extracted)/i.test(verb[0]) && !object.includes('§');
-  const firm =
-    fits && !pointsAway.test(object) && !isSymptom && object.trim().split(' ').length <= 6 && afterObject.test(after);
-  return { verb: firm ? 'changed' : 'used', firm };
+      ? /^in$/i
+      : /^(moved|extracted|removed|split)/i.test(verb[0]) && !object.includes('§')
+        ? /^(to|into|from|out of)$/i
+        : /^$/;
+  if (isPlain && isPlace && !isSymptom && changesIt.test(preposition)) return { verb: 'changed', firm: true };
+  // A data or settings file may be one that the program reads or writes. A source file that was worked in is the project's.
+  return {
+    verb: 'used',
+    firm: isPlace && isSourceFile(path) && !pointsAway.test(object) && (!verb[1] || !/^from$/i.test(preposition)),
+  };
 }
 
 /** A path that opens an item under a title such as "Files Modified". */

@@ -36,6 +36,10 @@ export function pathsIn(text: string): PathMention[] {
   return mentions;
 }
 
+export function isSourceFile(path: string): boolean {
+  return /\.(py|[cm]?[jt]sx?|rs|go|java|kt|rb|php|cs|swift|c|h|cc|cpp|sh|psm?1)$/i.test(path);
+}
+
 function decodeLink(target: string): string {
   try {
     return decodeURI(target);

@@ -21,6 +21,8 @@ const inlineRules = ['attention', 'autolink', 'characterEscape', 'characterRefer
 const blocksOnly = {
   disable: { null: [...inlineRules, 'labelEnd', 'labelStartImage', 'labelStartLink', 'htmlFlow', 'definition'] },
 };
+/** It serves as a heading below all others. */
+const boldLine = /^[^\w|*]{0,4}\*\*[^*\n:.!]{1,40}\*\*$/;
 const startsBlock =
   /^(?:\||[•◦▪–] |[^\w\s`("'[]*\s*(?:\*\*|__)[^*\n]{1,60}(?::(?:\*\*|__)|(?:\*\*|__)(?:\s*[:：—–-]|$))|\W{0,4}[A-Za-z][\w ]{0,30}[*_]?[:：](?:[\s*_]|$))/;
 
@@ -52,13 +54,18 @@ export function readBlocks(source: string, path: string, firstLine: number): Blo
     blocks.push(block);
     return block;
   };
+  const addHeading = (depth: number, line: number, title: string): void => {
+    while ((headings.at(-1)?.depth ?? 0) >= depth) headings.pop();
+    headings.push({ depth, block: add('heading', line, title, []) });
+  };
   const addParagraph = (raw: string, line: number, above: Block[], kind: 'item' | 'text'): Block | undefined => {
     let last: Block | undefined;
     let columns: string[] | undefined;
     for (const piece of piecesOf(raw)) {
       const at = line + piece.offset;
       if (/^\|?[\s:|-]+$/.test(piece.text)) continue;
-      if (piece.isHeader) columns = cellsOf(piece.text.replaceAll('**', ''));
+      if (above.length === 0 && boldLine.test(piece.text)) addHeading(7, at, piece.text);
+      else if (piece.isHeader) columns = cellsOf(piece.text.replaceAll('**', ''));
       else if (piece.text.startsWith('|') || (columns && piece.text.includes('|')))
         add('row', at, piece.text, above).columns = columns;
       else if (/^[•◦▪–] /.test(piece.text)) add('item', at, piece.text.slice(2), last ? [...above, last] : above);
@@ -77,18 +84,15 @@ export function readBlocks(source: string, path: string, firstLine: number): Blo
     const line = start?.line ?? 1;
     const raw = text.slice(start?.offset, end?.offset);
     if (node.type === 'heading') {
-      while ((headings.at(-1)?.depth ?? 0) >= node.depth) headings.pop();
       // A rule straight under a field makes Markdown see a heading where the author wrote none.
       if (/^[^#].*:.*\S.*\n/.test(raw)) addParagraph(raw, line, [], 'text');
-      else
-        headings.push({ depth: node.depth, block: add('heading', line, raw.replace(/^#+|\s#+$|\n[-= ]+$/g, ''), []) });
+      else addHeading(node.depth, line, raw.replace(/^#+|\s#+$|\n[-= ]+$/g, ''));
       lead = [];
     } else if (node.type === 'paragraph' && above.length === 0) {
       const isTable = raw.startsWith('|');
       const waiting = lead[0] && blocks.at(-1) === lead[0] && !startsBlock.test(raw);
       const last = addParagraph(raw, line, isTable || waiting ? lead : [], 'text');
-      const leads = last && (/[:：]$/.test(last.text) || /(^|\n)\W{0,3}\*\*[^*\n]+\*\*$/.test(raw));
-      if (!isTable) lead = leads ? [last] : [];
+      if (!isTable) lead = last && /[:：]$/.test(last.text) ? [last] : [];
     } else if (node.type === 'paragraph') {
       addParagraph(raw, line, above, 'text');
     } else if (node.type === 'list') {
@@ -124,7 +128,8 @@ function piecesOf(paragraph: string): { text: string; offset: number; isHeader: 
     const isHeader = text.includes('|') && /^(?=.*\|)(?=.*-)[\s:|-]+$/.test(lines[offset + 1] ?? '');
     const last = pieces.at(-1);
     inTable ||= isHeader;
-    if (last && !inTable && !startsBlock.test(text) && !/^[-=]+$/.test(text)) last.text += `\n${text}`;
+    if (last && !inTable && !startsBlock.test(text) && !boldLine.test(last.text) && !/^[-=]+$/.test(text))
+      last.text += `\n${text}`;
     else pieces.push({ text, offset, isHeader });
   });
   return pieces;

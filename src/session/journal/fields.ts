@@ -59,7 +59,7 @@ export function keyAndValue(text: string): [key: string, value: string] | undefi
 
 /** Text that holds a place and says nothing. */
 export function isPlaceholder(text: string): boolean {
-  const bare = text.replace(/^\[(ok|x| )\]|^[^\w([<{]+/i, '').replace(/[\s*_`.!]+$/, '');
+  const bare = text.replace(/^(\[(ok|x| )\])?[^\w([<{]*/i, '').replace(/[\s*_`.!]+$/, '');
   return (
     !/[a-z\d\u00c0-\u1fff\u3040-\ud7ff]/i.test(bare) ||
     /^[([]?(todo|tbd|tba|tbc|fixme|xxx+|wip|pending|placeholder|lorem ipsum.*|fill (me|this) in.*|to be (done|\w+ed|written)\b.{0,40})[)\]]?$/i.test(

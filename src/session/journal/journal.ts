@@ -104,23 +104,14 @@ function idOf(file: string): string {
   return id?.[1]?.toLowerCase() ?? stem;
 }
 
-/** An entry that is not yet committed is the newest. Then the date decides, and within a day the order of commits. */
+/** The date decides, and within a day the order of commits. */
 async function orderFiles(project: Project, sources: EntrySource[]): Promise<EntrySource[]> {
   const byName = (a: EntrySource, b: EntrySource): number =>
     a.date !== b.date ? ((a.date ?? '') < (b.date ?? '') ? 1 : -1) : naturally(a.path) < naturally(b.path) ? 1 : -1;
   const sorted = sources.toSorted(byName);
-  const { entries } = await project.status;
-  const moved = new Set(entries.filter(({ code }) => code.includes('D')).map((entry) => baseName(entry.path)));
-  const added = new Set(
-    entries
-      .filter(({ code, path: file }) => /[?A]/.test(code) && !moved.has(baseName(file)))
-      .map((entry) => entry.path),
-  );
-  const uncommitted = sorted.filter((source) => added.has(source.path));
-  const pool = uncommitted.length > 0 ? uncommitted : sorted;
   const latest = await newestFirst(
     project,
-    pool.filter((source) => source.date === pool[0]?.date),
+    sorted.filter((source) => source.date === sorted[0]?.date),
     (source) => source,
   );
   const taken = new Set(latest);

@@ -1,0 +1,102 @@
+import * as vscode from 'vscode';
+import type { CheckResult, Place, Report } from '../../session/report.js';
+import { basisTitles, oneLine } from '../../session/report-text.js';
+import { uriOf } from '../folders.js';
+import { withoutIcons } from '../plain-text.js';
+import type { SessionState } from './jobs.js';
+import { describeUncommitted, receiptWords, statusIcons, statusWords, summarize } from './summary.js';
+
+interface Row extends vscode.QuickPickItem {
+  go?: () => Thenable<unknown>;
+}
+
+const maxRowsPerCheck = 10;
+const plain = (text: string): string => withoutIcons(oneLine(text));
+const command =
+  (id: string, ...args: unknown[]) =>
+  (): Thenable<unknown> =>
+    vscode.commands.executeCommand(id, ...args);
+const separator = (label: string): Row => ({ label, kind: vscode.QuickPickItemKind.Separator });
+const sourceControl = command('workbench.view.scm');
+
+/** Lists the checks, and goes to the cause of the one that is picked. */
+export async function showChecks(state: SessionState, folder: vscode.Uri): Promise<void> {
+  const rows = state.kind === 'checked' ? rowsOf(state.report, state.repository.root, folder) : [reasonRow(state)];
+  const picked = await vscode.window.showQuickPick(rows, {
+    title: `Session check: ${summarize(state).text}`,
+    placeHolder: 'Pick a line to go to its cause',
+    matchOnDescription: true,
+    matchOnDetail: true,
+  });
+  await picked?.go?.();
+}
+
+function rowsOf(report: Report, root: string, folder: vscode.Uri): Row[] {
+  const runTests = command('closedLoop.verify', folder);
+  const actions = [
+    separator(''),
+    { label: '$(new-file) New journal entry', go: command('closedLoop.newJournalEntry') },
+  ];
+  if (report.mode !== 'entry') {
+    const tasks = report.checks.filter((check) => check.name === 'task_state' && check.findings.length > 0);
+    return [
+      {
+        label: `$(git-commit) ${describeUncommitted(report.uncommitted)}`,
+        description: 'Show Source Control',
+        go: sourceControl,
+      },
+      { label: '$(beaker) Run the tests', description: receiptWords[report.receipt ?? 'none'], go: runTests },
+      ...tasks.flatMap((check) => checkRows(check, report, root, runTests)),
+      ...actions,
+    ];
+  }
+  const groups = Object.entries(basisTitles).flatMap(([basis, title]) => [
+    separator(title),
+    ...report.checks
+      .filter((check) => check.basis === basis)
+      .flatMap((check) => checkRows(check, report, root, runTests)),
+  ]);
+  return [...groups, ...actions];
+}
+
+function checkRows(
+  { name, status, message, findings, at }: CheckResult,
+  report: Report,
+  root: string,
+  runTests: Row['go'],
+): Row[] {
+  const goTo = (place?: Place): Row['go'] => {
+    if (name === 'tests') return runTests;
+    return place && name !== 'git_clean' ? () => openPlace(root, place) : sourceControl;
+  };
+  const label = (shown: CheckResult['status']): string => `$(${statusIcons[shown]}) ${name}`;
+  if (findings.length === 0)
+    return [
+      { label: label(status), description: `${statusWords[status]}: ${plain(message)}`, go: goTo(at ?? report.entry) },
+    ];
+  return findings.slice(0, maxRowsPerCheck).map((finding) => {
+    const place = finding.evidence ?? finding.at;
+    const where =
+      name === 'tests' ? 'run the tests' : place ? plain(`${place.path}:${place.line}`) : 'show Source Control';
+    return {
+      label: label(finding.status),
+      description: `${statusWords[finding.status]} → ${where}`,
+      detail: plain(finding.message),
+      go: goTo(place ?? finding.at),
+    };
+  });
+}
+
+function reasonRow({ reason, repository }: SessionState & { kind: 'not-checkable' }): Row {
+  const [, path, line] = /^(.+?\.(?:md|markdown|json))(?::(\d+))?[: ]/.exec(reason) ?? [];
+  const go = path && repository ? () => openPlace(repository.root, { path, line: Number(line ?? 1) }) : sourceControl;
+  return { label: '$(question) Not checkable', detail: plain(reason), go };
+}
+
+async function openPlace(root: string, { path, line }: Place): Promise<void> {
+  const uri = await uriOf(root, path);
+  const exists = await vscode.workspace.fs.stat(uri).then(Boolean, () => false);
+  // A deleted test file can be seen only in the history.
+  if (exists) await vscode.window.showTextDocument(uri, { selection: new vscode.Range(line - 1, 0, line - 1, 0) });
+  else await sourceControl();
+}

@@ -1,0 +1,38 @@
+import * as vscode from 'vscode';
+import type { Place } from '../../session/report.js';
+import { oneLine } from '../../session/report-text.js';
+import { uriOf } from '../folders.js';
+import type { SessionState } from './jobs.js';
+
+const maxPerCheck = 50;
+
+/** Each failure that has a line. Without a journal nothing is claimed, so there are none. */
+export async function problemsOf(state: SessionState | undefined): Promise<[vscode.Uri, vscode.Diagnostic[]][]> {
+  if (state?.kind !== 'checked' || state.report.mode !== 'entry') return [];
+  const { root } = state.repository;
+  const problems: [vscode.Uri, vscode.Diagnostic[]][] = [];
+  for (const { name, findings } of state.report.checks) {
+    for (const { at = state.report.entry, evidence, message } of findings
+      .filter(({ status }) => status === 'fail')
+      .slice(0, maxPerCheck)) {
+      // Uncommitted work is no claim of the entry, and Source Control already shows it.
+      if (!at || name === 'git_clean') continue;
+      const text = oneLine(message)
+        .replace(/^(says|names)\b/, 'The entry $1')
+        .replace(/^./, (letter) => letter.toUpperCase());
+      const problem = new vscode.Diagnostic(rangeOf(at), text, vscode.DiagnosticSeverity.Error);
+      problem.source = 'Closed Loop';
+      problem.code = name;
+      if (evidence) {
+        const location = new vscode.Location(await uriOf(root, evidence.path), rangeOf(evidence));
+        problem.relatedInformation = [new vscode.DiagnosticRelatedInformation(location, 'The evidence')];
+      }
+      problems.push([await uriOf(root, at.path), [problem]]);
+    }
+  }
+  return problems;
+}
+
+function rangeOf({ line }: Place): vscode.Range {
+  return new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
+}

@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import type { Report } from '../../session/report.js';
+import { basisTitles, describeSubject, oneLine } from '../../session/report-text.js';
+import { withoutIcons } from '../plain-text.js';
+import type { SessionState } from './jobs.js';
+import { describeUncommitted, statusIcons, statusWords, summarize } from './summary.js';
+
+const maxTooltipMessage = 160;
+
+export function createStatusItem(): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem('closedLoop.session', vscode.StatusBarAlignment.Left);
+  item.name = 'Closed Loop: Session Check';
+  item.command = 'closedLoop.showChecks';
+  return item;
+}
+
+export function drawStatusItem(item: vscode.StatusBarItem, state: SessionState | undefined, folderName?: string): void {
+  if (!state) return item.hide();
+  const { icon, text } = summarize(state);
+  const tooltip = new vscode.MarkdownString('', true);
+  tooltip.appendMarkdown(`**Session check${folderName ? `: ${escaped(folderName)}` : ''}**\n\n`);
+  tooltip.appendMarkdown(state.kind === 'checked' ? describeChecks(state.report) : escaped(state.reason, Infinity));
+  item.text = `$(${icon}) ${text}`;
+  item.tooltip = tooltip;
+  item.accessibilityInformation = {
+    label: `Session check: ${text.replace(/open: (\d+)/, 'open, $1 failed')}. Show the checks.`,
+    role: 'button',
+  };
+  item.show();
+}
+
+function describeChecks(report: Report): string {
+  const notes = report.warnings.slice(0, 3).map((warning) => escaped(warning));
+  if (report.mode !== 'entry') {
+    const tests = report.checks.find((check) => check.name === 'tests')?.message ?? '';
+    return [
+      `$(git-commit) ${describeUncommitted(report.uncommitted)}`,
+      `$(beaker) ${escaped(tests)}`,
+      'No journal was found.',
+      ...notes,
+    ].join('\n\n');
+  }
+  const groups = Object.entries(basisTitles).map(([basis, title]) => {
+    const lines = report.checks
+      .filter((check) => check.basis === basis)
+      .map(
+        ({ status, name, message }) =>
+          `$(${statusIcons[status]}) \`${name}\` ${statusWords[status]}${status === 'fail' || status === 'warn' ? `: ${escaped(message)}` : ''}`,
+      );
+    return `**${title}**  \n${lines.join('  \n')}`;
+  });
+  return [escaped(describeSubject(report)), ...groups, ...notes].join('\n\n');
+}
+
+function escaped(text: string, maxLength = maxTooltipMessage): string {
+  const shown = text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
+  return withoutIcons(oneLine(shown)).replace(/[!-/:-@[-`{-~]/g, '\\$&');
+}

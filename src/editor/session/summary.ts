@@ -1,0 +1,61 @@
+import type { CheckStatus, ReceiptState } from '../../session/report.js';
+import { count } from '../plain-text.js';
+import type { SessionState } from './jobs.js';
+
+export interface Summary {
+  icon: string;
+  text: string;
+}
+
+export const statusIcons: Record<CheckStatus, string> = {
+  pass: 'pass',
+  fail: 'error',
+  warn: 'warning',
+  skip: 'circle-slash',
+};
+export const statusWords: Record<CheckStatus, string> = {
+  pass: 'passed',
+  fail: 'failed',
+  warn: 'cannot verify',
+  skip: 'skipped',
+};
+
+export const receiptWords: Record<ReceiptState, string> = {
+  green: 'tests pass',
+  red: 'tests fail',
+  'timed-out': 'tests timed out',
+  stale: 'changed since tests',
+  none: 'tests not run',
+};
+
+const shortReasons: Record<string, string> = {
+  'not-a-repository': 'no git repository',
+  'git-missing': 'git not found',
+  'git-refused': 'git refused',
+  'git-failed': 'git failed',
+  'bad-config': 'broken configuration',
+  'bad-front-matter': 'broken front matter',
+  'too-large': 'journal over a limit',
+  unreadable: 'unreadable journal',
+};
+
+/** The words of the status item. Without a journal, work in progress is only described. */
+export function summarize(state: SessionState): Summary {
+  if (state.kind === 'not-checkable') {
+    return { icon: 'question', text: `Loop not checkable: ${shortReasons[state.code ?? ''] ?? 'an error'}` };
+  }
+  const { mode, closed, checks, uncommitted, receipt = 'none', structureOnly } = state.report;
+  if (mode !== 'entry') {
+    const icon = receipt === 'green' ? 'pass' : 'beaker';
+    return { icon, text: `${describeUncommitted(uncommitted)}, ${receiptWords[receipt]}` };
+  }
+  if (!closed)
+    return { icon: 'issue-reopened', text: `Loop open: ${checks.filter((check) => check.status === 'fail').length}` };
+  const warned = checks.filter((check) => check.status === 'warn').length;
+  const remark = warned > 0 ? ` (${count(warned, 'warning')})` : structureOnly ? ' (structure only)' : '';
+  return { icon: 'pass', text: `Loop closed${remark}` };
+}
+
+export function describeUncommitted(files: number): string {
+  return files === 0 ? 'All committed' : `${files.toLocaleString('en')} uncommitted`;
+}

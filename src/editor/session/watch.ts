@@ -1,0 +1,37 @@
+import { watch, type FSWatcher } from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Repository } from './jobs.js';
+
+/**
+ * Calls back when git or a receipt changes. The editor's own watchers leave parts of git's directory out, and the git
+ * extension's events wait for the window's focus. A folder that does not exist yet is seen through its parent.
+ */
+export function watchGit({ gitDirectory }: Repository, onChange: () => void): vscode.Disposable {
+  const watchers = ['.', 'logs', 'closed-loop', 'closed-loop/receipts'].flatMap((folder): FSWatcher[] => {
+    try {
+      const watcher = watch(path.join(gitDirectory, folder), { persistent: false }, (_event, name) => {
+        if (!/\.(lock|part)$|^(FETCH_HEAD|hook\.json)$|fsmonitor|watchman/.test(name ?? '')) onChange();
+      });
+      return [watcher.on('error', () => watcher.close())];
+    } catch {
+      return [];
+    }
+  });
+  return new vscode.Disposable(() => watchers.forEach((watcher) => watcher.close()));
+}
+
+/** Calls back with each file of the workspace that is saved, made, changed or deleted, by anyone. */
+export function watchFiles(onChange: (uri: vscode.Uri) => void): vscode.Disposable {
+  const watcher = vscode.workspace.createFileSystemWatcher('**/*');
+  const report = (uri: vscode.Uri): void => {
+    if (!/\/(\.git\/(?!HEAD$)|(node_modules|__pycache__|\.venv)\/)/.test(uri.path)) onChange(uri);
+  };
+  return vscode.Disposable.from(
+    watcher,
+    watcher.onDidChange(report),
+    watcher.onDidCreate(report),
+    watcher.onDidDelete(report),
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => report(uri)),
+  );
+}
