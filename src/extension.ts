@@ -4,6 +4,7 @@ import { Drafts } from './editor/review/drafts.js';
 import { Review } from './editor/review/review.js';
 import { showWhetherUndoable } from './editor/review/undo.js';
 import { Runs } from './editor/run/runs.js';
+import { registerSessionCheck } from './editor/session/index.js';
 import { TestCommands } from './editor/setup/test-command.js';
 import { selectionActions } from './editor/start/starts.js';
 import { TerminalRuns } from './editor/start/terminal-runs.js';
@@ -29,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
   );
+  registerSessionCheck(context, log);
   showWhetherUndoable(context.workspaceState);
 
   // A worker that was killed leaves its sandbox behind.

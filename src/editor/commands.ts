@@ -5,7 +5,7 @@ import { errorEnding } from './next-steps.js';
 import { editProposal, retestProposal, runWholeSuite, savePatch, showReviewText } from './review/actions.js';
 import { apply, discard } from './review/apply.js';
 import { undo } from './review/undo.js';
-import { openAttempt, openAttemptOutput, openPlace } from './run/attempts.js';
+import { openAttempt, openPlace } from './run/attempts.js';
 import { forgetEnvAnswers } from './run/questions.js';
 import { verify, verifyPatch } from './run/verify.js';
 import { doctor } from './setup/doctor.js';
@@ -33,7 +33,6 @@ const commands: Record<string, Command> = {
   cancel: ({ runs }) => runs.cancel(),
   stopSearch: ({ runs }) => runs.stopSearch(),
   openAttempt,
-  openAttemptOutput,
   openPlace,
   apply,
   discard,

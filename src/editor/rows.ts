@@ -10,13 +10,12 @@ export interface Row {
   icon?: string;
   /** What the icon says, for a screen reader. */
   state?: string;
-  /** Picks the row's inline buttons in the manifest. */
-  kind?: string;
   onClick?: Button;
   children?: Row[];
 }
 
-const redrawDelayMs = 100;
+/** Longer than the editor's own debounce, which would hold back a steady stream of redraws for ever. */
+const redrawEveryMs = 500;
 
 /** A tree view that is drawn whole from one function. Redraws that come in a burst fold into one. */
 export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -24,6 +23,7 @@ export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable 
   readonly onDidChangeTreeData = this.changed.event;
   readonly view: vscode.TreeView<Row>;
   private timer?: NodeJS.Timeout;
+  private isStale = false;
 
   constructor(
     private readonly id: string,
@@ -44,7 +44,6 @@ export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable 
       description: row.description,
       tooltip: row.tooltip ?? [row.label, row.description].filter(Boolean).join('\n'),
       iconPath: row.icon ? new vscode.ThemeIcon(row.icon) : undefined,
-      contextValue: row.kind,
       collapsibleState: row.children ? Expanded : None,
       command: row.onClick && { title: row.onClick.title, command: row.onClick.command, arguments: row.onClick.args },
       accessibilityInformation: { label: [row.label, row.state, row.description].filter(Boolean).join(', ') },
@@ -52,10 +51,13 @@ export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable 
   }
 
   redraw(): void {
-    this.timer ??= setTimeout(() => {
+    this.isStale = this.timer !== undefined;
+    if (this.isStale) return;
+    this.changed.fire();
+    this.timer = setTimeout(() => {
       this.timer = undefined;
-      this.changed.fire();
-    }, redrawDelayMs);
+      if (this.isStale) this.redraw();
+    }, redrawEveryMs);
   }
 
   /** Leaves the keyboard where it is. */

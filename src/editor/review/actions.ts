@@ -7,6 +7,7 @@ import { info, showLog, warning, type Ending } from '../ending.js';
 import { endingWithoutFix, present, testInSandbox, type Tested } from '../run/fix.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
+import { withOriginOf } from './offer.js';
 import { reviewText } from './review-rows.js';
 
 export async function showReviewText({ review }: Workbench): Promise<void> {
@@ -26,12 +27,14 @@ export async function savePatch({ review }: Workbench): Promise<Ending | undefin
 }
 
 export async function runWholeSuite(workbench: Workbench): Promise<Ending | undefined> {
-  const { root, start, proposal } = workbench.review.require();
+  const offer = workbench.review.require();
+  const { root, start, proposal } = offer;
   const current = await currentBytes(root, proposal.changes);
   const changes = await runJob('carryOver', { changes: proposal.changes, current });
   const tested = await testInSandbox(workbench, start, (request, front) =>
     runJob('retest', { request, changes }, front),
   );
+  tested.offers = tested.offers.map((retested) => withOriginOf(offer, retested));
   if (tested.result.outcome === 'not-fixed') await workbench.review.withdraw(proposal);
   return presentRetest(workbench, tested, 'The whole suite does not pass with this patch, so it is withdrawn.');
 }

@@ -50,13 +50,14 @@ async function retestAndWrite(workbench: Workbench, offer: Offer, changes: FileC
   return write(workbench, carried, ' The file had changed, so the patch was carried over and tested again.');
 }
 
-async function write({ context, review, drafts }: Workbench, offer: Offer, remark: string): Promise<Ending> {
+async function write({ context, review, drafts, runs }: Workbench, offer: Offer, remark: string): Promise<Ending> {
   const { root, proposal } = offer;
   await writeChanges(root, proposal.changes);
   const id = await keepForUndo(context.workspaceState, root, proposal.changes);
   setKey('applied', true);
   await drafts.close();
   await review.close();
+  await runs.documents.clear();
 
   const patchedFiles = proposal.changes.map((change) => change.path);
   const applied = `Applied the ${offer.partial ? 'partial patch' : 'patch'} to ${patchedFiles.join(', ')}.${remark}`;

@@ -1,18 +1,15 @@
 import type { Proposal } from '../../fix/result.js';
 import type { Start } from '../run/fix.js';
-import type { DescribedResult } from '../worker/fix-jobs.js';
-import type { ChangeText } from '../worker/patch-jobs.js';
+import type { DescribedResult, Description } from '../worker/fix-jobs.js';
 
 /** A tested proposal, with all that it takes to show it, test it again and apply it. */
-export interface Offer {
+export interface Offer extends Description {
   /** The same for the offers of one run. A notification's button carries it, so an old one cannot act on a new patch. */
   batch: number;
   root: string;
   start: Start;
   proposal: Proposal;
   partial: boolean;
-  sections: { title: string; lines: string[] }[];
-  texts: ChangeText[];
 }
 
 let batches = 0;
@@ -26,4 +23,14 @@ export function offersOf({ result, descriptions }: DescribedResult, start: Start
       ? [{ batch, root, start, proposal, partial: outcome === 'partial', ...description }]
       : [];
   });
+}
+
+/** A patch that was tested again still comes from where it came from. */
+export function withOriginOf(original: Offer, retested: Offer): Offer {
+  const isOrigin = ({ title }: { title: string }): boolean => title === 'Origin';
+  const sections = [
+    ...retested.sections.filter((section) => !isOrigin(section)),
+    ...original.sections.filter(isOrigin),
+  ];
+  return { ...retested, sections, sentTo: original.sentTo };
 }

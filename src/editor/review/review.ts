@@ -28,7 +28,7 @@ export class Review implements vscode.Disposable {
   require(batch?: unknown): Offer {
     const offer = this.current;
     if (offer && (typeof batch !== 'number' || batch === offer.batch)) return offer;
-    throw new UserError('That patch is no longer under review. Nothing was changed.');
+    throw new UserError(`${offer ? 'Another patch is' : 'No patch is'} under review. Nothing was changed.`);
   }
 
   async add(offers: Offer[]): Promise<void> {

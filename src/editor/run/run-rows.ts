@@ -65,10 +65,6 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
   ];
 }
 
-export function attemptRowId(number: number): string {
-  return `attempt ${number}`;
-}
-
 export function verdictOf(result: AttemptResult): string {
   return verdicts[result].words;
 }
@@ -88,12 +84,12 @@ function costRow(state: RunState): Row {
 function attemptRow({ attempt }: AttemptEvent): Row {
   const { words, icon } = verdicts[attempt.result];
   return {
-    id: attemptRowId(attempt.number),
-    label: `${attempt.number}. ${attempt.proposer}: ${words}`,
-    description: firstLine(attempt.detail),
+    id: `attempt ${attempt.number}`,
+    label: `${attempt.number}. ${attempt.proposer}`,
+    description: firstLine(attempt.detail) || words,
+    state: words,
     icon,
-    kind: 'attempt',
-    onClick: { title: 'Open attempt', command: 'closedLoop.openAttempt', args: [{ id: attemptRowId(attempt.number) }] },
+    onClick: { title: 'Open attempt', command: 'closedLoop.openAttempt', args: [attempt.number] },
   };
 }
 

@@ -20,7 +20,10 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
   const request = { ...(await projectOf(folder)), ...modelSettings() };
   const checks = await withProgress('Closed Loop', async ({ cancel, show }) => {
     show('Checking git, Ollama, the model, the test command and the sandbox');
-    return runJob('doctor', request, { cancel: cancel.signal, confirmEnvFiles: (paths) => confirmEnvFiles(paths, cancel) }).catch(ignoreAfter(cancel.signal));
+    return runJob('doctor', request, {
+      cancel: cancel.signal,
+      confirmEnvFiles: (paths) => confirmEnvFiles(paths, cancel),
+    }).catch(ignoreAfter(cancel.signal));
   });
   if (!checks) return undefined;
   for (const { name, status, message, next } of checks) log.info(`${name}: ${words[status]}. ${message} ${next ?? ''}`);

@@ -71,10 +71,7 @@ async function pullAndUse(name: string): Promise<Ending | undefined> {
       'pull',
       { host: modelSettings().host, name },
       { cancel: cancel.signal, report: (event) => event.kind === 'progress' && show(event.message, event.fraction) },
-    ).then(
-      () => true,
-ignoreAfter(cancel.signal),
-    ),
+    ).then(() => true, ignoreAfter(cancel.signal)),
   );
   return isPulled ? use(name) : undefined;
 }

@@ -2,7 +2,8 @@ import { runFix } from '../../fix/fix.js';
 import type { FixRequest } from '../../fix/request.js';
 import type { FixResult } from '../../fix/result.js';
 import { retestChanges } from '../../fix/retest.js';
-import { describeProposal } from '../../fix/review-text.js';
+import { describeProposal, type ReviewSection } from '../../fix/review-text.js';
+import { isLoopback } from '../../model/host.js';
 import { decodeSource } from '../../patch/source-text.js';
 import type { FileChange, Overlay } from '../../workspace/file-change.js';
 import type { JobFront } from './messages.js';
@@ -11,7 +12,14 @@ import { carryAllOver, textsOf, type ChangeText } from './patch-jobs.js';
 /** A result with what the host needs to draw each proposal, in the proposals' order. */
 export interface DescribedResult {
   result: FixResult;
-  descriptions: { sections: { title: string; lines: string[] }[]; texts: ChangeText[] }[];
+  descriptions: Description[];
+}
+
+export interface Description {
+  sections: ReviewSection[];
+  texts: ChangeText[];
+  /** The host that got the code, where that is another machine. */
+  sentTo?: string;
 }
 
 interface Retest {
@@ -41,9 +49,11 @@ export async function retestEdited(
 }
 
 function describe(result: FixResult): DescribedResult {
+  const { host, calls } = result.model;
   const descriptions = result.proposals.map((proposal) => ({
     sections: describeProposal(proposal, result),
     texts: textsOf(proposal.changes),
+    sentTo: host && calls > 0 && !isLoopback(host) ? host : undefined,
   }));
   return { result, descriptions };
 }
