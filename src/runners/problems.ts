@@ -1,8 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { readText, upwards } from './folder.js';
+import { isEnvironment } from './interpreter.js';
 import { packageManager, readPackage } from './node-package.js';
 import type { TestPlan } from './plan.js';
+import { escapeRegExp } from './step.js';
 import type { RunProblem, TestRun } from './test-run.js';
 
 /** Why a run in the copy at `root` says nothing about the code, if that is so. */
@@ -38,7 +40,7 @@ function commandNotFound(run: TestRun, plan: TestPlan, root: string): RunProblem
     return { kind: 'command-not-found', message };
   }
   const byShell =
-    /([^\s:]+): (?:command )?not found$|command not found: (\S+)|'(.+?)' is not recognized as an internal/m.exec(
+    /([^\s:]{1,200}): (?:command )?not found$|command not found: (\S+)|'(.{1,200}?)' is not recognized as an internal/m.exec(
       run.output,
     );
   const byExec =
@@ -59,7 +61,7 @@ function commandNotFound(run: TestRun, plan: TestPlan, root: string): RunProblem
 
 function missingDependency(text: string, plan: TestPlan, root: string): RunProblem | undefined {
   const python = /No module named '?(\w+)'?$/m.exec(text)?.[1];
-  if (python && !isOwnModule(python, root)) {
+  if (python && !isOwnModule(python, plan, root)) {
     const where = plan.python ?? "the project's Python";
     const message = `Missing dependency: ${where} has no module "${python}". Install the project's dependencies there, or select another interpreter.`;
     return { kind: 'missing-dependency', message };
@@ -107,7 +109,7 @@ function isMissingPackage(name: string, plan: TestPlan, root: string): boolean {
   if (folders.some((folder) => existsSync(path.join(folder, 'node_modules', name)))) return false;
   if (isDeclared(name, plan, root)) return true;
   const isAlias = folders.some((folder) => readText(folder, 'tsconfig.json').includes(`"${name.split('/')[0]}/`));
-  return !isAlias && !isOwnModule(name, root);
+  return !isAlias && !isOwnModule(name, plan, root);
 }
 
 function isOwnGoPackage(name: string, plan: TestPlan, root: string): boolean {
@@ -115,20 +117,27 @@ function isOwnGoPackage(name: string, plan: TestPlan, root: string): boolean {
   return modules.some((file) => name.startsWith(`${/^module\s+(\S+)/m.exec(readText(root, file))?.[1]}/`));
 }
 
-/** Whether the project has a source file or a folder of this name, or of one that a slip of the finger makes it. */
-function isOwnModule(name: string, folder: string, depth = 0): boolean {
-  return readdirSync(folder, { withFileTypes: true }).some((entry) => {
-    if (/^(\.|node_modules$|site-packages$|__pycache__$|target$)/.test(entry.name)) return false;
+/** Whether the project has a module of this name, or one that a slip of the finger turns into an undeclared name. */
+function isOwnModule(name: string, plan: TestPlan, root: string): boolean {
+  const names = moduleNames(root);
+  if (names.includes(name)) return true;
+  const declared = new RegExp(`\\b${escapeRegExp(name).replaceAll('_', '[-_]')}\\b`, 'i');
+  return (
+    names.some((own) => isNearly(name, own)) && !plan.manifests.some((file) => declared.test(readText(root, file)))
+  );
+}
+
+function moduleNames(folder: string, depth = 0): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (/^(\.|node_modules$|site-packages$|__pycache__$|target$)/.test(entry.name)) return [];
     const inner = path.join(folder, entry.name);
-    if (!entry.isDirectory())
-      return /\.(py|[cm]?[jt]sx?)$/.test(entry.name) && isNearly(name, path.parse(entry.name).name);
-    if (existsSync(path.join(inner, 'pyvenv.cfg'))) return false;
-    return entry.name === name || (depth < 4 && isOwnModule(name, inner, depth + 1));
+    if (!entry.isDirectory()) return /\.(py|[cm]?[jt]sx?)$/.test(entry.name) ? [path.parse(entry.name).name] : [];
+    return isEnvironment(inner) ? [] : [entry.name, ...(depth < 3 ? moduleNames(inner, depth + 1) : [])];
   });
 }
 
 function isNearly(a: string, b: string): boolean {
-  if (a === b || a.length < 5) return a === b;
+  if (a.length < 5) return false;
   const start = [...a].findIndex((letter, index) => letter !== b[index]);
   const [restA, restB] = start < 0 ? ['', b.slice(a.length)] : [a.slice(start), b.slice(start)];
   const swapped = restA.charAt(1) + restA.charAt(0) + restA.slice(2);

@@ -132,6 +132,12 @@ describe('a run that says nothing about the code', () => {
     ],
     ['a missing package', { 'a.test.js': `${nodeTest}require('left-pad');` }, {}, /^Missing dependency: "left-pad"/],
     ['a missing Python module', { 'test_a.py': 'import left_pad\n' }, python, /^Missing dependency: .*"left_pad"/],
+    [
+      'a declared package with a name like a module of the project',
+      { 'test_a.py': 'import invoices\n', 'invoice.py': '', 'requirements.txt': 'invoices==1\n' },
+      python,
+      /^Missing dependency: .*"invoices"/,
+    ],
     ['no tests for pytest', { 'test_a.py': '' }, python, /^No tests ran: .* found no tests/],
     ['no tests for mocha', { a: '' }, withMocha, /^No tests ran: .* found no tests/],
     ['an empty file for node:test', { 'a.test.js': nodeTest }, {}, /^No tests ran: .* found no tests/],

@@ -43,7 +43,7 @@ function namePattern() {
 function describeError(error, depth = 0) {
   if (typeof error?.message !== 'string') return typeof error === 'string' ? error : inspect(error);
   const stack = typeof error.stack === 'string' ? error.stack : '';
-  const frames = stack.search(/^\s+at /m);
+  const frames = stack.search(/^ {2,8}at /m);
   const head = frames < 0 ? stack : stack.slice(0, frames);
   const lines = [(head.includes(error.message) ? head : `${error.name ?? 'Error'}: ${error.message}`).trimEnd()];
   const shown = /^[+-] |[!=]==|\bexpected\b.*\bto\b/m.test(error.message) && !/[…]|\.\.\.|\(\d+\)/.test(error.message);

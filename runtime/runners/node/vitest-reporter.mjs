@@ -48,7 +48,7 @@ function describe(error) {
   );
   const head = `${error.name ?? 'Error'}: ${error.message}`;
   const differs = error.diff && /[…\n]|\(\d+\)/.test(`${error.message}${error.actual}`);
-  const stack = frames?.length ? frames.join('\n') : (/^\s+at [^]*/m.exec(error.stack ?? '')?.[0] ?? '');
+  const stack = frames?.length ? frames.join('\n') : (/^ {2,8}at [^]*/m.exec(error.stack ?? '')?.[0] ?? '');
   const message = differs ? `${error.message}\n${error.diff}` : error.message;
   return describeError({
     name: error.name,
