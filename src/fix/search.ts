@@ -15,8 +15,8 @@ import type { ProposerName } from './request.js';
 
 /** Once a patch has passed that may only fit the tests, the search goes on this much longer. */
 const secondLook = { batches: 4, ms: 45_000 };
-/** With the model out of reach the user is waiting to hear of it, so `rules` gets only this many batches. */
-const batchesWithoutModel = 2;
+/** With the model out of reach the user is waiting to hear of it, so `rules` goes on only this much longer. */
+const withoutModelMs = 15_000;
 
 /** Tries drafts until one is proved or the budget ends. `model` settles once the model is loaded, or cannot be had. */
 export async function search(problem: Problem, model: Promise<Model | UserError> | undefined): Promise<Findings> {
@@ -71,13 +71,12 @@ class Search {
   private async work(name: ProposerName, batch: Batch | undefined, attempts: Attempts, brief: Brief): Promise<boolean> {
     const announce = (): void =>
       this.problem.run.phase('propose', `Attempt ${attempts.nextNumber}: ${activities[name]}`);
-    const hadSoundFix = this.findings.hasSoundFix;
     let drafts = 0;
     try {
       if (batch) announce();
       for (let step = await batch?.next(); step && !step.done; drafts++) {
         const fate = await attempts.make(name, step.value);
-        if (!fate || this.mustStop(brief) || this.findings.hasSoundFix !== hadSoundFix) return true;
+        if (!fate || this.mustStop(brief) || this.findings.hasSoundFix) return true;
         if (name === 'retype' && !step.value.minor) announce();
         step = await batch?.next(fate);
       }
@@ -136,7 +135,7 @@ class Search {
   private loseModel(fault: UserError): void {
     this.findings.modelFault = fault;
     this.owesRewrite = false;
-    this.closing = { batches: batchesWithoutModel, deadline: Infinity };
+    this.closing = { batches: Infinity, deadline: Date.now() + withoutModelMs };
   }
 
   /** The time limit bounds the search alone, so it starts once the suspects are known. */

@@ -79,6 +79,11 @@ export function definitionAt(definitions: readonly Definition[], row: number): D
   return definitions.findLast((definition) => definition.startRow <= row && row <= definition.endRow);
 }
 
+/** A statement that only lists what a module offers. */
+export function isExportList({ kind }: Definition, source: string): boolean {
+  return kind === 'statement' && /^(__all__\b|export\s*[{*]|module\.exports\s*=[\s\w$,{}]*;?$)/.test(source);
+}
+
 export function isInside(inner: Definition, outer: Definition): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }

@@ -236,6 +236,15 @@ describe('the fix loop', () => {
     );
   });
 
+  it('puts back a branch that the reply dropped beside its fix', async () => {
+    const source = feeSource.replace(
+      '  return n - 2',
+      "  if (n < 0) {\n    throw new Error('negative');\n  }\n  return n - 2",
+    );
+    const result = await fix({ files: { 'fee.js': source }, chat: rightReply });
+    assert.deepEqual([result.proposals.length, result.patched()], [1, { 'fee.js': source.replace('n - 2', 'n + 2') }]);
+  });
+
   it('does not offer a patch again', async () => {
     const first = await fix({ chat: rightReply });
     const second = await fix({

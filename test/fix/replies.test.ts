@@ -50,6 +50,7 @@ describe("the model's reply", () => {
     'the whole file with a function left out': block(
       `${rightCode}\n\n// others as before\n\nmodule.exports = { fee, label };`,
     ),
+    'the whole file with an export left out': block(`${rightCode}\n\nmodule.exports = { fee };`),
     'the whole file without its comments': block(fixedSource.replace(/ *\/\/.*\n/g, '')),
     'the whole file restyled': block(fixedSource.replaceAll("'", '"').replaceAll(';', '').replaceAll('  ', '    ')),
     'no fence': rightCode,

@@ -1,5 +1,5 @@
 import { isCode } from '../../patch/languages.js';
-import { definitionAt, type Definition } from '../../patch/outline.js';
+import { definitionAt, isExportList, type Definition } from '../../patch/outline.js';
 import { sourceOf, type Codebase, type SourceFile } from '../codebase.js';
 import type { Failure } from '../failure.js';
 import type { Protection } from '../guard/protected-paths.js';
@@ -125,9 +125,7 @@ function pointedAt({ files, selection }: Leads, { file, definition }: Place): { 
 /** Lists of exports and the like name everything and decide nothing. Tests come last even where they may be edited. */
 function prior({ protection }: Leads, { file, definition }: Place): number {
   if (protection.isTest(file.path) || definition.isTest) return 0.6;
-  const isListing =
-    /^(__all__|module\.exports)$/.test(definition.name) || /^export\s*[{*]/.test(sourceOf(file, definition));
-  return definition.kind === 'statement' && isListing ? 0.3 : 1;
+  return isExportList(definition, sourceOf(file, definition)) ? 0.3 : 1;
 }
 
 function suspectRows({ failures, selection }: Leads, clues: Clues, { file, definition }: Place): Map<number, number> {

@@ -1,7 +1,7 @@
 import { codeLines, indentOf } from '../../patch/code-lines.js';
 import { addImport } from '../../patch/imports.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
-import { isInside, type Definition } from '../../patch/outline.js';
+import { isExportList, isInside, type Definition } from '../../patch/outline.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { identifiersOf, similarity } from '../words.js';
 import type { ParsedCode } from './code-blocks.js';
@@ -51,7 +51,11 @@ export function resemblance(piece: Piece, file: SourceFile, old: Definition): nu
 
 /** Whether the piece says something other than the definition, spacing aside. */
 export function differs(piece: Piece, file: SourceFile, old: Definition): boolean {
-  return skeletonOf(textOf(piece)) !== skeletonOf(sourceOf(file, old));
+  const [before, after] = [sourceOf(file, old), textOf(piece)];
+  // A reply that leaves functions out also leaves them out of the exports, and means nothing by it.
+  const dropsExports =
+    isExportList(old, before) && [...identifiersOf(after)].every((name) => identifiersOf(before).has(name));
+  return !dropsExports && skeletonOf(after) !== skeletonOf(before);
 }
 
 export async function mergedText({ file, replacements, additions, imports }: Merge): Promise<string> {

@@ -19,7 +19,7 @@ interface Gap {
   temperature: number;
 }
 
-const callsPerBatch = 24;
+const callsPerBatch = 40;
 const linesPerPass = 12;
 const mostPasses = 12;
 const mostBlankReplies = 4;

@@ -1,5 +1,6 @@
 import type { Reply } from '../../model/model.js';
-import { isInside } from '../../patch/outline.js';
+import { isInside, type Definition } from '../../patch/outline.js';
+import { sourceOf } from '../codebase.js';
 import type { Place } from '../locate/suspect.js';
 import { parseCode, readBlocks } from './code-blocks.js';
 import { withComment } from './excerpts.js';
@@ -8,7 +9,10 @@ import type { Batch, Brief, Draft, Fate, Proposer } from './proposer.js';
 import { readReply } from './read-reply.js';
 import { rewritePrompt } from './rewrite-prompt.js';
 
-/** Shows the failure and whole functions, and asks for the functions. A batch is one call. */
+/**
+ * Shows the failure and whole functions, and asks for the functions. A batch is one call and, where the reply came
+ * close, a second one with its failure, while the server still has the prompt cached.
+ */
 export const rewrite: Proposer = {
   needsModel: true,
   start(brief, model) {
@@ -16,23 +20,23 @@ export const rewrite: Proposer = {
     let last: Fate | undefined;
     let turn = 0;
     return async function* (): Batch {
-      const places = model.callsLeft > 0 ? groups.next(last) : [];
-      if (places.length === 0) return;
-      const temperature = Math.min(0.9, 0.2 + 0.25 * turn++);
-      const draft = await ask(brief, model, places, last, temperature);
-      if (!draft) return;
-      const fate = yield { ...draft, usedFeedback: last !== undefined && last.failures.length > 0 };
-      // A repeat has no failure of its own, and the one before it still says more.
-      if (fate.result !== 'repeat' || !last) last = fate;
+      const places = groups.next(last);
+      for (let call = 0; call < 2 && places.length > 0 && model.callsLeft > 0; call++) {
+        const draft = await ask(brief, model, places, last, Math.min(0.9, 0.2 + 0.25 * turn++));
+        if (!draft) return;
+        const fate = yield { ...draft, usedFeedback: last !== undefined && last.failures.length > 0 };
+        // A repeat has no failure of its own, and the one before it still says more.
+        if (fate.result !== 'repeat' || !last) last = fate;
+        if (!['still-red', 'broke-tests', 'syntax-error'].includes(fate.result)) return;
+      }
     };
   },
 };
 
-/** Which suspects each call shows: the top one alone, then ever larger groups, each again once if it came close. */
+/** Which suspects each batch shows: the top one alone, then ever larger groups. */
 class Groups {
-  private readonly shown = new Set<unknown>();
+  private readonly shown = new Set<Definition>();
   private current: Place[] = [];
-  private retried = false;
   private tokens = 0;
 
   constructor(
@@ -41,30 +45,26 @@ class Groups {
   ) {}
 
   next(last: Fate | undefined): Place[] {
+    // The rest of the window is for the test, the failure and the reply.
     const most = this.model.contextTokens * 0.42;
     const places = this.brief.suspects.map(widen).filter((place) => sizeOf(place) <= most);
-    const stays = this.current.filter(({ file }) => places.some((place) => place.file === file));
-    const cameClose = last !== undefined && (last.failures.length > 0 || last.result === 'syntax-error');
-    if (cameClose && !this.retried && stays.length > 0) {
-      this.retried = true;
-      return stays;
-    }
     if (places.every((place) => this.shown.has(place.definition))) this.shown.clear();
-    const fresh = places.filter((place) => !this.shown.has(place.definition));
     // A fix may need the code that the last attempt changed as well as something new.
-    const group = cameClose ? stays.filter(({ file }) => last.texts?.has(file.path)).slice(0, 2) : [];
+    const wasChanged = ({ file, definition }: Place): boolean =>
+      places.some((place) => place.definition === definition) &&
+      last?.texts?.get(file.path)?.includes(sourceOf(file, definition)) === false;
+    const group = this.current.filter(wasChanged).slice(0, 2);
     let room = Math.min(this.tokens, most, this.model.affordableTokens);
-    fresh.forEach((place, index) => {
+    for (const [index, place] of places.filter(({ definition }) => !this.shown.has(definition)).entries()) {
       const isHeld = group.some((other) => other.file === place.file && isInside(place.definition, other.definition));
-      if (!isHeld && index > 0 && sizeOf(place) > room) return;
+      if (!isHeld && index > 0 && sizeOf(place) > room) continue;
       this.shown.add(place.definition);
-      if (isHeld) return;
+      if (isHeld) continue;
       group.push(place);
       room -= sizeOf(place);
-    });
-    this.tokens = Math.max(600, this.tokens * 2.5);
-    [this.current, this.retried] = [group, false];
-    return group;
+    }
+    this.tokens = Math.max(900, this.tokens * 2.5);
+    return (this.current = group);
   }
 }
 

@@ -3,7 +3,7 @@ import { applyHunks, hunksBetween, type Hunk } from '../../patch/line-hunks.js';
 import { outline } from '../../patch/outline.js';
 import type { Codebase, Texts } from '../codebase.js';
 import { breaksShape } from '../guard/shape.js';
-import { identifiersOf } from '../words.js';
+import { identifiersOf, similarity } from '../words.js';
 
 interface Part {
   path: string;
@@ -23,7 +23,7 @@ export async function minimise(
     files.set(path, { before: ((await codebase.original(path))?.text ?? '').split('\n'), after: text.split('\n') });
   }
   const whole = [...files].flatMap(([path, { before, after }]) =>
-    hunksBetween(before, after).map((hunk) => ({ path, hunks: splitByLine(hunk) })),
+    hunksBetween(before, after).map((hunk) => ({ path, hunks: splitByLine(hunk, before, after) })),
   );
   const byFile = [...files.keys()].map((path) => ({
     path,
@@ -67,15 +67,26 @@ export async function minimise(
   return best;
 }
 
-function splitByLine(hunk: Hunk): Hunk[] {
-  const count = hunk.end - hunk.start;
-  if (count !== hunk.newEnd - hunk.newStart) return [hunk];
-  return Array.from({ length: count }, (_, i) => ({
-    start: hunk.start + i,
-    end: hunk.start + i + 1,
-    newStart: hunk.newStart + i,
-    newEnd: hunk.newStart + i + 1,
-  }));
+/** Cuts a hunk at the lines that are most alike, so that a fix comes apart from a deletion beside it. */
+function splitByLine(hunk: Hunk, before: string[], after: string[]): Hunk[] {
+  const { start, end, newStart, newEnd } = hunk;
+  const pairs = before
+    .slice(start, end)
+    .slice(0, 40)
+    .flatMap((old, i) =>
+      after
+        .slice(newStart, newEnd)
+        .slice(0, 40)
+        .map((line, j) => ({ row: start + i, newRow: newStart + j, alike: similarity(old, line) })),
+    );
+  const [best] = pairs.sort((a, b) => b.alike - a.alike);
+  if (!best || best.alike < 0.5) return start === end && newStart === newEnd ? [] : [hunk];
+  const { row, newRow } = best;
+  return [
+    ...splitByLine({ ...hunk, end: row, newEnd: newRow }, before, after),
+    { start: row, end: row + 1, newStart: newRow, newEnd: newRow + 1 },
+    ...splitByLine({ ...hunk, start: row + 1, newStart: newRow + 1 }, before, after),
+  ];
 }
 
 /** Tests that never reach a line would let its helper or its import go, and leave the line broken. */

@@ -50,6 +50,7 @@ export async function prove(
     return first;
   const full = await confirm(problem, candidate.changes, suite, origin);
   if (full.kind !== 'proved') return full.kind === 'flaky-test' ? full : first;
+  if (full.proposals[0]?.isRisky) return first;
   const note = { kind: 'full-patch', message: 'This is all that the model wrote. The tests pass without some of it.' };
   const after = (first.proposals[0]?.rank ?? 0) + 1;
   const alternatives = full.proposals.map((one) => ({

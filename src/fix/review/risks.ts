@@ -1,5 +1,6 @@
 import { codeLines, type CodeLine, type Token } from '../../patch/code-lines.js';
 import { codeOf, hasCode, sizeOf } from '../../patch/line-edit.js';
+import type { Hunk } from '../../patch/line-hunks.js';
 import type { Failure } from '../failure.js';
 import type { History } from '../locate/history.js';
 import type { Note } from '../result.js';
@@ -59,16 +60,20 @@ function swallows({ path, edit }: PatchedFile): Note | undefined {
 }
 
 function deletes({ path, edit }: PatchedFile): Note | undefined {
-  const isStatement = (line: CodeLine): boolean => line.tokens.some((token) => token.kind !== 'sign');
-  const [removed, added] = [edit.removed.filter(isStatement), edit.added.filter(isStatement)];
+  const moved = new Set(edit.added.map((line) => codeOf([line])));
+  const isStatement = (line: CodeLine): boolean =>
+    line.tokens.some((token) => token.kind !== 'sign' && token.text !== 'pass');
   const raises = (lines: CodeLine[]): boolean =>
     /\b(raise|throw|panic|assert)\b/.test(codeOf(lines, { strings: false }));
-  const isGutted = added.length === 0 || (removed.length > added.length && sizeOf(added) < sizeOf(removed) / 4);
-  if (removed.length === 0 || !(isGutted || (raises(removed) && !raises(added)))) return undefined;
-  return {
-    kind: 'deletes-behaviour',
-    message: `It removes code from ${path} that no test seems to need: check that nothing else does.`,
+  const guts = ({ start, end, newStart, newEnd }: Hunk): boolean => {
+    const removed = edit.before.slice(start, end).filter((line) => isStatement(line) && !moved.has(codeOf([line])));
+    const added = edit.after.slice(newStart, newEnd).filter(isStatement);
+    return removed.length > added.length && sizeOf(added) < sizeOf(removed) / 4;
   };
+  const shrinks = sizeOf(edit.added) < sizeOf(edit.removed);
+  if (!(shrinks && edit.hunks.some(guts)) && !(raises(edit.removed) && !raises(edit.added))) return undefined;
+  const message = `It removes code from ${path} that no test seems to need: check that nothing else does.`;
+  return { kind: 'deletes-behaviour', message };
 }
 
 async function undoes({ path, before, after, edit }: PatchedFile, history: History): Promise<Note | undefined> {
