@@ -33,6 +33,7 @@ export class Documents implements vscode.TextDocumentContentProvider {
     } else {
       const files = sides.map(([before, after]) => [after, before, after]);
       await vscode.commands.executeCommand('vscode.changes', `Closed Loop: ${caption}`, files);
+      if (options.preview === false) await vscode.commands.executeCommand('workbench.action.keepEditor');
     }
   }
 

@@ -36,7 +36,7 @@ export async function runWholeSuite(workbench: Workbench): Promise<Ending | unde
   );
   tested.offers = tested.offers.map((retested) => withOriginOf(offer, retested));
   if (tested.result.outcome === 'not-fixed') await workbench.review.withdraw(proposal);
-  return presentRetest(workbench, tested, 'The whole suite does not pass with this patch, so it is withdrawn.');
+  return presentRetest(workbench, tested, 'The proposal is withdrawn.');
 }
 
 export async function editProposal({ review, drafts }: Workbench): Promise<void> {
@@ -52,7 +52,7 @@ export async function retestProposal(workbench: Workbench): Promise<Ending | und
     runJob('retestEdited', { request, changes: proposal.changes, edited: draft.edited, current }, front),
   );
   if (tested.offers.length > 0) await workbench.drafts.closeUnlessChanged(draft.edited);
-  return presentRetest(workbench, tested, 'The edited proposal does not pass.');
+  return presentRetest(workbench, tested, 'Your edit was not added to the review.');
 }
 
 async function presentRetest(workbench: Workbench, tested: Tested, refusal: string): Promise<Ending | undefined> {

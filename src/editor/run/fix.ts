@@ -58,7 +58,10 @@ export async function testInSandbox(
     const { result } = described;
     return [
       { result, offers: offersOf(described, start) },
-      { status: statuses[result.outcome], detail: result.message },
+      {
+        status: statuses[result.outcome],
+        detail: ['not-fixed', 'flaky', 'error'].includes(result.outcome) ? result.message : undefined,
+      },
     ];
   });
 }

@@ -1,12 +1,12 @@
 import type { AttemptResult } from '../../fix/result.js';
 import type { Button } from '../ending.js';
 import { currentFolder } from '../folders.js';
-import { count, firstLine } from '../plain-text.js';
+import { firstLine } from '../plain-text.js';
 import { section, type Row } from '../rows.js';
 import { commandRow, type TestCommands } from '../setup/test-command.js';
-import { costOf, statusOf, type AttemptEvent, type RunState } from './run-state.js';
+import { type AttemptEvent, type RunState } from './run-state.js';
 
-/** The editor redraws every row each second, so long lists are cut. The log has all attempts. */
+/** The editor redraws every row after each attempt, so long lists are cut. The log has all attempts. */
 const shown = { targets: 50, suspects: 5, attempts: 200 };
 
 const verdicts: Record<AttemptResult, { words: string; icon: string }> = {
@@ -34,8 +34,6 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
   }
   const { targets, suspects, attempts, start } = state;
   return [
-    statusRow(state),
-    costRow(state),
     ...(state.command ? [commandRow(state.command, start.folder)] : []),
     ...state.notices.map((label, index) => ({ id: `notice ${index}`, label, icon: 'info' })),
     ...section(
@@ -67,18 +65,6 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
 
 export function verdictOf(result: AttemptResult): string {
   return verdicts[result].words;
-}
-
-function statusRow(state: RunState): Row {
-  const icon = state.durationMs === undefined ? 'loading~spin' : 'info';
-  const onClick = { title: 'Show log', command: 'closedLoop.showLog' };
-  return { id: 'status', label: statusOf(state), tooltip: state.detail, icon, onClick };
-}
-
-function costRow(state: RunState): Row {
-  const { calls, promptTokens, outputTokens } = state.use;
-  const tooltip = `${count(calls, 'model call')}: ${count(promptTokens, 'token')} read, ${outputTokens} written`;
-  return { id: 'cost', label: costOf(state), description: count(calls, 'model call'), tooltip, icon: 'dashboard' };
 }
 
 function attemptRow({ attempt }: AttemptEvent): Row {

@@ -14,7 +14,7 @@ export interface RunState {
   /** Set once the run has ended. */
   durationMs?: number;
   status: string;
-  /** The closing message. */
+  /** The closing message, where no review says more. */
   detail?: string;
   command?: string;
   targets: TestResult[];
@@ -50,7 +50,13 @@ export function record(state: RunState, event: JobEvent): void {
 }
 
 export function statusOf(state: RunState): string {
-  return state.waiting && state.durationMs === undefined ? `${state.status} (waiting for the model)` : state.status;
+  return state.waiting ? `${state.status} (waiting for the model)` : state.status;
+}
+
+/** One line while the run lasts, so that the rows below it stay still. */
+export function headlineOf(state: RunState): string {
+  if (state.durationMs === undefined) return `Running: ${costOf(state)}`;
+  return `${state.status} (${costOf(state)}). ${state.detail ?? ''}`.trim();
 }
 
 export function costOf(state: RunState): string {

@@ -3,18 +3,21 @@ import type { Start } from './fix.js';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
 import { Documents } from '../documents.js';
+import { inert } from '../plain-text.js';
 import { withProgress } from '../progress.js';
 import { RowView } from '../rows.js';
 import type { TestCommands } from '../setup/test-command.js';
 import type { JobEvent, JobFront } from '../worker/messages.js';
 import { chooseTargets, confirmEnvFiles } from './questions.js';
 import { runRows } from './run-rows.js';
-import { costOf, record, startState, statusOf, type RunState } from './run-state.js';
+import { costOf, headlineOf, record, startState, statusOf, type RunState } from './run-state.js';
 
 export interface RunEnding {
   status: string;
-  detail: string;
+  detail?: string;
 }
+
+const eventsWithRows: JobEvent['kind'][] = ['command', 'notice', 'targets', 'suspects', 'attempt'];
 
 /** The one run at a time that uses a sandbox: its progress, its log and its view. */
 export class Runs implements vscode.Disposable {
@@ -49,11 +52,12 @@ export class Runs implements vscode.Disposable {
       setKey('running', true);
       const draw = (): void => {
         show(`${statusOf(state)} · ${costOf(state)}`);
-        this.view.redraw();
+        this.view.view.message = headlineOf(state);
       };
       const clock = setInterval(draw, 1000);
       cancel.signal.addEventListener('abort', () => (state.status = 'Cancelling'));
       draw();
+      this.view.redraw();
       try {
         await this.documents.clear();
         const [value, ending] = await work({
@@ -63,7 +67,8 @@ export class Runs implements vscode.Disposable {
             record(state, event);
             this.write(event);
             if (event.kind === 'attempt' && event.attempt.result === 'passed') setKey('hasPassed', true);
-            if (event.kind !== 'log') draw();
+            if (eventsWithRows.includes(event.kind)) this.view.redraw();
+            else if (event.kind !== 'log') draw();
           },
           chooseTargets: async (red) => (start.tests = await chooseTargets(red, cancel.signal)),
           confirmEnvFiles: (paths) => confirmEnvFiles(paths, cancel),
@@ -79,7 +84,7 @@ export class Runs implements vscode.Disposable {
         this.active = undefined;
         setKey('running', false);
         setKey('hasPassed', false);
-        this.view.redraw();
+        this.view.view.message = inert(headlineOf(state));
       }
     });
   }
@@ -88,6 +93,7 @@ export class Runs implements vscode.Disposable {
   forget(): void {
     if (this.active) return;
     this.state = undefined;
+    this.view.view.message = undefined;
     this.view.redraw();
   }
 

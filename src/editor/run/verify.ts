@@ -27,7 +27,7 @@ async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Pr
   const request = { folder, patch, testCommand, python, testTimeoutMs, unsaved: await unsavedBuffers() };
   const result = await runs.run({ folder }, async (front) => {
     const ended = await runJob('verify', request, front);
-    if (front.cancel.aborted) return [undefined, { status: 'Cancelled', detail: ended.message }];
+    if (front.cancel.aborted) return [undefined, { status: 'Cancelled' }];
     if (ended.command) front.report({ kind: 'command', command: ended.command });
     front.report({ kind: 'targets', tests: ended.failed });
     front.report({ kind: 'log', topic: 'tests', text: ended.output });

@@ -1,0 +1,117 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { hashTree, writeFiles } from '../support/repository.js';
+import { brokenFee, fixedFee, receiptsOf, until } from './fee-project.js';
+import { buttonsOf, open, read, replace, root, run, tabLabels, useScriptedModel } from './host.js';
+
+describe('Apply and Undo', () => {
+  useScriptedModel();
+
+  it('changes nothing until Apply, then records a receipt, and the editor can undo it', async () => {
+    const before = hashTree(root);
+    assert.deepEqual(buttonsOf(await run('fix')), ['Apply', 'Discard']);
+    assert.deepEqual(tabLabels(), ['fee.js (tested patch)']);
+    assert.equal(hashTree(root), before);
+
+    assert.equal((await run('apply')).message, 'Applied the patch to fee.js.');
+    assert.equal(read('fee.js'), fixedFee);
+    assert.deepEqual(tabLabels(), ['fee.js']);
+    const [{ source, outcome, tests, patchedFiles }] = receiptsOf(root);
+    assert.deepEqual([source, outcome, tests.passed, patchedFiles], ['apply', 'green', 2, ['fee.js']]);
+
+    const { document } = vscode.window.activeTextEditor!;
+    assert.deepEqual([document.getText(), document.isDirty], [fixedFee, false]);
+    await vscode.commands.executeCommand('undo');
+    await until(() => document.getText() === brokenFee, 10_000);
+  });
+
+  const forms = {
+    'CRLF and a byte order mark': `\xef\xbb\xbf${brokenFee.replaceAll('\n', '\r\n')}`,
+    'Latin-1, mixed line ends and no final newline': `// caf\xe9  \r\n${brokenFee.replace('2;\n', '2;\r\n').trimEnd()}`,
+  };
+  for (const [form, bytes] of Object.entries(forms)) {
+    it(`keeps every other byte of a file with ${form}`, async () => {
+      writeFiles(root, { 'fee.js': Buffer.from(bytes, 'latin1') });
+      fs.chmodSync(path.join(root, 'fee.js'), 0o755);
+      const { mode } = fs.statSync(path.join(root, 'fee.js'));
+      await open('fee.js');
+      await run('fix');
+      await run('apply');
+      assert.equal(read('fee.js', 'latin1'), bytes.replace('n - 2', 'n + 2'));
+      assert.equal(fs.statSync(path.join(root, 'fee.js')).mode, mode);
+      await run('undo');
+      assert.equal(read('fee.js', 'latin1'), bytes);
+    });
+  }
+
+  it('tests unsaved typing, keeps it, and lets no formatter at it', async () => {
+    writeFiles(root, { 'fee.js': fixedFee });
+    const editor = await open('fee.js');
+    await replace(editor, 'n + 2', 'n - 2');
+    await replace(editor, "'Fee';", "'Typed';   ");
+    const files = vscode.workspace.getConfiguration('files');
+    await files.update('trimTrailingWhitespace', true, true);
+    await run('fix');
+    assert.equal(read('fee.js'), fixedFee);
+    const ending = await run('apply');
+    await files.update('trimTrailingWhitespace', undefined, true);
+    assert.equal(ending.message, 'Applied the patch to fee.js.');
+    assert.equal(read('fee.js'), fixedFee.replace("'Fee';", "'Typed';   "));
+    assert.deepEqual([editor.document.getText(), editor.document.isDirty], [read('fee.js'), false]);
+  });
+
+  it('refuses a read-only file, changed lines and a change that fails, then carries the patch over', async () => {
+    await run('fix');
+    fs.chmodSync(path.join(root, 'fee.js'), 0o444);
+    assert.match((await run('apply')).message, /fee\.js is read-only/);
+    assert.equal(read('fee.js'), brokenFee);
+    fs.chmodSync(path.join(root, 'fee.js'), 0o644);
+
+    const refusals = [
+      [brokenFee.replace('n - 2', 'n * 7'), /changed in the lines that the patch changes/],
+      [brokenFee.replace('{ fee, label }', '{ fee: () => 0, label }'), /tested again\. It was not applied/],
+    ] as const;
+    for (const [text, message] of refusals) {
+      writeFiles(root, { 'fee.js': text });
+      assert.match((await run('apply')).message, message);
+      assert.equal(read('fee.js'), text);
+    }
+
+    writeFiles(root, { 'fee.js': brokenFee });
+    await replace(await open('fee.js'), 'function fee', '// Typed meanwhile.\nfunction fee');
+    assert.match((await run('apply')).message, /carried over and tested again/);
+    assert.equal(read('fee.js'), `// Typed meanwhile.\n${fixedFee}`);
+  });
+
+  it('offers a rerun when other content differs, and Undo takes back only the fix', async () => {
+    await run('fix');
+    writeFiles(root, { 'ideas.txt': 'Keep me.\n' });
+    assert.deepEqual(buttonsOf(await run('apply')), ['Run the tests', 'Undo']);
+
+    writeFiles(root, { 'fee.js': fixedFee.replace('n + 2', 'n + 1 + 1') });
+    assert.match((await run('undo')).message, /have been edited since/);
+    writeFiles(root, { 'fee.js': fixedFee.replace("'Fee'", "'Charge'") });
+    await run('undo');
+    assert.equal(read('fee.js'), brokenFee.replace("'Fee'", "'Charge'"));
+    assert.equal(read('ideas.txt'), 'Keep me.\n');
+    assert.equal((await run('undo')).message, 'There is no fix to undo.');
+  });
+
+  it('tests an edited proposal before it can be applied, and an old button cannot apply it', async () => {
+    const [oldApply] = (await run('fix')).buttons;
+    await run('editProposal');
+    await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-draft');
+    const editor = vscode.window.activeTextEditor!;
+    await replace(editor, 'n + 2', 'n + 3');
+    assert.match((await run('retestProposal')).message, /Your edit was not added/);
+    await replace(editor, 'n + 3', '2 + n');
+    assert.deepEqual(buttonsOf(await run('retestProposal')), ['Apply', 'Discard']);
+    assert.deepEqual(tabLabels(), ['fee.js (tested patch 1 of 2)']);
+
+    assert.match((await run('apply', ...oldApply.args!)).message, /Another patch is under review/);
+    await run('apply');
+    assert.equal(read('fee.js'), brokenFee.replace('n - 2', '2 + n'));
+  });
+});

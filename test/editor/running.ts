@@ -1,0 +1,90 @@
+import assert from 'node:assert/strict';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { installedPath } from '../../src/workspace/installation.js';
+import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
+import { brokenFee, feeReply, feeTest, fixedFee, receiptsOf, until } from './fee-project.js';
+import { buttonsOf, model, read, root, run, setSetting, tabLabels, useScriptedModel } from './host.js';
+
+describe('a run', () => {
+  useScriptedModel();
+
+  it('offers nothing to apply without a fix', async () => {
+    model.reply = feeReply('n + 3');
+    assert.deepEqual(buttonsOf(await run('fix')), ['Try with a hint', 'Allow more', 'Show log']);
+    assert.deepEqual(tabLabels(), []);
+    assert.equal((await run('apply')).level, 'error');
+    assert.equal(read('fee.js'), brokenFee);
+  });
+
+  it('refuses a second run, and a cancel hangs up on the model and changes nothing', async () => {
+    model.reply = { end: 'hang' };
+    const [before, asked] = [hashTree(root), model.server.generating().length];
+    const running = run('fix');
+    await until(() => model.server.generating().length > asked);
+    assert.deepEqual(buttonsOf(await run('verify')), ['Cancel it', 'Show log']);
+    await run('cancel');
+    assert.equal(await running, undefined);
+    await model.server.generating().at(-1)!.closed;
+    assert.equal(hashTree(root), before);
+  });
+
+  it('ends its tests and removes its sandbox when the host goes', async () => {
+    const report = path.join(makeFolder(), 'report.json');
+    const tell = `require('fs').writeFileSync(${JSON.stringify(report)}, JSON.stringify([process.pid, process.cwd()]))`;
+    writeFiles(root, { 'fee.test.js': `${feeTest}${tell};\nsetInterval(() => {}, 1000);\n` });
+    const worker = fork(installedPath('dist', 'worker.js'), { serialization: 'advanced', execArgv: [] });
+    worker.send({ kind: 'start', job: 'verify', input: { folder: root }, answers: [] });
+    await until(() => fs.statSync(report, { throwIfNoEntry: false })?.size);
+    const [pid, sandbox] = JSON.parse(fs.readFileSync(report, 'utf8'));
+    assert.ok(fs.existsSync(sandbox) && isAlive(pid));
+    worker.disconnect();
+    await once(worker, 'exit');
+    assert.equal(fs.existsSync(sandbox), false);
+    await until(() => !isAlive(pid), 5000);
+  });
+
+  it('verifies the workspace and a patch file, with receipts', async () => {
+    assert.deepEqual(buttonsOf(await run('verify')), ['Fix with local model', 'Show log']);
+    assert.deepEqual([receiptsOf(root)[0].source, receiptsOf(root)[0].outcome], ['verify', 'red']);
+
+    const patch = path.join(makeFolder(), 'fee.patch');
+    const hunk = '@@ -1,3 +1,3 @@\n function fee(n) {\n-  return n - 2;\n+  return n + 2;\n }\n';
+    fs.writeFileSync(patch, `--- a/fee.js\n+++ b/fee.js\n${hunk}`);
+    assert.equal((await run('verifyPatch', vscode.Uri.file(patch))).level, 'info');
+    assert.equal(read('fee.js'), brokenFee);
+  });
+
+  it('says that the tests are green before it asks the model', async () => {
+    writeFiles(root, { 'fee.js': fixedFee });
+    const asked = model.server.generating().length;
+    assert.equal((await run('fix')).level, 'info');
+    assert.deepEqual([model.server.generating().length, tabLabels()], [asked, []]);
+  });
+
+  const mistakes = [
+    ['model', 'absent:1b', /absent:1b/, 'Pull the model'],
+    ['testCommand', 'no-such-runner', /no-such-runner/, 'Change test command'],
+    ['timeLimitSeconds', 'soon', /closedLoop\.timeLimitSeconds must be a whole number/, 'Open settings'],
+  ] as const;
+  for (const [key, value, message, button] of mistakes) {
+    it(`has a button for the next step when ${key} is ${value}`, async () => {
+      await setSetting(key, value);
+      const ending = await run('fix');
+      await setSetting(key, undefined);
+      assert.match(ending.message, message);
+      assert.equal(buttonsOf(ending)[0], button);
+    });
+  }
+});
+
+function isAlive(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
