@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { execSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { installHook, removeHook } from '../../src/session/hooks/install.js';
+import { judgeStop } from '../../src/session/hooks/stop.js';
+import { openProject } from '../../src/session/project.js';
+import { cliPath, runCli } from '../support/cli.js';
+import { commit, git, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
+import { entry, entryPath, makeProject } from './fixture.js';
+
+const read = (root: string, file: string) => fs.readFileSync(path.join(root, file), 'utf8');
+const install = async (root: string, agent, options = {}) =>
+  installHook(await openProject(root), agent, ['closed-loop'], { handoff: true, ...options });
+
+describe('installing a stop hook', () => {
+  for (const [agent, file, text] of [
+    [
+      'claude',
+      '.claude/settings.json',
+      '{\n  "model": "x",\n  "hooks": {\n    "Stop": [\n      {\n        "hooks": []\n      }\n    ]\n  }\n}\n',
+    ],
+    ['claude', '.claude/settings.json', '\ufeff{\r\n\t// mine\r\n\t"big": 12345678901234567890\r\n}'],
+    ['vscode', '.github/hooks/closed-loop-vscode.json', '{\n  "hooks": {\n    "Start": []\n  }\n}\n'],
+    ['gptme', 'gptme.toml', '# mine\n[[hooks.scripts]]\nevent = "session.end"\ncommand = "other"\n'],
+    ['gptme', 'gptme.toml', '[hooks]\nscripts = [{ event = "a", command = "b" }] # mine\n'],
+  ] as const) {
+    it(`for ${agent} is idempotent, and removing it restores ${JSON.stringify(text).slice(0, 30)}`, async () => {
+      const root = makeRepository({ [file]: text });
+      assert.match((await install(root, agent)).join(' '), /Installed.*HANDOFF.md/);
+      const installed = read(root, file);
+      await install(root, agent);
+      assert.equal(read(root, file), installed);
+      await install(root, agent, { handoff: false });
+      assert.equal(read(root, file), installed.replace(`run ${agent}`, `run ${agent} --no-handoff`));
+      removeHook(root, agent);
+      assert.equal(read(root, file), text);
+    });
+  }
+
+  it('writes the form that each host reads, and leaves no file behind', async () => {
+    const root = makeProject();
+    const command = (agent: string) => `closed-loop hook run ${agent}`;
+    for (const [agent, file, expected] of [
+      [
+        'claude',
+        '.claude/settings.json',
+        { hooks: { Stop: [{ hooks: [{ type: 'command', command: command('claude') }] }] } },
+      ],
+      [
+        'vscode',
+        '.github/hooks/closed-loop-vscode.json',
+        { hooks: { Stop: [{ type: 'command', command: command('vscode') }] } },
+      ],
+      [
+        'copilot',
+        '.github/hooks/closed-loop-copilot.json',
+        { version: 1, hooks: { agentStop: [{ type: 'command', bash: command('copilot') }] } },
+      ],
+    ] as const) {
+      await install(root, agent);
+      assert.deepEqual(JSON.parse(read(root, file)), expected);
+      removeHook(root, agent);
+    }
+    assert.equal(git(root, 'status', '--porcelain'), '');
+  });
+
+  it('names the line of a broken configuration, and leaves it alone', async () => {
+    const root = makeRepository({ '.claude/settings.json': '{\n"hooks": []}', 'gptme.toml': 'a = 1\nb = \n' });
+    await assert.rejects(install(root, 'claude'), /settings.json:2: hooks must be an object/);
+    await assert.rejects(install(root, 'gptme'), /gptme.toml:2: /);
+    assert.equal(git(root, 'status', '--porcelain'), '');
+  });
+});
+
+describe('a stop hook', () => {
+  const stop = async (root: string, options = {}, input = { wasSentBack: false }) =>
+    (await judgeStop(await openProject(root), input, { handoff: false, ...options })).reason;
+
+  it('sends the agent back once for each failing version of an entry, and never for git_clean', async () => {
+    const root = makeProject();
+    writeFiles(root, { [entryPath]: entry(), 'src/label.py': 'dirty' });
+    assert.equal(await stop(root), undefined);
+    writeFiles(root, { [entryPath]: entry({ next: '' }) });
+    assert.match((await stop(root))!, /open:\n- next_action: .*\nDo/);
+    assert.equal(await stop(root), undefined);
+    writeFiles(root, { [entryPath]: entry({ goal: '' }) });
+    assert.equal(await stop(root, {}, { wasSentBack: true }), undefined);
+    writeFiles(root, { [entryPath]: entry({ category: '' }) });
+    commit(root);
+    assert.match((await stop(root))!, /category/);
+    writeFiles(root, { [entryPath]: entry({ learning: '' }) });
+    assert.equal(await stop(root, {}, {}), undefined);
+  });
+
+  it('lets the agent stop over an entry that came before the hook, or with a clone', async () => {
+    const root = makeRepository({ [entryPath]: entry({ next: '' }) });
+    const clone = makeFolder();
+    git(clone, 'clone', '-q', root, '.');
+    await install(root, 'claude');
+    assert.deepEqual([await stop(root), await stop(clone)], [undefined, undefined]);
+  });
+
+  it('sends an unattended agent back for anything open, once', async () => {
+    const root = makeRepository({ a: '1' });
+    writeFiles(root, { a: '2' });
+    assert.match((await stop(root, { unattended: true }))!, /git_clean/);
+    assert.equal(await stop(root, { unattended: true }), undefined);
+  });
+
+  it('runs as installed, in the folder that the host names, and writes the handoff note', async () => {
+    const root = makeProject();
+    assert.match((await runCli(['hook', 'install', 'vscode'], { cwd: root })).stdout, /HANDOFF.md[^]*--no-handoff/);
+    writeFiles(root, { [entryPath]: entry({ next: '' }) });
+    const { command } = JSON.parse(read(root, '.github/hooks/closed-loop-vscode.json')).hooks.Stop[0];
+    const output = execSync(command, {
+      cwd: makeFolder(),
+      input: JSON.stringify({ cwd: root, stop_hook_active: false }),
+    });
+    assert.equal(JSON.parse(output.toString()).hookSpecificOutput.decision, 'block');
+    assert.match(read(root, 'HANDOFF.md'), /next_action/);
+  });
+
+  it('ends with 0 on a fault, though its input never comes', async () => {
+    const cwd = makeRepository({ '.closed-loop.json': '{' });
+    for (const agent of ['claude', 'gptme']) {
+      const [code] = await once(spawn(process.execPath, [cliPath, 'hook', 'run', agent], { cwd }), 'exit');
+      assert.equal(code, 0);
+    }
+  });
+});
