@@ -21,6 +21,11 @@ def install(settings):
     sys.meta_path.remove(finder)
     sys.meta_path.insert(0, finder)
     sys.path[:] = [finder.folder_in_copy(entry) for entry in sys.path]
+    # The runners' hook comes by PYTHONPATH too, which a command can replace or switch off.
+    startup = os.environ.get("CLOSED_LOOP_PYTHON_STARTUP")
+    if startup:
+        with open(startup, encoding="utf-8") as file:
+            exec(compile(file.read(), startup, "exec"), {"__file__": startup, "__name__": "closed_loop_startup"})
 
 
 def below(folder, path):

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
 import type { FileEntry } from '../workspace/files.js';
 import { codeOf } from '../workspace/user-error.js';
 import { realPathOf, within } from './paths.js';
@@ -15,7 +14,16 @@ export interface Copy {
   onNotice?(message: string): void;
 }
 
-const breathMs = 25;
+/** A file that was made empty in the copy, or the reason why it was not. */
+interface Blank {
+  relative: string;
+  file: string;
+  descriptor: number;
+  error: Error | null;
+}
+
+// Two batches are open at once, and macOS allows a process 256 files unless it asks for more.
+const batchSize = 64;
 
 /** Copies root-relative entries. `onCopied` gets each regular file, with its status in the workspace. */
 export async function copyEntries(
@@ -24,26 +32,36 @@ export async function copyEntries(
   onCopied?: (file: string, stat: fs.Stats) => void,
 ): Promise<void> {
   const unreadable: string[] = [];
-  let breathedAt = performance.now();
-  for (const entry of entries) {
-    if (performance.now() - breathedAt > breathMs) {
-      await breathe();
-      copy.signal?.throwIfAborted();
-      breathedAt = performance.now();
-    }
-    const relative = path.sep === '/' ? entry.path : path.normalize(entry.path);
-    const target = copy.copyRoot + path.sep + relative;
+  const faults: unknown[] = [];
+  const attempt = (relative: string, work: () => void): void => {
     try {
-      if (entry.kind === 'link') copyLink(copy, entry.path);
-      else {
-        const stat = copy.tree.copyFile(copy.root + path.sep + relative, target);
-        onCopied?.(entry.path, stat);
-      }
+      work();
     } catch (error) {
-      if (codeOf(error) === 'EACCES') unreadable.push(entry.path);
-      else if (codeOf(error) !== 'ENOENT') throw error;
+      if (codeOf(error) === 'EACCES') unreadable.push(relative);
+      // The file has just gone, or git lists it in two spellings on a disk that ignores letter case.
+      else if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'EEXIST') faults.push(error);
     }
+  };
+
+  // Making a file costs more than filling it, so Node's other threads make the next batch while we fill this one.
+  let blanks: Blank[] = [];
+  for (let start = 0; start < entries.length || blanks.length > 0; start += batchSize) {
+    if (faults.length > 0 || copy.signal?.aborted) start = entries.length;
+    const coming: Promise<Blank>[] = [];
+    for (const { path: relative, kind } of entries.slice(start, start + batchSize)) {
+      attempt(relative, () => (kind === 'link' ? copyLink(copy, relative) : coming.push(makeBlank(copy, relative))));
+    }
+    for (const { relative, file, descriptor, error } of blanks) {
+      attempt(relative, () => {
+        if (error) throw error;
+        const stat = copy.tree.fill(`${copy.root}/${relative}`, file, descriptor);
+        onCopied?.(relative, stat);
+      });
+    }
+    blanks = await Promise.all(coming);
   }
+  if (faults.length > 0) throw faults[0];
+  copy.signal?.throwIfAborted();
   if (unreadable.length > 0) {
     copy.onNotice?.(`The sandbox lacks files that you may not read: ${unreadable.slice(0, 5).join(', ')}.`);
   }
@@ -71,4 +89,12 @@ export function* walk(root: string, folder: string): Generator<FileEntry> {
     else if (child.isSymbolicLink()) yield { path: relative, kind: 'link', bytes: 0 };
     else if (child.isFile()) yield { path: relative, kind: 'file', bytes: fs.lstatSync(`${root}/${relative}`).size };
   }
+}
+
+function makeBlank({ copyRoot, tree }: Copy, relative: string): Promise<Blank> {
+  const file = copyRoot + path.sep + (path.sep === '/' ? relative : path.normalize(relative));
+  tree.addFolder(path.dirname(file));
+  return new Promise((resolve) => {
+    fs.open(file, 'wx', (error, descriptor) => resolve({ relative, file, descriptor, error }));
+  });
 }

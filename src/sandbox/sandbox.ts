@@ -3,6 +3,7 @@ import path from 'node:path';
 import { runTests } from '../runners/run-tests.js';
 import { isGreen, type TestResult, type TestRun } from '../runners/test-run.js';
 import { type FileChange, overlayOf } from '../workspace/file-change.js';
+import { statOf } from '../workspace/files.js';
 import { type ProcessOptions, type ProcessResult, runProcess } from '../workspace/process.js';
 import { codeOf } from '../workspace/user-error.js';
 import { pruneCargoTargets } from './cargo-cache.js';
@@ -33,7 +34,7 @@ export interface RunOptions extends RunLimits {
 }
 
 // These caches are keyed by content, so they carry no verdict from run to run, only compiled code.
-const contentCaches = /^(jest(_\w+)?|tsx-\w+|node-compile-cache)$/;
+const contentCaches = /^(jest(_\w+)?|tsx-\w+|node-compile-cache|closed-loop-bytecode)$/;
 
 /** A private copy of the workspace. Each run starts from the snapshot, plus exactly the changes that it is given. */
 export class Sandbox {
@@ -152,6 +153,8 @@ export class Sandbox {
     const { copy, temp, cargoTarget } = this.prepared;
     if (!this.isClean) await copy.tree.reset();
     this.isClean = false;
+    // A link in its place would have us empty some other folder.
+    if (!statOf(temp)?.isDirectory()) remove(temp);
     fs.mkdirSync(temp, { recursive: true });
     for (const name of fs.readdirSync(temp)) if (!contentCaches.test(name)) remove(path.join(temp, name));
     if (cargoTarget) remove(path.join(cargoTarget, 'tmp'));

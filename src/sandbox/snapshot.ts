@@ -40,6 +40,12 @@ export async function takeSnapshot(
     if (stat.ctimeMs >= scannedAtMs && stat.ctimeMs <= Date.now() + clockSlackMs) unlikeScan.add(file);
   });
 
+  // A folder that the configuration names may be empty, and is then needed for the tests to write in.
+  for (const name of config.copyIgnored ?? []) {
+    const folder = within(root, realPathOf(path.join(root, name)));
+    if (folder && statOf(path.join(root, folder))?.isDirectory()) tree.addFolder(path.join(copyRoot, folder));
+  }
+
   for (const [name, bytes] of unsaved) {
     const file = within(root, realPathOf(path.join(root, name)));
     if (!file) continue;

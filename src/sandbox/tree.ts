@@ -35,23 +35,28 @@ export class Tree {
     this.folderAt(folder);
   }
 
-  /** Gives the source's status as it was opened. */
-  copyFile(source: string, file: string): fs.Stats {
-    const from = fs.openSync(source, 'r');
+  copyFile(source: string, file: string): void {
+    this.addFolder(path.dirname(file));
+    this.fill(source, file, fs.openSync(file, 'wx'));
+  }
+
+  /** Copies into a `file` that the caller has just made, and closes it. Gives the source's status as it was opened. */
+  fill(source: string, file: string, descriptor: number): fs.Stats {
+    let from: number | undefined;
     try {
+      from = fs.openSync(source, 'r');
       const stat = fs.fstatSync(from);
-      const parent = this.folderAt(path.dirname(file));
       const mode = stat.mode & 0o777;
-      const to = fs.openSync(file, 'wx', mode);
-      try {
-        const { offset, length } = this.pack.addFrom(from, stat.size, to);
-        parent.children.set(path.basename(file), { kind: 'file', offset, length, mode });
-      } finally {
-        fs.closeSync(to);
-      }
+      if ((mode & 0o755) !== 0o644) fs.fchmodSync(descriptor, mode);
+      const { offset, length } = this.pack.addFrom(from, stat.size, descriptor);
+      this.folderAt(path.dirname(file)).children.set(path.basename(file), { kind: 'file', offset, length, mode });
       return stat;
+    } catch (error) {
+      fs.unlinkSync(file);
+      throw error;
     } finally {
-      fs.closeSync(from);
+      fs.closeSync(descriptor);
+      if (from !== undefined) fs.closeSync(from);
     }
   }
 
@@ -118,9 +123,10 @@ export class Tree {
         if (touched || entry.kind === 'folder') found.push(target);
         return;
       }
-      for (const name of touched ? fs.readdirSync(target) : []) {
-        if (!entry.children.has(name)) found.push(target + path.sep + name);
-      }
+      const strays = touched ? fs.readdirSync(target).filter((name) => !entry.children.has(name)) : [];
+      // A name that is not UTF-8 has no path that we can spell, so its whole folder goes.
+      if (strays.some((name) => name.includes('\uFFFD'))) return void found.push(target);
+      for (const name of strays) found.push(target + path.sep + name);
       for (const [name, child] of entry.children) visit(target + path.sep + name, child);
     };
     visit(this.top, this.folderAt(this.top));

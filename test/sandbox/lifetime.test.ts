@@ -27,6 +27,8 @@ describe("a sandbox's life", () => {
       'chmod +x area.js && chmod 000 deep/er',
       `rm -r deep link && ln -s ${root}/a deep && mkdir link && rm area.js && mkdir area.js`,
       'rm -rf "$PWD" "$TMPDIR"',
+      `rm -r "$TMPDIR" && ln -s ${root} "$TMPDIR"`,
+      `touch "a/$(printf '\\377')" || true`,
     ];
     await inSandbox(root, {}, async (sandbox) => {
       const clean = sorted(await shell(sandbox, state));

@@ -62,7 +62,7 @@ describe('what a sandbox holds', () => {
   it('has loose ignored files and configured ones, but never offers them for a prompt', async () => {
     const root = makeNodeProject({
       '.gitignore': '*.local\n*.tsbuildinfo\ndata/\nout/\n',
-      '.closed-loop.json': '{ "copyIgnored": ["data/small/", "**/*.snap"] }',
+      '.closed-loop.json': '{ "copyIgnored": ["data/small/", "logs", "**/*.snap"] }',
     });
     const copied = ['a.local', 'data/small/x', 'only/b.local', 'out/c.snap'];
     const left = ['app.tsbuildinfo', 'data/large/x', 'out/x', '.tool/entry'];
@@ -70,7 +70,9 @@ describe('what a sandbox holds', () => {
       ...Object.fromEntries([...copied, ...left].map((name) => [name, 'x'])),
       '.tool/.gitignore': '*',
     });
+    fs.mkdirSync(path.join(root, 'logs'));
     await inSandbox(root, {}, async (sandbox) => {
+      await shell(sandbox, 'test -d logs');
       assert.deepEqual((await shell(sandbox, 'git ls-files -oi --exclude-standard')).trim().split('\n'), copied);
       assert.equal(await sandbox.read('a.local'), undefined);
       assert.equal(await sandbox.resolve('a.local'), undefined);
@@ -208,6 +210,7 @@ describe("a sandbox's git repository", () => {
     git(root, '-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', library, 'library');
     writeFiles(root, { 'library/local.js': "module.exports = require('./size.js');" });
     fs.renameSync(makeRepository({ 'index.js': "module.exports = require('../library/local.js');" }), `${root}/nested`);
+    setEnv({ GIT_DIR: path.join(root, '.git') });
     await assertVerdicts(root, 'library/size.js');
     await inSandbox(root, {}, (sandbox) => shell(sandbox, `cd library && ${commitThere}`));
   });
