@@ -13,7 +13,9 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
   const passed = run.tests.some((test) => test.status === 'passed');
   const failures = run.tests.flatMap((test) => test.failure ?? []);
   const silent = run.exitCode !== 0 && run.tests.length === 0;
-  const notFound = silent ? commandNotFound(run, plan, root) : undefined;
+  // Some patterns are slow on a very long line, and no message that they look for is one.
+  const output = run.output.replace(/^(.{1000}).+/gm, '$1');
+  const notFound = silent ? commandNotFound({ ...run, output }, plan, root) : undefined;
   if (notFound) return notFound;
 
   // A missing dependency stops the run only if nothing else is red: other failures can still be fixed.
@@ -21,7 +23,7 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
   const missing = messages.map((message) => missingDependency(message, plan, root));
   if (missing.length > 0 && missing.every(Boolean)) return missing[0];
   const inOutput =
-    silent && !run.loadErrors.some((error) => error.file) ? missingDependency(run.output, plan, root) : undefined;
+    silent && !run.loadErrors.some((error) => error.file) ? missingDependency(output, plan, root) : undefined;
   if (inOutput) return inOutput;
 
   if (run.evidence !== 'per-test' || passed || messages.length > 0) return undefined;

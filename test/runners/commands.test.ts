@@ -50,6 +50,11 @@ describe('any other command', () => {
     assert.ok(isGreen(await project.run({ changes: project.edit('check.sh', 'exit 1', 'exit 0') })));
   });
 
+  it('is judged when it prints one very long line', async () => {
+    const run = await runOnce({ a: '' }, { command: 'head -c 900000 /dev/zero | tr "\\0" x; exit 1' });
+    assert.deepEqual([run.exitCode, run.problem], [1, undefined]);
+  });
+
   const junit = `\uFEFF<?xml version="1.0"?><testsuites><testsuite name="Shop"><testcase classname="Shop" name="007"/>
     <testcase classname="Shop" name="a &amp; b" file="check.sh" line="1" time="0.3"><failure message="1 &lt; 5"><![CDATA[at <fee>]]></failure></testcase>
     <testsuite name="Inner"><testcase name="waits"><skipped/></testcase><testcase name="waits"><error/></testcase></testsuite>
