@@ -13,6 +13,7 @@ import { chooseModel, pullModel } from './setup/models.js';
 import { startOllama } from './setup/ollama.js';
 import { trySample } from './setup/sample.js';
 import { changeTestCommand } from './setup/test-command.js';
+import { getStarted } from './setup/walkthrough.js';
 import * as starts from './start/starts.js';
 import { fixTerminalFailure, stopTerminalOffers } from './start/terminal-runs.js';
 import type { Workbench } from './workbench.js';
@@ -53,8 +54,7 @@ const commands: Record<string, Command> = {
   startOllama,
   doctor,
   trySample,
-  getStarted: ({ context }) =>
-    void vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+  getStarted,
   forgetEnvAnswers,
   showLog: ({ log }) => log.show(),
 };

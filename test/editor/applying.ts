@@ -47,19 +47,20 @@ describe('Apply and Undo', () => {
   }
 
   it('tests unsaved typing, keeps it, and lets no formatter at it', async () => {
-    writeFiles(root, { 'fee.js': fixedFee });
+    const saved = `\uFEFF${fixedFee.replaceAll('\n', '\r\n')}`;
+    writeFiles(root, { 'fee.js': saved });
     const editor = await open('fee.js');
     await replace(editor, 'n + 2', 'n - 2');
     await replace(editor, "'Fee';", "'Typed';   ");
     const files = vscode.workspace.getConfiguration('files');
     await files.update('trimTrailingWhitespace', true, true);
     await run('fix');
-    assert.equal(read('fee.js'), fixedFee);
+    assert.equal(read('fee.js'), saved);
     const ending = await run('apply');
     await files.update('trimTrailingWhitespace', undefined, true);
     assert.equal(ending.message, 'Applied the patch to fee.js.');
-    assert.equal(read('fee.js'), fixedFee.replace("'Fee';", "'Typed';   "));
-    assert.deepEqual([editor.document.getText(), editor.document.isDirty], [read('fee.js'), false]);
+    assert.equal(read('fee.js'), saved.replace("'Fee';", "'Typed';   "));
+    assert.deepEqual([editor.document.getText(), editor.document.isDirty], [read('fee.js').slice(1), false]);
   });
 
   it('refuses a read-only file, changed lines and a change that fails, then carries the patch over', async () => {

@@ -26,9 +26,11 @@ export class Runs implements vscode.Disposable {
   /** The current run, or the latest. */
   state?: RunState;
   private active?: { cancel: AbortController; stopSearch: AbortController };
-  private readonly provider = vscode.workspace.registerTextDocumentContentProvider(
-    this.documents.scheme,
-    this.documents,
+  private readonly parts = vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(this.documents.scheme, this.documents),
+    // Before a run, the view has the active folder's test command.
+    vscode.window.onDidChangeActiveTextEditor(() => this.state || this.view.redraw()),
+    vscode.workspace.onDidChangeConfiguration(() => this.state || this.view.redraw()),
   );
 
   constructor(
@@ -108,7 +110,7 @@ export class Runs implements vscode.Disposable {
   dispose(): void {
     this.cancel();
     this.view.dispose();
-    this.provider.dispose();
+    this.parts.dispose();
   }
 
   private write(event: JobEvent): void {

@@ -50,7 +50,7 @@ export function commandRow(command: string | undefined, folder: string): Row {
 }
 
 export async function changeTestCommand({ testCommands, runs }: Workbench, resource?: unknown): Promise<void> {
-  const folder = await chooseFolder(resource ?? (runs.state && vscode.Uri.file(runs.state.start.folder)));
+  const folder = await chooseFolder(resource);
   if (!folder) return;
   const chosen = await testCommands.of(folder);
   const sources = { given: 'your settings', configured: '.closed-loop.json', detected: 'detection' };
@@ -66,4 +66,5 @@ export async function changeTestCommand({ testCommands, runs }: Workbench, resou
   if (typed === undefined || typed.trim() === chosen?.command) return;
   await settingsOf(folder).update('testCommand', typed.trim() || undefined, vscode.ConfigurationTarget.WorkspaceFolder);
   runs.forget();
+  await runs.view.reveal();
 }

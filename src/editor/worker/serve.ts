@@ -7,6 +7,8 @@ const orphanGraceMs = 10_000;
 
 /** Runs the one job that the host sends, and exits. */
 export function serveJob(): void {
+  // It made the editor's binary run this file. The user's tests must not inherit it, as they may start Electron.
+  delete process.env.ELECTRON_RUN_AS_NODE;
   const cancel = new AbortController();
   const stopSearch = new AbortController();
   const waiting = new Map<number, (value: unknown) => void>();
