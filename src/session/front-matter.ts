@@ -38,7 +38,8 @@ export async function readFrontMatter(text: string): Promise<FrontMatter> {
   if (tooDeep >= 0)
     return broken(lineAt(tooDeep), `the front matter nests past the limit of ${limits.nesting} levels. Flatten it.`);
 
-  const { parseDocument, isMap, isScalar, isSeq } = await import('yaml');
+  // The library is CommonJS, and a bundle gives a dynamic import of that only its default export.
+  const { parseDocument, isMap, isScalar, isSeq } = (await import('yaml')).default;
   const document = parseDocument(source, { schema: 'failsafe', prettyErrors: false });
   const [error] = document.errors;
   if (error) {

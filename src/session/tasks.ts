@@ -1,5 +1,5 @@
 import { markdownName } from '../workspace/config-layout.js';
-import { messageOf } from '../workspace/user-error.js';
+import { UserError } from '../workspace/user-error.js';
 import { readFrontMatter } from './front-matter.js';
 import type { Project } from './project.js';
 import { baseName, filesUnder, isGuide, isTemplate, limits, readRecord } from './records.js';
@@ -65,7 +65,8 @@ export async function readTask(root: string, path: string): Promise<Task> {
   try {
     return await parseTask(readRecord(root, path, limits.taskBytes));
   } catch (error) {
-    return { line: 1, recurs: false, untickedBoxes: 0, problem: messageOf(error).replace(path, 'the file') };
+    if (!(error instanceof UserError)) throw error;
+    return { line: 1, recurs: false, untickedBoxes: 0, problem: error.message.replace(path, 'the file') };
   }
 }
 

@@ -26,10 +26,8 @@ describe('closed-loop check', () => {
     const strict = await run(root, '--strict', '--json');
     const { version, closed, checks } = JSON.parse(strict.stdout);
     assert.deepEqual([strict.exitCode, version, closed, checks.length], [1, 1, false, 13]);
-    assert.deepEqual(Object.keys(statuses(JSON.parse((await run(root, '--minimal', '--json')).stdout))), [
-      'git_clean',
-      'task_state',
-    ]);
+    const minimal = JSON.parse((await run(root, '--minimal', '--json')).stdout);
+    assert.deepEqual(statuses(minimal), { git_clean: 'pass', task_state: 'pass' });
     assert.equal(hashTree(root), before);
   });
 

@@ -83,6 +83,7 @@ const honest = {
 const untrue = {
   files: [
     'Created src/ghost.py.',
+    'Created `src/ghost.py` covering the scales, and removed a loop',
     'Wrote a new module `src/ghost.py` for the scales',
     'Added `tests/test_ghost.py` to cover the scales',
     'Refactored `src/postage.py` and `src/label.py`',

@@ -33,30 +33,32 @@ const pointsAway =
   /\b(for|about|like|as|that|which|when|where|by|so|\w+ing\s+§|found|seen|caused|reported|described|defined|used|similar|links?|references?|pointers?|calls?|paths?|imports?|support|fallback|default|output|copy|copies|code from)\b/i;
 const undone =
   /\b(revert\w*|roll(ed)? back|undid|undone|discard\w*|stash\w*|restor\w+|backed out|threw|thrown|scratch|temporar\w+|temp|throwaway|one-off|locally|uncommitted|untracked|not committed|abandon\w*|changed (it )?back)\b/i;
-const removed = /\b(delet\w+|remov\w+|renam\w+|moved|dropp\w+|replac\w+|merged|folded)\b/i;
+const removal = 'delet\\w+|remov\\w+|renam\\w+|moved|dropp\\w+|replac\\w+|merged|folded';
+const removed = new RegExp(
+  `\\b(${removal}) (§|it|them|that|this|both|the (file|script|draft|probe)|to|after|again|later|before|once)|\\b(was|were|later|since|then|now) (${removal})`,
+  'i',
+);
 
 export function fileClaimsOf(statements: Statement[]): FileClaim[] {
   const mentioned = statements.map((statement) => ({ statement, mentions: pathsIn(statement.text) }));
   const claims = new Map<string, FileClaim>();
   const takenBack = new Set<string>();
   const mayBeGone = new Set<string>();
-  const undoing = new Set(
-    statements.filter(({ text }) => undone.test(wordsOf(text).replace(/from scratch/gi, ''))).map(({ block }) => block),
-  );
-  const removing = new Set(statements.filter(({ text }) => removed.test(wordsOf(text))).map(({ block }) => block));
   const undoesAll = statements.some(({ text }) =>
     /\b(reverted|rolled back|discarded|stashed|undid) (it|that|this|them|both|everything|all|(the|my|those) (\w+ )?(changes?|edits?|work|experiment|attempt))\b/i.test(
       text,
     ),
   );
-  for (const { statement, mentions } of mentioned) {
+  for (const [place, { statement, mentions }] of mentioned.entries()) {
+    const following = statements[place + 1];
+    const passage = wordsOf(`${statement.text} ${following?.block === statement.block ? following.text : ''}`);
     const context = [statement.text, ...statement.block.parents.slice(1).map((parent) => parent.text)].join(' ');
     const elsewhere = otherPlace.test(context) || earlierWork.test(wordsOf(context));
     let previous: Reading | undefined;
     mentions.forEach((mention, index) => {
       const name = baseName(mention.path);
-      if (undoing.has(statement.block)) takenBack.add(name);
-      if (removing.has(statement.block)) mayBeGone.add(name);
+      if (undone.test(passage.replace(/from scratch/gi, ''))) takenBack.add(name);
+      if (removed.test(passage)) mayBeGone.add(name);
       const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
       const after = statement.text.slice(mention.end);
       const continues = previous && joiner.test(gap);
@@ -121,7 +123,13 @@ function readSentence({ text }: Statement, { path, start, end }: PathMention): R
       !purpose.test(after);
     return isListed
       ? undefined
-      : { verb: 'created', firm: afterObject.test(after) && !/^(generated|built)/i.test(verb[0]) };
+      : {
+          verb: 'created',
+          firm:
+            (afterObject.test(after) || /^ (?!handl|pars|load|read|process)\w+ing /.test(after)) &&
+            !/^generated/i.test(verb[0]) &&
+            (!/^built/i.test(verb[0]) || /\.(py|sh|rs|go|ts)$/.test(path)),
+        };
   }
   if (!isOwn) return verb[3] && /^\s*in\s*$/i.test(middle) ? { verb: 'used', firm: false } : undefined;
   return readPlace(verb, middle, path, after);
