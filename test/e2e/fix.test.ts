@@ -243,7 +243,9 @@ describe('in a multi-root window, with a scripted model', function () {
     await editor.runCommand('Stop offering fixes for terminal commands');
     await ui.toast('no longer offered').waitFor();
     const receipts = receiptsOf(root).length;
-    writeFiles(root, { 'fee.test.js': `${feeTest}require('fs').appendFileSync('fee.js', '\\n');\n` });
+    const editLater = "setTimeout(() => require('fs').appendFileSync('fee.js', ' '), 3000);";
+    writeFiles(root, { 'fee.test.js': feeTest + editLater });
+    await page.waitForTimeout(1000);
     await runInTerminal('node --test');
     await editor.runCommand('Show log');
     await page.locator('.output-view .view-line', { hasText: 'files changed while it ran' }).waitFor();
@@ -257,6 +259,9 @@ describe('in a multi-root window, with a scripted model', function () {
       '```js\nfunction parcelPrice(basePrice, pricePerKilo, kilos) {\n  const weightPrice = pricePerKilo * kilos;\n  return basePrice + weightPrice;\n}\n```',
     ];
     await editor.runCommand('Get started');
+    await page.getByText('From no Ollama to a first tested fix.').last().waitFor();
+    // The command opens the page a second time, which would fold the step again.
+    await page.waitForTimeout(2000);
     await page.locator('.getting-started-step', { hasText: 'Choose a model' }).click();
     await editor.screenshot('walkthrough');
     await page.locator('.getting-started-step .monaco-button', { hasText: 'Choose a model' }).click();

@@ -2,16 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Workbench } from '../workbench.js';
 
-const tries = 5;
-const tryEveryMs = 500;
+const settleMs = 700;
 
-/** The editor reads extensions' walkthroughs only once one is asked for, and meanwhile opens its own instead. */
+/**
+ * The editor reads extensions' walkthroughs only once one is asked for. Meanwhile it opens its welcome page, or a
+ * walkthrough of its own under a title such as "Walkthrough: Setup", so it is asked twice.
+ */
 export async function getStarted({ context }: Workbench): Promise<void> {
-  for (let tried = 0; tried < tries; tried++) {
-    await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-    await sleep(tryEveryMs);
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    // A walkthrough's tab has no input. One that has means the user has moved on.
-    if (tried > 0 && (tab?.input || tab?.label.includes('Closed Loop'))) return;
-  }
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
+  await open();
+  await sleep(settleMs);
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  // A walkthrough's tab has no input. One that has means the user has moved on.
+  if (tab?.input) return;
+  if (tab?.label.includes(':')) await vscode.window.tabGroups.close(tab);
+  await open();
 }

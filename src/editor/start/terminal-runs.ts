@@ -21,6 +21,9 @@ interface Began {
 /** Not found, not executable, and Ctrl+C: the tests gave no verdict. */
 const exitCodesWithoutVerdict = [126, 127, 130];
 
+/** Word that a command has begun comes by way of the window, so the command is already this old, or less. */
+const startLagMs = 500;
+
 /** Follows test commands in the terminal: a receipt for the project's own, and a quiet offer when one fails. */
 export class TerminalRuns implements vscode.Disposable {
   offered?: Start;
@@ -64,7 +67,7 @@ export class TerminalRuns implements vscode.Disposable {
       .of(folder)
       .then((plan) => (plan?.command === commandLine ? runJob('fingerprint', folder) : undefined))
       .catch((error: unknown) => void this.log.warn(`No receipt: ${messageOf(error)}`));
-    this.began.set(execution, { folder, commandLine, startedAtMs: Date.now(), fingerprint });
+    this.began.set(execution, { folder, commandLine, startedAtMs: Date.now() - startLagMs, fingerprint });
   }
 
   private async end(execution: vscode.TerminalShellExecution, exitCode: number | undefined): Promise<void> {

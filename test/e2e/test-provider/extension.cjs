@@ -8,7 +8,7 @@ exports.activate = () => {
   controller.items.add(test);
   controller.createRunProfile('Run', vscode.TestRunProfileKind.Run, (request) => {
     const run = controller.createTestRun(request);
-    const message = new vscode.TestMessage('Expected 5, and got 1.');
+    const message = new vscode.TestMessage(`Expected 5, and got 1.${'\n    at a frame'.repeat(8)}`);
     message.location = new vscode.Location(uri, new vscode.Position(5, 2));
     run.failed(test, message);
     run.end();
