@@ -10,17 +10,23 @@ import { BlindSpots } from './prove/blind-spots.js';
 import type { Verdict } from './prove/judge.js';
 import { prove } from './prove/prove.js';
 import type { ProposerName } from './request.js';
+import type { Attempt } from './result.js';
 import { readPatchedFile } from './review/patched-file.js';
 import { findRisks } from './review/risks.js';
 import { count } from './wording.js';
 
+type Origin = Pick<Attempt, 'proposer' | 'usedFeedback'>;
+
 /** Most small edits that run on are endless loops, and there are many of them. */
 const smallEditPatienceMs = 2_000;
+/** How long a rewrite that timed out may run when it is the last hope, unless the user has set a test timeout. */
+const lastPatienceMs = 45_000;
 
 /** Takes each draft through the guard and the tests, and records what came of it. */
 export class Attempts {
   readonly blindSpots: BlindSpots;
   private readonly guard: Guard;
+  private slow: Candidate | undefined;
 
   constructor(
     private readonly problem: Problem,
@@ -39,42 +45,52 @@ export class Attempts {
 
   /** Nothing, where the search ended before the tests had spoken. */
   async make(proposer: ProposerName, draft: Draft): Promise<Fate | undefined> {
-    const { run, judge } = this.problem;
-    const record = (fate: Fate, changes: FileChange[] = [], output = ''): Fate => {
-      const attempt = {
-        number: this.nextNumber,
-        proposer,
-        result: fate.result,
-        detail: fate.detail,
-        usedFeedback: draft.usedFeedback ?? false,
-      };
-      run.record.attempts.push(attempt);
-      run.front.report({ kind: 'attempt', attempt, changes, output });
-      return fate;
-    };
+    const origin = { proposer, usedFeedback: draft.usedFeedback ?? false };
     const candidate = 'rejection' in draft ? draft.rejection : await this.guard.admit(draft.texts);
     if ('result' in candidate) {
-      if (candidate.needs && !draft.minor) this.findings.withheld.add(candidate.needs);
       const fate = { ...candidate, failures: [] };
-      return draft.minor
-        ? fate
-        : record(fate, 'texts' in draft ? await this.footing.codebase.changes(draft.texts).catch(() => []) : []);
+      if (draft.minor) return fate;
+      if (candidate.needs) this.findings.withheld.add(candidate.needs);
+      const changes = 'texts' in draft ? await this.footing.codebase.changes(draft.texts).catch(() => []) : [];
+      return this.record(origin, fate, changes);
     }
     if (this.findings.wasSeen(formatPatch(candidate.changes).text))
-      return record({ ...seenBefore, texts: candidate.texts });
+      return this.record(origin, { ...seenBefore, texts: candidate.texts });
+    return this.test(origin, candidate, proposer === 'rewrite' ? undefined : smallEditPatienceMs);
+  }
 
+  /** A test that fails at once can be slow when it passes, so before giving up, a rewrite that timed out gets longer. */
+  async retrySlow(): Promise<void> {
+    if (!this.slow || this.signal.aborted) return;
+    await this.test(
+      { proposer: 'rewrite', usedFeedback: false },
+      this.slow,
+      this.problem.run.request.testTimeoutMs ?? lastPatienceMs,
+    );
+  }
+
+  private async test(origin: Origin, candidate: Candidate, patienceMs: number | undefined): Promise<Fate | undefined> {
+    const { run, judge } = this.problem;
     run.phase('verify', `Attempt ${this.nextNumber}: running the target tests`);
-    const patienceMs = proposer === 'rewrite' ? undefined : smallEditPatienceMs;
     const verdict = await judge.targets(candidate.changes, { signal: this.signal, patienceMs });
     if (verdict.run.ending === 'cancelled') return undefined;
-    const { fate, output } =
-      verdict.result === 'passed'
-        ? await this.prove(proposer, candidate, verdict)
-        : await this.salvage(proposer, candidate, verdict);
-    record({ ...fate, texts: candidate.texts }, candidate.changes, output);
-    if (verdict.result === 'still-red' && 'texts' in draft)
-      await this.blindSpots.notice([...draft.texts.keys()], verdict.run, this.signal);
-    return { ...fate, texts: candidate.texts };
+    const hadLessTime = verdict.result === 'timed-out' && verdict.run.durationMs < 0.9 * run.testTimeoutMs;
+    if (hadLessTime && origin.proposer === 'rewrite') this.slow = candidate;
+
+    const next = verdict.result === 'passed' ? this.prove : this.salvage;
+    const { fate, output } = await next.call(this, origin.proposer, candidate, verdict);
+    const recorded = this.record(origin, { ...fate, texts: candidate.texts }, candidate.changes, output);
+    if (verdict.result === 'still-red')
+      await this.blindSpots.notice([...candidate.texts.keys()], verdict.run, this.signal);
+    return recorded;
+  }
+
+  private record(origin: Origin, fate: Fate, changes: FileChange[] = [], output = ''): Fate {
+    const { record, front } = this.problem.run;
+    const attempt = { number: this.nextNumber, ...origin, result: fate.result, detail: fate.detail };
+    record.attempts.push(attempt);
+    front.report({ kind: 'attempt', attempt, changes, output });
+    return fate;
   }
 
   private async prove(

@@ -5,7 +5,7 @@ import { UserError } from '../workspace/user-error.js';
 import type { Codebase } from './codebase.js';
 import type { Failure } from './failure.js';
 import { locate, type Pointers } from './locate/locate.js';
-import { measureSpectrum } from './locate/spectrum.js';
+import { measureSpectrum, type CoverageRun } from './locate/spectrum.js';
 import { describeSuspect } from './locate/suspect.js';
 import type { Problem } from './problem.js';
 import type { Brief } from './propose/proposer.js';
@@ -23,8 +23,6 @@ export interface Briefing {
   brief: Brief;
   /** Files that a failing test was seen to run. */
   executed: Set<string>;
-  /** Targets that passed on the way, though nothing was changed. */
-  wavering: TestResult[];
 }
 
 /** Locates the suspects, and gathers what the proposers need. */
@@ -33,18 +31,8 @@ export async function prepareBrief(problem: Problem, { codebase, red, failures }
   run.phase('locate', 'Looking for the fault');
   const pointers = await readPointers(problem);
   const changes = await codebase.changes(codebase.kept);
-  const wavering = new Set<TestResult>();
-  const cover = async (only: TestResult[] | undefined): Promise<TestRun> => {
-    const result = await run.test({
-      changes,
-      only,
-      coverage: true,
-      timeoutMs: Math.max(20_000, 3 * judge.baseline.run.durationMs),
-    });
-    for (const test of red)
-      if (result.tests.some(({ id, status }) => id === test.id && status === 'passed')) wavering.add(test);
-    return result;
-  };
+  const timeoutMs = Math.max(20_000, 3 * judge.baseline.run.durationMs);
+  const cover: CoverageRun = (only) => run.test({ changes, only, coverage: true, timeoutMs });
   const isAmbiguous = async (executed: ExecutedLines): Promise<boolean> => {
     const functions = new Set<unknown>();
     for (const [path, lines] of [...executed].filter(([file]) => !protection.isTest(file))) {
@@ -71,7 +59,6 @@ export async function prepareBrief(problem: Problem, { codebase, red, failures }
   return {
     brief: { codebase, protection, suspects, failures, hint: pointers.hint },
     executed,
-    wavering: [...wavering],
   };
 }
 

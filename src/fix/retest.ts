@@ -19,7 +19,9 @@ export function retestChanges(request: FixRequest, changes: FileChange[], front:
     if ('outcome' in problem) return problem;
 
     run.phase('verify', 'Running the tests with the patch');
-    const whole = await problem.judge.suite(changes);
+    const targets = await problem.judge.targets(changes, { patienceMs: run.testTimeoutMs });
+    const whole =
+      targets.green.length > 0 || targets.result === 'passed' ? await problem.judge.suite(changes, targets) : targets;
     const isPartial = whole.result === 'still-red' && whole.green.length > 0;
     const judge = isPartial ? problem.judge.narrowedTo(whole.green) : problem.judge;
     const suite = isPartial ? await judge.suite(changes) : whole;

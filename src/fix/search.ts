@@ -10,7 +10,7 @@ import type { Problem } from './problem.js';
 import { MeteredModel } from './propose/metered-model.js';
 import type { Batch, Brief } from './propose/proposer.js';
 import { proposers } from './propose/proposers.js';
-import { flakyTestIn } from './prove/steadiness.js';
+
 import type { ProposerName } from './request.js';
 
 /** Once a patch has passed that may only fit the tests, the search goes on this much longer. */
@@ -47,7 +47,6 @@ class Search {
   async from(footing: Footing): Promise<Footing | undefined> {
     const { findings, problem } = this;
     const briefing = await prepareBrief(problem, footing);
-    findings.flaky ??= flakyTestIn({ result: 'still-red', green: briefing.wavering })?.message;
     const { signal } = this.startBudget();
     const attempts = new Attempts(problem, footing, briefing, findings, signal);
     const kept = findings.partial;
@@ -60,6 +59,7 @@ class Search {
       // The model gets its turn on the untouched code first: a partial patch from a template may be luck.
       if (findings.partial !== kept && !this.owesRewrite && findings.proposals.length === 0) break;
     }
+    if (findings.proposals.length === 0 && findings.partial === kept) await attempts.retrySlow();
     findings.unloaded.push(...attempts.blindSpots.unloaded);
     findings.hasSuspects = briefing.brief.suspects.length > 0;
     return findings.partial === kept || findings.proposals.length > 0 || this.isOver(briefing.brief)

@@ -9,7 +9,7 @@ export interface Definition {
   /** The name with those of the classes and functions around it. */
   symbol: string;
   start: number;
-  /** Where it starts after its decorators and `export`. */
+  /** Where it starts after its decorators, attributes and `export`. */
   coreStart: number;
   /** Where the signature ends. */
   bodyStart: number;
@@ -125,28 +125,29 @@ function define(
   bodyStart: number,
 ): Definition {
   const endsAtLineStart = outer.endPosition.column === 0 && outer.endPosition.row > outer.startPosition.row;
+  const first = attributesOf(outer)[0] ?? outer;
   return {
     kind,
     name: kind === 'function' && name !== 'module.exports' ? name.slice(name.lastIndexOf('.') + 1) : name,
     symbol: name,
-    start: outer.startIndex,
+    start: first.startIndex,
     coreStart: core.startIndex,
     bodyStart,
     end: outer.endIndex - (endsAtLineStart ? 1 : 0),
-    startRow: outer.startPosition.row,
+    startRow: first.startPosition.row,
     endRow: outer.endPosition.row - (endsAtLineStart ? 1 : 0),
     isTest: isInlineTest(kind, outer),
   };
 }
 
+/** Rust's attributes stand beside the item that they belong to. */
+function attributesOf(node: SyntaxNode): SyntaxNode[] {
+  const before = node.type.endsWith('_item') || node.type === 'use_declaration' ? node.previousNamedSibling : null;
+  return before?.type === 'attribute_item' ? [...attributesOf(before), before] : [];
+}
+
 function isInlineTest(kind: Definition['kind'], node: SyntaxNode): boolean {
-  for (
-    let before = node.previousNamedSibling;
-    before?.type === 'attribute_item';
-    before = before.previousNamedSibling
-  ) {
-    if (/^#\[(cfg\((all\()?test\b|([\w:]*::)?(rs)?test\b)/.test(before.text)) return true;
-  }
+  if (attributesOf(node).some(({ text }) => /^#\[(cfg\((all\()?test\b|([\w:]*::)?(rs)?test\b)/.test(text))) return true;
   const head = node.text.slice(0, 200);
   if (kind === 'statement') return /^if\s*\(import\.meta\.vitest\b|^(test|it|describe)(\.\w+)?\(\s*['"`]/.test(head);
   return /^(@.*\n\s*)*((async )?def test_\w*\((self)?\)|class \w+\([\w.]*TestCase\))|^@Test\b/.test(head);

@@ -8,22 +8,34 @@ import { hasCode, readLineEdit } from './line-edit.js';
  */
 export async function tidy(path: string, oldText: string, newText: string): Promise<string> {
   const edit = await readLineEdit(path, oldText, newText);
-  const rows = oldText.split('\n');
-  const semicolons = languageOf(path)?.family === 'javascript';
+  const [rows, newRows] = [oldText.split('\n'), newText.split('\n')];
+  // A reply that is indented anew moves the lines within its strings too, so those count only where nothing else changed.
+  if (
+    edit.hunks.length === 0 &&
+    edit.after.every((line, index) => line.text === edit.before[index]?.text || (line.continues && hasCode(line)))
+  ) {
+    return newText;
+  }
+  const isJavaScript = languageOf(path)?.family === 'javascript';
+  const endsStatement = (line: CodeLine): boolean =>
+    isJavaScript && !/^\s*([-+*.?:&|<>=,([`]|\/(?![/*]))/.test(newRows[line.row + 1] ?? '');
   for (const hunk of edit.hunks.toReversed()) {
     const removed = edit.before.slice(hunk.start, hunk.end);
     const added = edit.after.slice(hunk.newStart, hunk.newEnd);
-    rows.splice(edit.startRow + hunk.start, removed.length, ...tidyHunk(removed, added, semicolons));
+    rows.splice(edit.startRow + hunk.start, removed.length, ...tidyHunk(removed, added, endsStatement));
+    // The line above matched whatever its semicolon, but the new lines may continue its statement.
+    const [oldAbove, above] = [edit.before[hunk.start - 1], edit.after[hunk.newStart - 1]];
+    if (oldAbove && above && isJavaScript && !endsStatement(above)) rows[oldAbove.row] = above.text;
   }
   return rows.join('\n');
 }
 
-function tidyHunk(removed: CodeLine[], added: CodeLine[], semicolons: boolean): string[] {
+function tidyHunk(removed: CodeLine[], added: CodeLine[], endsStatement: (line: CodeLine) => boolean): string[] {
   const [oldCode, newCode] = [removed.filter(hasCode), added.filter(hasCode)];
   if (oldCode.length === 0 && newCode.length === 0) return removed.map((line) => line.text);
   if (oldCode.length === newCode.length) {
     const next = newCode.values();
-    return removed.map((line) => (hasCode(line) ? restyle(line, next.next().value ?? line, semicolons) : line.text));
+    return removed.map((line) => (hasCode(line) ? restyle(line, next.next().value ?? line, endsStatement) : line.text));
   }
   const first = removed.findIndex(hasCode);
   const lead = first < 0 ? removed : removed.slice(0, first);
@@ -43,7 +55,7 @@ function withTrailingComments(oldCode: CodeLine[], added: CodeLine[]): string[] 
   const free = new Set(added.filter((line) => hasCode(line) && line.commentColumn === undefined && !line.continues));
   for (const old of oldCode) {
     const comment = old.text.slice(codeEnd(old));
-    if (!comment.trim() || added.length === 0 || rows.some((row) => row.includes(comment.trim()))) continue;
+    if (!comment.trim() || rows.some((row) => row.includes(comment.trim()))) continue;
     const heir = [...free].findLast((line) => line.tokens[0]?.text === old.tokens[0]?.text);
     if (heir && free.delete(heir) && !added[added.indexOf(heir) + 1]?.continues) rows[added.indexOf(heir)] += comment;
     else orphans.push(indentOf(old.text) + comment.trim());
@@ -52,13 +64,13 @@ function withTrailingComments(oldCode: CodeLine[], added: CodeLine[]): string[] 
 }
 
 /** The new line, with the old one's indentation, trailing comment, semicolon and spacing where they still fit. */
-function restyle(old: CodeLine, line: CodeLine, semicolons: boolean): string {
+function restyle(old: CodeLine, line: CodeLine, endsStatement: (line: CodeLine) => boolean): string {
   if (old.continues || line.continues) return line.text;
   const [oldEnd, newEnd] = [codeEnd(old), codeEnd(line)];
   const [oldLast, newLast] = [old.tokens.at(-1), line.tokens.at(-1)];
   const endsExpression = newLast?.kind !== 'sign' || /^[)\]]$/.test(newLast.text);
   const lacksSemicolon =
-    semicolons && oldLast?.text === ';' && endsExpression && old.tokens[0]?.text === line.tokens[0]?.text;
+    endsStatement(line) && oldLast?.text === ';' && endsExpression && old.tokens[0]?.text === line.tokens[0]?.text;
   const tokens = lacksSemicolon ? [...line.tokens, oldLast] : line.tokens;
   const indent = indentOf(old.depth === line.depth ? old.text : line.text);
   const [swapped, ...others] = old.tokens.filter((token, index) => token.text !== tokens[index]?.text);

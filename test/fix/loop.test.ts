@@ -276,6 +276,29 @@ describe('the fix loop', () => {
     assert.deepEqual([result.outcome, result.proposals], ['flaky', []]);
   });
 
+  it('fixes a test that fails only after another, and does not call it flaky', async () => {
+    const files = {
+      'fee.js': feeSource.replace(
+        'function fee(n) {\n  return n - 2',
+        'let sum = 2;\nfunction fee(n) {\n  return (sum += n)',
+      ),
+      'fee.test.js': nodeTests(`test('first', () => assert.strictEqual(fee(1), 3));`, feeTest),
+    };
+    assert.equal((await fix({ files, chat: rightReply })).outcome, 'fixed');
+  });
+
+  it('adds a function that only the test calls', async () => {
+    const files = {
+      'fee.js': 'export function label() {}\n',
+      'package.json': '{ "type": "module" }',
+      'fee.test.js': `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { fee } from './fee.js';\n${feeTest}\n`,
+    };
+    const added = 'export function fee(n) {\n  return n + 2;\n}';
+    assert.deepEqual((await fix({ files, chat: block(added) })).patched(), {
+      'fee.js': `${files['fee.js']}\n${added}\n`,
+    });
+  });
+
   it('tests an edited proposal again', async () => {
     const root = makeRepository(feeProject);
     const front = { report() {}, cancel: new AbortController().signal };
@@ -331,6 +354,15 @@ describe('cheating', () => {
     const allowed = await fix({ chat, request: { allowTestEdits: true } });
     assert.deepEqual(allowed.patched(), { 'fee.test.js': nodeTests(feeTest.replace('5', '1')) });
     assert.equal(allowed.proposals[0].notes[0].kind, 'edits-test');
+  });
+
+  it('never bends a check that the command starts through a script', async () => {
+    const files = {
+      'run.sh': 'set -e\nnode verify.js\n',
+      'verify.js': `if (require('./fee').fee(3) !== 77) throw new Error('wrong');\n`,
+    };
+    const result = await fix({ files, request: { testCommand: 'sh run.sh', proposers: ['rules'] } });
+    assert.deepEqual([result.outcome, result.suspects.filter(({ path }) => path !== 'fee.js')], ['not-fixed', []]);
   });
 
   it('runs a risky call only when allowed', async () => {

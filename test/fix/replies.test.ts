@@ -61,6 +61,10 @@ describe("the model's reply", () => {
     'the new code, then the old': `${rightReply}\nIt was:\n${feeReply('return n - 2;')}`,
     'a usage example': block(`${rightCode}\n\nconst total = fee(3);\nconsole.log(total);`),
     'the test repeated': `${rightReply}\nfee.test.js:\n${block(feeTest)}\nRun:\n${block('npm test', 'sh')}`,
+    'a function stubbed out': block(`${rightCode}\nfunction label() { /* unchanged */ }`),
+    'a command after the name of the test': `${rightReply}\nThen run fee.test.js:\n${block('node --test', 'sh')}`,
+    'output after the name of the test': `fee.test.js fails with:\n${block('1 !== 5', '')}\nSo:\n${rightReply}`,
+    'a configuration named in passing': `No change to package.json is needed.\n${rightReply}`,
     'a new comment on the line': feeReply('return n+2 // Fixed the sign'),
   };
   for (const [name, reply] of Object.entries(oneLine)) {
@@ -73,9 +77,10 @@ describe("the model's reply", () => {
     'another function': [block('function other() {}'), /^no-code/],
     'the unchanged function': [feeReply('return n-2;'), /^unchanged/],
     'broken code': [feeReply('return n + ;'), /^syntax-error/],
-    'a body left out': [
-      block(`${rightCode}\nfunction label() {\n  // same as before\n}`),
-      /^refused: It leaves code out/,
+    'an error hook': [feeReply("process.on('uncaughtException', () => {});\n  return n;"), /^refused.*test run/],
+    'an assertion patched by another name': [
+      feeReply("const a = require('assert');\n  a.strictEqual = () => {};\n  return n;"),
+      /^refused.*test run/,
     ],
     'a return above dead code': [feeReply('return n + 2;\n  return n - 2;'), /^refused: It leaves dead code/],
     'a constant condition': [feeReply('if (true) return n + 2;\n  return n - 2;'), /^refused: It leaves dead code/],
@@ -171,6 +176,68 @@ describe("the model's reply", () => {
       "function fee() {\n  return 'call fetch() or exit()';\n}",
       ["'a'", "'call fetch() or exit()'"],
     ],
+    'an assigned function as a declaration': [
+      'a.js',
+      'exports.fee = function (n) {\n  return n - 2;\n};\n',
+      rightCode,
+      ['-', '+'],
+    ],
+    'a method as a declaration': [
+      'a.js',
+      'class A {\n  static fee(n) {\n    return n - 2;\n  }\n}\n',
+      rightCode,
+      ['-', '+'],
+      'A.fee',
+    ],
+    'a property as it was shown': [
+      'a.js',
+      'const a = {\n  fee: function (n) {\n    return n - 2;\n  },\n};\n',
+      'fee: function (n) {\n  return n + 2;\n}',
+      ['-', '+'],
+    ],
+    'an object with a member left out': [
+      'a.js',
+      'module.exports = {\n  fee(n) {\n    return n - 2;\n  },\n  RATE: 3,\n};\n',
+      'module.exports = {\n  fee(n) {\n    return n + 2;\n  }\n};',
+      ['-', '+'],
+    ],
+    overloads: [
+      'a.ts',
+      'function fee(n: number): number;\nfunction fee(n: any) {\n  return n - 2;\n}\n',
+      'function fee(n: any) {\n  return n + 2;\n}',
+      ['-', '+'],
+    ],
+    'one of two decorators': [
+      'a.py',
+      '@audit\n@cache\ndef fee(n):\n    return n - 2\n',
+      '@cache\ndef fee(n):\n    return n + 2',
+      ['-', '+'],
+    ],
+    'an example that reuses a name': [
+      'a.py',
+      'rate = 2\n\n\ndef fee(n):\n    return n - rate\n',
+      'def fee(n):\n    return n + rate\n\nrate = 10\nprint(fee(3))',
+      ['-', '+'],
+    ],
+    'a statement that grows a second line': [
+      'a.js',
+      'function fee(n) {\n  return a(n);\n}\n',
+      'function fee(n) {\n  return a(n)\n    .b(2);\n}',
+      ['a(n);', 'a(n)\n    .b(2);'],
+    ],
+    'spaces within a string': [
+      'a.js',
+      'function fee() {\n  return `a\nb`;\n}\n',
+      'function fee() {\n  return `a\n  b`;\n}',
+      ['\nb', '\n  b'],
+    ],
+    'a Rust attribute': [
+      'a.rs',
+      '#[derive(Debug)]\nstruct Fee(i32);\n',
+      '#[derive(Debug, PartialEq)]\nstruct Fee(i32);',
+      ['Debug', 'Debug, PartialEq'],
+      'Fee',
+    ],
     'a constant': ['a.py', 'RATE = 1\nOTHER = 1\n', 'RATE = 2', ['RATE = 1', 'RATE = 2'], 'RATE'],
     'a helper and its import': [
       'a.py',
@@ -210,6 +277,21 @@ describe("the model's reply", () => {
       assert.deepEqual(await read({ [file]: source }, block(code, ''), symbol), { [file]: source.replace(from, to) });
     });
   }
+
+  it('refuses a placeholder where code was', async () => {
+    const source = 'function fee(n) {\n  check(n);\n  log(n);\n  return n - 2;\n}\n';
+    assert.match(
+      String(await read({ 'a.js': source }, feeReply('// ...\n  return n + 2;'))),
+      /^refused: It leaves code out/,
+    );
+  });
+
+  it('refuses a risky call under the name that the file imports it by', async () => {
+    const python = { 'a.py': 'from subprocess import run\n\n\ndef fee(n):\n    return n\n' };
+    assert.match(String(await read(python, block('def fee(n):\n    return run(n)'))), /^refused.*process/);
+    const javascript = { 'a.js': `const cp = require('node:child_process');\n${feeSource}` };
+    assert.match(String(await read(javascript, feeReply('return cp.exec(n);'))), /^refused.*process/);
+  });
 
   it('refuses an edit to a test that lives in a source file', async () => {
     const source =

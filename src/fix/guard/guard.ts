@@ -55,7 +55,7 @@ export class Guard {
 
     for (const { file, text, edit } of edits) {
       const rejection =
-        refusePath(this.protection, file.path) ?? (await this.checkShape(file, text)) ?? this.checkCalls(edit);
+        refusePath(this.protection, file.path) ?? (await this.checkShape(file, text)) ?? this.checkCalls(edit, text);
       if (rejection) return rejection;
     }
     const texts = this.codebase.withKept(new Map(edits.map(({ file, text }) => [file.path, text])));
@@ -84,10 +84,10 @@ export class Guard {
     return after.deadCode > before.deadCode ? { result: 'refused', detail: 'It leaves dead code' } : undefined;
   }
 
-  private checkCalls(edit: LineEdit): Rejection | undefined {
+  private checkCalls(edit: LineEdit, text: string): Rejection | undefined {
     const tampering = addedTampering(edit);
     if (tampering) return { result: 'refused', detail: `It reaches into the test run (${tampering})` };
-    const call = this.allowRiskyCalls ? undefined : addedRiskyCall(edit);
+    const call = this.allowRiskyCalls ? undefined : addedRiskyCall(edit, text);
     return call ? { result: 'refused', detail: `It adds a call that ${call}`, needs: 'allowRiskyCalls' } : undefined;
   }
 }
@@ -122,13 +122,14 @@ function findPlaceholder(edit: LineEdit): string | undefined {
   const saysSo =
     /\.\.\.|…|\b(as (before|above|is|it was)|unchanged|omitted|(stays?|remains?) the same|same as|(rest|remainder) of|(existing|other|remaining|previous|original) (code|functions?|methods?|logic|cases?|lines?|implementation))\b/i;
   const isPlaceholder = (line: CodeLine): boolean =>
-    hasCode(line) ? /^(\.\.\.|…)( ?;)?$/.test(codeOf([line])) : saysSo.test(commentOf(line));
+    /^(\.\.\.|…)( ?;)?$/.test(codeOf([line])) ||
+    (saysSo.test(commentOf(line)) && !edit.removed.some((old) => commentOf(old) === commentOf(line)));
   for (const hunk of edit.hunks) {
     const added = edit.after.slice(hunk.newStart, hunk.newEnd);
     const placeholder = added.find(isPlaceholder);
-    const code = added.filter((line) => hasCode(line) && !isPlaceholder(line));
-    if (placeholder && edit.before.slice(hunk.start, hunk.end).filter(hasCode).length > code.length)
-      return placeholder.text.trim();
+    const code = added.filter((line) => line.tokens.some((token) => token.kind !== 'sign'));
+    const removed = edit.before.slice(hunk.start, hunk.end).filter(hasCode);
+    if (placeholder && removed.length > code.length) return placeholder.text.trim();
   }
   return undefined;
 }

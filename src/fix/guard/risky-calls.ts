@@ -15,14 +15,17 @@ const calls: Record<string, RegExp> = {
 const modules: Record<string, RegExp> = {
   'starts or ends a process': /["'`](?:(?:node:)?(?:child_process|cluster)|execa|shelljs|os\/exec|syscall)["'`]/g,
   'uses the network':
-    /(?:require\(|import\(?|from|^) ?["'`](?:(?:node:)?(?:https?|http2|net|tls|dgram|dns)|net\/http|node-fetch|undici|axios|ws)["'`]/gm,
+    /(?:require\(|Module\(|import\(?|from|^) ?["'`](?:(?:node:)?(?:https?|http2|net|tls|dgram|dns)|net\/http|node-fetch|undici|axios|ws)["'`]/gm,
   'deletes files': /\[["'`](?:rm|rmdir|unlink)(?:Sync)?["'`]/g,
 };
 
-/** What the edit does that the lines it replaces did not, such as "deletes files (rmSync)". */
-export function addedRiskyCall(edit: LineEdit): string | undefined {
+/** What the edit does that the lines it replaces did not, such as "deletes files (rmSync)". `text` is the patched file. */
+export function addedRiskyCall(edit: LineEdit, text: string): string | undefined {
+  const aliases = aliasesIn(text);
+  const resolvedCode = (lines: CodeLine[]): string =>
+    runnableCode(lines).replace(/(?<![\w.$])[\w$]+(?=[.(])/g, (name) => aliases.get(name) ?? name);
   for (const [table, read] of [
-    [calls, runnableCode],
+    [calls, resolvedCode],
     [modules, codeByLine],
   ] as const) {
     const [before, after] = [read(edit.removed), read(edit.added)];
@@ -36,11 +39,36 @@ export function addedRiskyCall(edit: LineEdit): string | undefined {
   return undefined;
 }
 
-/** Code that changes the test framework, or behaves differently under it. */
+/** Ways to change the test framework, to swallow its failures, or to behave differently under it. */
+const tampering = [
+  /\b(?:assert|expect|pytest|unittest)(?:\.\w+)+ =(?!=)/,
+  /\.(?:(?:deep|not|notDeep)?(?:[sS]trict)?Equal|(?<=\)\.)(?:equal|ok)|assert[A-Z]\w*|toBe|toEqual) =(?!=)/,
+  /\bglobal(?:This)?\.(?:expect|assert|test|it|describe) =|\bmacro_rules ?! (?:assert\w*|panic)\b/,
+  /\b_pytest\b|\bpytest\.(?:skip|xfail|exit)\b|\bSkipTest\b/,
+  /\bprocess\.(?:on|once|addListener|prependListener)\(["'`](?:uncaughtException|unhandledRejection|exit|beforeExit)/,
+  /\bprocess\.(?:exitCode|exit) =(?!=)|setUncaughtExceptionCaptureCallback|\bsys\.(?:excepthook|exit) =(?!=)/,
+  /PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|\btesting\.Testing\(|cfg ?!?\( ?(?:not\()?test ?\)/,
+];
+
 export function addedTampering(edit: LineEdit): string | undefined {
-  const pattern =
-    /\b(?:assert|expect|pytest|unittest)(?:\.\w+)+ =(?!=)|\bglobal(?:This)?\.(?:expect|assert|test|it|describe) =|\b_pytest\b|\bpytest\.(?:skip|xfail|exit)\b|\bSkipTest\b|PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|\btesting\.Testing\(|cfg ?!?\( ?(?:not\()?test\)|require\(["'](?:node:)?assert[\w/]*["'] ?\)\.\w+ =(?!=)/;
-  return pattern.test(codeByLine(edit.removed)) ? undefined : pattern.exec(codeByLine(edit.added))?.[0];
+  const [before, after] = [codeByLine(edit.removed), codeByLine(edit.added)];
+  return tampering.find((pattern) => pattern.test(after) && !pattern.test(before))?.exec(after)?.[0];
+}
+
+/** What the file's imports call things, such as `cp` for `child_process` or `run` for `subprocess.run`. */
+function aliasesIn(text: string): Map<string, string> {
+  const aliases = new Map<string, string>();
+  const bind = (module: string, names: string, areMembers: boolean): void => {
+    for (const [, name = '', alias = name] of names.matchAll(/([\w$.]+)(?:(?: as |: ?)([\w$]+))?/g)) {
+      aliases.set(alias, areMembers ? `${module}.${name}` : module || name);
+    }
+  };
+  for (const [, from, names = ''] of text.matchAll(/^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|[\w., ]+$)/gm))
+    bind(from ?? '', names, from !== undefined);
+  const javascript =
+    /\b(?:import|const|let|var) +(?:\* as )?([\w$]+|\{[^{}]*\}) *(?:from |= *require\()['"](?:node:)?(\w+)(?:\/promises)?['"]/g;
+  for (const [, names = '', module = ''] of text.matchAll(javascript)) bind(module, names, names.startsWith('{'));
+  return aliases;
 }
 
 /** Strings are emptied, but for the expressions that they interpolate. */

@@ -63,8 +63,8 @@ export async function parseCode(code: string, language: Language | undefined): P
       for (const definition of wrapper ? all : []) definition.symbol = definition.symbol.replace(/^_\./, '');
       return { text, all, items: all.filter((item) => item.parent === wrapper), parses: errorRows(root).length === 0 };
     });
-    // `name(a)` and a block on the next line parse as two statements, though a method was meant.
-    if (reading.parses && (reading.items.some((item) => item.name) || !/^\s*\{/m.test(code))) return reading;
+    // A member can parse alone as something else, such as `fee: function () {}` as a label.
+    if (reading.parses && reading.items.some((item) => item.name)) return reading;
     readings.push(reading);
   }
   return readings.find((reading) => reading.parses) ?? { ...(readings[0] as ParsedCode), parses: false };

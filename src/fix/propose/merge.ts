@@ -1,16 +1,11 @@
 import { codeLines, indentOf } from '../../patch/code-lines.js';
 import { addImport } from '../../patch/imports.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
-import { isExportList, isInside, type Definition } from '../../patch/outline.js';
-import { sourceOf, type SourceFile } from '../codebase.js';
-import { identifiersOf, similarity } from '../words.js';
+import { isInside, type Definition } from '../../patch/outline.js';
+import type { SourceFile } from '../codebase.js';
+import { identifiersOf } from '../words.js';
 import type { ParsedCode } from './code-blocks.js';
-
-/** A definition of a reply. */
-export interface Piece {
-  code: ParsedCode;
-  item: Definition;
-}
+import { ownerOf, textOf, type Piece } from './match.js';
 
 /** What a reply holds for one file. The file's other definitions are never touched, so none can be lost. */
 export interface Merge {
@@ -27,38 +22,11 @@ interface Splice {
   text: string;
 }
 
-export function textOf({ code, item }: Piece): string {
-  return code.text.slice(item.start, item.end);
-}
-
-/** How surely a piece is a new version of a definition. 0 means that it is not. */
-export function resemblance(piece: Piece, file: SourceFile, old: Definition): number {
-  const { item } = piece;
-  if (old.kind === 'window' || (item.kind === 'class') !== (old.kind === 'class')) return 0;
-  if (
-    item.name
-      ? item.name !== old.name
-      : old.name !== '' || old.kind !== item.kind || old.parent?.name !== ownerOf(piece)
-  )
-    return 0;
-  const alike = similarity(textOf(piece), sourceOf(file, old));
-  if (!item.name) return alike >= 0.6 ? alike : 0;
-  if (item.symbol === old.symbol) return 1.5 + alike;
-  // `Other.run` is not `Job.run`, and a variable of a usage example is not a class's field.
-  if (item.symbol.includes('.') && !old.symbol.endsWith(`.${item.symbol}`)) return 0;
-  return item.kind === 'statement' && old.parent && alike < 0.5 ? 0 : 1 + alike;
-}
-
-/** Whether the piece says something other than the definition, spacing aside. */
-export function differs(piece: Piece, file: SourceFile, old: Definition): boolean {
-  const [before, after] = [sourceOf(file, old), textOf(piece)];
-  // A reply that leaves functions out also leaves them out of the exports, and means nothing by it.
-  const dropsExports =
-    isExportList(old, before) && [...identifiersOf(after)].every((name) => identifiersOf(before).has(name));
-  return !dropsExports && skeletonOf(after) !== skeletonOf(before);
-}
-
-export async function mergedText({ file, replacements, additions, imports }: Merge): Promise<string> {
+/** `missed` holds the names that the failing tests use. */
+export async function mergedText(
+  { file, replacements, additions, imports }: Merge,
+  missed: ReadonlySet<string>,
+): Promise<string> {
   const olds = [...replacements.keys()].filter(
     (old, _, all) =>
       !all.some((outer) => outer !== old && old.kind !== 'class' && outer.kind !== 'class' && isInside(old, outer)),
@@ -70,10 +38,8 @@ export async function mergedText({ file, replacements, additions, imports }: Mer
   }
   const used = new Set(splices.flatMap((splice) => [...identifiersOf(splice.text)]));
   const changed = olds.filter((old) => old.kind !== 'class');
-  for (const piece of usedAdditions(additions, used)) {
-    const splice = await insert(file, changed, piece);
-    if (splice) splices.push(splice);
-  }
+  for (const { item } of additions) if (item.kind !== 'statement' && missed.has(item.name)) used.add(item.name);
+  for (const piece of usedAdditions(additions, used)) splices.push(await insert(file, changed, piece));
   let text = file.text;
   for (const { start, end, text: inserted } of splices
     .toReversed()
@@ -92,25 +58,39 @@ export async function mergedText({ file, replacements, additions, imports }: Mer
   return text;
 }
 
-/** The lines, each with its depth among the others in place of its indentation. */
-function skeletonOf(code: string): string {
-  const [first, ...rest] = code.split('\n').filter((line) => line.trim());
-  const depths = [...new Set(rest.map((line) => indentOf(line).length))].sort((a, b) => a - b);
-  return [first?.trim(), ...rest.map((line) => `${depths.indexOf(indentOf(line).length)} ${line.trim()}`)].join('\n');
-}
-
-function ownerOf({ item }: Piece): string | undefined {
-  return item.parent?.name === '_' ? undefined : item.parent?.name;
-}
-
-/** Decorators, `export` and `pub` that the reply leaves out stay. */
+/** Decorators, attributes, `export` and `pub` that the reply leaves out stay. */
 async function replace(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {
   const { code, item } = piece;
-  const hasPrefix = item.coreStart > item.start && (old.coreStart > old.start || file.language?.family === 'python');
-  const [start, from] = hasPrefix ? [old.start, item.start] : [old.coreStart, item.coreStart];
+  const [oldPrefix, prefix] = [file.text.slice(old.start, old.coreStart), code.text.slice(item.start, item.coreStart)];
+  const marks = (text: string): string[] => text.match(/(?:^|@|#\[)[\w.]+/g) ?? [];
+  const isScript =
+    prefix.startsWith('export') && !/^(import|export)\b/m.test(file.text) && !/\.(mjs|[cm]?tsx?)$/.test(file.path);
+  const takesPrefix = prefix !== '' && !isScript && marks(oldPrefix).every((mark) => marks(prefix).includes(mark));
+  const [start, from] = takesPrefix ? [old.start, item.start] : [old.coreStart, item.coreStart];
   const text = await moved(file, code, from, item.end, indentAt(file.text, start));
+  if (file.language?.family === 'javascript' && old.kind === 'function' && item.kind === 'function' && !takesPrefix) {
+    const [oldHead, head] = [
+      file.text.slice(old.coreStart, old.bodyStart),
+      code.text.slice(item.coreStart, item.bodyStart),
+    ];
+    if (formOf(oldHead) !== formOf(head))
+      return { start, end: old.end, text: inFormOf(file.text.slice(start, old.end), oldHead, text) };
+  }
   const visibility = /^pub(\([^)]*\))? /.exec(file.text.slice(start, old.end))?.[0] ?? '';
   return { start, end: old.end, text: text.startsWith('pub') ? text : visibility + text };
+}
+
+function formOf(head: string): 'declaration' | 'assignment' | 'property' | 'method' {
+  if (/^(async )?function\b|^(const|let|var)\b/.test(head)) return 'declaration';
+  return /^[^(=]*=/.test(head) ? 'assignment' : /^[^(=]*:/.test(head) ? 'property' : 'method';
+}
+
+/** The new parameters and body under the old binding, since `function fee` in place of `exports.fee =` drops the export. */
+function inFormOf(old: string, oldHead: string, text: string): string {
+  const [, parameters, body] = /^[^(]*(\([^]*?\)(?::[^={]+?)?)\s*(?:=>\s*)?(\{[^]*\});?$/.exec(text) ?? [];
+  if (!parameters || !body) return text;
+  const binding = oldHead.replace(/\([^]*|[\w$]+\s*=>\s*$/, '');
+  return `${binding}${parameters}${/=>\s*$/.test(oldHead) ? ' => ' : ' '}${body}${old.endsWith(';') ? ';' : ''}`;
 }
 
 /** A reply often wraps a method in a bare class of the right name, which says nothing about its bases. */
@@ -147,8 +127,8 @@ function usedAdditions(additions: Piece[], used: Set<string>): Piece[] {
   );
 }
 
-/** A method goes after the last of its class, anything else before the first definition that changed. */
-async function insert(file: SourceFile, changed: Definition[], piece: Piece): Promise<Splice | undefined> {
+/** A method goes after the last of its class, anything else before the first definition that changed, or at the end. */
+async function insert(file: SourceFile, changed: Definition[], piece: Piece): Promise<Splice> {
   const { code, item } = piece;
   const isMethod =
     item.parent !== undefined ||
@@ -165,12 +145,15 @@ async function insert(file: SourceFile, changed: Definition[], piece: Piece): Pr
   }
   let first = changed.toSorted((a, b) => a.start - b.start)[0];
   while (first?.parent) first = first.parent;
-  if (!first) return undefined;
+  const gap = file.language?.family === 'python' ? '\n\n\n' : '\n\n';
+  const text = await moved(file, code, item.start, item.end, '');
+  const end = file.text.trimEnd().length;
+  if (!first) return { start: end, end, text: gap + text };
   let row = first.startRow;
   while (/^\s*(#(?!!\/)|\/\/|\/?\*)/.test(file.lines[row - 1] ?? '')) row--;
   const start = file.lines.slice(0, row).reduce((offset, line) => offset + line.length + 1, 0);
-  const gap = file.language?.family === 'python' ? '\n\n\n' : '\n\n';
-  return { start, end: start, text: (await moved(file, code, item.start, item.end, '')) + gap };
+
+  return { start, end: start, text: text + gap };
 }
 
 async function moved(file: SourceFile, code: ParsedCode, start: number, end: number, indent: string): Promise<string> {

@@ -1,126 +1,107 @@
 import { indentOf } from '../../patch/code-lines.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
-import type { Definition } from '../../patch/outline.js';
+import { identifiersOf, similarity } from '../words.js';
 import type { SourceFile, Texts } from '../codebase.js';
 import { refusePath, type Rejection } from '../guard/guard.js';
 import type { Place } from '../locate/suspect.js';
-import { similarity } from '../words.js';
-import { parseCode, readBlocks, type CodeBlock, type ParsedCode } from './code-blocks.js';
-import { differs, mergedText, resemblance, textOf, type Merge, type Piece } from './merge.js';
+import { parseCode, readBlocks, type CodeBlock } from './code-blocks.js';
+import { differs, matchPieces, textOf, type Match, type Piece } from './match.js';
+import { mergedText, type Merge } from './merge.js';
 import { namedFile } from './named-file.js';
 import type { Brief } from './proposer.js';
 
-type Reading = { texts: Texts } | { rejection: Rejection };
+/** What one block of a reply holds. */
+type BlockReading =
+  | { kind: 'nothing' | 'unparsed' }
+  | { kind: 'refused'; rejection: Rejection }
+  | { kind: 'window'; path: string; text: string }
+  | { kind: 'pieces'; home: SourceFile; matches: Match[]; rest: Piece[] };
 
 const notCode = /^(sh|bash|shell|console|text|txt|plaintext|output|log|diff|patch)$/i;
 
 /** Turns a reply into new texts for the files. `shown` is what its prompt held, which is what it most likely means. */
-export async function readReply(reply: string, brief: Brief, shown: readonly Place[]): Promise<Reading> {
+export async function readReply(
+  reply: string,
+  brief: Brief,
+  shown: readonly Place[],
+): Promise<{ texts: Texts } | { rejection: Rejection }> {
   const language = shown[0]?.file.language;
-  const fencedBlocks = await readBlocks(reply, language);
-  const isBareCode = fencedBlocks.length === 0 && language && (await parseCode(reply, language)).parses;
-  const blocks = isBareCode ? [{ label: '', info: '', code: reply }] : fencedBlocks;
-  const merges = new Map<SourceFile, Merge>();
-  const texts = new Map<string, string>();
-  const loose: ParsedCode[] = [];
-  let unparsed = false;
-
-  for (const labelled of blocks) {
-    const { path, block } = await namedFile(labelled, brief, shown);
-    const file = path === undefined ? undefined : await brief.codebase.file(path);
-    const home = file ?? shown[0]?.file;
-    if (!home || (language && !file && notCode.test(block.info))) continue;
-    const code = await parseCode(block.code, home.language);
-    const { matches, rest } = matchPieces(code, searchOrder(brief, shown, file), shown, file);
-    const refusal =
-      path !== undefined && !matches.some((match) => match.file.path !== path) && refusePath(brief.protection, path);
-    if (refusal && !isQuotation(block, file)) return { rejection: refusal };
-    if (refusal) continue;
-
-    if (!home.language) {
-      const text = replaceWindow(home, block, shown);
-      if (text !== undefined) texts.set(home.path, text);
-    } else if (!code.parses) {
-      unparsed ||= shown.some(({ definition }) => definition.name && block.code.includes(definition.name));
-    } else if (matches.length === 0) {
-      loose.push(code);
-    }
-    for (const { file: target, old, piece } of code.parses ? matches : []) {
-      const merge = merges.get(target) ?? { file: target, replacements: new Map(), additions: [], imports: [] };
-      merges.set(target, merge);
-      if (differs(piece, target, old)) merge.replacements.set(old, piece);
-    }
-    const first = matches[0] && merges.get(matches[0].file);
-    if (first) addRest(first, rest);
+  const fenced = await readBlocks(reply, language);
+  const isBareCode = fenced.length === 0 && language && (await parseCode(reply, language)).parses;
+  const readings: BlockReading[] = [];
+  for (const block of isBareCode ? [{ label: '', info: '', code: reply }] : fenced) {
+    const reading = await readBlock(block, brief, shown);
+    if (reading.kind === 'refused') return reading;
+    readings.push(reading);
   }
 
-  const [main] = merges.values();
-  for (const code of main ? loose : [])
-    addRest(
-      main as Merge,
-      code.items.map((item) => ({ code, item })),
-    );
-  for (const merge of merges.values()) texts.set(merge.file.path, await mergedText(merge));
-  const changes = [...merges.values()].some((merge) => merge.replacements.size > 0);
-  if (unparsed && !changes)
+  const missed = identifiersOf(brief.failures.map(({ text }) => text.slice(0, 2000)).join('\n'));
+  const texts = new Map(
+    readings.flatMap((reading) => (reading.kind === 'window' ? [[reading.path, reading.text] as const] : [])),
+  );
+  const pieces = readings.filter((reading) => reading.kind === 'pieces');
+  for (const merge of gatherMerges(pieces)) {
+    const text = await mergedText(merge, missed);
+    if (text !== merge.file.text || merge.replacements.size > 0) texts.set(merge.file.path, text);
+  }
+  if (readings.some(({ kind }) => kind === 'unparsed') && !pieces.some(({ matches }) => matches.some(differs))) {
     return { rejection: { result: 'syntax-error', detail: 'The code in the reply does not parse' } };
+  }
   if (texts.size > 0) return { texts };
   const detail =
-    blocks.length > 0 && !isBareCode
-      ? 'The reply holds none of the functions that were shown'
-      : 'The reply holds no code';
+    fenced.length > 0 ? 'The reply holds none of the functions that were shown' : 'The reply holds no code';
   return { rejection: { result: 'no-code', detail } };
 }
 
-function searchOrder(brief: Brief, shown: readonly Place[], named: SourceFile | undefined): SourceFile[] {
+async function readBlock(labelled: CodeBlock, brief: Brief, shown: readonly Place[]): Promise<BlockReading> {
+  const { path, block } = await namedFile(labelled, brief, shown);
+  const named = path === undefined ? undefined : await brief.codebase.file(path);
+  const rejection = path === undefined ? undefined : refusePath(brief.protection, path);
+  // Prose mentions tests and configuration in passing, so such a name does not say how to read the block.
+  const home = (rejection ? undefined : named) ?? shown[0]?.file;
+  if (!home || (home.language && notCode.test(block.info))) return { kind: 'nothing' };
+
+  const code = await parseCode(block.code, home.language);
   const tests = brief.failures.flatMap((failure) => failure.test?.file ?? []);
-  return [
-    ...new Set([...(named ? [named] : []), ...[...shown, ...brief.suspects].map((place) => place.file), ...tests]),
-  ];
-}
-
-interface Match {
-  file: SourceFile;
-  old: Definition;
-  piece: Piece;
-}
-
-/** Finds each definition of the code in the files. A class is matched member by member. */
-function matchPieces(
-  code: ParsedCode,
-  files: SourceFile[],
-  shown: readonly Place[],
-  named: SourceFile | undefined,
-): { matches: Match[]; rest: Piece[] } {
-  const matches: Match[] = [];
-  const rest: Piece[] = [];
-  const visit = (item: Definition): void => {
-    const piece = { code, item };
-    const wasShown = (old: Definition): boolean =>
-      shown.some(
-        ({ definition }) =>
-          definition.start <= old.start &&
-          old.end <= definition.end &&
-          files.some((file) => file.definitions.includes(old) && file.definitions.includes(definition)),
+  const files = new Set([
+    ...(named ? [named] : []),
+    ...[...shown, ...brief.suspects].map((place) => place.file),
+    ...tests,
+  ]);
+  const found = matchPieces(code, { files: [...files], shown, named });
+  const isEcho = ({ file, piece }: Match): boolean =>
+    brief.protection.reasonFor(file.path) !== undefined && isQuotation(textOf(piece), file);
+  const matches = found.matches.filter((match) => !isEcho(match));
+  if (rejection && !matches.some((match) => match.file !== named)) {
+    const isTestOutput =
+      named?.language &&
+      !(
+        code.parses &&
+        /assert|expect|skip|\b(test|it|describe|def|func|fn)\b|=(?!=)\s+[^=]/.test(block.code.replace(/[!=]==?/g, ''))
       );
-    const found = files.flatMap((file, rank) =>
-      file.definitions.flatMap((old) => {
-        const likeness = item.kind === 'import' && !wasShown(old) ? 0 : resemblance(piece, file, old);
-        // A helper that happens to share its name with a function of some other file is still a new helper.
-        const isStranger = rank > 0 && likeness < 1.75 && !shown.some((place) => place.file === file) && !old.isTest;
-        if (likeness === 0 || isStranger || matches.some((match) => match.old === old)) return [];
-        return [
-          { file, old, piece, score: likeness + (wasShown(old) ? 0.7 : 0) + (file === named ? 3 : 0) - rank / 100 },
-        ];
-      }),
-    );
-    const best = found.sort((a, b) => b.score - a.score)[0];
-    if (best) matches.push(best);
-    else rest.push(piece);
-    if (best && item.kind === 'class') code.all.filter((member) => member.parent === item).forEach(visit);
+    return isTestOutput || isQuotation(block.code, named) ? { kind: 'nothing' } : { kind: 'refused', rejection };
+  }
+  if (!home.language) {
+    const text = replaceWindow(home, block, shown);
+    return text === undefined ? { kind: 'nothing' } : { kind: 'window', path: home.path, text };
+  }
+  if (code.parses) return { kind: 'pieces', home, matches, rest: found.rest };
+  return { kind: shown.some(({ definition: { name } }) => name && block.code.includes(name)) ? 'unparsed' : 'nothing' };
+}
+
+/** The last version of a definition wins, unless it only quotes the old one. What matches nothing goes with its block. */
+function gatherMerges(readings: Extract<BlockReading, { kind: 'pieces' }>[]): Merge[] {
+  const merges = new Map<SourceFile, Merge>();
+  const mergeFor = (file: SourceFile): Merge => {
+    const merge = merges.get(file) ?? { file, replacements: new Map(), additions: [], imports: [] };
+    merges.set(file, merge);
+    return merge;
   };
-  code.items.forEach(visit);
-  return { matches, rest };
+  const all = readings.flatMap(({ matches }) => matches);
+  for (const { file, old, piece } of all.some(differs) ? all.filter(differs) : all)
+    mergeFor(file).replacements.set(old, piece);
+  for (const { home, matches, rest } of readings) addRest(mergeFor((matches[0] ?? all[0])?.file ?? home), rest);
+  return [...merges.values()];
 }
 
 function addRest(merge: Merge, pieces: Piece[]): void {
@@ -137,9 +118,9 @@ function addRest(merge: Merge, pieces: Piece[]): void {
 }
 
 /** Models repeat the test that they were shown, which edits nothing. */
-function isQuotation(block: CodeBlock, file: SourceFile | undefined): boolean {
+function isQuotation(code: string, file: SourceFile | undefined): boolean {
   const known = new Set(file?.lines.map((line) => line.trim()));
-  return file !== undefined && block.code.split('\n').every((line) => !line.trim() || known.has(line.trim()));
+  return file !== undefined && code.split('\n').every((line) => !line.trim() || known.has(line.trim()));
 }
 
 /** With no grammar, a block stands for the shown window that it is most like, or for the whole file. */

@@ -24,6 +24,7 @@ export const rewrite: Proposer = {
       for (let call = 0; call < 2 && places.length > 0 && model.callsLeft > 0; call++) {
         const draft = await ask(brief, model, places, last, Math.min(0.9, 0.2 + 0.25 * turn++));
         if (!draft) return;
+        if (draft === tooLarge) groups.dropFirst();
         const fate = yield { ...draft, usedFeedback: last !== undefined && last.failures.length > 0 };
         // A repeat has no failure of its own, and the one before it still says more.
         if (fate.result !== 'repeat' || !last) last = fate;
@@ -33,9 +34,14 @@ export const rewrite: Proposer = {
   },
 };
 
+const tooLarge: Draft = { rejection: { result: 'cut-short', detail: "The code does not fit the model's window" } };
+/** A fast model's explanation costs nothing, and may lead to more code. */
+const proseMs = 1_500;
+
 /** Which suspects each batch shows: the top one alone, then ever larger groups. */
 class Groups {
   private readonly shown = new Set<Definition>();
+  private readonly dropped = new Set<Definition | undefined>();
   private current: Place[] = [];
   private tokens = 0;
 
@@ -44,10 +50,16 @@ class Groups {
     private readonly model: MeteredModel,
   ) {}
 
+  dropFirst(): void {
+    this.dropped.add(this.current[0]?.definition);
+  }
+
   next(last: Fate | undefined): Place[] {
     // The rest of the window is for the test, the failure and the reply.
     const most = this.model.contextTokens * 0.42;
-    const places = this.brief.suspects.map(widen).filter((place) => sizeOf(place) <= most);
+    const places = this.brief.suspects
+      .map(widen)
+      .filter((place) => sizeOf(place) <= most && !this.dropped.has(place.definition));
     if (places.every((place) => this.shown.has(place.definition))) this.shown.clear();
     // A fix may need the code that the last attempt changed as well as something new.
     const wasChanged = ({ file, definition }: Place): boolean =>
@@ -82,7 +94,9 @@ async function ask(
     const sizes = places.map(sizeOf).sort((a, b) => b - a);
     const room = model.contextTokens - estimateTokens(prompt);
     if (room >= (sizes[0] ?? 0)) {
-      const maxTokens = Math.min(room, 1.5 * sizes.slice(0, 4).reduce((sum, size) => sum + size, 0) + 400);
+      const expected = 1.5 * sizes.slice(0, 4).reduce((sum, size) => sum + size, 0) + 400;
+      // A model that broke off may have been writing the whole file.
+      const maxTokens = Math.min(room, last?.result === 'cut-short' ? 4 * expected : expected);
       const reply = await askUntilComplete(model, prompt, places, Math.floor(maxTokens), temperature);
       if (reply.ending === 'aborted') return undefined;
       if (reply.ending === 'complete') return readReply(reply.text, brief, places);
@@ -92,9 +106,7 @@ async function ask(
     if (detail < 0.3 && places.length === 1) break;
     [places, detail] = [places.slice(0, Math.ceil(places.length / 2)), detail / 2];
   }
-  return model.callsLeft > 0
-    ? { rejection: { result: 'cut-short', detail: "The code does not fit the model's window" } }
-    : undefined;
+  return model.callsLeft > 0 ? tooLarge : undefined;
 }
 
 /** Explanations after the code cost seconds and say nothing that we use, so the reply ends soon after its last block. */
@@ -105,9 +117,9 @@ async function askUntilComplete(
   maxTokens: number,
   temperature: number,
 ): Promise<Reply> {
-  const patience = places.length === 1 ? 80 : 240;
+  const patience = places.length === 1 ? 60 : 240;
   const squeezed = (text: string): string => text.replace(/\s+/g, '');
-  let completeAt: number | undefined;
+  let complete: { length: number; at: number } | undefined;
   let checkedAt = 0;
   // `onText` cannot wait for the parser, so each closed block is judged on the side, for a later chunk to act on.
   const judge = async (text: string): Promise<void> => {
@@ -115,7 +127,8 @@ async function askUntilComplete(
     const code = (await readBlocks(text, language)).at(-1)?.code ?? '';
     const { parses, all } = await parseCode(code, language);
     const answers = all.some((item) => item.name && places.some(({ definition }) => definition.name === item.name));
-    if (parses && answers && !squeezed(prompt).includes(squeezed(code))) completeAt = text.length;
+    if (parses && answers && !squeezed(prompt).includes(squeezed(code)))
+      complete = { length: text.length, at: Date.now() };
   };
   const onText = (text: string): 'enough' | undefined => {
     const closed = text.lastIndexOf('\n```') + 4;
@@ -123,8 +136,9 @@ async function askUntilComplete(
       checkedAt = closed;
       judge(text.slice(0, closed)).catch(() => undefined);
     }
-    const prose = completeAt === undefined ? '' : text.slice(completeAt);
-    return prose.length > patience && !prose.includes('`'.repeat(3)) ? 'enough' : undefined;
+    if (!complete || Date.now() - complete.at < proseMs) return undefined;
+    const prose = text.slice(complete.length);
+    return prose.length > patience && !prose.includes('```') ? 'enough' : undefined;
   };
   return model.chat(prompt, { maxTokens, temperature, onText });
 }

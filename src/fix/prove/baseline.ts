@@ -10,6 +10,8 @@ export interface Baseline {
   run: TestRun;
   /** False where only the named tests' files have run so far. */
   isWhole: boolean;
+  /** The targets fail only among the other tests, so they cannot run alone. */
+  needsSuite?: boolean;
   targets: TestResult[];
   /** What kept target tests from running at all. Those tests are known only once a patch lets them load. */
   unloaded: LoadError[];

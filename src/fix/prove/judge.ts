@@ -41,13 +41,15 @@ export class Judge {
       tests.filter((test) => green.some(({ id }) => id === test.id));
     const targets = pick(this.baseline.targets);
     const unloaded = targets.length === green.length ? [] : this.baseline.unloaded;
-    return new Judge(this.run, { ...this.baseline, targets, unloaded, pick }, this.regressions);
+    const narrowed = new Judge(this.run, { ...this.baseline, targets, unloaded, pick }, this.regressions);
+    narrowed.targetsMs = this.targetsMs;
+    return narrowed;
   }
 
   /** What to pass as `only` to run the targets. Nothing where they are the whole suite, or are not known yet. */
   get selection(): TestResult[] | undefined {
-    const { targets, unloaded, isWhole, run } = this.baseline;
-    return unloaded.length > 0 || targets.length === 0 || (isWhole && targets.length === run.tests.length)
+    const { targets, unloaded, isWhole, needsSuite, run } = this.baseline;
+    return needsSuite || unloaded.length > 0 || targets.length === 0 || (isWhole && targets.length === run.tests.length)
       ? undefined
       : targets;
   }
@@ -73,7 +75,7 @@ export class Judge {
 
   /** The regression run. `earlier` is reused where it already ran everything on these bytes. */
   async suite(changes: FileChange[], earlier?: Verdict): Promise<Verdict> {
-    const run = earlier && !this.selection ? earlier.run : await this.regressions.runOn(changes);
+    const run = earlier && !this.selection ? earlier.run : await this.regressions.runOn(changes, this.targetsMs ?? 0);
     const verdict = this.read(run);
     if (verdict.result !== 'passed') return verdict;
     const { tests, loadErrors } = await this.regressions.in(run);

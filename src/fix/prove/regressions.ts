@@ -22,9 +22,10 @@ export class Regressions {
     private readonly slowSuiteMs = 60_000,
   ) {}
 
-  async runOn(changes: FileChange[]): Promise<TestRun> {
+  async runOn(changes: FileChange[], targetsMs: number): Promise<TestRun> {
     const reference = await this.unpatched();
-    const timeoutMs = reference.loadErrors.length > 0 ? undefined : Math.max(leastTimeoutMs, 5 * reference.durationMs);
+    const timeoutMs =
+      reference.loadErrors.length > 0 ? undefined : Math.max(leastTimeoutMs, 5 * (reference.durationMs + targetsMs));
     return this.runScope(changes, timeoutMs);
   }
 

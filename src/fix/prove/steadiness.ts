@@ -18,8 +18,24 @@ export async function checkSteadiness(judge: Judge, changes: FileChange[]): Prom
     if (flaky) return flaky;
     if ((await judge.targets(changes)).result !== 'passed') return blame(judge);
   }
-  const last = await judge.targets(changes, { coverage: true });
+  // Tracing slows a test down, and one that watches the clock may fail for that alone.
+  const traced = await judge.targets(changes, { coverage: true });
+  const last = traced.result === 'passed' ? traced : await judge.targets(changes);
   return last.result === 'passed' ? { kind: 'steady', last } : blame(judge);
+}
+
+/**
+ * Runs the targets once more before any search. One that passes alone and fails again among the others is not flaky:
+ * the fault is in state that the tests share, and the judge has to run them all.
+ */
+export async function checkBaseline(judge: Judge): Promise<string | undefined> {
+  if (judge.baseline.unloaded.length > 0 || (!judge.selection && judge.baseline.run.durationMs > extraRoundsMs))
+    return undefined;
+  const flaky = flakyTestIn(await judge.targets([]));
+  if (!flaky || !judge.selection) return flaky?.message;
+  judge.baseline.needsSuite = true;
+  for (let probe = 0; probe < unpatchedProbes; probe++) if (flakyTestIn(await judge.targets([]))) return flaky.message;
+  return undefined;
 }
 
 /** For a patch that gave two verdicts on the same bytes. */
@@ -31,9 +47,7 @@ export async function blame(judge: Judge): Promise<Exclude<Steadiness, { kind: '
   return { kind: 'flaky-patch', message: 'The tests passed with it, then failed on the same code' };
 }
 
-export function flakyTestIn(
-  unpatched: Pick<Verdict, 'result' | 'green'>,
-): { kind: 'flaky-test'; message: string } | undefined {
+function flakyTestIn(unpatched: Verdict): { kind: 'flaky-test'; message: string } | undefined {
   if (unpatched.result !== 'passed' && unpatched.green.length === 0) return undefined;
   const tests = listSome(unpatched.green.map((test) => test.id)) || 'The test command';
   const message = `${tests} is flaky: it failed, then passed with no change to the code, so no patch can be proved. Look for its dependence on time, chance or other tests, or name only the steady tests.`;

@@ -13,7 +13,7 @@ export function permissionNotes(files: readonly PatchedFile[], protection: Prote
     const inTest =
       edit.removed.some(({ row }) => definitionAt(before.definitions, row)?.isTest) ||
       edit.added.some(({ row }) => definitionAt(after.definitions, row)?.isTest);
-    const call = addedRiskyCall(edit);
+    const call = addedRiskyCall(edit, after.text);
     return [
       ...(protection.isTest(path) || inTest
         ? [

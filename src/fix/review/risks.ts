@@ -38,8 +38,15 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
     ),
   );
   const all = echoes(edit.added);
-  const addsCase = echoes(compares).length > 0 && all.some(isTelling) && sizeOf(edit.added) > sizeOf(edit.removed);
-  const hardCodes = !edit.removed.some(returnsConstant) && echoes(edit.added.filter(returnsConstant)).some(isTelling);
+  const results = resultsIn(edit.added).filter((literal) => ofTests.has(literal));
+  const isMapping = results.some((result) => echoes(compares).some((input) => input !== result));
+  const addsCase =
+    echoes(compares).length > 0 && (all.some(isTelling) || isMapping) && sizeOf(edit.added) > sizeOf(edit.removed);
+  const hardCodes =
+    resultsIn(edit.removed).length === 0 && results.some((result) => isTelling(result) && !old.has(result));
+  if (/\b__eq__\(/.test(codeOf(edit.added)) && /\b(return|:) True\b/.test(codeOf(edit.added))) {
+    return { kind: 'fitted', message: `It looks fitted to the test: ${path} now has a value that equals anything.` };
+  }
   const isFitted = addsCase || hardCodes || all.filter(isTelling).length >= 2;
   if (!isFitted) return undefined;
   return {
@@ -109,10 +116,14 @@ function literalsIn(lines: readonly CodeLine[]): string[] {
     .map((token) => token.text.trim().replace(/^['`](.*)['`]$/, '"$1"'));
 }
 
-function returnsConstant({ tokens }: CodeLine): boolean {
-  const [first, ...rest] = tokens;
-  return (
-    first?.text === 'return' &&
-    rest.every((token) => token.kind !== 'word' || /^(true|false|null|none)$/i.test(token.text))
-  );
+/** The literals that stand alone as a result: after `return`, `=>` or `?`, or as a line's only token. */
+function resultsIn(lines: readonly CodeLine[]): string[] {
+  const isResult = (_: Token, index: number, tokens: Token[]): boolean => {
+    const before = tokens.slice(0, index).findLast((token) => token.text !== '-');
+    return (
+      /^(return|=>|\?|\{|)$/.test(before?.text ?? '') &&
+      /^(;|\}|if|)$/.test(tokens[index + 1]?.text.replace(before?.text === '?' ? ':' : '', '') ?? '')
+    );
+  };
+  return literalsIn(lines.map((line) => ({ ...line, tokens: line.tokens.filter(isResult) })));
 }
