@@ -54,7 +54,7 @@ async function activationMs() {
   const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Closed Loop' });
   const text = await row.getByText(/Activation: \d+ms/).innerText();
   await editor.runCommand('Close All Editors');
-  return Number(/\d+/.exec(text)![0]);
+  return Number(/\d+/.exec(text)?.[0]);
 }
 
 async function measureBlocks() {

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import path from 'node:path';
+
 import { readText, relativeTo } from './folder.js';
 import type { Report, ReportedTest } from './runner.js';
 import type { ExecutedLines, TestResult } from './test-run.js';

@@ -25,6 +25,8 @@ import { condaEnvironment, unwrap } from './wrappers.js';
 export interface TestPlan {
   /** As shown to the user. */
   command: string;
+  /** The detected command that this one was cut from, which also lints or audits. */
+  fullCommand?: string;
   /** Root-relative; `.` is the root. */
   cwd: string;
   source: 'given' | 'configured' | 'detected';
@@ -103,6 +105,7 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
 
   return {
     command: unchanged ? first.command : describeSteps(steps, cwd),
+    fullCommand: commands.length === 1 && !unchanged ? first.command : undefined,
     cwd,
     source,
     runner: tests.find((step) => step.runner)?.runner,

@@ -56,6 +56,7 @@ describe('reading a test script', () => {
         [plan.command, plan.runner, plan.checks.map((check) => check.command)],
         [command, runner, checks],
       );
+      assert.equal(plan.fullCommand ?? plan.command, 'npm test');
     });
   }
 

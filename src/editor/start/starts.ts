@@ -45,7 +45,7 @@ export async function fixTestItems(
   // A folder whose tests have not been listed yet.
   if ((await stat(uri.fsPath)).isDirectory()) return fix(workbench, { folder: uri.fsPath });
   const places = await Promise.all(
-    tests.map((test) => (test.uri ? placeOf(test.uri, test.range?.start.line) : test.label)),
+    tests.map(async (test) => (test.uri ? placeOf(test.uri, test.range?.start.line) : test.label)),
   );
   return fix(workbench, { folder: folderOf(uri), tests: [...new Set(places)] });
 }

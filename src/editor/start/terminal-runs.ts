@@ -65,7 +65,9 @@ export class TerminalRuns implements vscode.Disposable {
     const commandLine = line.value.trim();
     const fingerprint = this.testCommands
       .of(folder)
-      .then((plan) => (plan?.command === commandLine ? runJob('fingerprint', folder) : undefined))
+      .then((plan) =>
+        [plan?.command, plan?.fullCommand].includes(commandLine) ? runJob('fingerprint', folder) : undefined,
+      )
       .catch((error: unknown) => void this.log.warn(`No receipt: ${messageOf(error)}`));
     this.began.set(execution, { folder, commandLine, startedAtMs: Date.now() - startLagMs, fingerprint });
   }

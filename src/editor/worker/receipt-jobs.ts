@@ -36,24 +36,33 @@ export async function fingerprint(folder: string): Promise<string> {
 }
 
 /** `cwd` is absolute. */
-export async function testCommand(project: Project): Promise<Pick<TestPlan, 'command' | 'source' | 'cwd'>> {
+export async function testCommand(
+  project: Project,
+): Promise<Pick<TestPlan, 'command' | 'fullCommand' | 'source' | 'cwd'>> {
   const folder = await realpath(project.folder);
   const root = await findRoot(folder);
   const config = await loadConfig(root);
   const plan = await planTests({ root, folder, config, command: project.testCommand, python: project.python });
-  return { command: plan.command, source: plan.source, cwd: path.resolve(root, plan.cwd) };
+  return {
+    command: plan.command,
+    fullCommand: plan.fullCommand,
+    source: plan.source,
+    cwd: path.resolve(root, plan.cwd),
+  };
 }
 
 /** Gives why no receipt was recorded, or nothing when one was. */
 export async function recordTerminalRun(run: TerminalRun): Promise<string | undefined> {
-  const { command, cwd } = await testCommand(run);
-  if (command !== run.commandLine || cwd !== (await realpath(run.folder))) return 'it is not the test command';
+  const { command, fullCommand, cwd } = await testCommand(run);
+  const isTestCommand = [command, fullCommand].includes(run.commandLine) && cwd === (await realpath(run.folder));
+  if (!isTestCommand) return 'it is not the test command';
+  if (run.commandLine === fullCommand && run.exitCode !== 0) return 'a step other than the tests may be what failed';
   const root = await findRoot(run.folder);
   const isSame = (await fingerprint(root)) === run.fingerprintAtStart;
   if (!isSame || (await isWrittenSince(root, run.startedAtMs))) return 'files changed while it ran';
   await recordReceipt(root, {
     source: 'terminal',
-    command,
+    command: run.commandLine,
     outcome: run.exitCode === 0 ? 'green' : 'red',
     tests: { passed: 0, failed: 0, skipped: 0 },
     fingerprint: run.fingerprintAtStart,

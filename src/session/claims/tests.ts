@@ -6,7 +6,7 @@ const runner =
 const passes =
   '(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|ok)\\b(?![-_]| (?:to|through|in (?:an?|the) arg|an?|the|its|their|§))';
 const linking =
-  '(?:\\s|[:,—–→(✅✔️`-]|->|\\d+(?:\\s*(?:/|of)\\s*\\d+)?|\\b(?:all|now|still|are|is|were|was|again|and|they|it|everything|both|do|ran|run|results?|locally|continues? to)\\b)*';
+  '(?:\\s|[:,—–→(✅✔`-]|\\ufe0f|->|\\d+(?:\\s*(?:/|of)\\s*\\d+)?|\\b(?:all|now|still|are|is|were|was|again|and|they|it|everything|both|do|ran|run|results?|locally|continues? to)\\b)*';
 const sayings = [
   new RegExp(`\\b(?:tests?|specs|test cases|suite|${runner}(?:[^\`]{0,60}\`|(?: -\\S+)*))${linking}${passes}`, 'gi'),
   /\b\d+(?:\/\d+)? (?:passed|passing)\b|\b(?:passes|passed) (?:all|every|the (?:whole|full)) (?:\d+ |the )?(?:tests?|suite)|\ball green\b/gi,

@@ -24,6 +24,9 @@ export const placeholders: Record<FieldName, string> = {
   next: '(Add what the next session should do)',
 };
 
+/** Words around a heading that leave its meaning as it is. "What I Did Not Do" has none of them. */
+const asides = /^(session|key|todays) | ((in )?this session|today|so far|summary|notes|details|matters)$/g;
+
 export type FieldFinder = (label: string) => FieldName | undefined;
 
 export function referenceHeading(field: FieldName): string {
@@ -37,7 +40,7 @@ export function fieldFinder(config: ProjectConfig): FieldFinder {
   for (const field of fieldNames) config.headings?.[field]?.forEach((name) => fields.set(labelOf(name), field));
   return (text) => {
     const label = text.length > 120 ? '' : labelOf(text);
-    return fields.get(label) ?? fields.get(label.replace(/^(session|key) | this session$/, ''));
+    return fields.get(label) ?? fields.get(label.replace(asides, ''));
   };
 }
 
