@@ -13,6 +13,7 @@ export interface NodePackage {
   scripts?: Record<string, string>;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
+  peerDependencies?: Record<string, string>;
   workspaces?: string[] | { packages?: string[] };
 }
 

@@ -36,6 +36,10 @@ export interface StepRequest {
 export async function runStep(step: PlannedStep, request: StepRequest): Promise<StepRun> {
   const { plan, options, scratch, only } = request;
   const { root } = options;
+  if (!existsSync(path.join(root, step.cwd))) {
+    const output = `cd: '${path.join(root, step.cwd)}': No such file or directory\n`;
+    return { ending: 'exited', exitCode: 2, output, durationMs: 0, reports: [] };
+  }
   mkdirSync(scratch, { recursive: true });
   const { wrappers, words } = unwrap(step.words ?? []);
   const runner = runners.find((one) => one.name === step.runner);
@@ -75,7 +79,14 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
   const reports = [...readHookReports(scratch, root), ...listeners.flatMap((listener) => listener.finish() ?? [])];
   const output = reports.find((report) => report.output !== undefined)?.output ?? result.output;
   const executed = launch.coverage ? readV8Coverage(path.join(scratch, 'v8'), request.maps) : undefined;
+  // Python's runners exit with 5 when they ran nothing. The named tests may be another step's.
+  const ranNothing = only && result.exitCode === 5 && reports.length > 0 && reports.every(isEmpty);
+  if (ranNothing) result = { ...result, exitCode: 0 };
   return { ...result, output: stripVTControlCharacters(output), reports, executed };
+}
+
+function isEmpty({ complete, tests, loadErrors }: Report): boolean {
+  return complete && tests.length === 0 && loadErrors.length === 0;
 }
 
 /** A step's own search paths must not push out the sandbox's, which lead imports to the copy. */

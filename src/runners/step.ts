@@ -68,7 +68,7 @@ export function escapeRegExp(text: string): string {
 }
 
 const shellOwn =
-  /^(cd|export|set|unset|source|\.|exit|exec|eval|if|for|while|case|trap|ulimit|umask|time|command|[!{:])$/;
+  /^(cd|export|set|unset|source|\.|exit|exec|eval|if|for|while|case|trap|ulimit|umask|time|command|read|wait|type|[!{:])$/;
 
 /** Takes `A=1`, also behind `env` or `cross-env`, off the front of `words`. */
 function takeAssignments(words: string[]): Record<string, string> {

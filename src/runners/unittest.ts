@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { readIn } from './folder.js';
 import { hookPython } from './hooks.js';
 import { pythonCommand, pythonModule, pythonTests } from './python-project.js';
 import type { Runner } from './runner.js';
@@ -8,7 +9,7 @@ export const unittest: Runner = {
   name: 'unittest',
   language: 'python',
 
-  detect(folder) {
+  async detect(folder) {
     const tests = pythonTests(folder);
     if (tests.length === 0) return undefined;
     if (folder.files.includes('manage.py')) return pythonCommand(folder, ['manage.py', 'test']);
@@ -21,11 +22,16 @@ export const unittest: Runner = {
     const starts = tests.map(startOf);
     const share = (start: string): number => starts.filter((other) => other === start).length;
     const [start = '.'] = [...new Set(starts)].sort((a, b) => share(b) - share(a));
-    const options = [
-      ...(start === '.' ? [] : ['-s', start]),
-      ...(tests.some((file) => file.endsWith('_test.py')) ? ['-p', '*test*.py'] : []),
-    ];
-    return pythonCommand(folder, ['-m', 'unittest', ...(options.length > 0 ? ['discover', ...options] : [])]);
+    // One discovery has one start, so `tests/unit` and `tests/integration` each need their own.
+    const others = tests
+      .filter((file) => /^tests?\//.test(file) && !samples.test(file) && /TestCase\b/.test(readIn(folder, file)))
+      .map(startOf);
+    const pattern = tests.some((file) => file.endsWith('_test.py')) ? ['-p', '*test*.py'] : [];
+    const commands = [...new Set([start, ...others])].map((one) => {
+      const options = [...(one === '.' ? [] : ['-s', one]), ...pattern];
+      return pythonCommand(folder, ['-m', 'unittest', ...(options.length > 0 ? ['discover', ...options] : [])]);
+    });
+    return (await Promise.all(commands)).join(' && ');
   },
 
   recognises: (words, script) =>
@@ -34,3 +40,5 @@ export const unittest: Runner = {
 
   prepare: hookPython,
 };
+
+const samples = /\/(\w*data|fixtures?|examples?|samples?|templates?|resources)\//;

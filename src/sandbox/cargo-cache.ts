@@ -10,6 +10,7 @@ import { remove } from './remove.js';
 export const cargoCacheLimit = { folders: 4, bytes: 8 * 1024 ** 3 };
 
 const userFile = 'closed-loop-sandbox';
+const cargoOwn = /^(debug|release|CACHEDIR\.TAG|\.rust\w+\.json)$/;
 
 /**
  * A Cargo target folder that outlives the sandbox, so that dependencies are built once. It is never the workspace's
@@ -27,6 +28,15 @@ export function claimCargoTarget(root: string, home: string): string {
     return make(within(root, target) === undefined ? target : passing);
   } catch {
     return make(passing);
+  }
+}
+
+/** Tests also write in the target folder. Only what Cargo built may meet the next run. */
+export function keepOnlyBuilds(target: string): void {
+  const isBuild = (name: string): boolean =>
+    ['.cargo-lock', '.fingerprint', 'CACHEDIR.TAG'].some((mark) => statOf(path.join(target, name, mark)));
+  for (const name of fs.existsSync(target) ? fs.readdirSync(target) : []) {
+    if (!cargoOwn.test(name) && name !== userFile && !isBuild(name)) remove(path.join(target, name));
   }
 }
 

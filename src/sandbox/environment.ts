@@ -38,13 +38,13 @@ export function sandboxEnvironment(copy: Copy, base: NodeJS.ProcessEnv, parts: E
     PYTHONDONTWRITEBYTECODE: '1',
     pnpm_config_verify_deps_before_run: 'false',
     GOWORK: parts.goWork ?? env.GOWORK,
+    CLOSED_LOOP_WORKSPACE: copy.root,
+    CLOSED_LOOP_COPY: copy.copyRoot,
   });
   if (parts.cargoTarget) env.CARGO_TARGET_DIR = env.CARGO_BUILD_BUILD_DIR = parts.cargoTarget;
   if (parts.redirectsRequire) {
     const hook = JSON.stringify(installedPath('runtime', 'sandbox', 'redirect.cjs'));
     env.NODE_OPTIONS = `--require ${hook} ${env.NODE_OPTIONS ?? ''}`.trim();
-    env.CLOSED_LOOP_WORKSPACE = copy.root;
-    env.CLOSED_LOOP_COPY = copy.copyRoot;
   }
   // uv would install the copy into the environment that these name, and so re-point the real one.
   delete env.UV_PROJECT_ENVIRONMENT;

@@ -74,17 +74,20 @@ function isVenv(folder: string): boolean {
 
 /**
  * git also names a folder that merely holds nothing but ignored files, and then names those too. Such files are loose,
- * unless the folder ignores itself with a `.gitignore` of its own, as caches do.
+ * unless the folder ignores itself with a `.gitignore` of its own, as caches do, or holds dependencies.
  */
-function splitIgnored(root: string, listed: string[]): { folders: string[]; loose: FileEntry[] } {
-  const names = new Set(listed);
+function splitIgnored(root: string, byGit: string[]): { folders: string[]; loose: FileEntry[] } {
+  // Under a rule such as `node_modules/*`, or beside a tracked package, git names the packages one by one.
+  const names = new Set(byGit.map((name) => /^(.*?\/)??node_modules\//.exec(name)?.[0] ?? name));
+  const listed = [...names];
   const parents = new Set(listed.map((name) => `${path.posix.dirname(name)}/`));
-  const ignoresItself = (name: string): boolean => name.endsWith('/') && names.has(`${name}.gitignore`);
-  const closed = listed.filter(ignoresItself);
+  const isClosed = (name: string): boolean =>
+    name.endsWith('/') && (names.has(`${name}.gitignore`) || names.has(`${name}pyvenv.cfg`));
+  const closed = listed.filter(isClosed);
   const open = listed.filter((name) => !closed.some((folder) => name !== folder && name.startsWith(folder)));
   return {
     folders: open
-      .filter((name) => name.endsWith('/') && (ignoresItself(name) || !parents.has(name)))
+      .filter((name) => name.endsWith('/') && (isClosed(name) || !parents.has(name)))
       .map((name) => name.slice(0, -1)),
     loose: open.filter((name) => !name.endsWith('/')).flatMap((name) => entryOf(root, name)),
   };

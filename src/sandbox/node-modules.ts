@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { FileEntry } from '../workspace/files.js';
 import { type Copy, copyEntries, copyLink, walk } from './copy.js';
+import { linkInstalledCopies } from './installed-copies.js';
 import { realPathOf, within } from './paths.js';
 
 /** Below this, copying everything takes about as long as starting Node, and leaves no link to write through. */
@@ -37,7 +38,10 @@ export async function addNodeModules(copy: Copy, folders: readonly string[]): Pr
     list(root, folder, listing);
   }
   const isAbsent = (relative: string): boolean => !tree.kindOf(path.join(copyRoot, relative));
-  const workspaceNames = listing.others.filter((entry) => isWorkspaceLink(root, entry)).map((e) => nameOf(e.path));
+  const replaced = linkInstalledCopies(copy, folders, listing.packages);
+  listing.packages = listing.packages.filter((folder) => !replaced.includes(folder));
+  const workspaceLinks = listing.others.filter((entry) => isWorkspaceLink(root, entry)).map((entry) => entry.path);
+  const workspaceNames = [...workspaceLinks, ...replaced].map(nameOf);
 
   // Node follows a link before it resolves imports, so a linked package would import the workspace's real source.
   const copied = fitsWholeCopy(root, listing.packages)
@@ -57,7 +61,6 @@ export async function addNodeModules(copy: Copy, folders: readonly string[]): Pr
     if (entry.kind === 'link') copyLink(copy, entry.path);
     else tree.copyFile(path.join(root, entry.path), path.join(copyRoot, entry.path));
   }
-  noticeInstalledCopies(copy, listing.packages);
   return { linked, hasWorkspacePackages: workspaceNames.length > 0 };
 }
 
@@ -69,19 +72,6 @@ export function writtenPackages(root: string, linked: readonly string[], sinceMs
       return child.isDirectory() && wasWritten(folder + path.sep + child.name);
     });
   return linked.filter((folder) => !fs.existsSync(path.join(root, folder)) || wasWritten(path.join(root, folder)));
-}
-
-/** pnpm copies a `file:` dependency into its store, where no patch to the source arrives. */
-function noticeInstalledCopies({ copyRoot, tree, onNotice }: Copy, packages: string[]): void {
-  for (const folder of packages) {
-    const [, project = '', source] = /^(.*)node_modules\/\.pnpm\/[^/]+@file\+([^/_]+)/.exec(folder) ?? [];
-    const relative = source && project + source.replaceAll('+', '/');
-    if (!relative || tree.kindOf(path.join(copyRoot, relative)) !== 'folder') continue;
-    onNotice?.(
-      `${relative} is installed as a copy, so tests that import it by name do not see a patch to it. ` +
-        'Depend on it with "workspace:" or "link:" instead of "file:".',
-    );
-  }
 }
 
 function list(root: string, folder: string, listing: Listing): void {

@@ -6,7 +6,7 @@ import { type FileChange, overlayOf } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
 import { type ProcessOptions, type ProcessResult, runProcess } from '../workspace/process.js';
 import { codeOf } from '../workspace/user-error.js';
-import { pruneCargoTargets } from './cargo-cache.js';
+import { keepOnlyBuilds, pruneCargoTargets } from './cargo-cache.js';
 import { writeChanges } from './changes.js';
 import { commandInCopy } from './environment.js';
 import { claimHome, type Home, sweepHomes } from './home.js';
@@ -157,7 +157,7 @@ export class Sandbox {
     if (!statOf(temp)?.isDirectory()) remove(temp);
     fs.mkdirSync(temp, { recursive: true });
     for (const name of fs.readdirSync(temp)) if (!contentCaches.test(name)) remove(path.join(temp, name));
-    if (cargoTarget) remove(path.join(cargoTarget, 'tmp'));
+    if (cargoTarget) keepOnlyBuilds(cargoTarget);
   }
 
   private async test(options: RunOptions): Promise<TestRun> {

@@ -50,6 +50,11 @@ describe('any other command', () => {
     assert.ok(isGreen(await project.run({ changes: project.edit('check.sh', 'exit 1', 'exit 0') })));
   });
 
+  it('gets no answer to a prompt of the shell', async () => {
+    const run = await runOnce({ a: '' }, { command: 'read answer && true' });
+    assert.deepEqual([run.exitCode, run.problem], [1, undefined]);
+  });
+
   it('is judged when it prints one very long line', async () => {
     const run = await runOnce({ a: '' }, { command: 'head -c 900000 /dev/zero | tr "\\0" x; exit 1' });
     assert.deepEqual([run.exitCode, run.problem], [1, undefined]);

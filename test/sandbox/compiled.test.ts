@@ -105,6 +105,12 @@ describe('the sandbox of a Rust project', () => {
     assert.notEqual(spawnSync('cargo', ['test'], { cwd: root }).status, 0);
   });
 
+  it('keeps builds in the target folder, and nothing that a test left there', () =>
+    inSandbox(makeRepository({ 'Cargo.toml': '' }), { command: 'true' }, async (sandbox) => {
+      await shell(sandbox, 'cd target && mkdir debug state && touch debug/built seen state/seen');
+      assert.equal(await shell(sandbox, 'cd target && find . -name built -o -name seen'), './debug/built\n');
+    }));
+
   it('keeps only the newest target folders, and those in use', () => {
     const root = makeFolder();
     const homes = [makeFolder(), ...Array.from({ length: cargoCacheLimit.folders + 1 }, (_, n) => `/gone/${n}`)];

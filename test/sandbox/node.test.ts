@@ -95,6 +95,47 @@ describe('the sandbox of a Node project', () => {
     await inSandbox(root, {}, (sandbox) => shell(sandbox, 'CI=1 pnpm install --offline'));
   });
 
+  for (const installed of ['size', '.pnpm/size@file+size/node_modules/size']) {
+    it(`leads a file: dependency that was copied to ${installed} to its source`, async () => {
+      const root = makeNodeProject({
+        'package.json': '{ "scripts": { "test": "node --test" }, "dependencies": { "size": "file:size" } }',
+        'size/index.js': jsArea,
+        'area.test.js': jsTest('size'),
+      });
+      writeFiles(root, { [`node_modules/${installed}/index.js`]: jsArea });
+      if (installed !== 'size') fs.symlinkSync(installed, path.join(root, 'node_modules/size'));
+      await assertVerdicts(root, 'size/index.js', { onNotice: assert.fail });
+    });
+  }
+
+  it('leads a project that installed a copy of itself to its source', async () => {
+    const root = makeNodeProject({
+      'package.json': '{ "scripts": { "test": "node --test" }, "devDependencies": { "size": "file:." } }',
+      'area.test.js': jsTest('size/area.js'),
+      'node_modules/size/area.js': jsArea,
+    });
+    await assertVerdicts(root, 'area.js');
+  });
+
+  for (const rule of ['node_modules/*', '**/node_modules/**', 'node_modules/*\n!node_modules/own']) {
+    it(`finds the packages that ${JSON.stringify(rule)} ignores`, async () => {
+      const root = makeNodeProject({
+        '.gitignore': `${rule}\n`,
+        'node_modules/memo/index.js': '',
+        'node_modules/own/index.js': '',
+        'area.test.js': jsTest('./area.js', "require('memo'); require('own');"),
+      });
+      await assertVerdicts(root, 'area.js');
+    });
+  }
+
+  it('names the ignored folder that the command starts in', async () => {
+    const root = makeNodeProject({ '.gitignore': 'out/\n', 'out/a.test.js': '' });
+    await inSandbox(root, { command: 'cd out && node --test' }, async (sandbox) => {
+      assert.match((await sandbox.run({ timeoutMs })).problem?.message ?? '', /"copyIgnored": \["out"\]/);
+    });
+  });
+
   it('warns of a folder that pnpm installed as a copy', async () => {
     const root = makeNodeProject({
       'size/package.json': '{ "name": "size" }',

@@ -50,6 +50,43 @@ describe('the sandbox of a Python project', () => {
     });
   });
 
+  it('tests the copy when a script starts an environment from outside the workspace', async () => {
+    const outside = makeFolder();
+    const { python, sitePackages } = makeVenv(outside);
+    const root = makeRepository({ ...srcLayout, 'check.sh': `${python} -m unittest\n` });
+    writeFiles(sitePackages, { 'plot.pth': `${root}/src\n` });
+    await assertVerdicts(root, 'src/plot/size.py', { command: 'sh check.sh' });
+  });
+
+  it('tests the copy when git ignores what the environment holds, not its folder', async () => {
+    const { root } = makeProject({ ...srcLayout, '.gitignore': '.venv/*\n' }, ['src']);
+    await assertVerdicts(root, 'src/plot/size.py', { command });
+  });
+
+  it('runs each folder of unittest files, and one test of either alone', async () => {
+    const root = makeRepository({
+      '.gitignore': '.venv/\n',
+      'size.py': pyArea,
+      'tests/unit/test_size.py': testOf('size'),
+      'tests/integration/test_plot.py': testOf('size'),
+    });
+    execFileSync('python3', ['-m', 'venv', '--without-pip', path.join(root, '.venv')]);
+    await inSandbox(root, {}, async (sandbox) => {
+      const { tests } = await sandbox.run({ timeoutMs });
+      assert.equal(tests.length, 2);
+      const changes = [withOperator(root, 'size.py', '*')];
+      for (const test of tests) assertGreen(await sandbox.run({ changes, only: [test], timeoutMs }));
+    });
+  });
+
+  it('passes a named test, though another step of the command then has nothing to run', async () => {
+    const { root } = makeProject({ 'size.py': pyArea, 'test_size.py': testOf('size') });
+    await inSandbox(root, { command: 'python -m pytest -k slow && python -m pytest' }, async (sandbox) => {
+      const only = (await sandbox.run({ timeoutMs })).tests;
+      assertGreen(await sandbox.run({ changes: [withOperator(root, 'size.py', '*')], only, timeoutMs }));
+    });
+  });
+
   it('tests the copy under a strict editable install', async () => {
     const { root } = makeProject(srcLayout);
     pipInstall(root, '-e', '.', '--config-settings', 'editable_mode=strict');
