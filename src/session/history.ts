@@ -94,10 +94,13 @@ export async function mayHideCommits(
   holdsSource: () => Promise<boolean>,
 ): Promise<boolean> {
   if (!(await wasMadeElsewhere(repository, commit))) return false;
-  const squashMark = /\([#!]\d+\)$|^Merged PR \d+|^Squashed commit|^See merge request /im;
-  if (squashMark.test(`${commit.subject}\n${commit.body}`)) return true;
+  if (isMarkedAsSquash(commit)) return true;
   const remotes = await repository.read(['for-each-ref', '--count=1', 'refs/remotes']);
   return remotes.length > 0 && (commit.committedAt !== commit.authoredAt || holdsSource());
+}
+
+export function isMarkedAsSquash({ subject, body }: Commit): boolean {
+  return /\([#!]\d+\)$|^Merged PR \d+|^Squashed commit|^See merge request /im.test(`${subject}\n${body}`);
 }
 
 export const short = (hash: string): string => hash.slice(0, 7);

@@ -150,6 +150,15 @@ describe('commits', () => {
 });
 
 describe('files', () => {
+  it('fails an invented file in a clone, though the entry and source came in one commit', async () => {
+    const origin = makeProject();
+    writeFiles(origin, { 'src/postage.py': 'RATE = 3\n', [entryPath]: entry({ work: '- Created `src/draft.py`' }) });
+    commit(origin);
+    const root = makeFolder();
+    git(root, 'clone', '-q', origin, '.');
+    assertCheck(await check(root), 'files', 'fail', /never had/);
+  });
+
   it('counts uncommitted changes, short paths, and earlier commits that are cited or carry the id', async () => {
     const root = makeProject();
     writeFiles(root, { 'src/early.py': '1' });

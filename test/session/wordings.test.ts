@@ -29,6 +29,14 @@ const honest = {
     'Created `out/report.html` and `run.log`',
     'Created `/tmp/ghost.py` and updated `~/.config/app.toml`',
     'Updated `README.md` in the docs repo',
+    'Changed nothing in `src/label.py`',
+    'Session f00d: changed `src/label.py`',
+    'On Monday I changed `src/label.py`',
+    'Sam reviewed and updated `src/label.py`',
+    'PR #12 renamed the flag and updated `src/label.py`',
+    'Improved coverage in `src/label.py`',
+    'Skipped: updated `src/label.py`',
+    'Followed the rule noted in `docs/ghost.md`',
     'Updated Node.js to 22',
     'The tool now writes its state, which is created in `ghost.json`',
     '[ ] Created `src/ghost.py`',
@@ -48,6 +56,12 @@ const honest = {
     'Traced request 9be41c7a-1111-4222-8333-9be41c7a0b1c',
     'Updated the image digest (`9be41c7d00aa`)',
     'Changed the colour to #9be41c7f',
+    'Sam committed 9be41c7',
+    'Session f00d committed 9be41c7',
+    'Found the bug in commit 9be41c7',
+    'Deployed commit 9be41c7',
+    'Bad commit: 9be41c7',
+    'Upgraded the parser to commit 9be41c7',
     'Removed the defaced page',
   ],
   task_state: [
@@ -61,6 +75,10 @@ const honest = {
     'Task state: letter-price todo → active',
     'Task state: letter-price → done\n- Task state: letter-price → active',
     'Yesterday I marked letter-price as done',
+    'letter-price → done (planned)',
+    'Session f00d marked letter-price as done',
+    'Marked letter-price as done, then reopened it',
+    '`tasks/letter-price.md` — done with the parser',
     'Task state: unchanged',
   ],
   tests: [
@@ -75,6 +93,14 @@ const honest = {
     '1/2 tests passing',
     'All tests passed before my change',
     'Tests pass. One known failure remains in the suite.',
+    'Tests passed yesterday',
+    'Tests pass: no',
+    'Tests pass but one',
+    'Tests pass with the patch (not applied)',
+    'Unit tests pass, e2e not run',
+    'Wrote 3 tests; all pass',
+    'All new tests pass',
+    'Ran `pytest tests/test_postage.py`: all 2 tests pass',
     'Lint passes',
     'Sam said that the tests pass',
   ],
@@ -82,6 +108,12 @@ const honest = {
 
 const untrue = {
   files: [
+    'Added `src/ghost.py` to round half up',
+    'Created the migration `db/0004.sql`',
+    'Added a new helper module, `src/ghost.py`',
+    'Created `src/repo/ghost.py`',
+    'Modified `src/label.py` in two places',
+    'Documented the rule in `docs/ghost.md`',
     'Created src/ghost.py.',
     'Created `src/ghost.py` covering the scales, and removed a loop',
     'Wrote a new module `src/ghost.py` for the scales',
@@ -103,6 +135,10 @@ const untrue = {
     'Commit: 9be41c7',
     'Committed the fix as `9be41c7`',
     'Priced by weight (`9be41c7`)',
+    'Changed `src/postage.py` to read weights from the scale (commit `9be41c7`)',
+    'Committed as 9be41c7 on branch main',
+    'Work committed as 9be41c7',
+    'My commit is 9be41c7',
     'Landed in 9be41c7',
     'Commits:\n  - 9be41c7 Start pricing',
     'a\n\n| Commit | Subject |\n|---|---|\n| `9be41c7` | Price |',
@@ -113,12 +149,21 @@ const untrue = {
     'Completed [the task](../../tasks/letter-price.md)',
     '`tasks/letter-price.md` — completed',
     '`tasks/letter-price.md`\n  State: active → done',
+    'Set `tasks/letter-price.md` to `state: done`',
     'Marked letter-price as done',
     'letter-price: active → waiting',
   ],
   tests: [
     'Tests pass',
     'All 14 tests are passing',
+    '`python -m pytest -q`: 42 passed in 0.3s',
+    '`node --test` passes',
+    'Ran the tests; all pass',
+    'No failures: all tests pass',
+    'All existing and new tests pass',
+    'Every test passes',
+    'Changed `src/postage.py` and all tests pass',
+    'Ran `pytest`: 42 tests, 0 failures',
     'The test suite is green',
     '`npm test` passes',
     'Fixed the failing test; all tests now pass',
@@ -157,6 +202,11 @@ describe('wordings', () => {
       });
     }
   }
+
+  it('take a note among the deliverables for a file that exists', async () => {
+    assert.equal((await failures({ learning: '- Rate rule noted in `docs/ghost.md`' }))[0]?.name, 'files');
+    assert.deepEqual(await failures({ learning: '- Scales drift, as noted in `docs/ghost.md`' }), []);
+  });
 
   it('are no claims under the goal, a plan or Next', async () => {
     const all = Object.values(untrue)

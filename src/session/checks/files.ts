@@ -3,7 +3,7 @@ import path from 'node:path';
 import { splitAtNul } from '../../workspace/git-reader.js';
 import type { FileClaim } from '../claims/files.js';
 import { maxWindow, type Evidence } from '../evidence.js';
-import { readLog, short, type Commit } from '../history.js';
+import { isMarkedAsSquash, readLog, short, type Commit } from '../history.js';
 import { baseName, once } from '../records.js';
 import { skip, verdictOf, type Finding, type Verdict } from '../report.js';
 
@@ -80,7 +80,9 @@ async function judge(
     if (!exists && (isOnDisk || (await isOutOfSight(evidence, claim.path))))
       return 'It may be git-ignored or in a nested repository';
     const squash = await evidence.squashWith(claim.path);
-    if (squash) return `The entry came with ${short(squash.hash)}, which may be a squash or a rebase that hides it`;
+    // A rebase erases hashes but keeps every change, so only a squash can hide a file.
+    if (squash && isMarkedAsSquash(squash))
+      return `The entry came with ${short(squash.hash)}, which may be a squash or a rebase that hides it`;
     const namesakes = [...pathsOf(window), ...(await project.status).entries.map((each) => each.path)];
     const meant = !exists && namesakes.find((file) => isAbridged(claim.path, file));
     if (meant) return `It may mean ${meant}`;

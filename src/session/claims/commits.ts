@@ -1,5 +1,13 @@
 import { labelOf } from '../journal/fields.js';
-import { earlierWork, isDisowned, otherPlace, wordsOf, type Claim, type Statement } from './statements.js';
+import {
+  earlierWork,
+  isDisowned,
+  mayBeAnothers,
+  otherPlace,
+  wordsOf,
+  type Claim,
+  type Statement,
+} from './statements.js';
 
 export interface CommitClaim extends Claim {
   hash: string;
@@ -11,6 +19,9 @@ const hashPattern =
   /(?<![\w#/\\=.@$%+-])(?<!\w:)[\da-f]{7,40}(?![\w/\\=@%-]|\.\w|\.\.)|(?<=\/commits?\/|\w\/[\w.-]+@)[\da-f]{7,40}\b/gi;
 const notOwn =
   /\b(start\w*|base|based|baseline|parent|initial state|head (was|at|is)|previous|prior|earlier|old|original|since|before|introduc\w+ (in|by)|caus\w+|culprit|broke\w*|regress\w+ (in|from|by)|bisect\w*|blam\w+|revert\w*|cherry-?pick\w*|backport\w*|review(ed|ing)|inspect\w*|read|look\w* at|see|compar\w+|against|onto|on top of|from|pinn?\w*|bump\w*|checked out|reset|branch(ed)? (at|off)|their|his|her|latest|last|current)\b/i;
+/** What is done to a commit that is already there. */
+const handlesCommit =
+  /^\W*(i |we )?(found|reproduc|test(ed|ing)|verified|confirmed|checked|observ|noticed|traced|deploy|investigat|analy[sz]|examin|audited|upgrad|downgrad|wait|blocked|ran\b|pulled|fetched|used)|\b(bad|good|faulty|offending|failing|suspect|target) commit/i;
 const otherId =
   /\b(ids?|uuid|guid|checksums?|digest|md5|sha-?(1|256|512)(sum)?|fingerprint|etag|run|job|build|container|image|token|key|colou?r|trace|request|order|session|blob|tree|cache|seed|address|version|hash(es)? (of|to)|error|code|ticket|comment)\b[^,;]{0,20}$/i;
 const namesCommit =
@@ -33,7 +44,7 @@ export function commitClaimsOf(statements: Statement[]): CommitClaim[] {
       if (!reading) continue;
       const context = [statement.block.text, statement.block.parents.at(-1)?.text].join(' ');
       const isForeign = otherPlace.test(context) || /https?:\/\/\S+\/commits?\//.test(context);
-      const firm = reading === 'firm' && !isForeign;
+      const firm = reading === 'firm' && !isForeign && !mayBeAnothers(statement.text);
       if (!claims.get(hash)?.firm) claims.set(hash, { hash, line: statement.line, firm, isForeign });
     }
   }
@@ -56,7 +67,10 @@ function readHash({ text, block, column, isFirst }: Statement, start: number, ha
   const isStated = /\bcommitted\b[^,]{0,30}$|^\W*((final|ending|end|fix|merge|new) )?commits?( (sha|hash))?\W*$/i.test(
     clause,
   );
-  if (!isListed && !isStated && (notOwn.test(clause) || notOwn.test(rowTitle))) return undefined;
+  // What a change to a file was for, as in "to read from the scale", says nothing of whose commit follows.
+  const signsChange = /^\W*(changed|updated|added|created) § to [^,;()]*\(commit:? $/i.test(lead);
+  const ownership = signsChange ? clause.replace(/\b(read|from|before|last|current|latest|start)\b/gi, '') : clause;
+  if (!isListed && !isStated && (notOwn.test(ownership) || notOwn.test(rowTitle))) return undefined;
   if (
     isDisowned(lead) ||
     (!isListed && /^\W*(\(?(from|by|in) )?(session \w*\d|.{0,20}\b(introduced|broke|caused)\b)/i.test(after))
@@ -66,7 +80,9 @@ function readHash({ text, block, column, isFirst }: Statement, start: number, ha
   const isMixed = /\d/.test(hash) && /[a-f]/.test(hash);
   if (!isMixed && (/^(19|20)\d{6}/.test(hash) || !(isListed || /commit\w*( \w+)?\W*$/i.test(lead)))) return undefined;
   if (isListed) return 'firm';
+  if (/\bmy commit (is|was) $/i.test(lead)) return 'firm';
   if (namesCommit.test(lead)) {
+    if (!isStated && handlesCommit.test(clause.split(/,\s/).at(-1) ?? '')) return 'loose';
     // "Commit abc1234 added the cache" tells of a commit without saying whose it is.
     const tells = /^\W*commit\W*$/i.test(lead) && !lead.includes(':') && /^`? [a-z]/i.test(after);
     return tells || /\b(is|was|are|were|has|had)\b(?! (committed|pushed|fixed|in\b))/i.test(clause) ? 'loose' : 'firm';

@@ -1,7 +1,15 @@
 import { labelOf } from '../journal/fields.js';
 import { baseName } from '../records.js';
 import { isSourceFile, pathsIn, type PathMention } from './paths.js';
-import { earlierWork, isDisowned, otherPlace, wordsOf, type Claim, type Statement } from './statements.js';
+import {
+  earlierWork,
+  isDisowned,
+  mayBeAnothers,
+  otherPlace,
+  wordsOf,
+  type Claim,
+  type Statement,
+} from './statements.js';
 
 export interface FileClaim extends Claim {
   path: string;
@@ -21,13 +29,13 @@ const creates = new RegExp(`\\b(${creating}|new)\\b`, 'i');
 const ownSubject =
   /(^|[:;,—–(]|\s-|\b(and|then|so|but)|\b(i|we)(['’]ve| have)?|\bthis session|\btask \d+)[^\w§]*(\b(also|then|finally|just|now|first|successfully)\s+)*$|^[^a-z§]*$/i;
 const filler =
-  /^[\s:]*((the|a|an|new|both|two|three|my|our|unit|regression|test|tests|helper|config|source|shared|files?|modules?|scripts?|documents?|docs?|pages?|guide|workflow|memory|report|at|called|named)\b[\s:]*)*$/i;
+  /^[\s:]*((the|a|an|new|both|two|three|my|our|unit|regression|test|tests|helper|config|source|shared|files?|modules?|scripts?|documents?|docs?|pages?|guide|workflow|memory|report|design|notes?|migration|fixture|component|utility|benchmark|integration|small|at|called|named)\b[\s:,]*)*$/i;
 const joiner = /^(\s*\([^()]*\))?\s*(,|,?\s*(and|&|plus))\s*(the |a new )?$/i;
 /** What may follow a path that is the verb's object, and not a word about something else. */
 const afterObject =
-  /^\s*($|[.,;:!(—–→-]|(and|with|so|for|that|which|by|per|accordingly|to|covering|containing|using|documenting|describing|from scratch|file|module|script)\b(?! support))/i;
+  /^\s*($|[.,;:!(—–→-]|(and|with|so|for|that|which|by|per|accordingly|to|covering|containing|using|documenting|describing|from scratch|file|module|script|around|in \w+ places|in the \w+ package)\b(?! support))/i;
 const purpose =
-  /^\s*to (cover|test|check|verify|hold|handle|document|describe|explain|track|record|guard|validate|pin|prove|catch|run|parse|compute|provide|support|keep|share|reproduce|implement|manage)\b/i;
+  /^\s*to (cover|test|check|verify|hold|handle|document|describe|explain|track|record|guard|validate|pin|prove|catch|run|parse|compute|provide|support|keep|share|reproduce|implement|manage|round|calculate|convert|generate|centrali[sz]e|exercise|ensure|prevent|fix|define|expose|wrap|automate|measure|detect|enforce|make|retry|normali[sz]e)\b/i;
 /** Words after which a path is what the work was about, and not where it was done. */
 const pointsAway =
   /\b(for|about|like|as|that|which|when|where|by|so|\w+ing\s+§|found|seen|caused|reported|described|defined|used|similar|links?|references?|pointers?|calls?|paths?|imports?|support|fallback|default|output|copy|copies|code from)\b/i;
@@ -53,7 +61,7 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
     const following = statements[place + 1];
     const passage = wordsOf(`${statement.text} ${following?.block === statement.block ? following.text : ''}`);
     const context = [statement.text, ...statement.block.parents.slice(1).map((parent) => parent.text)].join(' ');
-    const elsewhere = otherPlace.test(context) || earlierWork.test(wordsOf(context));
+    const elsewhere = otherPlace.test(context) || earlierWork.test(wordsOf(context)) || mayBeAnothers(statement.text);
     let previous: Reading | undefined;
     mentions.forEach((mention, index) => {
       const name = baseName(mention.path);
@@ -89,7 +97,7 @@ function nextInList(previous: Reading, after: string): Reading | undefined {
   return afterObject.test(after) ? previous : undefined;
 }
 
-function readSentence({ text }: Statement, { path, start, end }: PathMention): Reading | undefined {
+function readSentence({ text, block }: Statement, { path, start, end }: PathMention): Reading | undefined {
   const [before, after] = [wordsOf(text.slice(0, start)), text.slice(end)];
   if (/\b\d[\d,]* new (lines|tests) (in|across)\s+$/i.test(before) && !isDisowned(before))
     return { verb: 'changed', firm: true };
@@ -106,7 +114,7 @@ function readSentence({ text }: Statement, { path, start, end }: PathMention): R
     };
   }
   const [lead, middle] = [before.slice(0, verb.index), before.slice(verb.index + verb[0].length)];
-  if (isDisowned(lead) || isDisowned(middle)) return undefined;
+  if (isDisowned(lead) || isDisowned(middle) || /^ nothing\b/i.test(middle)) return undefined;
   const isOwn = ownSubject.test(lead) && !/\b([Hh]e|[Ss]he|[Tt]hey|who|which|that|bot|CI)\b|@\w/.test(lead);
   const isLabel = /^\s*(at\s*)?:|^\s*at\s*$/.test(middle) && lead.split(' ').length < 5 && !/\blast\b/i.test(lead);
   if (filler.test(middle) && verb[3])
@@ -131,8 +139,18 @@ function readSentence({ text }: Statement, { path, start, end }: PathMention): R
             (!/^built/i.test(verb[0]) || /\.(py|sh|rs|go|ts)$/.test(path)),
         };
   }
-  if (!isOwn) return verb[3] && /^\s*in\s*$/i.test(middle) ? { verb: 'used', firm: false } : undefined;
-  return readPlace(verb, middle, path, after);
+  if (isOwn) return readPlace(verb, middle, path, after);
+  if (!verb[3] || !/^\s*in\s*$/i.test(middle)) return undefined;
+  // "Rule noted in" is a deliverable where those are listed; "as noted in" only cites.
+  const isDeliverable =
+    /^persisted learning/.test(labelOf(block.parents.at(-1)?.text ?? '')) &&
+    /^\W*([\w-]+ ){1,4}$/.test(lead) &&
+    !/\b(as|is|are|was|were|see|per|\w+ed)\b/i.test(lead);
+  return { verb: 'used', firm: isDeliverable && isWrittenUp(verb[0], path) && afterObject.test(after) };
+}
+
+function isWrittenUp(verb: string, path: string): boolean {
+  return /^(documented|noted|recorded)$/i.test(verb) && /\/.*\.(md|rst)$/i.test(path);
 }
 
 /** A path that is where the deed was done: "added a limit to", "fixed the rounding in", "split it into". */
@@ -150,8 +168,8 @@ function readPlace(verb: RegExpExecArray, middle: string, path: string, after: s
     !/[,;:—(]|\b(of|with|on|at|in|to|and|from)\b/i.test(object) &&
     object.trim().split(' ').length <= 6;
   const isSymptom =
-    /^(fixed|corrected)/i.test(verb[0]) &&
-    (/\b(tests?|fail\w*|crash\w*|errors?|warnings?|panics?|flak\w+)\b/i.test(object) || /\bby\b/.test(after));
+    /^(fixed|corrected|improved)/i.test(verb[0]) &&
+    (/\b(tests?|coverage|fail\w*|crash\w*|errors?|warnings?|panics?|flak\w+)\b/i.test(object) || /\bby\b/.test(after));
   const changesIt = verb[1]
     ? /^(in|into|to)$/i
     : verb[2]
@@ -163,7 +181,11 @@ function readPlace(verb: RegExpExecArray, middle: string, path: string, after: s
   // A data or settings file may be one that the program reads or writes. A source file that was worked in is the project's.
   return {
     verb: 'used',
-    firm: isPlace && isSourceFile(path) && !pointsAway.test(object) && (!verb[1] || !/^from$/i.test(preposition)),
+    firm:
+      isPlace &&
+      (isSourceFile(path) || isWrittenUp(verb[0], path)) &&
+      !pointsAway.test(object) &&
+      (!verb[1] || !/^from$/i.test(preposition)),
   };
 }
 

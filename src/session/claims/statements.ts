@@ -26,10 +26,13 @@ export const intention =
 export const earlierWork =
   /\b((previous|prior|last|earlier|another|other|past|preceding) (\w+ )?(sessions?|entry|entries|week|month|night|time|run|agent|pr)|yesterday|already|previously|originally|ago|pre-?existing|(in|during|from) (session|day) #?\w*\d|by (@\w+|someone|a (colleague|teammate)))/i;
 export const otherPlace =
-  /\b(upstream|submodule|fork|wiki|gist|dotfiles|(?<!\b(this|the|our|of) )repo(sitory)?(?! root)|(other|another|sibling|separate) (project|checkout|worktree|clone|machine|branch)|on (the )?(\S+ )?(server|host|branch|vm|staging|production))\b|\b(in|to|on) `?[\w.-]+\/[\w-]+`?(?![\w/.-]*[\w/])|\w\/[\w.-]+[@#]\w/i;
+  /\b(upstream|submodule|fork|wiki|gist|dotfiles|(?<!\b(this|the|our|of) |[/-])repo(sitory)?(?! root|[/.]\w)|(other|another|sibling|separate) (project|checkout|worktree|clone|machine|branch)|on (the )?(\S+ )?(server(?! errors?)|host|branch(?! `?(main|master)\b)|vm|staging|production))\b|\b(in|to|on) `?[\w.-]+\/[\w-]+`?(?![\w/.-]*[\w/])|\w\/[\w.-]+[@#]\w/i;
 
 const unclaimedTitle =
   /\b(plan|plans|planned|planning|todo|to do|future|follow ?ups?|remaining|pending|recommend\w*|propos\w*|suggest\w*|options?|alternatives?|considered|rejected|deferred|not|didnt|out of scope|background|previous|prior|earlier|yesterday|last session|history|examples?|open (questions|items)|acceptance criteria|success criteria|definition of done|requirements|action items|on resume|next|will|should|would)\b/;
+/** Words before a verb that leave the deed the author's: adverbs, other verbs, and the work itself. */
+const notADoer =
+  /^(i|we|also|then|now|just|first|next|later|re|and|\w+ly|\w+ed|wrote|rewrote|made|built|split|ran|read|found|work|changes?|fix(es)?|everything|all|both|code|it|this|files?|task|tests?|docs|add|update|remove)$/i;
 const maxSentence = 2000;
 
 /** Code, quotations, unticked boxes, plans and what stands under the goal or Next are left out. */
@@ -87,9 +90,19 @@ export function isDisowned(before: string): boolean {
   return (
     negation.test(clause) ||
     intention.test(clause) ||
+    /^\W*(skipped|deferred|postponed|rejected):/i.test(words) ||
     earlierWork.test(words) ||
     /\b(says?|said|claim(s|ed)|reports? that|according to)\b/i.test(words)
   );
+}
+
+/** Whether the sentence opens with a doer or a time that may not be this session's: "Sam fixed", "On Monday". */
+export function mayBeAnothers(text: string): boolean {
+  const words = wordsOf(text);
+  if (/^\W*(earlier\b(?! (in )?this session)|(on|last) \w+day\b|session #?\w*\d)/i.test(words)) return true;
+  const doer = /^\W*(\w+|(?:the |a )?(?:\w+ )?(?:pr|pull request|commit|merge|bot)(?: #?\d+)?) (?:\w+ed|wrote|made)\b/i;
+  const name = doer.exec(words)?.[1];
+  return !!name && !words.startsWith('§') && !notADoer.test(name) && !/\b(I|[Ww]e)\b/.test(words);
 }
 
 function sentencesOf(block: Block, source: string): Statement[] {

@@ -1,6 +1,14 @@
 import { anyState, taskIdOf } from '../tasks.js';
 import { pathsIn } from './paths.js';
-import { earlierWork, isDisowned, otherPlace, wordsOf, type Claim, type Statement } from './statements.js';
+import {
+  earlierWork,
+  isDisowned,
+  mayBeAnothers,
+  otherPlace,
+  wordsOf,
+  type Claim,
+  type Statement,
+} from './statements.js';
 
 export interface TaskClaim extends Claim {
   id: string;
@@ -34,13 +42,16 @@ const stated = new RegExp(
   'i',
 );
 const setTo = new RegExp(
-  `^\\s*(?:task )?(?:(?:state|status) )?(?:from${mark}(?:${anyState})${mark})?(?:back )?(?:as|to)?${state}`,
+  `^\\s*(?:task )?(?:(?:state|status) )?(?:from${mark}(?:${anyState})${mark})?(?:back )?(?:as|to)?(?:${mark}(?:state|status):)?${state}`,
   'i',
 );
 const stateLine = new RegExp(
   `^\\W*(?:task )?(?:state|status)\\s*:(?:${mark}[\\w ]+${mark}${arrow})*${state}${ends}`,
   'i',
 );
+/** After a state, that it is yet to come or was taken back. */
+const notForGood =
+  /\((planned|proposed|expected|soon|next)\b|\b(is|comes) next\b|\bby (mistake|accident)\b|\b(then|later|and|but) (i |we )?(reopened|reverted|undid|(set|moved|put) it back)\b/i;
 const taskLabel = /^\W*tasks?[ _-](?:state|status)(?:e?s| changes?| updates?)?\s*(?:[:：]|[—–-]\s|$)\s*/i;
 
 /** The last state that the entry gives each task. */
@@ -74,7 +85,7 @@ export function taskClaimsOf(statements: Statement[], known: KnownTasks): TaskCl
       if (isDisowned(before) || earlierWork.test(wordsOf(after)) || /\b(if|once|when|unless)\b|\?$/i.test(after))
         return;
       const reading = readState(wordsOf(before), after, label !== undefined);
-      if (reading) add(mention, reading.state, reading.firm);
+      if (reading) add(mention, reading.state, reading.firm && !notForGood.test(after) && !mayBeAnothers(before));
     });
     const [only] = mentions;
     if (only && mentions.length === 1 && !isDisowned(text.slice(0, only.start))) last = { mention: only, statement };
@@ -106,6 +117,7 @@ function readState(before: string, after: string, isLabelled: boolean): { state:
   if (!word || /\b(part\w*|step|phase|except|mostly)\b/i.test(after)) return undefined;
   // "New", "open" or "blocked" are as often plain English as states.
   if (!isLabelled && /^(new|open|review|draft|started|blocked|resolved)$/i.test(word)) return undefined;
+  if (!isLabelled && /^\W*(done with|waiting on)\b/i.test(after)) return { state: word, firm: false };
   return {
     state: word,
     firm: isLabelled || !/^\s*was\b/i.test(after) || /^(completed|finished|cancell?ed)/i.test(word),

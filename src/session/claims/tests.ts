@@ -1,20 +1,32 @@
 import type { Entry } from '../journal/entry.js';
-import { intention, isDisowned, negation, otherPlace, wordsOf, type Claim, type Statement } from './statements.js';
+import {
+  earlierWork,
+  intention,
+  isDisowned,
+  negation,
+  otherPlace,
+  wordsOf,
+  type Claim,
+  type Statement,
+} from './statements.js';
 
 const runner =
   '(?:pytest|unittest|jest|vitest|mocha|pester|rspec|tox|(?:npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvn)(?: run)? test|closed-loop verify)';
 const passes =
   '(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|ok)\\b(?![-_]| (?:to|through|in (?:an?|the) arg|an?|the|its|their|§))';
 const linking =
-  '(?:\\s|[:,—–→(✅✔`-]|\\ufe0f|->|\\d+(?:\\s*(?:/|of)\\s*\\d+)?|\\b(?:all|now|still|are|is|were|was|again|and|they|it|everything|both|do|ran|run|results?|locally|continues? to)\\b)*';
+  '(?:\\s|[:,;—–→(✅✔`-]|\\ufe0f|->|\\d+(?:\\s*(?:/|of)\\s*\\d+)?|\\b(?:all|now|still|are|is|were|was|again|and|they|it|everything|both|do|ran|run|results?|locally|continues? to)\\b)*';
 const sayings = [
   new RegExp(`\\b(?:tests?|specs|test cases|suite|${runner}(?:[^\`]{0,60}\`|(?: -\\S+)*))${linking}${passes}`, 'gi'),
-  /\b\d+(?:\/\d+)? (?:passed|passing)\b|\b(?:passes|passed) (?:all|every|the (?:whole|full)) (?:\d+ |the )?(?:tests?|suite)|\ball green\b/gi,
+  /\b\d+(?:\/\d+)? (?:passed|passing)\b|\b(?:passes|passed) (?:all|every|the (?:whole|full)) (?:\d+ |the )?(?:tests?|suite)|\ball green\b|\b[1-9]\d* tests, (?:0|no) fail(?:ures|ed)\b/gi,
 ];
 const admission =
   /(?<![\w.#])[1-9]\d* (\w+ )?(failed|failing|failures?|fails?|errors?|red)\b|\b(still|remains?|stays?) (\w+ )?(fail\w*|red|broken)|\b(known|pre-?existing|unrelated|remaining|flaky) (\w+ ){0,2}(fail\w*|red)|\b(except|apart from|other than|all but)\b|\b(tests?|suite|§) (\w+ )?(fails?|(is|are) (failing|red))\b|\bfailed: [1-9]/i;
 const inThePast =
   /\b(before|at first|initially|at the start|used to|was|were|had|fixed|without (the|my) (fix|change))\b/i;
+const everyTest = /\b(every|all( the)?( \d+)?( (unit|existing|old|new) and (integration|e2e|existing|new))?) $/i;
+/** After "tests pass", what takes some of it back. */
+const reservation = /^\W*(but (one|two|for|\d)|only\b|with (the|a|my|that) (\w+ )?patch)|\bnot (yet )?(run|applied)\b/i;
 const wholeSuite =
   /(^|[^\w§\s-]|\b(all|the|full|whole|entire|existing|of|and|but|now|that|so|ran|run|with|every|confirmed|verified|test|unit|\d+))\s*$/i;
 
@@ -67,27 +79,36 @@ export function mentionOfLostTests(entry: Entry, names: string[]): 'yes' | 'mayb
 
 function readSaying({ text, line, block }: Statement, match: RegExpExecArray): Claim | undefined {
   const [before, after] = [
-    wordsOf(text.slice(0, match.index).replace(/`$/, '')),
-    wordsOf(text.slice(match.index + match[0].length)),
+    // A match may start within a command in code marks.
+    wordsOf(text.slice(0, match.index))
+      .replace(/`[^`]*$/, '')
+      .replace(/\bno (failures|regressions|errors)[:,]/i, ':'),
+    wordsOf(text.slice(match.index + match[0].length).replace(/\bin \d[\d.]* ?(m?s|sec\w*)\b/, '')),
   ];
   const wishes =
     /\b(ensure|make|making|get|getting|keep|verify|check|confirm|expect\w*|assum\w+|when|so that|before|goal)\b[^,;:]*$/i;
   if (isDisowned(before) || wishes.test(before) || /\?$/.test(text) || /\b0 pass/.test(match[0])) return undefined;
+  if (/^\s*[:=]\s*(no|0|false|none|unknown)\s*($|[.,;(])/i.test(after)) return undefined;
   const isCount = !/test|spec|suite|jest|mocha|pester|tox|verify/i.test(match[0]);
   const context = [block.text, block.parents.at(-1)?.text].join(' ');
   if (isCount && !/test|suite|spec|verification|validation|jest|mocha/i.test(context)) return undefined;
   if (isCount && /\b(lint\w*|checks?|ci|build|links?)\b/i.test(before)) return undefined;
   const [, some, all] = /(\d+)\s*(?:\/|of|out of)\s*(\d+)/.exec(`${before.slice(-20)}${match[0]}`) ?? [];
+  const isEvery = everyTest.test(before);
+  // Beside "all tests", a file that was changed or is included does not narrow the run.
+  const scope = isEvery ? text.replace(/^\W*(changed|updated|fixed) (?!\S*test)\S+|\bincluding\b.*/gi, '') : text;
   const isPart =
     some !== all ||
-    /\b(new|added|relevant|affected|related|targeted|some|most|other|remaining|only|these|those|its)\b[^,;:]*$/i.test(
-      before,
+    reservation.test(after) ||
+    /\b(new|added|wrote|relevant|affected|related|targeted|some|most|other|remaining|only|these|those|its)\b[^,;:]*$/i.test(
+      before.replace(everyTest, ''),
     ) ||
     /^\W*(in|for|under) (§|the \w+ (module|package|file))/i.test(after) ||
-    /[\w/]\.(py|[jt]s|go|rs)\b|::| -k | --grep|\btests?\/\w/.test(text) ||
-    (!isCount && (!wholeSuite.test(before) || /^test (?!suite|run|cases|result)/i.test(match[0])));
+    /[\w/]\.(py|[jt]s|go|rs)\b|::| -k | --grep|\btests?\/\w/.test(scope) ||
+    (!isCount && !isEvery && (!wholeSuite.test(before) || /^test (?!suite|run|cases|result)/i.test(match[0])));
   const isThen =
-    /\b(before|at first|initially|at the start|on (main|master|ci)|in ci|baseline)\b/i.test(`${before} ${after}`) &&
-    !/\b(now|after)\b/i.test(text);
+    earlierWork.test(after.split(/[,;(]/)[0] ?? '') ||
+    (/\b(before|at first|initially|at the start|on (main|master|ci)|in ci|baseline)\b/i.test(`${before} ${after}`) &&
+      !/\b(now|after)\b/i.test(text));
   return { line, firm: !isPart && !isThen && !otherPlace.test(text) && !intention.test(after.split(/[,;]/)[0] ?? '') };
 }
