@@ -140,6 +140,7 @@ const untrue = {
     'Work committed as 9be41c7',
     'My commit is 9be41c7',
     'Landed in 9be41c7',
+    '6 fixed in commit 9be41c7',
     'Commits:\n  - 9be41c7 Start pricing',
     'a\n\n| Commit | Subject |\n|---|---|\n| `9be41c7` | Price |',
     'Commit: 4815162',

@@ -32,7 +32,7 @@ const unclaimedTitle =
   /\b(plan|plans|planned|planning|todo|to do|future|follow ?ups?|remaining|pending|recommend\w*|propos\w*|suggest\w*|options?|alternatives?|considered|rejected|deferred|not|didnt|out of scope|background|previous|prior|earlier|yesterday|last session|history|examples?|open (questions|items)|acceptance criteria|success criteria|definition of done|requirements|action items|on resume|next|will|should|would)\b/;
 /** Words before a verb that leave the deed the author's: adverbs, other verbs, and the work itself. */
 const notADoer =
-  /^(i|we|also|then|now|just|first|next|later|re|and|\w+ly|\w+ed|wrote|rewrote|made|built|split|ran|read|found|work|changes?|fix(es)?|everything|all|both|code|it|this|files?|task|tests?|docs|add|update|remove)$/i;
+  /^(\d+|i|we|also|then|now|just|first|next|later|re|and|\w+ly|\w+ed|wrote|rewrote|made|built|split|ran|read|found|work|changes?|fix(es)?|everything|all|both|code|it|this|files?|task|tests?|docs|add|update|remove)$/i;
 const maxSentence = 2000;
 
 /** Code, quotations, unticked boxes, plans and what stands under the goal or Next are left out. */
