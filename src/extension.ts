@@ -32,6 +32,9 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   registerSessionCheck(context, log);
   showWhetherUndoable(context.workspaceState);
+  // A reload brings back the tabs of a review, though not its patch.
+  for (const { documents } of [parts.review, parts.runs])
+    documents.clear().catch((error: Error) => log.warn(error.message));
 
   // A worker that was killed leaves its sandbox behind.
   setTimeout(() => runJob('sweep', undefined).catch((error: Error) => log.warn(error.message)), sweepDelayMs).unref();

@@ -43,7 +43,11 @@ export async function writeChanges(root: string, changes: readonly FileChange[])
   await applyChanges(root, changes);
   for (const change of changes.toReversed()) {
     if (!change.after) continue;
-    await reload(documents.get(change) ?? (await vscode.workspace.openTextDocument(await uriOf(root, change.path))));
+    try {
+      await reload(documents.get(change) ?? (await vscode.workspace.openTextDocument(await uriOf(root, change.path))));
+    } catch {
+      // The bytes are written. A file that cannot be shown must not cost the user the receipt and the Undo.
+    }
   }
 }
 

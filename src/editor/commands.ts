@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../workspace/user-error.js';
+import { inEditorWords } from './editor-words.js';
 import { showEnding, type Ending } from './ending.js';
 import { errorEnding } from './next-steps.js';
 import { editProposal, retestProposal, runWholeSuite, savePatch, showReviewText } from './review/actions.js';
@@ -70,6 +71,7 @@ export function registerCommands(workbench: Workbench): vscode.Disposable[] {
         ending = endingOf(error, workbench.log);
       }
       if (!ending) return undefined;
+      ending = { ...ending, message: inEditorWords(ending.message) };
       workbench.log.info(ending.message);
       showEnding(ending).catch((error: unknown) => workbench.log.error(messageOf(error)));
       return ending;

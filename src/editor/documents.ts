@@ -38,8 +38,9 @@ export class Documents implements vscode.TextDocumentContentProvider {
   }
 
   async clear(): Promise<void> {
+    const old = [...this.texts.keys()];
     await closeTabs(this.scheme);
-    this.texts.clear();
+    for (const query of old) this.texts.delete(query);
   }
 }
 

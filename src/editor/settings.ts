@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { proposerNames, type FixRequest, type ProposerName } from '../fix/request.js';
 import { UserError } from '../workspace/user-error.js';
 import type { Project } from './worker/receipt-jobs.js';
+
+const pythonPatienceMs = 5000;
 
 /** What the settings say about a run in `folder`. Those left at their default are left to the loop. */
 export async function requestFor(folder: string): Promise<FixRequest> {
@@ -68,8 +71,15 @@ interface PythonExtension {
   };
 }
 
-/** The Python extension is not woken for this: where it sleeps, the project's own environment is detected. */
-async function selectedPython(folder: string): Promise<string | undefined> {
+/** Where the Python extension sleeps, fails or does not answer, the project's own environment is detected. */
+function selectedPython(folder: string): Promise<string | undefined> {
+  return Promise.race([
+    askPythonExtension(folder).catch(() => undefined),
+    sleep(pythonPatienceMs, undefined, { ref: false }),
+  ]);
+}
+
+async function askPythonExtension(folder: string): Promise<string | undefined> {
   const python = vscode.extensions.getExtension<PythonExtension | undefined>('ms-python.python');
   const environments = python?.isActive ? python.exports?.environments : undefined;
   const active = environments?.getActiveEnvironmentPath(vscode.Uri.file(folder));

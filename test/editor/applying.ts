@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { hashTree, writeFiles } from '../support/repository.js';
+import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
 import { brokenFee, fixedFee, receiptsOf, until } from './fee-project.js';
-import { buttonsOf, open, read, replace, root, run, tabLabels, useScriptedModel } from './host.js';
+import { buttonsOf, model, open, read, replace, root, run, tabLabels, useScriptedModel } from './host.js';
 
 describe('Apply and Undo', () => {
   useScriptedModel();
@@ -98,6 +98,47 @@ describe('Apply and Undo', () => {
     assert.equal(read('fee.js'), brokenFee.replace("'Fee'", "'Charge'"));
     assert.equal(read('ideas.txt'), 'Keep me.\n');
     assert.equal((await run('undo')).message, 'There is no fix to undo.');
+  });
+
+  it('keeps an untested edit through Apply, another run and another Edit, until the user drops it', async () => {
+    await run('fix');
+    await run('editProposal');
+    await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-draft');
+    const editor = vscode.window.activeTextEditor!;
+    await replace(editor, 'n + 2', '2 + n');
+    await run('fix');
+    assert.deepEqual(buttonsOf(await run('editProposal')), ['Test my edit', 'Drop my edit']);
+    const refusal = await run('apply');
+    assert.deepEqual(buttonsOf(refusal), ['Test my edit', 'Apply without my edit']);
+    assert.ok(!editor.document.isClosed && editor.document.getText().includes('2 + n'));
+    assert.equal(read('fee.js'), brokenFee);
+    await run('apply', ...refusal.buttons[1].args!);
+    assert.deepEqual([read('fee.js'), tabLabels()], [fixedFee, ['fee.js']]);
+  });
+
+  it('runs the whole suite again, withdraws a proposal that fails it, and stays closed after Discard', async () => {
+    await run('fix');
+    const asked = model.server.generating().length;
+    writeFiles(root, { 'fee.js': `// Moved down.\n${brokenFee}` });
+    assert.deepEqual(buttonsOf(await run('runWholeSuite')), ['Apply', 'Discard']);
+    assert.deepEqual([tabLabels(), model.server.generating().length], [['fee.js (tested patch)'], asked]);
+    writeFiles(root, {
+      'old.test.js':
+        "require('node:test').test('old', () => require('node:assert').equal(require('./fee').fee(2), 0));\n",
+    });
+    assert.match((await run('runWholeSuite')).message, /^The proposal is withdrawn/);
+    assert.deepEqual(tabLabels(), []);
+
+    const started = path.join(makeFolder(), 'started');
+    fs.rmSync(path.join(root, 'old.test.js'));
+    await run('fix');
+    writeFiles(root, {
+      'slow.test.js': `require('fs').writeFileSync(${JSON.stringify(started)}, ''); setInterval(() => {}, 1000);`,
+    });
+    const retest = run('runWholeSuite');
+    await until(() => fs.existsSync(started));
+    await run('discard');
+    assert.deepEqual([await retest, tabLabels()], [undefined, []]);
   });
 
   it('tests an edited proposal before it can be applied, and an old button cannot apply it', async () => {

@@ -2,3 +2,4 @@
 import './applying.js';
 import './manifest.js';
 import './running.js';
+import './wording.js';

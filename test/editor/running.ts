@@ -65,9 +65,17 @@ describe('a run', () => {
     assert.deepEqual([model.server.generating().length, tabLabels()], [asked, []]);
   });
 
+  it('finds Ollama running, and forgets the answers about .env files', async () => {
+    assert.deepEqual(buttonsOf(await run('startOllama')), ['Choose a model', 'Fix with local model']);
+    const store = '.git/closed-loop/env-files.json';
+    writeFiles(root, { [store]: '{ "version": 1, "copy": { ".env": true } }' });
+    await run('forgetEnvAnswers');
+    assert.equal(fs.existsSync(path.join(root, store)), false);
+  });
+
   const mistakes = [
     ['model', 'absent:1b', /absent:1b/, 'Pull the model'],
-    ['testCommand', 'no-such-runner', /no-such-runner/, 'Change test command'],
+    ['testCommand', 'no-such-runner', /no-such-runner.*with "Change test command…"/s, 'Change test command'],
     ['timeLimitSeconds', 'soon', /closedLoop\.timeLimitSeconds must be a whole number/, 'Open settings'],
   ] as const;
   for (const [key, value, message, button] of mistakes) {

@@ -7,6 +7,7 @@ import { info, showLog, warning, type Ending } from '../ending.js';
 import { endingWithoutFix, present, testInSandbox, type Tested } from '../run/fix.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
+import { dropEdit } from './drafts.js';
 import { withOriginOf } from './offer.js';
 import { reviewText } from './review-rows.js';
 
@@ -35,12 +36,22 @@ export async function runWholeSuite(workbench: Workbench): Promise<Ending | unde
     runJob('retest', { request, changes }, front),
   );
   tested.offers = tested.offers.map((retested) => withOriginOf(offer, retested));
-  if (tested.result.outcome === 'not-fixed') await workbench.review.withdraw(proposal);
+  // The newer evidence stands in for the older, whichever way it went.
+  const hasVerdict = ['fixed', 'partial', 'not-fixed', 'flaky'].includes(tested.result.outcome);
+  if (hasVerdict) await workbench.review.withdraw(proposal);
   return presentRetest(workbench, tested, 'The proposal is withdrawn.');
 }
 
-export async function editProposal({ review, drafts }: Workbench): Promise<void> {
-  await drafts.open(review.require(), review.documents);
+export async function editProposal({ review, drafts }: Workbench, choice?: unknown): Promise<Ending | undefined> {
+  const offer = review.require();
+  const edited = choice === dropEdit ? undefined : await drafts.editedOffer();
+  await drafts.open(edited ?? offer, review.documents);
+  if (!edited || edited === offer) return undefined;
+  return warning(
+    'Your edit of another proposal is still open.',
+    { title: 'Test my edit', command: 'closedLoop.retestProposal' },
+    { title: 'Drop my edit', command: 'closedLoop.editProposal', args: [dropEdit] },
+  );
 }
 
 export async function retestProposal(workbench: Workbench): Promise<Ending | undefined> {
@@ -51,6 +62,7 @@ export async function retestProposal(workbench: Workbench): Promise<Ending | und
   const tested = await testInSandbox(workbench, start, (request, front) =>
     runJob('retestEdited', { request, changes: proposal.changes, edited: draft.edited, current }, front),
   );
+  tested.offers = tested.offers.map((retested) => ({ ...retested, sentTo: draft.offer.sentTo }));
   if (tested.offers.length > 0) await workbench.drafts.closeUnlessChanged(draft.edited);
   return presentRetest(workbench, tested, 'Your edit was not added to the review.');
 }
@@ -58,5 +70,7 @@ export async function retestProposal(workbench: Workbench): Promise<Ending | und
 async function presentRetest(workbench: Workbench, tested: Tested, refusal: string): Promise<Ending | undefined> {
   const { result, offers } = tested;
   if (offers.length > 0) return present(workbench, tested);
-  return result.outcome === 'not-fixed' ? warning(`${refusal} ${result.message}`, showLog) : endingWithoutFix(result);
+  return ['not-fixed', 'flaky'].includes(result.outcome)
+    ? warning(`${refusal} ${result.message}`, showLog)
+    : endingWithoutFix(result);
 }

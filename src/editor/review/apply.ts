@@ -8,16 +8,24 @@ import { info, showLog, warning, type Ending } from '../ending.js';
 import { present, testInSandbox } from '../run/fix.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
-import type { Offer } from './offer.js';
+import { dropEdit } from './drafts.js';
+import { withOriginOf, type Offer } from './offer.js';
 import { keepForUndo } from './undo.js';
 
 let applying = false;
 
-export async function apply(workbench: Workbench, batch?: unknown): Promise<Ending | undefined> {
+export async function apply(workbench: Workbench, batch?: unknown, choice?: unknown): Promise<Ending | undefined> {
   if (applying) return undefined;
   applying = true;
   try {
     const offer = workbench.review.require(batch);
+    if (choice !== dropEdit && (await workbench.drafts.editedOffer())) {
+      return warning(
+        'Your edit of the proposal has not been tested. Nothing was applied.',
+        { title: 'Test my edit', command: 'closedLoop.retestProposal' },
+        { title: 'Apply without my edit', command: 'closedLoop.apply', args: [offer.batch, dropEdit] },
+      );
+    }
     const { changes } = offer.proposal;
     const current = await currentBytes(offer.root, changes);
     if (changes.every((change) => sameBytes(change.before, current.get(change.path) ?? null))) {
@@ -29,16 +37,25 @@ export async function apply(workbench: Workbench, batch?: unknown): Promise<Endi
   }
 }
 
-export async function discard({ review, drafts }: Workbench, batch?: unknown): Promise<void> {
+export async function discard(workbench: Workbench, batch?: unknown): Promise<void> {
+  const { review, drafts } = workbench;
   if (typeof batch === 'number' && batch !== review.current?.batch) return;
+  cancelRunForReview(workbench);
   await drafts.close();
   await review.close();
+}
+
+/** A search for another fix, or a retest, would open the review again after the user has decided. */
+function cancelRunForReview({ runs, review }: Workbench): void {
+  const start = runs.state?.start;
+  if (start?.seenPatches || review.offers.some((offer) => offer.start === start)) runs.cancel();
 }
 
 async function retestAndWrite(workbench: Workbench, offer: Offer, changes: FileChange[]): Promise<Ending | undefined> {
   const tested = await testInSandbox(workbench, offer.start, (request, front) =>
     runJob('retest', { request, changes }, front),
   );
+  tested.offers = tested.offers.map((retested) => withOriginOf(offer, retested));
   const [carried] = tested.offers;
   if (tested.result.outcome === 'cancelled' || !workbench.review.offers.includes(offer)) return undefined;
   if (!carried) {
@@ -50,11 +67,13 @@ async function retestAndWrite(workbench: Workbench, offer: Offer, changes: FileC
   return write(workbench, carried, ' The file had changed, so the patch was carried over and tested again.');
 }
 
-async function write({ context, review, drafts, runs }: Workbench, offer: Offer, remark: string): Promise<Ending> {
+async function write(workbench: Workbench, offer: Offer, remark: string): Promise<Ending> {
+  const { context, review, drafts, runs } = workbench;
   const { root, proposal } = offer;
   await writeChanges(root, proposal.changes);
   const id = await keepForUndo(context.workspaceState, root, proposal.changes);
   setKey('applied', true);
+  cancelRunForReview(workbench);
   await drafts.close();
   await review.close();
   await runs.documents.clear();

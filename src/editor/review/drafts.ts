@@ -5,6 +5,9 @@ import { closeTabs, type Documents } from '../documents.js';
 import { DraftFiles } from './draft-files.js';
 import type { Offer } from './offer.js';
 
+/** The argument of a button by which the user gives up an edit. */
+export const dropEdit = 'drop-edit';
+
 const scheme = 'closed-loop-draft';
 
 /** An editable copy of one offer. It cannot be applied: only a test run makes an offer of it. */
@@ -35,6 +38,19 @@ export class Drafts implements vscode.Disposable {
       edited.set(path, (await vscode.workspace.openTextDocument(uri)).getText().replaceAll('\r\n', '\n'));
     }
     return { offer, edited };
+  }
+
+  /** The offer whose copy the user has typed in. */
+  async editedOffer(): Promise<Offer | undefined> {
+    const draft = await this.read();
+    const isEdited = draft?.offer.texts.some(
+      ({ path, after }) => draft.edited.get(path) !== after.replaceAll('\r\n', '\n'),
+    );
+    return isEdited ? draft?.offer : undefined;
+  }
+
+  async closeUnlessEdited(): Promise<void> {
+    if (!(await this.editedOffer())) await this.close();
   }
 
   /** Typing that came while the tests ran stays open. */

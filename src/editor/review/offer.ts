@@ -1,6 +1,6 @@
 import type { Proposal } from '../../fix/result.js';
 import type { Start } from '../run/fix.js';
-import type { DescribedResult, Description } from '../worker/fix-jobs.js';
+import type { DescribedResult, Description } from '../worker/descriptions.js';
 
 /** A tested proposal, with all that it takes to show it, test it again and apply it. */
 export interface Offer extends Description {

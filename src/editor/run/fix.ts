@@ -8,7 +8,7 @@ import { offersOf, type Offer } from '../review/offer.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 import type { JobFront } from '../worker/messages.js';
-import type { DescribedResult } from '../worker/fix-jobs.js';
+import type { DescribedResult } from '../worker/descriptions.js';
 import { runJob } from '../worker/run-job.js';
 
 /** What the way of starting adds to the settings. */
@@ -35,7 +35,7 @@ export async function fix(workbench: Workbench, start: Start): Promise<Ending | 
   runs.requireIdle();
   terminalRuns.withdrawOffer();
   if (!start.seenPatches) {
-    await drafts.close();
+    await drafts.closeUnlessEdited();
     await review.close();
   }
   await runs.view.reveal();

@@ -2,6 +2,7 @@ import type { FixEvent } from '../../fix/events.js';
 import type { Start } from './fix.js';
 import type { ModelUse, SuspectPlace } from '../../fix/result.js';
 import type { TestResult } from '../../runners/test-run.js';
+import { inEditorWords } from '../editor-words.js';
 import { count } from '../plain-text.js';
 import type { JobEvent } from '../worker/messages.js';
 
@@ -56,7 +57,7 @@ export function statusOf(state: RunState): string {
 /** One line while the run lasts, so that the rows below it stay still. */
 export function headlineOf(state: RunState): string {
   if (state.durationMs === undefined) return `Running: ${costOf(state)}`;
-  return `${state.status} (${costOf(state)}). ${state.detail ?? ''}`.trim();
+  return `${state.status} (${costOf(state)}). ${inEditorWords(state.detail ?? '')}`.trim();
 }
 
 export function costOf(state: RunState): string {

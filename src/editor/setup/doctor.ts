@@ -1,6 +1,7 @@
 import os from 'node:os';
 import * as vscode from 'vscode';
 import { setKey } from '../context-keys.js';
+import { inEditorWords } from '../editor-words.js';
 import { info, press, showLog, warning, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
 import { nextSteps } from '../next-steps.js';
@@ -34,8 +35,10 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
 
   const items = checks.map((check) => ({
     label: `$(${icons[check.status]}) ${check.name}`,
-    description: withoutIcons(check.status === 'pass' ? words.pass : `${words[check.status]}: ${check.message}`),
-    detail: withoutIcons(check.status === 'pass' ? check.message : (check.next ?? '')),
+    description: withoutIcons(
+      check.status === 'pass' ? words.pass : `${words[check.status]}: ${inEditorWords(check.message)}`,
+    ),
+    detail: withoutIcons(check.status === 'pass' ? check.message : inEditorWords(check.next ?? '')),
     check,
   }));
   const title = failed === 0 ? 'Closed Loop is ready' : `${failed} of ${checks.length} checks failed`;

@@ -29,14 +29,22 @@ export async function startOllama(): Promise<Ending | undefined> {
       const again = { title: 'Look again', command: 'closedLoop.startOllama' };
       return warning('Ollama is not installed, or is not on PATH.', install, again, changeHost);
     }
-    const env = { OLLAMA_HOST: new URL(host).host };
-    vscode.window
-      .createTerminal({ name: 'Ollama', shellPath: program, shellArgs: ['serve'], env, isTransient: true })
-      .show(true);
+    const env = { OLLAMA_HOST: new URL(host).origin };
+    const terminal = vscode.window.createTerminal({
+      name: 'Ollama',
+      shellPath: program,
+      shellArgs: ['serve'],
+      env,
+      isTransient: true,
+    });
+    terminal.show(true);
     show('Starting Ollama');
     for (let look = 0; look < looks && !cancel.signal.aborted; look++) {
       await sleep(lookEveryMs);
       if (await answers(host, cancel.signal)) return ready();
+      // The terminal closes with its program, and its output goes too.
+      if (terminal.exitStatus)
+        return warning('Ollama ended as it started. Run "ollama serve" in a terminal to see why.', changeHost);
     }
     return cancel.signal.aborted ? undefined : warning('Ollama has not answered yet. See its terminal.', changeHost);
   });
@@ -44,7 +52,9 @@ export async function startOllama(): Promise<Ending | undefined> {
 
 function ready(): Ending {
   setKey('ollamaReady', true);
-  return info('Ollama is running.', { title: 'Choose a model', command: 'closedLoop.chooseModel' });
+  const choose = { title: 'Choose a model', command: 'closedLoop.chooseModel' };
+  const fix = { title: 'Fix with local model', command: 'closedLoop.fixAgain' };
+  return info('Ollama is running.', choose, ...(vscode.workspace.workspaceFolders ? [fix] : []));
 }
 
 async function answers(host: string, cancel: AbortSignal): Promise<boolean> {

@@ -18,8 +18,8 @@ interface Began {
   fingerprint: Promise<string | undefined>;
 }
 
-/** Not found, not executable, and Ctrl+C: the tests gave no verdict. */
-const exitCodesWithoutVerdict = [126, 127, 130];
+/** Not executable, not found, Ctrl+C, killed and Ctrl+Z: the tests gave no verdict. */
+const exitCodesWithoutVerdict = [126, 127, 130, 137, 143, 146, 148];
 
 /** Word that a command has begun comes by way of the window, so the command is already this old, or less. */
 const startLagMs = 500;

@@ -1,26 +1,11 @@
 import { runFix } from '../../fix/fix.js';
 import type { FixRequest } from '../../fix/request.js';
-import type { FixResult } from '../../fix/result.js';
 import { retestChanges } from '../../fix/retest.js';
-import { describeProposal, type ReviewSection } from '../../fix/review-text.js';
-import { isLoopback } from '../../model/host.js';
 import { decodeSource } from '../../patch/source-text.js';
 import type { FileChange, Overlay } from '../../workspace/file-change.js';
+import { describeResult, type DescribedResult } from './descriptions.js';
 import type { JobFront } from './messages.js';
-import { carryAllOver, textsOf, type ChangeText } from './patch-jobs.js';
-
-/** A result with what the host needs to draw each proposal, in the proposals' order. */
-export interface DescribedResult {
-  result: FixResult;
-  descriptions: Description[];
-}
-
-export interface Description {
-  sections: ReviewSection[];
-  texts: ChangeText[];
-  /** The host that got the code, where that is another machine. */
-  sentTo?: string;
-}
+import { carryAllOver } from './patch-jobs.js';
 
 interface Retest {
   request: FixRequest;
@@ -28,11 +13,11 @@ interface Retest {
 }
 
 export async function fix(request: FixRequest, front: JobFront): Promise<DescribedResult> {
-  return describe(await runFix(request, front));
+  return describeResult(await runFix(request, front));
 }
 
 export async function retest({ request, changes }: Retest, front: JobFront): Promise<DescribedResult> {
-  return describe(await retestChanges(request, changes, front));
+  return describeResult(await retestChanges(request, changes, front));
 }
 
 /** `edited` holds each file's new text by path. Lines that the user left alone keep their bytes. */
@@ -46,14 +31,4 @@ export async function retestEdited(
     return { ...change, after: decodeSource(change.path, change.before ?? change.after).encode(text) };
   });
   return retest({ request, changes: await carryAllOver({ changes: encoded, current }) }, front);
-}
-
-function describe(result: FixResult): DescribedResult {
-  const { host, calls } = result.model;
-  const descriptions = result.proposals.map((proposal) => ({
-    sections: describeProposal(proposal, result),
-    texts: textsOf(proposal.changes),
-    sentTo: host && calls > 0 && !isLoopback(host) ? host : undefined,
-  }));
-  return { result, descriptions };
 }

@@ -53,8 +53,17 @@ export async function pull({ host, name }: { host?: string; name: string }, fron
 
 export async function findOllama(): Promise<string | undefined> {
   const name = process.platform === 'win32' ? 'ollama.exe' : 'ollama';
-  const folders = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  return folders.map((folder) => path.join(folder, name)).find((file) => existsSync(file));
+  // An editor that was open during the install still has its old PATH.
+  const installFolders = [
+    path.join(process.env.LOCALAPPDATA ?? '', 'Programs', 'Ollama'),
+    '/Applications/Ollama.app/Contents/Resources',
+    '/usr/local/bin',
+  ];
+  const folders = [...(process.env.PATH ?? '').split(path.delimiter), ...installFolders];
+  return folders
+    .filter((folder) => path.isAbsolute(folder))
+    .map((folder) => path.join(folder, name))
+    .find((file) => existsSync(file));
 }
 
 /** A new copy each time, so the test is red again and nothing that the user wrote in an earlier one is lost. */

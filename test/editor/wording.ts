@@ -1,0 +1,73 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { inEditorWords } from '../../src/editor/editor-words.js';
+import { offersOf } from '../../src/editor/review/offer.js';
+import { reviewMessage, reviewRows } from '../../src/editor/review/review-rows.js';
+import { describeResult } from '../../src/editor/worker/descriptions.js';
+import type { FixResult, Proposal } from '../../src/fix/result.js';
+import { installedPath } from '../../src/workspace/installation.js';
+
+describe("the editor's wording", () => {
+  it("has its own words for each flag in the core's messages, and leaves a test command's flags alone", () => {
+    const flag = /[ (]--(allow-test-edits|allow-risky-calls|test-command|test-timeout|file|model|host)(?![\w-])/;
+    const lines = ['fix', 'model', 'runners', 'sandbox', 'setup']
+      .flatMap((folder) =>
+        fs
+          .readdirSync(installedPath('src', folder), { recursive: true, encoding: 'utf8' })
+          .filter((file) => file.endsWith('.ts'))
+          .flatMap((file) => fs.readFileSync(installedPath('src', folder, file), 'utf8').split('\n')),
+      )
+      .filter((line) => flag.test(line) && !/^\s*(\/\/|\/?\*)/.test(line));
+    assert.ok(lines.length > 0);
+    for (const line of lines) assert.doesNotMatch(inEditorWords(line), flag);
+    const quoted = '"mocha --file setup.js" found no tests.';
+    assert.equal(inEditorWords(quoted), quoted);
+  });
+
+  it('names the host only where code left the machine', () => {
+    assert.match(reviewMessage(offerFrom('http://gpu.invalid:11434', 1)), /sent to http:\/\/gpu\.invalid:11434\./);
+    assert.doesNotMatch(reviewMessage(offerFrom('http://gpu.invalid:11434', 0)), /sent/);
+    assert.doesNotMatch(reviewMessage(offerFrom('http://127.0.0.1:11434', 1)), /sent/);
+  });
+
+  it('offers the whole suite where only a package ran', () => {
+    assert.equal(reviewRows(offerFrom('localhost', 1))[0].onClick?.command, 'closedLoop.runWholeSuite');
+  });
+});
+
+/** Only described: nothing connects to `host`. */
+function offerFrom(host: string, calls: number) {
+  const proposal: Proposal = {
+    changes: [],
+    patch: '',
+    patchEncoding: 'utf8',
+    proposer: 'rules',
+    attempt: 1,
+    proof: {
+      command: 'node --test',
+      evidence: 'per-test',
+      fixed: ['adds the fee'],
+      stillRed: [],
+      tests: { passed: 1, failed: 0, skipped: 0 },
+      scope: 'package',
+      green: true,
+      checks: [],
+      fingerprint: '',
+    },
+    blastRadius: { linesAdded: 1, linesRemoved: 1, symbols: [], signatures: [], callers: [] },
+    notes: [],
+  };
+  const result: FixResult = {
+    outcome: 'fixed',
+    message: '',
+    root: '/fees',
+    evidence: 'per-test',
+    proposals: [proposal],
+    suspects: [],
+    attempts: [],
+    notes: [],
+    model: { host, calls, promptTokens: 0, outputTokens: 0 },
+    durationMs: 0,
+  };
+  return offersOf(describeResult(result), { folder: '/fees' })[0];
+}
