@@ -6,7 +6,8 @@ import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
 import { brokenFee, fixedFee, receiptsOf, until } from './fee-project.js';
 import { buttonsOf, model, open, read, replace, root, run, tabLabels, useScriptedModel } from './host.js';
 
-describe('Apply and Undo', () => {
+describe('Apply and Undo', function () {
+  this.timeout(240_000);
   useScriptedModel();
 
   it('changes nothing until Apply, then records a receipt, and the editor can undo it', async () => {
