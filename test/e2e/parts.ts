@@ -19,7 +19,9 @@ export function partsOf(page: Page) {
     tab: (text: string | RegExp) => page.locator('.tab.active', { hasText: text }),
     row: (name: string | RegExp) => page.locator('.part.sidebar').getByRole('treeitem', { name }).first(),
     headline: (text: string | RegExp) => page.locator('.part.sidebar .message', { hasText: text }).first(),
-    titleButton: (name: string) => page.locator('.editor-actions').getByRole('button', { name, exact: true }),
+    // A button's label ends with its key, where it has one.
+    titleButton: (name: string) =>
+      page.locator('.editor-actions').getByRole('button', { name: new RegExp(`^${name}( \\(.*\\))?$`) }),
     choice: (text: string | RegExp) => quickInput.locator('.monaco-list-row', { hasText: text }).first(),
     line: (text: string) => page.locator('.editor-instance .view-line', { hasText: text }).last(),
 
