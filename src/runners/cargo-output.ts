@@ -133,7 +133,8 @@ function addTarget(report: Report, target: Target, packages: CargoPackage[], bas
       rerun: { runner: 'cargo test', unit: file ?? unit, names: [file ? '--doc' : name] },
     });
   }
-  if (!target.summed && outcomes.every(([, outcome]) => outcome === 'ok' || outcome === 'ignored')) {
+  // An exit can cut the line of any test short, so a test with no outcome does not explain it.
+  if (!target.summed && outcomes.every(([, outcome]) => outcome !== 'FAILED')) {
     report.loadErrors.push({
       file: unit,
       message: `The tests of ${unit} ended before they were over.\n${target.rest}`,

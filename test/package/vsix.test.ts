@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { partsOf } from '../e2e/parts.js';
 import { removeFolder } from '../../scripts/lab/programs.mjs';
 import { copySample } from '../../scripts/lab/sample.mjs';
 import { openEditor, type Editor } from '../support/editor.js';
@@ -75,7 +76,7 @@ describe('the VSIX in a clean profile', function () {
     await page.locator('.tab.active', { hasText: 'tested patch' }).waitFor({ timeout: 330_000 });
     await page.getByRole('treeitem', { name: 'Red to green' }).first().waitFor();
     await editor.screenshot('package-review');
-    await page.locator('.editor-actions').getByRole('button', { name: 'Apply', exact: true }).click();
+    await partsOf(page).titleButton('Apply').click();
     await status('1 uncommitted, tests pass');
     await runNpm(sample, 'test');
 
