@@ -50,7 +50,7 @@ export async function minimise(
         ).join('\n'),
       );
       if (text === old) continue;
-      if ((await breaksShape(path, old, text)) || (await usesDropped(path, old, after.join('\n'), text)))
+      if ((await breaksShape(path, old, text)) || (await leavesLooseEnd(path, old, after.join('\n'), text)))
         return undefined;
       built.set(path, text);
     }
@@ -89,8 +89,8 @@ function splitByLine(hunk: Hunk, before: string[], after: string[]): Hunk[] {
   ];
 }
 
-/** Tests that never reach a line would let its helper or its import go, and leave the line broken. */
-async function usesDropped(path: string, old: string, full: string, smaller: string): Promise<boolean> {
+/** The tests allow both a line that has lost its helper, if they never reach it, and a variable that nothing reads. */
+async function leavesLooseEnd(path: string, old: string, full: string, smaller: string): Promise<boolean> {
   const declared = async (text: string): Promise<Set<string>> => {
     const names = (await outline(path, text)).map(({ kind, name, start, end }) =>
       kind === 'import' ? text.slice(start, end) : name,
@@ -99,5 +99,11 @@ async function usesDropped(path: string, old: string, full: string, smaller: str
     return identifiersOf([...names, ...locals].join(' '));
   };
   const [known, kept, used] = [identifiersOf(old), await declared(smaller), identifiersOf(smaller)];
-  return [...(await declared(full))].some((name) => !known.has(name) && !kept.has(name) && used.has(name));
+  const inFull = identifiersOf(full);
+  const isUnread = (name: string): boolean => smaller.match(new RegExp(`\\b${name}\\b`, 'g'))?.length === 1;
+  const assigned = smaller.match(/(?<=^[ \t]+(?:const |let |var )?)\w+(?= :?= )/gm) ?? [];
+  return (
+    [...(await declared(full))].some((name) => !known.has(name) && !kept.has(name) && used.has(name)) ||
+    assigned.some((name) => !inFull.has(name) && isUnread(name))
+  );
 }
