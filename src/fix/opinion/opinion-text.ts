@@ -1,0 +1,18 @@
+import { isLoopback } from '../../model/host.js';
+import { count } from '../wording.js';
+import type { Finding, Opinion } from './opinion.js';
+
+/** What stands above the findings, as plain text that both fronts draw. */
+export function summariseOpinion({ findings, personas, gaps, model }: Opinion): string {
+  const sent = model.host && model.calls > 0 && !isLoopback(model.host) ? [`Your code was sent to ${model.host}.`] : [];
+  const found = findings.length > 0 ? count(findings.length, 'finding') : 'No findings';
+  const verdict =
+    personas.length > 0
+      ? `${found} from ${model.name} (${personas.join(', ')}). It is advice, and may be wrong either way.`
+      : 'There is no second opinion.';
+  return [verdict, ...gaps, ...sent].join(' ');
+}
+
+export function describeFinding({ path, line, removed, personas, message }: Finding): string {
+  return `${path}:${line}${removed ? ', removed code' : ''} (${personas.join(', ')}): ${message}`;
+}

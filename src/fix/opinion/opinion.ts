@@ -1,0 +1,123 @@
+import { connectModel } from '../../model/ollama.js';
+import type { TestResult } from '../../runners/test-run.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import { messageOf } from '../../workspace/user-error.js';
+import { defaults } from '../defaults.js';
+import { MeteredModel } from '../propose/metered-model.js';
+import type { FixFront, FixRequest } from '../request.js';
+import type { FixResult } from '../result.js';
+import { count } from '../wording.js';
+import { makeExhibit, type ChangedLine } from './exhibit.js';
+import { panel, promptFor, type Persona } from './personas.js';
+import { readRemarks, type Remark } from './remarks.js';
+import { quoteTests } from './target-tests.js';
+
+/** Crosses to the worker by structured clone. `maxCalls` and `timeLimitMs` are for the opinion alone. */
+export interface OpinionRequest extends Pick<
+  FixRequest,
+  'host' | 'model' | 'seed' | 'maxCalls' | 'timeLimitMs' | 'unsaved'
+> {
+  root: string;
+  changes: FileChange[];
+  /** The targets that the patch turns green, as the run's `targets` event gave them. */
+  tests?: TestResult[];
+  personas?: readonly Persona[];
+}
+
+/** Advice on one patch. Nothing may depend on it. */
+export interface Opinion {
+  /** In the patch's order. */
+  findings: Finding[];
+  /** Those that answered. */
+  personas: string[];
+  /** Why some personas did not answer, or did not see the whole patch. */
+  gaps: string[];
+  model: FixResult['model'];
+}
+
+export interface Finding extends ChangedLine {
+  /** The model's own words, on one line. */
+  message: string;
+  personas: string[];
+}
+
+const replyTokens = 160;
+/** More would keep a small machine silent for minutes. */
+const mostExhibitTokens = 3000;
+const taskTokens = 200;
+const mostPerPersona = 5;
+/** The share of their words that two messages on one line have in common when they say the same. */
+const sameShare = 0.6;
+
+/** Asks each persona in turn. It never throws: a fault, a cancel or a spent budget leaves what was said so far. */
+export async function askOpinion(
+  request: OpinionRequest,
+  front: Pick<FixFront, 'report' | 'cancel'>,
+): Promise<Opinion> {
+  const { personas = panel, maxCalls = Infinity, seed = defaults.seed, timeLimitMs = defaults.timeLimitMs } = request;
+  const opinion: Opinion = {
+    findings: [],
+    personas: [],
+    gaps: [],
+    model: { calls: 0, promptTokens: 0, outputTokens: 0 },
+  };
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), timeLimitMs);
+  const signal = AbortSignal.any([front.cancel, timeout.signal]);
+  try {
+    if (maxCalls < personas.length)
+      opinion.gaps.push(`The limit on calls left ${Math.max(0, maxCalls)} for the opinion.`);
+    if (maxCalls <= 0) return opinion;
+    const connected = await connectModel({ host: request.host, model: request.model, signal });
+    opinion.model = Object.assign(connected.use, { name: connected.name, host: connected.host });
+    const model = new MeteredModel(
+      connected,
+      { maxCalls, seed, signal, deadline: Date.now() + timeLimitMs },
+      front.report,
+    );
+    const room = Math.min(mostExhibitTokens, model.contextTokens - replyTokens - taskTokens);
+    const { text, changed, omitted } = await makeExhibit(request.changes, await quoteTests(request, signal), room);
+    if (omitted > 0) opinion.gaps.push(`The patch is large: ${count(omitted, 'changed line')} went unread.`);
+
+    for (const [index, persona] of personas.slice(0, maxCalls).entries()) {
+      const message = `Second opinion, ${index + 1} of ${personas.length}: ${persona.name}`;
+      front.report({ kind: 'phase', phase: 'confirm', message });
+      const reply = await model.chat(promptFor(persona, text), { maxTokens: replyTokens, temperature: 0 });
+      if (reply.ending === 'aborted') throw signal.reason;
+      if (reply.ending === 'too-long') throw new Error("The patch does not fit in the model's window.");
+      if (reply.ending === 'broken' || !reply.text.trim()) {
+        opinion.gaps.push(`The ${persona.name} persona gave no usable reply.`);
+        continue;
+      }
+      opinion.personas.push(persona.name);
+      const remarks = readRemarks(reply.ending === 'cut-short' ? `${reply.text.trimEnd()}…` : reply.text, changed);
+      for (const remark of remarks.slice(0, mostPerPersona)) merge(opinion.findings, remark, persona.name);
+    }
+  } catch (error) {
+    const stopped = front.cancel.aborted ? 'It was cancelled.' : 'It reached the time limit.';
+    opinion.gaps.push(signal.aborted ? stopped : messageOf(error));
+  } finally {
+    clearTimeout(timer);
+  }
+  opinion.findings.sort((a, b) => a.path.localeCompare(b.path, 'en') || a.line - b.line);
+  return opinion;
+}
+
+function merge(findings: Finding[], { at, message }: Remark, persona: string): void {
+  const twin = findings.find((one) => one.path === at.path && one.line === at.line && saysSame(one.message, message));
+  if (!twin) findings.push({ ...at, message, personas: [persona] });
+  else if (!twin.personas.includes(persona)) twin.personas.push(persona);
+}
+
+function saysSame(one: string, other: string): boolean {
+  // The first letters of a word stand in for its stem.
+  const stems = (text: string): Set<string> =>
+    new Set(
+      (text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [])
+        .filter((word) => !/^(an?|the|this|that|it|is|are|be|of|to|in|on|for|and|or|if|when|line|may|can)$/.test(word))
+        .map((word) => word.slice(0, 5)),
+    );
+  const [ours, theirs] = [stems(one), stems(other)];
+  const shared = [...ours].filter((stem) => theirs.has(stem)).length;
+  return 2 * shared >= sameShare * (ours.size + theirs.size);
+}
