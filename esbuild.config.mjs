@@ -32,10 +32,20 @@ const commandAndWorker = {
   },
 };
 
+// Each import of an external module copies all its names, and for `vscode` that would be half of activation.
+const oneVscodeImport = {
+  name: 'one-vscode-import',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^vscode$/, namespace: 'file' }, ({ path }) => ({ path, namespace: 'api' }));
+    onLoad({ filter: /^vscode$/, namespace: 'api' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 const extension = {
   entryPoints: ['src/extension.ts'],
   format: 'cjs',
   external: ['vscode'],
+  plugins: [oneVscodeImport],
   define: { 'import.meta.dirname': '__dirname' },
   outExtension: { '.js': '.cjs' },
 };

@@ -51,7 +51,7 @@ try {
 async function activationMs() {
   await editor.page.locator('.part.statusbar .statusbar-item').first().waitFor();
   await editor.runCommand('Show Running Extensions');
-  const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Closed Loop' });
+  const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: /closed.loop/i });
   const text = await row.getByText(/Activation: \d+ms/).innerText();
   await editor.runCommand('Close All Editors');
   return Number(/\d+/.exec(text)?.[0]);
