@@ -22,7 +22,7 @@ const buttonsByCode: Record<string, Button[]> = {
   'git-missing': [openPage('Get git', 'https://git-scm.com/downloads')],
   'not-a-repository': [{ title: 'Initialize repository', command: 'git.init' }],
   'no-folder': [{ title: 'Try the sample', command: 'closedLoop.trySample' }],
-  'changed-since-tested': [{ title: 'Fix again', command: 'closedLoop.fixAgain' }],
+  'changed-since-tested': [{ title: 'Fix again', command: 'closedLoop.fixAgain', args: ['again'] }],
   'bad-setting': [openSetting('Open settings', '')],
   busy: [{ title: 'Cancel it', command: 'closedLoop.cancel' }],
 };

@@ -3,6 +3,7 @@ import type { Proposal } from '../../fix/result.js';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
 import { Documents, schemeOf } from '../documents.js';
+import { hideEndingsWith } from '../ending.js';
 import { RowView } from '../rows.js';
 import type { Offer } from './offer.js';
 import { reviewMessage, reviewRows } from './review-rows.js';
@@ -65,6 +66,7 @@ export class Review implements vscode.Disposable {
     this.offers = [];
     this.index = 0;
     this.draw();
+    await hideEndingsWith('closedLoop.apply');
     await this.documents.clear();
   }
 

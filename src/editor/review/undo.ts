@@ -3,7 +3,7 @@ import type { FileChange } from '../../workspace/file-change.js';
 import { UserError } from '../../workspace/user-error.js';
 import { currentBytes, writeChanges } from '../buffers.js';
 import { setKey } from '../context-keys.js';
-import { info, type Ending } from '../ending.js';
+import { hideEndingsWith, info, type Ending } from '../ending.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
 
@@ -41,6 +41,7 @@ export async function undo({ context }: Workbench, id?: unknown): Promise<Ending
   await writeChanges(root, back);
   await context.workspaceState.update(key, undefined);
   showWhetherUndoable(context.workspaceState);
+  await hideEndingsWith('closedLoop.undo');
   if (back.length === 0) return info('The last fix had been undone already.');
   return info(`Took the fix back from ${back.map((change) => change.path).join(', ')}.`);
 }

@@ -2,7 +2,7 @@ import type { FixRequest } from '../../fix/request.js';
 import type { FixResult, Outcome } from '../../fix/result.js';
 import { unsavedBuffers } from '../buffers.js';
 import { setKey } from '../context-keys.js';
-import { info, showLog, warning, type Ending } from '../ending.js';
+import { hideEndingsWith, info, showLog, warning, type Ending } from '../ending.js';
 import { errorEnding, nextSteps } from '../next-steps.js';
 import { offersOf, type Offer } from '../review/offer.js';
 import { requestFor } from '../settings.js';
@@ -38,6 +38,7 @@ export async function fix(workbench: Workbench, start: Start): Promise<Ending | 
     await drafts.closeUnlessEdited();
     await review.close();
   }
+  await hideEndingsWith('closedLoop.apply');
   await runs.view.reveal();
   const tested = await testInSandbox(workbench, start, async (request, front) => {
     setKey('searching', true);
@@ -70,6 +71,8 @@ export async function present({ review }: Workbench, { result, offers }: Tested)
   const [offer] = offers;
   if (!offer) return endingWithoutFix(result);
   await review.add(offers);
+  // The diff takes keys before its opening has been reported.
+  if (!review.offers.includes(offer)) return undefined;
   const discard = { title: 'Discard', command: 'closedLoop.discard', args: [offer.batch] };
   const apply = { title: 'Apply', command: 'closedLoop.apply', args: [offer.batch] };
   return offer.partial
@@ -83,7 +86,7 @@ export function endingWithoutFix({ outcome, message, errorCode }: FixResult): En
   if (outcome === 'already-green') return info(message, ...nextSteps('no-tests'));
   if (outcome === 'flaky') return warning(message, showLog);
   const retries = [
-    { title: 'Try with a hint', command: 'closedLoop.fixWithHint' },
+    { title: 'Try with a hint', command: 'closedLoop.fixWithHint', args: ['again'] },
     { title: 'Allow more', command: 'closedLoop.fixAllowing', args: ['again'] },
   ];
   return warning(message, ...(nextSteps(errorCode).length > 0 ? nextSteps(errorCode) : retries), showLog);

@@ -54,7 +54,8 @@ function ready(): Ending {
   setKey('ollamaReady', true);
   const choose = { title: 'Choose a model', command: 'closedLoop.chooseModel' };
   const fix = { title: 'Fix with local model', command: 'closedLoop.fixAgain' };
-  return info('Ollama is running.', choose, ...(vscode.workspace.workspaceFolders ? [fix] : []));
+  const sample = { title: 'Try the sample', command: 'closedLoop.trySample' };
+  return info('Ollama is running.', choose, vscode.workspace.workspaceFolders ? fix : sample);
 }
 
 async function answers(host: string, cancel: AbortSignal): Promise<boolean> {

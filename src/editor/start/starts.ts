@@ -51,14 +51,14 @@ export async function fixTestItems(
 }
 
 /** The latest run once more, without what was allowed for it alone. */
-export async function fixAgain(workbench: Workbench): Started {
-  const start = latestStart(workbench) ?? (await startFromEditor());
+export async function fixAgain(workbench: Workbench, from?: unknown): Started {
+  const start = latestStart(workbench, from) ?? (await startFromEditor());
   return start && fix(workbench, start);
 }
 
-export async function fixWithHint(workbench: Workbench): Started {
+export async function fixWithHint(workbench: Workbench, from?: unknown): Started {
   const { offers, current } = workbench.review;
-  const start = current ? forOneMoreRun(current.start) : (latestStart(workbench) ?? (await startFromEditor()));
+  const start = current ? forOneMoreRun(current.start) : (latestStart(workbench, from) ?? (await startFromEditor()));
   if (!start) return undefined;
   const hint = await vscode.window.showInputBox({
     title: current ? 'Try another fix' : 'Fix with a hint',
@@ -71,9 +71,8 @@ export async function fixWithHint(workbench: Workbench): Started {
   return fix(workbench, { ...start, hint: hint.trim() || undefined, seenPatches });
 }
 
-/** `from` is `again` on the button of a run that found no fix. */
 export async function fixAllowing(workbench: Workbench, from?: unknown): Started {
-  const start = from === 'again' ? latestStart(workbench) : await startFromEditor();
+  const start = from === 'again' ? latestStart(workbench, from) : await startFromEditor();
   if (!start) return undefined;
   const testEdits = { label: 'Edits to tests', detail: 'For when the code is right and the test is wrong.' };
   const riskyCalls = {
@@ -110,8 +109,11 @@ async function startFromEditor(resource?: unknown): Promise<Start | undefined> {
   return { folder, selection: await selectionOf(file, editor.selection) };
 }
 
-function latestStart({ runs }: Workbench): Start | undefined {
-  return runs.state && forOneMoreRun(runs.state.start);
+/** `from` is `again` on the buttons of a run's own ending. Only those go back to the sample. */
+function latestStart({ context, runs }: Workbench, from: unknown): Start | undefined {
+  const start = runs.state?.start;
+  if (!start || (from !== 'again' && isInside(context.globalStorageUri.fsPath, start.folder))) return undefined;
+  return forOneMoreRun(start);
 }
 
 function forOneMoreRun(start: Start): Start {
