@@ -44,6 +44,7 @@ class CopyFinder:
         self.installed = settings["installed"]
         self.environments = [folder for folder in settings["environments"] if below(self.workspace, folder)]
         self.asking = set()
+        self.real_folders = {}
 
     def find_spec(self, name, path=None, target=None):
         spec = self.ask_others(name, path, target)
@@ -97,7 +98,7 @@ class CopyFinder:
 
     def source_of(self, path):
         """The workspace-relative source that `path` is or was installed from, and whether it was installed."""
-        real = os.path.realpath(path)
+        real = self.real_path(path)
         for package, source in self.installed:
             rest = below(package, real)
             if rest is not None:
@@ -106,3 +107,12 @@ class CopyFinder:
         if relative is None or any(below(folder, real) is not None for folder in self.environments):
             return None, False
         return relative, False
+
+    def real_path(self, path):
+        """Every import asks, and most modules share a few folders."""
+        folder, name = os.path.split(path)
+        if not os.path.isabs(folder) or not name.endswith(".py") or os.path.islink(path):
+            return os.path.realpath(path)
+        if folder not in self.real_folders:
+            self.real_folders[folder] = os.path.realpath(folder)
+        return os.path.join(self.real_folders[folder], name)

@@ -7,6 +7,7 @@ import csv
 import glob
 import json
 import os
+import py_compile
 import shlex
 import shutil
 import site
@@ -31,7 +32,7 @@ def main(workspace, copy, overlay):
         "environments": [os.path.realpath(path) for path in [sys.prefix, sys.base_prefix] + sites],
         "installed": [move for folder in sites for move in installed_sources(folder, workspace, copy)],
     }
-    shutil.copy(os.path.join(os.path.dirname(__file__), "closed_loop_overlay.py"), packages)
+    py_compile.compile(shutil.copy(os.path.join(os.path.dirname(__file__), "closed_loop_overlay.py"), packages))
     # Python runs a .pth line at every start, also under -I and with an emptied environment.
     with open(os.path.join(packages, "closed_loop_overlay.pth"), "w") as file:
         line = "import sys; sys.dont_write_bytecode = True; import closed_loop_overlay as o; o.install(%s)\n"

@@ -87,6 +87,23 @@ describe('the sandbox of a Python project', () => {
     });
   });
 
+  it('still collects the cycles of a named test, and shows its failure as in a whole run', async () => {
+    const test = `import gc, weakref
+def test_cycle():
+    class Node: pass
+    node = Node()
+    node.next, watch = node, weakref.ref(node)
+    del node
+    gc.collect()
+    assert (gc.isenabled(), watch()) == 'shown'
+`;
+    await inSandbox(makeProject({ 'test_cycle.py': test }).root, {}, async (sandbox) => {
+      const only = (await sandbox.run({ timeoutMs })).tests;
+      assert.match(only[0].failure ?? '', /assert \(True, None\) == 'shown'/);
+      assert.deepEqual((await sandbox.run({ only, timeoutMs })).tests, only);
+    });
+  });
+
   it('tests the copy under a strict editable install', async () => {
     const { root } = makeProject(srcLayout);
     pipInstall(root, '-e', '.', '--config-settings', 'editable_mode=strict');

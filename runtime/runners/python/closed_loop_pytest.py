@@ -1,7 +1,9 @@
 """Reports pytest's tests, and runs only those that were asked for. PYTEST_DONT_REWRITE"""
 
+import inspect
 import os
 import sys
+import traceback
 
 from closed_loop_lines import start_recorder
 from closed_loop_report import Report, is_selected, read_request, selected_names, shorten
@@ -97,6 +99,11 @@ def make_plugin(request, hookimpl):
             write("running", **self.describe(nodeid, location))
             recorder.take()
 
+        @hookimpl(tryfirst=True)
+        def pytest_runtest_makereport(self, call):
+            if only and call.excinfo:
+                name_modules(call.excinfo.tb)
+
         def pytest_runtest_logreport(self, report):
             result = self.results.setdefault(report.nodeid, {"status": "skipped", "failures": []})
             if report.failed:
@@ -125,3 +132,12 @@ def make_plugin(request, hookimpl):
 
     write = report.write
     return Plugin()
+
+
+def name_modules(trace):
+    """To show a frame of a file that it does not know, `inspect` resolves the path of every loaded module."""
+    known = getattr(inspect, "modulesbyfile", {})
+    for frame, _ in traceback.walk_tb(trace):
+        file, name = frame.f_code.co_filename, frame.f_globals.get("__name__")
+        if frame.f_globals.get("__file__") == file and name in sys.modules:
+            known.setdefault(file, name)

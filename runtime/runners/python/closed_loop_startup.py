@@ -3,33 +3,53 @@
 The sandbox's own interpreter runs this file too, for commands that replace PYTHONPATH.
 """
 
+import gc
 import os
 import sys
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-HOOKS = {"_pytest.config": "closed_loop_pytest", "unittest.runner": "closed_loop_unittest"}
 
 
-class AfterImport:
+class AroundImport:
+    """Hands the first import of a module to its hook, with the function that executes it."""
+
     closed_loop = True
 
+    def __init__(self, hooks):
+        self.hooks = hooks
+
     def find_spec(self, name, path=None, target=None):
-        hook = HOOKS.pop(name, None)
+        hook = self.hooks.pop(name, None)
         if hook is None:
             return None
-        from importlib.machinery import PathFinder
-
-        spec = PathFinder.find_spec(name, path)
+        # The sandbox's finder stands behind this one, and pytest itself may be the project.
+        others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
         if spec is None or not hasattr(spec.loader, "exec_module"):
             return None
         execute = spec.loader.exec_module
-
-        def execute_and_attach(module):
-            execute(module)
-            load(hook).attach(module)
-
-        spec.loader.exec_module = execute_and_attach
+        spec.loader.exec_module = lambda module: hook(execute, module)
         return spec
+
+
+def attaching(name):
+    def execute_and_attach(execute, module):
+        execute(module)
+        load(name).attach(module)
+
+    return execute_and_attach
+
+
+def execute_uncollected(execute, module):
+    """pytest's own objects live to the end, and the collector would walk them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        execute(module)
+        gc.freeze()
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def load(name):
@@ -40,7 +60,15 @@ def load(name):
         sys.path.pop()
 
 
+def start():
+    hooks = {"_pytest.config": attaching("closed_loop_pytest"), "unittest.runner": attaching("closed_loop_unittest")}
+    sys.meta_path.insert(0, AroundImport(hooks))
+    if load("closed_loop_report").read_request().get("only"):
+        if hasattr(gc, "freeze"):
+            hooks["pytest"] = execute_uncollected
+        if "TMPDIR" in os.environ:
+            load("closed_loop_bytecode").cache_modules()
+
+
 if "CLOSED_LOOP_REQUEST" in os.environ and not any(hasattr(finder, "closed_loop") for finder in sys.meta_path):
-    sys.meta_path.insert(0, AfterImport())
-    if load("closed_loop_report").read_request().get("only") and "TMPDIR" in os.environ:
-        load("closed_loop_bytecode").cache_modules()
+    start()
