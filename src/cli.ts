@@ -42,6 +42,7 @@ program
   .option('--seed <n>', `for the model's sampling (default: ${defaults.seed})`, wholeNumber)
   .option('--allow-test-edits', 'let a patch change tests')
   .option('--allow-risky-calls', 'run patches that add process, network or file-deleting calls')
+  .option('--review', 'ask the model for a second opinion on the patch; it is only advice')
   .option('--verbose', 'show prompts, replies and test output on stderr')
   .option(...json)
   .action(async (flags) => {

@@ -1,7 +1,9 @@
+import { summariseOpinion } from '../fix/opinion/opinion-text.js';
+import type { Opinion } from '../fix/opinion/opinion.js';
 import type { FixResult, Proposal } from '../fix/result.js';
 
 /** What `fix --json` prints. The best proposal stands at the top level, and the others under `alternatives`. */
-export function fixJson(result: FixResult, command: string | undefined): object {
+export function fixJson(result: FixResult, command: string | undefined, opinion?: Opinion): object {
   const [best, ...others] = result.proposals;
   return {
     version: 1,
@@ -15,6 +17,7 @@ export function fixJson(result: FixResult, command: string | undefined): object 
     suspects: result.suspects,
     attempts: result.attempts,
     notes: [...(best?.notes ?? []), ...result.notes],
+    review: opinion && { message: summariseOpinion(opinion), ...opinion },
     alternatives: others.map(proposalJson),
     model: result.model,
     seconds: Math.round(result.durationMs / 100) / 10,

@@ -1,11 +1,14 @@
 import { runFix } from '../fix/fix.js';
+import type { Opinion } from '../fix/opinion/opinion.js';
 import type { FixFront, FixRequest, ProposerName } from '../fix/request.js';
-import type { FixResult, Outcome } from '../fix/result.js';
+import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { retestChanges } from '../fix/retest.js';
 import { resolveHost } from '../model/host.js';
+import type { TestResult } from '../runners/test-run.js';
 import { fixJson } from './fix-json.js';
-import { interruptible } from './interrupt.js';
+import { interruptible, skippable } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
+import { formatOpinion, opinionOn } from './opinion.js';
 import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
 import { review } from './review.js';
@@ -25,6 +28,7 @@ export interface FixFlags {
   seed?: number;
   allowTestEdits?: boolean;
   allowRiskyCalls?: boolean;
+  review?: boolean;
   verbose?: boolean;
   json?: boolean;
 }
@@ -35,17 +39,25 @@ export function fixCommand(flags: FixFlags): Promise<number> {
     const keyboard = hasTerminal() && !flags.json ? new Keyboard(cancel) : undefined;
     const watching = { cancel, keyboard, verbose: flags.verbose };
     try {
-      const { result, command } = await watch((front) => runFix(request, front), watching);
-      if (keyboard && result.proposals.length > 0) {
+      const { result, command, targets } = await watch((front) => runFix(request, front), watching);
+      const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
+        const searched = { request, result, targets };
+        return (await watch((front) => opinionOn(proposal, searched, front), { ...watching, cancel: stop })).result;
+      };
+      const [best] = result.proposals;
+      if (keyboard && best) {
         const ending = await review(result, {
           keyboard,
           retest: async (changes) => (await watch((front) => retestChanges(request, changes, front), watching)).result,
+          consult: (proposal) => skippable((skip) => consult(proposal, AbortSignal.any([cancel, skip]))),
+          consultsUnasked: Boolean(flags.review),
         });
         return exitCodeOf(cancel.aborted && !ending.applied ? 'cancelled' : ending.outcome);
       }
+      const opinion = flags.review && best ? await consult(best, cancel) : undefined;
       process.stderr.write(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${inert(result.message)}\n`);
-      if (flags.json) process.stdout.write(jsonLine(fixJson(result, command)));
-      else printPatch(result);
+      if (flags.json) process.stdout.write(jsonLine(fixJson(result, command, opinion)));
+      else printPatch(result, opinion);
       return exitCodeOf(result.outcome);
     } finally {
       keyboard?.close();
@@ -74,18 +86,20 @@ function requestOf(flags: FixFlags): FixRequest {
 }
 
 /** Gives `run` a front that draws its progress and, with a keyboard, lets the user answer and end the search. */
-async function watch(
-  run: (front: FixFront) => Promise<FixResult>,
+async function watch<Result>(
+  run: (front: FixFront) => Promise<Result>,
   { cancel, keyboard, verbose }: { cancel: AbortSignal; keyboard?: Keyboard; verbose?: boolean },
-): Promise<{ result: FixResult; command?: string }> {
+): Promise<{ result: Result; command?: string; targets: TestResult[] }> {
   const progress = new Progress(process.stderr, verbose);
   const stopSearch = new AbortController();
   let command: string | undefined;
+  let targets: TestResult[] = [];
   const front: FixFront = {
     cancel,
     stopSearch: stopSearch.signal,
     report(event) {
       if (event.kind === 'command') command = event.command;
+      if (event.kind === 'targets') targets = event.tests;
       if (keyboard && event.kind === 'attempt' && ['passed', 'partial'].includes(event.attempt.result)) {
         progress.offer = stopSearch.signal.aborted ? '' : 'press Enter to review';
         keyboard.onEnter = () => {
@@ -106,20 +120,21 @@ async function watch(
   progress.start();
   try {
     const result = await run(front);
-    return { result, command };
+    return { result, command, targets };
   } finally {
     progress.stop();
   }
 }
 
 /** Only the patch goes to stdout, byte for byte, unless a terminal would take some of those bytes as commands. */
-function printPatch(result: FixResult): void {
+function printPatch(result: FixResult, opinion?: Opinion): void {
   const [best] = result.proposals;
   if (!best) {
     for (const note of result.notes) process.stderr.write(`Note: ${inert(note.message)}\n`);
     return;
   }
   process.stderr.write(formatSections(best, result, painter(process.stderr)));
+  if (opinion) process.stderr.write(formatOpinion(opinion, painter(process.stderr)));
   process.stdout.write(process.stdout.isTTY ? inert(best.patch) : Buffer.from(best.patch, best.patchEncoding));
 }
 

@@ -1,5 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Opinion } from '../fix/opinion/opinion.js';
 import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { applyChanges } from '../patch/apply.js';
 import { carryOver } from '../patch/carry-over.js';
@@ -9,12 +10,16 @@ import { scanContent } from '../workspace/fingerprint.js';
 import { recordReceipt } from '../workspace/receipts.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import type { Keyboard } from './keyboard.js';
+import { formatOpinion } from './opinion.js';
 import { formatDiff, formatSections } from './proposal-text.js';
 import { inert, painter, type Style } from './text.js';
 
 export interface Reviewer {
   keyboard: Keyboard;
   retest(changes: FileChange[]): Promise<FixResult>;
+  consult(proposal: Proposal): Promise<Opinion>;
+  /** Whether the first patch gets a second opinion before the question. */
+  consultsUnasked: boolean;
 }
 
 /** Shows the proposals, and applies one if the user says so. A failed Apply asks again, so the patch is not lost. */
@@ -24,12 +29,14 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
   let proposal = proposals[0];
   say(`\n${result.message}`, outcome === 'fixed' ? 'green' : 'yellow');
   if (proposal) show(proposal, result);
+  if (proposal && reviewer.consultsUnasked) await showOpinion(proposal, reviewer);
 
   while (proposal) {
     const answer = await reviewer.keyboard.ask(question(proposals.length));
     if (answer === undefined || /^(no?|q|quit)$/.test(answer)) break;
     const other = /^\d+$/.test(answer) ? proposals[Number(answer) - 1] : undefined;
     if (other) show((proposal = other), result);
+    if (/^r(eview)?$/.test(answer)) await showOpinion(proposal, reviewer);
     try {
       if (/^s(ave)?$/.test(answer)) await save(proposal, root);
       if (/^y(es)?$/.test(answer)) {
@@ -39,7 +46,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const retested = error.code === 'changed-since-tested' ? await retestOnDisk(proposal, root, reviewer) : undefined;
-      if (retested?.proposals.length) return review(retested, reviewer);
+      if (retested?.proposals.length) return review(retested, { ...reviewer, consultsUnasked: false });
       say(retested?.message ?? error.message, 'red');
       outcome = 'error';
     }
@@ -50,7 +57,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
 
 function question(proposals: number): string {
   const others = proposals > 1 ? `, 1-${proposals} to see another` : '';
-  return `\nApply this patch? [y]es, [n]o, [s]ave to a file${others}:`;
+  return `\nApply this patch? [y]es, [n]o, [s]ave to a file, [r]eview by the model${others}:`;
 }
 
 function show(proposal: Proposal, result: FixResult): void {
@@ -58,6 +65,11 @@ function show(proposal: Proposal, result: FixResult): void {
   const { proposals } = result;
   if (proposals.length > 1) say(`\nPatch ${proposals.indexOf(proposal) + 1} of ${proposals.length}`, 'bold');
   process.stdout.write(`\n${formatDiff(proposal.patch, paint)}\n${formatSections(proposal, result, paint)}`);
+}
+
+async function showOpinion(proposal: Proposal, reviewer: Reviewer): Promise<void> {
+  say('Asking the model for a second opinion. Ctrl-C skips it.', 'dim');
+  process.stdout.write(formatOpinion(await reviewer.consult(proposal), painter(process.stdout)));
 }
 
 async function apply({ changes, proof }: Proposal, root: string): Promise<void> {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { loadConfig } from '../../src/workspace/config.js';
 import { scanContent } from '../../src/workspace/fingerprint.js';
 import { readReceipts } from '../../src/workspace/receipts.js';
@@ -16,10 +17,10 @@ describe('closed-loop fix, on a terminal', () => {
   const receipts = () => readReceipts(path.join(root, '.git')).receipts;
   const fingerprint = async () => (await scanContent(root, await loadConfig(root))).fingerprint();
 
-  async function start({ chat = feeReply('return n + 2;'), files = {} } = {}) {
+  async function start({ chat = feeReply('return n + 2;'), files = {}, flags = [] } = {}) {
     server = await startScriptedOllama({ chat });
     root = makeFeeProject(files);
-    terminal = openTerminal(['fix', '--host', server.host, '--proposers', 'rewrite'], root);
+    terminal = openTerminal(['fix', '--host', server.host, '--proposers', 'rewrite', ...flags], root);
   }
 
   afterEach(() => {
@@ -80,6 +81,19 @@ describe('closed-loop fix, on a terminal', () => {
     assert.deepEqual([fee(), receipts()], [feeSource('return 0;'), []]);
     git(root, 'checkout', 'fee.js');
     git(root, 'apply', 'closed-loop-2.patch');
+    assert.equal(fee(), feeSource('return n + 2;'));
+  });
+
+  it('skips a second opinion on Ctrl-C, gives one on demand, and applies in spite of it', async () => {
+    await start({ chat: [feeReply('return n + 2;'), { end: 'hang' }, 'Line 2: Do not apply.'], flags: ['--review'] });
+    await terminal.see(/n \+ 2[^]*waiting for the model.*Second opinion/);
+    while (server.generating().length < 2) await sleep(10);
+    terminal.type('\x03');
+    assert.match(await terminal.see(question), /no second opinion\. It was cancelled/);
+    terminal.type('r\n');
+    assert.match(await terminal.see(question), /fee\.js:2 \(correctness, security, tests, maintainability\): Do not/);
+    terminal.type('y\n');
+    assert.equal(await terminal.exitCode, 0);
     assert.equal(fee(), feeSource('return n + 2;'));
   });
 

@@ -65,6 +65,7 @@ async function rowsOf(change: FileChange): Promise<Row[]> {
   const hunks = hunksBetween(old, lines);
   const show = (number: number | string, mark: string, code: string): string =>
     `${number} ${mark} ${code.slice(0, longestLine)}`.trimEnd();
+  const quote = (code: string): string => code.trim().slice(0, longestLine);
   const around = hunks.map(({ newStart, newEnd }) => ({
     newStart,
     newEnd,
@@ -75,7 +76,7 @@ async function rowsOf(change: FileChange): Promise<Row[]> {
     const distance = around
       .filter(({ from, to }) => from <= row && row <= to)
       .reduce((least, hunk) => Math.min(least, Math.max(0, hunk.newStart - row, row - hunk.newEnd + 1)), Infinity);
-    const changed = distance === 0 ? { path, line: row + 1, code: code.trim(), removed: false } : undefined;
+    const changed = distance === 0 ? { path, line: row + 1, code: quote(code), removed: false } : undefined;
     return { text: show(row + 1, changed ? '+' : ' ', code), changed, distance };
   });
   for (const { start, end, newStart, newEnd } of hunks.toReversed()) {
@@ -83,7 +84,7 @@ async function rowsOf(change: FileChange): Promise<Row[]> {
     const isGap = newStart === newEnd;
     const removed = old.slice(start, end).map((code): Row => ({
       text: show(isGap ? line : '', '-', code),
-      changed: isGap ? { path, line, code: code.trim(), removed: true } : undefined,
+      changed: isGap ? { path, line, code: quote(code), removed: true } : undefined,
       distance: isGap ? 0 : 0.5,
     }));
     rows.splice(newStart, 0, ...removed);

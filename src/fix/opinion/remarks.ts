@@ -7,7 +7,7 @@ export interface Remark {
 }
 
 const longestMessage = 400;
-const shortestQuote = 5;
+const shortestQuote = 4;
 const fileName = String.raw`[^\s"'\x60(\[:,]+\.[A-Za-z]\w{0,9}`;
 const range = String.raw`(\d+)(?:\s*(?:-|–|to|and|,|&)\s*L?(\d+)\b)?`;
 /** `a.py:12`, `a.py, line 12`, `Lines 12-14 of a.py`, `L12`, or a bare `12:` at the start. */
@@ -23,8 +23,11 @@ const objection = /\b(?:but|however|although|though|except|only)\b/i;
 /** What a reply says about changed lines, in whatever form the model chose. All else in it is dropped. */
 export function readRemarks(reply: string, changed: readonly ChangedLine[]): Remark[] {
   const ofJson = itemsOfJson(reply);
+  let file: string | undefined;
   return (ofJson.length > 0 ? ofJson : itemsOfProse(reply)).flatMap((item) => {
-    const at = lineNamed(item, changed);
+    // A file that a heading names holds for the items below it.
+    file = changed.find(({ path }) => item.includes(path.replace(/.*\//, '')))?.path ?? file;
+    const at = lineNamed(item, changed, file);
     const message = withoutLeadingPlace(item);
     const isEcho = changed.some(({ code }) => squeezed(message).replace(/^[+-]/, '') === squeezed(code));
     if (!at || isEcho || !/\p{L}/u.test(message) || (allClear.test(message) && !objection.test(message))) return [];
@@ -78,7 +81,7 @@ function itemsOfProse(reply: string): string[] {
 }
 
 /** By its number, else by the code that the item quotes. */
-function lineNamed(item: string, changed: readonly ChangedLine[]): ChangedLine | undefined {
+function lineNamed(item: string, changed: readonly ChangedLine[], likelyFile?: string): ChangedLine | undefined {
   const quotes = [...item.matchAll(/`([^`]+)`/g)].map(([, code = '']) => squeezed(code));
   const isQuoted = ({ code }: ChangedLine): boolean =>
     (squeezed(code).length >= 2 * shortestQuote && squeezed(item).includes(squeezed(code))) ||
@@ -88,8 +91,8 @@ function lineNamed(item: string, changed: readonly ChangedLine[]): ChangedLine |
     const isFile = (path: string): boolean => file === '/' || `/${path}`.endsWith(file) || file.endsWith(`/${path}`);
     return changed.filter(({ path, line }) => isFile(path) && Number(from) <= line && line <= Number(to));
   });
-  const inNamedFile = numbered.find(({ path }) => item.includes(path.replace(/.*\//, '')));
-  return numbered.find(isQuoted) ?? inNamedFile ?? numbered[0] ?? changed.find(isQuoted);
+  const inLikelyFile = numbered.find(({ path }) => path === likelyFile);
+  return numbered.find(isQuoted) ?? inLikelyFile ?? numbered[0] ?? changed.find(isQuoted);
 }
 
 function withoutLeadingPlace(item: string): string {

@@ -32,7 +32,7 @@ export async function quoteTests(
   const resolve = async (file: string): Promise<string | undefined> => files.find((listed) => listed === file);
   const buffers = unsavedOverlay(root, unsaved);
   const read = async (file: string): Promise<Buffer | undefined> =>
-    files.includes(file) ? (buffers?.get(file) ?? readFile(path.join(root, file)).catch(() => undefined)) : undefined;
+    files.includes(file) ? (buffers.get(file) ?? readFile(path.join(root, file)).catch(() => undefined)) : undefined;
   const isTest = (file: string): boolean => tests.some((test) => test.file === file);
   const codebase = new Codebase({ files, read, resolve }, cancel);
   const failures = await readFailures(codebase, noRun, tests.slice(0, mostTests), isTest);
