@@ -5,6 +5,7 @@ import { showEnding, type Ending } from './ending.js';
 import { errorEnding } from './next-steps.js';
 import { editProposal, retestProposal, runWholeSuite, savePatch, showReviewText } from './review/actions.js';
 import { apply, discard } from './review/apply.js';
+import { secondOpinion } from './review/second-opinion.js';
 import { undo } from './review/undo.js';
 import { openAttempt, openPlace } from './run/attempts.js';
 import { forgetEnvAnswers } from './run/questions.js';
@@ -32,7 +33,10 @@ const commands: Record<string, Command> = {
   fixAgain: starts.fixAgain,
   fixTerminalFailure,
   stopTerminalOffers,
-  cancel: ({ runs }) => runs.cancel(),
+  cancel: ({ runs, review }) => {
+    runs.cancel();
+    review.cancelOpinion();
+  },
   stopSearch: ({ runs }) => runs.stopSearch(),
   openAttempt,
   openPlace,
@@ -47,6 +51,8 @@ const commands: Record<string, Command> = {
   retestProposal,
   runWholeSuite,
   savePatch,
+  secondOpinion,
+  openFinding: ({ review }, path: string, line: number) => review.showLine(path, line),
   verify,
   verifyPatch,
   changeTestCommand,

@@ -9,6 +9,7 @@ export type ContextKey =
   | 'reviewActive'
   | 'severalProposals'
   | 'packageOnly'
+  | 'askingOpinion'
   | 'editing'
   | 'canUndo'
   | 'terminalFailed'

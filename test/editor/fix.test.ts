@@ -2,4 +2,5 @@
 import './applying.js';
 import './manifest.js';
 import './running.js';
+import './second-opinion.js';
 import './wording.js';

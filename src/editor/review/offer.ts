@@ -1,4 +1,6 @@
+import type { Opinion } from '../../fix/opinion/opinion.js';
 import type { Proposal } from '../../fix/result.js';
+import type { TestResult } from '../../runners/test-run.js';
 import type { Start } from '../run/fix.js';
 import type { DescribedResult, Description } from '../worker/descriptions.js';
 
@@ -10,17 +12,21 @@ export interface Offer extends Description {
   start: Start;
   proposal: Proposal;
   partial: boolean;
+  fixedTests: TestResult[];
+  opinion?: Opinion;
 }
 
 let batches = 0;
 
-export function offersOf({ result, descriptions }: DescribedResult, start: Start): Offer[] {
+export function offersOf({ result, descriptions }: DescribedResult, start: Start, targets: TestResult[]): Offer[] {
   const { root, outcome, proposals } = result;
   const batch = ++batches;
   return proposals.flatMap((proposal, index) => {
     const description = descriptions[index];
+    const fixed = new Set(proposal.proof.fixed);
+    const fixedTests = targets.filter((test) => fixed.has(test.id));
     return root && description
-      ? [{ batch, root, start, proposal, partial: outcome === 'partial', ...description }]
+      ? [{ batch, root, start, proposal, partial: outcome === 'partial', fixedTests, ...description }]
       : [];
   });
 }
@@ -32,5 +38,7 @@ export function withOriginOf(original: Offer, retested: Offer): Offer {
     ...retested.sections.filter((section) => !isOrigin(section)),
     ...original.sections.filter(isOrigin),
   ];
-  return { ...retested, sections, sentTo: original.sentTo };
+  // A patch that was carried over has other line numbers.
+  const opinion = retested.proposal.patch === original.proposal.patch ? original.opinion : undefined;
+  return { ...retested, sections, sentTo: original.sentTo, opinion };
 }

@@ -1,8 +1,12 @@
+import { describeFinding, summariseOpinion } from '../../fix/opinion/opinion-text.js';
+import type { Opinion } from '../../fix/opinion/opinion.js';
 import { count, inert } from '../plain-text.js';
 import { section, type Row } from '../rows.js';
 import type { Offer } from './offer.js';
 
 const showText = { title: 'Show the review as text', command: 'closedLoop.showReviewText' };
+const askOpinion = { title: 'Get a second opinion', command: 'closedLoop.secondOpinion' };
+const runSuite = { title: 'Run the whole suite', command: 'closedLoop.runWholeSuite' };
 
 /** Rows are cut to the view's width and this text wraps, so what must be read stands here. */
 export function reviewMessage(offer: Offer): string {
@@ -21,17 +25,39 @@ export function reviewRows(offer: Offer | undefined): Row[] {
         lines.map((label, index) => ({ id: `${title} ${index}`, label, onClick: showText })),
       ),
     );
-  if (offer.proposal.proof.scope === 'suite') return rows;
-  const onClick = { title: 'Run the whole suite', command: 'closedLoop.runWholeSuite' };
-  return [
-    { id: 'whole suite', label: onClick.title, description: 'only a package ran', icon: 'run-all', onClick },
-    ...rows,
-  ];
+  const suite = {
+    id: 'whole suite',
+    label: runSuite.title,
+    description: 'only a package ran',
+    icon: 'run-all',
+    onClick: runSuite,
+  };
+  return [...(offer.proposal.proof.scope === 'suite' ? [] : [suite]), ...opinionRows(offer.opinion), ...rows];
 }
 
 export function reviewText(offer: Offer): string {
-  const sections = offer.sections.map(({ title, lines }) => [title, ...lines.map((line) => `  ${line}`)].join('\n'));
+  const { opinion } = offer;
+  const advice = opinion
+    ? [{ title: 'Second opinion', lines: [summariseOpinion(opinion), ...opinion.findings.map(describeFinding)] }]
+    : [];
+  const sections = [...offer.sections, ...advice].map(({ title, lines }) =>
+    [title, ...lines.map((line) => `  ${line}`)].join('\n'),
+  );
   return `${[verdictOf(offer), ...sections].join('\n\n')}\n`;
+}
+
+function opinionRows(opinion: Opinion | undefined): Row[] {
+  if (!opinion) return [{ id: 'ask', label: askOpinion.title, icon: 'comment-discussion', onClick: askOpinion }];
+  const rows = opinion.findings.map((finding, index) => ({
+    id: `finding ${index}`,
+    label: finding.message,
+    description: `${finding.path}:${finding.line} · ${finding.personas.join(', ')}`,
+    tooltip: describeFinding(finding),
+    icon: 'comment',
+    onClick: { title: 'Open the line', command: 'closedLoop.openFinding', args: [finding.path, finding.line] },
+  }));
+  const summary = { id: 'opinion', label: summariseOpinion(opinion), onClick: showText };
+  return section('Second opinion', [...rows, summary], 'advice');
 }
 
 function verdictOf({ partial, proposal }: Offer): string {

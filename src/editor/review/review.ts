@@ -13,6 +13,7 @@ export class Review implements vscode.Disposable {
   offers: Offer[] = [];
   readonly documents = new Documents('closed-loop');
   private index = 0;
+  private asking?: AbortController;
   private readonly view = new RowView('closedLoop.review', () => reviewRows(this.current));
   private readonly parts = vscode.Disposable.from(
     this.view,
@@ -53,16 +54,49 @@ export class Review implements vscode.Disposable {
 
   async show(): Promise<void> {
     const offer = this.require();
-    const place = this.offers.length > 1 ? `${this.index + 1} of ${this.offers.length}` : undefined;
     await this.documents.clear();
-    this.draw(place);
+    this.draw();
     await this.view.reveal();
-    const caption = [offer.partial ? 'partial patch' : 'tested patch', place].filter(Boolean).join(' ');
-    await this.documents.showDiff(offer.texts, caption, { preview: false });
+    await this.documents.showDiff(offer.texts, this.captionOf(offer), { preview: false });
     this.followActiveTab();
   }
 
+  /** The multi-file diff cannot be opened at a line, so one of several files gets a tab beside it. */
+  async showLine(path: string, line: number): Promise<void> {
+    const offer = this.require();
+    const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+    const isWhole = offer.texts.length === 1;
+    if (isWhole) await this.documents.clear();
+    const texts = offer.texts.filter((text) => text.path === path);
+    const caption = `${isWhole ? '' : 'part of the '}${this.captionOf(offer)}`;
+    await this.documents.showDiff(texts, caption, { preview: !isWhole, selection });
+  }
+
+  /** One opinion is asked for at a time, and it ends with the review. */
+  async whileAsking<T>(cancel: AbortController, work: () => Promise<T>): Promise<T> {
+    if (this.asking) throw new UserError('A second opinion is on its way. Wait for it, or cancel it.', 'busy');
+    this.asking = cancel;
+    setKey('askingOpinion', true);
+    try {
+      return await work();
+    } finally {
+      this.asking = undefined;
+      setKey('askingOpinion', false);
+    }
+  }
+
+  cancelOpinion(): void {
+    this.asking?.abort();
+  }
+
+  /** For an offer that has changed. The diff stays as it is. */
+  async refresh(): Promise<void> {
+    this.draw();
+    await this.view.reveal();
+  }
+
   async close(): Promise<void> {
+    this.cancelOpinion();
     this.offers = [];
     this.index = 0;
     this.draw();
@@ -71,15 +105,24 @@ export class Review implements vscode.Disposable {
   }
 
   dispose(): void {
+    this.cancelOpinion();
     this.parts.dispose();
   }
 
-  private draw(place?: string): void {
+  private get place(): string | undefined {
+    return this.offers.length > 1 ? `${this.index + 1} of ${this.offers.length}` : undefined;
+  }
+
+  private captionOf(offer: Offer): string {
+    return [offer.partial ? 'partial patch' : 'tested patch', this.place].filter(Boolean).join(' ');
+  }
+
+  private draw(): void {
     const offer = this.current;
     setKey('reviewing', offer !== undefined);
     setKey('severalProposals', this.offers.length > 1);
     setKey('packageOnly', offer?.proposal.proof.scope === 'package');
-    this.view.view.description = place;
+    this.view.view.description = this.place;
     this.view.view.message = offer && reviewMessage(offer);
     this.view.redraw();
   }

@@ -58,7 +58,7 @@ export async function testInSandbox(
     const described = await job(request, front);
     const { result } = described;
     return [
-      { result, offers: offersOf(described, start) },
+      { result, offers: offersOf(described, start, runs.state?.targets ?? []) },
       {
         status: statuses[result.outcome],
         detail: ['not-fixed', 'flaky', 'error'].includes(result.outcome) ? result.message : undefined,

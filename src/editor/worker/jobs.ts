@@ -7,6 +7,7 @@ export const jobs = {
   fix: lazy(async () => (await import('./fix-jobs.js')).fix),
   retest: lazy(async () => (await import('./fix-jobs.js')).retest),
   retestEdited: lazy(async () => (await import('./fix-jobs.js')).retestEdited),
+  opinion: lazy(async () => (await import('../../fix/opinion/opinion.js')).askOpinion),
   root: lazy(async () => (await import('../../workspace/git.js')).findRoot),
   carryOver: lazy(async () => (await import('./patch-jobs.js')).carryAllOver),
   takeBack: lazy(async () => (await import('./patch-jobs.js')).takeBack),

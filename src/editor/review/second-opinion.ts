@@ -1,0 +1,45 @@
+import { summariseOpinion } from '../../fix/opinion/opinion-text.js';
+import { unsavedBuffers } from '../buffers.js';
+import { info, showLog, warning, type Ending } from '../ending.js';
+import { ignoreAfter, withProgress } from '../progress.js';
+import { remoteHostOf } from '../remote-host.js';
+import { requestFor } from '../settings.js';
+import type { Workbench } from '../workbench.js';
+import type { JobEvent } from '../worker/messages.js';
+import { runJob } from '../worker/run-job.js';
+
+/** It is no run, so Apply never has to wait for it. */
+export async function secondOpinion({ review, log }: Workbench): Promise<Ending | undefined> {
+  const offer = review.require();
+  const opinion = await withProgress('Closed Loop', ({ cancel, show }) =>
+    review.whileAsking(cancel, async () => {
+      show('Asking for a second opinion');
+      const { host, model, seed, timeLimitMs } = await requestFor(offer.start.folder);
+      const request = {
+        root: offer.root,
+        changes: offer.proposal.changes,
+        tests: offer.fixedTests,
+        unsaved: await unsavedBuffers(),
+        host,
+        model,
+        seed,
+        timeLimitMs,
+      };
+      const report = (event: JobEvent): void => {
+        if (event.kind === 'phase') show(event.message);
+        else if (event.kind === 'log') log.info(`${event.topic}:\n${event.text}`);
+      };
+      const given = await runJob('opinion', request, { cancel: cancel.signal, report }).catch(
+        ignoreAfter(cancel.signal),
+      );
+      return cancel.signal.aborted && !given?.personas.length ? undefined : given;
+    }),
+  );
+  if (!opinion || !review.offers.includes(offer)) return undefined;
+  const isGiven = opinion.personas.length > 0;
+  if (isGiven) offer.opinion = opinion;
+  offer.sentTo ??= remoteHostOf(opinion.model);
+  await review.refresh();
+  const summary = summariseOpinion(opinion);
+  return isGiven ? info(summary) : warning(summary, { title: 'Check setup', command: 'closedLoop.doctor' }, showLog);
+}
