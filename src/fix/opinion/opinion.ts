@@ -3,7 +3,7 @@ import type { TestResult } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { messageOf } from '../../workspace/user-error.js';
 import { defaults } from '../defaults.js';
-import { MeteredModel } from '../propose/metered-model.js';
+import { MeteredModel, type Sampling } from '../propose/metered-model.js';
 import type { FixFront, FixRequest } from '../request.js';
 import type { FixResult } from '../result.js';
 import { count } from '../wording.js';
@@ -41,7 +41,13 @@ export interface Finding extends ChangedLine {
   personas: string[];
 }
 
-const replyTokens = 160;
+const replyTokens = 120;
+const sampling: Sampling = {
+  maxTokens: replyTokens,
+  temperature: 0,
+  // A small model goes on to describe the code.
+  onText: (text) => (/^\W*no issues\W*\n/i.test(text) ? 'enough' : undefined),
+};
 /** More would keep a small machine silent for minutes. */
 const mostExhibitTokens = 3000;
 const taskTokens = 200;
@@ -82,7 +88,7 @@ export async function askOpinion(
     for (const [index, persona] of personas.slice(0, maxCalls).entries()) {
       const message = `Second opinion, ${index + 1} of ${personas.length}: ${persona.name}`;
       front.report({ kind: 'phase', phase: 'confirm', message });
-      const reply = await model.chat(promptFor(persona, text), { maxTokens: replyTokens, temperature: 0 });
+      const reply = await model.chat(promptFor(persona, text), sampling);
       if (reply.ending === 'aborted') throw signal.reason;
       if (reply.ending === 'too-long') throw new Error("The patch does not fit in the model's window.");
       if (reply.ending === 'broken' || !reply.text.trim()) {

@@ -17,7 +17,7 @@ const place = new RegExp(
 );
 const bullet = /^(?:[-*•+>]\s+|#+\s+|\d+[.)]\s+)+/;
 const allClear =
-  /^(?:none|n\/a|ok(?:ay)?|lgtm|fine|correct|good)\W*$|^(?:(?:there (?:are|is)|i (?:see|found|have)) )?(?:no|nothing)\b(?: [\w-]+){0,3}? (?:issues?|problems?|concerns?|findings?|bugs?|vulnerabilities|risks?|wrong|to report)\b|^(?:[\w`]+ ){0,4}(?:looks?|is|are|seems?) (?:good|fine|correct|ok(?:ay)?|safe)\b/i;
+  /^(?:none|n\/a|ok(?:ay)?|lgtm|fine|correct|good)\W*$|^(?:(?:there (?:are|is)|i (?:see|found|have)) )?(?:no|nothing)\b(?: (?!(?:for|of|on|against|the|this)\b)[\w-]+){0,3}? (?:issues?|problems?|concerns?|findings?|bugs?|vulnerabilities|risks?|wrong|to report)\b|^(?:[\w`]+ ){0,4}(?:looks?|is|are|seems?) (?:good|fine|correct|ok(?:ay)?|safe)\b/i;
 const objection = /\b(?:but|however|although|though|except|only)\b/i;
 
 /** What a reply says about changed lines, in whatever form the model chose. All else in it is dropped. */
