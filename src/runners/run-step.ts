@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { findOnPath } from './folder.js';
 import { readHookReports } from './hook-report.js';
 import { isEnvironment } from './interpreter.js';
 import { splitLines } from './lines.js';
@@ -143,5 +144,9 @@ function commandOf(
   }
   let text = argv ? joinWords(argv, step.globs) : step.text;
   if (!argv && plan.python && options.python) text = text.replaceAll(plan.python, options.python);
-  return merge ? `exec 2>&1\n${text}` : text;
+  if (merge) text = `exec 2>&1\n${text}`;
+  // People write a command for the shell that they type in, and /bin/sh may lack `source` or `[[`. A package's
+  // script keeps /bin/sh, which its package manager uses.
+  const bash = !argv && !step.script && process.platform !== 'win32' && findOnPath('bash', process.env.PATH);
+  return bash ? [bash, '-c', text] : text;
 }

@@ -104,6 +104,11 @@ def test_cycle():
     });
   });
 
+  it('tests the copy under a command that activates the environment in the words of bash', async () => {
+    const command = 'source .venv/bin/activate && [[ -n $VIRTUAL_ENV ]] && python -m unittest';
+    await assertVerdicts(makeProject(srcLayout, ['src']).root, 'src/plot/size.py', { command });
+  });
+
   it('tests the copy under a strict editable install', async () => {
     const { root } = makeProject(srcLayout);
     pipInstall(root, '-e', '.', '--config-settings', 'editable_mode=strict');
