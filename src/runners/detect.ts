@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { filesBelow, type Folder, upwards } from './folder.js';
 import type { Interpreter } from './interpreter.js';
+import { detectMakeTarget } from './makefile.js';
 import { detectTestScript } from './node-package.js';
 import type { Runner } from './runner.js';
 import { runners } from './runners.js';
@@ -21,12 +22,16 @@ export interface Search {
   interpreter(folder: string): Promise<Interpreter | undefined>;
 }
 
-/** The nearest package with tests at or above the named files and the start; failing that, every package below. */
+/**
+ * The nearest package with tests at or above the named files and the start; failing that, every package below;
+ * failing that, the nearest Makefile with a test target.
+ */
 export async function detectCommands(search: Search): Promise<Detected[]> {
   const packages = new Set(['.', ...search.manifests.map((file) => path.posix.dirname(file))]);
   const named = search.near.length > 0 ? search.near : [search.start];
   const shared = upwards(named[0] ?? '.').filter((folder) => named.every((file) => upwards(file).includes(folder)));
-  for (const folder of new Set([...shared, ...upwards(search.start)])) {
+  const above = new Set([...shared, ...upwards(search.start)]);
+  for (const folder of above) {
     const found = packages.has(folder) ? await detectIn(folder, search) : undefined;
     if (found) return [found];
   }
@@ -39,7 +44,13 @@ export async function detectCommands(search: Search): Promise<Detected[]> {
     const found = await detectIn(folder, search);
     if (found) below.push(found);
   }
-  return below;
+  if (below.length > 0) return below;
+
+  for (const cwd of above) {
+    const command = detectMakeTarget(folderAt(cwd, search));
+    if (command) return [{ command, cwd }];
+  }
+  return [];
 }
 
 const notOwn = /(^|\/)(examples?|samples?|fixtures?|testdata|templates?|vendor|third[_-]party|node_modules)(\/|$)/;
@@ -51,9 +62,13 @@ const sources: Record<Runner['language'], RegExp> = {
   rust: /\.rs$/,
 };
 
+function folderAt(cwd: string, { root, files, interpreter }: Search): Folder {
+  return { root, path: cwd, files: filesBelow(cwd, files), interpreter: () => interpreter(cwd) };
+}
+
 async function detectIn(cwd: string, search: Search): Promise<Detected | undefined> {
-  const files = filesBelow(cwd, search.files);
-  const folder: Folder = { root: search.root, path: cwd, files, interpreter: () => search.interpreter(cwd) };
+  const folder = folderAt(cwd, search);
+  const { files } = folder;
   const count = (among: readonly string[], language: Runner['language']): number =>
     among.filter((file) => sources[language].test(file)).length;
   const languages = [...new Set(runners.map((runner) => runner.language))].sort(

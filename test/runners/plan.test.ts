@@ -202,3 +202,22 @@ describe("finding the project's Python", () => {
     assert.equal(plan.command, `PYTHONPATH=src ${outside} -m pytest`);
   });
 });
+
+describe('detecting a Makefile', () => {
+  const cases: [string, Record<string, string>, string][] = [
+    ['its test target', { Makefile: 'check:\n\tlint\ntest: build # A=1\n\t./run\n' }, 'make test'],
+    ['a target among several', { GNUmakefile: '\uFEFFall \\\r\n  check:: ; A=1 ./run\r\n' }, 'make check'],
+    ['only where no runner is found', { Makefile: 'test:\n', 'Cargo.toml': '' }, 'cargo test'],
+  ];
+  for (const [title, files, command] of cases) {
+    it(`takes ${title}`, async () => {
+      const plan = await planOf({ ...files, 'src/a.c': '' }, { folder: 'src' });
+      assert.deepEqual([plan.command, plan.cwd], [command, '.']);
+    });
+  }
+
+  it('takes no variable, comment or recipe for a target', async () => {
+    const Makefile = '.PHONY: test\ntest := 1\n# test:\nunit-test:\n\techo test: done\ncheck: A = 1\n';
+    await assert.rejects(planOf({ Makefile }), /No tests were found/);
+  });
+});
