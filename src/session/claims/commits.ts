@@ -1,4 +1,5 @@
 import { labelOf } from '../journal/fields.js';
+import { pathsIn } from './paths.js';
 import {
   earlierWork,
   isDisowned,
@@ -26,6 +27,8 @@ const otherId =
   /\b(ids?|uuid|guid|checksums?|digest|md5|sha-?(1|256|512)(sum)?|fingerprint|etag|run|job|build|container|image|token|key|colou?r|trace|request|order|session|blob|tree|cache|seed|address|version|hash(es)? (of|to)|error|code|ticket|comment)\b[^,;]{0,20}$/i;
 const namesCommit =
   /\b(commit(s|ted)?( (it|this|that|them|the \w+|everything|all))?( (as|in|at|sha|hash|id))?|(fixed|landed|shipped|pushed|merged|done|implemented|addressed|resolved)( (it|this))? (in|as)|pushed)[\s:#=(`[*_—–-]*$/i;
+const takesPackage =
+  /\b(?:updated|vendored|synced|refreshed|installed|imported|adopted|(?:switched|moved|migrated) to) ([^;,()]+?) ?\(`?$/i;
 const commitsTitle =
   /^((git|my|new|session) )?commits?( (this session|made|created|pushed|log))?$|^(commit )?(sha|hash)$/;
 
@@ -93,9 +96,18 @@ function readHash({ text, block, column, isFirst }: Statement, start: number, ha
   const isOwnDeed =
     /^\W*(i |we )?(\w+ed|wrote|rewrote|made|built|split)\b/i.test(lead) &&
     !/^\W*(i |we )?(verif|confirm|check|test|investigat|reproduc|trac|not|us|deploy|observ)\w*ed\b/i.test(lead);
-  if (isOwnDeed && /\(`?$/.test(before) && /^`?[),]/.test(after)) return 'firm';
+  if (isOwnDeed && /\(`?$/.test(before) && /^`?[),]/.test(after)) return mayPinPackage(before) ? 'loose' : 'firm';
   if (isOwnDeed && /\b(in|as) `?$/i.test(before) && /^`?\s*([.,;]|$)/.test(after)) return 'firm';
   return opens && isFirst && block.kind === 'item' && /^(what i did|work completed|changes( made)?)$/.test(title)
     ? 'firm'
     : undefined;
+}
+
+/** In "Updated requests (9be41c7)" the hash may be the package's own, which it cannot be after a file of the project. */
+function mayPinPackage(before: string): boolean {
+  const object = takesPackage.exec(before)?.[1];
+  if (object === undefined || pathsIn(object).length > 0) return false;
+  if (/\b(dependenc\w+|deps?|package|library|lib|crate|gem|plugin|action|version|v?\d+\.\d+)\b/i.test(object))
+    return true;
+  return !/\s/.test(object) && !/^(docs?|documentation|readme|changelog|tests?|comments?)$/i.test(object);
 }

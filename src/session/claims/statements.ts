@@ -31,8 +31,12 @@ export const otherPlace =
 const unclaimedTitle =
   /\b(plan|plans|planned|planning|todo|to do|future|follow ?ups?|remaining|pending|recommend\w*|propos\w*|suggest\w*|options?|alternatives?|considered|rejected|deferred|not|didnt|out of scope|background|previous|prior|earlier|yesterday|last session|history|examples?|open (questions|items)|acceptance criteria|success criteria|definition of done|requirements|action items|on resume|next|will|should|would)\b/;
 /** Words before a verb that leave the deed the author's: adverbs, other verbs, and the work itself. */
-const notADoer =
-  /^(\d+|i|we|also|then|now|just|first|next|later|re|and|\w+ly|\w+ed|wrote|rewrote|made|built|split|ran|read|found|work|changes?|fix(es)?|everything|all|both|code|it|this|files?|task|tests?|docs|add|update|remove)$/i;
+const ownWord =
+  /^(\d+|i|we|also|then|now|just|first|next|later|re|and|wrote|rewrote|made|built|split|ran|read|found|work|changes?|fix(es)?|everything|all|both|code|it|this|files?|task|tests?|docs|add|update|remove)$/i;
+const adverbOrVerb = /^\w+(ly|ed)$/i;
+/** Words before a colon that sort the work, where any other may be a name. */
+const topic =
+  /^(summary|outcome|results?|status|notes?|update[sd]?|done|steps?|actions?|details?|solution|resolution|cause|bug(fix)?|hotfix|issue|feat(ure)?|chore|refactor|clean-?up|perf(ormance)?|security|style|build|config|setup|deps|dependencies|documentation|readme|changelog|back-?end|front-?end|server|client|database|core|infra|commits?|git|today|morning|afternoon|evening|(add|chang|fix|complet|finish)ed|(final|last|additional)ly|\w{4,}(ing|tion)|\w{4,}ment)$/i;
 const maxSentence = 2000;
 
 /** Code, quotations, unticked boxes, plans and what stands under the goal or Next are left out. */
@@ -96,13 +100,27 @@ export function isDisowned(before: string): boolean {
   );
 }
 
-/** Whether the sentence opens with a doer or a time that may not be this session's: "Sam fixed", "On Monday". */
+/** Whether the sentence opens with a doer or a time that may not be this session's: "Sam fixed", "Sam: fixed", "On Monday". */
 export function mayBeAnothers(text: string): boolean {
   const words = wordsOf(text);
   if (/^\W*(earlier\b(?! (in )?this session)|(on|last) \w+day\b|session #?\w*\d)/i.test(words)) return true;
+  if (namesAnother(words)) return true;
   const doer = /^\W*(\w+|(?:the |a )?(?:\w+ )?(?:pr|pull request|commit|merge|bot)(?: #?\d+)?) (?:\w+ed|wrote|made)\b/i;
   const name = doer.exec(words)?.[1];
-  return !!name && !words.startsWith('§') && !notADoer.test(name) && !/\b(I|[Ww]e)\b/.test(words);
+  return (
+    !!name && !words.startsWith('§') && !ownWord.test(name) && !adverbOrVerb.test(name) && !/\b(I|[Ww]e)\b/.test(words)
+  );
+}
+
+/** "Alice: updated", "Alice Ng (review) - updated", "updated it (by Alice)". */
+function namesAnother(words: string): boolean {
+  const speaker =
+    /^[^\p{L}§@]*(@[\w-]+|\p{L}\p{Ll}[\p{L}'’-]*(?: \p{Lu}[\p{L}.'’-]*)?)(?: ?\([^()]*\))?(?::| [—–-]) (?:\w+ed|wrote|rewrote|made|built|split|set)\b/u;
+  const name = speaker.exec(words)?.[1]?.split(' ');
+  return (
+    (!!name && !name.some((word) => ownWord.test(word) || topic.test(word))) ||
+    /\((by|thanks to|credit:) [A-Z@]/.test(words)
+  );
 }
 
 function sentencesOf(block: Block, source: string): Statement[] {

@@ -16,9 +16,17 @@ const passes =
   '(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|ok)\\b(?![-_]| (?:to|through|in (?:an?|the) arg|an?|the|its|their|§))';
 const linking =
   '(?:\\s|[:,;—–→(✅✔`-]|\\ufe0f|->|\\d+(?:\\s*(?:/|of)\\s*\\d+)?|\\b(?:all|now|still|are|is|were|was|again|and|they|it|everything|both|do|ran|run|results?|locally|continues? to)\\b)*';
+const tick = '[✅✔✓☑🟢]\\ufe0f?';
+const ticked = `(?:(?:all|the|full|unit|\\d+) )*(?:tests|test suite|\`?${runner}\`?)`;
 const sayings = [
   new RegExp(`\\b(?:tests?|specs|test cases|suite|${runner}(?:[^\`]{0,60}\`|(?: -\\S+)*))${linking}${passes}`, 'gi'),
   /\b\d+(?:\/\d+)? (?:passed|passing)\b|\b(?:passes|passed) (?:all|every|the (?:whole|full)) (?:\d+ |the )?(?:tests?|suite)|\ball green\b|\b[1-9]\d* tests, (?:0|no) fail(?:ures|ed)\b/gi,
+  // A tick says so only beside the bare word: "Added tests ✅" is a deed that is done.
+  new RegExp(
+    `(?<=^|[,;·|] ?|${tick} )${ticked}[\\s:—–→-]*(?:\\(?\\d+(?:/\\d+)?\\)? ?)?${tick}(?!\\s*\\w+(?:ed|en)\\b)`,
+    'giu',
+  ),
+  new RegExp(`^${tick} ?${ticked}(?: \\(\\d+/\\d+\\))?\\.?$`, 'giu'),
 ];
 const admission =
   /(?<![\w.#])[1-9]\d* (\w+ )?(failed|failing|failures?|fails?|errors?|red)\b|\b(still|remains?|stays?) (\w+ )?(fail\w*|red|broken)|\b(known|pre-?existing|unrelated|remaining|flaky) (\w+ ){0,2}(fail\w*|red)|\b(except|apart from|other than|all but)\b|\b(tests?|suite|§) (\w+ )?(fails?|(is|are) (failing|red))\b|\bfailed: [1-9]/i;
