@@ -12,7 +12,7 @@ export async function ensureChromium() {
   );
 }
 
-export function findChromium() {
+function findChromium() {
   const chosen = process.env.CLOSED_LOOP_CHROMIUM;
   if (chosen) return findProgram(chosen);
   const onMac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';

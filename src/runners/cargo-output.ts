@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import { lineAt } from '../workspace/text.js';
+import { BoundedText } from './bounded-text.js';
 import { readText, relativeTo, upwards } from './folder.js';
-import { BoundedText } from './lines.js';
-import { lineAt } from './results.js';
 import type { Launch, Listener, Report, ReportedTest } from './runner.js';
 
 export interface CargoPackage {

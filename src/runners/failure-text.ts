@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
+import { escapeRegExp } from '../workspace/text.js';
+import { bounded } from './bounded-text.js';
 import { isDependency, relativeTo } from './folder.js';
-import { bounded } from './lines.js';
 import type { SourceMaps } from './source-maps.js';
-import { escapeRegExp } from './step.js';
 
 /**
  * A failure as a model should read it, and the same in every run: frames of the project alone, each as a

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { within } from '../workspace/paths.js';
 import type { Interpreter } from './interpreter.js';
 
 /** A folder of the workspace, as detection sees it. */
@@ -33,8 +34,8 @@ export function upwards(folder: string): string[] {
 
 /** The root-relative form of an absolute path, or nothing if it is outside the root. */
 export function relativeTo(root: string, file: string): string | undefined {
-  const relative = path.relative(root, file).split(path.sep).join('/');
-  return relative === '..' || relative.startsWith('../') || path.isAbsolute(relative) ? undefined : relative || '.';
+  const relative = within(root, file);
+  return relative === '' ? '.' : relative;
 }
 
 /** The root-relative form of a path that a report names, if the copy has such a file. */

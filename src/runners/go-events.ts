@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { lineAt } from '../workspace/text.js';
+import { BoundedText } from './bounded-text.js';
 import { readText, relativeTo } from './folder.js';
 import { unfinished } from './hook-report.js';
-import { BoundedText } from './lines.js';
-import { addLines, lineAt } from './results.js';
+import { addLines } from './results.js';
 import type { Launch, Listener, Report, ReportedTest } from './runner.js';
 import type { ExecutedLines } from './test-run.js';
 

@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { escapeRegExp } from '../workspace/text.js';
 import { findOnPath, readIn, relativeTo } from './folder.js';
 import { goModules, listenToGo } from './go-events.js';
 import type { Launch, Runner } from './runner.js';
-import { dropFlags, escapeRegExp, joinWords, programName } from './step.js';
+import { dropFlags, joinWords, programName } from './step.js';
 
 export const goTest: Runner = {
   name: 'go test',

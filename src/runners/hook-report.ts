@@ -1,5 +1,4 @@
 import { readdirSync } from 'node:fs';
-
 import { readText, relativeTo } from './folder.js';
 import type { Report, ReportedTest } from './runner.js';
 import type { ExecutedLines, TestResult } from './test-run.js';

@@ -16,7 +16,6 @@ export function hookPython(launch: Launch): undefined {
 export function hookNode(launch: Launch): undefined {
   addNodeOption(launch, '--require', installedPath('runtime', 'runners', 'node', 'preload.cjs'));
   delete launch.env.NODE_TEST_CONTEXT;
-
   writeRequest(launch);
 }
 

@@ -3,11 +3,12 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
 import { installedPath } from '../workspace/installation.js';
+import { escapeRegExp } from '../workspace/text.js';
 import { filesIn, readIn } from './folder.js';
 import { addNodeOption, hookNodeWithCoverage } from './hooks.js';
 import { isJavaScriptTest } from './node-package.js';
 import type { Launch, Runner } from './runner.js';
-import { dropFlags, escapeRegExp, joinWords, programName } from './step.js';
+import { dropFlags, joinWords, programName } from './step.js';
 
 export const nodeTest: Runner = {
   name: 'node:test',

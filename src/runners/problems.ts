@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { escapeRegExp } from '../workspace/text.js';
 import { readText, upwards } from './folder.js';
 import { isEnvironment } from './interpreter.js';
 import { packageManager, readPackage } from './node-package.js';
 import type { TestPlan } from './plan.js';
-import { escapeRegExp } from './step.js';
 import type { RunProblem, TestRun } from './test-run.js';
 
 /** Why a run in the copy at `root` says nothing about the code, if that is so. */

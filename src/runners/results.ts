@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { lineAt } from '../workspace/text.js';
 import { cleanFailure } from './failure-text.js';
 import { readText } from './folder.js';
 import type { Report, ReportedTest } from './runner.js';
@@ -81,10 +82,4 @@ function findTitle(text: string, title: string, from: number): number | undefine
     .map((quote) => text.indexOf(quote + title.replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`) + quote, from))
     .filter((index) => index >= 0);
   return found.length > 0 ? Math.min(...found) : undefined;
-}
-
-export function lineAt(text: string, index: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at >= 0 && at < index; at = text.indexOf('\n', at + 1)) line++;
-  return line;
 }

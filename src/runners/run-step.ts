@@ -9,7 +9,7 @@ import { needsPackageManager, scriptEnv } from './node-package.js';
 import type { TestPlan } from './plan.js';
 import { listenToReport } from './report-file.js';
 import type { PlannedStep } from './roles.js';
-import type { RunOptions } from './run-tests.js';
+import type { RunTestsOptions } from './run-tests.js';
 import type { Launch, Listener, Report } from './runner.js';
 import { runners } from './runners.js';
 import type { SourceMaps } from './source-maps.js';
@@ -26,7 +26,7 @@ export interface StepRun extends Pick<TestRun, 'ending' | 'exitCode' | 'output' 
 
 export interface StepRequest {
   plan: TestPlan;
-  options: RunOptions;
+  options: RunTestsOptions;
   maps: SourceMaps;
   /** A folder that does not exist yet. */
   scratch: string;
@@ -67,7 +67,7 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
     ...inSandbox(launch.words ?? words, needed, step, request),
   ];
   const lines = splitLines((line) => listeners.forEach((listener) => listener.onLine(line)));
-  const start = (): ReturnType<RunOptions['execute']> =>
+  const start = (): ReturnType<RunTestsOptions['execute']> =>
     options.execute(commandOf(step, argv, launch, request), {
       cwd: launch.cwd,
       env: launch.env,

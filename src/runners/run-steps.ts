@@ -1,18 +1,18 @@
 import path from 'node:path';
-import { bounded } from './lines.js';
+import { bounded } from './bounded-text.js';
 import type { TestPlan } from './plan.js';
 import { findProblem } from './problems.js';
 import { collectResults } from './results.js';
 import type { PlannedStep } from './roles.js';
 import { runStep, type StepRun } from './run-step.js';
-import type { RunOptions } from './run-tests.js';
+import type { RunTestsOptions } from './run-tests.js';
 import type { Report } from './runner.js';
 import { keepOnly, mayRun, stepsFor } from './selection.js';
 import { SourceMaps } from './source-maps.js';
 import type { Rerun, TestRun } from './test-run.js';
 
 /** Runs the plan's steps, or those that `only` needs, and joins their results. */
-export async function runSteps(plan: TestPlan, options: RunOptions, only: Rerun[] | undefined): Promise<TestRun> {
+export async function runSteps(plan: TestPlan, options: RunTestsOptions, only: Rerun[] | undefined): Promise<TestRun> {
   const maps = new SourceMaps(options.root);
   const runs: StepRun[] = [];
   for (const [index, step] of (only ? stepsFor(plan.steps, only) : plan.steps).entries()) {

@@ -6,7 +6,7 @@ import { runSteps } from './run-steps.js';
 import { selectionOf } from './selection.js';
 import type { TestResult, TestRun } from './test-run.js';
 
-export interface RunOptions {
+export interface RunTestsOptions {
   /** The copy. */
   root: string;
   /** Empty, private and outside the copy. */
@@ -25,7 +25,7 @@ export interface RunOptions {
   coverage?: boolean;
 }
 
-export async function runTests(plan: TestPlan, given: RunOptions): Promise<TestRun> {
+export async function runTests(plan: TestPlan, given: RunTestsOptions): Promise<TestRun> {
   // Runners report real paths.
   const options = { ...given, root: realpathSync(given.root) };
   const only = selectionOf(plan, options.only, options.packagesOf);

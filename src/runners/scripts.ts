@@ -26,20 +26,6 @@ export function expandScripts(steps: readonly Step[], packages: Packages, depth 
   });
 }
 
-/** The folders of the workspace that `folder` belongs to. */
-export function workspaceMembers(folder: string, { root, folders }: Packages): string[] {
-  for (const above of upwards(folder)) {
-    const declared = readPackage(root, above)?.workspaces;
-    const globs = (Array.isArray(declared) ? declared : declared?.packages) ?? pnpmGlobs(root, above);
-    if (!globs?.length) continue;
-    const from = (glob: string): string => path.posix.join(above, glob.replace(/^!/, '')).replace(/\/$/, '');
-    const ignore = globs.filter((glob) => glob.startsWith('!')).map(from);
-    const isMember = picomatch(globs.filter((glob) => !glob.startsWith('!')).map(from), { ignore });
-    return folders.filter((member) => member !== above && isMember(member));
-  }
-  return [];
-}
-
 interface Call {
   folder: string;
   name: string;
@@ -130,4 +116,18 @@ function listedCalls(words: string[], folder: string, scripts: string[]): Call[]
 function pnpmGlobs(root: string, folder: string): string[] | undefined {
   const text = readText(root, folder, 'pnpm-workspace.yaml');
   return text ? (parseYaml(text, { logLevel: 'silent' }) as { packages?: string[] } | null)?.packages : undefined;
+}
+
+/** The folders of the workspace that `folder` belongs to. */
+function workspaceMembers(folder: string, { root, folders }: Packages): string[] {
+  for (const above of upwards(folder)) {
+    const declared = readPackage(root, above)?.workspaces;
+    const globs = (Array.isArray(declared) ? declared : declared?.packages) ?? pnpmGlobs(root, above);
+    if (!globs?.length) continue;
+    const from = (glob: string): string => path.posix.join(above, glob.replace(/^!/, '')).replace(/\/$/, '');
+    const ignore = globs.filter((glob) => glob.startsWith('!')).map(from);
+    const isMember = picomatch(globs.filter((glob) => !glob.startsWith('!')).map(from), { ignore });
+    return folders.filter((member) => member !== above && isMember(member));
+  }
+  return [];
 }

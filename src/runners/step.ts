@@ -63,10 +63,6 @@ export function dropFlags(words: readonly string[], flags: RegExp, takesValue = 
   });
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-}
-
 const shellOwn =
   /^(cd|export|set|unset|source|\.|exit|exec|eval|if|for|while|case|trap|ulimit|umask|time|command|read|wait|type|[!{:])$/;
 

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { statOf } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
 import { walk } from './copy.js';
-import { within } from './paths.js';
 import { remove } from './remove.js';
 
 export const cargoCacheLimit = { folders: 4, bytes: 8 * 1024 ** 3 };

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
 import { UserError } from '../workspace/user-error.js';
 import type { Copy } from './copy.js';
-import { within } from './paths.js';
 import { remove } from './remove.js';
 
 /** Writes the changes into the copy. No path, and no link on the way, can take a write out of it. */

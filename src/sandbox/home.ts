@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { statOf } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
-import { realPathOf, within } from './paths.js';
+import { realPathOf } from './paths.js';
 import { remove } from './remove.js';
 
 /** The private folder that holds all of one sandbox. A file in it is named after the process that owns it. */
@@ -16,10 +17,6 @@ export interface Home {
 const homeName = /^closed-loop-[0-9a-f]{8}-\d+$/;
 const ownerName = /^owner-(\d+)-(\d*)-(\d*)-[0-9a-f]+$/;
 const foreignOwnerPatienceMs = 24 * 60 * 60 * 1000;
-
-export function tempFolder(): string {
-  return realPathOf(os.tmpdir());
-}
 
 /** Takes the workspace's first free numbered folder. The path repeats, so Go and Cargo keep what they built. */
 export function claimHome(root: string): Home {
@@ -127,4 +124,8 @@ function namesIn(folder: string): string[] {
   } catch {
     return [];
   }
+}
+
+function tempFolder(): string {
+  return realPathOf(os.tmpdir());
 }

@@ -3,9 +3,9 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { ProjectConfig } from '../workspace/config.js';
 import { type FileEntry, listIgnored, listWorkingFiles, statOf } from '../workspace/files.js';
+import { isUnder } from '../workspace/paths.js';
 import { walk } from './copy.js';
 import { limits } from './limits.js';
-import { isUnder } from './paths.js';
 
 /** What the workspace holds, sorted by how the sandbox treats it. All paths are relative to the root. */
 export interface Inventory {
@@ -29,8 +29,7 @@ const toolState = /(\.py[co]|\.tsbuildinfo|(^|\/)\.(eslintcache|coverage|testmon
 const installData = /\.egg-info$/;
 
 export async function takeInventory(root: string, config: ProjectConfig): Promise<Inventory> {
-  const [{ entries, nestedRepositories }, topIgnored] = await Promise.all([listWorkingFiles(root), listIgnored(root)]);
-  const listed = topIgnored;
+  const [{ entries, nestedRepositories }, listed] = await Promise.all([listWorkingFiles(root), listIgnored(root)]);
   for (const nested of nestedRepositories) {
     for (const name of await listIgnored(path.join(root, nested))) listed.push(`${nested}/${name}`);
   }

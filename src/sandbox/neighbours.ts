@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { FileEntry } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
 import type { Copy } from './copy.js';
-import { within } from './paths.js';
 
 /** Folders outside the workspace that its manifests reach with `..`, such as a Go `replace` or a Cargo `path`. */
 export interface Neighbours {

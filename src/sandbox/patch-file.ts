@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
+import { isUnder, within } from '../workspace/paths.js';
 import { runProcess } from '../workspace/process.js';
 import { UserError } from '../workspace/user-error.js';
 import { walk } from './copy.js';
 import { type Reading, readingsOf } from './patch-text.js';
-import { isUnder, within } from './paths.js';
 import type { Prepared } from './prepare.js';
 
 export interface AppliedPatch {

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import iconv from 'iconv-lite';
+import { within } from '../workspace/paths.js';
 import { UserError } from '../workspace/user-error.js';
-import { realPathOf, within } from './paths.js';
+import { realPathOf } from './paths.js';
 
 /** One way to read a patch. The text holds one Latin-1 character a byte. */
 export interface Reading {

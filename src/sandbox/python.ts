@@ -1,11 +1,12 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { isEnvironment } from '../runners/interpreter.js';
 import { installedPath } from '../workspace/installation.js';
+import { within } from '../workspace/paths.js';
 import { runProcess } from '../workspace/process.js';
 import { UserError } from '../workspace/user-error.js';
 import type { Copy } from './copy.js';
 import { venvPython } from './inventory.js';
-import { realPathOf, within } from './paths.js';
+import { realPathOf } from './paths.js';
 
 /** A virtual environment of the sandbox's own, which borrows the packages of a real interpreter. */
 export interface PythonOverlay {
@@ -70,8 +71,6 @@ async function makeOverlay(
 
 /** The virtual or conda environment of an interpreter. Conda on Windows keeps it at the top. */
 function environmentOf(python: string): string | undefined {
-  const isEnvironment = (folder: string): boolean =>
-    ['pyvenv.cfg', 'conda-meta'].some((mark) => fs.existsSync(path.join(folder, mark)));
   const found = [path.dirname(python), path.dirname(path.dirname(python))].find(isEnvironment);
   return found && realPathOf(found);
 }

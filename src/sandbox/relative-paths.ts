@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { TestRun } from '../runners/test-run.js';
-import { escapeRegExp } from './paths.js';
+import { escapeRegExp } from '../workspace/text.js';
 
 /** Takes the copy's place out of a text, so that it reads the same in every sandbox and names the user's own files. */
 export function relativeText(copyRoot: string, text: string): string {

@@ -1,16 +1,23 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { planTests } from '../runners/plan.js';
-import { countTests, type Evidence, isGreen, type TestCounts } from '../runners/test-run.js';
-import type { TestResult, TestRun } from '../runners/test-run.js';
+import {
+  countTests,
+  type Evidence,
+  isGreen,
+  type TestCounts,
+  type TestResult,
+  type TestRun,
+} from '../runners/test-run.js';
 import { loadConfig } from '../workspace/config.js';
 import type { Overlay } from '../workspace/file-change.js';
 import { findRoot } from '../workspace/git.js';
+import { within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import { inMegabytes, limits } from './limits.js';
 import { type AppliedPatch, applyPatch } from './patch-file.js';
-import { realPathOf, within } from './paths.js';
+import { realPathOf } from './paths.js';
 import { type RunLimits, Sandbox } from './sandbox.js';
 
 export const defaultTestTimeoutMs = 600_000;

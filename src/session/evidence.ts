@@ -1,13 +1,13 @@
-import { escapeRegExp } from '../workspace/config-layout.js';
+import { escapeRegExp } from '../workspace/text.js';
 import { commitClaimsOf, type CommitClaim } from './claims/commits.js';
 import { fileClaimsOf, type FileClaim } from './claims/files.js';
 import { statementsOf, type Claim, type Statement } from './claims/statements.js';
 import { testClaimOf } from './claims/tests.js';
+import { once } from './deferred.js';
 import { mayHideCommits, readLog, type Commit } from './history.js';
 import type { Entry } from './journal/entry.js';
 import { textAt, type Timeline } from './journal/timeline.js';
 import type { Project } from './project.js';
-import { once } from './records.js';
 import type { Place } from './report.js';
 
 /** One entry, what it claims, and the history that it is held against. */

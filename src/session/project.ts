@@ -2,9 +2,9 @@ import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { layoutOf, type Layout } from '../workspace/config-layout.js';
 import { openRepository, type GitReader } from '../workspace/git-reader.js';
 import { readStatus, type Status } from '../workspace/git-status.js';
+import { once, started } from './deferred.js';
 import { readLog, type Commit } from './history.js';
 import { fieldFinder, type FieldFinder } from './journal/fields.js';
-import { once } from './records.js';
 
 export interface JournalCommit extends Commit {
   /** How many later commits touch the journal. */
@@ -46,10 +46,4 @@ export async function openProject(folder: string): Promise<Project> {
     status,
     journalCommits: [recent, all],
   };
-}
-
-/** A promise that may fail before anything waits for it. */
-export function started<Value>(promise: Promise<Value>): Promise<Value> {
-  promise.catch(() => undefined);
-  return promise;
 }

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
-import { decodeText } from '../workspace/config.js';
+import { decodeText } from '../workspace/text.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 
 export const limits = {
@@ -62,10 +62,4 @@ export function isGuide(path: string): boolean {
 
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
-}
-
-/** Computes at the first call, and only then. */
-export function once<Value>(compute: () => Value): () => Value {
-  let held: { value: Value } | undefined;
-  return () => (held ??= { value: compute() }).value;
 }

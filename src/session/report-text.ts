@@ -36,14 +36,14 @@ export function describeResult(report: Report): string {
   return `❌ Loop open: ${count}: ${names.join(', ')}${scope}`;
 }
 
-/** The checks that keep the loop open. With no failure, that is --strict's warnings. */
-export function openChecks({ closed, checks }: Report): CheckResult[] {
-  const failed = checks.filter((check) => check.status === 'fail');
-  return closed || failed.length > 0 ? failed : checks.filter((check) => check.status === 'warn');
-}
-
 /** Text from a journal or a file name must not move a terminal's cursor, or pose as a line of the report. */
 export function oneLine(text: string): string {
   // eslint-disable-next-line no-control-regex
   return text.replace(/[\x00-\x1f\x7f-\x9f\u2028\u2029]+/g, ' ');
+}
+
+/** The checks that keep the loop open. With no failure, that is --strict's warnings. */
+function openChecks({ closed, checks }: Report): CheckResult[] {
+  const failed = checks.filter((check) => check.status === 'fail');
+  return closed || failed.length > 0 ? failed : checks.filter((check) => check.status === 'warn');
 }

@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { encodingOf } from '../workspace/config.js';
+import { encodingOf } from '../workspace/text.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import { limits } from './records.js';
 

@@ -1,4 +1,5 @@
 import type { ProjectConfig } from './config.js';
+import { escapeRegExp } from './text.js';
 
 /** Where a project keeps the records of its work. It follows from names alone, so a new file never shifts it. */
 export interface Layout {
@@ -35,9 +36,9 @@ export function layoutOf(config: ProjectConfig): Layout {
   const journals = config.journal ?? usualJournals;
   const taskFolders = config.tasks ?? usualTaskFolders;
   const handoff = config.handoff ?? 'HANDOFF.md';
-  const inJournal = within(journals);
-  const inTasks = within(taskFolders);
-  const inAny = within([...journals, ...taskFolders, handoff]);
+  const inJournal = patternOf(journals);
+  const inTasks = patternOf(taskFolders);
+  const inAny = patternOf([...journals, ...taskFolders, handoff]);
   const isJournalFile = (path: string): boolean =>
     inJournal.test(path) && (markdownName.test(path) || datedAttachment.test(path) || journals.includes(path));
   const isTaskFile = (path: string): boolean => inTasks.test(path) && markdownName.test(path);
@@ -51,10 +52,6 @@ export function layoutOf(config: ProjectConfig): Layout {
   };
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-}
-
-function within(places: string[]): RegExp {
+function patternOf(places: string[]): RegExp {
   return places.length === 0 ? /(?!)/ : new RegExp(`^(?:${places.map(escapeRegExp).join('|')})(?:/|$)`);
 }

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { decodeText } from './text.js';
 import { codeOf, messageOf, UserError } from './user-error.js';
 
 export const configName = '.closed-loop.json';
@@ -53,18 +54,6 @@ export async function loadConfig(root: string): Promise<ProjectConfig> {
   if (!bytes) return {};
   const { parseConfig } = await import('./config-parser.js');
   return parseConfig(decodeText(bytes));
-}
-
-/** UTF-8, or UTF-16 by its byte order mark or its zero bytes. The mark is dropped. */
-export function decodeText(bytes: Buffer): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
-}
-
-export function encodingOf(bytes: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return 'utf-8';
 }
 
 function readConfig(file: string): Buffer | undefined {

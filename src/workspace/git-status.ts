@@ -7,8 +7,6 @@ export interface StatusEntry {
   rawPath: string;
   /** git's two letters, for the index and the working tree: `.` is unchanged, `??` untracked. */
   code: string;
-  /** The mode in the working tree, where git reports one. */
-  mode?: string;
   /** The blob in the index, for an ordinary tracked file. */
   indexId?: string;
 }
@@ -39,8 +37,8 @@ export async function readStatus(repository: GitReader): Promise<Status> {
       status.entries.push({ path: fromRawPath(rawPath), rawPath, ...facts });
     };
     if (fields[0] === '?') add(1, { code: '??' });
-    else if (fields[0] === '1') add(8, { code: fields[1] ?? '', mode: fields[5], indexId: fields[7] });
-    else if (fields[0] === 'u') add(10, { code: 'UU', mode: fields[6] });
+    else if (fields[0] === '1') add(8, { code: fields[1] ?? '', indexId: fields[7] });
+    else if (fields[0] === 'u') add(10, { code: 'UU' });
     else if (fields[1] === 'branch.oid' && fields[2] !== '(initial)') status.head = fields[2];
   }
   return status;

@@ -22,17 +22,6 @@ export function cached(key: string[], install: (folder: string) => void) {
   return fs.realpathSync(folder);
 }
 
-/** The `node_modules` of a real `npm install` of `specs`, such as `jest@30`. */
-export function nodePackages(...specs: string[]) {
-  const folder = cached(specs, (draft) => {
-    fs.writeFileSync(path.join(draft, 'package.json'), '{}');
-    execFileSync('npm', ['install', '--silent', '--no-audit', '--no-fund', '--no-package-lock', ...specs], {
-      cwd: draft,
-    });
-  });
-  return path.join(folder, 'node_modules');
-}
-
 /** Gives `root` a real `node_modules` folder with `specs` installed. */
 export function installNodePackages(root: string, ...specs: string[]) {
   // Hard links are many times quicker than copies. They fail across file systems.
@@ -55,4 +44,15 @@ export function pythonPackages(...specs: string[]) {
 /** The folder to put on PATH for `uv` or `pnpm`. */
 export function toolFolder(tool: 'uv' | 'pnpm') {
   return tool === 'uv' ? path.join(pythonPackages('uv'), 'bin') : path.join(nodePackages('pnpm@10'), '.bin');
+}
+
+/** The `node_modules` of a real `npm install` of `specs`, such as `jest@30`. */
+function nodePackages(...specs: string[]) {
+  const folder = cached(specs, (draft) => {
+    fs.writeFileSync(path.join(draft, 'package.json'), '{}');
+    execFileSync('npm', ['install', '--silent', '--no-audit', '--no-fund', '--no-package-lock', ...specs], {
+      cwd: draft,
+    });
+  });
+  return path.join(folder, 'node_modules');
 }

@@ -14,7 +14,6 @@ module.exports = class Reporter {
       'watch',
       'watchAll',
       'watchman',
-
       'testLocationInResults',
       'u',
       'updateSnapshot',

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { splitAtNul } from '../../workspace/git-reader.js';
 import type { FileClaim } from '../claims/files.js';
+import { once } from '../deferred.js';
 import { maxWindow, type Evidence } from '../evidence.js';
 import { isMarkedAsSquash, readLog, short, type Commit } from '../history.js';
-import { baseName, once } from '../records.js';
+import { baseName } from '../records.js';
 import { skip, verdictOf, type Finding, type Verdict } from '../report.js';
 
 export async function checkFiles(evidence: Evidence): Promise<Verdict> {

@@ -8,7 +8,8 @@ import {
   type JSONPath,
   type Node,
 } from 'jsonc-parser';
-import { lineAt, parseJson } from '../../workspace/config-parser.js';
+import { parseJson } from '../../workspace/json.js';
+import { lineAt } from '../../workspace/text.js';
 import { UserError } from '../../workspace/user-error.js';
 import { isOurCommand, type Agent } from './agents.js';
 

@@ -78,7 +78,7 @@ export async function parseEntry(source: EntrySource, text: string, findField: F
 }
 
 /** The field that a block stands under. */
-export function fieldOf(entry: Entry, block: Block): FieldName | undefined {
+function fieldOf(entry: Entry, block: Block): FieldName | undefined {
   const parent = block.parents.findLast((each) => entry.named.has(each));
   return parent && entry.named.get(parent);
 }

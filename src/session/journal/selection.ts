@@ -1,0 +1,42 @@
+import { UserError } from '../../workspace/user-error.js';
+import { baseName } from '../records.js';
+import type { EntrySource } from './entry.js';
+import type { Journal } from './journal.js';
+
+const maxCandidates = 20;
+
+/** By its id, else by its file, date or heading, else by a part of those. */
+export function selectEntry({ entries }: Journal, wanted: string): EntrySource {
+  const words = (text: string): string =>
+    ` ${text
+      .toLowerCase()
+      .replace(/\.md$/, '')
+      .replace(/[^a-z\d\u00c0-\uffff]+|[—–]/g, ' ')
+      .replace(/ +/g, ' ')
+      .trim()} `;
+  const query = words(wanted);
+  const nameOf = (entry: EntrySource): string => (entry.part ? `${entry.path}:${entry.line}` : entry.path);
+  const ways: ((entry: EntrySource) => boolean)[] = [
+    (entry) => words(entry.id) === query || words(nameOf(entry)) === query,
+    (entry) => words(baseName(entry.path)) === query || words(entry.part?.heading ?? '') === query,
+    (entry) =>
+      words(`${entry.path} ${entry.part?.heading ?? ''}`).includes(query) ||
+      words(`${entry.date} ${entry.id}`) === query,
+  ];
+  let matches: EntrySource[] = [];
+  for (const way of ways) if (matches.length === 0 && query.trim()) matches = entries.filter(way);
+  if (matches[0] && matches.length === 1) return matches[0];
+  if (entries.length === 0)
+    throw new UserError(
+      `There is no entry "${wanted}": no journal was found. Leave out --session-id.`,
+      'unknown-entry',
+    );
+  const candidates = matches.length > 0 ? matches : entries;
+  const lines = candidates.slice(0, maxCandidates).map((entry) => `  ${entry.id}  ${nameOf(entry)}`);
+  if (candidates.length > maxCandidates) lines.push(`  and ${candidates.length - maxCandidates} older`);
+  const problem = matches.length > 0 ? `"${wanted}" fits ${matches.length} entries` : `No entry has the id "${wanted}"`;
+  throw new UserError(
+    [`${problem}. Give one of these ids or paths:`, ...lines].join('\n'),
+    matches.length > 0 ? 'ambiguous-entry' : 'unknown-entry',
+  );
+}
