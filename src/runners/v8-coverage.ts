@@ -12,6 +12,7 @@ export function readV8Coverage(folder: string, maps: SourceMaps): ExecutedLines 
   const executed: ExecutedLines = new Map();
   for (const name of existsSync(folder) ? readdirSync(folder) : []) {
     const dump = readDump(path.join(folder, name));
+    if (dump?.result?.some(({ url }) => rewritingRunner.test(url))) continue;
     for (const script of dump?.result ?? []) {
       const file = script.url.startsWith('file:') ? fileURLToPath(script.url) : script.source && script.url;
       const relative = file && relativeTo(maps.root, file);
@@ -46,6 +47,9 @@ interface Dump {
 }
 
 type HasRun = (line: number, column: number) => boolean;
+
+// In such a process, Node's offsets are those of rewritten code.
+const rewritingRunner = /\/node_modules\/(jest-runtime|vitest)\//;
 
 const largestDumpBytes = 50_000_000;
 

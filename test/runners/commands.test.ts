@@ -290,3 +290,29 @@ describe('the shape of a suite', () => {
     assert.deepEqual(statuses(await project.run({ only, changes })), { 'src/lib.rs::fee (doc)': 'passed' });
   });
 });
+
+describe('a program that a test starts', () => {
+  afterEach(closeProjects);
+  for (const runner of ['jest', 'vitest']) {
+    it(`has its executed lines under ${runner}, beside the test's own`, async () => {
+      const { install } = fixtures.find((fixture) => fixture.runner === runner)!;
+      const branches = 'if (process.argv.length > 0)\n  console.log(1);\nelse\n  console.log(2);\n';
+      const load = runner === 'jest' ? "require('./own.js');" : "import './own.js';";
+      const test = `${load} test('a', () => { require('node:child_process').execFileSync('node', ['cli.cjs']); });`;
+      const files = {
+        'package.json': '{}',
+        'cli.cjs': branches,
+        'own.js': branches,
+        'a.test.js': test,
+        'b.test.js': test,
+      };
+      const command = `npx ${runner} ${runner === 'jest' ? '--maxWorkers=2' : 'run --globals'}`;
+      const run = await (await openProject(files, { install, command })).run({ coverage: true });
+      assert.ok(isGreen(run), run.output);
+      for (const file of ['cli.cjs', 'own.js']) {
+        const lines = run.executed?.all.get(file);
+        assert.deepEqual([lines?.has(2), lines?.has(4)], [true, false], file);
+      }
+    });
+  }
+});

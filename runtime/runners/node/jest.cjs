@@ -8,8 +8,6 @@ const coverageFolder = request && path.join(request.folder, 'jest-coverage');
 /** jest loads this module as a reporter. */
 module.exports = class Reporter {
   static attach() {
-    // jest wraps each module, which shifts the offsets that Node would record.
-    delete process.env.NODE_V8_COVERAGE;
     const switches = [
       'watch',
       'watchAll',

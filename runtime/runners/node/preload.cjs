@@ -1,5 +1,6 @@
 // Every Node.js of the test command loads this file. It attaches to the process that turns out to be a runner.
 const { existsSync, realpathSync } = require('node:fs');
+const path = require('node:path');
 const { isMainThread } = require('node:worker_threads');
 const { request } = require('./report.cjs');
 
@@ -8,7 +9,13 @@ if (request && isMainThread) {
   const program = (existsSync(script) ? realpathSync(script) : script).replaceAll('\\', '/');
   if (process.env.NODE_TEST_CONTEXT) require('./node-test-file.cjs');
   else if (/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)(\.js)?$/.test(program))
-    require('./jest.cjs').attach();
-  else if (/\/vitest\/vitest\.mjs$/.test(program)) require('./vitest.cjs').attach();
+    attachRewriting(require('./jest.cjs'));
+  else if (/\/vitest\/vitest\.mjs$/.test(program)) attachRewriting(require('./vitest.cjs'));
   else require('./mocha.cjs').attach(program);
+}
+
+/** A runner that rewrites code counts its own lines. Node counts those of a program that a test starts. */
+function attachRewriting(runner) {
+  if (request.coverage) process.env.NODE_V8_COVERAGE = path.join(request.folder, 'v8');
+  runner.attach();
 }

@@ -7,7 +7,6 @@ module.exports = { attach };
 function attach() {
   // vitest runs code that it has rewritten, which only vitest-coverage.mjs can lead back to the source.
   const coverageFolder = path.join(request.folder, 'v8');
-  delete process.env.NODE_V8_COVERAGE;
   if (/^(watch|dev)$/.test(process.argv[2] ?? '')) process.argv[2] = 'run';
   const switches = ['-w', '--watch', '--run', '--allowOnly', '--ui', '--open', '-u', '--update'];
   const valued = ['--bail'];
