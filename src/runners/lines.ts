@@ -1,5 +1,3 @@
-import { bounded, BoundedText } from './bounded-text.js';
-
 /** Turns chunks of output into lines, each stream by itself. An endless line loses its end. */
 export function splitLines(onLine: (line: string) => void): { write(text: string, stream: string): void; end(): void } {
   const pending = new Map<string, string>();
