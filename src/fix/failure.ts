@@ -52,7 +52,7 @@ export async function readFailures(
 /** The lines that say what went wrong, within `maxChars`, free of what differs from run to run. */
 export function condense(text: string, maxChars: number): string {
   const noise =
-    /node:internal|\(node:|node_modules|site-packages|<anonymous>\)?$|^\s*([~^_=⎯-]+ ?)*$|RUST_BACKTRACE|^\s*(generatedMessage|code|operator|diff|duration_ms|failureType):|^\s*(Error Trace|Test):\s/;
+    /node:internal|\(node:|node_modules|site-packages|<anonymous>[:\d]*\)?$|^\s*([~^_=⎯-]+ ?)*$|RUST_BACKTRACE|^\s*(generatedMessage|code|operator|diff|duration_ms|failureType):|^\s*(Error Trace|Test):\s|^E\s*(Use -v .*)?$|^\s*throw err;/;
   const all = text
     .split('\n')
     .map((line) =>

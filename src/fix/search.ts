@@ -8,10 +8,10 @@ import { readFailures } from './failure.js';
 import { Findings } from './findings.js';
 import type { Problem } from './problem.js';
 import { MeteredModel } from './propose/metered-model.js';
-import type { Batch, Brief } from './propose/proposer.js';
+import type { Batch, Brief, Turn } from './propose/proposer.js';
 import { proposers } from './propose/proposers.js';
-
 import type { ProposerName } from './request.js';
+import { Schedule } from './schedule.js';
 
 /** Once a patch has passed that may only fit the tests, the search goes on this much longer. */
 const secondLook = { batches: 4, ms: 45_000 };
@@ -24,11 +24,18 @@ export async function search(problem: Problem, model: Promise<Model | UserError>
   const findings = new Findings(run.request.seenPatches ?? []);
   const searching = new Search(problem, findings, model);
   let footing: Footing | undefined = { codebase, run: judge.baseline.run, red: judge.baseline.targets, failures };
-  while (footing) footing = await searching.from(footing);
+  try {
+    while (footing) footing = await searching.from(footing);
+  } finally {
+    searching.clock.abort();
+  }
   return findings;
 }
 
 class Search {
+  /** Ends the budget, and with it any reply that is still being written. */
+  readonly clock = new AbortController();
+  private readonly schedule = new Schedule(() => this.metered?.callsLeft ?? this.maxCalls);
   private budget: { deadline: number; signal: AbortSignal } | undefined;
   private metered: MeteredModel | undefined;
   /** `rewrite` alone can make a larger change, so no patch ends the search before its first turn. */
@@ -45,17 +52,18 @@ class Search {
 
   /** Gives the next footing where a partial patch is worth building on. */
   async from(footing: Footing): Promise<Footing | undefined> {
-    const { findings, problem } = this;
+    const { findings, problem, schedule } = this;
     const briefing = await prepareBrief(problem, footing);
     const { signal } = this.startBudget();
     const attempts = new Attempts(problem, footing, briefing, findings, signal);
     const kept = findings.partial;
-    const turns = this.chosen.map(([name]) => ({ name, next: this.batchesOf(name, briefing.brief) }));
+    const batches = new Map(this.chosen.map(([name]) => [name, this.batchesOf(name, briefing.brief)]));
 
-    for (let turn = turns.shift(); turn && !this.isOver(briefing.brief); turn = turns.shift()) {
-      const hadDrafts = await this.work(turn.name, await turn.next(), attempts, briefing.brief);
-      if (hadDrafts) turns.push(turn);
-      if (turn.name === 'rewrite') this.owesRewrite = false;
+    schedule.open([...batches.keys()]);
+    for (let next = schedule.take(); next && !this.isOver(briefing.brief); next = schedule.take()) {
+      const { name, turn } = next;
+      if (await this.work(name, await batches.get(name)?.(turn), attempts, briefing.brief)) schedule.requeue(name);
+      if (name === 'rewrite') this.owesRewrite = false;
       // The model gets its turn on the untouched code first: a partial patch from a template may be luck.
       if (findings.partial !== kept && !this.owesRewrite && findings.proposals.length === 0) break;
     }
@@ -74,8 +82,12 @@ class Search {
     let drafts = 0;
     try {
       if (batch) announce();
+      let askedAt = Date.now();
       for (let step = await batch?.next(); step && !step.done; drafts++) {
+        const draftedAt = Date.now();
         const fate = await attempts.make(name, step.value);
+        this.schedule.charge(name, { draftMs: draftedAt - askedAt, testMs: Date.now() - draftedAt }, fate?.result);
+        askedAt = Date.now();
         if (!fate || this.mustStop(brief) || this.findings.hasSoundFix) return true;
         if (name === 'retype' && !step.value.minor) announce();
         step = await batch?.next(fate);
@@ -103,13 +115,13 @@ class Search {
     );
   }
 
-  private batchesOf(name: ProposerName, brief: Brief): () => Promise<Batch | undefined> {
+  private batchesOf(name: ProposerName, brief: Brief): (turn: Turn) => Promise<Batch | undefined> {
     const proposer = this.chosen.find(([other]) => other === name)?.[1];
     let next = proposer?.needsModel === false ? proposer.start(brief) : undefined;
-    return async () => {
-      if (!proposer?.needsModel) return next?.();
+    return async (turn) => {
+      if (!proposer?.needsModel) return next?.(turn);
       const model = await this.awaitModel();
-      return model && (next ??= proposer.start(brief, model))();
+      return model && (next ??= proposer.start(brief, model))(turn);
     };
   }
 
@@ -124,7 +136,7 @@ class Search {
     else if (model) {
       const allowance = {
         ...budget,
-        maxCalls: request.maxCalls ?? defaults.maxCalls,
+        maxCalls: this.maxCalls,
         seed: request.seed ?? defaults.seed,
       };
       this.metered = new MeteredModel(model, allowance, (event) => front.report(event));
@@ -143,7 +155,7 @@ class Search {
     if (this.budget) return this.budget;
     const { request, front } = this.problem.run;
     const limitMs = Math.min(request.timeLimitMs ?? defaults.timeLimitMs, 2 ** 31 - 1);
-    const clock = new AbortController();
+    const { clock } = this;
     setTimeout(() => clock.abort(), limitMs).unref();
     const signal = AbortSignal.any([front.cancel, clock.signal, ...(front.stopSearch ? [front.stopSearch] : [])]);
     return (this.budget = { deadline: Date.now() + limitMs, signal });
@@ -155,6 +167,10 @@ class Search {
     const codebase = this.problem.codebase.keeping(candidate.texts);
     const failures = await readFailures(codebase, verdict.run, verdict.red, this.problem.protection.isTest);
     return { codebase, run: verdict.run, red: verdict.red, failures };
+  }
+
+  private get maxCalls(): number {
+    return this.problem.run.request.maxCalls ?? defaults.maxCalls;
   }
 
   private get chosen(): typeof proposers {

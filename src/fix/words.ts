@@ -16,3 +16,8 @@ export function similarity(one: string, other: string): number {
   const [ones, others] = [new Set(one.match(/\w+/g)), new Set(other.match(/\w+/g))];
   return (2 * [...ones].filter((word) => others.has(word)).length) / (ones.size + others.size || 1);
 }
+
+/** For comparing code whatever its spacing. */
+export function squeeze(text: string): string {
+  return text.replace(/\s+/g, '');
+}

@@ -73,6 +73,18 @@ export async function factsOf(host: string, name: string, signal?: AbortSignal):
   };
 }
 
+/** Whether the model is loaded, and all of it into a GPU's memory. */
+export async function isOnGpu(host: string, name: string, signal?: AbortSignal): Promise<boolean> {
+  const { models } = fieldsOf(await ask(host, signal, (client) => client.ps()));
+  const loaded = (Array.isArray(models) ? models : []).map(fieldsOf).find((model) => isSameModel(String(model.name), name));
+  return Number(loaded?.size_vram) >= Number(loaded?.size);
+}
+
+export function isSameModel(one: string, other: string): boolean {
+  const fullName = (name: string): string => (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
+  return fullName(one) === fullName(other);
+}
+
 export async function serverVersion(host: string, signal?: AbortSignal): Promise<string | undefined> {
   return textOf(fieldsOf(await ask(host, signal, (client) => client.version())).version);
 }

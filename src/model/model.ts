@@ -7,10 +7,12 @@ export interface Model {
   readonly contextTokens: number;
   /** Running totals. The server counts only replies that it finishes, so the others are estimated. */
   readonly use: { calls: number; promptTokens: number; outputTokens: number };
+  /** Known once it is loaded. Otherwise it needs every core, and anything that runs beside it slows it many times over. */
+  readonly runsOnGpu: boolean;
   /** Never rejects: a fault that matters comes back with the first request. */
   preload(signal: AbortSignal): Promise<void>;
   chat(messages: Message[], options: ReplyOptions): Promise<Reply>;
-  /** Continues `prompt` with no chat template. `suffix` is the text after the gap, for a model that can use it. */
+  /** Continues `prompt` with no chat template, and gives the reply's forks. `suffix` is the text after the gap, for a model that can use it. */
   complete(prompt: string, options: ReplyOptions & { suffix?: string }): Promise<Reply>;
 }
 
@@ -35,4 +37,15 @@ export interface Reply {
   ending: 'complete' | 'cut-short' | 'broken' | 'too-long' | 'aborted';
   /** The answer without reasoning. Unless the reply is complete, it is fit only for the log. */
   text: string;
+  /** Empty for a chat, and from a server before 0.12.11. */
+  forks: Fork[];
+}
+
+/** A token that the model weighed and did not write. */
+export interface Fork {
+  /** The reply up to that point. */
+  before: string;
+  token: string;
+  /** From 0 to 1. */
+  chance: number;
 }

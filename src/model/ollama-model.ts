@@ -2,8 +2,8 @@ import type { ChatResponse, GenerateResponse, Ollama, Options } from 'ollama/bro
 import { messageOf, UserError } from '../workspace/user-error.js';
 import { openClient, serverFault, StatusError } from './client.js';
 import { withoutCredentials } from './host.js';
-import type { ModelFacts } from './installed.js';
-import type { Message, Model, Reply, ReplyOptions } from './model.js';
+import { isOnGpu, type ModelFacts } from './installed.js';
+import type { Fork, Message, Model, Reply, ReplyOptions } from './model.js';
 import { stripReasoning } from './reasoning.js';
 
 type Chunk = Partial<ChatResponse & GenerateResponse>;
@@ -19,11 +19,13 @@ interface Exchange {
 const wantedContextTokens = 8192;
 /** For a model whose reasoning cannot be switched off, and is paid from the reply's tokens. */
 const reasoningTokens = 1024;
+const tokensWeighed = 5;
 
 export class OllamaModel implements Model {
   readonly host: string;
   readonly contextTokens: number;
   readonly use = { calls: 0, promptTokens: 0, outputTokens: 0 };
+  runsOnGpu = false;
   private readonly alwaysReasons: boolean;
   private charactersPerToken = 3.5;
 
@@ -43,6 +45,7 @@ export class OllamaModel implements Model {
       const client = openClient(this.url, AbortSignal.any([signal, finished.signal]));
       const stream = await client.chat({ ...this.request({}), messages: [] });
       await stream[Symbol.asyncIterator]().next();
+      this.runsOnGpu = await isOnGpu(this.url, this.name, signal);
     } catch {
       // The first real request meets the same fault, at a point where it can be reported.
     } finally {
@@ -68,7 +71,7 @@ export class OllamaModel implements Model {
     return this.exchange({
       promptLength: prompt.length + suffix.length,
       options,
-      send: (client) => client.generate({ ...this.request(sampling(options)), ...form, prompt }),
+      send: (client) => client.generate({ ...this.request(sampling(options)), ...form, prompt, logprobs: true, top_logprobs: tokensWeighed }),
       answerOf: (text) => text,
     });
   }
@@ -80,18 +83,21 @@ export class OllamaModel implements Model {
   }
 
   private async exchange({ promptLength, options, send, answerOf }: Exchange): Promise<Reply> {
-    if (options.signal.aborted) return { ending: 'aborted', text: '' };
+    if (options.signal.aborted) return { ending: 'aborted', text: '', forks: [] };
     const finished = new AbortController();
     const seen = { text: '', chunks: 0, length: 0 };
+    const forks: Fork[] = [];
     let last: Chunk | undefined;
     const reply = (ending: Reply['ending']): Reply => ({
       ending,
       text: beforeStop(answerOf(seen.text, true), options.stop),
+      forks,
     });
     this.use.calls++;
     try {
       for await (const chunk of await send(openClient(this.url, AbortSignal.any([options.signal, finished.signal])))) {
         const piece = chunk.message?.content ?? chunk.response ?? '';
+        forks.push(...forksIn(chunk, seen.text));
         seen.text += piece;
         seen.length += piece.length + (chunk.message?.thinking ?? chunk.thinking ?? '').length;
         if (chunk.done) last = chunk;
@@ -143,6 +149,16 @@ export function missingModel(host: string, name: string): UserError {
 function sampling({ maxTokens, temperature, seed, stop }: ReplyOptions): Partial<Options> {
   // Repair is mostly copying, which a penalty on repeats works against. An empty `stop` would drop the model's own.
   return { num_predict: maxTokens, temperature, seed, repeat_penalty: 1, ...(stop?.length ? { stop } : {}) };
+}
+
+function forksIn({ logprobs }: Chunk, textSoFar: string): Fork[] {
+  const forks: Fork[] = [];
+  let before = textSoFar;
+  for (const { token: written, top_logprobs: weighed = [] } of logprobs ?? []) {
+    for (const { token, logprob } of weighed) if (token !== written) forks.push({ before, token, chance: Math.exp(logprob) });
+    before += written;
+  }
+  return forks;
 }
 
 function beforeStop(text: string, stops: string[] = []): string {

@@ -1,7 +1,7 @@
 import { UserError } from '../workspace/user-error.js';
 import { defaultModel, memoryAt, rankModels } from './choice.js';
 import { resolveHost, withoutCredentials } from './host.js';
-import { cloudRefusal, factsOf, isCloudName, listAll, unknownFacts, usableModels } from './installed.js';
+import { cloudRefusal, factsOf, isCloudName, isSameModel, listAll, unknownFacts, usableModels } from './installed.js';
 import type { Model } from './model.js';
 import { missingModel, OllamaModel } from './ollama-model.js';
 
@@ -13,7 +13,7 @@ export async function connectModel(options: { host?: string; model?: string; sig
   const name = options.model?.trim() || (await bestInstalled(host, signal));
   if (isCloudName(name)) throw cloudRefusal(name);
 
-  const listed = (await listAll(host, signal)).find((model) => fullName(model.name) === fullName(name));
+  const listed = (await listAll(host, signal)).find((model) => isSameModel(model.name, name));
   if (listed?.remote) throw cloudRefusal(name);
   const facts = (await factsOf(host, name, signal)) ?? (listed && unknownFacts);
   if (!facts) throw missingModel(host, name);
@@ -31,8 +31,4 @@ async function bestInstalled(host: string, signal?: AbortSignal): Promise<string
     `Ollama at ${withoutCredentials(host)} has no models that write text locally. Get one with "ollama pull ${defaultModel(memoryAt(host)).name}".`,
     'no-models',
   );
-}
-
-function fullName(name: string): string {
-  return (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
 }

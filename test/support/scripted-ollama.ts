@@ -24,6 +24,8 @@ export type ScriptedReply =
   | string
   | {
       chunks?: string[];
+      /** By chunk, the other tokens that the model weighed, with their chances. */
+      weighed?: Record<string, number>[];
       /** Before the first byte. */
       delayMs?: number;
       /** What follows the chunks: a last chunk with that reason, none, silence, a reset, or the chunks for ever. */
@@ -44,6 +46,7 @@ export interface ScriptedModel {
   architecture?: string;
   contextLength?: number;
   remoteHost?: string;
+  onGpu?: boolean;
 }
 
 export interface ScriptedOllamaOptions {
@@ -69,6 +72,7 @@ export async function startScriptedOllama(options: ScriptedOllamaOptions = {}) {
     if (options.routes?.[path]) return options.routes[path](response);
     if (path === '/api/version') return sendJson(response, 200, { version: '0.24.0' });
     if (path === '/api/tags') return sendJson(response, 200, { models: models.map(listing) });
+    if (path === '/api/ps') return sendJson(response, 200, { models: models.map(loaded) });
     if (path === '/api/pull') return pull(response, options, () => models.push({ name: String(body.name) }));
     const model = models.find(({ name }) => name === body.model || name === `${body.model}:latest`);
     if (!model) return sendJson(response, 404, { error: `model '${body.model}' not found` });
@@ -124,7 +128,10 @@ async function stream(response: http.ServerResponse, path: string, body: Request
     }) + '\n';
   response.setHeader('content-type', 'application/x-ndjson');
   do {
-    for (const chunk of chunks) response.write(line(chunk, { done: false }));
+    chunks.forEach((token, index) => {
+      const top_logprobs = Object.entries(reply.weighed?.[index] ?? {}).map(([token, chance]) => ({ token, logprob: Math.log(chance) }));
+      response.write(line(token, { done: false, logprobs: body.logprobs && [{ token, logprob: 0, top_logprobs }] }));
+    });
     await sleep(1);
   } while (end === 'endless' && !response.destroyed);
 
@@ -148,6 +155,10 @@ async function pull(response: http.ServerResponse, options: ScriptedOllamaOption
 
 function listing({ name, size = 1e9, remoteHost }: ScriptedModel) {
   return { name, model: name, size, remote_host: remoteHost, details: { parameter_size: '1B' } };
+}
+
+function loaded({ name, size = 1e9, onGpu }: ScriptedModel) {
+  return { name, size, size_vram: onGpu ? size : 0 };
 }
 
 function description({ capabilities = ['completion'], architecture = 'llama', ...model }: ScriptedModel) {

@@ -13,6 +13,18 @@ export function withComment({ file, definition }: Place): string {
   return [...commentAbove(file, definition), indent + sourceOf(file, definition)].join('\n');
 }
 
+/** A small model types a long docstring or comment out again, so this keeps it apart from the code. */
+export function apartFromDocs({ file, definition }: Place): { docs: string; code: string } {
+  const head = indentOf(file.lines[definition.startRow] ?? '') + file.text.slice(definition.start, definition.bodyStart);
+  const body = file.text.slice(definition.bodyStart, definition.end);
+  const [whole = '', , docstring = ''] =
+    (file.language?.family === 'python' && /^r?("""|''')([^]{100,}?)\1\s+(?=\S)/.exec(body)) || [];
+  const isOneString = !/"""|'''/.test(docstring);
+  const comment = commentAbove(file, definition).map((line) => line.replace(/^\s*(\/\/+|\/?\*+\/?|#+)|\*\/\s*$/g, ''));
+  const docs = [...comment, ...(isOneString ? docstring.split('\n') : [])].map((line) => line.trim()).filter(Boolean);
+  return { docs: docs.join('\n'), code: head + body.slice(isOneString ? whole.length : 0) };
+}
+
 export function commentAbove(file: SourceFile, definition: Definition): string[] {
   if (definition.kind === 'window') return [];
   let row = definition.startRow;
@@ -26,20 +38,27 @@ export function commentAbove(file: SourceFile, definition: Definition): string[]
   return file.lines.slice(row, definition.startRow).slice(0, 30);
 }
 
-/** The test, cut down to its first line and what leads up to the failure where it is longer than `maxChars`. */
+/**
+ * The test, cut down to its first line and what leads up to the failure where it is longer than `maxChars`. The
+ * assertions beside the failing one go first.
+ */
 export function testExcerpt({ file, startRow, endRow, failing }: TestSource, maxChars: number): string {
-  const rows = (from: number, to: number): string[] =>
+  const isAside = (line: string, row: number): boolean =>
+    failing !== undefined &&
+    (row < failing.startRow || row > failing.endRow) &&
+    /^\s*(self\.)?(assert|expect|require\.)(?!\w* :?=).*[^,([{\s]\s*$/.test(line);
+  const rows = (from: number, to: number, withAsides = false): string[] =>
     file.lines
       .slice(from, to + 1)
-      .filter((line) => line.trim())
+      .filter((line, index) => line.trim() && (withAsides || !isAside(line, from + index)))
       .map((line) => line.slice(0, longestLine));
-  const fits = (lines: string[]): boolean => lines.join('\n').length <= maxChars;
-  const all = rows(startRow, endRow);
-  if (fits(all)) return all.join('\n');
+  const fits = (lines: string[], share = 1): boolean => lines.join('\n').length <= share * maxChars;
+  const all = rows(startRow, endRow, true);
+  if (fits(all, maxChars > 600 ? 1 : 0.4)) return all.join('\n');
   let [from, to] = failing ? [failing.startRow, failing.endRow] : [startRow + 1, startRow + 1];
   while (to > from && !fits(rows(from, to))) to--;
   while (from > startRow + 1 && fits(rows(from - 1, to))) from--;
-  while (to < endRow && fits(rows(from, to + 1))) to++;
+  while (!failing && to < endRow && fits(rows(from, to + 1))) to++;
   return [...(from > startRow ? rows(startRow, startRow) : []), ...rows(from, to)].join('\n');
 }
 

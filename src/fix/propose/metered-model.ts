@@ -25,6 +25,15 @@ export class MeteredModel {
     return this.allowance.signal.aborted ? 0 : this.allowance.maxCalls - this.model.use.calls;
   }
 
+  /** Whether it is known to read fast enough for a long prompt. */
+  get isQuick(): boolean {
+    return this.readTokensPerMs < Infinity ? this.affordableTokens > 3000 : this.runsOnGpu;
+  }
+
+  get runsOnGpu(): boolean {
+    return this.model.runsOnGpu;
+  }
+
   get contextTokens(): number {
     return this.model.contextTokens;
   }

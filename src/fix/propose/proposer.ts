@@ -34,7 +34,12 @@ export interface Fate {
 
 export type Batch = AsyncGenerator<Draft, void, Fate>;
 
+export interface Turn {
+  /** A proposer of many small drafts asks this after each, and ends its batch. */
+  isOver(): boolean;
+}
+
 /** Each call of the returned function gives the next batch of drafts. An empty batch means that there are no more. */
 export type Proposer =
-  | { needsModel: true; start(brief: Brief, model: MeteredModel): () => Batch }
-  | { needsModel: false; start(brief: Brief): () => Batch };
+  | { needsModel: true; start(brief: Brief, model: MeteredModel): (turn: Turn) => Batch }
+  | { needsModel: false; start(brief: Brief): (turn: Turn) => Batch };

@@ -1,14 +1,15 @@
+import { posix } from 'node:path';
 import { fenceNameOf } from '../../patch/languages.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
 import { condense, type Failure } from '../failure.js';
 import type { Place } from '../locate/suspect.js';
 import { fenced } from './code-blocks.js';
-import { definitionsUsedBy, testExcerpt, withComment } from './excerpts.js';
+import { apartFromDocs, definitionsUsedBy, testExcerpt, withComment } from './excerpts.js';
 import type { Brief, Fate } from './proposer.js';
 
 /**
  * Stable text comes first and feedback last, as the server caches only a common prefix. `detail` scales all that is
- * not the code to fix: 1 suits a slow model.
+ * not the code to fix: under 2 suits a slow model.
  */
 export async function rewritePrompt(
   brief: Brief,
@@ -20,13 +21,13 @@ export async function rewritePrompt(
   const what = places.every((place) => place.definition.kind === 'function') ? 'function' : 'piece of code';
   const task =
     places.length === 1
-      ? `The ${what} has a bug. Reply with the whole corrected ${what} in one code block`
-      : `One or more of these has a bug. For each ${what} that you change, give its file name, then all of it in a code block`;
+      ? `The ${what} has a bug. Reply only with the whole corrected ${what}, in one code block.`
+      : `One or more of these has a bug. For each ${what} that you change, give its file name, then all of it in a code block, without its docstring or comments.`;
   const sections = [
     ...failures.map((failure) => describeFailure(failure, detail)),
     ...describeCode(places, detail),
     brief.hint && `Hint: ${brief.hint.slice(0, 2000)}`,
-    `${task}, without its docstring or comments. ${brief.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
+    `${task} ${brief.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
     last && (await describeFate(brief, last, detail)),
   ];
   return sections.filter(Boolean).join('\n\n');
@@ -35,14 +36,21 @@ export async function rewritePrompt(
 function describeFailure({ name, text, test }: Failure, detail: number): string {
   const excerpt = test ? testExcerpt(test, 300 * detail) : '';
   const quoted = new Set(excerpt.split('\n').map((line) => line.trim()));
-  const unseen = text
-    .split('\n')
-    .filter((line) => !quoted.has(line.trim()))
-    .join('\n');
+  const own = test ? posix.basename(test.file.path) : undefined;
+  const isKnown = (line: string): boolean =>
+    quoted.has(line.trim()) || (own !== undefined && test?.failing !== undefined && isFrameIn(own, line));
+  const unseen = text.split('\n').filter((line, index, all) => !isKnown(line) && !(own && / in \w+$/.test(all[index - 1] ?? '') && isKnown(all[index - 1] ?? '') && /^ {2}/.test(line))).join('\n');
+  const failing = test?.failing && excerpt.includes('\n') ? test.file.lines[test.failing.startRow]?.trim() : undefined;
+  const isLast = failing === undefined || excerpt.endsWith(test?.file.lines[test.failing?.endRow ?? 0] ?? '');
   const source = test
-    ? `This test fails:\n${fenced(excerpt, fenceNameOf(test.file.path))}`
+    ? `This test fails${isLast ? '' : ` at \`${failing.slice(0, 200)}\``}:\n${fenced(excerpt, fenceNameOf(test.file.path))}`
     : `${name ? `The test "${name.slice(0, 200)}"` : 'The test run'} fails:`;
   return `${source}\n${fenced(condense(unseen, (test ? 300 : 700) * detail))}`;
+}
+
+/** A line of a stack that only points into the file. */
+function isFrameIn(name: string, line: string): boolean {
+  return line.includes(name) && /^\s*at |:\d+:( in \w+)?$/.test(line);
 }
 
 function describeCode(places: readonly Place[], detail: number): string[] {
@@ -56,9 +64,17 @@ function describeCode(places: readonly Place[], detail: number): string[] {
   const code = places.map((place) => {
     const { file, definition } = place;
     const owner = definition.symbol === definition.name ? '' : ` (${definition.symbol})`;
-    return `${file.path}${owner}:\n${fenced(withComment(place), fenceNameOf(file.path))}`;
+    const { docs, code } = detail < 2 ? apartFromDocs(place) : { docs: '', code: withComment(place) };
+    const purpose = docs && `The documentation of ${definition.symbol}:\n${leadingLines(docs, 250 * detail)}\n\n`;
+    return `${purpose}${file.path}${owner}:\n${fenced(code, fenceNameOf(file.path))}`;
   });
   return [...context, ...code];
+}
+
+/** Up to the first example, as the test is one. */
+function leadingLines(docs: string, maxChars: number): string {
+  const prose = docs.replace(/\n(>>>|(for )?examples?\b|@example)[^]*/i, '');
+  return prose.length <= maxChars ? prose : prose.slice(0, maxChars).replace(/\n.*$/, '');
 }
 
 async function describeFate(

@@ -1,12 +1,11 @@
 import type { Reply } from '../../model/model.js';
-import { isInside, type Definition } from '../../patch/outline.js';
-import { sourceOf } from '../codebase.js';
 import type { Place } from '../locate/suspect.js';
+import { squeeze } from '../words.js';
 import { parseCode, readBlocks } from './code-blocks.js';
-import { withComment } from './excerpts.js';
 import { estimateTokens, type MeteredModel } from './metered-model.js';
 import type { Batch, Brief, Draft, Fate, Proposer } from './proposer.js';
 import { readReply } from './read-reply.js';
+import { Groups, sizeOf } from './rewrite-groups.js';
 import { rewritePrompt } from './rewrite-prompt.js';
 
 /**
@@ -18,11 +17,12 @@ export const rewrite: Proposer = {
   start(brief, model) {
     const groups = new Groups(brief, model);
     let last: Fate | undefined;
-    let turn = 0;
+    let calls = 0;
     return async function* (): Batch {
-      const places = groups.next(last);
-      for (let call = 0; call < 2 && places.length > 0 && model.callsLeft > 0; call++) {
-        const draft = await ask(brief, model, places, last, Math.min(0.9, 0.2 + 0.25 * turn++));
+      for (const isFirst of [true, false]) {
+        const places = await (isFirst ? groups.next(last) : groups.again(last));
+        const temperature = Math.min(0.9, 0.2 + 0.25 * calls++);
+        const draft = places.length > 0 ? await ask(brief, model, places, last, temperature) : undefined;
         if (!draft) return;
         if (draft === tooLarge) groups.dropFirst();
         const fate = yield { ...draft, usedFeedback: last !== undefined && last.failures.length > 0 };
@@ -36,49 +36,7 @@ export const rewrite: Proposer = {
 
 const tooLarge: Draft = { rejection: { result: 'cut-short', detail: "The code does not fit the model's window" } };
 /** A fast model's explanation costs nothing, and may lead to more code. */
-const proseMs = 1_500;
-
-/** Which suspects each batch shows: the top one alone, then ever larger groups. */
-class Groups {
-  private readonly shown = new Set<Definition>();
-  private readonly dropped = new Set<Definition | undefined>();
-  private current: Place[] = [];
-  private tokens = 0;
-
-  constructor(
-    private readonly brief: Brief,
-    private readonly model: MeteredModel,
-  ) {}
-
-  dropFirst(): void {
-    this.dropped.add(this.current[0]?.definition);
-  }
-
-  next(last: Fate | undefined): Place[] {
-    // The rest of the window is for the test, the failure and the reply.
-    const most = this.model.contextTokens * 0.42;
-    const places = this.brief.suspects
-      .map(widen)
-      .filter((place) => sizeOf(place) <= most && !this.dropped.has(place.definition));
-    if (places.every((place) => this.shown.has(place.definition))) this.shown.clear();
-    // A fix may need the code that the last attempt changed as well as something new.
-    const wasChanged = ({ file, definition }: Place): boolean =>
-      places.some((place) => place.definition === definition) &&
-      last?.texts?.get(file.path)?.includes(sourceOf(file, definition)) === false;
-    const group = this.current.filter(wasChanged).slice(0, 2);
-    let room = Math.min(this.tokens, most, this.model.affordableTokens);
-    for (const [index, place] of places.filter(({ definition }) => !this.shown.has(definition)).entries()) {
-      const isHeld = group.some((other) => other.file === place.file && isInside(place.definition, other.definition));
-      if (!isHeld && index > 0 && sizeOf(place) > room) continue;
-      this.shown.add(place.definition);
-      if (isHeld) continue;
-      group.push(place);
-      room -= sizeOf(place);
-    }
-    this.tokens = Math.max(900, this.tokens * 2.5);
-    return (this.current = group);
-  }
-}
+const proseMs = 1_000;
 
 async function ask(
   brief: Brief,
@@ -88,7 +46,7 @@ async function ask(
   temperature: number,
 ): Promise<Draft | undefined> {
   let places = all;
-  let detail = last && model.affordableTokens > 3000 ? 4 : 1.5;
+  let detail = model.isQuick ? 4 : 1.5;
   while (model.callsLeft > 0) {
     const prompt = await rewritePrompt(brief, places, last, detail);
     const sizes = places.map(sizeOf).sort((a, b) => b - a);
@@ -117,8 +75,8 @@ async function askUntilComplete(
   maxTokens: number,
   temperature: number,
 ): Promise<Reply> {
-  const patience = places.length === 1 ? 60 : 240;
-  const squeezed = (text: string): string => text.replace(/\s+/g, '');
+  const patience = places.length === 1 ? 40 : 240;
+  
   let complete: { length: number; at: number } | undefined;
   let checkedAt = 0;
   // `onText` cannot wait for the parser, so each closed block is judged on the side, for a later chunk to act on.
@@ -126,8 +84,10 @@ async function askUntilComplete(
     const language = places[0]?.file.language;
     const code = (await readBlocks(text, language)).at(-1)?.code ?? '';
     const { parses, all } = await parseCode(code, language);
+    // A quotation of the bug may be followed by the fix, but not where the reply opens with it.
+    const hasNoRival = text.trimStart().startsWith('```');
     const answers = all.some((item) => item.name && places.some(({ definition }) => definition.name === item.name));
-    if (parses && answers && !squeezed(prompt).includes(squeezed(code)))
+    if (parses && answers && (hasNoRival || !squeeze(prompt).includes(squeeze(code))))
       complete = { length: text.length, at: Date.now() };
   };
   const onText = (text: string): 'enough' | undefined => {
@@ -141,17 +101,4 @@ async function askUntilComplete(
     return prose.length > patience && !prose.includes('```') ? 'enough' : undefined;
   };
   return model.chat(prompt, { maxTokens, temperature, onText });
-}
-
-/** A closure means little without the function around it, where that is short enough to show. */
-function widen({ file, definition }: Place): Place {
-  let widest = definition;
-  for (let outer = definition.parent; outer; outer = outer.parent) {
-    if (outer.kind === 'function' && outer.endRow - outer.startRow < 60) widest = outer;
-  }
-  return { file, definition: widest };
-}
-
-function sizeOf(place: Place): number {
-  return estimateTokens(withComment(place)) + 15;
 }

@@ -1,51 +1,56 @@
-import { descendants, present, withTree, type SyntaxNode } from '../../patch/syntax.js';
+import { present, withTree, type SyntaxNode } from '../../patch/syntax.js';
 import type { Suspect } from '../locate/suspect.js';
 import type { Batch, Brief, Proposer } from './proposer.js';
-import { templates, type Scope } from './rule-templates.js';
 import { suspectLines } from './suspect-lines.js';
+import { additions } from './templates/additions.js';
+import { cuts } from './templates/cuts.js';
+import { steersLoop, variablesOf } from './templates/scope.js';
+import { swaps } from './templates/swaps.js';
+import type { Scope } from './templates/template.js';
 
-interface Splice {
+/** One repair, made at one place or at several that read the same. A lower `cost` is a likelier repair. */
+interface Edit {
   suspect: Suspect;
-  start: number;
-  end: number;
-  text: string;
+  splices: { start: number; end: number; text: string }[];
   cost: number;
+  /** Equal for the same repair of the same code. */
+  key: string;
 }
 
+const templates = [...swaps, ...cuts, ...additions];
 const mostSuspects = 8;
-const mostDrafts = 400;
-const batchMs = 10_000;
+const mostDrafts = 600;
 
-/** The classic one-line repairs, with no model. A batch runs for a while, or until one passes. */
+/** The classic one-line repairs, with no model. */
 export const rules: Proposer = {
   needsModel: false,
   start(brief) {
-    let queue: Splice[] | undefined;
-    return async function* (): Batch {
-      queue ??= await planSplices(brief);
-      const deadline = Date.now() + batchMs;
-      for (let splice = queue.shift(); splice; splice = Date.now() < deadline ? queue.shift() : undefined) {
-        const { suspect, start, end, text } = splice;
-        if (!brief.suspects.includes(suspect)) continue;
-        const { path, text: old } = suspect.file;
-        yield { texts: new Map([[path, old.slice(0, start) + text + old.slice(end)]]), minor: true };
+    let queue: Edit[] | undefined;
+    return async function* (turn): Batch {
+      queue ??= await planEdits(brief);
+      for (let edit = queue.shift(); edit; edit = turn.isOver() ? undefined : queue.shift()) {
+        if (!brief.suspects.includes(edit.suspect)) continue;
+        const { path, text: old } = edit.suspect.file;
+        const edited = edit.splices.reduceRight((whole, { start, end, text }) => whole.slice(0, start) + text + whole.slice(end), old);
+        yield { texts: new Map([[path, edited]]), minor: true };
       }
     };
   },
 };
 
-async function planSplices({ suspects, protection }: Brief): Promise<Splice[]> {
-  const splices: Splice[] = [];
+async function planEdits({ suspects, protection, failures }: Brief): Promise<Edit[]> {
+  const hangs = failures.some(({ text }) => /time(d |d-|-)?out|too long|endless|infinite/i.test(text));
+  const edits: Edit[] = [];
   // Bending a test's numbers until it passes is never a repair.
   const sources = suspects.filter(({ file, definition }) => !protection.isTest(file.path) && !definition.isTest);
   for (const suspect of sources.slice(0, mostSuspects)) {
-    const behind = Math.min(4, 4 * (1 - suspect.score / (sources[0]?.score ?? 1)));
-    splices.push(...(await splicesFor(suspect)).map((splice) => ({ ...splice, cost: splice.cost + behind })));
+    const behind = Math.min(4, 6 * (1 - suspect.score / (sources[0]?.score ?? 1)));
+    edits.push(...(await editsFor(suspect, hangs)).map((edit) => ({ ...edit, cost: edit.cost + behind })));
   }
-  return splices.sort((a, b) => a.cost - b.cost).slice(0, mostDrafts);
+  return [...edits, ...atEveryCopy(edits)].sort((a, b) => a.cost - b.cost).slice(0, mostDrafts);
 }
 
-async function splicesFor(suspect: Suspect): Promise<Splice[]> {
+async function editsFor(suspect: Suspect, hangs: boolean): Promise<Edit[]> {
   const { file, definition, rows } = suspect;
   const { language } = file;
   if (!language) return [];
@@ -54,61 +59,39 @@ async function splicesFor(suspect: Suspect): Promise<Splice[]> {
   return withTree(language, file.text, (root) => {
     const top = root.descendantForIndex(definition.start, definition.end) ?? root;
     const scope: Scope = { family: language.family, variablesBefore: variablesOf(top) };
+    const isOwn = ({ startPosition, startIndex, endIndex }: SyntaxNode): boolean =>
+      own.has(startPosition.row) && startIndex >= definition.bodyStart && endIndex <= definition.end;
     return everyNode(top)
-      .filter(
-        (node) =>
-          own.has(node.startPosition.row) && node.startIndex >= definition.bodyStart && node.endIndex <= definition.end,
-      )
-      .flatMap((node) => templates.flatMap((template) => template(node, scope)))
-      .map(({ node, text, cost }) => {
-        const coldness = hottest > 0 ? 1.5 * (1 - (rows.get(node.startPosition.row) ?? 0) / hottest) : 0;
-        return {
-          suspect,
-          ...(text ? { start: node.startIndex, end: node.endIndex } : wholeLines(file.text, node)),
-          text,
-          cost: cost + coldness,
-        };
+      .filter(isOwn)
+      .flatMap((origin) => {
+        const coldness = hottest > 0 ? 1.5 * (1 - (rows.get(origin.startPosition.row) ?? 0) / hottest) : 0;
+        // Most edits to a loop's step make it endless, and each of those costs a time-out.
+        const looping = steersLoop(origin) ? (hangs ? -1 : 1.5) : 0;
+        return templates
+          .flatMap((template) => template(origin, scope))
+          .map(({ node, text, cost }) => ({
+            suspect,
+            splices: [{ ...(text ? { start: node.startIndex, end: node.endIndex } : wholeLines(file.text, node)), text }],
+            cost: cost + coldness + looping,
+            key: JSON.stringify([file.path, node.parent?.text, node.startIndex - (node.parent?.startIndex ?? 0), node.text, text]),
+          }));
       });
+  });
+}
+
+/** Copied code has its bug copied too. */
+function atEveryCopy(edits: Edit[]): Edit[] {
+  const copies = new Map<string, Edit[]>();
+  for (const edit of edits) copies.set(edit.key, [...(copies.get(edit.key) ?? []), edit]);
+  return [...copies.values()].flatMap(([first, ...others]) => {
+    if (!first || others.length === 0) return [];
+    const splices = [first, ...others].flatMap((edit) => edit.splices).sort((a, b) => a.start - b.start);
+    return [{ ...first, splices, cost: first.cost + 0.3 }];
   });
 }
 
 function everyNode(node: SyntaxNode): SyntaxNode[] {
   return [node, ...present(node.children).flatMap(everyNode)];
-}
-
-function variablesOf(top: SyntaxNode): Scope['variablesBefore'] {
-  const declared = descendants(top, ['identifier'])
-    .filter((name) => {
-      const holder = name.parent?.type.match(/^(expression|pattern)_list$|^(tuple|array)_pattern$/)
-        ? name.parent
-        : name;
-      const parent = holder.parent;
-      const binds =
-        /^(assignment|variable_declarator|short_var_declaration|var_spec|let_declaration|range_clause|for_\w+|\w*parameter\w*)$/.test(
-          parent?.type ?? '',
-        );
-      return (
-        /parameters$/.test(parent?.type ?? '') ||
-        (binds &&
-          ['left', 'name', 'pattern'].some((field) =>
-            parent?.childrenForFieldName(field).some((child) => child?.equals(holder)),
-          )) ||
-        parent?.type === 'typed_parameter'
-      );
-    })
-    .map((name) => ({
-      text: name.text,
-      at: /^for_in_clause$/.test(name.parent?.type ?? '') ? (name.parent?.parent?.startIndex ?? 0) : name.endIndex,
-    }))
-    .filter(({ text }) => !/^(self|cls|_)$/.test(text));
-  return (node) => [
-    ...new Set(
-      declared
-        .filter(({ at }) => at <= node.startIndex)
-        .map(({ text }) => text)
-        .reverse(),
-    ),
-  ];
 }
 
 /** A dropped statement takes its lines with it, where it has them to itself. */

@@ -1,20 +1,8 @@
-import type { Language } from '../../patch/languages.js';
-import { namedChildren, present, type SyntaxNode } from '../../patch/syntax.js';
+import { namedChildren, present, type SyntaxNode } from '../../../patch/syntax.js';
+import { binaryTypes, choiceTypes, numberTypes, type Repair, type Scope, type Template } from './template.js';
 
-/** `text` in place of `node`. A lower `cost` is a likelier repair. */
-export interface Repair {
-  node: SyntaxNode;
-  text: string;
-  cost: number;
-}
-
-export interface Scope {
-  family: Language['family'];
-  /** The parameters and local variables declared before a node, nearest first. */
-  variablesBefore(node: SyntaxNode): string[];
-}
-
-type Template = (node: SyntaxNode, scope: Scope) => Repair[];
+/** Repairs that put one thing in the place of another. */
+export const swaps: Template[] = [swapOperator, swapOpposite, shiftNumber, swapVariable, swapLiteral, swapOperands, swapStatements];
 
 /** Each operator's rivals, likeliest first. */
 const operatorRivals: Record<string, string> = {
@@ -80,25 +68,10 @@ const opposites = [
   ['break', 'continue'],
   ['round', 'floor'],
   ['round', 'ceil'],
+  ['sum', 'max'],
+  ['int', 'float'],
+  ['int', 'round'],
 ] as const;
-
-const binaryTypes = /^(binary_expression|binary_operator|boolean_operator|comparison_operator)$/;
-const callTypes = /^(call|call_expression|method_invocation)$/;
-const numberTypes = /^(integer|number|int_literal|integer_literal|decimal_integer_literal)$/;
-
-export const templates: Template[] = [
-  swapOperator,
-  swapOpposite,
-  shiftNumber,
-  dropOperand,
-  negate,
-  shiftBound,
-  swapVariable,
-  swapOperands,
-  unwrapCall,
-  takeMagnitude,
-  dropStatement,
-];
 
 function swapOperator(node: SyntaxNode, { family }: Scope): Repair[] {
   const isOperation =
@@ -154,55 +127,6 @@ function shiftNumber(node: SyntaxNode): Repair[] {
     .map(([rival, cost]) => ({ node, text: `${rival}${suffix}`, cost }));
 }
 
-function dropOperand(node: SyntaxNode): Repair[] {
-  const [left, right] = binaryTypes.test(node.type) ? namedChildren(node) : [];
-  const operator = node.child(1)?.text ?? '';
-  if (!left || !right || /^([<>]=?|[=!]==?|(not )?in|is( not)?)$/.test(operator)) return [];
-  const isLogic = /^(and|or|&&|\|\|)$/.test(operator);
-  return [
-    { node, text: left.text, cost: isLogic || right.text === '1' ? 1.1 : 2.2 },
-    { node, text: right.text, cost: isLogic ? 1.6 : 2.8 },
-  ];
-}
-
-function negate(node: SyntaxNode, { family }: Scope): Repair[] {
-  const operand = /^(not_operator|unary_operator|unary_expression)$/.test(node.type)
-    ? namedChildren(node)[0]
-    : undefined;
-  if (operand && /^(not|!|-)/.test(node.text))
-    return [{ node, text: operand.text, cost: numberTypes.test(operand.type) ? 2.5 : 1.2 }];
-  const condition = node.childForFieldName('condition');
-  const test = condition?.type === 'parenthesized_expression' ? namedChildren(condition)[0] : condition;
-  if (!test || (binaryTypes.test(test.type) && test.type !== 'boolean_operator') || /^(not |!)/.test(test.text))
-    return [];
-  const text = test.type === 'boolean_operator' ? `(${test.text})` : test.text;
-  return [{ node: test, text: (family === 'python' ? 'not ' : '!') + text, cost: 1.6 }];
-}
-
-/** Off by one: a bound of a range or a slice, an index, or the side of a comparison. */
-function shiftBound(node: SyntaxNode): Repair[] {
-  const parent = node.parent;
-  if (!parent || !node.isNamed || numberTypes.test(node.type) || /[+-] ?1$/.test(node.text)) return [];
-  const callee =
-    parent.parent && callTypes.test(parent.parent.type)
-      ? (parent.parent.childForFieldName('function')?.text ?? '')
-      : '';
-  const isBound =
-    /(^|\.)(range|slice|substring)$/.test(callee) ||
-    (/^(slice|slice_expression|range_expression)$/.test(parent.type) &&
-      !parent.childForFieldName('operand')?.equals(node));
-  const isIndex =
-    ['subscript', 'index'].some((field) => parent.childForFieldName(field)?.equals(node)) && node.type !== 'slice';
-  const isLength =
-    /^len\([\w.]+\)$|^[\w.]+\.(length|len\(\)|size\(\))$/.test(node.text) && !/[+-] ?1$/.test(parent.text);
-  if (!isBound && !isIndex && !isLength) return [];
-  const cost = isBound ? 1.8 : 2.6;
-  return [
-    { node, text: `${node.text} + 1`, cost },
-    { node, text: `${node.text} - 1`, cost: cost + 0.2 },
-  ];
-}
-
 function swapVariable(node: SyntaxNode, scope: Scope): Repair[] {
   const parent = node.parent;
   if (node.type !== 'identifier' || !parent || /parameter|declarator|pattern/.test(parent.type)) return [];
@@ -217,11 +141,20 @@ function swapVariable(node: SyntaxNode, scope: Scope): Repair[] {
     .map((text, index) => ({ node, text, cost: (isAlike(text) ? 1.9 : 2.9) + 0.25 * index }));
 }
 
+/** A value that should have been a variable, a name in quotes, or the wrong one of a blank and an empty string. */
+function swapLiteral(node: SyntaxNode, scope: Scope): Repair[] {
+  const [, quote, content] = (node.isNamed && /string(_literal)?$/.test(node.type) && /^(['"])(\w*| )\1$/.exec(node.text)) || [];
+  if (content === '' || content === ' ') return [{ node, text: `${quote}${content ? '' : ' '}${quote}`, cost: 2.8 }];
+  if (content) return scope.variablesBefore(node).includes(content) ? [{ node, text: content, cost: 1 }] : [];
+  const variables = numberTypes.test(node.type) ? scope.variablesBefore(node).slice(0, 3) : [];
+  return variables.map((text, index) => ({ node, text, cost: 4.4 + 0.2 * index }));
+}
+
 function swapOperands(node: SyntaxNode): Repair[] {
   const isOrdered = binaryTypes.test(node.type) && /^(-|\/\/?|%|\*\*|\+)$/.test(node.child(1)?.text ?? '');
   const isList =
     /^(argument_list|arguments|tuple|expression_list|array|list)$/.test(node.type) && namedChildren(node).length <= 3;
-  const isChoice = /^(conditional|ternary)_expression$/.test(node.type);
+  const isChoice = choiceTypes.test(node.type);
   const parts = namedChildren(node).filter(
     (part, index) => !isChoice || index !== (node.type === 'ternary_expression' ? 0 : 1),
   );
@@ -237,37 +170,21 @@ function swapOperands(node: SyntaxNode): Repair[] {
   return [{ node, text, cost: node.child(1)?.text === '+' ? 3.6 : 2.4 }];
 }
 
-function unwrapCall(node: SyntaxNode): Repair[] {
-  if (!callTypes.test(node.type) || node.parent?.type === 'expression_statement') return [];
-  const given = namedChildren(node.childForFieldName('arguments'));
-  const callee = node.childForFieldName('function');
-  const receiver = callee?.childForFieldName('object') ?? callee?.childForFieldName('value');
-  const inner = given.length === 1 ? given[0] : given.length === 0 ? receiver : undefined;
-  return inner && callee?.text !== 'len' ? [{ node, text: inner.text, cost: 3 }] : [];
-}
-
-function takeMagnitude(node: SyntaxNode, { family }: Scope): Repair[] {
-  if (!binaryTypes.test(node.type) || node.child(1)?.text !== '-' || numberTypes.test(node.child(2)?.type ?? ''))
-    return [];
-  const text = {
-    python: `abs(${node.text})`,
-    javascript: `Math.abs(${node.text})`,
-    java: `Math.abs(${node.text})`,
-    go: `math.Abs(${node.text})`,
-    rust: `(${node.text}).abs()`,
-  }[family];
-  return [{ node, text, cost: 2.2 }];
-}
-
-function dropStatement(node: SyntaxNode): Repair[] {
-  const isDroppable =
-    /^(expression|assignment|inc|dec|break|continue|if)_statement$/.test(node.type) &&
-    namedChildren(node.parent).length > 1;
-  return isDroppable && !/^[rub]?['"]/.test(node.text)
-    ? [{ node, text: '', cost: node.type === 'if_statement' ? 3.8 : 3.2 }]
-    : [];
+/** Two neighbours, of which one writes what the other reads. */
+function swapStatements(node: SyntaxNode): Repair[] {
+  const isSimple = (one: SyntaxNode | null): one is SyntaxNode => /^(expression|assignment|inc|dec|if)_statement$/.test(one?.type ?? '');
+  const next = node.nextNamedSibling;
+  const block = node.parent;
+  if (!block || !isSimple(node) || !isSimple(next)) return [];
+  const writes = (one: SyntaxNode, other: SyntaxNode): boolean =>
+    other.text.split(/\W+/).includes(/^(\w+) ?([-+*/%]*=(?!=)|\+\+|--)/.exec(one.text)?.[1] ?? ' ');
+  if (!writes(node, next) && !writes(next, node)) return [];
+  const slice = (from: number, to?: number): string => block.text.slice(from - block.startIndex, to && to - block.startIndex);
+  const text = slice(block.startIndex, node.startIndex) + next.text + slice(node.endIndex, next.startIndex) + node.text + slice(next.endIndex);
+  return [{ node: block, text, cost: 3.8 }];
 }
 
 function capital(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
+

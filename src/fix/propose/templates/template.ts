@@ -1,0 +1,22 @@
+import type { Language } from '../../../patch/languages.js';
+import type { SyntaxNode } from '../../../patch/syntax.js';
+
+/** `text` in place of `node`. A lower `cost` is a likelier repair. */
+export interface Repair {
+  node: SyntaxNode;
+  text: string;
+  cost: number;
+}
+
+export interface Scope {
+  family: Language['family'];
+  /** The parameters and local variables declared before a node, nearest first. */
+  variablesBefore(node: SyntaxNode): string[];
+}
+
+export type Template = (node: SyntaxNode, scope: Scope) => Repair[];
+
+export const binaryTypes = /^(binary_expression|binary_operator|boolean_operator|comparison_operator)$/;
+export const callTypes = /^(call|call_expression|method_invocation)$/;
+export const numberTypes = /^(integer|number|int_literal|integer_literal|decimal_integer_literal)$/;
+export const choiceTypes = /^(conditional|ternary)_expression$/;

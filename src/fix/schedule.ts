@@ -1,0 +1,67 @@
+import type { Turn } from './propose/proposer.js';
+import type { ProposerName } from './request.js';
+import type { AttemptResult } from './result.js';
+
+const turnMs: Record<ProposerName, number> = { rules: 10_000, rewrite: Infinity, retype: 20_000 };
+const callsPerTurn = 40;
+/** Where calls are few, they are kept for `rewrite`, which alone can make a large change. */
+const callsKeptForRewrite = 9;
+const leastRetypeCalls = 2;
+/** A model that rewrites in less than this is quick enough to have every turn. */
+const quickRewriteMs = 8_000;
+
+/**
+ * Whose turn it is. Proposers go round in their order, and one that has had more than its share sits a round out:
+ * `rules` while a quick model has had little time, and a slow `rewrite` until `retype` has caught up.
+ */
+export class Schedule {
+  private readonly spentMs: Record<ProposerName, number> = { rules: 0, rewrite: 0, retype: 0 };
+  private waiting: ProposerName[] = [];
+  private rewrites = 0;
+  private isCopying = false;
+  private hasRetyped = false;
+
+  constructor(private readonly callsLeft: () => number) {}
+
+  /** Starts a round with these proposers. What they have spent so far still counts. */
+  open(names: readonly ProposerName[]): void {
+    this.waiting = [...names];
+  }
+
+  /** The proposer has no further turn unless it is given to `requeue`. */
+  take(): { name: ProposerName; turn: Turn } | undefined {
+    const name = this.waiting.find((one) => !this.sitsOut(one)) ?? this.waiting[0];
+    if (!name) return undefined;
+    const index = this.waiting.indexOf(name);
+    this.waiting = [...this.waiting.slice(index + 1), ...this.waiting.slice(0, index)];
+    const deadline = Date.now() + turnMs[name];
+    const lastCall = this.callsLeft() - Math.min(callsPerTurn, Math.max(leastRetypeCalls, this.spareCalls));
+    this.hasRetyped ||= name === 'retype';
+    return { name, turn: { isOver: () => Date.now() > deadline || (name === 'retype' && this.callsLeft() <= lastCall) } };
+  }
+
+  requeue(name: ProposerName): void {
+    this.waiting.push(name);
+  }
+
+  /** A rewrite's tests are not held against it: they are slow where it came close. */
+  charge(name: ProposerName, { draftMs, testMs }: { draftMs: number; testMs: number }, result?: AttemptResult): void {
+    this.spentMs[name] += draftMs + (name === 'rewrite' ? 0 : testMs);
+    if (name !== 'rewrite') return;
+    this.rewrites++;
+    this.isCopying = result === 'unchanged' || result === 'repeat';
+  }
+
+  private sitsOut(name: ProposerName): boolean {
+    const { rules, rewrite, retype } = this.spentMs;
+    if (name === 'rules') return rules > turnMs.rules / 2 + 0.6 * (rewrite + retype);
+    if (name === 'retype') return this.hasRetyped && this.spareCalls <= 0;
+    const isSlow = rewrite > this.rewrites * quickRewriteMs;
+    const hasRival = this.waiting.includes('retype') && !this.sitsOut('retype');
+    return isSlow && hasRival && rewrite * (this.isCopying ? 5 : 1.5) > retype;
+  }
+
+  private get spareCalls(): number {
+    return this.callsLeft() - (this.waiting.includes('rewrite') ? callsKeptForRewrite : 0);
+  }
+}
