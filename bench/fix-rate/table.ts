@@ -10,7 +10,7 @@ export function summarise(all: Row[]): string {
   const ranked = rows.filter((row) => row.faultRank !== undefined);
   const total = (read: (row: Row) => number) =>
     Math.round(rows.reduce((sum, row) => sum + read(row), 0)).toLocaleString('en');
-  const isFlagged = (row: Row) => row.notes.some((kind) => riskNotes.includes(kind));
+  
   const figures = {
     Fixed: share(fixed, rows),
     'The patch on offer came from': ['rules', 'rewrite', 'retype']
@@ -39,6 +39,10 @@ export function summarise(all: Row[]): string {
     .filter(([, value]) => value !== false)
     .map(([name, value]) => `| ${name} | ${value} |`);
   return ['| Figure | Result |', '| --- | --- |', ...lines].join('\n');
+}
+
+export function isFlagged({ notes }: Pick<Row, 'notes'>): boolean {
+  return notes.some((kind) => riskNotes.includes(kind));
 }
 
 function share(some: Row[], all: Row[]): string {

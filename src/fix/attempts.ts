@@ -124,7 +124,7 @@ export class Attempts {
     verdict: Verdict,
   ): Promise<{ fate: Fate; output: string }> {
     const { judge, failures, history } = this.problem;
-    const isGain = verdict.green.length > (this.findings.partial?.verdict.green.length ?? 0) && verdict.red.length > 0;
+    const isGain = verdict.green.length > (this.findings.partial?.verdict.green.length ?? 0);
     if (
       !isGain ||
       (await findRisks(await Promise.all(candidate.changes.map(readPatchedFile)), failures, history)).some(

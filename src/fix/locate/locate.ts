@@ -81,7 +81,9 @@ async function gatherClues(leads: Leads): Promise<Clues> {
     failures,
     hint: leads.hint,
     testCode: await testCodeOf(leads),
+    testFiles: [...new Set(failures.flatMap(({ test }) => test?.file.path ?? []))],
     importDistance,
+    hasPassing: spectrum.passing.length > 0,
     suspicion: new Map(files.map((file) => [file, suspicionByRow(spectrum, file.path)])),
     uncommitted: await changedRows('HEAD', uncommitted),
     recent: await changedRows(recentRevision, recent),
@@ -122,10 +124,13 @@ function pointedAt({ files, selection }: Leads, { file, definition }: Place): { 
   ];
 }
 
-/** Lists of exports and the like name everything and decide nothing. Tests come last even where they may be edited. */
+/** Lists of exports and type declarations name everything and decide nothing. Tests come last even where they may be edited. */
 function prior({ protection }: Leads, { file, definition }: Place): number {
   if (protection.isTest(file.path) || definition.isTest) return 0.6;
-  return isExportList(definition, sourceOf(file, definition)) ? 0.3 : 1;
+  const source = sourceOf(file, definition);
+  if (isExportList(definition, source)) return 0.3;
+  const declaresType = /^(#\[.*\s+)*(export |pub(\(\w+\))? )?(type|interface|struct|enum|mod) /.test(source);
+  return definition.kind === 'statement' && declaresType ? 0.6 : 1;
 }
 
 function suspectRows({ failures, selection }: Leads, clues: Clues, { file, definition }: Place): Map<number, number> {

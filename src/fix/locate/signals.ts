@@ -8,12 +8,14 @@ export interface Clues {
   places: Place[];
   failures: Failure[];
   hint: string;
-  /** The code of the failing tests. */
+  /** The code of the failing tests, and the files that hold it. */
   testCode: string;
+  testFiles: string[];
   /** Imports between a failing test and each file. */
   importDistance: Map<string, number>;
   /** Ochiai's measure by row. Empty for every file where the runner gave no coverage. */
   suspicion: Map<SourceFile, Map<number, number>>;
+  hasPassing: boolean;
   uncommitted: Map<SourceFile, number[]>;
   recent: Map<SourceFile, number[]>;
 }
@@ -34,10 +36,12 @@ export const signals: Signal[] = [
   {
     reason: 'few passing tests run it',
     weight: 2,
-    read: (clues) => viaReaders(clues, (place) => topSuspicion(clues, place)),
+    read: (clues) => viaReaders(clues, (place) => (clues.hasPassing ? topSuspicion(clues, place) : 0)),
   },
   { reason: 'it is in the stack trace', weight: 2, read: inTrace },
   { reason: 'the failing test leads to it', weight: 1, read: calledFromTest },
+  { reason: 'the failing test is written for its file', weight: 1, read: (clues) => (place) => kinToTests(clues, place) },
+  { reason: 'the failing test runs much of it', weight: 0.8, read: (clues) => (place) => bulk(clues, place) },
   {
     reason: 'its name is in the test or the failure',
     weight: 1.5,
@@ -110,24 +114,49 @@ function inTrace({ failures, places }: Clues): (place: Place) => number {
   return (place) => strengths.get(place.definition) ?? 0;
 }
 
-/** A call graph by name alone: it over-approximates, and so serves every language. */
-function calledFromTest({ places, testCode }: Clues): (place: Place) => number {
+/** A Rust file holds its own tests, and elsewhere a test file is named after its source. */
+function kinToTests({ testFiles }: Clues, { file }: Place): number {
+  const subject = (path: string): string => baseName(path).replace(/^test[-_]|[-_.]?(tests?|spec)$|^_+/gi, '');
+  return testFiles.includes(file.path) ? 1.5 : Number(testFiles.some((path) => subject(path) === subject(file.path)));
+}
+
+/** A function that only passes a call on has little room for a fault. Without coverage, all its rows count. */
+function bulk({ suspicion }: Clues, { file, definition }: Place): number {
+  if (definition.kind !== 'function') return 0;
+  const { startRow, endRow } = definition;
+  const isCovered = [...suspicion.values()].some((rows) => rows.size > 0);
+  const ran = [...(suspicion.get(file)?.keys() ?? [])].filter((row) => row > startRow && row <= endRow).length;
+  return Math.min(1, Math.log(1 + (isCovered ? ran : (endRow - startRow) / 2)) / Math.log(16));
+}
+
+/**
+ * A call graph by name alone: it over-approximates, and so serves every language. A name means what the caller's own
+ * file defines, or else all its bearers, each the less the more there are.
+ */
+function calledFromTest({ places, testCode, testFiles }: Clues): (place: Place) => number {
+  const bearers = new Map<string, Place[]>();
+  for (const place of places) bearers.set(callName(place), [...(bearers.get(callName(place)) ?? []), place]);
   const strengths = new Map<Place, number>();
-  let names = identifiersOf(testCode);
-  for (let strength = 1; strength > 0.15 && names.size > 0; strength *= 0.7) {
-    const reached = places.filter((place) => !strengths.has(place) && callNames(place).some((name) => names.has(name)));
-    for (const place of reached) strengths.set(place, strength);
-    names = identifiersOf(reached.map(({ file, definition }) => sourceOf(file, definition)).join('\n'));
+  const callers = [{ code: testCode, paths: testFiles, strength: 1 }];
+  for (const { code, paths, strength } of callers) {
+    for (const name of identifiersOf(code)) {
+      const all = bearers.get(name) ?? [];
+      const own = all.filter(({ file }) => paths.includes(file.path));
+      const meant = own.length > 0 ? own : all;
+      const value = strength / Math.sqrt(Math.max(1, new Set(meant.map(({ file }) => file)).size));
+      for (const place of meant.filter((one) => value > Math.max(0.15, 1.2 * (strengths.get(one) ?? 0)))) {
+        strengths.set(place, value);
+        callers.push({ code: sourceOf(place.file, place.definition), paths: [place.file.path], strength: 0.75 * value });
+      }
+    }
   }
   return (place) => strengths.get(place) ?? 0;
 }
 
 /** Constructors and operators are called by their class's name, and a default export by its file's. */
-function callNames({ file, definition }: Place): string[] {
-  if (/^(__\w+__|constructor)$/.test(definition.name)) return [definition.parent?.name ?? ''];
-  return /^(default|module\.exports)$/.test(definition.name) && definition.kind === 'function'
-    ? [baseName(file.path)]
-    : [definition.name];
+function callName({ file, definition: { name, kind, parent } }: Place): string {
+  if (/^(__\w+__|constructor)$/.test(name)) return parent?.name ?? '';
+  return /^(default|module\.exports)$/.test(name) && kind === 'function' ? baseName(file.path) : name;
 }
 
 /** Rare words count most, and those of the test's name double. The best place gets 1. */

@@ -1,7 +1,7 @@
 import type { ExecutedLines, TestResult, TestRun } from '../../runners/test-run.js';
 import { similarity, stemsOf } from '../words.js';
 
-/** The lines that some failing and some passing tests executed, a test at a time. */
+/** The lines that some failing and some passing tests executed, a test or a group at a time. */
 export interface Spectrum {
   failing: ExecutedLines[];
   passing: ExecutedLines[];
@@ -11,7 +11,8 @@ export type CoverageRun = (only: TestResult[] | undefined) => Promise<TestRun>;
 
 const samplingMs = 8_000;
 const mostFailing = 3;
-const mostPassing = 8;
+/** Where coverage is of a whole run, the nearest passing tests run alone, and those further off in ever larger groups. */
+const passingGroups = [1, 1, 2, 4, 8, 16, 32];
 
 /** Empty where the runner cannot tell. `isAmbiguous` says whether passing tests are worth their runs. */
 export async function measureSpectrum(
@@ -37,10 +38,11 @@ export async function measureSpectrum(
       : spectrum;
   }
   const others = targets.slice(1).filter((_, index, all) => index % Math.ceil(all.length / (mostFailing - 1)) === 0);
-  for (const test of [...others, ...neighbours.slice(0, mostPassing)]) {
-    if (Date.now() > deadline && spectrum.passing.length > 0) break;
-    const lines = (await run([test])).executed?.all;
-    if (lines) (test.status === 'passed' ? spectrum.passing : spectrum.failing).push(lines);
+  const groups = [...others.map((test) => [test]), ...passingGroups.map((size) => neighbours.splice(0, size))];
+  for (const group of groups.filter(({ length }) => length > 0)) {
+    if (Date.now() > deadline && spectrum.passing.length > 1) break;
+    const lines = (await run(group)).executed?.all;
+    if (lines) (group[0]?.status === 'passed' ? spectrum.passing : spectrum.failing).push(lines);
   }
   return spectrum;
 }
