@@ -29,9 +29,14 @@ interface Listing {
 
 /**
  * Gives the copy real `node_modules` folders with a link for each package. Tools then write their caches in the copy,
- * an install there removes only links, and the links of a monorepo lead to the copy's packages.
+ * an install there removes only links, and the links of a monorepo lead to the copy's packages. The packages
+ * named in `selfWriting` are copied.
  */
-export async function addNodeModules(copy: Copy, folders: readonly string[]): Promise<NodeModules> {
+export async function addNodeModules(
+  copy: Copy,
+  folders: readonly string[],
+  selfWriting: readonly string[],
+): Promise<NodeModules> {
   const { root, copyRoot, tree } = copy;
   const listing: Listing = { packages: [], others: [] };
   for (const folder of folders) {
@@ -44,10 +49,14 @@ export async function addNodeModules(copy: Copy, folders: readonly string[]): Pr
   const workspaceLinks = listing.others.filter((entry) => isWorkspaceLink(root, entry)).map((entry) => entry.path);
   const workspaceNames = [...workspaceLinks, ...replaced].map(nameOf);
 
-  // Node follows a link before it resolves imports, so a linked package would import the workspace's real source.
+  // Node follows a link before it resolves imports, so a linked package would import the workspace's real source,
+  // or a second instance of a copied package.
   const copied = fitsWholeCopy(root, listing.packages)
     ? new Set(listing.packages)
-    : dependentsOf(root, workspaceNames, listing.packages);
+    : new Set([
+        ...dependentsOf(root, [...workspaceNames, ...selfWriting], listing.packages),
+        ...listing.packages.filter((folder) => selfWriting.includes(nameOf(folder))),
+      ]);
   const linked = listing.packages.filter((folder) => !copied.has(folder) && isAbsent(folder));
   const linkedSet = new Set(linked);
   for (const folder of listing.packages) {

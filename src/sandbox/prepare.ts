@@ -15,6 +15,7 @@ import { findNeighbours, linkNeighbours } from './neighbours.js';
 import { addNodeModules } from './node-modules.js';
 import { addRepository, describeRepository } from './own-repository.js';
 import { addPythonOverlays } from './python.js';
+import { selfWritingPackages } from './self-writing.js';
 import { type Snapshot, takeSnapshot } from './snapshot.js';
 import type { Tree } from './tree.js';
 
@@ -67,7 +68,7 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
   const base = baseEnvironment(config.testEnv);
   const interpreter = has(/\.py$/) || inventory.virtualEnvironments.length > 0 ? plan.python : undefined;
   const python = await addPythonOverlays(copy, inventory.virtualEnvironments, interpreter, base);
-  const nodeModules = await addNodeModules(copy, inventory.nodeModules);
+  const nodeModules = await addNodeModules(copy, inventory.nodeModules, selfWritingPackages(plan, snapshot.files));
   const goWork = has(/(^|\/)go\.mod$/) ? redirectGoWork(copy, plan.cwd, base.GOWORK) : undefined;
   const cargoTarget = has(/(^|\/)Cargo\.toml$/) ? claimCargoTarget(root, home) : undefined;
   linkNeighbours(copy, neighbours);

@@ -180,6 +180,20 @@ describe('the sandbox of a Node project', () => {
       await assertVerdicts(root, 'area.js');
     });
 
+    it('copies vitest where it checks types, with the packages that depend on it', async () => {
+      const root = makeNodeProject({
+        'area.test.js': jsTest('./area.js', "assert.equal(require('matchers'), require('vitest'));"),
+        'vitest.config.ts': 'export default { test: { typecheck: { enabled: true } } };',
+      });
+      writeFiles(path.join(root, 'node_modules'), {
+        'vitest/index.js': selfWriting['node_modules/memo/index.js'],
+        'matchers/index.js': "module.exports = require('vitest');",
+        'matchers/package.json': '{ "peerDependencies": { "vitest": "*" } }',
+      });
+      enlarge(root);
+      await assertVerdicts(root, 'area.js');
+    });
+
     it('otherwise reports the write, or refuses it where bubblewrap works', async () => {
       const root = makeProject();
       enlarge(root);
