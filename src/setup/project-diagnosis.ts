@@ -68,6 +68,7 @@ async function tryTests(project: Project, options: ProjectOptions): Promise<Diag
     confirmEnvFiles: options.confirmEnvFiles,
   });
   try {
+    const ofCopy = notices.splice(0);
     const run = await sandbox.run({ timeoutMs, signal });
     const title = titleOf(project.plan);
     if (run.problem?.kind === 'workspace-only-path') {
@@ -77,10 +78,15 @@ async function tryTests(project: Project, options: ProjectOptions): Promise<Diag
         failure('sandbox', error, 'Add the path to "copyIgnored" in .closed-loop.json.'),
       ];
     }
-    const copied = `The temp copy works, and holds ${sandbox.files.length} of the project's files.`;
+    const copied = [`The temp copy works, and holds ${sandbox.files.length} of the project's files.`, ...ofCopy];
+    // A notice during the run tells of a write outside the sandbox, and its second line says what to do.
+    const [leak, next = 'Name what they write to under "copyIgnored" in .closed-loop.json.'] =
+      notices[0]?.split('\n') ?? [];
     return [
       diagnoseRun(title, run, timeoutMs),
-      { name: 'sandbox', status: 'pass', message: [copied, ...notices].join(' ') },
+      leak
+        ? { name: 'sandbox', status: 'warn', message: [...copied, leak].join(' '), next }
+        : { name: 'sandbox', status: 'pass', message: copied.join(' ') },
     ];
   } finally {
     await sandbox.dispose();
@@ -105,11 +111,15 @@ function diagnoseRun(title: string, run: TestRun, timeoutMs: number): Diagnosis 
     return { name, status: 'warn', message, next: 'Name a JUnit or TAP report as "testReport" in .closed-loop.json.' };
   }
   const { passed, failed, skipped } = countTests(run.tests);
-  const unloaded = run.loadErrors.length > 0 ? `, ${run.loadErrors.length} did not load` : '';
+  const counts = `${title} runs: ${passed} passed, ${failed} failed, ${skipped} skipped`;
+  const [unloaded] = run.loadErrors;
+  if (!unloaded) return { name, status: 'pass', message: `${counts}.` };
+  const cause = [unloaded.file, unloaded.message.trim().split('\n', 1)[0]?.slice(0, 200)].filter(Boolean).join(': ');
   return {
     name,
-    status: 'pass',
-    message: `${title} runs: ${passed} passed, ${failed} failed, ${skipped} skipped${unloaded}.`,
+    status: 'warn',
+    message: `${counts}, ${run.loadErrors.length} did not load (${cause}).`,
+    next: 'If that is the bug to fix, go ahead. If the tests load in your own terminal, they lack something in the sandbox.',
   };
 }
 

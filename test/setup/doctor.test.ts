@@ -65,6 +65,12 @@ describe('the doctor', () => {
     });
   }
 
+  it('warns of a test file that does not load', async () => {
+    const found = await diagnose({ folder: makeFeeProject({ 'other.test.js': 'not JavaScript (' }) });
+    assert.equal(found['test command'].status, 'warn');
+    assert.match(found['test command'].message, /1 did not load \(other\.test\.js/);
+  });
+
   it('names a broken configuration', async () => {
     const found = await diagnose({ folder: makeFeeProject({ '.closed-loop.json': '{' }) });
     assert.equal(found['test command'].status, 'fail');
