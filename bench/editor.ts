@@ -68,6 +68,7 @@ async function measureBlocks() {
   const steps = {
     'idle (control)': () => sleep(5000),
     'fix and review': command('Fix with local model', () => ui.tab('tested patch').waitFor({ timeout: 300_000 })),
+    'second opinion': command('Get a second opinion', () => ui.row('Second opinion, advice').waitFor()),
     apply: command('Apply', () => ui.toast('Applied the patch').waitFor()),
     verify: command('Run the tests in a sandbox', () => ui.headline('Tests pass (').waitFor()),
     undo: command('Undo last fix', () => ui.toast('Took the fix back').waitFor()),
@@ -84,8 +85,9 @@ async function measureBlocks() {
       .trim()
       .split('\n')
       .map((line) => line.split(',').map(Number));
-    const [[, longestMs, cpuMs] = [0, 0, 0]] = gaps.filter(([endMs]) => endMs >= startMs).sort((a, b) => b[1] - a[1]);
-    blocks.push({ step, longestMs: Math.round(longestMs), ofWhichCpuMs: Math.round(cpuMs) });
+    const longest = (column: number) =>
+      Math.round(Math.max(0, ...gaps.filter(([endMs]) => endMs >= startMs).map((gap) => gap[column])));
+    blocks.push({ step, longestMs: longest(1), longestCpuMs: longest(2) });
   }
   return blocks;
 }
