@@ -10,7 +10,7 @@ export function summarise(all: Row[]): string {
   const ranked = rows.filter((row) => row.faultRank !== undefined);
   const total = (read: (row: Row) => number) =>
     Math.round(rows.reduce((sum, row) => sum + read(row), 0)).toLocaleString('en');
-  
+
   const figures = {
     Fixed: share(fixed, rows),
     'The patch on offer came from': ['rules', 'rewrite', 'retype']

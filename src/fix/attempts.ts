@@ -15,7 +15,7 @@ import { readPatchedFile } from './review/patched-file.js';
 import { findRisks } from './review/risks.js';
 import { count } from './wording.js';
 
-type Origin = Pick<Attempt, 'proposer' | 'usedFeedback'>;
+type Author = Pick<Attempt, 'proposer' | 'usedFeedback'>;
 
 /** Most small edits that run on are endless loops, and there are many of them. */
 const smallEditPatienceMs = 2_000;
@@ -45,18 +45,18 @@ export class Attempts {
 
   /** Nothing, where the search ended before the tests had spoken. */
   async make(proposer: ProposerName, draft: Draft): Promise<Fate | undefined> {
-    const origin = { proposer, usedFeedback: draft.usedFeedback ?? false };
+    const author = { proposer, usedFeedback: draft.usedFeedback ?? false };
     const candidate = 'rejection' in draft ? draft.rejection : await this.guard.admit(draft.texts);
     if ('result' in candidate) {
       const fate = { ...candidate, failures: [] };
       if (draft.minor) return fate;
       if (candidate.needs) this.findings.withheld.add(candidate.needs);
       const changes = 'texts' in draft ? await this.footing.codebase.changes(draft.texts).catch(() => []) : [];
-      return this.record(origin, fate, changes);
+      return this.record(author, fate, changes);
     }
     if (this.findings.wasSeen(formatPatch(candidate.changes).text))
-      return this.record(origin, { ...seenBefore, texts: candidate.texts });
-    return this.test(origin, candidate, proposer === 'rewrite' ? undefined : smallEditPatienceMs);
+      return this.record(author, { ...seenBefore, texts: candidate.texts });
+    return this.test(author, candidate, proposer === 'rewrite' ? undefined : smallEditPatienceMs);
   }
 
   /** A test that fails at once can be slow when it passes, so before giving up, a rewrite that timed out gets longer. */
@@ -69,25 +69,25 @@ export class Attempts {
     );
   }
 
-  private async test(origin: Origin, candidate: Candidate, patienceMs: number | undefined): Promise<Fate | undefined> {
+  private async test(author: Author, candidate: Candidate, patienceMs: number | undefined): Promise<Fate | undefined> {
     const { run, judge } = this.problem;
     run.phase('verify', `Attempt ${this.nextNumber}: running the target tests`);
     const verdict = await judge.targets(candidate.changes, { signal: this.signal, patienceMs });
     if (verdict.run.ending === 'cancelled') return undefined;
     const hadLessTime = verdict.result === 'timed-out' && verdict.run.durationMs < 0.9 * run.testTimeoutMs;
-    if (hadLessTime && origin.proposer === 'rewrite') this.slow = candidate;
+    if (hadLessTime && author.proposer === 'rewrite') this.slow = candidate;
 
     const next = verdict.result === 'passed' ? this.prove : this.salvage;
-    const { fate, output } = await next.call(this, origin.proposer, candidate, verdict);
-    const recorded = this.record(origin, { ...fate, texts: candidate.texts }, candidate.changes, output);
+    const { fate, output } = await next.call(this, author.proposer, candidate, verdict);
+    const recorded = this.record(author, { ...fate, texts: candidate.texts }, candidate.changes, output);
     if (verdict.result === 'still-red')
       await this.blindSpots.notice([...candidate.texts.keys()], verdict.run, this.signal);
     return recorded;
   }
 
-  private record(origin: Origin, fate: Fate, changes: FileChange[] = [], output = ''): Fate {
+  private record(author: Author, fate: Fate, changes: FileChange[] = [], output = ''): Fate {
     const { record, front } = this.problem.run;
-    const attempt = { number: this.nextNumber, ...origin, result: fate.result, detail: fate.detail };
+    const attempt = { number: this.nextNumber, ...author, result: fate.result, detail: fate.detail };
     record.attempts.push(attempt);
     front.report({ kind: 'attempt', attempt, changes, output });
     return fate;

@@ -25,6 +25,9 @@ export interface Briefing {
   executed: Set<string>;
 }
 
+/** A quick model is shown more than anyone would read. */
+const mostListed = 40;
+
 /** Locates the suspects, and gathers what the proposers need. */
 export async function prepareBrief(problem: Problem, { codebase, red, failures }: Footing): Promise<Briefing> {
   const { run, judge, protection, history, testFiles } = problem;
@@ -49,8 +52,9 @@ export async function prepareBrief(problem: Problem, { codebase, red, failures }
       ? await measureSpectrum(cover, red, judge.baseline.run.tests, isAmbiguous)
       : { failing: [], passing: [] };
   const suspects = await locate({ ...pointers, codebase, protection, history, failures, testFiles, spectrum });
-  if (changes.length === 0) run.record.suspects = suspects.map(describeSuspect);
-  run.front.report({ kind: 'suspects', suspects: suspects.map(describeSuspect) });
+  const listed = suspects.slice(0, mostListed).map(describeSuspect);
+  if (changes.length === 0) run.record.suspects = listed;
+  run.front.report({ kind: 'suspects', suspects: listed });
   for (const message of codebase.unreadable.values()) {
     if (!run.record.notes.some((note) => note.message === message))
       run.record.notes.push({ kind: 'unreadable', message });

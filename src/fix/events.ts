@@ -2,7 +2,7 @@ import type { TestResult } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import type { Attempt, ModelUse, SuspectPlace } from './result.js';
 
-export type Phase = 'snapshot' | 'baseline' | 'locate' | 'propose' | 'verify' | 'minimise' | 'confirm';
+export type Phase = 'snapshot' | 'baseline' | 'locate' | 'propose' | 'verify' | 'minimise' | 'confirm' | 'opinion';
 
 /** All that a run tells its front. Events cross from the worker by structured clone. */
 export type FixEvent =

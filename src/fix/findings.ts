@@ -2,7 +2,7 @@ import type { UserError } from '../workspace/user-error.js';
 import type { Candidate, Rejection } from './guard/guard.js';
 import type { Verdict } from './prove/judge.js';
 import type { Steadiness } from './prove/steadiness.js';
-import type { Proposal } from './result.js';
+import type { Origin, Proposal } from './result.js';
 import type { Ranked } from './review/proposal.js';
 
 const mostProposals = 5;
@@ -10,7 +10,7 @@ const mostProposals = 5;
 /** What a search has found so far. */
 export class Findings {
   /** The patch that turns the most targets green, short of all. */
-  partial?: { candidate: Candidate; verdict: Verdict; origin: Pick<Proposal, 'proposer' | 'attempt'> };
+  partial?: { candidate: Candidate; verdict: Verdict; origin: Origin };
   /** Set once the tests have shown that they cannot be trusted. */
   flaky?: string;
   modelFault?: UserError;

@@ -38,6 +38,8 @@ export interface Proposal {
   notes: Note[];
 }
 
+export type Origin = Pick<Proposal, 'proposer' | 'attempt'>;
+
 /** What was run on exactly the bytes on offer. */
 export interface Proof {
   command: string;

@@ -37,7 +37,10 @@ export class Schedule {
     const deadline = Date.now() + turnMs[name];
     const lastCall = this.callsLeft() - Math.min(callsPerTurn, Math.max(leastRetypeCalls, this.spareCalls));
     this.hasRetyped ||= name === 'retype';
-    return { name, turn: { isOver: () => Date.now() > deadline || (name === 'retype' && this.callsLeft() <= lastCall) } };
+    return {
+      name,
+      turn: { isOver: () => Date.now() > deadline || (name === 'retype' && this.callsLeft() <= lastCall) },
+    };
   }
 
   requeue(name: ProposerName): void {

@@ -76,7 +76,9 @@ export async function factsOf(host: string, name: string, signal?: AbortSignal):
 /** Whether the model is loaded, and all of it into a GPU's memory. */
 export async function isOnGpu(host: string, name: string, signal?: AbortSignal): Promise<boolean> {
   const { models } = fieldsOf(await ask(host, signal, (client) => client.ps()));
-  const loaded = (Array.isArray(models) ? models : []).map(fieldsOf).find((model) => isSameModel(String(model.name), name));
+  const loaded = (Array.isArray(models) ? models : [])
+    .map(fieldsOf)
+    .find((model) => isSameModel(String(model.name), name));
   return Number(loaded?.size_vram) >= Number(loaded?.size);
 }
 

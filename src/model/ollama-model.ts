@@ -71,7 +71,14 @@ export class OllamaModel implements Model {
     return this.exchange({
       promptLength: prompt.length + suffix.length,
       options,
-      send: (client) => client.generate({ ...this.request(sampling(options)), ...form, prompt, logprobs: true, top_logprobs: tokensWeighed }),
+      send: (client) =>
+        client.generate({
+          ...this.request(sampling(options)),
+          ...form,
+          prompt,
+          logprobs: true,
+          top_logprobs: tokensWeighed,
+        }),
       answerOf: (text) => text,
     });
   }
@@ -155,7 +162,8 @@ function forksIn({ logprobs }: Chunk, textSoFar: string): Fork[] {
   const forks: Fork[] = [];
   let before = textSoFar;
   for (const { token: written, top_logprobs: weighed = [] } of logprobs ?? []) {
-    for (const { token, logprob } of weighed) if (token !== written) forks.push({ before, token, chance: Math.exp(logprob) });
+    for (const { token, logprob } of weighed)
+      if (token !== written) forks.push({ before, token, chance: Math.exp(logprob) });
     before += written;
   }
   return forks;

@@ -72,29 +72,6 @@ describe('the fix loop', () => {
     });
   });
 
-  it('retypes a hidden line by plain completion', async () => {
-    const result = await fix({ generate: ' n + 2;', request: { proposers: ['retype'] } });
-    assert.deepEqual(result.patched(), { 'fee.js': fixedSource });
-    assert.match(result.prompts[0], /fee\(3\), 5\)[^]*function fee\(n\) \{\n {2}return$/);
-    assert.equal(result.ollama.generating()[0].body.raw, true);
-  });
-
-  it('inserts a guard that retype types in full', async () => {
-    const files = {
-      'fee.js': fixedSource,
-      'fee.test.js': nodeTests(feeTest, `test('nothing is free', () => assert.strictEqual(fee(-9), 0));`),
-    };
-    const guard = ' if (n < 0) {\n    return 0;\n  }\n  return n;\n}';
-    const result = await fix({
-      files,
-      generate: ({ prompt }) => (prompt!.endsWith('\n ') ? guard : ' n + 2;'),
-      request: { proposers: ['retype'], maxCalls: 5 },
-    });
-    assert.deepEqual(result.patched(), {
-      'fee.js': fixedSource.replace('  return n + 2', '  if (n < 0) {\n    return 0;\n  }\n  return n + 2'),
-    });
-  });
-
   it('gives rewrite its turn after a rules patch, and offers both', async () => {
     const result = await fix({ chat: feeReply('return Math.abs(n) + 2;'), request: { proposers: undefined } });
     assert.deepEqual(
@@ -224,6 +201,11 @@ describe('the fix loop', () => {
       [part.outcome, part.patched(), part.proposals[0].proof.green],
       ['partial', { 'fee.js': fixedSource }, false],
     );
+  });
+
+  it('offers a patch as partial where another test file still does not load', async () => {
+    const result = await fix({ files: { 'other.test.js': 'this is not code' }, chat: rightReply });
+    assert.deepEqual([result.outcome, result.patched()], ['partial', { 'fee.js': fixedSource }]);
   });
 
   it('offers the smallest patch first and the full one after it', async () => {

@@ -129,7 +129,10 @@ async function stream(response: http.ServerResponse, path: string, body: Request
   response.setHeader('content-type', 'application/x-ndjson');
   do {
     chunks.forEach((token, index) => {
-      const top_logprobs = Object.entries(reply.weighed?.[index] ?? {}).map(([token, chance]) => ({ token, logprob: Math.log(chance) }));
+      const top_logprobs = Object.entries(reply.weighed?.[index] ?? {}).map(([token, chance]) => ({
+        token,
+        logprob: Math.log(chance),
+      }));
       response.write(line(token, { done: false, logprobs: body.logprobs && [{ token, logprob: 0, top_logprobs }] }));
     });
     await sleep(1);

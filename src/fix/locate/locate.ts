@@ -5,7 +5,7 @@ import type { Failure } from '../failure.js';
 import type { Protection } from '../guard/protected-paths.js';
 import type { History } from './history.js';
 import { importedFrom } from './import-graph.js';
-import { signals, type Clues } from './signals.js';
+import { isIdle, signals, type Clues } from './signals.js';
 import { suspicionByRow, type Spectrum } from './spectrum.js';
 import type { Place, Suspect } from './suspect.js';
 
@@ -27,7 +27,9 @@ export interface Leads extends Pointers {
 }
 
 const mostFiles = 200;
-const mostSuspects = 40;
+const mostSuspects = 120;
+/** A fix may be to call a function that never ran, but is seldom in it. */
+const idleShare = 0.5;
 const recentRevision = 'HEAD~2';
 
 /** Best first. */
@@ -36,6 +38,8 @@ export async function locate(leads: Leads): Promise<Suspect[]> {
   const readers = signals.map((signal) => ({ ...signal, strength: signal.read(clues) }));
   const suspects = clues.places.map((place): Suspect => {
     const parts = readers.map(({ reason, weight, strength }) => ({ reason, value: weight * strength(place) }));
+    const share = isIdle(clues, place) ? idleShare : 1;
+    for (const part of parts) part.value *= share;
     parts.push(...pointedAt(leads, place));
     const sum = parts.reduce((total, part) => total + part.value, 0);
     const reason = parts.sort((a, b) => b.value - a.value)[0]?.reason ?? '';

@@ -40,8 +40,12 @@ export const signals: Signal[] = [
   },
   { reason: 'it is in the stack trace', weight: 2, read: inTrace },
   { reason: 'the failing test leads to it', weight: 1, read: calledFromTest },
-  { reason: 'the failing test is written for its file', weight: 1, read: (clues) => (place) => kinToTests(clues, place) },
-  { reason: 'the failing test runs much of it', weight: 0.8, read: (clues) => (place) => bulk(clues, place) },
+  {
+    reason: 'the failing test is written for its file',
+    weight: 1,
+    read: (clues) => (place) => kinToTests(clues, place),
+  },
+  { reason: 'the failing test runs much of it', weight: 0.8, read: (clues) => viaReaders(clues, (place) => bulk(clues, place)) },
   {
     reason: 'its name is in the test or the failure',
     weight: 1.5,
@@ -66,6 +70,12 @@ export const signals: Signal[] = [
       Number(place.definition.name.length > 2 && identifiersOf(clues.hint).has(place.definition.name)),
   },
 ];
+
+/** Whether the failing tests were seen to load a function's file and never to enter it. */
+export function isIdle(clues: Clues, place: Place): boolean {
+  const isTraced = (clues.suspicion.get(place.file)?.size ?? 0) > 0;
+  return isTraced && place.definition.kind === 'function' && topSuspicion(clues, place) === 0;
+}
 
 /** Rows of a function's body. Its first row, and any top-level statement, run on import and so say nothing. */
 function topSuspicion({ suspicion }: Clues, { file, definition }: Place): number {
@@ -146,7 +156,11 @@ function calledFromTest({ places, testCode, testFiles }: Clues): (place: Place) 
       const value = strength / Math.sqrt(Math.max(1, new Set(meant.map(({ file }) => file)).size));
       for (const place of meant.filter((one) => value > Math.max(0.15, 1.2 * (strengths.get(one) ?? 0)))) {
         strengths.set(place, value);
-        callers.push({ code: sourceOf(place.file, place.definition), paths: [place.file.path], strength: 0.75 * value });
+        callers.push({
+          code: sourceOf(place.file, place.definition),
+          paths: [place.file.path],
+          strength: 0.75 * value,
+        });
       }
     }
   }

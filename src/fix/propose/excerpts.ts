@@ -15,7 +15,8 @@ export function withComment({ file, definition }: Place): string {
 
 /** A small model types a long docstring or comment out again, so this keeps it apart from the code. */
 export function apartFromDocs({ file, definition }: Place): { docs: string; code: string } {
-  const head = indentOf(file.lines[definition.startRow] ?? '') + file.text.slice(definition.start, definition.bodyStart);
+  const head =
+    indentOf(file.lines[definition.startRow] ?? '') + file.text.slice(definition.start, definition.bodyStart);
   const body = file.text.slice(definition.bodyStart, definition.end);
   const [whole = '', , docstring = ''] =
     (file.language?.family === 'python' && /^r?("""|''')([^]{100,}?)\1\s+(?=\S)/.exec(body)) || [];

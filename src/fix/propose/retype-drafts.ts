@@ -12,7 +12,9 @@ export function* draftsFor(gap: Gap, typed: string[]): Generator<Draft> {
   const { suspect, line, hides, lead } = gap;
   const { file } = suspect;
   if (typed[0] === undefined) {
-    yield { rejection: { result: 'no-code', detail: `The model typed no whole line for ${file.path}:${line.row + 1}` } };
+    yield {
+      rejection: { result: 'no-code', detail: `The model typed no whole line for ${file.path}:${line.row + 1}` },
+    };
     return;
   }
   const first = withOldNames(gap, typed[0]);

@@ -63,7 +63,8 @@ export class Gaps {
     for (const { before, token, chance: odds } of followed) {
       const start = `${lead}${before}${token}`.trimStart();
       const written = plain(typed).slice(plain(lead + before).length);
-      const isRespelling = plain(token) === '' ? !/\n/.test(token) && /^\d/.test(written) : written.startsWith(plain(token));
+      const isRespelling =
+        plain(token) === '' ? !/\n/.test(token) && /^\d/.test(written) : written.startsWith(plain(token));
       const leadsToOwn = plain(token) !== '' && !token.includes('\n') && isOwn(start);
       const chance = gap.chance * odds * (isOwn(lead + before) ? 1 : 0.4);
       const pass = forkPasses.find(([least]) => chance >= least)?.[1];
@@ -83,7 +84,7 @@ export class Gaps {
         const lines = linesOf.get(suspect) ?? (await suspectLines(suspect));
         linesOf.set(suspect, lines);
         for (const gap of this.gapsOfPass(suspect, pass, lines)) this.add(gap);
-        for (let gap; this.brief.suspects.includes(suspect) && (gap = this.take(suspect, pass, lines)); ) yield gap;
+        for (let gap; this.brief.suspects.includes(suspect) && (gap = this.take(suspect, pass, lines));) yield gap;
       }
     }
   }
@@ -107,13 +108,21 @@ export class Gaps {
     );
     const whole = tails.filter((line) => line === first);
     if (pass === 2) return [...gaps(whole, 'rest'), ...gaps(lines, 'opening')];
-    if (pass === 4) return [...typed, ...gaps(tails.filter(opensBlock), 'rest'), ...gaps(doubted.filter(opensBlock), 'block')];
+    if (pass === 4)
+      return [...typed, ...gaps(tails.filter(opensBlock), 'rest'), ...gaps(doubted.filter(opensBlock), 'block')];
     return [...typed, ...(pass > 4 ? gaps(whole, 'rest', 0.7) : []), ...sampled];
   }
 
   private add(gap: Gap): void {
     const { suspect, line, hides, lead, temperature, pass } = gap;
-    const key = JSON.stringify([suspect.file.path, line.row, hides, plain(lead), /\s*$/.exec(lead)?.[0], temperature && pass]);
+    const key = JSON.stringify([
+      suspect.file.path,
+      line.row,
+      hides,
+      plain(lead),
+      /\s*$/.exec(lead)?.[0],
+      temperature && pass,
+    ]);
     if (!this.planned.has(key)) this.waiting.set(suspect, [...(this.waiting.get(suspect) ?? []), gap]);
     this.planned.add(key);
   }
@@ -121,7 +130,9 @@ export class Gaps {
   /** In the order of the lines, which keeps the prompt's prefix cached. */
   private take(suspect: Suspect, pass: number, lines: CodeLine[]): Gap | undefined {
     const waiting = this.waiting.get(suspect) ?? [];
-    const [gap] = waiting.filter((one) => one.pass <= pass).sort((a, b) => lines.indexOf(a.line) - lines.indexOf(b.line));
+    const [gap] = waiting
+      .filter((one) => one.pass <= pass)
+      .sort((a, b) => lines.indexOf(a.line) - lines.indexOf(b.line));
     if (gap) waiting.splice(waiting.indexOf(gap), 1);
     return gap;
   }
@@ -139,7 +150,8 @@ export function leadOf(line: CodeLine): string {
 function pastParting(line: CodeLine, typed: string): string {
   const ends = line.tokens.map((token) => token.column + token.text.trimEnd().length);
   // Signs that touch are one token to a model.
-  const isWhole = (end: number): boolean => /[\w$'"`]/.test(line.text[end - 1] ?? '') || !/[^\w\s$]/.test(line.text[end] ?? ' ');
+  const isWhole = (end: number): boolean =>
+    /[\w$'"`]/.test(line.text[end - 1] ?? '') || !/[^\w\s$]/.test(line.text[end] ?? ' ');
   const end = ends.find((one) => !plain(typed).startsWith(plain(line.text.slice(0, one))) && isWhole(one));
   return end === undefined || end === ends.at(-1) ? leadOf(line) : line.text.slice(0, end).trimStart();
 }

@@ -1,5 +1,6 @@
 import { definitionAt, isInside, type Definition } from '../../patch/outline.js';
 import { sourceOf } from '../codebase.js';
+import { importedFrom } from '../locate/import-graph.js';
 import type { Place } from '../locate/suspect.js';
 import { identifiersOf, similarity } from '../words.js';
 import { withComment } from './excerpts.js';
@@ -38,7 +39,10 @@ export class Groups {
   async again(last: Fate | undefined): Promise<Place[]> {
     if (!this.model.isQuick) return this.current;
     const changed = this.changedBy(last);
-    const fresh = [...(await this.relativesOf(changed, last)), ...(this.current.length === 1 ? this.usable(this.brief.suspects) : [])];
+    const fresh = [
+      ...(await this.relativesOf(changed, last)),
+      ...(this.current.length === 1 ? this.usable(this.brief.suspects) : []),
+    ];
     const wanted = Math.min(this.room / 2, totalSize(fresh.filter(({ definition }) => !this.shown.has(definition))));
     const kept = [...this.current];
     for (const place of this.current.toReversed()) {
@@ -72,7 +76,9 @@ export class Groups {
     const changed = this.current.filter(
       ({ file, definition }) => last?.texts?.get(file.path)?.includes(sourceOf(file, definition)) === false,
     );
-    return changed.filter(isSuspected).filter((_, index, all) => index === 0 || totalSize(all.slice(0, index + 1)) < this.most * 0.7);
+    return changed
+      .filter(isSuspected)
+      .filter((_, index, all) => index === 0 || totalSize(all.slice(0, index + 1)) < this.most * 0.7);
   }
 
   /** Where the new failure points, then what uses the changed code, what it uses, and its copies, which share its bug. */
@@ -86,6 +92,10 @@ export class Groups {
       if (file && definition?.kind === 'function' && !definition.isTest) traced.push({ file, definition });
     }
     const files = new Set([...changed, ...suspects].map(({ file }) => file));
+    for (const [path, distance] of await importedFrom(codebase, changed.map(({ file }) => file.path))) {
+      const file = distance === 1 && !protection.reasonFor(path) ? await codebase.file(path) : undefined;
+      if (file) files.add(file);
+    }
     const ranked = [...files]
       .flatMap((file) => file.definitions.map((definition) => ({ file, definition })))
       .filter(({ definition: { kind, isTest } }) => (kind === 'function' || kind === 'statement') && !isTest)

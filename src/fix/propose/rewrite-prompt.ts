@@ -34,23 +34,26 @@ export async function rewritePrompt(
 }
 
 function describeFailure({ name, text, test }: Failure, detail: number): string {
-  const excerpt = test ? testExcerpt(test, 300 * detail) : '';
+  if (!test)
+    return `${name ? `The test "${name.slice(0, 200)}"` : 'The test run'} fails:\n${fenced(condense(text, 700 * detail))}`;
+  const { file, failing } = test;
+  const excerpt = testExcerpt(test, 300 * detail);
+  const goesOn = failing && !excerpt.endsWith(file.lines[failing.endRow] ?? '');
+  const where = goesOn ? ` at ${file.lines[failing.startRow]?.trim().slice(0, 200)}` : '';
   const quoted = new Set(excerpt.split('\n').map((line) => line.trim()));
-  const own = test ? posix.basename(test.file.path) : undefined;
-  const isKnown = (line: string): boolean =>
-    quoted.has(line.trim()) || (own !== undefined && test?.failing !== undefined && isFrameIn(own, line));
-  const unseen = text.split('\n').filter((line, index, all) => !isKnown(line) && !(own && / in \w+$/.test(all[index - 1] ?? '') && isKnown(all[index - 1] ?? '') && /^ {2}/.test(line))).join('\n');
-  const failing = test?.failing && excerpt.includes('\n') ? test.file.lines[test.failing.startRow]?.trim() : undefined;
-  const isLast = failing === undefined || excerpt.endsWith(test?.file.lines[test.failing?.endRow ?? 0] ?? '');
-  const source = test
-    ? `This test fails${isLast ? '' : ` at \`${failing.slice(0, 200)}\``}:\n${fenced(excerpt, fenceNameOf(test.file.path))}`
-    : `${name ? `The test "${name.slice(0, 200)}"` : 'The test run'} fails:`;
-  return `${source}\n${fenced(condense(unseen, (test ? 300 : 700) * detail))}`;
+  const unseen = withoutFramesIn(failing ? posix.basename(file.path) : undefined, text).filter(
+    (line) => !quoted.has(line.trim()),
+  );
+  return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(condense(unseen.join('\n'), 300 * detail))}`;
 }
 
-/** A line of a stack that only points into the file. */
-function isFrameIn(name: string, line: string): boolean {
-  return line.includes(name) && /^\s*at |:\d+:( in \w+)?$/.test(line);
+/** The excerpt shows where the test failed, so the stack's lines for that file say nothing, nor the code that pytest quotes under them. */
+function withoutFramesIn(name: string | undefined, text: string): string[] {
+  const isFrame = (line = ''): boolean =>
+    name !== undefined && line.includes(name) && /^\s*at |:\d+:( in \w+)?$/.test(line);
+  const quotes = (line: string, above = ''): boolean =>
+    isFrame(above) && / in \w+$/.test(above) && line.startsWith(' ');
+  return text.split('\n').filter((line, index, all) => !isFrame(line) && !quotes(line, all[index - 1]));
 }
 
 function describeCode(places: readonly Place[], detail: number): string[] {

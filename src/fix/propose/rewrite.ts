@@ -76,7 +76,7 @@ async function askUntilComplete(
   temperature: number,
 ): Promise<Reply> {
   const patience = places.length === 1 ? 40 : 240;
-  
+
   let complete: { length: number; at: number } | undefined;
   let checkedAt = 0;
   // `onText` cannot wait for the parser, so each closed block is judged on the side, for a later chunk to act on.

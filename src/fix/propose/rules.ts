@@ -31,7 +31,10 @@ export const rules: Proposer = {
       for (let edit = queue.shift(); edit; edit = turn.isOver() ? undefined : queue.shift()) {
         if (!brief.suspects.includes(edit.suspect)) continue;
         const { path, text: old } = edit.suspect.file;
-        const edited = edit.splices.reduceRight((whole, { start, end, text }) => whole.slice(0, start) + text + whole.slice(end), old);
+        const edited = edit.splices.reduceRight(
+          (whole, { start, end, text }) => whole.slice(0, start) + text + whole.slice(end),
+          old,
+        );
         yield { texts: new Map([[path, edited]]), minor: true };
       }
     };
@@ -71,9 +74,17 @@ async function editsFor(suspect: Suspect, hangs: boolean): Promise<Edit[]> {
           .flatMap((template) => template(origin, scope))
           .map(({ node, text, cost }) => ({
             suspect,
-            splices: [{ ...(text ? { start: node.startIndex, end: node.endIndex } : wholeLines(file.text, node)), text }],
+            splices: [
+              { ...(text ? { start: node.startIndex, end: node.endIndex } : wholeLines(file.text, node)), text },
+            ],
             cost: cost + coldness + looping,
-            key: JSON.stringify([file.path, node.parent?.text, node.startIndex - (node.parent?.startIndex ?? 0), node.text, text]),
+            key: JSON.stringify([
+              file.path,
+              node.parent?.text,
+              node.startIndex - (node.parent?.startIndex ?? 0),
+              node.text,
+              text,
+            ]),
           }));
       });
   });

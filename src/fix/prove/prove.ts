@@ -2,7 +2,7 @@ import { isLoaded } from '../../sandbox/canary.js';
 import type { Texts } from '../codebase.js';
 import type { Candidate } from '../guard/guard.js';
 import type { Problem } from '../problem.js';
-import type { Proposal } from '../result.js';
+import type { Origin } from '../result.js';
 import { makeProposal, type Ranked } from '../review/proposal.js';
 import type { Verdict } from './judge.js';
 import { minimise } from './minimise.js';
@@ -12,8 +12,6 @@ export type Proving =
   | { kind: 'proved'; proposals: Ranked[] }
   | { kind: 'fell'; verdict: Verdict }
   | Exclude<Steadiness, { kind: 'steady' }>;
-
-type Origin = Pick<Proposal, 'proposer' | 'attempt'>;
 
 /** Takes a candidate that has passed its targets the rest of the way: the suite, minimising, and the repeats against luck. */
 export async function prove(

@@ -3,7 +3,7 @@ import { hunksBetween } from '../../patch/line-hunks.js';
 import { countTests, isGreen, type ExecutedLines } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Verdict } from '../prove/judge.js';
-import type { Note, Proposal } from '../result.js';
+import type { Note, Origin, Proposal } from '../result.js';
 import type { Problem } from '../problem.js';
 import { measureBlastRadius } from './blast-radius.js';
 import { permissionNotes, unexecutedLines, unexecutedNote } from './notes.js';
@@ -31,11 +31,7 @@ const riskRank = 1000;
 /** A template that passes is more often a coincidence than what a model wrote, so it must be this much smaller to win. */
 const templateRank = 25;
 
-export async function makeProposal(
-  problem: Problem,
-  proved: Proved,
-  origin: Pick<Proposal, 'proposer' | 'attempt'>,
-): Promise<Ranked> {
+export async function makeProposal(problem: Problem, proved: Proved, origin: Origin): Promise<Ranked> {
   const { run, judge, codebase, protection, history, failures } = problem;
   const { changes, suite } = proved;
   const files = await Promise.all(changes.map(readPatchedFile));

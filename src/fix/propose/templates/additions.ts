@@ -54,4 +54,3 @@ function takeMagnitude(node: SyntaxNode, { family }: Scope): Repair[] {
   }[family];
   return [{ node, text, cost: 2.2 }];
 }
-

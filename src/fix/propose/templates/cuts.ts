@@ -28,17 +28,25 @@ function unwrapCall(node: SyntaxNode): Repair[] {
 function dropItem(node: SyntaxNode): Repair[] {
   const items = namedChildren(node);
   const isArguments = /^(argument_list|arguments)$/.test(node.type);
-  if (items.length < 2 || items.length > 12 || !(isArguments || /^(list|array|set|tuple|literal_value)$/.test(node.type))) return [];
+  if (
+    items.length < 2 ||
+    items.length > 12 ||
+    !(isArguments || /^(list|array|set|tuple|literal_value)$/.test(node.type))
+  )
+    return [];
   return items.flatMap((item, index) => {
     if (isArguments && index < items.length - 1) return [];
-    const [from, to] = index > 0 ? [items[index - 1]?.endIndex, item.endIndex] : [item.startIndex, items[1]?.startIndex];
+    const [from, to] =
+      index > 0 ? [items[index - 1]?.endIndex, item.endIndex] : [item.startIndex, items[1]?.startIndex];
     const text = node.text.slice(0, (from ?? 0) - node.startIndex) + node.text.slice((to ?? 0) - node.startIndex);
     return [{ node, text, cost: item.type === 'keyword_argument' ? 2 : index === items.length - 1 ? 3.4 : 4.2 }];
   });
 }
 
 function dropSlice(node: SyntaxNode): Repair[] {
-  const isSlice = node.type === 'slice_expression' || (node.type === 'subscript' && node.childForFieldName('subscript')?.type === 'slice');
+  const isSlice =
+    node.type === 'slice_expression' ||
+    (node.type === 'subscript' && node.childForFieldName('subscript')?.type === 'slice');
   const [whole] = isSlice ? namedChildren(node) : [];
   return whole ? [{ node, text: whole.text, cost: 2.6 }] : [];
 }
@@ -49,7 +57,10 @@ function keepBranch(node: SyntaxNode): Repair[] {
     const sides = namedChildren(node).filter((_, index) => index !== (node.type === 'ternary_expression' ? 0 : 1));
     return sides.map(({ text }) => ({ node, text, cost: 3.4 }));
   }
-  const body = node.type === 'if_statement' && !node.childForFieldName('alternative') ? node.childForFieldName('consequence') : null;
+  const body =
+    node.type === 'if_statement' && !node.childForFieldName('alternative')
+      ? node.childForFieldName('consequence')
+      : null;
   const text = body?.text.replace(/^\{|\}$/g, '').trim();
   return text && !text.includes('\n') ? [{ node, text, cost: 3.6 }] : [];
 }
@@ -62,4 +73,3 @@ function dropStatement(node: SyntaxNode): Repair[] {
     ? [{ node, text: '', cost: node.type === 'if_statement' ? 3.8 : 3.2 }]
     : [];
 }
-

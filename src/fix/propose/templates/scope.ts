@@ -40,9 +40,11 @@ export function variablesOf(top: SyntaxNode): Scope['variablesBefore'] {
 export function steersLoop(node: SyntaxNode): boolean {
   let written: string | undefined;
   for (let outer: SyntaxNode | null = node; outer; outer = outer.parent) {
-    if (/assignment|^(update_expression|(inc|dec|expression)_statement)$/.test(outer.type)) written ??= /\w+/.exec(outer.text)?.[0];
+    if (/assignment|^(update_expression|(inc|dec|expression)_statement)$/.test(outer.type))
+      written ??= /\w+/.exec(outer.text)?.[0];
     const header = /^(while|for)_(statement|expression)$/.test(outer.type) ? outer.text.split('\n', 1)[0] : undefined;
-    if (written && header && !/^for\b.*\b(in|of|range)\b/.test(header) && header.split(/\W+/).includes(written)) return true;
+    if (written && header && !/^for\b.*\b(in|of|range)\b/.test(header) && header.split(/\W+/).includes(written))
+      return true;
   }
   return false;
 }

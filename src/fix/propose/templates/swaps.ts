@@ -2,7 +2,15 @@ import { namedChildren, present, type SyntaxNode } from '../../../patch/syntax.j
 import { binaryTypes, choiceTypes, numberTypes, type Repair, type Scope, type Template } from './template.js';
 
 /** Repairs that put one thing in the place of another. */
-export const swaps: Template[] = [swapOperator, swapOpposite, shiftNumber, swapVariable, swapLiteral, swapOperands, swapStatements];
+export const swaps: Template[] = [
+  swapOperator,
+  swapOpposite,
+  shiftNumber,
+  swapVariable,
+  swapLiteral,
+  swapOperands,
+  swapStatements,
+];
 
 /** Each operator's rivals, likeliest first. */
 const operatorRivals: Record<string, string> = {
@@ -143,7 +151,8 @@ function swapVariable(node: SyntaxNode, scope: Scope): Repair[] {
 
 /** A value that should have been a variable, a name in quotes, or the wrong one of a blank and an empty string. */
 function swapLiteral(node: SyntaxNode, scope: Scope): Repair[] {
-  const [, quote, content] = (node.isNamed && /string(_literal)?$/.test(node.type) && /^(['"])(\w*| )\1$/.exec(node.text)) || [];
+  const [, quote, content] =
+    (node.isNamed && /string(_literal)?$/.test(node.type) && /^(['"])(\w*| )\1$/.exec(node.text)) || [];
   if (content === '' || content === ' ') return [{ node, text: `${quote}${content ? '' : ' '}${quote}`, cost: 2.8 }];
   if (content) return scope.variablesBefore(node).includes(content) ? [{ node, text: content, cost: 1 }] : [];
   const variables = numberTypes.test(node.type) ? scope.variablesBefore(node).slice(0, 3) : [];
@@ -172,19 +181,25 @@ function swapOperands(node: SyntaxNode): Repair[] {
 
 /** Two neighbours, of which one writes what the other reads. */
 function swapStatements(node: SyntaxNode): Repair[] {
-  const isSimple = (one: SyntaxNode | null): one is SyntaxNode => /^(expression|assignment|inc|dec|if)_statement$/.test(one?.type ?? '');
+  const isSimple = (one: SyntaxNode | null): one is SyntaxNode =>
+    /^(expression|assignment|inc|dec|if)_statement$/.test(one?.type ?? '');
   const next = node.nextNamedSibling;
   const block = node.parent;
   if (!block || !isSimple(node) || !isSimple(next)) return [];
   const writes = (one: SyntaxNode, other: SyntaxNode): boolean =>
     other.text.split(/\W+/).includes(/^(\w+) ?([-+*/%]*=(?!=)|\+\+|--)/.exec(one.text)?.[1] ?? ' ');
   if (!writes(node, next) && !writes(next, node)) return [];
-  const slice = (from: number, to?: number): string => block.text.slice(from - block.startIndex, to && to - block.startIndex);
-  const text = slice(block.startIndex, node.startIndex) + next.text + slice(node.endIndex, next.startIndex) + node.text + slice(next.endIndex);
+  const slice = (from: number, to?: number): string =>
+    block.text.slice(from - block.startIndex, to && to - block.startIndex);
+  const text =
+    slice(block.startIndex, node.startIndex) +
+    next.text +
+    slice(node.endIndex, next.startIndex) +
+    node.text +
+    slice(next.endIndex);
   return [{ node: block, text, cost: 3.8 }];
 }
 
 function capital(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
-

@@ -1,0 +1,22 @@
+import { Codebase } from '../../src/fix/codebase.js';
+import { readFailures } from '../../src/fix/failure.js';
+import { protectionFor } from '../../src/fix/guard/protected-paths.js';
+import { History } from '../../src/fix/locate/history.js';
+import { locate } from '../../src/fix/locate/locate.js';
+import { makeFolder } from '../support/repository.js';
+
+/** Locates the fault in files that are only in memory, from a failure's text and, if given, the lines that tests ran. */
+export async function briefFor(files: Record<string, string>, failure = '', spectrum = { failing: [], passing: [] }) {
+  const snapshot = {
+    files: Object.keys(files),
+    read: async (path) => (path in files ? Buffer.from(files[path]) : undefined),
+    resolve: async (path) => (path in files ? path : undefined),
+  };
+  const codebase = new Codebase(snapshot, new AbortController().signal);
+  const protection = protectionFor({ testFiles: new Set(), allowTestEdits: false });
+  const failures = await readFailures(codebase, { loadErrors: [], output: failure }, [], protection.isTest);
+  const testFiles = snapshot.files.filter(protection.isTest);
+  const history = new History(makeFolder());
+  const suspects = await locate({ files: [], hint: '', codebase, protection, history, failures, testFiles, spectrum });
+  return { codebase, protection, suspects, failures, hint: '' };
+}

@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { rules } from '../../src/fix/propose/rules.js';
+import { briefFor } from './brief.js';
+
+const wrappers = {
+  py: (body: string) => `def f(a, b):\n    ${body.replaceAll('\n', '\n    ')}\n`,
+  js: (body: string) => `function f(a, b) {\n${body}\n}\n`,
+  go: (body: string) => `package p\n\nfunc f(a, b int) int {\n${body}\n}\n`,
+  rs: (body: string) => `fn f(a: i32, b: i32) -> i32 {\n${body}\n}\n`,
+};
+
+async function drafts(language: string, body: string, failure = '') {
+  const path = `f.${language}`;
+  const files = { [path]: wrappers[language](body), [`test_f.${language}`]: 'f(1, 2)\n' };
+  const texts = [];
+  for await (const draft of rules.start(await briefFor(files, failure))({ isOver: () => false }))
+    texts.push(draft.texts.get(path));
+  return texts;
+}
+
+describe('the repair templates', () => {
+  const repairs = [
+    ['py', 'return a < b', 'return a <= b'],
+    ['py', 'return min(a, b)', 'return max(a, b)'],
+    ['py', 'return a[:b]', 'return a[:b + 1]'],
+    ['py', 'return a[::-1]', 'return a'],
+    ['py', 'return sorted(a, reverse=b)', 'return sorted(a)'],
+    ['py', 'return a - b', 'return abs(a - b)'],
+    ['py', "return len('a')", 'return len(a)'],
+    ['py', "return ''.join(a)", "return ' '.join(a)"],
+    ['py', 'return a if b else 7', 'return a'],
+    ['py', 'if a:\n    b += 2\nreturn b', 'b += 2\nreturn b'],
+    ['py', 'a += 2\nb += a\nreturn b', 'b += a\na += 2\nreturn b'],
+    ['js', 'return [a, 7, b];', 'return [a, b];'],
+    ['js', 'return a && b > 7;', 'return a;'],
+    ['js', 'if (a) return b;', 'if (!a) return b;'],
+    ['js', 'return a * 7;', 'return a * b;'],
+    ['go', 'x := g(a, 10)\ny := g(a, 10)\nreturn x + y', 'x := g(a, 0)\ny := g(a, 0)\nreturn x + y'],
+    ['rs', '(a..b).sum()', '(a..=b).sum()'],
+  ];
+  for (const [language, bug, fix] of repairs) {
+    it(`turn ${JSON.stringify(bug)} into ${JSON.stringify(fix)}`, async () => {
+      assert.ok((await drafts(language, bug)).includes(wrappers[language](fix)));
+    });
+  }
+
+  it("try a loop's step first only where the test hangs", async () => {
+    const body = 'b = a + b\nwhile a > b:\n    a += b\nreturn b';
+    const mended = wrappers.py(body.replace('+=', '-='));
+    assert.equal((await drafts('py', body, 'Failed: Timeout >3.0s')).indexOf(mended), 0);
+    assert.ok((await drafts('py', body)).indexOf(mended) > 3);
+  });
+});
