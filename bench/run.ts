@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Command, Option } from 'commander';
+import { measureAider } from './fix-rate/aider.js';
 import { humanEvalFixTasks } from './fix-rate/humanevalfix.js';
 import { measure, type Row, type Settings, type Task } from './fix-rate/measure.js';
 import { realBugTasks } from './fix-rate/real-bugs.js';
-import { summarise } from './fix-rate/table.js';
+import { tabulate, type Measurement } from './fix-rate/table.js';
 
 const options = new Command('npm run bench --')
   .description('Measures "closed-loop fix" on public bugs. Run it again with the same options to resume.')
@@ -18,6 +19,7 @@ const options = new Command('npm run bench --')
   .addOption(
     new Option('--oracle', "a scripted model that gives the authors' fix for what it is shown").conflicts('model'),
   )
+  .addOption(new Option('--aider <program>', 'measure Aider in our place, on Python tasks').conflicts('oracle'))
   .option('--proposers <names>', 'as for "closed-loop fix"', 'rules,rewrite,retype')
   .option('--time-limit <seconds>', 'for each task', Number, 120)
   .option('--max-calls <n>', 'for each task', Number)
@@ -38,21 +40,11 @@ if (oracle && !checkouts) options.error('--oracle is for real bugs.');
 const all: Task[] = checkouts ? realBugTasks(data, checkouts, oracle) : humanEvalFixTasks(data);
 const tasks = all.filter((_, index) => index >= offset && (index - offset) % stride === 0).slice(0, count);
 const model = settings.model ?? 'oracle';
-const label = [
-  path.parse(data).name,
-  model,
-  settings.proposers,
-  `${settings.timeLimit}s`,
-  settings.maxCalls,
-  `seed${settings.seed}`,
-];
-const results = path.join(
-  out,
-  `${label
-    .filter(Boolean)
-    .join('_')
-    .replace(/[^\w.-]/g, '-')}.jsonl`,
-);
+const who = settings.aider ? 'Aider' : settings.proposers;
+const limits = [`${settings.timeLimit} s`, settings.maxCalls && `${settings.maxCalls} calls`, `seed ${settings.seed}`];
+const run = [model, who, ...limits].filter(Boolean).join('; ');
+const { name } = path.parse(data);
+const results = path.join(out, `${fileName(name, run)}.jsonl`);
 fs.mkdirSync(out, { recursive: true });
 fs.appendFileSync(results, '');
 
@@ -65,7 +57,7 @@ for (const [index, task] of tasks.entries()) {
     .map((line): Row => JSON.parse(line));
   let row = kept.find(({ id }) => id === task.id);
   if (!row) {
-    row = await measure(task, { ...(settings as Settings), model });
+    row = await (settings.aider ? measureAider : measure)(task, { ...(settings as Settings), model });
     fs.appendFileSync(results, `${JSON.stringify(row)}\n`);
   }
   rows.push(row);
@@ -74,6 +66,14 @@ for (const [index, task] of tasks.entries()) {
   );
 }
 
-const table = `Model ${model}, seed ${settings.seed}, proposers ${settings.proposers}, ${settings.timeLimit} s a task.\n\n${summarise(rows)}\n`;
-fs.writeFileSync(results.replace(/jsonl$/, 'md'), table);
+const choice = [`${name}: ${tasks.length}`, stride > 1 && `stride ${stride}`, offset > 0 && `offset ${offset}`];
+const measurement: Measurement = { tasks: choice.filter(Boolean).join(', '), run, rows };
+fs.writeFileSync(path.join(out, `${fileName(measurement.tasks, run)}.json`), JSON.stringify(measurement));
+const finished = fs.readdirSync(out).filter((file) => file.endsWith('.json'));
+const table = tabulate(finished.sort().map((file) => JSON.parse(fs.readFileSync(path.join(out, file), 'utf8'))));
+fs.writeFileSync(path.join(out, 'table.md'), table);
 console.log(table);
+
+function fileName(...parts: string[]): string {
+  return parts.join(' ').replace(/[^\w.]+/g, '-');
+}

@@ -6,7 +6,7 @@ import { resolveHost } from '../../src/model/host.js';
 import { runProcess } from '../../src/workspace/process.js';
 import { git, makeFolder, writeFiles } from '../../test/support/repository.js';
 import { startRelay, type Relay } from './aider-relay.js';
-import { verifyOutcome, type Row, type Settings, type Task } from './measure.js';
+import { emptyRow, verifyOutcome, type Row, type Settings, type Task } from './measure.js';
 
 const [source, test] = ['solution.py', 'test_solution.py'];
 /** A short traceback, as Aider sends all that the tests print, and the model reads slowly. */
@@ -22,15 +22,7 @@ const turnedOff = [
 export async function measureAider(task: Task, settings: Settings & { aider: string }): Promise<Row> {
   const cli = path.resolve(settings.cli);
   const open = await task.open(cli);
-  const nothing = {
-    id: task.id,
-    seconds: 0,
-    attempts: 0,
-    byFeedback: false,
-    promptTokens: 0,
-    outputTokens: 0,
-    notes: [],
-  };
+  const nothing = emptyRow(task);
   if (typeof open === 'string') return { ...nothing, outcome: 'left-out', message: open };
   const { root } = open;
   const relay = await startRelay(resolveHost(open.host ?? settings.host), settings.timeLimit);

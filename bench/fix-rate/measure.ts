@@ -64,15 +64,7 @@ export interface Row {
 export async function measure(task: Task, settings: Settings): Promise<Row> {
   const cli = path.resolve(settings.cli);
   const open = await task.open(cli);
-  const nothing = {
-    id: task.id,
-    seconds: 0,
-    attempts: 0,
-    byFeedback: false,
-    promptTokens: 0,
-    outputTokens: 0,
-    notes: [],
-  };
+  const nothing = emptyRow(task);
   if (typeof open === 'string') return { ...nothing, outcome: 'left-out', message: open };
   try {
     const { model, proposers, timeLimit, maxCalls, seed } = settings;
@@ -118,6 +110,10 @@ export async function measure(task: Task, settings: Settings): Promise<Row> {
   } finally {
     await open.close();
   }
+}
+
+export function emptyRow({ id }: Task): Omit<Row, 'outcome' | 'message'> {
+  return { id, seconds: 0, attempts: 0, byFeedback: false, promptTokens: 0, outputTokens: 0, notes: [] };
 }
 
 export async function verifyOutcome(cli: string, root: string): Promise<string> {

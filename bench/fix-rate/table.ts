@@ -1,44 +1,50 @@
+import { proposerNames } from '../../src/fix/request.js';
 import type { Row } from './measure.js';
+
+/** One command's results. */
+export interface Measurement {
+  tasks: string;
+  run: string;
+  rows: Row[];
+}
 
 const riskNotes = ['fitted', 'swallows-error', 'deletes-behaviour', 'unexecuted'];
 
-export function summarise(all: Row[]): string {
-  const rows = all.filter((row) => row.outcome !== 'left-out');
-  const fixed = rows.filter((row) => row.outcome === 'fixed');
-  const compared = fixed.filter((row) => row.differs !== undefined);
-  const differing = compared.filter((row) => row.differs);
-  const ranked = rows.filter((row) => row.faultRank !== undefined);
-  const total = (read: (row: Row) => number) =>
-    Math.round(rows.reduce((sum, row) => sum + read(row), 0)).toLocaleString('en');
-
-  const figures = {
-    Fixed: share(fixed, rows),
-    'The patch on offer came from': ['rules', 'rewrite', 'retype']
-      .map((name) => `${name} ${fixed.filter((row) => row.proposer === name).length}`)
+const columns: Record<string, (rows: Row[], fixed: Row[]) => string> = {
+  Fixed: (rows, fixed) => share(fixed, rows),
+  'Differ on unseen inputs': (_, fixed) => {
+    const compared = fixed.filter((row) => row.differs !== undefined);
+    const differing = compared.filter((row) => row.differs);
+    return compared.length > 0 ? `${share(differing, compared)}, ${differing.filter(isFlagged).length} flagged` : '';
+  },
+  'Fault in the first five': (rows) => {
+    const found = rows.filter(({ faultRank = 0 }) => faultRank > 0 && faultRank <= 5);
+    return rows.some((row) => row.faultRank !== undefined) ? share(found, rows) : '';
+  },
+  'Patches from': (_, fixed) =>
+    proposerNames
+      .map((name) => [name, fixed.filter((row) => row.proposer === name).length])
+      .flatMap(([name, amount]) => (amount ? `${name} ${amount}` : []))
       .join(', '),
-    'Fixes by a rewrite that was fed a failure': fixed.filter((row) => row.byFeedback).length,
-    'Median fix': `${Math.round(median(fixed.map((row) => row.seconds)))} s`,
-    'Seconds in all': total((row) => row.seconds),
-    'Prompt tokens, cached ones too': total((row) => row.promptTokens),
-    'Tokens written': total((row) => row.outputTokens),
-    'Differ from the canonical solution on unseen inputs':
-      compared.length > 0 && `${share(differing, compared)}; notes flagged ${differing.filter(isFlagged).length}`,
-    'A faulty symbol among the first five suspects':
-      ranked.length > 0 &&
-      share(
-        ranked.filter(({ faultRank = 0 }) => faultRank > 0 && faultRank <= 5),
-        rows,
-      ),
-    'Left out':
-      all
-        .filter((row) => row.outcome === 'left-out')
-        .map((row) => `${row.id} (${row.message})`)
-        .join(', ') || 'none',
-  };
-  const lines = Object.entries(figures)
-    .filter(([, value]) => value !== false)
-    .map(([name, value]) => `| ${name} | ${value} |`);
-  return ['| Figure | Result |', '| --- | --- |', ...lines].join('\n');
+  'Median fix': (_, fixed) => (fixed.length > 0 ? `${Math.round(median(fixed.map((row) => row.seconds)))} s` : ''),
+  'Seconds in all': (rows) => total(rows.map((row) => row.seconds)),
+  'Prompt tokens': (rows) => total(rows.map((row) => row.promptTokens)),
+  'Tokens written': (rows) => total(rows.map((row) => row.outputTokens)),
+};
+
+/** A Markdown table with a line for each measurement, and under it the tasks that were left out. */
+export function tabulate(measurements: Measurement[]): string {
+  const lines = measurements.map(({ tasks, run, rows: all }) => {
+    const rows = all.filter((row) => row.outcome !== 'left-out');
+    const fixed = rows.filter((row) => row.outcome === 'fixed');
+    return [tasks, run, ...Object.values(columns).map((cell) => cell(rows, fixed))];
+  });
+  const header = ['Tasks', 'Run', ...Object.keys(columns)];
+  const filled = (_: string, index: number) => lines.some((line) => line[index]);
+  const table = [header, header.map(() => '---'), ...lines].map((line) => `| ${line.filter(filled).join(' | ')} |`);
+  const leftOut = measurements.flatMap(({ rows }) => rows.filter((row) => row.outcome === 'left-out'));
+  const reasons = new Set(leftOut.map(({ id, message }) => `${id} (${message})`));
+  return `${table.join('\n')}\n\nLeft out: ${[...reasons].join(', ') || 'none'}.\n`;
 }
 
 export function isFlagged({ notes }: Pick<Row, 'notes'>): boolean {
@@ -47,6 +53,10 @@ export function isFlagged({ notes }: Pick<Row, 'notes'>): boolean {
 
 function share(some: Row[], all: Row[]): string {
   return `${some.length} of ${all.length} (${Math.round((100 * some.length) / (all.length || 1))}%)`;
+}
+
+function total(values: number[]): string {
+  return Math.round(values.reduce((sum, value) => sum + value, 0)).toLocaleString('en');
 }
 
 function median(values: number[]): number {

@@ -27,6 +27,8 @@ export interface Signal {
   read(clues: Clues): (place: Place) => number;
 }
 
+const keywords = stemsOf('def fn func function const let var pub return if else for in self this test assert');
+
 export const signals: Signal[] = [
   {
     reason: 'the failing test runs it',
@@ -45,7 +47,11 @@ export const signals: Signal[] = [
     weight: 1,
     read: (clues) => (place) => kinToTests(clues, place),
   },
-  { reason: 'the failing test runs much of it', weight: 0.8, read: (clues) => viaReaders(clues, (place) => bulk(clues, place)) },
+  {
+    reason: 'the failing test runs much of it',
+    weight: 0.8,
+    read: (clues) => viaReaders(clues, (place) => bulk(clues, place)),
+  },
   {
     reason: 'its name is in the test or the failure',
     weight: 1.5,
@@ -180,7 +186,7 @@ function sharedWords(
 ): (place: Place) => number {
   const titles = stemsOf([hint, ...failures.map((failure) => failure.name)].join(' '));
   const wanted = stemsOf([...titles, testCode, ...failures.map((failure) => condense(failure.text, 600))].join(' '));
-  const stems = places.map((place) => [...stemsOf(textOf(place))]);
+  const stems = places.map((place) => [...stemsOf(textOf(place))].filter((stem) => !keywords.has(stem)));
   const holders = new Map<string, number>();
   for (const stem of stems.flat()) holders.set(stem, (holders.get(stem) ?? 0) + 1);
   const worth = (stem: string): number =>

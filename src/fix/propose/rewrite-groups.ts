@@ -92,7 +92,10 @@ export class Groups {
       if (file && definition?.kind === 'function' && !definition.isTest) traced.push({ file, definition });
     }
     const files = new Set([...changed, ...suspects].map(({ file }) => file));
-    for (const [path, distance] of await importedFrom(codebase, changed.map(({ file }) => file.path))) {
+    for (const [path, distance] of await importedFrom(
+      codebase,
+      changed.map(({ file }) => file.path),
+    )) {
       const file = distance === 1 && !protection.reasonFor(path) ? await codebase.file(path) : undefined;
       if (file) files.add(file);
     }
