@@ -1,5 +1,5 @@
 // Measures activation and the longest block of the extension host, in the real editor.
-// Usage: npm run build && npx tsx bench/editor.ts [--windows 5]
+// Usage: npm run build && npx tsx bench/editor.ts [--windows 5] [--built-ins]
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -12,7 +12,9 @@ import { makeFolder, makeRepository } from '../test/support/repository.js';
 import { startScriptedOllama } from '../test/support/scripted-ollama.js';
 
 const limits = { activationMs: 100, blockMs: 50 };
-const { values } = parseArgs({ options: { windows: { type: 'string', default: '5' } } });
+const { values } = parseArgs({
+  options: { windows: { type: 'string', default: '5' }, 'built-ins': { type: 'boolean' } },
+});
 const windows = Number(values.windows);
 if (!Number.isInteger(windows) || windows < 1) throw new Error('--windows takes a whole number from 1.');
 
@@ -25,7 +27,9 @@ const folder = makeRepository({
 });
 const report = path.join(makeFolder(), 'gaps.csv');
 const ollama = await startScriptedOllama({ chat: [feeReply('n * 2'), feeReply('n * 3'), feeReply('n + 2')] });
-const settings = { 'closedLoop.host': ollama.host, 'closedLoop.proposers': ['rewrite'] };
+// The editor's own git and JavaScript support run in the same host, and the probe cannot tell their blocks from ours.
+const quiet = values['built-ins'] ? {} : { 'git.enabled': false, 'files.associations': { '*.js': 'plaintext' } };
+const settings = { 'closedLoop.host': ollama.host, 'closedLoop.proposers': ['rewrite'], ...quiet };
 const editor = await openEditor({ folder, settings, env: { PROBE_REPORT: report } });
 const ui = partsOf(editor.page);
 
@@ -60,7 +64,7 @@ async function activationMs() {
 async function measureBlocks() {
   addExtension(editor.profileFolder, path.join(import.meta.dirname, 'editor-probe'));
   await until(() => fs.existsSync(report));
-  // The editor's own JavaScript support loads into the same host, and is not what is measured.
+  // What the editor loads for a first file is not what is measured.
   await editor.openFile('fee.js');
   await sleep(8000);
 
