@@ -38,9 +38,12 @@ export async function measureSpectrum(
       : spectrum;
   }
   const others = targets.slice(1).filter((_, index, all) => index % Math.ceil(all.length / (mostFailing - 1)) === 0);
-  const groups = [...others.map((test) => [test]), ...passingGroups.map((size) => neighbours.splice(0, size))];
+  const groups =
+    first.durationMs > samplingMs / 2
+      ? [neighbours.slice(0, passingGroups.at(-1))]
+      : [...others.map((test) => [test]), ...passingGroups.map((size) => neighbours.splice(0, size))];
   for (const group of groups.filter(({ length }) => length > 0)) {
-    if (Date.now() > deadline && spectrum.passing.length > 1) break;
+    if (Date.now() > deadline && spectrum.passing.length > 0) break;
     const lines = (await run(group)).executed?.all;
     if (lines) (group[0]?.status === 'passed' ? spectrum.passing : spectrum.failing).push(lines);
   }
