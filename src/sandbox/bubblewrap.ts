@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { runProcess } from '../workspace/process.js';
-import { realPathOf } from './paths.js';
 
 const probeTimeoutMs = 5000;
 

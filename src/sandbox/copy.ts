@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { FileEntry } from '../workspace/files.js';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { codeOf } from '../workspace/user-error.js';
-import { realPathOf } from './paths.js';
 import type { Tree } from './tree.js';
 
 /** The workspace, the place of its copy, and the tree that holds the copy. */

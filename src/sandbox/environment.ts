@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { installedPath } from '../workspace/installation.js';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { escapeRegExp } from '../workspace/text.js';
 import type { Copy } from './copy.js';
-import { realPathOf } from './paths.js';
 import type { PythonOverlay } from './python.js';
 
 export interface EnvironmentParts {

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import type { Copy } from './copy.js';
 import { findAbove } from './neighbours.js';
-import { realPathOf } from './paths.js';
 
 const commentOrPath = /\/\/.*|(?<=\s)(?:"((?:\.|\/|[A-Z]:)[^"\n]*)"|((?:\.|\/|[A-Z]:)[^\s)]*))/g;
 

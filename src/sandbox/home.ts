@@ -3,9 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { statOf } from '../workspace/files.js';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
-import { realPathOf } from './paths.js';
 import { remove } from './remove.js';
 
 /** The private folder that holds all of one sandbox. A file in it is named after the process that owns it. */

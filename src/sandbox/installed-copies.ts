@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readPackage } from '../runners/node-package.js';
-import { isUnder, within } from '../workspace/paths.js';
+import { isUnder, realPathOf, within } from '../workspace/paths.js';
 import { type Copy, walk } from './copy.js';
-import { realPathOf } from './paths.js';
 
 /** A `file:` dependency on a folder of the workspace, which the package manager copied. Paths are root-relative. */
 interface InstalledCopy {

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { FileEntry } from '../workspace/files.js';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { type Copy, copyEntries, copyLink, walk } from './copy.js';
 import { linkInstalledCopies } from './installed-copies.js';
-import { realPathOf } from './paths.js';
 
 /** Below this, copying everything takes about as long as starting Node, and leaves no link to write through. */
 export const wholeCopyLimit = { files: 1000, bytes: 20 * 1024 * 1024 };

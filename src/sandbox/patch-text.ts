@@ -1,9 +1,8 @@
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import iconv from 'iconv-lite';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { UserError } from '../workspace/user-error.js';
-import { realPathOf } from './paths.js';
 
 /** One way to read a patch. The text holds one Latin-1 character a byte. */
 export interface Reading {

@@ -1,12 +1,11 @@
 import path from 'node:path';
 import { isEnvironment } from '../runners/interpreter.js';
 import { installedPath } from '../workspace/installation.js';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { runProcess } from '../workspace/process.js';
 import { UserError } from '../workspace/user-error.js';
 import type { Copy } from './copy.js';
 import { venvPython } from './inventory.js';
-import { realPathOf } from './paths.js';
 
 /** A virtual environment of the sandbox's own, which borrows the packages of a real interpreter. */
 export interface PythonOverlay {

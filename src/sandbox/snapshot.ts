@@ -5,10 +5,9 @@ import type { Overlay } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
 import { scanContent } from '../workspace/fingerprint.js';
 import { git } from '../workspace/git.js';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { type Copy, copyEntries } from './copy.js';
 import type { Inventory } from './inventory.js';
-import { realPathOf } from './paths.js';
 
 /** The user's files as the sandbox holds them. */
 export interface Snapshot {

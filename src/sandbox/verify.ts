@@ -12,12 +12,11 @@ import {
 import { loadConfig } from '../workspace/config.js';
 import type { Overlay } from '../workspace/file-change.js';
 import { findRoot } from '../workspace/git.js';
-import { within } from '../workspace/paths.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import { inMegabytes, limits } from './limits.js';
 import { type AppliedPatch, applyPatch } from './patch-file.js';
-import { realPathOf } from './paths.js';
 import { type RunLimits, Sandbox } from './sandbox.js';
 
 export const defaultTestTimeoutMs = 600_000;

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { RunProblem, TestRun } from '../runners/test-run.js';
-import { isUnder, within } from '../workspace/paths.js';
-import { realPathOf } from './paths.js';
+import { isUnder, realPathOf, within } from '../workspace/paths.js';
 import type { Prepared } from './prepare.js';
 
 const saysMissing =

@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import path from 'node:path';
 
 /** `file` relative to `folder` with forward slashes: empty for the folder itself, undefined when outside it. */
@@ -10,4 +11,14 @@ export function within(folder: string, file: string): string | undefined {
 /** Whether a root-relative path is `folder` or lies below it. */
 export function isUnder(folder: string, file: string): boolean {
   return file.startsWith(folder) && (file.length === folder.length || file[folder.length] === '/');
+}
+
+/** The real path of as much of `file` as exists, followed by the rest. */
+export function realPathOf(file: string): string {
+  try {
+    return realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
+  }
 }
