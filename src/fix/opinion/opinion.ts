@@ -87,7 +87,7 @@ export async function askOpinion(
 
     for (const [index, persona] of personas.slice(0, maxCalls).entries()) {
       const message = `Second opinion, ${index + 1} of ${personas.length}: ${persona.name}`;
-      front.report({ kind: 'phase', phase: 'confirm', message });
+      front.report({ kind: 'phase', phase: 'opinion', message });
       const reply = await model.chat(promptFor(persona, text), sampling);
       if (reply.ending === 'aborted') throw signal.reason;
       if (reply.ending === 'too-long') throw new Error("The patch does not fit in the model's window.");
