@@ -53,7 +53,7 @@ export interface Proof {
   /** Whether the command as a whole was green. */
   green: boolean;
   /** The project's lint and type steps. */
-  checks: { command: string; result: 'passed' | 'failed-before' | 'newly-failed'; output: string }[];
+  checks: { command: string; result: 'passed' | 'failed-before' | 'newly-failed' | 'did-not-run'; output: string }[];
   /** Of the content tested, for the receipt. */
   fingerprint: string;
 }

@@ -18,6 +18,7 @@ const checkResults: Record<Proof['checks'][number]['result'], string> = {
   passed: 'passed',
   'failed-before': 'fails with and without the patch',
   'newly-failed': 'fails with the patch, and passed without it',
+  'did-not-run': 'could not start, or timed out, with and without the patch',
 };
 
 /** The review of one proposal, as plain text that both fronts draw. */

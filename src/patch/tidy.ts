@@ -1,6 +1,7 @@
-import { commentOf, indentOf, type CodeLine } from './code-lines.js';
+import { commentOf, indentOf, type CodeLine, type Token } from './code-lines.js';
 import { languageOf } from './languages.js';
 import { hasCode, readLineEdit } from './line-edit.js';
+import { hunksBetween } from './line-hunks.js';
 
 /**
  * Takes from `newText` only what changes the code. Lines that were merely respaced keep their old text, and comments
@@ -50,7 +51,7 @@ function tidyHunk(removed: CodeLine[], added: CodeLine[], endsStatement: (line: 
 
 /** Each comment that ended an old line goes to the new line that starts alike, or else above them all. */
 function withTrailingComments(oldCode: CodeLine[], added: CodeLine[]): string[] {
-  const rows = added.map(textOf);
+  const rows = added.map(withSingleSpaces);
   const orphans: string[] = [];
   const free = new Set(added.filter((line) => hasCode(line) && line.commentColumn === undefined && !line.continues));
   for (const old of oldCode) {
@@ -66,22 +67,57 @@ function withTrailingComments(oldCode: CodeLine[], added: CodeLine[]): string[] 
 /** The new line, with the old one's indentation, trailing comment, semicolon and spacing where they still fit. */
 function restyle(old: CodeLine, line: CodeLine, endsStatement: (line: CodeLine) => boolean): string {
   if (old.continues || line.continues) return line.text;
-  const [oldEnd, newEnd] = [codeEnd(old), codeEnd(line)];
   const [oldLast, newLast] = [old.tokens.at(-1), line.tokens.at(-1)];
   const endsExpression = newLast?.kind !== 'sign' || /^[)\]]$/.test(newLast.text);
   const lacksSemicolon =
     endsStatement(line) && oldLast?.text === ';' && endsExpression && old.tokens[0]?.text === line.tokens[0]?.text;
-  const tokens = lacksSemicolon ? [...line.tokens, oldLast] : line.tokens;
   const indent = indentOf(old.depth === line.depth ? old.text : line.text);
-  const [swapped, ...others] = old.tokens.filter((token, index) => token.text !== tokens[index]?.text);
-  const swap = swapped && tokens[old.tokens.indexOf(swapped)];
-  if (swap?.kind === swapped?.kind && swap && others.length === 0 && tokens.length === old.tokens.length) {
-    return (
-      indent +
-      (old.text.slice(0, swapped.column) + swap.text + old.text.slice(swapped.column + swapped.text.length)).trimStart()
-    );
+  return indent + spacedLike(old, line) + (lacksSemicolon ? ';' : '') + old.text.slice(codeEnd(old));
+}
+
+/** Tokens that were neighbours, or take the place of one of their kind, keep the old spacing. */
+function spacedLike(old: CodeLine, line: CodeLine): string {
+  const [before = [], after = []] = [old, line].map(({ tokens }) => tokens.map(({ text }) => text));
+  const twins: (number | undefined)[] = [];
+  let from = 0;
+  for (const { start, end, newStart, newEnd } of hunksBetween(before, after)) {
+    while (from < start) twins.push(from++);
+    const isSwap = end - start === 1 && newEnd - newStart === 1 && isSameSort(old.tokens[start], line.tokens[newStart]);
+    twins.push(...after.slice(newStart, newEnd).map(() => (isSwap ? start : undefined)));
+    from = end;
   }
-  return indent + line.text.slice(0, newEnd).trimStart() + (lacksSemicolon ? ';' : '') + old.text.slice(oldEnd);
+  while (from < before.length) twins.push(from++);
+  return after
+    .map((text, index) => {
+      const twin = twins[index];
+      const wereNeighbours = twin !== undefined && twins[index - 1] === twin - 1;
+      const own = singleSpaced(gapBefore(line, index));
+      const wouldMerge = /^([-+*/<>&|=])\1$|^<-$/.test(`${after[index - 1]?.at(-1)}${text[0]}`) && own !== '';
+      return (wereNeighbours ? gapBefore(old, twin) || (wouldMerge ? own : '') : own) + text;
+    })
+    .join('');
+}
+
+function isSameSort(one: Token | undefined, other: Token | undefined): boolean {
+  const sortOf = ({ kind, text }: Token): string => (kind === 'sign' ? String(/^[.,:;()[\]{}]$/.test(text) && text) : kind);
+  return one !== undefined && other !== undefined && sortOf(one) === sortOf(other);
+}
+
+function gapBefore({ text, tokens }: CodeLine, index: number): string {
+  const previous = tokens[index - 1];
+  return previous ? text.slice(previous.column + previous.text.length, tokens[index]?.column) : '';
+}
+
+/** Small models double spaces at random. A gap may also hold a comment. */
+function singleSpaced(gap: string): string {
+  return gap === '  ' ? ' ' : gap;
+}
+
+function withSingleSpaces(line: CodeLine): string {
+  const [first] = line.tokens;
+  if (!first) return line.text;
+  const code = line.tokens.map(({ text }, index) => singleSpaced(gapBefore(line, index)) + text).join('');
+  return line.text.slice(0, first.column) + code + line.text.slice(codeEnd(line));
 }
 
 function textOf(line: CodeLine): string {

@@ -227,6 +227,12 @@ describe('the fix loop', () => {
     assert.deepEqual([result.proposals.length, result.patched()], [1, { 'fee.js': source.replace('n - 2', 'n + 2') }]);
   });
 
+  it('tells a lint step that fails from one that cannot start', async () => {
+    const scripts = { lint: 'no-such-linter . && node -e "process.exit(1)"', test: 'npm run lint && node --test' };
+    const result = await fix({ files: { 'package.json': JSON.stringify({ scripts }) }, chat: rightReply });
+    assert.deepEqual(result.proposals[0].proof.checks.map((check) => check.result), ['did-not-run', 'failed-before']);
+  });
+
   it('does not offer a patch again', async () => {
     const first = await fix({ chat: rightReply });
     const second = await fix({

@@ -69,7 +69,7 @@ describe('connecting to a model', () => {
   it('works with a server that cannot describe its models', async () => {
     const routes = { '/api/show': (response) => response.writeHead(404).end('404 page not found') };
     const model = await connect({ routes, chat: 'yes' });
-    assert.deepEqual(await model.chat(question, options), { ending: 'complete', text: 'yes' });
+    assert.deepEqual(await model.chat(question, options), { ending: 'complete', text: 'yes', forks: [] });
   });
 
   it('tells another kind of server from Ollama', async () => {
@@ -122,7 +122,7 @@ describe('a request', () => {
   it('completes raw text, with its leading space, up to the stop', async () => {
     const model = await connect({ generate: ' return "<think>"\nmore' });
     const reply = await model.complete('def f():\n   ', { ...options, stop: ['\n'], suffix: '\nrest' });
-    assert.deepEqual(reply, { ending: 'complete', text: ' return "<think>"' });
+    assert.deepEqual(reply, { ending: 'complete', text: ' return "<think>"', forks: [] });
     const { body } = server.generating()[0];
     assert.deepEqual([body.raw, body.suffix, body.options.stop], [true, undefined, ['\n']]);
   });
@@ -188,7 +188,7 @@ describe('a reply', () => {
     await model.chat(question, options);
     assert.deepEqual(model.use, { calls: 1, promptTokens: 100, outputTokens: 3 });
     const reply = await model.chat(question, { ...options, onText: (text) => (text === 'ab' ? 'enough' : undefined) });
-    assert.deepEqual(reply, { ending: 'complete', text: 'ab' });
+    assert.deepEqual(reply, { ending: 'complete', text: 'ab', forks: [] });
     assert.deepEqual(model.use, { calls: 2, promptTokens: 200, outputTokens: 5 });
     await server.generating()[1].closed;
   });

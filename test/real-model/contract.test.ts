@@ -32,6 +32,8 @@ describe('a real Ollama', function () {
     const reply = await model.complete('def add(a, b):\n   ', { ...options, maxTokens: 16, stop: ['\n'] });
     assert.equal(reply.ending, 'complete');
     assert.match(reply.text, /^ \S[^\n]*$/);
+    assert.ok(reply.forks.length > 0, 'it names no token that it weighed');
+    assert.ok(reply.forks.every(({ before, chance }) => reply.text.startsWith(before) && chance > 0 && chance <= 0.5));
   });
 
   it('refuses a prompt that exceeds the window, instead of cutting it', async () => {

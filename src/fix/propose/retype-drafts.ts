@@ -1,4 +1,4 @@
-import { indentOf } from '../../patch/code-lines.js';
+import { indentOf, type CodeLine } from '../../patch/code-lines.js';
 import { applyHunks, hunksBetween } from '../../patch/line-hunks.js';
 import { sourceOf } from '../codebase.js';
 import { identifiersOf, squeeze } from '../words.js';
@@ -17,13 +17,23 @@ export function* draftsFor(gap: Gap, typed: string[]): Generator<Draft> {
     };
     return;
   }
-  const first = withOldNames(gap, typed[0]);
+  const first = withOldNames(gap, typed[0]) + (typed.length === 1 && typed[0].endsWith(':') ? inlineBody(line) : '');
   yield { texts: replaceRows(file, line.row, hiddenLines(gap).length, typed.length > 1 ? typed : [first]) };
   if (hides === 'rest' || squeeze(first) === squeeze(line.text)) return;
   // A line that starts as the old one does is a rival to it, and no use beside it.
   if (hides !== 'line' || !lead) yield { texts: replaceRows(file, line.row, 0, typed), minor: true };
   if (typed.length > 1) yield { texts: replaceRows(file, line.row, 1, [first]), minor: true };
   for (const blend of blends(line.text, first)) yield { texts: replaceRows(file, line.row, 1, [blend]), minor: true };
+}
+
+/** What follows the colon in Python's `if x: return`. */
+function inlineBody({ tokens, text }: CodeLine): string {
+  let depth = 0;
+  for (const token of /^\s*(if|elif|while|for)\b/.test(text) ? tokens : []) {
+    depth += Number(/^[([{]$/.test(token.text)) - Number(/^[)\]}]$/.test(token.text));
+    if (depth === 0 && token.text === ':') return token === tokens.at(-1) ? '' : text.slice(token.column + 1);
+  }
+  return '';
 }
 
 /** The model names a loop's or a lambda's variable its own way, which changes nothing and hides what does. */

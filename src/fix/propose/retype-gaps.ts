@@ -62,13 +62,13 @@ export class Gaps {
     const followed = hides === 'line' ? forks : forks.filter(({ before }) => hides === 'opening' && !before.trim());
     for (const { before, token, chance: odds } of followed) {
       const start = `${lead}${before}${token}`.trimStart();
-      const written = plain(typed).slice(plain(lead + before).length);
-      const isRespelling =
-        plain(token) === '' ? !/\n/.test(token) && /^\d/.test(written) : written.startsWith(plain(token));
-      const leadsToOwn = plain(token) !== '' && !token.includes('\n') && isOwn(start);
+      const [written = '', own = ''] = [typed, line.text].map((text) => plain(text).slice(plain(lead + before).length));
+      // Many models write the space before a number as a token of its own.
+      const startsNumber = token === ' ' && /([=<>,*/%+-]|\breturn)$/.test(lead + before) && !/^\d/.test(written) && !/^\d/.test(own);
+      const isNew = token.includes('\n') || startsNumber || (plain(token) !== '' && !written.startsWith(plain(token)) && !isOwn(start));
       const chance = gap.chance * odds * (isOwn(lead + before) ? 1 : 0.4);
       const pass = forkPasses.find(([least]) => chance >= least)?.[1];
-      if (pass === undefined || isRespelling || leadsToOwn || !start || /^\s*(#|\/[/*]|<\|)/.test(token)) continue;
+      if (pass === undefined || !isNew || !start || /^\s*(#|\/[/*]|<\|)/.test(token)) continue;
       this.add({ ...gap, hides: hides === 'line' ? 'line' : 'block', lead: start, temperature: 0, pass, chance });
     }
   }

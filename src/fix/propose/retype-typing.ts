@@ -2,7 +2,7 @@ import type { Fork } from '../../model/model.js';
 import { indentOf } from '../../patch/code-lines.js';
 import type { MeteredModel } from './metered-model.js';
 import type { Brief } from './proposer.js';
-import type { Gap } from './retype-gaps.js';
+import { leadOf, type Gap } from './retype-gaps.js';
 import { codeAfter, codeBefore } from './retype-prompt.js';
 
 export interface Typing {
@@ -16,7 +16,10 @@ export interface Typing {
 export async function fill(brief: Brief, model: MeteredModel, gap: Gap): Promise<Typing | undefined> {
   const { suspect, line, hides, lead, temperature } = gap;
   const indent = indentOf(line.text);
-  const linesOf = (text: string): string[] => `${indent}${(lead + text).replace(/^[ \t]+/, '')}`.split(/\r?\n/);
+  // Some models start the line again.
+  const restarts = (text: string): boolean => lead !== '' && text.trimStart().startsWith(`${leadOf(line) || lead} `);
+  const linesOf = (text: string): string[] =>
+    `${indent}${(restarts(text) ? text : lead + text).replace(/^[ \t]+/, '')}`.split(/\r?\n/);
   if (lead.includes('\n')) return { lines: linesOf('').slice(0, 1), isBlank: false, forks: [] };
 
   const opensAsBefore = (text: string): boolean => hides === 'opening' && firstWord(text) === firstWord(line.text);

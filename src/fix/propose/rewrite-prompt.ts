@@ -21,8 +21,8 @@ export async function rewritePrompt(
   const what = places.every((place) => place.definition.kind === 'function') ? 'function' : 'piece of code';
   const task =
     places.length === 1
-      ? `The ${what} has a bug. Reply only with the whole corrected ${what}, in one code block.`
-      : `One or more of these has a bug. For each ${what} that you change, give its file name, then all of it in a code block, without its docstring or comments.`;
+      ? `The ${what} has a bug. Reply only with the whole corrected ${what}, in one code block, with no docstring or comments.`
+      : `One or more of these has a bug. For each ${what} that you change, give its file name, then all of it in a code block, with no docstring or comments.`;
   const sections = [
     ...failures.map((failure) => describeFailure(failure, detail)),
     ...describeCode(places, detail),
@@ -42,7 +42,7 @@ function describeFailure({ name, text, test }: Failure, detail: number): string 
   const where = goesOn ? ` at ${file.lines[failing.startRow]?.trim().slice(0, 200)}` : '';
   const quoted = new Set(excerpt.split('\n').map((line) => line.trim()));
   const unseen = withoutFramesIn(failing ? posix.basename(file.path) : undefined, text).filter(
-    (line) => !quoted.has(line.trim()),
+    (line) => !quoted.has(line.trim()) && !(detail < 2 && /^E +\+ +where /.test(line)),
   );
   return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(condense(unseen.join('\n'), 300 * detail))}`;
 }

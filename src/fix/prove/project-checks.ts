@@ -2,6 +2,8 @@ import type { Proof, Proposal } from '../result.js';
 import type { Run } from '../run.js';
 
 const quickChecksMs = 8_000;
+/** How sh and cmd.exe exit for a program that they cannot find or start. */
+const notStarted: (number | null)[] = [126, 127, 9009];
 
 /** Runs the project's lint and type steps on the best patch, and on the alternatives too while that stays quick. */
 export async function withProjectChecks(run: Run, proposals: Proposal[]): Promise<Proposal[]> {
@@ -34,7 +36,9 @@ async function runChecks(
     front.cancel.throwIfAborted();
     const fresh =
       before?.exitCode === 0 ? patched.output || 'no output' : newComplaints(before?.output ?? '', patched.output);
-    const result = !before ? 'passed' : fresh ? 'newly-failed' : 'failed-before';
+    const hasRun = [patched, before].some((one) => one?.ending === 'exited' && !notStarted.includes(one.exitCode));
+    const failure = fresh ? 'newly-failed' : 'failed-before';
+    const result = !before ? 'passed' : hasRun ? failure : 'did-not-run';
     checks.push({ command: step.command, result, output: result === 'newly-failed' ? fresh : patched.output });
   }
   return checks;

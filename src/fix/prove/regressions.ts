@@ -76,6 +76,7 @@ export class Regressions {
       whole.ending === 'timed-out' || (whole.durationMs > this.slowSuiteMs && targets.length < whole.tests.length);
     if (isSlow && canNarrow && this.slowSuiteMs !== Infinity) this.scope = 'package';
     const reference = this.scope === 'package' ? await this.runScope([]) : whole;
+    if (whole.ending === 'exited' && reference.tests.length >= whole.tests.length) this.scope = 'suite';
     if (reference.ending === 'exited') return reference;
     throw new UserError(
       `A patch passes its targets, but the other tests time out after ${this.run.testTimeoutMs / 1000} s even without it, so it cannot be proved. Raise the test timeout, or give a narrower test command.`,
