@@ -1,7 +1,7 @@
 import { formatPatch } from '../patch/diff.js';
 import type { FileChange } from '../workspace/file-change.js';
 import type { Briefing, Footing } from './brief.js';
-import { readFailures } from './failure.js';
+import { isSameFailure, readFailures } from './failure.js';
 import type { Findings } from './findings.js';
 import { Guard, type Candidate } from './guard/guard.js';
 import type { Problem } from './problem.js';
@@ -138,7 +138,12 @@ export class Attempts {
     this.findings.partial = { candidate, verdict, origin: { proposer, attempt: this.nextNumber } };
     const { fate, output } = await this.fall(verdict);
     return {
-      fate: { ...fate, result: 'partial', detail: `${count(verdict.green.length, 'target')} green. ${verdict.detail}` },
+      fate: {
+        ...fate,
+        isInert: false,
+        result: 'partial',
+        detail: `${count(verdict.green.length, 'target')} green. ${verdict.detail}`,
+      },
       output,
     };
   }
@@ -148,7 +153,8 @@ export class Attempts {
       result === 'timed-out'
         ? []
         : await readFailures(this.footing.codebase, run, red.slice(0, 1), this.problem.protection.isTest);
-    return { fate: { result, detail, failures }, output: run.output };
+    const isInert = failures.some((failure) => this.footing.failures.some((old) => isSameFailure(old, failure)));
+    return { fate: { result, detail, failures, isInert: isInert && result === 'still-red' }, output: run.output };
   }
 }
 

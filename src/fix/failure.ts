@@ -103,6 +103,12 @@ export function condense(text: string, maxChars: number): string {
     .join('\n');
 }
 
+export function isSameFailure(one: Failure, other: Failure): boolean {
+  const gist = ({ name, test, text }: Failure): string =>
+    JSON.stringify([name, test?.failing?.startRow, condense(text, 400).replace(/(?<=\.\w+):\d+(:\d+)?/g, '')]);
+  return gist(one) === gist(other);
+}
+
 /** The code around a row of a test file: the test's function, and with `failed` the statement at that row. */
 export async function testAround(file: SourceFile, row: number, failed: boolean): Promise<TestSource | undefined> {
   if (row < 0 || row >= file.lines.length) return undefined;

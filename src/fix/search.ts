@@ -86,7 +86,7 @@ class Search {
       for (let step = await batch?.next(); step && !step.done; drafts++) {
         const draftedAt = Date.now();
         const fate = await attempts.make(name, step.value);
-        this.schedule.charge(name, { draftMs: draftedAt - askedAt, testMs: Date.now() - draftedAt }, fate?.result);
+        this.schedule.charge(name, { draftMs: draftedAt - askedAt, testMs: Date.now() - draftedAt }, fate);
         askedAt = Date.now();
         if (!fate || this.mustStop(brief) || this.findings.hasSoundFix) return true;
         if (name === 'retype' && !step.value.minor) announce();

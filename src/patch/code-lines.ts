@@ -53,6 +53,11 @@ export function indentOf(line: string): string {
   return /^[ \t]*/.exec(line)?.[0] ?? '';
 }
 
+/** For files that mix tabs and spaces. */
+export function indentWidth(line: string): number {
+  return indentOf(line).replaceAll('\t', '    ').length;
+}
+
 function fill(lines: CodeLine[], root: SyntaxNode, startRow: number): void {
   const pending: [SyntaxNode, number][] = [[root, 0]];
   for (let next = pending.pop(); next; next = pending.pop()) {

@@ -72,7 +72,8 @@ function restyle(old: CodeLine, line: CodeLine, endsStatement: (line: CodeLine) 
   const lacksSemicolon =
     endsStatement(line) && oldLast?.text === ';' && endsExpression && old.tokens[0]?.text === line.tokens[0]?.text;
   const indent = indentOf(old.depth === line.depth ? old.text : line.text);
-  return indent + spacedLike(old, line) + (lacksSemicolon ? ';' : '') + old.text.slice(codeEnd(old));
+  const leadingComment = old.text.slice(indentOf(old.text).length, old.tokens[0]?.column);
+  return indent + leadingComment + spacedLike(old, line) + (lacksSemicolon ? ';' : '') + old.text.slice(codeEnd(old));
 }
 
 /** Tokens that were neighbours, or take the place of one of their kind, keep the old spacing. */
@@ -99,7 +100,8 @@ function spacedLike(old: CodeLine, line: CodeLine): string {
 }
 
 function isSameSort(one: Token | undefined, other: Token | undefined): boolean {
-  const sortOf = ({ kind, text }: Token): string => (kind === 'sign' ? String(/^[.,:;()[\]{}]$/.test(text) && text) : kind);
+  const sortOf = ({ kind, text }: Token): string =>
+    kind === 'sign' ? String(/^[.,:;()[\]{}]$/.test(text) && text) : kind;
   return one !== undefined && other !== undefined && sortOf(one) === sortOf(other);
 }
 

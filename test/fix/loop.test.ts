@@ -230,7 +230,10 @@ describe('the fix loop', () => {
   it('tells a lint step that fails from one that cannot start', async () => {
     const scripts = { lint: 'no-such-linter . && node -e "process.exit(1)"', test: 'npm run lint && node --test' };
     const result = await fix({ files: { 'package.json': JSON.stringify({ scripts }) }, chat: rightReply });
-    assert.deepEqual(result.proposals[0].proof.checks.map((check) => check.result), ['did-not-run', 'failed-before']);
+    assert.deepEqual(
+      result.proposals[0].proof.checks.map((check) => check.result),
+      ['did-not-run', 'failed-before'],
+    );
   });
 
   it('does not offer a patch again', async () => {

@@ -44,6 +44,12 @@ describe('the repair templates', () => {
     });
   }
 
+  it('make one repair once where two templates agree on it', async () => {
+    const texts = await drafts('js', 'return g(10);');
+    assert.ok(texts.includes(wrappers.js('return g(1);')));
+    assert.ok(!texts.includes(wrappers.js('return g(1;')));
+  });
+
   it("try a loop's step first only where the test hangs", async () => {
     const body = 'b = a + b\nwhile a > b:\n    a += b\nreturn b';
     const mended = wrappers.py(body.replace('+=', '-='));

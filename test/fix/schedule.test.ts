@@ -11,7 +11,7 @@ function turns(seconds: Record<string, number>, { result = 'still-red', maxCalls
     const before = callsLeft;
     if (name === 'rewrite') callsLeft--;
     if (name === 'retype') while ((callsLeft--, !turn.isOver()));
-    schedule.charge(name, { draftMs: seconds[name] * 1000, testMs: 0 }, result);
+    schedule.charge(name, { draftMs: seconds[name] * 1000, testMs: 0 }, { result });
     schedule.requeue(name);
     return maxCalls < 200 ? `${name}:${before - callsLeft}` : name;
   }).join(' ');
@@ -37,6 +37,11 @@ describe('the schedule', () => {
   it('keeps few calls for rewrite, unless it is left out', () => {
     const options = { maxCalls: 12, count: 4 };
     assert.equal(turns({ rewrite: 1, retype: 1 }, options), 'rewrite:1 retype:2 rewrite:1 rewrite:1');
+    assert.equal(turns({ rewrite: 1, retype: 1 }, { maxCalls: 3, count: 3 }), 'rewrite:1 retype:1 rewrite:1');
+    assert.equal(
+      turns({ rewrite: 1, retype: 1 }, { ...options, result: 'unchanged' }),
+      'rewrite:1 retype:2 rewrite:1 retype:2',
+    );
     assert.equal(turns({ retype: 1 }, { ...options, count: 1 }), 'retype:12');
   });
 });

@@ -6,6 +6,7 @@ import type { Place } from '../locate/suspect.js';
 import { identifiersOf } from '../words.js';
 
 const longestLine = 200;
+const mostRowsAbove = 100;
 
 /** A definition with the comment above it, as the file has them. */
 export function withComment({ file, definition }: Place): string {
@@ -47,7 +48,7 @@ export function testExcerpt({ file, startRow, endRow, failing }: TestSource, max
   const isAside = (line: string, row: number): boolean =>
     failing !== undefined &&
     (row < failing.startRow || row > failing.endRow) &&
-    /^\s*(self\.)?(assert|expect|require\.)(?!\w* :?=).*[^,([{\s]\s*$/.test(line);
+    /^\s*(self\.assert|assert(?![\w, ]* :?= )|expect ?\(|require\.[A-Z]).*[^,([{\s]\s*$/.test(line);
   const rows = (from: number, to: number, withAsides = false): string[] =>
     file.lines
       .slice(from, to + 1)
@@ -58,7 +59,8 @@ export function testExcerpt({ file, startRow, endRow, failing }: TestSource, max
   if (fits(all, maxChars > 600 ? 1 : 0.4)) return all.join('\n');
   let [from, to] = failing ? [failing.startRow, failing.endRow] : [startRow + 1, startRow + 1];
   while (to > from && !fits(rows(from, to))) to--;
-  while (from > startRow + 1 && fits(rows(from - 1, to))) from--;
+  const highest = Math.max(startRow + 1, from - mostRowsAbove);
+  while (from > highest && fits(rows(from - 1, to))) from--;
   while (!failing && to < endRow && fits(rows(from, to + 1))) to++;
   return [...(from > startRow ? rows(startRow, startRow) : []), ...rows(from, to)].join('\n');
 }

@@ -30,6 +30,8 @@ export interface Fate {
   texts?: Texts;
   /** What the tests said, if they ran and were red. */
   failures: Failure[];
+  /** The tests fail just as they do without it. */
+  isInert?: boolean;
 }
 
 export type Batch = AsyncGenerator<Draft, void, Fate>;

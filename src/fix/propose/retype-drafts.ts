@@ -18,7 +18,10 @@ export function* draftsFor(gap: Gap, typed: string[]): Generator<Draft> {
     return;
   }
   const first = withOldNames(gap, typed[0]) + (typed.length === 1 && typed[0].endsWith(':') ? inlineBody(line) : '');
-  yield { texts: replaceRows(file, line.row, hiddenLines(gap).length, typed.length > 1 ? typed : [first]) };
+  // The model may write in one line a call that takes several.
+  const endsStatement = hides === 'line' && /[([,]$|=> ?\{$|function.*\{$/.test(line.text) && /[)\];]$/.test(first);
+  const hidden = hiddenLines(endsStatement ? { ...gap, hides: 'block' } : gap);
+  yield { texts: replaceRows(file, line.row, hidden.length, typed.length > 1 ? typed : [first]) };
   if (hides === 'rest' || squeeze(first) === squeeze(line.text)) return;
   // A line that starts as the old one does is a rival to it, and no use beside it.
   if (hides !== 'line' || !lead) yield { texts: replaceRows(file, line.row, 0, typed), minor: true };

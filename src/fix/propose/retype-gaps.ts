@@ -1,4 +1,4 @@
-import { indentOf, type CodeLine } from '../../patch/code-lines.js';
+import type { CodeLine } from '../../patch/code-lines.js';
 import type { Suspect } from '../locate/suspect.js';
 import { squeeze } from '../words.js';
 import type { Brief } from './proposer.js';
@@ -64,8 +64,12 @@ export class Gaps {
       const start = `${lead}${before}${token}`.trimStart();
       const [written = '', own = ''] = [typed, line.text].map((text) => plain(text).slice(plain(lead + before).length));
       // Many models write the space before a number as a token of its own.
-      const startsNumber = token === ' ' && /([=<>,*/%+-]|\breturn)$/.test(lead + before) && !/^\d/.test(written) && !/^\d/.test(own);
-      const isNew = token.includes('\n') || startsNumber || (plain(token) !== '' && !written.startsWith(plain(token)) && !isOwn(start));
+      const startsNumber =
+        token === ' ' && /([=<>,*/%+-]|\breturn)$/.test(lead + before) && !/^\d/.test(written) && !/^\d/.test(own);
+      const isNew =
+        token.includes('\n') ||
+        startsNumber ||
+        (plain(token) !== '' && !written.startsWith(plain(token)) && !isOwn(start));
       const chance = gap.chance * odds * (isOwn(lead + before) ? 1 : 0.4);
       const pass = forkPasses.find(([least]) => chance >= least)?.[1];
       if (pass === undefined || !isNew || !start || /^\s*(#|\/[/*]|<\|)/.test(token)) continue;
@@ -103,9 +107,7 @@ export class Gaps {
     if (kind !== 'function' || startRow === endRow) return [...typed, ...sampled];
 
     const [first] = all.toSorted((a, b) => a.row - b.row);
-    const tails = all.filter(
-      (line) => indentOf(line.text) === indentOf(first?.text ?? '') && endRow - line.row < shortFunctionRows,
-    );
+    const tails = all.filter((line) => line.depth === first?.depth && endRow - line.row < shortFunctionRows);
     const whole = tails.filter((line) => line === first);
     if (pass === 2) return [...gaps(whole, 'rest'), ...gaps(lines, 'opening')];
     if (pass === 4)

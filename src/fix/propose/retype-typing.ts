@@ -1,5 +1,5 @@
 import type { Fork } from '../../model/model.js';
-import { indentOf } from '../../patch/code-lines.js';
+import { indentOf, indentWidth } from '../../patch/code-lines.js';
 import type { MeteredModel } from './metered-model.js';
 import type { Brief } from './proposer.js';
 import { leadOf, type Gap } from './retype-gaps.js';
@@ -60,7 +60,7 @@ function endOfTyping(lines: string[], indent: string, hides: Gap['hides']): numb
   const end = lines.findIndex((line, index) => {
     const isTyped = index < lines.length - 1 || /\S\s*\w|\S{5}|^\s*\}/.test(line);
     if (index === 0 || !line.trim() || !isTyped) return false;
-    const depth = indentOf(line).length - indent.length;
+    const depth = indentWidth(line) - indentWidth(indent);
     return depth < 0 || (isStatement && depth === 0 && !/^\s*([)\]}]|else\b|elif\b|except\b|finally\b)/.test(line));
   });
   return end < 0 ? undefined : end;

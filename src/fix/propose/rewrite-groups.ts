@@ -13,9 +13,9 @@ const fewCalls = 20;
 
 /** Which code each rewrite is shown: the top suspect alone, then ever larger groups. */
 export class Groups {
+  places: Place[] = [];
   private readonly shown = new Set<Definition>();
   private readonly dropped = new Set<Definition | undefined>();
-  private current: Place[] = [];
   private tokens = 0;
 
   constructor(
@@ -24,34 +24,42 @@ export class Groups {
   ) {}
 
   dropFirst(): void {
-    this.dropped.add(this.current[0]?.definition);
+    this.dropped.add(this.places[0]?.definition);
+  }
+
+  /** For a prompt that does not fit. What is left out comes again later. */
+  halve(): void {
+    for (const { definition } of this.places.splice(Math.ceil(this.places.length / 2))) this.shown.delete(definition);
   }
 
   /** A fix may need the code that the last attempt changed as well as something new. */
-  async next(last: Fate | undefined): Promise<Place[]> {
+  async next(last: Fate | undefined): Promise<void> {
     const suspects = this.usable(this.brief.suspects);
     if (suspects.every((place) => this.shown.has(place.definition))) this.shown.clear();
     const changed = this.changedBy(last);
-    return this.show(changed, [...(await this.relativesOf(changed, last)), ...suspects]);
+    this.show(changed, [...(await this.relativesOf(changed, last)), ...suspects]);
+    const isCrowdedOut =
+      this.places.length === changed.length && suspects.some(({ definition }) => !this.shown.has(definition));
+    if (isCrowdedOut && changed.length > 0) this.show([], suspects);
   }
 
   /** The same group, so that its prompt stays cached. Where the model is quick, what the change bears on joins it. */
-  async again(last: Fate | undefined): Promise<Place[]> {
-    if (!this.model.isQuick) return this.current;
+  async again(last: Fate | undefined): Promise<void> {
+    if (!this.model.isQuick) return;
     const changed = this.changedBy(last);
     const fresh = [
       ...(await this.relativesOf(changed, last)),
-      ...(this.current.length === 1 ? this.usable(this.brief.suspects) : []),
+      ...(this.places.length === 1 ? this.usable(this.brief.suspects) : []),
     ];
     const wanted = Math.min(this.room / 2, totalSize(fresh.filter(({ definition }) => !this.shown.has(definition))));
-    const kept = [...this.current];
-    for (const place of this.current.toReversed()) {
+    const kept = [...this.places];
+    for (const place of this.places.toReversed()) {
       if (totalSize(kept) + wanted > this.room && !changed.includes(place)) kept.splice(kept.indexOf(place), 1);
     }
-    return this.show(kept, fresh);
+    this.show(kept, fresh);
   }
 
-  private show(kept: Place[], candidates: Place[]): Place[] {
+  private show(kept: Place[], candidates: Place[]): void {
     const group = [...kept];
     let room = this.room - totalSize(kept);
     let isFirst = true;
@@ -61,19 +69,19 @@ export class Groups {
       const fits = sizeOf(place) <= room || (isFirst && totalSize([...group, place]) <= 1.3 * this.most);
       if (!isHeld && !fits) continue;
       // A first prompt is too terse to be a place's only chance.
-      if (this.model.isQuick || this.current.length > 0) this.shown.add(place.definition);
+      if (this.model.isQuick || this.places.length > 0) this.shown.add(place.definition);
       if (isHeld) continue;
       group.push(place);
       room -= sizeOf(place);
       isFirst = false;
     }
     this.tokens = Math.max(900, this.tokens * 2.5);
-    return (this.current = group);
+    this.places = group;
   }
 
   private changedBy(last: Fate | undefined): Place[] {
     const isSuspected = ({ file }: Place): boolean => this.brief.suspects.some((suspect) => suspect.file === file);
-    const changed = this.current.filter(
+    const changed = this.places.filter(
       ({ file, definition }) => last?.texts?.get(file.path)?.includes(sourceOf(file, definition)) === false,
     );
     return changed

@@ -41,10 +41,16 @@ function describeFailure({ name, text, test }: Failure, detail: number): string 
   const goesOn = failing && !excerpt.endsWith(file.lines[failing.endRow] ?? '');
   const where = goesOn ? ` at ${file.lines[failing.startRow]?.trim().slice(0, 200)}` : '';
   const quoted = new Set(excerpt.split('\n').map((line) => line.trim()));
-  const unseen = withoutFramesIn(failing ? posix.basename(file.path) : undefined, text).filter(
-    (line) => !quoted.has(line.trim()) && !(detail < 2 && /^E +\+ +where /.test(line)),
-  );
+  const unseen = withoutFramesIn(
+    failing ? posix.basename(file.path) : undefined,
+    detail < 2 ? withoutRestating(text) : text,
+  ).filter((line) => !quoted.has(line.trim()));
   return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(condense(unseen.join('\n'), 300 * detail))}`;
+}
+
+/** pytest and testify give the values, and then give them again in another form. */
+function withoutRestating(text: string): string {
+  return text.replace(/^E +\+ +where .*\n?|\n\s*Diff:\n[^]*/gm, '');
 }
 
 /** The excerpt shows where the test failed, so the stack's lines for that file say nothing, nor the code that pytest quotes under them. */

@@ -20,15 +20,16 @@ export const rewrite: Proposer = {
     let calls = 0;
     return async function* (): Batch {
       for (const isFirst of [true, false]) {
-        const places = await (isFirst ? groups.next(last) : groups.again(last));
+        await (isFirst ? groups.next(last) : groups.again(last));
         const temperature = Math.min(0.9, 0.2 + 0.25 * calls++);
-        const draft = places.length > 0 ? await ask(brief, model, places, last, temperature) : undefined;
+        const draft = groups.places.length > 0 ? await ask(brief, model, groups, last, temperature) : undefined;
         if (!draft) return;
         if (draft === tooLarge) groups.dropFirst();
         const fate = yield { ...draft, usedFeedback: last !== undefined && last.failures.length > 0 };
         // A repeat has no failure of its own, and the one before it still says more.
         if (fate.result !== 'repeat' || !last) last = fate;
-        if (!['still-red', 'broke-tests', 'syntax-error'].includes(fate.result)) return;
+        const cameClose = ['still-red', 'broke-tests', 'syntax-error'].includes(fate.result);
+        if (!cameClose || (fate.isInert && !model.isQuick)) return;
       }
     };
   },
@@ -41,13 +42,13 @@ const proseMs = 1_000;
 async function ask(
   brief: Brief,
   model: MeteredModel,
-  all: Place[],
+  groups: Groups,
   last: Fate | undefined,
   temperature: number,
 ): Promise<Draft | undefined> {
-  let places = all;
   let detail = model.isQuick ? 4 : 1.5;
   while (model.callsLeft > 0) {
+    const { places } = groups;
     const prompt = await rewritePrompt(brief, places, last, detail);
     const sizes = places.map(sizeOf).sort((a, b) => b - a);
     const room = model.contextTokens - estimateTokens(prompt);
@@ -62,7 +63,8 @@ async function ask(
         return { rejection: { result: 'cut-short', detail: 'The reply broke off before its end' } };
     }
     if (detail < 0.3 && places.length === 1) break;
-    [places, detail] = [places.slice(0, Math.ceil(places.length / 2)), detail / 2];
+    if (detail <= 2) groups.halve();
+    detail /= 2;
   }
   return model.callsLeft > 0 ? tooLarge : undefined;
 }
@@ -75,20 +77,17 @@ async function askUntilComplete(
   maxTokens: number,
   temperature: number,
 ): Promise<Reply> {
-  const patience = places.length === 1 ? 40 : 240;
-
-  let complete: { length: number; at: number } | undefined;
+  let complete: { length: number; at: number; patience: number } | undefined;
   let checkedAt = 0;
   // `onText` cannot wait for the parser, so each closed block is judged on the side, for a later chunk to act on.
   const judge = async (text: string): Promise<void> => {
     const language = places[0]?.file.language;
     const code = (await readBlocks(text, language)).at(-1)?.code ?? '';
     const { parses, all } = await parseCode(code, language);
-    // A quotation of the bug may be followed by the fix, but not where the reply opens with it.
-    const hasNoRival = text.trimStart().startsWith('```');
     const answers = all.some((item) => item.name && places.some(({ definition }) => definition.name === item.name));
-    if (parses && answers && (hasNoRival || !squeeze(prompt).includes(squeeze(code))))
-      complete = { length: text.length, at: Date.now() };
+    // A quotation of the bug may be followed by its explanation, and only then by the fix.
+    const patience = squeeze(prompt).includes(squeeze(code)) ? 400 : places.length === 1 ? 40 : 240;
+    if (parses && answers) complete = { length: text.length, at: Date.now(), patience };
   };
   const onText = (text: string): 'enough' | undefined => {
     const closed = text.lastIndexOf('\n```') + 4;
@@ -98,7 +97,7 @@ async function askUntilComplete(
     }
     if (!complete || Date.now() - complete.at < proseMs) return undefined;
     const prose = text.slice(complete.length);
-    return prose.length > patience && !prose.includes('```') ? 'enough' : undefined;
+    return prose.length > complete.patience && !prose.includes('```') ? 'enough' : undefined;
   };
   return model.chat(prompt, { maxTokens, temperature, onText });
 }

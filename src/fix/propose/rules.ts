@@ -20,6 +20,7 @@ interface Edit {
 const templates = [...swaps, ...cuts, ...additions];
 const mostSuspects = 8;
 const mostDrafts = 600;
+const longestCopy = 300;
 
 /** The classic one-line repairs, with no model. */
 export const rules: Proposer = {
@@ -48,7 +49,7 @@ async function planEdits({ suspects, protection, failures }: Brief): Promise<Edi
   const sources = suspects.filter(({ file, definition }) => !protection.isTest(file.path) && !definition.isTest);
   for (const suspect of sources.slice(0, mostSuspects)) {
     const behind = Math.min(4, 6 * (1 - suspect.score / (sources[0]?.score ?? 1)));
-    edits.push(...(await editsFor(suspect, hangs)).map((edit) => ({ ...edit, cost: edit.cost + behind })));
+    for (const edit of await editsFor(suspect, hangs)) edits.push({ ...edit, cost: edit.cost + behind });
   }
   return [...edits, ...atEveryCopy(edits)].sort((a, b) => a.cost - b.cost).slice(0, mostDrafts);
 }
@@ -78,13 +79,7 @@ async function editsFor(suspect: Suspect, hangs: boolean): Promise<Edit[]> {
               { ...(text ? { start: node.startIndex, end: node.endIndex } : wholeLines(file.text, node)), text },
             ],
             cost: cost + coldness + looping,
-            key: JSON.stringify([
-              file.path,
-              node.parent?.text,
-              node.startIndex - (node.parent?.startIndex ?? 0),
-              node.text,
-              text,
-            ]),
+            key: JSON.stringify([file.path, surroundingsOf(node), text.slice(0, longestCopy)]),
           }));
       });
   });
@@ -92,13 +87,25 @@ async function editsFor(suspect: Suspect, hangs: boolean): Promise<Edit[]> {
 
 /** Copied code has its bug copied too. */
 function atEveryCopy(edits: Edit[]): Edit[] {
-  const copies = new Map<string, Edit[]>();
-  for (const edit of edits) copies.set(edit.key, [...(copies.get(edit.key) ?? []), edit]);
-  return [...copies.values()].flatMap(([first, ...others]) => {
+  const copies = new Map<string, Map<number | undefined, Edit>>();
+  for (const edit of edits) {
+    const byStart = copies.get(edit.key) ?? new Map<number | undefined, Edit>();
+    copies.set(edit.key, byStart.set(edit.splices[0]?.start, edit));
+  }
+  return [...copies.values()].flatMap((byStart) => {
+    const [first, ...others] = byStart.values();
     if (!first || others.length === 0) return [];
     const splices = [first, ...others].flatMap((edit) => edit.splices).sort((a, b) => a.start - b.start);
     return [{ ...first, splices, cost: first.cost + 0.3 }];
   });
+}
+
+/** Equal for the same node in copies of a short piece of code. */
+function surroundingsOf({ parent, startIndex, endIndex }: SyntaxNode): string {
+  const isShort = parent !== null && parent.endIndex - parent.startIndex <= longestCopy;
+  return isShort
+    ? `${startIndex - parent.startIndex}-${endIndex - parent.startIndex} ${parent.text}`
+    : `${startIndex}-${endIndex}`;
 }
 
 function everyNode(node: SyntaxNode): SyntaxNode[] {

@@ -23,6 +23,7 @@ export interface TrialOptions {
 }
 
 const defaultPatienceMs = 12_000;
+const quickSuiteMs = 2_000;
 const unknownDurationMs = 60_000;
 
 /** Says what the tests make of a patch. */
@@ -46,12 +47,13 @@ export class Judge {
     return narrowed;
   }
 
-  /** What to pass as `only` to run the targets. Nothing where they are the whole suite, or are not known yet. */
+  /** What to pass as `only` to run the targets. Nothing where they need the whole suite, or are not known yet. */
   get selection(): TestResult[] | undefined {
     const { targets, unloaded, isWhole, needsSuite, run } = this.baseline;
-    return needsSuite || unloaded.length > 0 || targets.length === 0 || (isWhole && targets.length === run.tests.length)
-      ? undefined
-      : targets;
+    // A quick suite is mostly the runner's start-up, which a narrowed run cuts.
+    const isAll =
+      isWhole && targets.length === run.tests.length && (run.durationMs > quickSuiteMs || targets.length > 1);
+    return needsSuite || unloaded.length > 0 || targets.length === 0 || isAll ? undefined : targets;
   }
 
   async targets(
