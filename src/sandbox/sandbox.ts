@@ -111,8 +111,10 @@ export class Sandbox {
   ): Promise<ProcessResult> {
     const { copy, env } = this.prepared;
     return this.withChanges(options.changes, async () => {
+      // npx would ask the registry about a tool that is not installed.
+      const offline = { ...env, npm_config_offline: 'true' };
       const result = await this.execute(
-        { command: step.command, cwd: path.join(copy.copyRoot, step.cwd), env },
+        { command: step.command, cwd: path.join(copy.copyRoot, step.cwd), env: offline },
         options,
       );
       return { ...result, output: relativeText(copy.copyRoot, result.output) };

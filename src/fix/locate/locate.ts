@@ -4,7 +4,7 @@ import { sourceOf, type Codebase, type SourceFile } from '../codebase.js';
 import type { Failure } from '../failure.js';
 import type { Protection } from '../guard/protected-paths.js';
 import type { History } from './history.js';
-import { importedFrom } from './import-graph.js';
+import { importedFrom } from './imported-files.js';
 import { isIdle, signals, type Clues } from './signals.js';
 import { suspicionByRow, type Spectrum } from './spectrum.js';
 import type { Place, Suspect } from './suspect.js';

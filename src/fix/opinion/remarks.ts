@@ -1,4 +1,5 @@
 import { visit } from 'jsonc-parser';
+import { squeeze } from '../words.js';
 import type { ChangedLine } from './exhibit.js';
 
 export interface Remark {
@@ -29,7 +30,7 @@ export function readRemarks(reply: string, changed: readonly ChangedLine[]): Rem
     file = changed.find(({ path }) => item.includes(path.replace(/.*\//, '')))?.path ?? file;
     const at = lineNamed(item, changed, file);
     const message = withoutLeadingPlace(item);
-    const isEcho = changed.some(({ code }) => squeezed(message).replace(/^[+-]/, '') === squeezed(code));
+    const isEcho = changed.some(({ code }) => bareCode(message).replace(/^[+-]/, '') === bareCode(code));
     if (!at || isEcho || !/\p{L}/u.test(message) || (allClear.test(message) && !objection.test(message))) return [];
     return { at, message: message.length > longestMessage ? `${message.slice(0, longestMessage - 1)}…` : message };
   });
@@ -82,10 +83,10 @@ function itemsOfProse(reply: string): string[] {
 
 /** By its number, else by the code that the item quotes. */
 function lineNamed(item: string, changed: readonly ChangedLine[], likelyFile?: string): ChangedLine | undefined {
-  const quotes = [...item.matchAll(/`([^`]+)`/g)].map(([, code = '']) => squeezed(code));
+  const quotes = [...item.matchAll(/`([^`]+)`/g)].map(([, code = '']) => bareCode(code));
   const isQuoted = ({ code }: ChangedLine): boolean =>
-    (squeezed(code).length >= 2 * shortestQuote && squeezed(item).includes(squeezed(code))) ||
-    quotes.some((quote) => quote.length >= shortestQuote && /\W/.test(quote) && squeezed(code).includes(quote));
+    (bareCode(code).length >= 2 * shortestQuote && bareCode(item).includes(bareCode(code))) ||
+    quotes.some((quote) => quote.length >= shortestQuote && /\W/.test(quote) && bareCode(code).includes(quote));
   const numbered = [...item.matchAll(place)].flatMap(([, before, from, to = from, after]) => {
     const file = `/${(before ?? after ?? '').replaceAll('\\', '/').replace(/^[ab.]\//, '')}`;
     const isFile = (path: string): boolean => file === '/' || `/${path}`.endsWith(file) || file.endsWith(`/${path}`);
@@ -111,6 +112,6 @@ function plain(text: string): string {
     .trim();
 }
 
-function squeezed(code: string): string {
-  return code.replace(/[\s`;]/g, '');
+function bareCode(code: string): string {
+  return squeeze(code).replace(/[`;]/g, '');
 }

@@ -1,6 +1,6 @@
 import { definitionAt, isInside, type Definition } from '../../patch/outline.js';
 import { sourceOf } from '../codebase.js';
-import { importedFrom } from '../locate/import-graph.js';
+import { importedFrom } from '../locate/imported-files.js';
 import type { Place } from '../locate/suspect.js';
 import { identifiersOf, similarity } from '../words.js';
 import { withComment } from './excerpts.js';

@@ -1,9 +1,8 @@
+import type { ProcessResult } from '../../workspace/process.js';
 import type { Proof, Proposal } from '../result.js';
 import type { Run } from '../run.js';
 
 const quickChecksMs = 8_000;
-/** How sh and cmd.exe exit for a program that they cannot find or start. */
-const notStarted: (number | null)[] = [126, 127, 9009];
 
 /** Runs the project's lint and type steps on the best patch, and on the alternatives too while that stays quick. */
 export async function withProjectChecks(run: Run, proposals: Proposal[]): Promise<Proposal[]> {
@@ -36,12 +35,18 @@ async function runChecks(
     front.cancel.throwIfAborted();
     const fresh =
       before?.exitCode === 0 ? patched.output || 'no output' : newComplaints(before?.output ?? '', patched.output);
-    const hasRun = [patched, before].some((one) => one?.ending === 'exited' && !notStarted.includes(one.exitCode));
+    const hasRun = [patched, before].some((one) => one && ranToItsEnd(one));
     const failure = fresh ? 'newly-failed' : 'failed-before';
     const result = !before ? 'passed' : hasRun ? failure : 'did-not-run';
     checks.push({ command: step.command, result, output: result === 'newly-failed' ? fresh : patched.output });
   }
   return checks;
+}
+
+/** Shells have exit codes for a program that they cannot start. Package managers only say so. */
+function ranToItsEnd({ ending, exitCode, output }: ProcessResult): boolean {
+  const isMissing = /^npm (error|ERR!) (code ENOTCACHED|npx canceled|could not determine)|Command "\S+" not found/m;
+  return ending === 'exited' && ![126, 127, 9009].includes(exitCode ?? 0) && !isMissing.test(output);
 }
 
 /** A step that was red already can still gain a complaint. Numbers are ignored, as a patch moves lines. */
