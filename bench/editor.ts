@@ -47,13 +47,15 @@ try {
   console.table(blocks);
   process.exitCode = Math.max(...activationsMs) < limits.activationMs && longestMs <= limits.blockMs ? 0 : 1;
 } finally {
+  await editor.screenshot('bench');
   await editor.close();
   await ollama.close();
 }
 
 /** VS Code's own figure: loading the code, and the call to `activate`. */
 async function activationMs() {
-  await editor.page.locator('.part.statusbar .statusbar-item').first().waitFor();
+  // The list of running extensions does not take in one that activates later.
+  await editor.page.locator('.part.statusbar .statusbar-item', { hasText: 'All committed' }).waitFor();
   await editor.runCommand('Show Running Extensions');
   const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: /closed.loop/i });
   const text = await row.getByText(/Activation: \d+ms/).innerText();
