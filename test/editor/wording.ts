@@ -69,5 +69,5 @@ function offerFrom(host: string, calls: number) {
     model: { host, calls, promptTokens: 0, outputTokens: 0 },
     durationMs: 0,
   };
-  return offersOf(describeResult(result), { folder: '/fees' })[0];
+  return offersOf(describeResult(result), { folder: '/fees' }, [])[0];
 }
