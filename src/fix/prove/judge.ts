@@ -24,11 +24,13 @@ export interface TrialOptions {
 
 const defaultPatienceMs = 12_000;
 const quickSuiteMs = 2_000;
+const interpreted = /\.(py|[cm]?js|rb|php|sh)$/;
 const unknownDurationMs = 60_000;
 
 /** Says what the tests make of a patch. */
 export class Judge {
   private targetsMs: number | undefined;
+  private hasTimedAnEdit = false;
 
   constructor(
     private readonly run: Run,
@@ -44,6 +46,7 @@ export class Judge {
     const unloaded = targets.length === green.length ? [] : this.baseline.unloaded;
     const narrowed = new Judge(this.run, { ...this.baseline, targets, unloaded, pick }, this.regressions);
     narrowed.targetsMs = this.targetsMs;
+    narrowed.hasTimedAnEdit = this.hasTimedAnEdit;
     return narrowed;
   }
 
@@ -62,7 +65,10 @@ export class Judge {
   ): Promise<Verdict> {
     const expectedMs = this.targetsMs ?? this.baseline.run.durationMs;
     const least = this.baseline.unloaded.length > 0 && this.targetsMs === undefined ? unknownDurationMs : patienceMs;
-    const timeoutMs = Math.max(least, 4 * expectedMs) * (coverage ? 4 : 1);
+    // An unpatched run comes from the build cache, so it says nothing of how long an edit takes to compile.
+    const isUntimed = !this.hasTimedAnEdit && changes.some(({ path }) => !interpreted.test(path));
+    const buildMs = isUntimed ? Math.max(defaultPatienceMs, 2 * this.baseline.run.durationMs) : 0;
+    const timeoutMs = Math.max(least, buildMs, 4 * expectedMs) * (coverage ? 4 : 1);
     const run = await this.run.test({
       changes,
       only: this.selection,
@@ -70,8 +76,10 @@ export class Judge {
       coverage,
       signal: signal ?? this.run.front.cancel,
     });
-    if (run.ending === 'exited' && run.loadErrors.length === 0 && !coverage)
+    if (run.ending === 'exited' && run.loadErrors.length === 0 && !coverage) {
       this.targetsMs = Math.max(this.targetsMs ?? 0, run.durationMs);
+      this.hasTimedAnEdit ||= isUntimed;
+    }
     return this.read(run);
   }
 
