@@ -52,7 +52,6 @@ export async function measureAider(task: Task, settings: Settings & { aider: str
       seconds,
       proposer: 'aider',
       attempts: calls,
-      byFeedback: outcome === 'fixed' && calls > 1,
       promptTokens,
       outputTokens,
       patch: outcome === 'fixed' ? patch : undefined,

@@ -49,8 +49,6 @@ export interface Row {
   seconds: number;
   proposer?: string;
   attempts: number;
-  /** Whether a rewrite passed whose prompt held the failure of an earlier one. */
-  byFeedback: boolean;
   promptTokens: number;
   outputTokens: number;
   notes: string[];
@@ -100,7 +98,6 @@ export async function measure(task: Task, settings: Settings): Promise<Row> {
       seconds: durationMs / 1000,
       proposer: report.proposer,
       attempts: report.attempts.length,
-      byFeedback: report.attempts.some(({ result, usedFeedback }) => result === 'passed' && usedFeedback),
       promptTokens: report.model.promptTokens,
       outputTokens: report.model.outputTokens,
       notes: report.notes.map(({ kind }) => kind),
@@ -113,7 +110,7 @@ export async function measure(task: Task, settings: Settings): Promise<Row> {
 }
 
 export function emptyRow({ id }: Task): Omit<Row, 'outcome' | 'message'> {
-  return { id, seconds: 0, attempts: 0, byFeedback: false, promptTokens: 0, outputTokens: 0, notes: [] };
+  return { id, seconds: 0, attempts: 0, promptTokens: 0, outputTokens: 0, notes: [] };
 }
 
 export async function verifyOutcome(cli: string, root: string): Promise<string> {

@@ -50,7 +50,7 @@ export const signals: Signal[] = [
   {
     reason: 'the failing test runs much of it',
     weight: 0.8,
-    read: (clues) => viaReaders(clues, (place) => bulk(clues, place)),
+    read: (clues) => viaReaders(clues, bulk(clues)),
   },
   {
     reason: 'its name is in the test or the failure',
@@ -137,12 +137,13 @@ function kinToTests({ testFiles }: Clues, { file }: Place): number {
 }
 
 /** A function that only passes a call on has little room for a fault. Without coverage, all its rows count. */
-function bulk({ suspicion }: Clues, { file, definition }: Place): number {
-  if (definition.kind !== 'function') return 0;
-  const { startRow, endRow } = definition;
+function bulk({ suspicion }: Clues): (place: Place) => number {
   const isCovered = [...suspicion.values()].some((rows) => rows.size > 0);
-  const ran = [...(suspicion.get(file)?.keys() ?? [])].filter((row) => row > startRow && row <= endRow).length;
-  return Math.min(1, Math.log(1 + (isCovered ? ran : (endRow - startRow) / 2)) / Math.log(16));
+  return ({ file, definition: { kind, startRow, endRow } }) => {
+    if (kind !== 'function') return 0;
+    const ran = [...(suspicion.get(file)?.keys() ?? [])].filter((row) => row > startRow && row <= endRow).length;
+    return Math.min(1, Math.log(1 + (isCovered ? ran : (endRow - startRow) / 2)) / Math.log(16));
+  };
 }
 
 /**

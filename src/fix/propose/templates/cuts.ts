@@ -1,5 +1,5 @@
 import { namedChildren, type SyntaxNode } from '../../../patch/syntax.js';
-import { binaryTypes, callTypes, choiceTypes, type Repair, type Template } from './template.js';
+import { binaryTypes, callTypes, choiceTypes, sidesOf, type Repair, type Template } from './template.js';
 
 /** Repairs that take out what is too much. */
 export const cuts: Template[] = [dropOperand, unwrapCall, dropItem, dropSlice, keepBranch, dropStatement];
@@ -53,10 +53,7 @@ function dropSlice(node: SyntaxNode): Repair[] {
 
 /** One side of a choice, or the one statement under an `if` without its condition. */
 function keepBranch(node: SyntaxNode): Repair[] {
-  if (choiceTypes.test(node.type)) {
-    const sides = namedChildren(node).filter((_, index) => index !== (node.type === 'ternary_expression' ? 0 : 1));
-    return sides.map(({ text }) => ({ node, text, cost: 3.4 }));
-  }
+  if (choiceTypes.test(node.type)) return sidesOf(node).map(({ text }) => ({ node, text, cost: 3.4 }));
   const body =
     node.type === 'if_statement' && !node.childForFieldName('alternative')
       ? node.childForFieldName('consequence')

@@ -1,5 +1,5 @@
 import { namedChildren, present, type SyntaxNode } from '../../../patch/syntax.js';
-import { binaryTypes, choiceTypes, numberTypes, type Repair, type Scope, type Template } from './template.js';
+import { binaryTypes, choiceTypes, numberTypes, sidesOf, type Repair, type Scope, type Template } from './template.js';
 
 /** Repairs that put one thing in the place of another. */
 export const swaps: Template[] = [
@@ -164,9 +164,7 @@ function swapOperands(node: SyntaxNode): Repair[] {
   const isList =
     /^(argument_list|arguments|tuple|expression_list|array|list)$/.test(node.type) && namedChildren(node).length <= 3;
   const isChoice = choiceTypes.test(node.type);
-  const parts = namedChildren(node).filter(
-    (part, index) => !isChoice || index !== (node.type === 'ternary_expression' ? 0 : 1),
-  );
+  const parts = isChoice ? sidesOf(node) : namedChildren(node);
   const [one, other] = isOrdered || isList || isChoice ? parts : [];
   if (!one || !other) return [];
   const slice = (from: number, to: number): string => node.text.slice(from - node.startIndex, to - node.startIndex);
