@@ -22,7 +22,7 @@ const layouts: Record<string, Layout> = {
   Python: ({ prompt, test, entry_point: entry }, solution) => ({
     'solution.py': (prompt + solution).trimStart(),
     'test_solution.py': `from solution import *\n\n\n${test.replace(/^check\(\w+\)\s*$/m, '').trim()}\n\n\ndef test_${entry}():\n    check(${entry})\n`,
-    'conftest.py': `import signal\n\nimport pytest\n\n\n@pytest.fixture(autouse=True)\ndef time_limit():\n    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("It ran for too long."))\n    signal.alarm(${testSeconds})\n    yield\n    signal.alarm(0)\n`,
+    'conftest.py': `import signal\n\nimport pytest\n\n\n@pytest.fixture(autouse=True)\ndef time_limit():\n    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("Timeout"))\n    signal.alarm(${testSeconds})\n    yield\n    signal.alarm(0)\n`,
   }),
   JavaScript: ({ prompt, test, entry_point: entry }, solution) => {
     const names = [...(prompt + solution).matchAll(/^(?:const|function) (\w+)/gm)].map(([, name]) => name).join(', ');

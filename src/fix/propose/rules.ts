@@ -43,7 +43,7 @@ export const rules: Proposer = {
 };
 
 async function planEdits({ suspects, protection, failures }: Brief): Promise<Edit[]> {
-  const hangs = failures.some(({ text }) => /time(d |d-|-)?out|too long|endless|infinite/i.test(text));
+  const hangs = failures.some(({ text }) => /time(d |d-|-)?out|endless|infinite/i.test(text));
   const edits: Edit[] = [];
   // Bending a test's numbers until it passes is never a repair.
   const sources = suspects.filter(({ file, definition }) => !protection.isTest(file.path) && !definition.isTest);
