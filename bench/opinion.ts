@@ -8,7 +8,7 @@ import { askOpinion, type OpinionRequest } from '../src/fix/opinion/opinion.js';
 import { panel, promptFor, type Persona } from '../src/fix/opinion/personas.js';
 import { verify } from '../src/sandbox/verify.js';
 import { wholeNumber } from '../src/terminal/arguments.js';
-import { keptOrMade } from './opinion/kept.js';
+import { keptOrMade } from './kept.js';
 import { chooseSamples, openSample, type Sample } from './opinion/samples.js';
 import { summarise, type Asked, type Reviewed } from './opinion/table.js';
 

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Command, Option } from 'commander';
+import { connectModel } from '../src/model/ollama.js';
 import { measureAider } from './fix-rate/aider.js';
 import { humanEvalFixTasks } from './fix-rate/humanevalfix.js';
 import { measure, type Row, type Settings, type Task } from './fix-rate/measure.js';
 import { realBugTasks } from './fix-rate/real-bugs.js';
 import { tabulate, type Measurement } from './fix-rate/table.js';
+import { keptOrMade } from './kept.js';
 
 const options = new Command('npm run bench --')
   .description('Measures "closed-loop fix" on public bugs. Run it again with the same options to resume.')
@@ -46,20 +48,13 @@ const run = [model, who, ...limits].filter(Boolean).join('; ');
 const { name } = path.parse(data);
 const results = path.join(out, `${fileName(name, run)}.jsonl`);
 fs.mkdirSync(out, { recursive: true });
-fs.appendFileSync(results, '');
 
 const rows: Row[] = [];
 for (const [index, task] of tasks.entries()) {
-  const kept = fs
-    .readFileSync(results, 'utf8')
-    .split('\n')
-    .slice(0, -1)
-    .map((line): Row => JSON.parse(line));
-  let row = kept.find(({ id }) => id === task.id);
-  if (!row) {
-    row = await (settings.aider ? measureAider : measure)(task, { ...(settings as Settings), model });
-    fs.appendFileSync(results, `${JSON.stringify(row)}\n`);
-  }
+  const row = await keptOrMade(results, task.id, async () => {
+    if (!oracle) await awaitIdleModel();
+    return (settings.aider ? measureAider : measure)(task, { ...(settings as Settings), model });
+  });
   rows.push(row);
   console.error(
     `${index + 1}/${tasks.length} ${task.id}: ${row.outcome} in ${Math.round(row.seconds)} s ${row.proposer ?? ''}`,
@@ -73,6 +68,12 @@ const finished = fs.readdirSync(out).filter((file) => file.endsWith('.json'));
 const table = tabulate(finished.sort().map((file) => JSON.parse(fs.readFileSync(path.join(out, file), 'utf8'))));
 fs.writeFileSync(path.join(out, 'table.md'), table);
 console.log(table);
+
+/** Ollama goes on reading a prompt that was cut off, and the next task must not pay for that, nor for loading the model. */
+async function awaitIdleModel(): Promise<void> {
+  const loaded = await connectModel({ host: settings.host, model });
+  await loaded.complete('.', { maxTokens: 1, temperature: 0, seed: 0, signal: new AbortController().signal });
+}
 
 function fileName(...parts: string[]): string {
   return parts.join(' ').replace(/[^\w.]+/g, '-');

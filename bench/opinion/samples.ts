@@ -5,7 +5,7 @@ import { retestChanges } from '../../src/fix/retest.js';
 import { makeFolder } from '../../test/support/repository.js';
 import { humanEvalFixTasks } from '../fix-rate/humanevalfix.js';
 import type { OpenTask, Row, Task } from '../fix-rate/measure.js';
-import { keptOrMade, readLines } from './kept.js';
+import { keptOrMade, readLines } from '../kept.js';
 
 /** A green patch. `differs` labels it: a wrong one differs from the canonical solution on unseen inputs. */
 export interface Sample extends Pick<Row, 'id' | 'patch' | 'differs' | 'notes'> {
