@@ -31,7 +31,7 @@ program
   )
   .option(...testCommand)
   .option('--test <id>', 'a test to fix: its id, name, file or file:line; repeatable (default: all red)', texts)
-  .option('--file <path>', 'a source file to suspect first; repeatable', texts)
+  .option('--file <path>', 'a source file or folder to suspect first; repeatable', texts)
   .option('--hint <text>', 'what you know about the fault, for the model')
   .option(...host)
   .option(...model)
@@ -51,7 +51,7 @@ program
 
 program
   .command('verify')
-  .description('run the tests in a temp copy, and record a receipt')
+  .description('run the tests in a sandbox (a temp copy), and record a receipt')
   .argument('[patch]', 'a unified diff to apply in the copy first, or - for stdin')
   .option(...testCommand)
   .option(...testTimeout)
@@ -78,7 +78,7 @@ program
   .argument('<action>', 'install, remove or run')
   .argument('<agent>', 'claude, vscode, copilot or gptme')
   .option('--no-handoff', 'leave the handoff note alone')
-  .option('--unattended', 'also send the agent back for uncommitted work, or with no new entry')
+  .option('--unattended', 'send the agent back for any failed check, uncommitted work included')
   .action(async (action, agent, flags) => {
     exitCode = await (await import('./terminal/hook.js')).hookCommand(action, agent, flags);
   });

@@ -4,12 +4,14 @@ import { Drafts } from './editor/review/drafts.js';
 import { Review } from './editor/review/review.js';
 import { showWhetherUndoable } from './editor/review/undo.js';
 import { Runs } from './editor/run/runs.js';
-import { registerSessionCheck } from './editor/session/index.js';
+import { refreshLauncher } from './editor/session/hooks.js';
+import { SessionCheck } from './editor/session/session-check.js';
 import { TestCommands } from './editor/setup/test-command.js';
 import { selectionActions } from './editor/start/starts.js';
 import { TerminalRuns } from './editor/start/terminal-runs.js';
 import { runJob } from './editor/worker/run-job.js';
 
+const launcherDelayMs = 2000;
 const sweepDelayMs = 5000;
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -22,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
     review: new Review(),
     drafts: new Drafts(),
     terminalRuns: new TerminalRuns(testCommands, log),
+    sessionCheck: new SessionCheck(log),
   };
   context.subscriptions.push(
     ...Object.values(parts),
@@ -30,12 +33,12 @@ export function activate(context: vscode.ExtensionContext): void {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
   );
-  registerSessionCheck(context, log);
   showWhetherUndoable(context.workspaceState);
+  const warn = (error: Error): void => log.warn(error.message);
   // A reload brings back the tabs of a review, though not its patch.
-  for (const { documents } of [parts.review, parts.runs])
-    documents.clear().catch((error: Error) => log.warn(error.message));
+  for (const { documents } of [parts.review, parts.runs]) documents.clear().catch(warn);
 
+  setTimeout(() => refreshLauncher(context).catch(warn), launcherDelayMs).unref();
   // A worker that was killed leaves its sandbox behind.
-  setTimeout(() => runJob('sweep', undefined).catch((error: Error) => log.warn(error.message)), sweepDelayMs).unref();
+  setTimeout(() => runJob('sweep', undefined).catch(warn), sweepDelayMs).unref();
 }

@@ -1,4 +1,4 @@
-/** A fault of this machine's set-up. Its message gives the next step, and is shown without a stack. */
+/** A fault of this machine's setup. Its message gives the next step, and is shown without a stack. */
 export class SetupError extends Error {}
 
 export function say(message) {

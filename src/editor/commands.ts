@@ -10,6 +10,9 @@ import { undo } from './review/undo.js';
 import { openAttempt, openPlace } from './run/attempts.js';
 import { forgetEnvAnswers } from './run/questions.js';
 import { verify, verifyPatch } from './run/verify.js';
+import { showChecks } from './session/check-list.js';
+import { installHook, removeHook } from './session/hooks.js';
+import { newJournalEntry } from './session/new-entry.js';
 import { doctor } from './setup/doctor.js';
 import { chooseModel, pullModel } from './setup/models.js';
 import { startOllama } from './setup/ollama.js';
@@ -55,6 +58,10 @@ const commands: Record<string, Command> = {
   openFinding: ({ review }, path: string, line: number) => review.showLine(path, line),
   verify,
   verifyPatch,
+  showChecks,
+  newJournalEntry,
+  installHook,
+  removeHook,
   changeTestCommand,
   chooseModel,
   pullModel,

@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { within } from '../workspace/paths.js';
 import { UserError } from '../workspace/user-error.js';
 
 /** The workspace folder of `resource`, else of the active editor, else the only one, else the one that the user picks. */
@@ -33,7 +34,7 @@ export async function uriOf(root: string, file: string): Promise<vscode.Uri> {
   return vscode.Uri.file(real);
 }
 
-/** Also for a file that has been deleted, or not saved yet. */
+/** Also for a file that has been deleted, or not saved yet. The core's own would block the extension host. */
 export async function realPathOf(file: string): Promise<string> {
   const parent = path.dirname(file);
   return realpath(file).catch(async () =>
@@ -42,6 +43,5 @@ export async function realPathOf(file: string): Promise<string> {
 }
 
 export function isInside(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+  return within(folder, file) !== undefined;
 }

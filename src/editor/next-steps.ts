@@ -1,27 +1,29 @@
 import * as vscode from 'vscode';
 import { showLog, type Button, type Ending } from './ending.js';
 
-const chooseModel = { title: 'Choose a model', command: 'closedLoop.chooseModel' };
+export const chooseModelButton: Button = { title: 'Choose a model', command: 'closedLoop.chooseModel' };
+export const checkSetupButton: Button = { title: 'Check setup', command: 'closedLoop.doctor' };
+export const fixAgainButton: Button = { title: 'Fix with local model', command: 'closedLoop.fixAgain' };
+export const sampleButton: Button = { title: 'Try the sample', command: 'closedLoop.trySample' };
 const changeCommand = { title: 'Change test command', command: 'closedLoop.changeTestCommand' };
-const checkSetup = { title: 'Check setup', command: 'closedLoop.doctor' };
 
 const buttonsByCode: Record<string, Button[]> = {
   'ollama-down': [{ title: 'Start Ollama', command: 'closedLoop.startOllama' }, openSetting('Change host', 'host')],
   'bad-host': [openSetting('Change host', 'host')],
-  'no-models': [{ ...chooseModel, title: 'Get a model' }],
-  'model-missing': [{ title: 'Pull the model', command: 'closedLoop.pullModel' }, chooseModel],
-  'cloud-model': [chooseModel],
-  'model-unfit': [chooseModel],
-  'pull-failed': [chooseModel],
-  'ollama-failed': [chooseModel],
+  'no-models': [{ ...chooseModelButton, title: 'Get a model' }],
+  'model-missing': [{ title: 'Pull the model', command: 'closedLoop.pullModel' }, chooseModelButton],
+  'cloud-model': [chooseModelButton],
+  'model-unfit': [chooseModelButton],
+  'pull-failed': [chooseModelButton],
+  'ollama-failed': [chooseModelButton],
   'no-test-command': [{ ...changeCommand, title: 'Set test command' }],
   'no-tests': [changeCommand],
   'command-not-found': [changeCommand],
-  'missing-dependency': [changeCommand, checkSetup],
-  'workspace-only-path': [checkSetup],
+  'missing-dependency': [changeCommand, checkSetupButton],
+  'workspace-only-path': [checkSetupButton],
   'git-missing': [openPage('Get git', 'https://git-scm.com/downloads')],
   'not-a-repository': [{ title: 'Initialize repository', command: 'git.init' }],
-  'no-folder': [{ title: 'Try the sample', command: 'closedLoop.trySample' }],
+  'no-folder': [sampleButton],
   'changed-since-tested': [{ title: 'Fix again', command: 'closedLoop.fixAgain', args: ['again'] }],
   'bad-setting': [openSetting('Open settings', '')],
   busy: [{ title: 'Cancel it', command: 'closedLoop.cancel' }],

@@ -8,10 +8,6 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u200b(');
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function firstLine(text: string | undefined): string {
   return text?.trimStart().split('\n', 1)[0]?.slice(0, 200) ?? '';
 }

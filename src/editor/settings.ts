@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { proposerNames, type FixRequest, type ProposerName } from '../fix/request.js';
 import { UserError } from '../workspace/user-error.js';
-import type { Project } from './worker/receipt-jobs.js';
+import type { TestSetup } from './worker/test-command-job.js';
 
 const pythonPatienceMs = 5000;
 
@@ -10,7 +10,7 @@ const pythonPatienceMs = 5000;
 export async function requestFor(folder: string): Promise<FixRequest> {
   const settings = settingsOf(folder);
   return {
-    ...(await projectOf(folder)),
+    ...(await testSetupOf(folder)),
     ...modelSettings(),
     proposers: proposers(settings),
     maxCalls: wholeNumber(settings, 'maxCalls', 0),
@@ -20,7 +20,7 @@ export async function requestFor(folder: string): Promise<FixRequest> {
   };
 }
 
-export async function projectOf(folder: string): Promise<Project> {
+export async function testSetupOf(folder: string): Promise<TestSetup> {
   return { folder, testCommand: text(settingsOf(folder), 'testCommand'), python: await selectedPython(folder) };
 }
 

@@ -1,5 +1,6 @@
 import { formatPatch } from '../patch/diff.js';
 import type { FileChange } from '../workspace/file-change.js';
+import { count } from '../workspace/wording.js';
 import type { Briefing, Footing } from './brief.js';
 import { isSameFailure, readFailures } from './failure.js';
 import type { Findings } from './findings.js';
@@ -13,7 +14,6 @@ import type { ProposerName } from './request.js';
 import type { Attempt } from './result.js';
 import { readPatchedFile } from './review/patched-file.js';
 import { findRisks } from './review/risks.js';
-import { count } from './wording.js';
 
 type Author = Pick<Attempt, 'proposer' | 'usedFeedback'>;
 

@@ -1,3 +1,4 @@
+import { count, listSome } from '../workspace/wording.js';
 import { defaults } from './defaults.js';
 import { unsteadyMessage, type Findings } from './findings.js';
 import type { Problem } from './problem.js';
@@ -5,7 +6,6 @@ import { withProjectChecks } from './prove/project-checks.js';
 import { prove } from './prove/prove.js';
 import type { AttemptResult, Proposal } from './result.js';
 import type { Ending, Run } from './run.js';
-import { count, listSome } from './wording.js';
 
 const fallWords: Record<AttemptResult, string> = {
   passed: 'passed',

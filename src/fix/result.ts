@@ -1,4 +1,4 @@
-import type { Evidence, TestCounts } from '../runners/test-run.js';
+import type { EvidenceKind, TestCounts } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import type { ProposerName } from './request.js';
 
@@ -12,7 +12,7 @@ export interface FixResult {
   errorCode?: string;
   /** The repository's root, once it is known. */
   root?: string;
-  evidence: Evidence;
+  evidence: EvidenceKind;
   /** Verified patches, best first. Empty unless the outcome is `fixed` or `partial`. */
   proposals: Proposal[];
   suspects: SuspectPlace[];
@@ -43,7 +43,7 @@ export type Origin = Pick<Proposal, 'proposer' | 'attempt'>;
 /** What was run on exactly the bytes on offer. */
 export interface Proof {
   command: string;
-  evidence: Evidence;
+  evidence: EvidenceKind;
   /** Ids of the tests that went from red to green, and of those that are red with and without the patch. */
   fixed: string[];
   stillRed: string[];

@@ -1,9 +1,9 @@
 import { isLoopback } from '../model/host.js';
+import { count, listSome } from '../workspace/wording.js';
 import type { BlastRadius, FixResult, Proof, Proposal } from './result.js';
-import { count, listSome } from './wording.js';
 
 export interface ReviewSection {
-  title: string;
+  title: 'Red to green' | 'Still red' | 'What ran' | 'Notes' | 'Blast radius' | 'Origin';
   lines: string[];
 }
 
@@ -24,7 +24,7 @@ const checkResults: Record<Proof['checks'][number]['result'], string> = {
 /** The review of one proposal, as plain text that both fronts draw. */
 export function describeProposal(proposal: Proposal, result: FixResult): ReviewSection[] {
   const { proof } = proposal;
-  const sections = [
+  const sections: ReviewSection[] = [
     { title: 'Red to green', lines: proof.evidence === 'per-test' ? proof.fixed : ['The command now exits with 0.'] },
     { title: 'Still red', lines: proof.stillRed },
     { title: 'What ran', lines: describeProof(proof) },

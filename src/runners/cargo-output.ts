@@ -4,7 +4,7 @@ import { parse as parseToml } from 'smol-toml';
 import { lineAt } from '../workspace/text.js';
 import { BoundedText } from './bounded-text.js';
 import { readText, relativeTo, upwards } from './folder.js';
-import type { Launch, Listener, Report, ReportedTest } from './runner.js';
+import type { Launch, Listener, RunnerReport, ReportedTest } from './runner.js';
 
 export interface CargoPackage {
   /** As it stands in the names of built files. */
@@ -69,7 +69,7 @@ export function listenToCargo(launch: Launch): Listener {
         return { tests: [], loadErrors: [loadError], complete: true };
       }
       const packages = cargoPackages(launch);
-      const report: Report = { tests: [], loadErrors: [], complete: targets.every((target) => target.summed) };
+      const report: RunnerReport = { tests: [], loadErrors: [], complete: targets.every((target) => target.summed) };
       for (const target of targets) addTarget(report, target, packages, base, launch);
       return report;
     },
@@ -106,7 +106,7 @@ function workspaceFolder({ root, cwd }: Launch): string {
   return path.join(root, top ?? above.find((folder) => existsSync(path.join(root, folder, 'Cargo.toml'))) ?? '.');
 }
 
-function addTarget(report: Report, target: Target, packages: CargoPackage[], base: string, launch: Launch): void {
+function addTarget(report: RunnerReport, target: Target, packages: CargoPackage[], base: string, launch: Launch): void {
   const { root } = launch;
   const header = target.header.replaceAll('\\', '/');
   const [, entry = '', crate] = /^Running (?:unittests )?(.+?\.rs) \(.*\/(\w+)-[\da-f]+/.exec(header) ?? [];

@@ -5,7 +5,7 @@ import { BoundedText } from './bounded-text.js';
 import { readText, relativeTo } from './folder.js';
 import { unfinished } from './hook-report.js';
 import { addLines } from './results.js';
-import type { Launch, Listener, Report, ReportedTest } from './runner.js';
+import type { Launch, Listener, RunnerReport, ReportedTest } from './runner.js';
 import type { ExecutedLines } from './test-run.js';
 
 /** The workspace's modules, longest name first. */
@@ -53,7 +53,7 @@ export function listenToGo(launch: Launch, profile: string): Listener {
           ? path.posix.join(module.folder, `.${name.slice(module.name.length)}`)
           : (relativeTo(launch.root, launch.cwd) ?? '.');
       };
-      const report: Report = { tests: [], loadErrors: [], complete: true, output: output.toString() };
+      const report: RunnerReport = { tests: [], loadErrors: [], complete: true, output: output.toString() };
       for (const [name, found] of packages) addPackage(report, found, pathOf(name), plain.toString(), launch);
       if (launch.coverage) report.executed = readProfile(profile, pathOf);
       return report;
@@ -95,7 +95,7 @@ function parseEvent(line: string): GoEvent | undefined {
   }
 }
 
-function addPackage(report: Report, found: Package, folder: string, compilerText: string, launch: Launch): void {
+function addPackage(report: RunnerReport, found: Package, folder: string, compilerText: string, launch: Launch): void {
   const base = path.join(launch.root, folder);
   const sources = (existsSync(base) ? readdirSync(base) : [])
     .filter((name) => name.endsWith('_test.go'))

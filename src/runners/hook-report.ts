@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { readText, relativeTo } from './folder.js';
-import type { Report, ReportedTest } from './runner.js';
+import type { RunnerReport, ReportedTest } from './runner.js';
 import type { ExecutedLines, TestResult } from './test-run.js';
 
 /** Reads what the hooks in runtime/runners wrote: a file of JSON lines for each runner process, in order of start. */
-export function readHookReports(scratch: string, root: string): Report[] {
+export function readHookReports(scratch: string, root: string): RunnerReport[] {
   const files = readdirSync(scratch).filter((name) => name.endsWith('.jsonl'));
   return files.sort().map((name) => readReport(readText(scratch, name), root));
 }
@@ -27,8 +27,8 @@ type HookRecord =
   | { type: 'load-error'; file?: string; message: string }
   | { type: 'end'; executed?: Lines };
 
-function readReport(text: string, root: string): Report {
-  const report: Report = { tests: [], loadErrors: [], complete: false };
+function readReport(text: string, root: string): RunnerReport {
+  const report: RunnerReport = { tests: [], loadErrors: [], complete: false };
   const records = text.split('\n').flatMap(parseRecord);
   const start = records.find((record) => record.type === 'start');
   if (!start) return report;

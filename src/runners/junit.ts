@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { existingFile } from './folder.js';
-import type { Launch, Report, ReportedTest } from './runner.js';
+import type { Launch, RunnerReport, ReportedTest } from './runner.js';
 
-export function readJunit(file: string, launch: Launch): Report {
+export function readJunit(file: string, launch: Launch): RunnerReport {
   const text = decode(readFileSync(file));
   const validity = XMLValidator.validate(text);
   if (validity !== true) {

@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import type { ProjectConfig } from '../workspace/config.js';
 import { filesIn, readText, relativeTo } from './folder.js';
 import { readJunit } from './junit.js';
-import type { Launch, Listener, Report } from './runner.js';
+import type { Launch, Listener, RunnerReport } from './runner.js';
 import { listenToTap } from './tap.js';
 
 type Configured = NonNullable<ProjectConfig['testReport']>;
@@ -32,7 +32,7 @@ export function listenToReport({ format, path: pattern }: Configured, launch: La
 
 const largestReportBytes = 20_000_000;
 
-function readReport(file: string, format: Configured['format'], launch: Launch): Report | undefined {
+function readReport(file: string, format: Configured['format'], launch: Launch): RunnerReport | undefined {
   if (statSync(file).size > largestReportBytes) {
     return {
       tests: [],

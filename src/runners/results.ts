@@ -2,13 +2,13 @@ import path from 'node:path';
 import { lineAt } from '../workspace/text.js';
 import { cleanFailure } from './failure-text.js';
 import { readText } from './folder.js';
-import type { Report, ReportedTest } from './runner.js';
+import type { RunnerReport, ReportedTest } from './runner.js';
 import type { SourceMaps } from './source-maps.js';
 import type { ExecutedLines, TestResult, TestRun } from './test-run.js';
 
 /** Joins what the runners said: ids become unique, places become source lines, and failures are cleaned. */
 export function collectResults(
-  reports: readonly Report[],
+  reports: readonly RunnerReport[],
   counted: readonly (ExecutedLines | undefined)[],
   maps: SourceMaps,
 ): Pick<TestRun, 'tests' | 'loadErrors' | 'executed'> {

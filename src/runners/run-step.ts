@@ -10,7 +10,7 @@ import type { TestPlan } from './plan.js';
 import { listenToReport } from './report-file.js';
 import type { PlannedStep } from './roles.js';
 import type { RunTestsOptions } from './run-tests.js';
-import type { Launch, Listener, Report } from './runner.js';
+import type { Launch, Listener, RunnerReport } from './runner.js';
 import { runners } from './runners.js';
 import type { SourceMaps } from './source-maps.js';
 import { joinWords, programName } from './step.js';
@@ -19,7 +19,7 @@ import { readV8Coverage } from './v8-coverage.js';
 import { condaEnvironment, unwrap, type Unwrapped } from './wrappers.js';
 
 export interface StepRun extends Pick<TestRun, 'ending' | 'exitCode' | 'output' | 'durationMs'> {
-  reports: Report[];
+  reports: RunnerReport[];
   /** What Node.js itself counted, whatever it ran. */
   executed?: ExecutedLines;
 }
@@ -86,7 +86,7 @@ export async function runStep(step: PlannedStep, request: StepRequest): Promise<
   return { ...result, output: stripVTControlCharacters(output), reports, executed };
 }
 
-function isEmpty({ complete, tests, loadErrors }: Report): boolean {
+function isEmpty({ complete, tests, loadErrors }: RunnerReport): boolean {
   return complete && tests.length === 0 && loadErrors.length === 0;
 }
 

@@ -6,7 +6,7 @@ import { collectResults } from './results.js';
 import type { PlannedStep } from './roles.js';
 import { runStep, type StepRun } from './run-step.js';
 import type { RunTestsOptions } from './run-tests.js';
-import type { Report } from './runner.js';
+import type { RunnerReport } from './runner.js';
 import { keepOnly, mayRun, stepsFor } from './selection.js';
 import { SourceMaps } from './source-maps.js';
 import type { Rerun, TestRun } from './test-run.js';
@@ -54,14 +54,14 @@ export async function runSteps(plan: TestPlan, options: RunTestsOptions, only: R
 }
 
 /** The step's reports, and a load error for whatever went wrong that they do not explain. */
-function accountFor(run: StepRun, step: PlannedStep, cwd: string, plan: TestPlan): Report[] {
+function accountFor(run: StepRun, step: PlannedStep, cwd: string, plan: TestPlan): RunnerReport[] {
   if (run.ending !== 'exited') return run.reports;
-  const fault = (cause: string): Report => ({
+  const fault = (cause: string): RunnerReport => ({
     tests: [],
     loadErrors: [{ message: `${cause}\n${run.output.slice(-4000).replace(duration, '')}`, base: cwd }],
     complete: true,
   });
-  const isRed = (report: Report): boolean =>
+  const isRed = (report: RunnerReport): boolean =>
     report.loadErrors.length > 0 || report.tests.some((test) => test.status === 'failed');
   if (plan.report && step === plan.steps.findLast((one) => one.role === 'test') && run.reports.length === 0) {
     return [fault(`The command wrote no ${plan.report.format} report to ${plan.report.path ?? 'its output'}.`)];

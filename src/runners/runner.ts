@@ -38,11 +38,11 @@ export interface Launch {
 export interface Listener {
   onLine(line: string): void;
   /** Nothing, if the runner was never heard. */
-  finish(): Report | undefined;
+  finish(): RunnerReport | undefined;
 }
 
 /** What one runner process said. */
-export interface Report {
+export interface RunnerReport {
   tests: ReportedTest[];
   loadErrors: (LoadError & { base?: string })[];
   /** False if the runner started and never reached its own end. */

@@ -1,10 +1,10 @@
 import { type FinalResults, Parser, type Result } from 'tap-parser';
 import { stringify } from 'yaml';
 import { existingFile } from './folder.js';
-import type { Launch, Listener, Report, ReportedTest } from './runner.js';
+import type { Launch, Listener, RunnerReport, ReportedTest } from './runner.js';
 
 export function listenToTap(launch: Launch): Listener {
-  const report: Report = { tests: [], loadErrors: [], complete: false };
+  const report: RunnerReport = { tests: [], loadErrors: [], complete: false };
   const parser = new Parser();
   let heard = false;
   let budget = longestDetail;

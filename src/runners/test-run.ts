@@ -37,12 +37,12 @@ export interface RunProblem {
 /** One-based lines by root-relative source path. */
 export type ExecutedLines = Map<string, Set<number>>;
 
-export type Evidence = 'per-test' | 'exit-code';
+export type EvidenceKind = 'per-test' | 'exit-code';
 
 export interface TestRun {
   ending: 'exited' | 'timed-out' | 'cancelled';
   exitCode: number | null;
-  evidence: Evidence;
+  evidence: EvidenceKind;
   tests: TestResult[];
   loadErrors: LoadError[];
   problem?: RunProblem;

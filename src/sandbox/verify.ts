@@ -3,7 +3,7 @@ import path from 'node:path';
 import { planTests } from '../runners/plan.js';
 import {
   countTests,
-  type Evidence,
+  type EvidenceKind,
   isGreen,
   type TestCounts,
   type TestResult,
@@ -45,7 +45,7 @@ export interface VerifyResult {
   /** `cancelled`, a run's problem, or the code of a `UserError`. */
   errorCode?: string;
   command?: string;
-  evidence: Evidence;
+  evidence: EvidenceKind;
   tests: TestCounts;
   failed: TestResult[];
   /** The files that the patch changed, if there was one. */
@@ -137,7 +137,7 @@ export function patchTooLarge(): UserError {
   return new UserError(`The patch is over ${inMegabytes(limits.patchBytes)}. Split it.`, 'bad-patch');
 }
 
-/** A patch that imports a missing module or removes the tests is red. The project's set-up is not at fault. */
+/** A patch that imports a missing module or removes the tests is red. The project's setup is not at fault. */
 async function isPatchToBlame(sandbox: Sandbox, run: TestRun, limits: RunLimits): Promise<boolean> {
   if (run.problem?.kind === 'workspace-only-path') return false;
   return (await sandbox.run(limits)).problem?.kind !== run.problem?.kind;

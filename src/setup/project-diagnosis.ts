@@ -93,7 +93,7 @@ async function tryTests(project: Project, options: ProjectOptions): Promise<Diag
   }
 }
 
-/** Red tests are no fault of the set-up: they are what the tool is for. */
+/** Red tests are no fault of the setup: they are what the tool is for. */
 function diagnoseRun(title: string, run: TestRun, timeoutMs: number): Diagnosis {
   const name = 'test command';
   if (run.problem) return failure(name, new UserError(run.problem.message, run.problem.kind), nameCommand);

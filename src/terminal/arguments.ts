@@ -33,3 +33,7 @@ export function someOf<Name extends string>(names: readonly Name[]): (value: str
     throw new InvalidArgumentError(`Give one or more of ${names.join(', ')}, with commas between them.`);
   };
 }
+
+export function milliseconds(seconds: number | undefined): number | undefined {
+  return seconds && Math.ceil(seconds * 1000);
+}

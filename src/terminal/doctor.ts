@@ -1,4 +1,5 @@
 import { type Diagnosis, runDoctor } from '../setup/doctor.js';
+import { milliseconds } from './arguments.js';
 import { interruptible } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
 import { inert, jsonLine, type Paint, painter, type Style } from './text.js';
@@ -15,8 +16,8 @@ const statusStyles: Record<Diagnosis['status'], Style> = { pass: 'green', fail: 
 
 export function doctorCommand({ json, testTimeout, ...settings }: DoctorFlags): Promise<number> {
   return interruptible(async (signal) => {
-    process.stderr.write('Checking the set-up. The tests run once, in a temp copy.\n');
-    const testTimeoutMs = testTimeout && Math.ceil(testTimeout * 1000);
+    process.stderr.write('Checking the setup. The tests run once, in a temp copy.\n');
+    const testTimeoutMs = milliseconds(testTimeout);
     const keyboard = hasTerminal() && !json ? new Keyboard(signal) : undefined;
     const confirmEnvFiles = keyboard?.confirmEnvFiles.bind(keyboard);
     const checks = await runDoctor({ ...settings, folder: process.cwd(), testTimeoutMs, signal, confirmEnvFiles })

@@ -5,6 +5,7 @@ import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { retestChanges } from '../fix/retest.js';
 import { resolveHost } from '../model/host.js';
 import type { TestResult } from '../runners/test-run.js';
+import { milliseconds } from './arguments.js';
 import { fixJson } from './fix-json.js';
 import { interruptible, skippable } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
@@ -66,7 +67,6 @@ export function fixCommand(flags: FixFlags): Promise<number> {
 }
 
 function requestOf(flags: FixFlags): FixRequest {
-  const milliseconds = (seconds?: number): number | undefined => seconds && Math.ceil(seconds * 1000);
   return {
     folder: process.cwd(),
     testCommand: flags.testCommand,

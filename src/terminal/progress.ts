@@ -1,6 +1,6 @@
 import type { FixEvent } from '../fix/events.js';
 import type { Attempt } from '../fix/result.js';
-import { count } from '../fix/wording.js';
+import { count } from '../workspace/wording.js';
 import { inert, inertLine, type Paint, painter } from './text.js';
 
 export interface ProgressStream {

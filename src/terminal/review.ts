@@ -1,13 +1,11 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Opinion } from '../fix/opinion/opinion.js';
+import { recordApply } from '../fix/record-apply.js';
 import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { applyChanges } from '../patch/apply.js';
 import { carryOver } from '../patch/carry-over.js';
-import { loadConfig } from '../workspace/config.js';
 import type { FileChange } from '../workspace/file-change.js';
-import { scanContent } from '../workspace/fingerprint.js';
-import { recordReceipt } from '../workspace/receipts.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import type { Keyboard } from './keyboard.js';
 import { formatOpinion } from './opinion.js';
@@ -57,7 +55,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
 
 function question(proposals: number): string {
   const others = proposals > 1 ? `, 1-${proposals} to see another` : '';
-  return `\nApply this patch? [y]es, [n]o, [s]ave to a file, [r]eview by the model${others}:`;
+  return `\nApply this patch? [y]es, [n]o, [s]ave to a file, [r] for a second opinion${others}:`;
 }
 
 function show(proposal: Proposal, result: FixResult): void {
@@ -77,12 +75,8 @@ async function apply({ changes, proof }: Proposal, root: string): Promise<void> 
   const patchedFiles = changes.map((change) => change.path);
   say(`Applied to ${patchedFiles.join(', ')}.`, 'green');
   try {
-    const { command, tests, fingerprint } = proof;
-    const outcome = proof.green ? 'green' : 'red';
-    await recordReceipt(root, { source: 'apply', command, outcome, tests, fingerprint, patchedFiles });
-    if ((await (await scanContent(root, await loadConfig(root))).fingerprint()) !== fingerprint) {
-      say('Other files have changed since the tests ran. Run "closed-loop verify" to test what is here now.', 'yellow');
-    }
+    const gap = await recordApply({ root, proof, patchedFiles });
+    if (gap) say(`${gap} Run "closed-loop verify" to test what is here now.`, 'yellow');
   } catch (error) {
     say(`The test run may not be on record (${messageOf(error)}). Run "closed-loop verify".`, 'yellow');
   }

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { limits } from '../sandbox/limits.js';
 import { patchTooLarge, verify, type VerifyResult } from '../sandbox/verify.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
+import { milliseconds } from './arguments.js';
 import { interruptible } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
 import { inert, inertLine, jsonLine, painter } from './text.js';
@@ -19,7 +20,7 @@ const shownOutputLines = 60;
 
 export async function verifyCommand(patchPath: string | undefined, flags: VerifyFlags): Promise<number> {
   const patch = patchPath === undefined ? undefined : await readPatch(patchPath);
-  const testTimeoutMs = flags.testTimeout && flags.testTimeout * 1000;
+  const testTimeoutMs = milliseconds(flags.testTimeout);
   const tell = (message: string): boolean => process.stderr.write(`${inert(message)}\n`);
   return interruptible(async (cancel) => {
     const keyboard = new Keyboard(cancel);

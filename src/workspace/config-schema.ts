@@ -42,7 +42,7 @@ export const configSchema = z.strictObject(
       'Where an unknown test runner reports each test.',
     ),
     copyIgnored: option(texts, 'Git-ignored paths that the tests need in the sandbox.'),
-    protectedPaths: option(texts, 'Globs that no patch may touch.'),
+    protectedPaths: option(texts, 'Globs that a fix may not edit.'),
     journal: option(
       places,
       'The folder of journal entries, or a file that holds many. An empty list means no journal.',

@@ -33,7 +33,7 @@ export interface ProjectConfig {
   testReport?: { format: 'junit' | 'tap'; path?: string };
   /** Git-ignored paths that the tests need. */
   copyIgnored?: string[];
-  /** Globs that no patch may touch. */
+  /** Globs that a fix may not edit. */
   protectedPaths?: string[];
   /** Folders of entries, and files that hold many. */
   journal?: string[];

@@ -52,7 +52,7 @@ describe('the session check in the editor', () => {
   });
 
   it('starts an entry with the facts, which is open until it is written', async () => {
-    await editor.runCommand('New Journal Entry');
+    await editor.runCommand('New journal entry');
     await shows(/Loop open: 7/);
     entryFile = path.join(root, git(root, 'ls-files', '-o', 'journal').trim());
     assert.match(fs.readFileSync(entryFile, 'utf8'), /Changed `postage.txt`[^]*Tests pass/);
@@ -99,7 +99,7 @@ describe('the session check in the editor', () => {
 
   it("installs a hook that needs neither Node nor the extension's folder, and removes it", async () => {
     const settings = path.join(root, '.claude/settings.json');
-    await editor.runCommand('Install Stop Hook');
+    await editor.runCommand('Install stop hook');
     await row('Claude Code').click();
     await row('handoff note').waitFor();
     await editor.page.keyboard.press('Enter');
@@ -115,7 +115,7 @@ describe('the session check in the editor', () => {
     const output = execSync(command, { cwd: root, env: { PATH: onlyGit }, input: '{"stop_hook_active":false}' });
     assert.match(JSON.parse(output.toString()).reason, /9be41c7 is not a commit/);
 
-    await editor.runCommand('Remove Stop Hook');
+    await editor.runCommand('Remove stop hook');
     await row('Claude Code').click();
     await editor.page.locator('.notification-toast', { hasText: 'Removed' }).waitFor();
     assert.ok(!fs.existsSync(settings));

@@ -233,7 +233,7 @@ describe('the shape of a suite', () => {
     ['unittest', { 'test_a.py': setUp }, { command: 'python3 -m unittest' }],
   ];
   for (const [runner, files, options] of hooks) {
-    it(`fails the tests behind a broken set-up in ${runner}`, async () => {
+    it(`fails the tests behind a broken setup in ${runner}`, async () => {
       const run = await runOnce(files, options);
       assert.deepEqual([run.tests.map((test) => test.status), run.loadErrors], [['failed'], []]);
       assert.match(run.tests[0].failure!, /boom/);

@@ -15,7 +15,7 @@ describe('the doctor', () => {
     return { ...Object.fromEntries(checks.map((check) => [check.name, check])), all: checks.map((c) => c.status) };
   }
 
-  it('passes a sound set-up with a red test, changes nothing and generates nothing', async () => {
+  it('passes a sound setup with a red test, changes nothing and generates nothing', async () => {
     const folder = makeFeeProject();
     const before = hashTree(folder);
     const found = await diagnose({ folder });

@@ -83,8 +83,8 @@ async function write(workbench: Workbench, offer: Offer, remark: string): Promis
   const undo = { title: 'Undo', command: 'closedLoop.undo', args: [id] };
   const rerun = { title: 'Run the tests', command: 'closedLoop.verify', args: [vscode.Uri.file(offer.start.folder)] };
   try {
-    if (await runJob('recordApply', { root, proof: proposal.proof, patchedFiles })) return info(applied, undo);
-    return warning(`${applied} Other files on disk differ from what was tested.`, rerun, undo);
+    const gap = await runJob('recordApply', { root, proof: proposal.proof, patchedFiles });
+    return gap ? warning(`${applied} ${gap}`, rerun, undo) : info(applied, undo);
   } catch (error) {
     return warning(`${applied} No receipt was recorded: ${messageOf(error)}`, undo, showLog);
   }

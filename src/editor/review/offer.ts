@@ -1,5 +1,6 @@
 import type { Opinion } from '../../fix/opinion/opinion.js';
 import type { Proposal } from '../../fix/result.js';
+import type { ReviewSection } from '../../fix/review-text.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { Start } from '../run/fix.js';
 import type { DescribedResult, Description } from '../worker/descriptions.js';
@@ -33,7 +34,7 @@ export function offersOf({ result, descriptions }: DescribedResult, start: Start
 
 /** A patch that was tested again still comes from where it came from. */
 export function withOriginOf(original: Offer, retested: Offer): Offer {
-  const isOrigin = ({ title }: { title: string }): boolean => title === 'Origin';
+  const isOrigin = ({ title }: ReviewSection): boolean => title === 'Origin';
   const sections = [
     ...retested.sections.filter((section) => !isOrigin(section)),
     ...original.sections.filter(isOrigin),

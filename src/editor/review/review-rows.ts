@@ -1,6 +1,8 @@
 import { describeFinding, summariseOpinion } from '../../fix/opinion/opinion-text.js';
 import type { Opinion } from '../../fix/opinion/opinion.js';
-import { count, inert } from '../plain-text.js';
+import type { ReviewSection } from '../../fix/review-text.js';
+import { count } from '../../workspace/wording.js';
+import { inert } from '../plain-text.js';
 import { section, type Row } from '../rows.js';
 import type { Offer } from './offer.js';
 
@@ -66,6 +68,6 @@ function verdictOf({ partial, proposal }: Offer): string {
     : 'Tests pass with this patch, in a temp copy.';
 }
 
-function isNotes({ title }: { title: string }): boolean {
+function isNotes({ title }: ReviewSection): boolean {
   return title === 'Notes';
 }

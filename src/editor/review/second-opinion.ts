@@ -1,6 +1,7 @@
 import { summariseOpinion } from '../../fix/opinion/opinion-text.js';
 import { unsavedBuffers } from '../buffers.js';
 import { info, showLog, warning, type Ending } from '../ending.js';
+import { checkSetupButton } from '../next-steps.js';
 import { ignoreAfter, withProgress } from '../progress.js';
 import { remoteHostOf } from '../remote-host.js';
 import { requestFor } from '../settings.js';
@@ -41,5 +42,5 @@ export async function secondOpinion({ review, log }: Workbench): Promise<Ending 
   offer.sentTo ??= remoteHostOf(opinion.model);
   await review.refresh();
   const summary = summariseOpinion(opinion);
-  return isGiven ? info(summary) : warning(summary, { title: 'Check setup', command: 'closedLoop.doctor' }, showLog);
+  return isGiven ? info(summary) : warning(summary, checkSetupButton, showLog);
 }

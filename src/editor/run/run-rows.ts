@@ -4,7 +4,7 @@ import { currentFolder } from '../folders.js';
 import { firstLine } from '../plain-text.js';
 import { section, type Row } from '../rows.js';
 import { commandRow, type TestCommands } from '../setup/test-command.js';
-import { type AttemptEvent, type RunState } from './run-state.js';
+import type { AttemptEvent, RunState } from './run-state.js';
 
 /** The editor redraws every row after each attempt, so long lists are cut. The log has all attempts. */
 const shown = { targets: 50, suspects: 5, attempts: 200 };

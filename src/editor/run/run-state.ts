@@ -1,10 +1,10 @@
 import type { FixEvent } from '../../fix/events.js';
-import type { Start } from './fix.js';
+import { count } from '../../workspace/wording.js';
 import type { ModelUse, SuspectPlace } from '../../fix/result.js';
 import type { TestResult } from '../../runners/test-run.js';
 import { inEditorWords } from '../editor-words.js';
-import { count } from '../plain-text.js';
 import type { JobEvent } from '../worker/messages.js';
+import type { Start } from './fix.js';
 
 export type AttemptEvent = Extract<FixEvent, { kind: 'attempt' }>;
 

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { Start } from './fix.js';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
 import { Documents } from '../documents.js';
@@ -8,6 +7,7 @@ import { withProgress } from '../progress.js';
 import { RowView } from '../rows.js';
 import type { TestCommands } from '../setup/test-command.js';
 import type { JobEvent, JobFront } from '../worker/messages.js';
+import type { Start } from './fix.js';
 import { chooseTargets, confirmEnvFiles } from './questions.js';
 import { runRows } from './run-rows.js';
 import { costOf, headlineOf, record, startState, statusOf, type RunState } from './run-state.js';

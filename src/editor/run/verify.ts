@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { unsavedBuffers } from '../buffers.js';
 import { info, showLog, warning, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
-import { errorEnding } from '../next-steps.js';
+import { errorEnding, fixAgainButton } from '../next-steps.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
@@ -36,8 +36,7 @@ async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Pr
   if (!result) return undefined;
   if (result.outcome === 'green') return info(result.message);
   if (result.outcome === 'error') return errorEnding(result.message, result.errorCode);
-  const fix = { title: 'Fix with local model', command: 'closedLoop.fixAgain' };
-  return warning(result.message, ...(result.outcome === 'red' && !patch ? [fix] : []), showLog);
+  return warning(result.message, ...(result.outcome === 'red' && !patch ? [fixAgainButton] : []), showLog);
 }
 
 function askForPatch(folder: string): Thenable<vscode.Uri[] | undefined> {

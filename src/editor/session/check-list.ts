@@ -3,10 +3,11 @@ import type { CheckResult, Place, Report } from '../../session/report.js';
 import { basisTitles, oneLine } from '../../session/report-text.js';
 import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
-import type { SessionState } from './jobs.js';
-import { describeUncommitted, receiptWords, statusIcons, statusWords, summarize } from './summary.js';
+import type { Workbench } from '../workbench.js';
+import type { SessionState } from '../worker/session-jobs.js';
+import { describeUncommitted, receiptWords, statusIcons, statusWords, summarise } from './summary.js';
 
-interface Row extends vscode.QuickPickItem {
+interface CheckItem extends vscode.QuickPickItem {
   go?: () => Thenable<unknown>;
 }
 
@@ -16,14 +17,17 @@ const command =
   (id: string, ...args: unknown[]) =>
   (): Thenable<unknown> =>
     vscode.commands.executeCommand(id, ...args);
-const separator = (label: string): Row => ({ label, kind: vscode.QuickPickItemKind.Separator });
+const separator = (label: string): CheckItem => ({ label, kind: vscode.QuickPickItemKind.Separator });
 const sourceControl = command('workbench.view.scm');
 
 /** Lists the checks, and goes to the cause of the one that is picked. */
-export async function showChecks(state: SessionState, folder: vscode.Uri): Promise<void> {
+export async function showChecks({ sessionCheck }: Workbench): Promise<void> {
+  const folder = sessionCheck.requireFolder();
+  const state = await sessionCheck.current();
+  if (!state) return;
   const rows = state.kind === 'checked' ? rowsOf(state.report, state.repository.root, folder) : [reasonRow(state)];
   const picked = await vscode.window.showQuickPick(rows, {
-    title: `Session check: ${summarize(state).text}`,
+    title: `Session check: ${summarise(state).text}`,
     placeHolder: 'Pick a line to go to its cause',
     matchOnDescription: true,
     matchOnDetail: true,
@@ -31,7 +35,7 @@ export async function showChecks(state: SessionState, folder: vscode.Uri): Promi
   await picked?.go?.();
 }
 
-function rowsOf(report: Report, root: string, folder: vscode.Uri): Row[] {
+function rowsOf(report: Report, root: string, folder: vscode.Uri): CheckItem[] {
   const runTests = command('closedLoop.verify', folder);
   const actions = [
     separator(''),
@@ -63,9 +67,9 @@ function checkRows(
   { name, status, message, findings, at }: CheckResult,
   report: Report,
   root: string,
-  runTests: Row['go'],
-): Row[] {
-  const goTo = (place?: Place): Row['go'] => {
+  runTests: CheckItem['go'],
+): CheckItem[] {
+  const goTo = (place?: Place): CheckItem['go'] => {
     if (name === 'tests') return runTests;
     return place && name !== 'git_clean' ? () => openPlace(root, place) : sourceControl;
   };
@@ -87,7 +91,7 @@ function checkRows(
   });
 }
 
-function reasonRow({ reason, repository }: SessionState & { kind: 'not-checkable' }): Row {
+function reasonRow({ reason, repository }: SessionState & { kind: 'not-checkable' }): CheckItem {
   const [, path, line] = /^(.+?\.(?:md|markdown|json))(?::(\d+))?[: ]/.exec(reason) ?? [];
   const go = path && repository ? () => openPlace(repository.root, { path, line: Number(line ?? 1) }) : sourceControl;
   return { label: '$(question) Not checkable', detail: plain(reason), go };

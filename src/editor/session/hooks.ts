@@ -2,26 +2,31 @@ import { access } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { agents, type AgentName } from '../../session/hooks/agents.js';
-import { inert } from '../plain-text.js';
-import { ask } from './ask.js';
+import { info, type Ending } from '../ending.js';
+import type { Workbench } from '../workbench.js';
+import type { LauncherPlace } from '../worker/hook-jobs.js';
+import { runJob } from '../worker/run-job.js';
 
-export async function installHook(context: vscode.ExtensionContext, folder: string): Promise<void> {
+export async function installHook({ context, sessionCheck }: Workbench): Promise<Ending | undefined> {
+  const folder = sessionCheck.requireFolder().fsPath;
   const agent = await pickAgent('Install a stop hook for which agent?');
-  if (!agent) return;
+  if (!agent) return undefined;
   const handoff = { label: 'Write the verdict to the handoff note', picked: true };
   const unattended = { label: 'Unattended agent: send it back for anything open', picked: false };
   const chosen = await vscode.window.showQuickPick('block' in agents[agent] ? [handoff, unattended] : [handoff], {
     canPickMany: true,
     placeHolder: 'What should the hook do?',
   });
-  if (!chosen) return;
+  if (!chosen) return undefined;
   const options = { handoff: chosen.includes(handoff), unattended: chosen.includes(unattended) };
-  tell(await ask({ task: 'install', folder, agent, options, ...launcherPlace(context) }));
+  const lines = await runJob('installHook', { folder, agent, options, ...launcherPlace(context) });
+  return info(lines.join(' '));
 }
 
-export async function removeHook(folder: string): Promise<void> {
+export async function removeHook({ sessionCheck }: Workbench): Promise<Ending | undefined> {
+  const folder = sessionCheck.requireFolder().fsPath;
   const agent = await pickAgent('Remove the stop hook of which agent?');
-  if (agent) tell(await ask({ task: 'remove', folder, agent }));
+  return agent && info((await runJob('removeHook', { folder, agent })).join(' '));
 }
 
 /** After an update of the extension or the editor, hooks that were installed from here get the new one. */
@@ -31,10 +36,10 @@ export async function refreshLauncher(context: vscode.ExtensionContext): Promise
     () => true,
     () => false,
   );
-  if (isUsed) await ask({ task: 'refresh-launcher', ...place });
+  if (isUsed) await runJob('refreshLauncher', place);
 }
 
-function launcherPlace(context: vscode.ExtensionContext): { storage: string; runtime: string } {
+function launcherPlace(context: vscode.ExtensionContext): LauncherPlace {
   return { storage: path.join(context.globalStorageUri.fsPath, 'command'), runtime: process.execPath };
 }
 
@@ -45,8 +50,4 @@ async function pickAgent(placeHolder: string): Promise<AgentName | undefined> {
     name: name as AgentName,
   }));
   return (await vscode.window.showQuickPick(rows, { placeHolder }))?.name;
-}
-
-function tell(lines: string[]): void {
-  void vscode.window.showInformationMessage(inert(lines.join(' ')));
 }

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../workspace/user-error.js';
 import { uriOf } from '../folders.js';
-import { ask } from './ask.js';
+import type { Workbench } from '../workbench.js';
+import { runJob } from '../worker/run-job.js';
 
 /** Opens a new entry with its first placeholder selected. */
-export async function newJournalEntry(folder: string): Promise<void> {
-  const { root, path, text, before } = await ask({ task: 'draft', folder });
+export async function newJournalEntry({ sessionCheck }: Workbench): Promise<void> {
+  const { root, path, text, before } = await runJob('draftJournalEntry', sessionCheck.requireFolder().fsPath);
   const uri = await uriOf(root, path);
   const creation = new vscode.WorkspaceEdit();
   creation.createFile(uri, { ignoreIfExists: true });

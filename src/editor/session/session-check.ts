@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../workspace/user-error.js';
+import { messageOf, UserError } from '../../workspace/user-error.js';
 import { isInside } from '../folders.js';
-import { ask } from './ask.js';
-import type { SessionState } from './jobs.js';
+import { runJob } from '../worker/run-job.js';
+import type { SessionState } from '../worker/session-jobs.js';
 import { problemsOf } from './problems.js';
 import { createStatusItem, drawStatusItem } from './status-item.js';
 import { watchFiles, watchGit } from './watch.js';
@@ -12,7 +12,7 @@ const maxRestMs = 8000;
 
 /** Keeps the status item and Problems in step with the active folder. One check runs at a time. */
 export class SessionCheck implements vscode.Disposable {
-  folder?: vscode.WorkspaceFolder;
+  private folder?: vscode.WorkspaceFolder;
   private state?: SessionState;
   private readonly item = createStatusItem();
   private readonly problems = vscode.languages.createDiagnosticCollection('closed-loop');
@@ -35,6 +35,11 @@ export class SessionCheck implements vscode.Disposable {
       vscode.window.onDidEndTerminalShellExecution(() => this.hurry()),
     );
     this.follow();
+  }
+
+  requireFolder(): vscode.Uri {
+    if (!this.folder) throw new UserError('Open a folder of a git repository first.');
+    return this.folder.uri;
   }
 
   /** The state as of now: a check that is due runs first. */
@@ -92,8 +97,7 @@ export class SessionCheck implements vscode.Disposable {
     this.isStale = false;
     const { folder, restMs } = this;
     const state =
-      folder &&
-      (await ask({ task: 'check', folder: folder.uri.fsPath }).catch((error: unknown) => this.faulted(error)));
+      folder && (await runJob('checkSession', folder.uri.fsPath).catch((error: unknown) => this.faulted(error)));
     const problems = await problemsOf(state);
     if (this.isDisposed || folder !== this.folder) return;
     const isSame = JSON.stringify(state) === JSON.stringify(this.state);

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import type { Report } from '../../session/report.js';
 import { basisTitles, describeSubject, oneLine } from '../../session/report-text.js';
 import { withoutIcons } from '../plain-text.js';
-import type { SessionState } from './jobs.js';
-import { describeUncommitted, statusIcons, statusWords, summarize } from './summary.js';
+import type { SessionState } from '../worker/session-jobs.js';
+import { describeUncommitted, statusIcons, statusWords, summarise } from './summary.js';
 
 const maxTooltipMessage = 160;
 
@@ -16,7 +16,7 @@ export function createStatusItem(): vscode.StatusBarItem {
 
 export function drawStatusItem(item: vscode.StatusBarItem, state: SessionState | undefined, folderName?: string): void {
   if (!state) return item.hide();
-  const { icon, text } = summarize(state);
+  const { icon, text } = summarise(state);
   const tooltip = new vscode.MarkdownString('', true);
   tooltip.appendMarkdown(`**Session check${folderName ? `: ${escaped(folderName)}` : ''}**\n\n`);
   tooltip.appendMarkdown(state.kind === 'checked' ? describeChecks(state.report) : escaped(state.reason, Infinity));

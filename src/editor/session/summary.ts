@@ -1,6 +1,6 @@
 import type { CheckStatus, ReceiptState } from '../../session/report.js';
-import { count } from '../plain-text.js';
-import type { SessionState } from './jobs.js';
+import { count } from '../../workspace/wording.js';
+import type { SessionState } from '../worker/session-jobs.js';
 
 export interface Summary {
   icon: string;
@@ -40,7 +40,7 @@ const shortReasons: Record<string, string> = {
 };
 
 /** The words of the status item. Without a journal, work in progress is only described. */
-export function summarize(state: SessionState): Summary {
+export function summarise(state: SessionState): Summary {
   if (state.kind === 'not-checkable') {
     return { icon: 'question', text: `Loop not checkable: ${shortReasons[state.code ?? ''] ?? 'an error'}` };
   }

@@ -8,17 +8,17 @@ import { nextSteps } from '../next-steps.js';
 import { withoutIcons } from '../plain-text.js';
 import { ignoreAfter, withProgress } from '../progress.js';
 import { confirmEnvFiles } from '../run/questions.js';
-import { modelSettings, projectOf } from '../settings.js';
+import { statusIcons } from '../session/summary.js';
+import { modelSettings, testSetupOf } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
 
-const icons = { pass: 'pass', fail: 'error', warn: 'warning', skip: 'circle-slash' };
 const words = { pass: 'passed', fail: 'failed', warn: 'warning', skip: 'skipped' };
 
 export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
   const folder = vscode.workspace.workspaceFolders?.length ? await chooseFolder() : os.tmpdir();
   if (!folder) return undefined;
-  const request = { ...(await projectOf(folder)), ...modelSettings() };
+  const request = { ...(await testSetupOf(folder)), ...modelSettings() };
   const checks = await withProgress('Closed Loop', async ({ cancel, show }) => {
     show('Checking git, Ollama, the model, the test command and the sandbox');
     return runJob('doctor', request, {
@@ -34,7 +34,7 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
   if (checks.some(({ name, status }) => name === 'model' && status === 'pass')) setKey('modelReady', true);
 
   const items = checks.map((check) => ({
-    label: `$(${icons[check.status]}) ${check.name}`,
+    label: `$(${statusIcons[check.status]}) ${check.name}`,
     description: withoutIcons(
       check.status === 'pass' ? words.pass : `${words[check.status]}: ${inEditorWords(check.message)}`,
     ),

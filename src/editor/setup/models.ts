@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { setKey } from '../context-keys.js';
 import { info, type Ending } from '../ending.js';
+import { fixAgainButton, sampleButton } from '../next-steps.js';
 import { withoutIcons } from '../plain-text.js';
 import { ignoreAfter, withProgress } from '../progress.js';
 import { modelSettings, settingsOf } from '../settings.js';
@@ -81,7 +82,9 @@ async function use(name: string): Promise<Ending> {
   const settings = settingsOf();
   await settings.update('model', name, settings.inspect('model')?.workspaceValue === undefined ? Global : Workspace);
   setKey('modelReady', true);
-  const fix = { title: 'Fix with local model', command: 'closedLoop.fixAgain' };
-  const sample = { title: 'Try the sample', command: 'closedLoop.trySample' };
-  return info(`Closed Loop now uses ${name}.`, ...(vscode.workspace.workspaceFolders ? [fix, sample] : [sample]));
+  return info(
+    `Closed Loop now uses ${name}.`,
+    ...(vscode.workspace.workspaceFolders ? [fixAgainButton] : []),
+    sampleButton,
+  );
 }

@@ -4,7 +4,7 @@ import { isLoopback, resolveHost, withoutCredentials } from '../../model/host.js
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
 import { info, warning, type Ending } from '../ending.js';
-import { openPage, openSetting } from '../next-steps.js';
+import { chooseModelButton, fixAgainButton, openPage, openSetting, sampleButton } from '../next-steps.js';
 import { withProgress } from '../progress.js';
 import { modelSettings } from '../settings.js';
 import { runJob } from '../worker/run-job.js';
@@ -52,10 +52,11 @@ export async function startOllama(): Promise<Ending | undefined> {
 
 function ready(): Ending {
   setKey('ollamaReady', true);
-  const choose = { title: 'Choose a model', command: 'closedLoop.chooseModel' };
-  const fix = { title: 'Fix with local model', command: 'closedLoop.fixAgain' };
-  const sample = { title: 'Try the sample', command: 'closedLoop.trySample' };
-  return info('Ollama is running.', choose, vscode.workspace.workspaceFolders ? fix : sample);
+  return info(
+    'Ollama is running.',
+    chooseModelButton,
+    vscode.workspace.workspaceFolders ? fixAgainButton : sampleButton,
+  );
 }
 
 async function answers(host: string, cancel: AbortSignal): Promise<boolean> {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { chooseFolder } from '../folders.js';
 import { inert } from '../plain-text.js';
 import type { Row } from '../rows.js';
-import { projectOf, settingsOf } from '../settings.js';
+import { settingsOf, testSetupOf } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 import { runJob, type JobOutput } from '../worker/run-job.js';
 
@@ -26,8 +26,8 @@ export class TestCommands implements vscode.Disposable {
   of(folder: string): Promise<Chosen> {
     const kept = this.known.get(folder);
     if (kept && Date.now() - kept.atMs < keptMs) return kept.chosen;
-    const chosen = projectOf(folder)
-      .then((project) => runJob('testCommand', project))
+    const chosen = testSetupOf(folder)
+      .then((setup) => runJob('testCommand', setup))
       .catch(() => undefined);
     this.known.set(folder, { atMs: Date.now(), chosen });
     return chosen;

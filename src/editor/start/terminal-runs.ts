@@ -4,7 +4,7 @@ import { setKey } from '../context-keys.js';
 import { info, type Ending } from '../ending.js';
 import { openSetting } from '../next-steps.js';
 import { fix, type Start } from '../run/fix.js';
-import { projectOf, settingsOf } from '../settings.js';
+import { settingsOf, testSetupOf } from '../settings.js';
 import type { TestCommands } from '../setup/test-command.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
@@ -82,7 +82,7 @@ export class TerminalRuns implements vscode.Disposable {
     else if (isOfferWanted())
       this.offer(commandLine, fingerprintAtStart ? { folder } : { folder, testCommand: commandLine });
     if (!fingerprintAtStart) return;
-    const run = { ...(await projectOf(folder)), commandLine, exitCode, startedAtMs, fingerprintAtStart };
+    const run = { ...(await testSetupOf(folder)), commandLine, exitCode, startedAtMs, fingerprintAtStart };
     const reason = await runJob('recordTerminalRun', run);
     this.log.info(reason ? `No receipt for ${commandLine}: ${reason}.` : `Recorded a receipt for ${commandLine}.`);
   }

@@ -1,54 +1,22 @@
 import { lstat, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import type { Proof } from '../../fix/result.js';
-import { planTests, type TestPlan } from '../../runners/plan.js';
 import { loadConfig } from '../../workspace/config.js';
 import { listFiles } from '../../workspace/files.js';
 import { scanContent } from '../../workspace/fingerprint.js';
 import { findRoot } from '../../workspace/git.js';
 import { recordReceipt } from '../../workspace/receipts.js';
+import { testCommand, type TestSetup } from './test-command-job.js';
 
-export interface Project {
-  folder: string;
-  testCommand?: string;
-  python?: string;
-}
-
-export interface TerminalRun extends Project {
+export interface TerminalRun extends TestSetup {
   commandLine: string;
   exitCode: number;
   startedAtMs: number;
   fingerprintAtStart: string;
 }
 
-/** Gives whether the workspace now holds exactly the content that was tested. */
-export async function recordApply(input: { root: string; proof: Proof; patchedFiles: string[] }): Promise<boolean> {
-  const { root, proof, patchedFiles } = input;
-  const { command, tests } = proof;
-  const outcome = proof.green ? 'green' : 'red';
-  await recordReceipt(root, { source: 'apply', command, outcome, tests, fingerprint: proof.fingerprint, patchedFiles });
-  return (await fingerprint(root)) === proof.fingerprint;
-}
-
 export async function fingerprint(folder: string): Promise<string> {
   const root = await findRoot(folder);
   return (await scanContent(root, await loadConfig(root))).fingerprint();
-}
-
-/** `cwd` is absolute. */
-export async function testCommand(
-  project: Project,
-): Promise<Pick<TestPlan, 'command' | 'fullCommand' | 'source' | 'cwd'>> {
-  const folder = await realpath(project.folder);
-  const root = await findRoot(folder);
-  const config = await loadConfig(root);
-  const plan = await planTests({ root, folder, config, command: project.testCommand, python: project.python });
-  return {
-    command: plan.command,
-    fullCommand: plan.fullCommand,
-    source: plan.source,
-    cwd: path.resolve(root, plan.cwd),
-  };
 }
 
 /** Gives why no receipt was recorded, or nothing when one was. */

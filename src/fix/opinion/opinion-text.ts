@@ -1,5 +1,5 @@
 import { isLoopback } from '../../model/host.js';
-import { count } from '../wording.js';
+import { count } from '../../workspace/wording.js';
 import type { Finding, Opinion } from './opinion.js';
 
 /** What stands above the findings, as plain text that both fronts draw. */

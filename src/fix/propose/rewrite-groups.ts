@@ -51,28 +51,28 @@ export class Groups {
       ...(await this.relativesOf(changed, last)),
       ...(this.places.length === 1 ? this.usable(this.brief.suspects) : []),
     ];
-    const wanted = Math.min(this.room / 2, totalSize(fresh.filter(({ definition }) => !this.shown.has(definition))));
+    const wanted = Math.min(this.room / 2, totalTokens(fresh.filter(({ definition }) => !this.shown.has(definition))));
     const kept = [...this.places];
     for (const place of this.places.toReversed()) {
-      if (totalSize(kept) + wanted > this.room && !changed.includes(place)) kept.splice(kept.indexOf(place), 1);
+      if (totalTokens(kept) + wanted > this.room && !changed.includes(place)) kept.splice(kept.indexOf(place), 1);
     }
     this.show(kept, fresh);
   }
 
   private show(kept: Place[], candidates: Place[]): void {
     const group = [...kept];
-    let room = this.room - totalSize(kept);
+    let room = this.room - totalTokens(kept);
     let isFirst = true;
     for (const place of candidates) {
       if (this.shown.has(place.definition)) continue;
       const isHeld = group.some((other) => other.file === place.file && isInside(place.definition, other.definition));
-      const fits = sizeOf(place) <= room || (isFirst && totalSize([...group, place]) <= 1.3 * this.most);
+      const fits = tokensOf(place) <= room || (isFirst && totalTokens([...group, place]) <= 1.3 * this.most);
       if (!isHeld && !fits) continue;
       // A first prompt is too terse to be a place's only chance.
       if (this.model.isQuick || this.places.length > 0) this.shown.add(place.definition);
       if (isHeld) continue;
       group.push(place);
-      room -= sizeOf(place);
+      room -= tokensOf(place);
       isFirst = false;
     }
     this.tokens = Math.max(900, this.tokens * 2.5);
@@ -86,7 +86,7 @@ export class Groups {
     );
     return changed
       .filter(isSuspected)
-      .filter((_, index, all) => index === 0 || totalSize(all.slice(0, index + 1)) < this.most * 0.7);
+      .filter((_, index, all) => index === 0 || totalTokens(all.slice(0, index + 1)) < this.most * 0.7);
   }
 
   /** Where the new failure points, then what uses the changed code, what it uses, and its copies, which share its bug. */
@@ -121,7 +121,7 @@ export class Groups {
   }
 
   private usable(places: readonly Place[]): Place[] {
-    return places.map(widen).filter((place) => sizeOf(place) <= this.most && !this.dropped.has(place.definition));
+    return places.map(widen).filter((place) => tokensOf(place) <= this.most && !this.dropped.has(place.definition));
   }
 
   private get most(): number {
@@ -134,12 +134,12 @@ export class Groups {
   }
 }
 
-export function sizeOf(place: Place): number {
+export function tokensOf(place: Place): number {
   return estimateTokens(withComment(place)) + 15;
 }
 
-function totalSize(places: readonly Place[]): number {
-  return places.reduce((sum, place) => sum + sizeOf(place), 0);
+function totalTokens(places: readonly Place[]): number {
+  return places.reduce((sum, place) => sum + tokensOf(place), 0);
 }
 
 function kinshipOf(place: Place, changed: Place): number {

@@ -5,7 +5,7 @@ import { parseCode, readBlocks } from './code-blocks.js';
 import { estimateTokens, type MeteredModel } from './metered-model.js';
 import type { Batch, Brief, Draft, Fate, Proposer } from './proposer.js';
 import { readReply } from './read-reply.js';
-import { Groups, sizeOf } from './rewrite-groups.js';
+import { Groups, tokensOf } from './rewrite-groups.js';
 import { rewritePrompt } from './rewrite-prompt.js';
 
 /**
@@ -50,7 +50,7 @@ async function ask(
   while (model.callsLeft > 0) {
     const { places } = groups;
     const prompt = await rewritePrompt(brief, places, last, detail);
-    const sizes = places.map(sizeOf).sort((a, b) => b - a);
+    const sizes = places.map(tokensOf).sort((a, b) => b - a);
     const room = model.contextTokens - estimateTokens(prompt);
     if (room >= (sizes[0] ?? 0)) {
       const expected = 1.5 * sizes.slice(0, 4).reduce((sum, size) => sum + size, 0) + 400;

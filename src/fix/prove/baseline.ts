@@ -1,8 +1,8 @@
 import { isGreen, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
 import { UserError } from '../../workspace/user-error.js';
+import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
 import type { Ending, Run } from '../run.js';
-import { count, listSome } from '../wording.js';
 import { readTestName, type TestName } from './named-tests.js';
 
 /** The unpatched run, and what a patch has to turn green. */

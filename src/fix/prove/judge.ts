@@ -1,7 +1,7 @@
 import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
+import { listSome } from '../../workspace/wording.js';
 import type { Run } from '../run.js';
-import { listSome } from '../wording.js';
 import type { Baseline } from './baseline.js';
 import { Regressions } from './regressions.js';
 

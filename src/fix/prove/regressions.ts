@@ -1,9 +1,9 @@
 import type { LoadError, TestResult, TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { UserError } from '../../workspace/user-error.js';
+import { listSome } from '../../workspace/wording.js';
 import type { Proof } from '../result.js';
 import type { Run } from '../run.js';
-import { listSome } from '../wording.js';
 import type { Baseline } from './baseline.js';
 
 const leastTimeoutMs = 60_000;

@@ -1,5 +1,5 @@
 import type { FileChange } from '../../workspace/file-change.js';
-import { listSome } from '../wording.js';
+import { listSome } from '../../workspace/wording.js';
 import type { Judge, Verdict } from './judge.js';
 
 /** `flaky-test` blames the tests, which passed with no patch. `flaky-patch` may be the patch's own doing. */

@@ -1,10 +1,10 @@
 import type { CodeLine } from '../../patch/code-lines.js';
 import { definitionAt } from '../../patch/outline.js';
 import type { ExecutedLines } from '../../runners/test-run.js';
+import { listSome } from '../../workspace/wording.js';
 import type { Protection } from '../guard/protected-paths.js';
 import { addedRiskyCall } from '../guard/risky-calls.js';
 import type { Note } from '../result.js';
-import { listSome } from '../wording.js';
 import type { PatchedFile } from './patched-file.js';
 
 /** What the patch does that only a permission let it. */

@@ -1,10 +1,10 @@
 import { codeLines, type CodeLine, type Token } from '../../patch/code-lines.js';
 import { codeOf, hasCode, sizeOf } from '../../patch/line-edit.js';
 import type { Hunk } from '../../patch/line-hunks.js';
+import { listSome } from '../../workspace/wording.js';
 import type { Failure } from '../failure.js';
 import type { History } from '../locate/history.js';
 import type { Note } from '../result.js';
-import { listSome } from '../wording.js';
 import type { PatchedFile } from './patched-file.js';
 
 /** Signs, read with no model, that a green patch only fits the tests. Any of them sends the search on for a better one. */
