@@ -5,6 +5,7 @@ import type { Briefing, Footing } from './brief.js';
 import { isSameFailure, readFailures } from './failure.js';
 import type { Findings } from './findings.js';
 import { Guard, type Candidate } from './guard/guard.js';
+import { Partials } from './partials.js';
 import type { Problem } from './problem.js';
 import type { Draft, Fate } from './propose/proposer.js';
 import { BlindSpots } from './prove/blind-spots.js';
@@ -26,6 +27,7 @@ const lastPatienceMs = 45_000;
 export class Attempts {
   readonly blindSpots: BlindSpots;
   private readonly guard: Guard;
+  private readonly partials: Partials;
   private slow: Candidate | undefined;
 
   constructor(
@@ -36,6 +38,7 @@ export class Attempts {
     private readonly signal: AbortSignal,
   ) {
     this.guard = new Guard(footing.codebase, problem.protection, problem.run.request.allowRiskyCalls ?? false);
+    this.partials = new Partials(findings, footing.codebase);
     this.blindSpots = new BlindSpots(problem, footing, briefing);
   }
 
@@ -77,11 +80,14 @@ export class Attempts {
     const hadLessTime = verdict.result === 'timed-out' && verdict.run.durationMs < 0.9 * run.testTimeoutMs;
     if (hadLessTime && author.proposer === 'rewrite') this.slow = candidate;
 
+    const combined =
+      verdict.result === 'still-red' ? await this.partials.combinedWith(candidate.texts, verdict) : undefined;
     const next = verdict.result === 'passed' ? this.prove : this.salvage;
     const { fate, output } = await next.call(this, author.proposer, candidate, verdict);
     const recorded = this.record(author, { ...fate, texts: candidate.texts }, candidate.changes, output);
     if (verdict.result === 'still-red')
       await this.blindSpots.notice([...candidate.texts.keys()], verdict.run, this.signal);
+    if (combined) await this.make(author.proposer, { texts: combined, minor: true });
     return recorded;
   }
 
@@ -100,7 +106,10 @@ export class Attempts {
   ): Promise<{ fate: Fate; output: string }> {
     const proving = await prove(this.problem, candidate, { proposer, attempt: this.nextNumber }, verdict);
     const { output } = verdict.run;
-    if (proving.kind === 'fell') return this.fall(proving.verdict);
+    if (proving.kind === 'fell') {
+      const { verdict: suite } = proving;
+      return suite.result === 'still-red' ? this.salvage(proposer, candidate, suite) : this.fall(suite);
+    }
     if (proving.kind !== 'proved') {
       this.findings.noteFlaky(proving);
       return { fate: { result: 'flaky', detail: proving.message, failures: [] }, output };
@@ -124,9 +133,8 @@ export class Attempts {
     verdict: Verdict,
   ): Promise<{ fate: Fate; output: string }> {
     const { judge, failures, history } = this.problem;
-    const isGain = verdict.green.length > (this.findings.partial?.verdict.green.length ?? 0);
     if (
-      !isGain ||
+      !this.partials.isGain(proposer, verdict) ||
       (await findRisks(await Promise.all(candidate.changes.map(readPatchedFile)), failures, history)).some(
         ({ kind }) => kind !== 'undoes-your-work',
       )

@@ -53,7 +53,7 @@ export async function offer(run: Run, proposals: Proposal[], isWhole: boolean): 
     proof.evidence === 'exit-code' || proof.fixed.length === 0
       ? 'the test command exits with 0'
       : `${count(proof.fixed.length, 'test')} went from red to green`;
-  const others = proof.stillRed.length > 0 ? ` Still red, as without it: ${listSome(proof.stillRed)}.` : '';
+  const others = proof.stillRed.length > 0 ? ` Still red: ${listSome(proof.stillRed)}.` : '';
   const weaker = proof.evidence === 'exit-code' ? ' That is weaker evidence than a result for each test.' : '';
   const opening = isWhole ? 'Tests pass with the patch, in a temp copy' : 'A partial patch, not a fix';
   return {

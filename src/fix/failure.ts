@@ -110,7 +110,7 @@ export function isSameFailure(one: Failure, other: Failure): boolean {
 }
 
 /** The code around a row of a test file: the test's function, and with `failed` the statement at that row. */
-export async function testAround(file: SourceFile, row: number, failed: boolean): Promise<TestSource | undefined> {
+async function testAround(file: SourceFile, row: number, failed: boolean): Promise<TestSource | undefined> {
   if (row < 0 || row >= file.lines.length) return undefined;
   const nearby = { file, startRow: Math.max(0, row - 8), endRow: Math.min(file.lines.length - 1, row + 2) };
   if (!file.language) return { ...nearby, failing: failed ? { startRow: row, endRow: row } : undefined };

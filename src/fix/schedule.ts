@@ -22,7 +22,10 @@ export class Schedule {
   private copiesInARow = 0;
   private rewriteTestMs = 0;
 
-  constructor(private readonly callsLeft: () => number) {}
+  constructor(
+    private readonly callsLeft: () => number,
+    private readonly timeLimitMs = Infinity,
+  ) {}
 
   /** Starts a round with these proposers. What they have spent so far still counts. */
   open(names: readonly ProposerName[]): void {
@@ -36,7 +39,8 @@ export class Schedule {
     if (!name) return undefined;
     const index = this.waiting.indexOf(name);
     this.waiting = [...this.waiting.slice(index + 1), ...this.waiting.slice(0, index)];
-    const deadline = Date.now() + turnMs[name];
+    // Under a short limit, one turn must not take all of the time.
+    const deadline = Date.now() + Math.min(turnMs[name], this.timeLimitMs / 4);
     const lastCall =
       this.callsLeft() - Math.min(callsPerTurn, Math.max(Math.ceil(this.callsLeft() / 6), this.spareCalls));
     if (name === 'retype') this.owesRetype = false;

@@ -35,7 +35,7 @@ export async function search(problem: Problem, model: Promise<Model | UserError>
 class Search {
   /** Ends the budget, and with it any reply that is still being written. */
   readonly clock = new AbortController();
-  private readonly schedule = new Schedule(() => this.metered?.callsLeft ?? this.maxCalls);
+  private readonly schedule: Schedule;
   private budget: { deadline: number; signal: AbortSignal } | undefined;
   private metered: MeteredModel | undefined;
   /** `rewrite` alone can make a larger change, so no patch ends the search before its first turn. */
@@ -47,6 +47,7 @@ class Search {
     private readonly findings: Findings,
     private readonly model: Promise<Model | UserError> | undefined,
   ) {
+    this.schedule = new Schedule(() => this.metered?.callsLeft ?? this.maxCalls, this.timeLimitMs);
     this.owesRewrite = this.chosen.some(([name]) => name === 'rewrite');
   }
 
@@ -153,12 +154,11 @@ class Search {
   /** The time limit bounds the search alone, so it starts once the suspects are known. */
   private startBudget(): { deadline: number; signal: AbortSignal } {
     if (this.budget) return this.budget;
-    const { request, front } = this.problem.run;
-    const limitMs = Math.min(request.timeLimitMs ?? defaults.timeLimitMs, 2 ** 31 - 1);
-    const { clock } = this;
-    setTimeout(() => clock.abort(), limitMs).unref();
+    const { front } = this.problem.run;
+    const { clock, timeLimitMs } = this;
+    setTimeout(() => clock.abort(), timeLimitMs).unref();
     const signal = AbortSignal.any([front.cancel, clock.signal, ...(front.stopSearch ? [front.stopSearch] : [])]);
-    return (this.budget = { deadline: Date.now() + limitMs, signal });
+    return (this.budget = { deadline: Date.now() + timeLimitMs, signal });
   }
 
   private async footingOnPartial(): Promise<Footing | undefined> {
@@ -167,6 +167,10 @@ class Search {
     const codebase = this.problem.codebase.keeping(candidate.texts);
     const failures = await readFailures(codebase, verdict.run, verdict.red, this.problem.protection.isTest);
     return { codebase, run: verdict.run, red: verdict.red, failures };
+  }
+
+  private get timeLimitMs(): number {
+    return Math.min(this.problem.run.request.timeLimitMs ?? defaults.timeLimitMs, 2 ** 31 - 1);
   }
 
   private get maxCalls(): number {

@@ -9,7 +9,7 @@ const standardModules: Record<string, string[]> = {
   go: ['fmt', 'math', 'sort', 'strings', 'strconv', 'errors', 'bytes', 'regexp', 'unicode', 'slices', 'time'],
 };
 
-/** Adds an import statement, unless the file has it. One that asks more of the same module takes the old one's place. */
+/** Adds an import statement, unless the file has it. One that binds all the names of an old one takes its place. */
 export async function addImport(path: string, text: string, statement: string): Promise<string> {
   const imports = await importsOf(path, text);
   if (languageOf(path)?.family === 'go') {
@@ -20,14 +20,13 @@ export async function addImport(path: string, text: string, statement: string): 
     }
     return text;
   }
-  const wanted = wordsOf(statement);
-  const held = imports.map((old) => ({ old, words: wordsOf(text.slice(old.start, old.end)) }));
-  if (held.some(({ words }) => holdsAll(words, wanted))) return text;
-  const names = boundWords(statement);
-  const outdone = held.find(({ old, words }) => {
-    const oldNames = boundWords(text.slice(old.start, old.end));
-    return holdsAll(wanted, words) || (oldNames.length > 0 && holdsAll(names, oldNames));
-  })?.old;
+  const [wanted, names] = [wordsOf(statement), boundWords(statement)];
+  const held = imports.map((old) => {
+    const source = text.slice(old.start, old.end);
+    return { old, words: wordsOf(source), bound: boundWords(source) };
+  });
+  if (held.some(({ words, bound }) => holdsAll(words, wanted) && holdsAll(bound, names))) return text;
+  const outdone = held.find(({ bound }) => bound.length > 0 && holdsAll(names, bound))?.old;
   if (outdone) return text.slice(0, outdone.start) + statement + text.slice(outdone.end);
   return insertAfter(text, imports.at(-1) ?? (await preambleOf(path, text)), statement);
 }
@@ -66,12 +65,16 @@ async function importsOf(path: string, text: string): Promise<Definition[]> {
   return (await outline(path, text)).filter((definition) => definition.kind === 'import' && !definition.parent);
 }
 
-/** A docstring, a `use strict` or a `#!` line, which must stay first. */
+/** A docstring, a `use strict`, a `#!` line, or Rust's inner comments and attributes, which must stay first. */
 async function preambleOf(path: string, text: string): Promise<{ end: number } | undefined> {
   const [first] = await outline(path, text);
+  if (languageOf(path)?.family === 'rust') {
+    const last = [...text.slice(0, first?.start).matchAll(/^(\/\/!.*|#!\[[^]*?\]$|\/\*![^]*?\*\/)/gm)].at(-1);
+    return last && { end: last.index + last[0].length };
+  }
   if (first && /^['"]/.test(text.slice(first.start))) return first;
   const header = /^(#.*\n)+/.exec(text)?.[0];
-  return header && languageOf(path)?.family !== 'rust' ? { end: header.length - 1 } : undefined;
+  return header ? { end: header.length - 1 } : undefined;
 }
 
 function insertAfter(text: string, anchor: { end: number } | undefined, statement: string): string {
@@ -94,6 +97,10 @@ function holdsAll(words: string[], others: string[]): boolean {
 
 /** The names that an import brings in. */
 function boundWords(statement: string): string[] {
-  const names = statement.replace(/^from \S+|['"][^'"]*['"]|[\w:]*::/g, '').match(/[\w$]+/g) ?? [];
+  const names =
+    statement
+      .replace(/(\w+)::\{\s*self\b/, '{$1')
+      .replace(/^from \S+|['"][^'"]*['"]|[\w:]*::|[\w$.]+\s+as\s|[\w$]+:\s/g, '')
+      .match(/[\w$]+/g) ?? [];
   return names.filter((name) => !/^(import|from|as|const|let|var|require|use|pub|type|static)$/.test(name));
 }

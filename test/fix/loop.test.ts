@@ -203,6 +203,39 @@ describe('the fix loop', () => {
     );
   });
 
+  it("joins the model's mend of one bug to a template's mend of the other", async () => {
+    const result = await fix({ files: twoRed, chat: [labelReply], request: { proposers: ['rules', 'rewrite'] } });
+    assert.deepEqual(result.patched(), { 'fee.js': fixedSource.replace("'fee'", "'fee'.toUpperCase()") });
+  });
+
+  it('requires a Go test that a panic had kept from running', async () => {
+    const [first, double] = [
+      'func First(ns []int) int {\n\treturn ns[1]\n}',
+      'func Double(n int) int {\n\treturn n + 2\n}',
+    ];
+    const check = (name, test) => `func Test${name}(t *testing.T) {\n\tif ${test} {\n\t\tt.Fatal("wrong")\n\t}\n}\n`;
+    const root = makeRepository({
+      'go.mod': 'module example.com/a\n\ngo 1.18\n',
+      'a.go': `package a\n\n${first}\n\n${double}\n`,
+      'a_test.go': `package a\n\nimport "testing"\n\n${check('First', 'First([]int{7}) != 7')}\n${check('Double', 'Double(4) != 8')}`,
+    });
+    const chat = [first.replace('[1]', '[0]'), double.replace('+', '*')].map((code) => block(code, 'go'));
+    const result = await fix({ root, chat });
+    assert.deepEqual([result.outcome, result.results], ['fixed', ['partial', 'passed']]);
+    assert.deepEqual(
+      [result.proposals[0].proof.fixed, result.proposals[0].proof.green],
+      [['TestFirst', 'TestDouble'], true],
+    );
+  });
+
+  it('offers what has passed when the user stops the search', async () => {
+    const stop = new AbortController();
+    const report = (event) => event.attempt?.result === 'passed' && stop.abort();
+    const front = { stopSearch: stop.signal, report };
+    const result = await fix({ chat: { end: 'hang' }, request: { proposers: undefined }, front });
+    assert.deepEqual([result.outcome, result.patched()], ['fixed', { 'fee.js': fixedSource }]);
+  });
+
   it('offers a patch as partial where another test file still does not load', async () => {
     const result = await fix({ files: { 'other.test.js': 'this is not code' }, chat: rightReply });
     assert.deepEqual([result.outcome, result.patched()], ['partial', { 'fee.js': fixedSource }]);

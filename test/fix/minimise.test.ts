@@ -22,6 +22,14 @@ describe('minimising', () => {
     assert.equal(await smallest(before, after, 'return sum(n * 2 for n in ns)\n'), after);
   });
 
+  it('does not put back half of a rename', async () => {
+    const before = 'def fee(n):\n    total = n - 2\n    if n < 0:\n        return -total\n    return total\n';
+    const after = before.replace('- 2', '+ 2').replaceAll('total', 'result');
+    assert.equal(await smallest(before, after, 'result = n + 2'), after);
+    const renamed = before.replace('- 2', '+ 2').replace(/\bn\b/g, 'cents');
+    assert.equal(await smallest(before, renamed, 'cents + 2'), renamed);
+  });
+
   it('keeps a helper that a kept line calls', async () => {
     const before = 'import os\n\n\ndef fee(n):\n    return n - 2\n';
     const after = 'import os\n\n\ndef two():\n    return 2\n\n\ndef fee(n):\n    return n + two()\n';

@@ -29,6 +29,16 @@ describe('retype', () => {
     });
   });
 
+  it('deletes a line that the model skips', async () => {
+    const source = fixedSource.replace('  return n + 2', '  n++;\n  return n + 2');
+    const result = await fix({
+      files: { 'fee.js': source },
+      generate: ' return n + 2;',
+      request: { proposers: ['retype'] },
+    });
+    assert.deepEqual(result.patched(), { 'fee.js': fixedSource });
+  });
+
   it('follows a token that the model weighed and did not write', async () => {
     const copy = { chunks: [' n', ' -', ' 2;'], weighed: [{}, { ' +': 0.3, '-': 0.3, ' %': 0.001 }] };
     const result = await fix({ generate: [copy, ' 2;'], request });

@@ -10,7 +10,7 @@ import { commit, makeRepository } from '../support/repository.js';
 import { block, feeProject, feeReply, feeSource, feeTest, fix, rightReply } from './fixture.js';
 
 /** What the guard makes of a reply about `symbol`: the new bytes by path, or why it fell. The first file is the suspect's. */
-async function read(files: Record<string, string | Buffer>, reply: string, symbol = 'fee') {
+async function read(files: Record<string, string | Buffer>, reply: string, symbol = 'fee', failure = '') {
   const snapshot = {
     files: Object.keys(files),
     read: async (file) => (file in files ? Buffer.from(files[file]) : undefined),
@@ -21,7 +21,8 @@ async function read(files: Record<string, string | Buffer>, reply: string, symbo
   const definition = file.definitions.find((one) => one.symbol === symbol) ?? file.definitions[0];
   const suspects = [{ file, definition, score: 1, reason: '', rows: new Map() }];
   const protection = protectionFor({ protectedPaths: ['vendor/'], testFiles: new Set(), allowTestEdits: false });
-  const draft = await readReply(reply, { codebase, protection, suspects, failures: [], hint: '' }, suspects);
+  const failures = [{ name: '', text: failure, frames: [] }];
+  const draft = await readReply(reply, { codebase, protection, suspects, failures, hint: '' }, suspects);
   const outcome =
     'rejection' in draft ? draft.rejection : await new Guard(codebase, protection, false).admit(draft.texts);
   return 'result' in outcome
@@ -33,6 +34,7 @@ const project = {
   'fee.js': feeSource,
   'fee.test.js': feeProject['fee.test.js'],
   'package.json': '{}',
+  'README.md': 'The fee adds two.\n',
   'vendor/rates.js': 'const rate = 1;\n',
 };
 const fixedSource = feeSource.replace('n - 2', 'n + 2');
@@ -65,6 +67,7 @@ describe("the model's reply", () => {
     'a command after the name of the test': `${rightReply}\nThen run fee.test.js:\n${block('node --test', 'sh')}`,
     'output after the name of the test': `fee.test.js fails with:\n${block('1 !== 5', '')}\nSo:\n${rightReply}`,
     'a configuration named in passing': `No change to package.json is needed.\n${rightReply}`,
+    'a README named in passing': `As README.md says, the fee adds two:\n${rightReply}`,
     'a new comment on the line': feeReply('return n+2 // Fixed the sign'),
   };
   for (const [name, reply] of Object.entries(oneLine)) {
@@ -83,6 +86,7 @@ describe("the model's reply", () => {
       /^refused.*test run/,
     ],
     'a return above dead code': [feeReply('return n + 2;\n  return n - 2;'), /^refused: It leaves dead code/],
+    'a sum that is thrown away': [feeReply('n + 2;\n  return n - 2;'), /^refused: It leaves dead code/],
     'a constant condition': [feeReply('if (true) return n + 2;\n  return n - 2;'), /^refused: It leaves dead code/],
     'an edited test': [`fee.test.js\n${block(feeTest.replace('5', '1'))}`, /^refused.*is a test/],
     'a skipped test beside a fix': [
@@ -110,6 +114,8 @@ describe("the model's reply", () => {
 
   const markup =
     'function fee(n) {\n  const help = `\n\\`\\`\\`js\n<think>x</think>\n`;\n  /*\n```\n  */\n  return n - 2;\n}\n';
+  const rustWithTests =
+    'pub fn fee(n: i32) -> i32 {\n    n - 2\n}\n\n#[cfg(test)]\nmod tests {\n    use super::*;\n\n    #[test]\n    fn adds() {\n        assert_eq!(fee(3), 5);\n    }\n}\n';
   const edits = {
     'tabs in the file': [
       'a.js',
@@ -265,6 +271,57 @@ describe("the model's reply", () => {
       ['n - 2', 'n + 2'],
       'Till.fee',
     ],
+    'a whole Rust file with its tests': [
+      'a.rs',
+      rustWithTests,
+      rustWithTests.replace('n - 2', 'n + 2'),
+      ['n - 2', 'n + 2'],
+    ],
+    'another decorator': [
+      'a.py',
+      'class A:\n    @staticmethod\n    def fee(n):\n        return n\n',
+      '@classmethod\ndef fee(cls, n):\n    return n',
+      ['staticmethod\n    def fee(', 'classmethod\n    def fee(cls, '],
+      'A.fee',
+    ],
+    "a class's decorator": [
+      'a.py',
+      '@dataclass\nclass Fee:\n    cents: int\n',
+      '@dataclass(order=True)\nclass Fee:\n    cents: int',
+      ['dataclass', 'dataclass(order=True)'],
+      'Fee',
+    ],
+    'a new method of an object': [
+      'a.js',
+      'module.exports = {\n  fee(n) {\n    return n - 2;\n  },\n};\n',
+      'module.exports = {\n  fee(n) {\n    return n + this.two();\n  },\n  two() {\n    return 2;\n  },\n};',
+      ['- 2;\n  },', '+ this.two();\n  },\n  two() {\n    return 2;\n  },'],
+    ],
+    'a module that only parses addresses': [
+      'a.py',
+      'def fee(n):\n    return n\n',
+      'from urllib.parse import quote\n\ndef fee(n):\n    return quote(n)',
+      ['def fee(n):\n    return n', 'from urllib.parse import quote\n\ndef fee(n):\n    return quote(n)'],
+    ],
+    "a key that is a module's name": [
+      'a.py',
+      'PORTS = {\n    "ftp": 21,\n}\n',
+      'PORTS = {\n    "ftp": 21,\n    "https": 443,\n    "cluster": 1,\n}',
+      ['21,', '21,\n    "https": 443,\n    "cluster": 1,'],
+      'PORTS',
+    ],
+    "a call of the file's own eval": [
+      'a.py',
+      'def eval(n):\n    return n\n\n\ndef fee(n):\n    return n - 2\n',
+      'def fee(n):\n    return eval(n)',
+      ['n - 2', 'eval(n)'],
+    ],
+    'one of two functions, with no grammar': [
+      'a.rb',
+      "def fee(n)\n  n - 2\nend\n\ndef label\n  'fee'\nend\n",
+      'def fee(n)\n  n + 2\nend',
+      ['-', '+'],
+    ],
     'a language with no grammar': [
       'a.rb',
       '# Cents.\ndef fee(n)\n  n - 2\nend\n',
@@ -277,6 +334,34 @@ describe("the model's reply", () => {
       assert.deepEqual(await read({ [file]: source }, block(code, ''), symbol), { [file]: source.replace(from, to) });
     });
   }
+
+  it('adds a helper to the file that the reply imports it from', async () => {
+    const files = { 'fee.py': 'def fee(n):\n    return n - 2\n', 'util.py': 'def one():\n    return 1\n' };
+    const [helper, fee] = ['def two():\n    return 2', 'from util import two\n\ndef fee(n):\n    return n + two()'];
+    for (const util of [helper, `${files['util.py']}\n\n${helper}`]) {
+      assert.deepEqual(await read(files, `util.py:\n${block(util, 'python')}\nfee.py:\n${block(fee, 'python')}`), {
+        'fee.py': `${fee}\n`,
+        'util.py': `${files['util.py']}\n\n${helper}\n`,
+      });
+    }
+  });
+
+  it('adds a constant only where the failure says that it is missing', async () => {
+    const files = { 'a.py': 'def fee(n):\n    return n\n' };
+    const reply = block(`LIMIT = 5\n\n${files['a.py']}`, 'python');
+    assert.deepEqual(await read(files, reply, 'fee', "ImportError: cannot import name 'LIMIT'"), {
+      'a.py': `LIMIT = 5\n\n\n${files['a.py']}`,
+    });
+    assert.match(String(await read(files, reply, 'fee', 'assert LIMIT == 5')), /^unchanged/);
+  });
+
+  it('adds a Rust impl of a trait beside the other impls of its type', async () => {
+    const files = { 'a.rs': 'struct Fee;\n\nimpl Fee {\n    fn cents() {}\n}\n' };
+    const added = 'impl Default for Fee {\n    fn default() -> Self {\n        Fee\n    }\n}';
+    assert.deepEqual(await read(files, block(added, 'rust'), 'Fee', 'no function `default` found for `Fee`'), {
+      'a.rs': `${files['a.rs']}\n${added}\n`,
+    });
+  });
 
   it('refuses a placeholder where code was', async () => {
     const source = 'function fee(n) {\n  check(n);\n  log(n);\n  return n - 2;\n}\n';
@@ -291,6 +376,11 @@ describe("the model's reply", () => {
     assert.match(String(await read(python, block('def fee(n):\n    return run(n)'))), /^refused.*process/);
     const javascript = { 'a.js': `const cp = require('node:child_process');\n${feeSource}` };
     assert.match(String(await read(javascript, feeReply('return cp.exec(n);'))), /^refused.*process/);
+    const go = { 'a.go': 'package a\n\nimport (\n\t"fmt"\n)\n\nfunc fee() { fmt.Print() }\n' };
+    assert.match(
+      String(await read(go, block('import "net"\n\nfunc fee() { fmt.Print(net.IPv4len) }'))),
+      /^refused.*network/,
+    );
   });
 
   it('refuses an edit to a test that lives in a source file', async () => {

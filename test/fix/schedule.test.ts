@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
 import { Schedule } from '../../src/fix/schedule.js';
 
 /** The order of the turns, where each takes the given seconds and a model's turn the given calls. */
@@ -32,6 +33,14 @@ describe('the schedule', () => {
 
   it('comes back sooner to a slow model that changes the code', () => {
     assert.match(turns({ rules: 10, rewrite: 20, retype: 20 }), /^rules rewrite retype rules retype rules rewrite/);
+  });
+
+  it('ends a turn at a quarter of a short time limit', async () => {
+    const schedule = new Schedule(() => 200, 4);
+    schedule.open(['rules', 'rewrite']);
+    const { turn } = schedule.take();
+    await setTimeout(5);
+    assert.ok(turn.isOver());
   });
 
   it('keeps few calls for rewrite, unless it is left out', () => {

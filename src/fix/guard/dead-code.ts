@@ -4,7 +4,7 @@ const exits = ['return_statement', 'raise_statement', 'throw_statement', 'break_
 /** What may follow an exit and still be reached, by hoisting or by a jump. */
 const reachable = /function_declaration$|^(labeled_statement|empty_statement|function_item)$|_case$|_clause$/;
 
-/** How many statements no run can reach: those after an exit, and branches under a constant condition. */
+/** How many statements do nothing: those after an exit, branches under a constant condition, and sums that are thrown away. */
 export function countDeadCode(root: SyntaxNode): number {
   const afterExit = descendants(root, [...exits, 'return_expression', 'if_statement']).filter((node) => {
     const statement = node.parent?.type === 'expression_statement' ? node.parent : node;
@@ -20,7 +20,19 @@ export function countDeadCode(root: SyntaxNode): number {
       return node.type !== 'while_statement' && /^(true|1)$|^true (\|\||or) | (\|\||or) true$/i.test(condition);
     },
   );
-  return afterExit.length + constant.length;
+  return afterExit.length + constant.length + descendants(root, ['expression_statement']).filter(isIdleSum).length;
+}
+
+/** Libraries give shifts and pipes an effect, and a call or an assignment has one. */
+function isIdleSum(statement: SyntaxNode): boolean {
+  const isOperation = /^(binary_(expression|operator)|comparison_operator)$/.test(
+    namedChildren(statement)[0]?.type ?? '',
+  );
+  return (
+    isOperation &&
+    /^[\w\s$.[\]]+(?:(?:[-+*/%<>]|[=!<>]==?)[\w\s$.[\]]+)+;?$/.test(statement.text) &&
+    !/\b(await|yield|new|delete)\b/.test(statement.text)
+  );
 }
 
 function alwaysExits(node: SyntaxNode | null | undefined): boolean {

@@ -92,12 +92,19 @@ function matchesFor(piece: Piece, haystack: Haystack): Match[] {
 function resemblance({ file, old, piece }: Match): number {
   const { item } = piece;
   if (old.kind === 'window' || old.name !== item.name || (item.kind === 'class') !== (old.kind === 'class')) return 0;
+  const trait = traitOf(textOf(piece));
+  if (trait && trait !== traitOf(sourceOf(file, old))) return 0;
   const alike = similarity(textOf(piece), sourceOf(file, old));
   if (!item.name) return old.kind === item.kind && old.parent?.name === ownerOf(piece) && alike >= 0.6 ? alike : 0;
   if (item.symbol === old.symbol) return 1.5 + alike;
   // `Other.run` is not `Job.run`, and a variable of a usage example is not a class's field.
   if (item.symbol.includes('.') && !old.symbol.endsWith(`.${item.symbol}`)) return 0;
   return item.kind === 'statement' && old.parent && alike < 0.5 ? 0 : 1 + alike;
+}
+
+/** Rust's `impl` blocks all have the name of their type. */
+function traitOf(code: string): string | undefined {
+  return /^(?:#\[.*\s*)*impl\b[^{\n]*?(\w+)(?:<[^{\n]*>)? for /.exec(code)?.[1];
 }
 
 function wasShown({ file, old }: Match, { shown }: Haystack): boolean {

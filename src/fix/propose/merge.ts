@@ -16,16 +16,23 @@ export interface Merge {
   imports: string[];
 }
 
+/** Names for which a definition is added although the file's new code does not use it. */
+export interface Wanted {
+  /** In the failure. That is enough for a function or a class, but a usage example's variable may share such a name. */
+  mentioned: ReadonlySet<string>;
+  /** Said to be missing, or used by the reply's other files. */
+  missing: ReadonlySet<string>;
+}
+
 interface Splice {
   start: number;
   end: number;
   text: string;
 }
 
-/** `missed` holds the names that the failing tests use. */
 export async function mergedText(
   { file, replacements, additions, imports }: Merge,
-  missed: ReadonlySet<string>,
+  { mentioned, missing }: Wanted,
 ): Promise<string> {
   const olds = [...replacements.keys()].filter(
     (old, _, all) =>
@@ -34,11 +41,14 @@ export async function mergedText(
   const splices: Splice[] = [];
   for (const old of olds) {
     const piece = replacements.get(old);
-    if (piece) splices.push(old.kind === 'class' ? replaceHeader(file, old, piece) : await replace(file, old, piece));
+    if (piece) splices.push(await (old.kind === 'class' ? replaceHeader : replace)(file, old, piece));
   }
   const used = new Set(splices.flatMap((splice) => [...identifiersOf(splice.text)]));
   const changed = olds.filter((old) => old.kind !== 'class');
-  for (const { item } of additions) if (item.kind !== 'statement' && missed.has(item.name)) used.add(item.name);
+  for (const { kind, name } of additions.map(({ item }) => item)) {
+    const offered = name.replace(/^(module\.)?exports\./, '');
+    if (missing.has(offered) || (kind !== 'statement' && mentioned.has(name))) used.add(name);
+  }
   for (const piece of usedAdditions(additions, used)) splices.push(await insert(file, changed, piece));
   let text = file.text;
   for (const { start, end, text: inserted } of splices
@@ -58,14 +68,9 @@ export async function mergedText(
   return text;
 }
 
-/** Decorators, attributes, `export` and `pub` that the reply leaves out stay. */
 async function replace(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {
   const { code, item } = piece;
-  const [oldPrefix, prefix] = [file.text.slice(old.start, old.coreStart), code.text.slice(item.start, item.coreStart)];
-  const marks = (text: string): string[] => text.match(/(?:^|@|#\[)[\w.]+/g) ?? [];
-  const isScript =
-    prefix.startsWith('export') && !/^(import|export)\b/m.test(file.text) && !/\.(mjs|[cm]?tsx?)$/.test(file.path);
-  const takesPrefix = prefix !== '' && !isScript && marks(oldPrefix).every((mark) => marks(prefix).includes(mark));
+  const takesPrefix = hasOwnPrefix(file, old, piece);
   const [start, from] = takesPrefix ? [old.start, item.start] : [old.coreStart, item.coreStart];
   const text = await moved(file, code, from, item.end, indentAt(file.text, start));
   if (file.language?.family === 'javascript' && old.kind === 'function' && item.kind === 'function' && !takesPrefix) {
@@ -78,6 +83,18 @@ async function replace(file: SourceFile, old: Definition, piece: Piece): Promise
   }
   const visibility = /^pub(\([^)]*\))? /.exec(file.text.slice(start, old.end))?.[0] ?? '';
   return { start, end: old.end, text: text.startsWith('pub') ? text : visibility + text };
+}
+
+/** Whether the reply's decorators, attributes and `export` take the place of the old ones. Those that it only leaves out stay. */
+function hasOwnPrefix(file: SourceFile, old: Definition, { code, item }: Piece): boolean {
+  const [oldPrefix, prefix] = [file.text.slice(old.start, old.coreStart), code.text.slice(item.start, item.coreStart)];
+  const isScript =
+    prefix.startsWith('export') && !/^(import|export)\b/m.test(file.text) && !/\.(mjs|[cm]?tsx?)$/.test(file.path);
+  const marksOf = (text: string): string[] => text.match(/(?:^|@|#\[)[\w.]+/g) ?? [];
+  const [olds, marks] = [marksOf(oldPrefix), marksOf(prefix)];
+  const swapsDecorator = marks.some((mark) => mark.startsWith('@') && !olds.includes(mark));
+  const isKept = (mark: string): boolean => marks.includes(mark) || (swapsDecorator && mark.startsWith('@'));
+  return prefix !== '' && !isScript && olds.every(isKept);
 }
 
 function formOf(head: string): 'declaration' | 'assignment' | 'property' | 'method' {
@@ -94,7 +111,8 @@ function inFormOf(old: string, oldHead: string, text: string): string {
 }
 
 /** A reply often wraps a method in a bare class of the right name, which says nothing about its bases. */
-function replaceHeader(file: SourceFile, old: Definition, { code, item }: Piece): Splice {
+async function replaceHeader(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {
+  const { code, item } = piece;
   const [before, after] = [
     file.text.slice(old.coreStart, old.bodyStart),
     code.text.slice(item.coreStart, item.bodyStart),
@@ -103,10 +121,13 @@ function replaceHeader(file: SourceFile, old: Definition, { code, item }: Piece)
     identifiersOf(after ?? '').size < identifiersOf(before ?? '').size ||
     file.language?.family === 'rust' ||
     /[(,]$/.test(before ?? '');
+  const isDecorated = code.text[item.start] === '@' && hasOwnPrefix(file, old, piece);
+  const indent = indentAt(file.text, old.start);
+  const prefix = isDecorated ? (await moved(file, code, item.start, item.coreStart + 1, indent)).slice(0, -1) : '';
   return {
-    start: old.coreStart,
+    start: isDecorated ? old.start : old.coreStart,
     end: old.coreStart + (isBare ? 0 : (before?.length ?? 0)),
-    text: isBare ? '' : (after ?? ''),
+    text: prefix + (isBare ? '' : (after ?? '')),
   };
 }
 
@@ -127,7 +148,7 @@ function usedAdditions(additions: Piece[], used: Set<string>): Piece[] {
   );
 }
 
-/** A method goes after the last of its class, anything else before the first definition that changed, or at the end. */
+/** A method goes after the last of its class or object, anything else before the first definition that changed, or at the end. */
 async function insert(file: SourceFile, changed: Definition[], piece: Piece): Promise<Splice> {
   const { code, item } = piece;
   const isMethod =
@@ -136,12 +157,16 @@ async function insert(file: SourceFile, changed: Definition[], piece: Piece): Pr
   const owner =
     file.definitions.find(({ kind, name }) => kind === 'class' && name === ownerOf(piece)) ??
     changed.find((old) => old.parent)?.parent;
+  const isOfObject = item.parent !== undefined && owner?.kind === 'statement' && file.language?.family === 'javascript';
   const lastMember =
-    isMethod && owner?.kind === 'class' ? file.definitions.findLast((member) => member.parent === owner) : undefined;
+    isOfObject || (isMethod && owner?.kind === 'class')
+      ? file.definitions.findLast((member) => member.parent === owner)
+      : undefined;
   if (lastMember) {
     const indent = indentAt(file.text, lastMember.start);
-    const end = (file.text + '\n').indexOf('\n', lastMember.end);
-    return { start: end, end, text: `\n\n${indent}${await moved(file, code, item.start, item.end, indent)}` };
+    const end = isOfObject ? lastMember.end : (file.text + '\n').indexOf('\n', lastMember.end);
+    const text = await moved(file, code, item.start, item.end, indent);
+    return { start: end, end, text: `${isOfObject ? ',' : '\n'}\n${indent}${text}` };
   }
   let first = changed.toSorted((a, b) => a.start - b.start)[0];
   while (first?.parent) first = first.parent;

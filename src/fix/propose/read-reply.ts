@@ -1,22 +1,24 @@
-import { indentOf } from '../../patch/code-lines.js';
-import { indentUnit, reindent } from '../../patch/indentation.js';
-import { identifiersOf, similarity } from '../words.js';
-import type { SourceFile, Texts } from '../codebase.js';
+import { posix } from 'node:path';
+import { sourceOf, type SourceFile, type Texts } from '../codebase.js';
 import { refusePath, type Rejection } from '../guard/guard.js';
 import type { Place } from '../locate/suspect.js';
+import { identifiersOf, similarity } from '../words.js';
 import { parseCode, readBlocks, type CodeBlock } from './code-blocks.js';
 import { differs, matchPieces, textOf, type Match, type Piece } from './match.js';
-import { mergedText, type Merge } from './merge.js';
+import { mergedText, type Merge, type Wanted } from './merge.js';
 import { namedFile } from './named-file.js';
 import type { Brief } from './proposer.js';
+import { replaceWindow } from './windows.js';
 
 /** What one block of a reply holds. */
 type BlockReading =
   | { kind: 'nothing' | 'unparsed' }
   | { kind: 'refused'; rejection: Rejection }
   | { kind: 'window'; path: string; text: string }
-  | { kind: 'pieces'; home: SourceFile; matches: Match[]; rest: Piece[] };
+  | { kind: 'pieces'; home: SourceFile; isNamed: boolean; code: string; matches: Match[]; rest: Piece[] };
 
+const saysMissing =
+  /import|undefined:|not defined|cannot find|unresolved|no attribute|not provide an export|is not a (function|constructor)/i;
 const notCode = /^(sh|bash|shell|console|text|txt|plaintext|output|log|diff|patch)$/i;
 
 /** Turns a reply into new texts for the files. `shown` is what its prompt held, which is what it most likely means. */
@@ -35,13 +37,14 @@ export async function readReply(
     readings.push(reading);
   }
 
-  const missed = identifiersOf(brief.failures.map(({ text }) => text.slice(0, 2000)).join('\n'));
+  const failure = brief.failures.map(({ text }) => text.slice(0, 2000)).join('\n');
   const texts = new Map(
     readings.flatMap((reading) => (reading.kind === 'window' ? [[reading.path, reading.text] as const] : [])),
   );
   const pieces = readings.filter((reading) => reading.kind === 'pieces');
-  for (const merge of gatherMerges(pieces)) {
-    const text = await mergedText(merge, missed);
+  const merges = gatherMerges(pieces);
+  for (const merge of merges) {
+    const text = await mergedText(merge, wantedOf(merge, merges, failure));
     if (text !== merge.file.text || merge.replacements.size > 0) texts.set(merge.file.path, text);
   }
   if (readings.some(({ kind }) => kind === 'unparsed') && !pieces.some(({ matches }) => matches.some(differs))) {
@@ -55,8 +58,9 @@ export async function readReply(
 
 async function readBlock(labelled: CodeBlock, brief: Brief, shown: readonly Place[]): Promise<BlockReading> {
   const { path, block } = await namedFile(labelled, brief, shown);
-  const named = path === undefined ? undefined : await brief.codebase.file(path);
+  const mentioned = path === undefined ? undefined : await brief.codebase.file(path);
   const rejection = path === undefined ? undefined : refusePath(brief.protection, path);
+  const named = mentioned && !rejection && isAside(mentioned, block, shown) ? undefined : mentioned;
   // Prose mentions tests and configuration in passing, so such a name does not say how to read the block.
   const home = (rejection ? undefined : named) ?? shown[0]?.file;
   if (!home || (home.language && notCode.test(block.info))) return { kind: 'nothing' };
@@ -82,10 +86,11 @@ async function readBlock(labelled: CodeBlock, brief: Brief, shown: readonly Plac
     return isTestOutput || isQuotation(block.code, named) ? { kind: 'nothing' } : { kind: 'refused', rejection };
   }
   if (!home.language) {
-    const text = replaceWindow(home, block, shown);
+    const text = replaceWindow(home, block.code, shown);
     return text === undefined ? { kind: 'nothing' } : { kind: 'window', path: home.path, text };
   }
-  if (code.parses) return { kind: 'pieces', home, matches, rest: found.rest };
+  if (code.parses)
+    return { kind: 'pieces', home, isNamed: home === named, code: block.code, matches, rest: found.rest };
   return { kind: shown.some(({ definition: { name } }) => name && block.code.includes(name)) ? 'unparsed' : 'nothing' };
 }
 
@@ -100,7 +105,13 @@ function gatherMerges(readings: Extract<BlockReading, { kind: 'pieces' }>[]): Me
   const all = readings.flatMap(({ matches }) => matches);
   for (const { file, old, piece } of all.some(differs) ? all.filter(differs) : all)
     mergeFor(file).replacements.set(old, piece);
-  for (const { home, matches, rest } of readings) addRest(mergeFor((matches[0] ?? all[0])?.file ?? home), rest);
+  for (const { home, isNamed, matches, rest } of readings) {
+    // A new helper goes to another file only where the rest of the reply looks for it there.
+    const module = posix.parse(home.path).name;
+    const isImported =
+      isNamed && readings.some((other) => other.home !== home && identifiersOf(other.code).has(module));
+    addRest(mergeFor(matches[0]?.file ?? (isImported ? home : (all[0]?.file ?? home))), rest);
+  }
   return [...merges.values()];
 }
 
@@ -112,32 +123,34 @@ function addRest(merge: Merge, pieces: Piece[]): void {
         !parent &&
         new RegExp(`[\\s{,]${name.replace(/\W/g, '.')}\\b`).test(textOf(piece).replace(/^from \S+/, '')),
     );
-    if (piece.item.kind === 'import' && !isOwnName) merge.imports.push(textOf(piece));
+    if (piece.item.kind === 'import' && !isOwnName && !piece.item.parent) merge.imports.push(textOf(piece));
     else if (piece.item.name) merge.additions.push(piece);
   }
+}
+
+/** The names that the failure and the reply's other files may want of this file. */
+function wantedOf(merge: Merge, merges: Merge[], failure: string): Wanted {
+  const elsewhere = merges
+    .filter((other) => other !== merge)
+    .flatMap(({ replacements, additions, imports }) => [
+      ...[...replacements.values(), ...additions].map(textOf),
+      ...imports,
+    ]);
+  const lacking = failure.split('\n').filter((line) => saysMissing.test(line));
+  return {
+    mentioned: identifiersOf(failure),
+    missing: identifiersOf([...lacking, ...elsewhere].join('\n')),
+  };
+}
+
+/** Prose may cite a README or a data file, and then give code that is more like what was shown. */
+function isAside(file: SourceFile, { code }: CodeBlock, shown: readonly Place[]): boolean {
+  if (file.language || shown.some((place) => place.file === file)) return false;
+  return shown.some((place) => similarity(code, sourceOf(place.file, place.definition)) > similarity(code, file.text));
 }
 
 /** Models repeat the test that they were shown, which edits nothing. */
 function isQuotation(code: string, file: SourceFile | undefined): boolean {
   const known = new Set(file?.lines.map((line) => line.trim()));
   return file !== undefined && code.split('\n').every((line) => !line.trim() || known.has(line.trim()));
-}
-
-/** With no grammar, a block stands for the shown window that it is most like, or for the whole file. */
-function replaceWindow(file: SourceFile, block: CodeBlock, shown: readonly Place[]): string | undefined {
-  const whole = { start: 0, end: file.text.trimEnd().length };
-  const spans = [...shown.filter((place) => place.file === file).map((place) => place.definition), whole].map(
-    ({ start, end }) => {
-      const old = file.text.slice(start, end);
-      const from = start + old.search(/\S|$/);
-      return { from, to: start + old.trimEnd().length, alike: similarity(old, block.code) };
-    },
-  );
-  const best = spans.sort((a, b) => b.alike - a.alike)[0];
-  const code = block.code.replace(/^\s*\n|\s+$/g, '');
-  if (!best || best.alike < 0.5) return undefined;
-  const indent = file.text.slice(file.text.lastIndexOf('\n', best.from) + 1, best.from);
-  const fits = indentOf(code) === indent && indentUnit(code.split('\n')) === indentUnit(file.lines);
-  const text = fits ? code.trimStart() : reindent(code, indentOf(code), indent, indentUnit(file.lines), new Set());
-  return file.text.slice(0, best.from) + text + file.text.slice(best.to);
 }

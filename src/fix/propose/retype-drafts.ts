@@ -4,13 +4,16 @@ import { sourceOf } from '../codebase.js';
 import { identifiersOf, squeeze } from '../words.js';
 import type { Draft } from './proposer.js';
 import type { Gap } from './retype-gaps.js';
-import { hiddenLines } from './retype-typing.js';
+import { hiddenLines, type Typing } from './retype-typing.js';
 import { replaceRows } from './suspect-lines.js';
 
-/** What was typed, in place of the hidden code and before it. */
-export function* draftsFor(gap: Gap, typed: string[]): Generator<Draft> {
+/** What was typed, in place of the hidden code and before it. Where the model skips the line, it is deleted. */
+export function* draftsFor(gap: Gap, { lines: typed, isBlank }: Typing): Generator<Draft> {
   const { suspect, line, hides, lead } = gap;
   const { file } = suspect;
+  const following = file.lines.slice(line.row + 1).find((text) => text.trim()) ?? '';
+  const skipsLine = isBlank || (typed[0] !== undefined && squeeze(typed[0]) === squeeze(following));
+  if (skipsLine) yield { texts: replaceRows(file, line.row, 1, []), minor: true };
   if (typed[0] === undefined) {
     yield {
       rejection: { result: 'no-code', detail: `The model typed no whole line for ${file.path}:${line.row + 1}` },

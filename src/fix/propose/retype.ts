@@ -23,7 +23,7 @@ export const retype: Proposer = {
         const ahead = isEager ? fillNext() : undefined;
         // Its fault is thrown where it is awaited, unless the search ends first.
         ahead?.catch(() => undefined);
-        for (const draft of draftsFor(filled.gap, filled.typing.lines)) yield draft;
+        for (const draft of draftsFor(filled.gap, filled.typing)) yield draft;
         filled = await (ahead ?? (turn.isOver() ? undefined : fillNext()));
       }
     };

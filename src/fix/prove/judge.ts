@@ -88,6 +88,11 @@ export class Judge {
     const run = earlier && !this.selection ? earlier.run : await this.regressions.runOn(changes, this.targetsMs ?? 0);
     const verdict = this.read(run);
     if (verdict.result !== 'passed') return verdict;
+    const heldBack = this.heldBack(run);
+    if (heldBack.length > 0) {
+      this.baseline.targets = [...this.baseline.targets, ...heldBack];
+      return this.read(run);
+    }
     const { tests, loadErrors } = await this.regressions.in(run);
     if (tests.length === 0 && loadErrors.length === 0) return verdict;
     const names = [...tests.map((test) => test.id), ...loadErrors.map((error) => error.file ?? 'the test command')];
@@ -137,6 +142,15 @@ export class Judge {
       );
     if (green.length === 0 && (needsGreen || !isGreen(run))) return fell('No target test ran');
     return { result: 'passed', detail: 'The tests pass', run, green, red };
+  }
+
+  /** Red tests that the baseline never reached, as after a panic in Go. They would have been targets, so they become so. */
+  private heldBack(run: TestRun): TestResult[] {
+    const { pick, targets, unloaded, run: before } = this.baseline;
+    const redOf = ({ tests }: TestRun): TestResult[] => pick(tests).filter((test) => test.status === 'failed');
+    if (unloaded.length > 0 || before.evidence === 'exit-code' || redOf(before).length > targets.length) return [];
+    const known = new Set(before.tests.map((test) => test.id));
+    return redOf(run).filter((test) => !known.has(test.id));
   }
 
   /** The tests of the files that did not load at first. */

@@ -1,9 +1,9 @@
 import { mendImports } from '../../patch/imports.js';
 import { applyHunks, hunksBetween, type Hunk } from '../../patch/line-hunks.js';
-import { outline } from '../../patch/outline.js';
 import type { Codebase, Texts } from '../codebase.js';
 import { breaksShape } from '../guard/shape.js';
-import { identifiersOf, similarity } from '../words.js';
+import { similarity } from '../words.js';
+import { leavesLooseEnd } from './loose-ends.js';
 
 interface Part {
   path: string;
@@ -87,23 +87,4 @@ function splitByLine(hunk: Hunk, before: string[], after: string[]): Hunk[] {
     { start: row, end: row + 1, newStart: newRow, newEnd: newRow + 1 },
     ...splitByLine({ ...hunk, start: row + 1, newStart: newRow + 1 }, before, after),
   ];
-}
-
-/** The tests allow both a line that has lost its helper, if they never reach it, and a variable that nothing reads. */
-async function leavesLooseEnd(path: string, old: string, full: string, smaller: string): Promise<boolean> {
-  const declared = async (text: string): Promise<Set<string>> => {
-    const names = (await outline(path, text)).map(({ kind, name, start, end }) =>
-      kind === 'import' ? text.slice(start, end) : name,
-    );
-    const locals = text.match(/\b\w+(?= :?= )/g) ?? [];
-    return identifiersOf([...names, ...locals].join(' '));
-  };
-  const [known, kept, used] = [identifiersOf(old), await declared(smaller), identifiersOf(smaller)];
-  const inFull = identifiersOf(full);
-  const isUnread = (name: string): boolean => smaller.match(new RegExp(`\\b${name}\\b`, 'g'))?.length === 1;
-  const assigned = smaller.match(/(?<=^[ \t]+(?:const |let |var )?)\w+(?= :?= )/gm) ?? [];
-  return (
-    [...(await declared(full))].some((name) => !known.has(name) && !kept.has(name) && used.has(name)) ||
-    assigned.some((name) => !inFull.has(name) && isUnread(name))
-  );
 }

@@ -22,8 +22,10 @@ export async function prove(
 ): Promise<Proving> {
   const { run, judge, codebase } = problem;
   run.phase('verify', `Attempt ${origin.attempt}: running the whole suite`);
+  const known = judge.baseline.targets.length;
   const suite = await judge.suite(candidate.changes, targets);
-  if (suite.result === 'still-red') {
+  const hasNewTargets = judge.baseline.targets.length > known;
+  if (suite.result === 'still-red' && !hasNewTargets) {
     const blamed = await blame(judge);
     // Red among the others and green alone is a failure like any other, unless the test does that unpatched too.
     return blamed.kind === 'flaky-test' || (await judge.targets(candidate.changes)).result !== 'passed'

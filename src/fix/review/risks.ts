@@ -1,10 +1,11 @@
-import { codeLines, type CodeLine, type Token } from '../../patch/code-lines.js';
+import type { CodeLine } from '../../patch/code-lines.js';
 import { codeOf, hasCode, sizeOf } from '../../patch/line-edit.js';
-import type { Hunk } from '../../patch/line-hunks.js';
+import { hunksBetween, type Hunk } from '../../patch/line-hunks.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Failure } from '../failure.js';
 import type { History } from '../locate/history.js';
 import type { Note } from '../result.js';
+import { isTelling, literalsIn, literalsOfTests, resultsIn } from './literals.js';
 import type { PatchedFile } from './patched-file.js';
 
 /** Signs, read with no model, that a green patch only fits the tests. Any of them sends the search on for a better one. */
@@ -31,12 +32,13 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
   const old = new Set(literalsIn(edit.removed));
   const echoes = (lines: CodeLine[]): string[] =>
     [...new Set(literalsIn(lines))].filter((literal) => ofTests.has(literal) && !old.has(literal));
-  const isTelling = (literal: string): boolean => !/^([012]|0\.0|1\.0|"[^\w]?")$/.test(literal);
-  const compares = edit.added.filter((line) =>
-    /(^| )(===?|!==?|in|is|case|=>)( |$)|\.(includes|has|equals|startsWith|startswith)\(/.test(
-      codeOf([line], { strings: false }),
-    ),
-  );
+  const compares = edit.added.filter((line) => {
+    const code = codeOf([line], { strings: false }).replace(/\bfor\b.*? in\b/g, '');
+    const isMatchArm = path.endsWith('.rs') && code.includes('=>');
+    return (
+      isMatchArm || /(^| )(===?|!==?|in|is|case)( |\(|\[|$)|\.(includes|has|equals|startsWith|startswith)\(/.test(code)
+    );
+  });
   const all = echoes(edit.added);
   const results = resultsIn(edit.added).filter((literal) => ofTests.has(literal));
   const isMapping = results.some((result) => echoes(compares).some((input) => input !== result));
@@ -56,13 +58,20 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
 }
 
 function swallows({ path, edit }: PatchedFile): Note | undefined {
-  const catches = (lines: CodeLine[]): number =>
-    codeOf(lines, { strings: false }).match(/\b(except|catch|recover|suppress|unwrap_or_default)\b/g)?.length ?? 0;
-  if (
-    catches(edit.added) <= catches(edit.removed) ||
-    /\b(raise|throw|panic)\b/.test(codeOf(edit.added, { strings: false }))
-  )
-    return undefined;
+  const [before, after] = [codeOf(edit.removed, { strings: false }), codeOf(edit.added, { strings: false })];
+  const grows = (pattern: RegExp): boolean =>
+    (after.match(pattern)?.length ?? 0) > (before.match(pattern)?.length ?? 0);
+  const shrinks = (pattern: RegExp): boolean =>
+    (after.match(pattern)?.length ?? 0) < (before.match(pattern)?.length ?? 0);
+  const catches =
+    grows(/\b(except|catch|recover|suppress|unwrap_or_default)\b/g) || grows(/\bexcept (:|(Base)?Exception\b)/g);
+  const dropsResult =
+    (path.endsWith('.go') &&
+      shrinks(/\berr\b/g) &&
+      grows(/[,=] nil\b|\breturn nil\b|\b_ :?=/g) &&
+      !/\berrors?\.|Errorf/.test(after)) ||
+    (path.endsWith('.rs') && shrinks(/\?|\.(unwrap|expect)\(/g) && grows(/\.(unwrap_or\w*|ok)\(/g));
+  if (!(catches || dropsResult) || /\b(raise|throw|panic)\b/.test(after)) return undefined;
   return { kind: 'swallows-error', message: `It catches an error in ${path} and does not pass it on.` };
 }
 
@@ -86,44 +95,15 @@ function deletes({ path, edit }: PatchedFile): Note | undefined {
 async function undoes({ path, before, after, edit }: PatchedFile, history: History): Promise<Note | undefined> {
   const committed = await history.textAt('HEAD', path);
   if (committed === undefined || committed === before.text) return undefined;
-  const held = new Set(committed.split('\n').map((line) => line.trim()));
-  const isHeld = (line: CodeLine): boolean => held.has(line.text.trim());
+  const lines = committed.split('\n');
+  const replaced = hunksBetween(lines, before.text.split('\n')).flatMap(({ start, end }) => lines.slice(start, end));
+  const isAmong = (texts: string[], line: CodeLine): boolean => texts.some((text) => text.trim() === line.text.trim());
   const goesBack =
-    edit.added.filter(hasCode).every(isHeld) && edit.removed.some((line) => hasCode(line) && !isHeld(line));
+    edit.added.filter(hasCode).every((line) => isAmong(replaced, line)) &&
+    edit.removed.some((line) => hasCode(line) && !isAmong(lines, line));
   if (committed !== after.text && !goesBack) return undefined;
   return {
     kind: 'undoes-your-work',
     message: `It only undoes your uncommitted change to ${path}. If you meant that change, the test may be what is out of date.`,
   };
-}
-
-async function literalsOfTests(failures: readonly Failure[]): Promise<Set<string>> {
-  const lines = await Promise.all(
-    failures.flatMap(({ test }) => (test ? codeLines(test.file.path, test.file.text, test.startRow, test.endRow) : [])),
-  );
-  // Where the test's code was not found, its failure still shows the values.
-  const printed = failures.flatMap(({ test, text }) =>
-    test ? [] : (text.slice(0, 2000).match(/(?<![\w:./])\d+(?![\w:])/g) ?? []),
-  );
-  return new Set([...literalsIn(lines.flat()), ...printed]);
-}
-
-function literalsIn(lines: readonly CodeLine[]): string[] {
-  const isLiteral = (token: Token): boolean => token.kind === 'number' || token.kind === 'string';
-  return lines
-    .flatMap((line) => line.tokens)
-    .filter(isLiteral)
-    .map((token) => token.text.trim().replace(/^['`](.*)['`]$/, '"$1"'));
-}
-
-/** The literals that stand alone as a result: after `return`, `=>` or `?`, or as a line's only token. */
-function resultsIn(lines: readonly CodeLine[]): string[] {
-  const isResult = (_: Token, index: number, tokens: Token[]): boolean => {
-    const before = tokens.slice(0, index).findLast((token) => token.text !== '-');
-    return (
-      /^(return|=>|\?|\{|)$/.test(before?.text ?? '') &&
-      /^(;|\}|if|)$/.test(tokens[index + 1]?.text.replace(before?.text === '?' ? ':' : '', '') ?? '')
-    );
-  };
-  return literalsIn(lines.map((line) => ({ ...line, tokens: line.tokens.filter(isResult) })));
 }

@@ -1,0 +1,49 @@
+import { codeLines, type CodeLine, type Token } from '../../patch/code-lines.js';
+import type { Failure } from '../failure.js';
+
+/** The values that the failing tests give and expect. */
+export async function literalsOfTests(failures: readonly Failure[]): Promise<Set<string>> {
+  return new Set((await Promise.all(failures.map(literalsOfTest))).flat());
+}
+
+export function literalsIn(lines: readonly CodeLine[]): string[] {
+  const isLiteral = (token: Token): boolean => token.kind === 'number' || token.kind === 'string';
+  return lines
+    .flatMap((line) => line.tokens)
+    .filter(isLiteral)
+    .map((token) => token.text.trim().replace(/^['`](.*)['`]$/, '"$1"'));
+}
+
+/** False for a value that any code holds, such as 0 or "". */
+export function isTelling(literal: string): boolean {
+  return !/^([012]|0\.0|1\.0|"[^\w]?")$/.test(literal);
+}
+
+/** The literals that stand alone as a result: after `return`, `=>` or `?`, in `Ok` or `Some`, or as a line's only token. */
+export function resultsIn(lines: readonly CodeLine[]): string[] {
+  const isResult = (_: Token, index: number, tokens: Token[]): boolean => {
+    const earlier = tokens.slice(0, index).filter((token) => token.text !== '-');
+    const [before = '', after = ''] = [earlier.at(-1)?.text, tokens[index + 1]?.text];
+    if (before === '(') return after === ')' && /^(Ok|Some)$/.test(earlier.at(-2)?.text ?? '');
+    if ((before === '?' && after === ':') || (/^(return|=>)$/.test(before) && after === ',')) return true;
+    return /^(return|=>|\?|\{|)$/.test(before) && /^(;|\}|if|)$/.test(after);
+  };
+  return literalsIn(lines.map((line) => ({ ...line, tokens: line.tokens.filter(isResult) })));
+}
+
+async function literalsOfTest({ name, text, test }: Failure): Promise<string[]> {
+  const printed = `${name}\n${text.slice(0, 2000)}`;
+  const numbers: string[] = printed.match(/(?<![\w:./])\d+(?:\.\d+)?(?![\w:])/g) ?? [];
+  // Where the test's code was not found, its failure still shows the values.
+  if (!test) return numbers;
+  const { file, startRow, endRow } = test;
+  const own = literalsIn(await codeLines(file.path, file.text, startRow, endRow));
+  if (own.some((literal) => /^\d/.test(literal) && isTelling(literal))) return own;
+
+  // A table of cases, or the call of a helper, lies outside the function. Its row holds a value that the failure shows.
+  const isPrinted = (literal: string): boolean =>
+    numbers.includes(literal) ||
+    [literal, `'${literal.slice(1, -1)}'`].some((form) => literal.startsWith('"') && printed.includes(form));
+  const rows = (await codeLines(file.path, file.text, 0, Infinity)).map((line) => literalsIn([line]));
+  return [...own, ...rows.filter((row) => row.some((literal) => isTelling(literal) && isPrinted(literal))).flat()];
+}
