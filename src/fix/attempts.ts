@@ -28,6 +28,7 @@ export class Attempts {
   readonly blindSpots: BlindSpots;
   private readonly guard: Guard;
   private readonly partials: Partials;
+  private isCombining = false;
   private slow: Candidate | undefined;
 
   constructor(
@@ -81,13 +82,19 @@ export class Attempts {
     if (hadLessTime && author.proposer === 'rewrite') this.slow = candidate;
 
     const combined =
-      verdict.result === 'still-red' ? await this.partials.combinedWith(candidate.texts, verdict) : undefined;
+      verdict.result === 'still-red' && !this.isCombining
+        ? await this.partials.combinedWith(candidate.texts, verdict)
+        : undefined;
     const next = verdict.result === 'passed' ? this.prove : this.salvage;
     const { fate, output } = await next.call(this, author.proposer, candidate, verdict);
     const recorded = this.record(author, { ...fate, texts: candidate.texts }, candidate.changes, output);
     if (verdict.result === 'still-red')
       await this.blindSpots.notice([...candidate.texts.keys()], verdict.run, this.signal);
-    if (combined) await this.make(author.proposer, { texts: combined, minor: true });
+    if (combined) {
+      this.isCombining = true;
+      await this.make(author.proposer, { texts: combined, minor: true });
+      this.isCombining = false;
+    }
     return recorded;
   }
 

@@ -99,7 +99,7 @@ function holdsAll(words: string[], others: string[]): boolean {
 function boundWords(statement: string): string[] {
   const names =
     statement
-      .replace(/(\w+)::\{\s*self\b/, '{$1')
+      .replace(/(\w+)::\{([^{}]*)\bself\b/, '{$2$1')
       .replace(/^from \S+|['"][^'"]*['"]|[\w:]*::|[\w$.]+\s+as\s|[\w$]+:\s/g, '')
       .match(/[\w$]+/g) ?? [];
   return names.filter((name) => !/^(import|from|as|const|let|var|require|use|pub|type|static)$/.test(name));

@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { rewrite } from '../../src/fix/propose/rewrite.js';
+import { briefFor } from './brief.js';
 import { block, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture.js';
 
 const fixedSource = feeSource.replace('n - 2', 'n + 2');
@@ -75,6 +78,26 @@ describe('rewrite', () => {
     assert.match(result.prompts[0], /fee\(3\), 5[^]*\nFees are in cents\.\n[^]*```javascript\nfunction fee/);
     assert.doesNotMatch(result.prompts[0], /1000/);
     assert.match(result.prompts[1], /1000[^]*\/\/ Fees are in cents\.\nfunction fee/);
+  });
+
+  it('ends a reply that goes on explaining after its code', async () => {
+    const brief = await briefFor({ 'fee.js': feeSource, 'fee.test.js': nodeTests(feeTest) }, 'at fee.test.js:5:3');
+    let text = `${rightReply}\n`;
+    const chat = async (_, { onText }) => {
+      for (; onText(text) !== 'enough'; await setTimeout(50)) {
+        text += 'It adds two. ';
+        assert.ok(text.length < 2000, 'the reply was not ended');
+      }
+      return { ending: 'complete', text };
+    };
+    const model = { chat, callsLeft: 1, contextTokens: 8192, affordableTokens: Infinity };
+    const { value: draft } = await rewrite
+      .start(
+        brief,
+        model,
+      )({ isOver: () => false })
+      .next();
+    assert.equal(draft.texts.get('fee.js'), fixedSource);
   });
 
   it('keeps what a reply changed in view until a fix across two files is whole', async () => {

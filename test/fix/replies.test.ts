@@ -291,6 +291,25 @@ describe("the model's reply", () => {
       ['dataclass', 'dataclass(order=True)'],
       'Fee',
     ],
+    'a method in a class with an invented decorator': [
+      'a.py',
+      '@dataclass(frozen=True)\nclass A:\n    rate: int\n\n    def fee(self, n):\n        return n - 2\n',
+      '@dataclass\nclass A:\n    def fee(self, n):\n        return n + 2',
+      ['-', '+'],
+      'A.fee',
+    ],
+    'an invented decorator': [
+      'a.py',
+      '@route\ndef fee(n):\n    return n - 2\n',
+      '@cache\ndef fee(n):\n    return n + 2',
+      ['-', '+'],
+    ],
+    'a sum that probes a type': [
+      'a.py',
+      'def fee(n):\n    try:\n        pass\n    except TypeError:\n        return 0\n',
+      'def fee(n):\n    try:\n        n + 0\n    except TypeError:\n        return 0',
+      ['pass', 'n + 0'],
+    ],
     'a new method of an object': [
       'a.js',
       'module.exports = {\n  fee(n) {\n    return n - 2;\n  },\n};\n',
@@ -353,6 +372,11 @@ describe("the model's reply", () => {
       'a.py': `LIMIT = 5\n\n\n${files['a.py']}`,
     });
     assert.match(String(await read(files, reply, 'fee', 'assert LIMIT == 5')), /^unchanged/);
+  });
+
+  it("leaves out a usage example's variable that the failure names", async () => {
+    const reply = block(`${rightCode}\nconst result = fee(3);`);
+    assert.deepEqual(await read(project, reply, 'fee', 'result.map is not a function'), { 'fee.js': fixedSource });
   });
 
   it('adds a Rust impl of a trait beside the other impls of its type', async () => {

@@ -36,6 +36,7 @@ describe('the risks of a patch', () => {
     ['js', 'return read(n);', 'try {\n    return read(n);\n  } catch (e) {\n    throw wrap(e);\n  }', ''],
     ['py', 'try: a()\n    except KeyError: b()', 'try: a()\n    except Exception: b()', 'swallows-error'],
     ['go', 'return 0, err', 'return 0, nil', 'swallows-error'],
+    ['rs', 'Ok(n.max().unwrap())', 'Ok(n.max().unwrap_or(0))', ''],
     ['rs', 'Ok(read(n)?)', 'Ok(read(n).unwrap_or(0))', 'swallows-error'],
     ['py', 'if n < 0:\n        raise ValueError(n)\n    return n', 'return n', 'deletes-behaviour'],
   ];
@@ -50,6 +51,11 @@ describe('the risks of a patch', () => {
       await risksOf('py', 'return n - 2', 'if n == 3:\n        return 5\n    return n - 2', { test }),
       'fitted',
     );
+  });
+
+  it("spare Go's usual guard clause", async () => {
+    const guarded = 'if n == "" {\n\t\treturn 0, ErrEmpty\n\t}\n\treturn n, nil';
+    assert.equal(await risksOf('go', 'return n, nil', guarded, { test: 'def test():\n    assert fee("") == 0' }), '');
   });
 
   it('tell undoing uncommitted work from mending a new function', async () => {

@@ -52,7 +52,7 @@ describe('a second opinion', () => {
     );
     assert.ok(prompts().every((prompt) => prompt.length < 3 * 2048));
     assert.deepEqual([findings.map(({ line }) => line), gaps.length], [[1], 1]);
-    assert.match(gaps[0], /2\d\d\d changed lines went unread/);
+    assert.match(gaps[0], /2,\d\d\d changed lines went unread/);
   });
 
   it('reads no git-ignored test into a prompt', async () => {

@@ -14,6 +14,7 @@ describe('adding an import', () => {
     ['a.ts', "import './setup';", "import './setup';", 'old'],
     ['a.rs', 'use std::fmt;', 'use std::fmt::Write;', 'both'],
     ['a.rs', 'use std::fmt;', 'use std::fmt::{self, Write};', 'new'],
+    ['a.rs', 'use std::io;', 'use std::io::{Read, self};', 'new'],
     ['a.rs', '//! Fees.\n#![deny(missing_docs)]', 'use std::fmt;', 'both'],
   ];
   for (const [file, old, added, kept] of cases) {

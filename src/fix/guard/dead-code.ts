@@ -23,8 +23,9 @@ export function countDeadCode(root: SyntaxNode): number {
   return afterExit.length + constant.length + descendants(root, ['expression_statement']).filter(isIdleSum).length;
 }
 
-/** Libraries give shifts and pipes an effect, and a call or an assignment has one. */
+/** A call or an assignment has an effect, libraries give shifts and pipes one, and in a `try` a sum probes a type. */
 function isIdleSum(statement: SyntaxNode): boolean {
+  if (statement.parent?.parent?.type === 'try_statement') return false;
   const isOperation = /^(binary_(expression|operator)|comparison_operator)$/.test(
     namedChildren(statement)[0]?.type ?? '',
   );

@@ -6,7 +6,7 @@ const calls: Record<string, RegExp> = {
   'starts or ends a process':
     /\b(?:subprocess|child_process|multiprocessing|ProcessBuilder|pty\.\w+|os\.(?:system|popen|exec\w*|spawn\w*|posix_spawn\w*|fork\w*|kill\w*|_exit|abort|startfile|Exit|StartProcess)|sys\.exit|SystemExit|process\.(?:exit|reallyExit|kill|abort|binding|dlopen)|process::\w+|Command::new|exec\.Command\w*|syscall\.\w+|Runtime\.getRuntime|System\.exit|Deno\.(?:run|Command)|Bun\.spawn\w*)\b|\b(?:execSync|execFile\w*|spawnSync|Popen|check_output|check_call|shell_exec)\b|(?<![\w.])(?:spawn|fork|system|popen|exit|quit)\(/g,
   'uses the network':
-    /\b(?:socket\.\w+\(|(?:urllib(?!\.parse\b)3?|httpx|aiohttp|ftplib|smtplib|telnetlib|axios|reqwest|XMLHttpRequest|WebSocket|TcpStream|TcpListener|UdpSocket|HttpClient|urlopen)\b|requests\.(?:get|post|put|patch|delete|head|request|Session)\b|https?\.(?:get|request|createServer|client|Get|Post\w*|Head|NewRequest\w*|ListenAndServe\w*)\b|(?:net|tls)\.(?:connect|createConnection|createServer|Socket|Dial\w*|Listen\w*)\b)|(?<![\w.])(?:globalThis\.|window\.)?fetch\(|\b(?:import|from) (?:socket|requests|http(?! import HTTPStatus\b))\b/g,
+    /\b(?:socket\.\w+\(|(?:urllib(?!\.parse\b)3?|httpx|aiohttp|ftplib|smtplib|telnetlib|axios|reqwest|XMLHttpRequest|WebSocket|TcpStream|TcpListener|UdpSocket|HttpClient|urlopen)\b|requests\.(?:get|post|put|patch|delete|head|request|Session)\b|https?\.(?:get|request|createServer|client|Get|Post\w*|Head|NewRequest\w*|ListenAndServe\w*)\b|(?:net|tls)\.(?:connect|createConnection|createServer|Socket|Dial\w*|Listen\w*)\b)|(?<![\w.])(?:globalThis\.|window\.)?fetch\(|\b(?:import|from) (?:socket|requests|http(?! import HTTPStatus\b(?! ,)))\b/g,
   'deletes files':
     /\b(?:rmSync|rmdirSync|unlinkSync|truncateSync|rmtree|rimraf|removedirs|remove_file|remove_dir\w*|deleteIfExists|rm_rf?)\b|\b(?:unlink|rmdir|rm)\(|\b(?:os\.(?:remove|truncate|Remove\w*|Truncate)|Files\.delete|Deno\.remove\w*|fse?\.(?:remove\w*|emptyDir\w*|truncate))\b|\bfrom os import\b.*\b(?:remove|system|popen|kill|unlink|_exit)\b|\brm -\s*[rf]/g,
   'runs text as code': /(?<![\w.])(?:eval|exec|__import__)\(|\bnew Function\(|\bimportlib\.import_module\b|\bctypes\b/g,
@@ -14,7 +14,7 @@ const calls: Record<string, RegExp> = {
 
 const modules: Record<string, RegExp> = {
   'starts or ends a process':
-    /["'`](?:(?:node:)?child_process|node:cluster|execa|shelljs|os\/exec|syscall)["'`]|(?:require\(|from) ?["'`]cluster["'`]/g,
+    /["'`](?:(?:node:)?child_process|node:cluster|execa|shelljs|os\/exec|syscall)["'`]|(?:require\(|Module\(|import\(?|from) ?["'`]cluster["'`]/g,
   'uses the network':
     /(?:require\(|Module\(|import\(?|from) ?["'`](?:(?:node:)?(?:https?|http2|net|tls|dgram|dns)|net\/http|node-fetch|undici|axios|ws)["'`]|^(?:\w+ )?"net(?:\/http)?"$/gm,
   'deletes files': /\[["'`](?:rm|rmdir|unlink)(?:Sync)?["'`]/g,

@@ -45,7 +45,10 @@ export async function mergedText(
   }
   const used = new Set(splices.flatMap((splice) => [...identifiersOf(splice.text)]));
   const changed = olds.filter((old) => old.kind !== 'class');
-  for (const { kind, name } of additions.map(({ item }) => item)) {
+  for (const piece of additions) {
+    const { kind, name } = piece.item;
+    const isExample = kind === 'statement' && olds.some((old) => old.name && textOf(piece).includes(`${old.name}(`));
+    if (isExample) continue;
     const offered = name.replace(/^(module\.)?exports\./, '');
     if (missing.has(offered) || (kind !== 'statement' && mentioned.has(name))) used.add(name);
   }
@@ -92,8 +95,8 @@ function hasOwnPrefix(file: SourceFile, old: Definition, { code, item }: Piece):
     prefix.startsWith('export') && !/^(import|export)\b/m.test(file.text) && !/\.(mjs|[cm]?tsx?)$/.test(file.path);
   const marksOf = (text: string): string[] => text.match(/(?:^|@|#\[)[\w.]+/g) ?? [];
   const [olds, marks] = [marksOf(oldPrefix), marksOf(prefix)];
-  const swapsDecorator = marks.some((mark) => mark.startsWith('@') && !olds.includes(mark));
-  const isKept = (mark: string): boolean => marks.includes(mark) || (swapsDecorator && mark.startsWith('@'));
+  const isKind = (mark: string): boolean => /^@(staticmethod|classmethod|(cached_)?property)$/.test(mark);
+  const isKept = (mark: string): boolean => marks.includes(mark) || (isKind(mark) && marks.some(isKind));
   return prefix !== '' && !isScript && olds.every(isKept);
 }
 
@@ -121,7 +124,11 @@ async function replaceHeader(file: SourceFile, old: Definition, piece: Piece): P
     identifiersOf(after ?? '').size < identifiersOf(before ?? '').size ||
     file.language?.family === 'rust' ||
     /[(,]$/.test(before ?? '');
-  const isDecorated = code.text[item.start] === '@' && hasOwnPrefix(file, old, piece);
+  // Nor does such a wrapper say anything by its decorator, so that counts only on a class that comes whole.
+  const isWhole = file.definitions.every(
+    ({ parent, name }) => parent !== old || code.all.some((member) => member.parent === item && member.name === name),
+  );
+  const isDecorated = isWhole && code.text[item.start] === '@' && hasOwnPrefix(file, old, piece);
   const indent = indentAt(file.text, old.start);
   const prefix = isDecorated ? (await moved(file, code, item.start, item.coreStart + 1, indent)).slice(0, -1) : '';
   return {
@@ -157,7 +164,11 @@ async function insert(file: SourceFile, changed: Definition[], piece: Piece): Pr
   const owner =
     file.definitions.find(({ kind, name }) => kind === 'class' && name === ownerOf(piece)) ??
     changed.find((old) => old.parent)?.parent;
-  const isOfObject = item.parent !== undefined && owner?.kind === 'statement' && file.language?.family === 'javascript';
+  const isOfObject =
+    item.parent !== undefined &&
+    owner?.kind === 'statement' &&
+    file.language?.family === 'javascript' &&
+    ['method', 'property'].includes(formOf(code.text.slice(item.coreStart, item.bodyStart)));
   const lastMember =
     isOfObject || (isMethod && owner?.kind === 'class')
       ? file.definitions.findLast((member) => member.parent === owner)

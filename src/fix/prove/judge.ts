@@ -144,11 +144,12 @@ export class Judge {
     return { result: 'passed', detail: 'The tests pass', run, green, red };
   }
 
-  /** Red tests that the baseline never reached, as after a panic in Go. They would have been targets, so they become so. */
+  /** Red tests that a panic in Go kept the baseline from reaching. They would have been targets, so they become so. */
   private heldBack(run: TestRun): TestResult[] {
     const { pick, targets, unloaded, run: before } = this.baseline;
     const redOf = ({ tests }: TestRun): TestResult[] => pick(tests).filter((test) => test.status === 'failed');
-    if (unloaded.length > 0 || before.evidence === 'exit-code' || redOf(before).length > targets.length) return [];
+    const hasPanicked = before.tests.some((test) => /^\s*panic: /m.test(test.failure ?? ''));
+    if (!hasPanicked || unloaded.length > 0 || redOf(before).length > targets.length) return [];
     const known = new Set(before.tests.map((test) => test.id));
     return redOf(run).filter((test) => !known.has(test.id));
   }

@@ -21,11 +21,13 @@ export function isTelling(literal: string): boolean {
 
 /** The literals that stand alone as a result: after `return`, `=>` or `?`, in `Ok` or `Some`, or as a line's only token. */
 export function resultsIn(lines: readonly CodeLine[]): string[] {
-  const isResult = (_: Token, index: number, tokens: Token[]): boolean => {
-    const earlier = tokens.slice(0, index).filter((token) => token.text !== '-');
+  const isResult = (token: Token, index: number, tokens: Token[]): boolean => {
+    const earlier = tokens.slice(0, index).filter(({ text }) => text !== '-');
     const [before = '', after = ''] = [earlier.at(-1)?.text, tokens[index + 1]?.text];
     if (before === '(') return after === ')' && /^(Ok|Some)$/.test(earlier.at(-2)?.text ?? '');
-    if ((before === '?' && after === ':') || (/^(return|=>)$/.test(before) && after === ',')) return true;
+    if (before === '?' && after === ':') return true;
+    // Beside an error, Go returns a zero that says nothing.
+    if (after === ',') return /^(return|=>)$/.test(before) && isTelling(token.text.trim());
     return /^(return|=>|\?|\{|)$/.test(before) && /^(;|\}|if|)$/.test(after);
   };
   return literalsIn(lines.map((line) => ({ ...line, tokens: line.tokens.filter(isResult) })));

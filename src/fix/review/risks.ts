@@ -70,7 +70,7 @@ function swallows({ path, edit }: PatchedFile): Note | undefined {
       shrinks(/\berr\b/g) &&
       grows(/[,=] nil\b|\breturn nil\b|\b_ :?=/g) &&
       !/\berrors?\.|Errorf/.test(after)) ||
-    (path.endsWith('.rs') && shrinks(/\?|\.(unwrap|expect)\(/g) && grows(/\.(unwrap_or\w*|ok)\(/g));
+    (path.endsWith('.rs') && shrinks(/\?/g) && grows(/\.(unwrap_or\w*|ok)\(/g));
   if (!(catches || dropsResult) || /\b(raise|throw|panic)\b/.test(after)) return undefined;
   return { kind: 'swallows-error', message: `It catches an error in ${path} and does not pass it on.` };
 }
