@@ -28,7 +28,6 @@ export class Attempts {
   readonly blindSpots: BlindSpots;
   private readonly guard: Guard;
   private readonly partials: Partials;
-  private isCombining = false;
   private slow: Candidate | undefined;
 
   constructor(
@@ -48,7 +47,7 @@ export class Attempts {
   }
 
   /** Nothing, where the search ended before the tests had spoken. */
-  async make(proposer: ProposerName, draft: Draft): Promise<Fate | undefined> {
+  async make(proposer: ProposerName, draft: Draft, { isCombined = false } = {}): Promise<Fate | undefined> {
     const author = { proposer, usedFeedback: draft.usedFeedback ?? false };
     const candidate = 'rejection' in draft ? draft.rejection : await this.guard.admit(draft.texts);
     if ('result' in candidate) {
@@ -60,7 +59,7 @@ export class Attempts {
     }
     if (this.findings.wasSeen(formatPatch(candidate.changes).text))
       return this.record(author, { ...seenBefore, texts: candidate.texts });
-    return this.test(author, candidate, proposer === 'rewrite' ? undefined : smallEditPatienceMs);
+    return this.test(author, candidate, proposer === 'rewrite' ? undefined : smallEditPatienceMs, isCombined);
   }
 
   /** A test that fails at once can be slow when it passes, so before giving up, a rewrite that timed out gets longer. */
@@ -73,7 +72,12 @@ export class Attempts {
     );
   }
 
-  private async test(author: Author, candidate: Candidate, patienceMs: number | undefined): Promise<Fate | undefined> {
+  private async test(
+    author: Author,
+    candidate: Candidate,
+    patienceMs: number | undefined,
+    isCombined = false,
+  ): Promise<Fate | undefined> {
     const { run, judge } = this.problem;
     run.phase('verify', `Attempt ${this.nextNumber}: running the target tests`);
     const verdict = await judge.targets(candidate.changes, { signal: this.signal, patienceMs });
@@ -82,7 +86,7 @@ export class Attempts {
     if (hadLessTime && author.proposer === 'rewrite') this.slow = candidate;
 
     const combined =
-      verdict.result === 'still-red' && !this.isCombining
+      verdict.result === 'still-red' && !isCombined
         ? await this.partials.combinedWith(candidate.texts, verdict)
         : undefined;
     const next = verdict.result === 'passed' ? this.prove : this.salvage;
@@ -90,11 +94,7 @@ export class Attempts {
     const recorded = this.record(author, { ...fate, texts: candidate.texts }, candidate.changes, output);
     if (verdict.result === 'still-red')
       await this.blindSpots.notice([...candidate.texts.keys()], verdict.run, this.signal);
-    if (combined) {
-      this.isCombining = true;
-      await this.make(author.proposer, { texts: combined, minor: true });
-      this.isCombining = false;
-    }
+    if (combined) await this.make(author.proposer, { texts: combined, minor: true }, { isCombined: true });
     return recorded;
   }
 

@@ -59,10 +59,9 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
 
 function swallows({ path, edit }: PatchedFile): Note | undefined {
   const [before, after] = [codeOf(edit.removed, { strings: false }), codeOf(edit.added, { strings: false })];
-  const grows = (pattern: RegExp): boolean =>
-    (after.match(pattern)?.length ?? 0) > (before.match(pattern)?.length ?? 0);
-  const shrinks = (pattern: RegExp): boolean =>
-    (after.match(pattern)?.length ?? 0) < (before.match(pattern)?.length ?? 0);
+  const gain = (pattern: RegExp): number => (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
+  const grows = (pattern: RegExp): boolean => gain(pattern) > 0;
+  const shrinks = (pattern: RegExp): boolean => gain(pattern) < 0;
   const catches =
     grows(/\b(except|catch|recover|suppress|unwrap_or_default)\b/g) || grows(/\bexcept (:|(Base)?Exception\b)/g);
   const dropsResult =
