@@ -83,8 +83,10 @@ function runnableCode(lines: CodeLine[]): string {
   return [codeOf(lines, { strings: false }), ...interpolated].join('\n');
 }
 
+/** A string that was wrapped onto the next line rejoins its call. */
 function codeByLine(lines: CodeLine[]): string {
-  return lines.map((line) => codeOf([line])).join('\n');
+  const code = lines.map((line) => codeOf([line])).join('\n');
+  return code.replace(/\(\n+(?=["'`])/g, '(');
 }
 
 function occurrences(calls: string[], call: string): number {
