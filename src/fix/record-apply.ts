@@ -1,5 +1,4 @@
-import { loadConfig } from '../workspace/config.js';
-import { scanContent } from '../workspace/fingerprint.js';
+import { fingerprintWorkspace } from '../workspace/fingerprint.js';
 import { recordReceipt } from '../workspace/receipts.js';
 import type { Proof } from './result.js';
 
@@ -16,6 +15,6 @@ export async function recordApply({ root, proof, patchedFiles }: Applied): Promi
   if (green && scope === 'package') return "Only the targets' package has run, so no receipt was recorded.";
   const outcome = green ? 'green' : 'red';
   await recordReceipt(root, { source: 'apply', command, outcome, tests, fingerprint, patchedFiles });
-  const isSame = (await (await scanContent(root, await loadConfig(root))).fingerprint()) === fingerprint;
+  const isSame = (await fingerprintWorkspace(root)) === fingerprint;
   return isSame ? undefined : 'Other files have changed since the tests ran.';
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import type { ProjectConfig } from './config.js';
+import { loadConfig, type ProjectConfig } from './config.js';
 import { layoutOf } from './config-layout.js';
 import type { Overlay } from './file-change.js';
 import { blobId, onDisk, predictBlobIds, type BlobSource } from './git-blobs.js';
@@ -24,6 +24,10 @@ export async function scanContent(
   known?: { repository: GitReader; status: Status | Promise<Status> },
 ): Promise<Content> {
   return scan(known?.repository ?? (await openRepository(root)), isRecordOf(config), known?.status);
+}
+
+export async function fingerprintWorkspace(root: string): Promise<string> {
+  return (await scanContent(root, await loadConfig(root))).fingerprint();
 }
 
 /** The fingerprint that a clean checkout of `commit` has. */

@@ -1,8 +1,7 @@
 import { lstat, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { loadConfig } from '../../workspace/config.js';
 import { listFiles } from '../../workspace/files.js';
-import { scanContent } from '../../workspace/fingerprint.js';
+import { fingerprintWorkspace } from '../../workspace/fingerprint.js';
 import { findRoot } from '../../workspace/git.js';
 import { recordReceipt } from '../../workspace/receipts.js';
 import { testCommand, type TestSetup } from './test-command-job.js';
@@ -15,8 +14,7 @@ export interface TerminalRun extends TestSetup {
 }
 
 export async function fingerprint(folder: string): Promise<string> {
-  const root = await findRoot(folder);
-  return (await scanContent(root, await loadConfig(root))).fingerprint();
+  return fingerprintWorkspace(await findRoot(folder));
 }
 
 /** Gives why no receipt was recorded, or nothing when one was. */
@@ -26,7 +24,7 @@ export async function recordTerminalRun(run: TerminalRun): Promise<string | unde
   if (!isTestCommand) return 'it is not the test command';
   if (run.commandLine === fullCommand && run.exitCode !== 0) return 'a step other than the tests may be what failed';
   const root = await findRoot(run.folder);
-  const isSame = (await fingerprint(root)) === run.fingerprintAtStart;
+  const isSame = (await fingerprintWorkspace(root)) === run.fingerprintAtStart;
   if (!isSame || (await isWrittenSince(root, run.startedAtMs))) return 'files changed while it ran';
   await recordReceipt(root, {
     source: 'terminal',
