@@ -39,6 +39,14 @@ describe('the risks of a patch', () => {
     ['rs', 'Ok(n.max().unwrap())', 'Ok(n.max().unwrap_or(0))', ''],
     ['rs', 'Ok(read(n)?)', 'Ok(read(n).unwrap_or(0))', 'swallows-error'],
     ['py', 'if n < 0:\n        raise ValueError(n)\n    return n', 'return n', 'deletes-behaviour'],
+    ['go', 'return 0, fmt.Errorf("bad: %d", n)', 'return max(n, lowest(n, "")), nil', 'deletes-behaviour'],
+    ['go', 'return 0, errors.New("bad")', 'return n, nil', 'deletes-behaviour'],
+    ['go', 'return 0, ErrEmpty', 'return 0, nil', 'deletes-behaviour'],
+    ['go', 'return 0, errors.New("bad")', 'return 0, ErrEmpty', ''],
+    ['go', 'return 0, fmt.Errorf("bad: %v", err)', 'return 0, err', ''],
+    ['rs', 'Err(E::Empty)', 'Ok(n)', 'deletes-behaviour'],
+    ['rs', 'match read(n) { Ok(m) => Ok(m), Err(e) => Err(e) }', 'Ok(read(n)?)', ''],
+    ['js', 'return Promise.reject(n);', 'return Promise.resolve(n);', 'deletes-behaviour'],
   ];
   for (const [language, from, to, kinds] of cases) {
     it(`are ${kinds || 'none'} for ${JSON.stringify(to)}`, async () =>

@@ -1,5 +1,5 @@
 import type { CodeLine } from '../../patch/code-lines.js';
-import { codeOf, hasCode, sizeOf } from '../../patch/line-edit.js';
+import { codeOf, hasCode, sizeOf, type LineEdit } from '../../patch/line-edit.js';
 import { hunksBetween, type Hunk } from '../../patch/line-hunks.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Failure } from '../failure.js';
@@ -78,17 +78,23 @@ function deletes({ path, edit }: PatchedFile): Note | undefined {
   const moved = new Set(edit.added.map((line) => codeOf([line])));
   const isStatement = (line: CodeLine): boolean =>
     line.tokens.some((token) => token.kind !== 'sign' && token.text !== 'pass');
-  const raises = (lines: CodeLine[]): boolean =>
-    /\b(raise|throw|panic|assert)\b/.test(codeOf(lines, { strings: false }));
   const guts = ({ start, end, newStart, newEnd }: Hunk): boolean => {
     const removed = edit.before.slice(start, end).filter((line) => isStatement(line) && !moved.has(codeOf([line])));
     const added = edit.after.slice(newStart, newEnd).filter(isStatement);
     return removed.length > added.length && sizeOf(added) < sizeOf(removed) / 4;
   };
   const shrinks = sizeOf(edit.added) < sizeOf(edit.removed);
-  if (!(shrinks && edit.hunks.some(guts)) && !(raises(edit.removed) && !raises(edit.added))) return undefined;
+  if (!(shrinks && edit.hunks.some(guts)) && !stopsRaising(path, edit)) return undefined;
   const message = `It removes code from ${path} that no test seems to need: check that nothing else does.`;
   return { kind: 'deletes-behaviour', message };
+}
+
+/** Go and Rust return their errors, and a promise rejects with its own. */
+function stopsRaising(path: string, { removed, added }: LineEdit): boolean {
+  const [before, after] = [codeOf(removed, { strings: false }), codeOf(added, { strings: false })];
+  const raises = /\b(raise|throw|panic|assert|bail|Err[A-Z]\w*)\b|\b(Errorf|errors\.New|Err|reject)\(/;
+  const passesOn = (path.endsWith('.go') && /\berr\b/.test(after)) || (path.endsWith('.rs') && after.includes('?'));
+  return raises.test(before) && !raises.test(after) && !passesOn;
 }
 
 async function undoes({ path, before, after, edit }: PatchedFile, history: History): Promise<Note | undefined> {
