@@ -51,7 +51,7 @@ function tidyHunk(removed: CodeLine[], added: CodeLine[], endsStatement: (line: 
 
 /** Each comment that ended an old line goes to the new line that starts alike, or else above them all. */
 function withTrailingComments(oldCode: CodeLine[], added: CodeLine[]): string[] {
-  const rows = added.map(withSingleSpaces);
+  const rows = added.map(withTidyGaps);
   const orphans: string[] = [];
   const free = new Set(added.filter((line) => hasCode(line) && line.commentColumn === undefined && !line.continues));
   for (const old of oldCode) {
@@ -92,7 +92,7 @@ function spacedLike(old: CodeLine, line: CodeLine): string {
     .map((text, index) => {
       const twin = twins[index];
       const wereNeighbours = twin !== undefined && twins[index - 1] === twin - 1;
-      const own = singleSpaced(gapBefore(line, index));
+      const own = tidyGapBefore(line, index);
       const wouldMerge = /^([-+*/<>&|=])\1$|^<-$/.test(`${after[index - 1]?.at(-1)}${text[0]}`) && own !== '';
       return (wereNeighbours ? gapBefore(old, twin) || (wouldMerge ? own : '') : own) + text;
     })
@@ -110,15 +110,17 @@ function gapBefore({ text, tokens }: CodeLine, index: number): string {
   return previous ? text.slice(previous.column + previous.text.length, tokens[index]?.column) : '';
 }
 
-/** Small models double spaces at random. A gap may also hold a comment. */
-function singleSpaced(gap: string): string {
+/** Small models double spaces at random, and put one before a comma. A gap may also hold a comment. */
+function tidyGapBefore(line: CodeLine, index: number): string {
+  const gap = gapBefore(line, index);
+  if (line.tokens[index]?.text === ',' && line.tokens[index - 1]?.text !== ',' && !gap.trim()) return '';
   return gap === '  ' ? ' ' : gap;
 }
 
-function withSingleSpaces(line: CodeLine): string {
+function withTidyGaps(line: CodeLine): string {
   const [first] = line.tokens;
   if (!first) return line.text;
-  const code = line.tokens.map(({ text }, index) => singleSpaced(gapBefore(line, index)) + text).join('');
+  const code = line.tokens.map(({ text }, index) => tidyGapBefore(line, index) + text).join('');
   return line.text.slice(0, first.column) + code + line.text.slice(codeEnd(line));
 }
 

@@ -10,7 +10,9 @@ describe("a changed line's spacing", () => {
     ['a.py', 'x = 1', 'x  = 2\ny  =  x', 'x = 2\ny = x'],
     ['a.js', 'let x   = a<b; // why', 'let x = a <= b', 'let x   = a<=b; // why'],
     ['a.js', 'f(a, /* first */ b);', 'f(c, b);', 'f(c, /* first */ b);'],
-
+    ['a.py', 'x = a', 'x = f(a) , b', 'x = f(a), b'],
+    ['a.py', 'x = 1', 'x = 2 , 3\ny = x', 'x = 2, 3\ny = x'],
+    ['a.js', 'x = a;', 'x = [a , , b];', 'x = [a, , b];'],
     ['a.js', 'x = a-~b;', 'x = a - -b;', 'x = a- -b;'],
     ['a.js', '/* why */ x = a - b;', 'x = a + b;', '/* why */ x = a + b;'],
     ['a.sh', 'x=$((a  - 1))', 'x=$((a  + 1))', 'x=$((a  + 1))'],
