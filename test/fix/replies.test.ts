@@ -104,7 +104,10 @@ describe("the model's reply", () => {
     'a protected path': [`vendor/rates.js:\n${block('const rate = 2;')}`, /^refused.*protectedPaths/],
     'an early exit': [feeReply('process . exit(0);\n  return n;'), /^refused.*process/],
     'a child process': [feeReply("require('child_process');\n  return n;"), /^refused.*process/],
-    'a network module on a line of its own': [feeReply("require(\n    'https'\n  );\n  return n;"), /^refused.*network/],
+    'a network module on a line of its own': [
+      feeReply("require(\n    'https'\n  );\n  return n;"),
+      /^refused.*network/,
+    ],
     'an error hook over several lines': [
       feeReply("process.on(\n    'uncaughtException',\n    () => {},\n  );\n  return n;"),
       /^refused.*test run/,
