@@ -16,6 +16,12 @@ type ExtensionPaths = { extensionDevelopmentPath?: string; extensionTestsPath?: 
 
 const viewport = { width: 1280, height: 800 };
 
+/**
+ * Stops what `route` does not see: the browser's own requests, and WebSockets. `routeWebSocket` is no option, as it
+ * relays even the sockets that it does not match and can reorder their binary messages, which hangs VS Code.
+ */
+const loopbackOnly = ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+
 /** code-server in headless Chromium, on a profile of its own. `prepare` runs before the workbench loads. */
 export async function openServerWindow(
   options: EditorOptions,
@@ -32,12 +38,9 @@ export async function openServerWindow(
     removeFolder(profile.folder);
   };
   try {
-    // Routing sees only the pages' requests, so the browser's own are stopped at the resolver.
-    const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-    browser = await chromium.launch({ executablePath, args });
+    browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', ...loopbackOnly] });
     const context = await browser.newContext({ viewport, permissions: ['clipboard-read', 'clipboard-write'] });
     await context.route(leavesMachine, (route) => route.abort());
-    await context.routeWebSocket(leavesMachine, (socket) => socket.close());
     const page: Page = await context.newPage();
     await prepare?.(page);
     await page.goto(server.urlOf(options, paths), { timeout: 120_000 });
