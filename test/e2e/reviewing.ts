@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { brokenFee, feeReply, feeTest, fixedFee, resetProject } from '../editor/fee-project.js';
 import { git } from '../support/repository.js';
-import { editor, fix, lastPrompt, model, reviewOpens, root, source, twoRed, ui } from './shop-window.js';
+import { editor, fenced, fix, lastPrompt, model, reviewOpens, root, source, twoRed, ui } from './shop-window.js';
 
 export function reviewing() {
   it('asks which folder, shows each attempt and the review, applies and undoes', async () => {
@@ -95,7 +95,6 @@ export function reviewing() {
 
   it('edits a test only when that is allowed, and shows several files together', async () => {
     const rightTest = feeTest.replace('fee(3), 5', 'fee(3), 6');
-    const fenced = (name: string, text: string) => `${name}\n\`\`\`js\n${text}\`\`\`\n`;
     model.replies = [fenced('fee.js', brokenFee.replace('n - 2', 'n + 3')) + fenced('fee.test.js', rightTest)];
     await fix();
     await ui.toast(/./).getByRole('button', { name: 'Allow more' }).waitFor();

@@ -32,6 +32,8 @@ export function settingUp() {
       await page.locator(`.monaco-workbench.${theme.includes('Dark') ? 'vs-dark' : 'hc-black'}`).waitFor();
       await editor.screenshot(`review-${theme.includes('Dark') ? 'dark' : 'high-contrast'}`);
     }
+    await editor.runCommand('Close All Editors');
+    await page.locator('.monaco-diff-editor').waitFor({ state: 'detached' });
     await editor.runCommand('Show the proposal');
     await page.locator('.monaco-diff-editor .editor.modified .monaco-editor.focused').waitFor();
     await page.keyboard.press('ControlOrMeta+Enter');

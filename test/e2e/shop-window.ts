@@ -11,6 +11,7 @@ export let editor: Editor, ui: ReturnType<typeof partsOf>, ollama: ScriptedOllam
 /** What the scripted model says next. The last reply repeats. */
 export const model = { replies: [] as ScriptedReply[] };
 
+export const fenced = (name: string, text: string) => `${name}\n\`\`\`js\n${text}\`\`\`\n`;
 export const source = () => fs.readFileSync(path.join(root, 'fee.js'), 'utf8');
 export const lastPrompt = () => JSON.stringify(ollama.generating().at(-1)!.body.messages);
 export const twoRed = () => writeFiles(root, { 'fee.test.js': feeTest + secondRedTest });

@@ -127,7 +127,10 @@ export class Review implements vscode.Disposable {
     this.view.redraw();
   }
 
-  /** The multi-file diff's tab does not carry our scheme, so its buttons hang on this key. */
+  /**
+   * The multi-file diff's tab does not carry our scheme, so its buttons hang on this key. No keybinding may: the key
+   * lags while extensions are busy, and Ctrl+Enter in the user's own file would then apply the patch.
+   */
   private followActiveTab(): void {
     setKey('reviewActive', schemeOf(vscode.window.tabGroups.activeTabGroup.activeTab) === this.documents.scheme);
   }
