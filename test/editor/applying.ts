@@ -157,4 +157,18 @@ describe('Apply and Undo', function () {
     await run('apply');
     assert.equal(read('fee.js'), brokenFee.replace('n - 2', '2 + n'));
   });
+
+  it('does not apply a proposal whose diff is not open yet', async () => {
+    await run('fix');
+    await run('editProposal');
+    await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-draft');
+    await replace(vscode.window.activeTextEditor!, 'n + 2', '2 + n');
+    await run('retestProposal');
+
+    const [, early] = await Promise.all([run('nextProposal'), run('apply')]);
+    assert.equal(read('fee.js'), brokenFee);
+    assert.match(early.message, /Another patch came under review/);
+    await run('apply');
+    assert.equal(read('fee.js'), fixedFee);
+  });
 });

@@ -18,7 +18,7 @@ export async function apply(workbench: Workbench, batch?: unknown, choice?: unkn
   if (applying) return undefined;
   applying = true;
   try {
-    const offer = workbench.review.require(batch);
+    const offer = workbench.review.requireShown(batch);
     if (choice !== dropEdit && (await workbench.drafts.editedOffer())) {
       return warning(
         'Your edit of the proposal has not been tested. Nothing was applied.',

@@ -13,6 +13,7 @@ export class Review implements vscode.Disposable {
   offers: Offer[] = [];
   readonly documents = new Documents('closed-loop');
   private index = 0;
+  private shown?: Offer;
   private asking?: AbortController;
   private readonly view = new RowView('closedLoop.review', () => reviewRows(this.current));
   private readonly parts = vscode.Disposable.from(
@@ -31,6 +32,13 @@ export class Review implements vscode.Disposable {
     const offer = this.current;
     if (offer && (typeof batch !== 'number' || batch === offer.batch)) return offer;
     throw new UserError(`${offer ? 'Another patch is' : 'No patch is'} under review. Nothing was changed.`);
+  }
+
+  /** The diff of the offer before stays open for a moment, and a yes to that one is no yes to this one. */
+  requireShown(batch?: unknown): Offer {
+    const offer = this.require(batch);
+    if (offer === this.shown) return offer;
+    throw new UserError('Another patch came under review just now. Nothing was changed. Read its diff, then apply it.');
   }
 
   async add(offers: Offer[]): Promise<void> {
@@ -57,6 +65,7 @@ export class Review implements vscode.Disposable {
     await this.documents.clear();
     this.draw();
     await this.view.reveal();
+    this.shown = offer;
     await this.documents.showDiff(offer.texts, this.captionOf(offer), { preview: false });
     this.followActiveTab();
   }
@@ -98,6 +107,7 @@ export class Review implements vscode.Disposable {
   async close(): Promise<void> {
     this.cancelOpinion();
     this.offers = [];
+    this.shown = undefined;
     this.index = 0;
     this.draw();
     await hideEndingsWith('closedLoop.apply');
