@@ -6,6 +6,12 @@ import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
 import { brokenFee, fixedFee, receiptsOf, until } from './fee-project.js';
 import { buttonsOf, model, open, read, replace, root, run, tabLabels, useScriptedModel } from './host.js';
 
+async function openDraft() {
+  await run('editProposal');
+  await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-draft');
+  return vscode.window.activeTextEditor!;
+}
+
 describe('Apply and Undo', function () {
   this.timeout(240_000);
   useScriptedModel();
@@ -103,9 +109,7 @@ describe('Apply and Undo', function () {
 
   it('keeps an untested edit through Apply, another run and another Edit, until the user drops it', async () => {
     await run('fix');
-    await run('editProposal');
-    await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-draft');
-    const editor = vscode.window.activeTextEditor!;
+    const editor = await openDraft();
     await replace(editor, 'n + 2', '2 + n');
     await run('fix');
     assert.deepEqual(buttonsOf(await run('editProposal')), ['Test my edit', 'Drop my edit']);
@@ -144,9 +148,7 @@ describe('Apply and Undo', function () {
 
   it('tests an edited proposal before it can be applied, and an old button cannot apply it', async () => {
     const [oldApply] = (await run('fix')).buttons;
-    await run('editProposal');
-    await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-draft');
-    const editor = vscode.window.activeTextEditor!;
+    const editor = await openDraft();
     await replace(editor, 'n + 2', 'n + 3');
     assert.match((await run('retestProposal')).message, /Your edit was not added/);
     await replace(editor, 'n + 3', '2 + n');
@@ -160,9 +162,7 @@ describe('Apply and Undo', function () {
 
   it('does not apply a proposal whose diff is not open yet', async () => {
     await run('fix');
-    await run('editProposal');
-    await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-draft');
-    await replace(vscode.window.activeTextEditor!, 'n + 2', '2 + n');
+    await replace(await openDraft(), 'n + 2', '2 + n');
     await run('retestProposal');
 
     const [, early] = await Promise.all([run('nextProposal'), run('apply')]);
