@@ -62,6 +62,12 @@ export function reviewing() {
     await reviewOpens('2 of 2');
     await ui.line('n + 2').waitFor();
     await editor.screenshot('proposals');
+    await ui.line('n + 2').click();
+    await editor.page.keyboard.press('Alt+[');
+    await reviewOpens('1 of 2');
+    await ui.line('2 + n').click();
+    await editor.page.keyboard.press('Alt+]');
+    await reviewOpens('2 of 2');
 
     await editor.runCommand('Save as a patch file…');
     await ui.answerWithPath('Save as a patch file', path.join(root, 'mine.patch'));
