@@ -2,7 +2,7 @@ import { readReceipts } from '../workspace/receipts.js';
 import { UserError } from '../workspace/user-error.js';
 import { checkGitClean, listUncommitted } from './checks/git-clean.js';
 import { checkTaskFiles } from './checks/task-state.js';
-import { checkLastRun, findLastRun } from './checks/tests.js';
+import { checkLastRun } from './checks/tests.js';
 import { started } from './deferred.js';
 import { planEntryChecks, type PlannedCheck } from './entry-checks.js';
 import { gatherEvidence, readWindow, type Evidence } from './evidence.js';
@@ -10,6 +10,7 @@ import type { EntrySource } from './journal/entry.js';
 import { listJournalFiles, openJournal, readEntry, type Journal } from './journal/journal.js';
 import { selectEntry } from './journal/selection.js';
 import { traceEntry } from './journal/timeline.js';
+import { findLastRun } from './last-run.js';
 import { type Project } from './project.js';
 import { skip, warn, type CheckResult, type Report } from './report.js';
 

@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { markdownName } from '../workspace/config-layout.js';
 import { readReceipts } from '../workspace/receipts.js';
 import { UserError } from '../workspace/user-error.js';
-import { describeRun, findLastRun } from './checks/tests.js';
 import { maxWindow } from './evidence.js';
 import { readLog, short, type Commit } from './history.js';
 import type { EntrySource } from './journal/entry.js';
 import { placeholders } from './journal/fields.js';
 import { listJournalFiles, openJournal } from './journal/journal.js';
 import { findAddingCommit } from './journal/timeline.js';
+import { describeRun, findLastRun } from './last-run.js';
 import type { Project } from './project.js';
 import { baseName } from './records.js';
 import { oneLine } from './report-text.js';
@@ -106,7 +106,8 @@ async function gatherFacts(
   const fixes = receipts.filter(({ source, time }) => source === 'apply' && Date.parse(time) / 1000 >= since).reverse();
   const { state, receipt } = await findLastRun(project, receipts);
   const code = (text: string): string => `\`${oneLine(text).replaceAll('`', "'")}\``;
-  const lastRun = receipt && state !== 'stale' && describeRun({ ...receipt, command: code(receipt.command) });
+  const lastRun = receipt && state !== 'stale' && describeRun(receipt, code);
+  const subject = state === 'part' ? 'A run of only a part of the suite' : 'The last run on this content';
   return {
     work: [
       ...capped([...kinds].map(([path, kind]) => `- ${{ A: 'Added', D: 'Deleted' }[kind] ?? 'Changed'} ${code(path)}`)),
@@ -123,7 +124,7 @@ async function gatherFacts(
     verification:
       state === 'green'
         ? [`- Tests pass: the last run on this content ${lastRun}`]
-        : [...(lastRun ? [`- The last run on this content ${lastRun}`] : []), `- ${placeholders.verification}`],
+        : [...(lastRun ? [`- ${subject} ${lastRun}`] : []), `- ${placeholders.verification}`],
   };
 }
 

@@ -34,7 +34,8 @@ export interface CheckResult extends Verdict {
   basis: 'evidence' | 'entry';
 }
 
-export type ReceiptState = 'green' | 'red' | 'timed-out' | 'stale' | 'none';
+/** `part`: what has run is green, but it is not all the tests. */
+export type ReceiptState = 'green' | 'part' | 'red' | 'timed-out' | 'stale' | 'none';
 
 export interface Report {
   version: 1;

@@ -5,9 +5,23 @@ import path from 'node:path';
 import { gitDirectory } from './git-reader.js';
 import { codeOf, messageOf, UserError } from './user-error.js';
 
+/** Where a run was, and how much it ran. A suite is one runner's tests in one folder, under a name that is only compared. */
+export interface Extent {
+  /** Root-relative; `.` is the root. */
+  folder: string;
+  /** Whether it ran all the tests that the project has for its folder. */
+  whole: boolean;
+  /** The suites that it ran, or that it ran a part of. Empty if its tests belong to none that we know. */
+  suites: string[];
+  /** The suites that "all tests" means in this repository. */
+  allSuites: string[];
+}
+
 export interface TestedContent {
   source: 'verify' | 'apply' | 'terminal';
   command: string;
+  /** A receipt of the first release has none. */
+  extent?: Extent;
   outcome: 'green' | 'red' | 'timed-out';
   tests: { passed: number; failed: number; skipped: number };
   fingerprint: string;
@@ -80,7 +94,7 @@ function namesIn(folder: string): string[] {
 }
 
 function isReceipt(value: unknown): value is Receipt {
-  const { version, time, source, command, outcome, tests, fingerprint, patchedFiles } = Object(
+  const { version, time, source, command, extent, outcome, tests, fingerprint, patchedFiles } = Object(
     value,
   ) as Partial<Receipt>;
   return (
@@ -88,6 +102,12 @@ function isReceipt(value: unknown): value is Receipt {
     [time, source, command, fingerprint].every((field) => typeof field === 'string') &&
     (outcome === 'green' || outcome === 'red' || outcome === 'timed-out') &&
     [tests?.passed, tests?.failed, tests?.skipped].every(Number.isInteger) &&
+    (extent === undefined || isExtent(extent)) &&
     (patchedFiles === undefined || Array.isArray(patchedFiles))
   );
+}
+
+function isExtent(value: unknown): value is Extent {
+  const { folder, whole, suites, allSuites } = Object(value) as Partial<Extent>;
+  return typeof folder === 'string' && typeof whole === 'boolean' && Array.isArray(suites) && Array.isArray(allSuites);
 }

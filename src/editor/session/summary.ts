@@ -22,6 +22,7 @@ export const statusWords: Record<CheckStatus, string> = {
 
 export const receiptWords: Record<ReceiptState, string> = {
   green: 'tests pass',
+  part: 'only some tests ran',
   red: 'tests fail',
   'timed-out': 'tests timed out',
   stale: 'changed since tests',

@@ -1,38 +1,17 @@
-import { fingerprintCommit, scanContent } from '../../workspace/fingerprint.js';
 import type { Receipt } from '../../workspace/receipts.js';
 import type { Evidence } from '../evidence.js';
-import type { Project } from '../project.js';
-import { fail, pass, skip, warn, type ReceiptState, type Verdict } from '../report.js';
-
-export interface LastRun {
-  state: ReceiptState;
-  /** The last run on this content, or for `stale` the last on any. */
-  receipt?: Receipt;
-}
+import { describeRun, findLastRun, type LastRun } from '../last-run.js';
+import { fail, pass, skip, warn, type Verdict } from '../report.js';
 
 const runThem = 'Run "closed-loop verify".';
-
-/** On the workspace as it is, or at a commit. */
-export async function findLastRun(
-  { root, repository, config, status }: Project,
-  receipts: Receipt[],
-  commit?: string,
-): Promise<LastRun> {
-  if (receipts.length === 0) return { state: 'none' };
-  const fingerprint = commit
-    ? await fingerprintCommit(repository, config, commit)
-    : await (await scanContent(root, config, { repository, status })).fingerprint();
-  const receipt = receipts.find((each) => each.fingerprint === fingerprint);
-  if (receipt) return { state: receipt.outcome, receipt };
-  // A patch that was only tried says nothing about the workspace, not even that it once was tested.
-  const earlier = receipts.find((each) => each.source === 'apply' || !each.patchedFiles?.length);
-  return earlier ? { state: 'stale', receipt: earlier } : { state: 'none' };
-}
+const runAll = 'Run "closed-loop verify" for the whole repository.';
 
 /** Without a journal nothing is claimed, so nothing fails. */
 export function checkLastRun({ state, receipt }: LastRun): Verdict {
   if (!receipt) return skip(`No test run is recorded. ${runThem}`);
   if (state === 'stale') return warn(`The last receipt is stale: the content has changed since. ${runThem}`);
+  if (state === 'part')
+    return warn(`Only a part of the tests has run on this content, and ${describeRun(receipt)}. ${runAll}`);
   return (state === 'green' ? pass : warn)(`The last run on this content ${describeRun(receipt)}`);
 }
 
@@ -46,7 +25,7 @@ export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promi
       ? await findLastRun(project, receipts, timeline.lastChanged?.hash)
       : undefined;
   const isNewer = !!then && then.state !== 'red';
-  const { state, receipt } = then?.state === 'red' ? then : current;
+  const { state, receipt, isAside } = then?.state === 'red' ? then : current;
   const at = evidence.at(claim);
   const judge = (): Verdict => {
     if (!receipt) return warn(`says tests pass, but no receipt records a run on this content. ${runThem}`, at);
@@ -54,16 +33,17 @@ export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promi
       return warn(`says tests pass, but the last receipt is stale: it is of other content. ${runThem}`, at);
     const run = `last run on this content ${describeRun(receipt)}`;
     if (state === 'green') return pass(`The ${run}`);
+    if (state === 'part')
+      return warn(
+        `says tests pass, but only a part of them has run on this content, and ${describeRun(receipt)}. ${runAll}`,
+        at,
+      );
     if (state === 'timed-out') return warn(`says tests pass, but the ${run}. ${runThem}`, at);
     if (isNewer) return warn(`says tests pass, and the ${run}. That content is newer than the entry.`, at);
-    if (!claim.firm) return warn(`says tests pass, and the ${run}. The entry may mean only some of them.`, at);
+    if (!claim.firm || isAside)
+      return warn(`says tests pass, and the ${run}. The entry may mean only some of them.`, at);
     return fail(`says tests pass, but the ${run}. Fix them and run "closed-loop verify", or correct the entry.`, at);
   };
   const verdict = judge();
   return { ...verdict, claims: { found: 1, checked: Number(verdict.status !== 'warn') } };
-}
-
-export function describeRun({ outcome, command, tests }: Receipt): string {
-  const counts = tests.passed + tests.failed > 0 ? `: ${tests.passed} passed, ${tests.failed} failed` : '';
-  return `${outcome === 'timed-out' ? 'timed out' : `was ${outcome}`} (${command}${counts})`;
 }
