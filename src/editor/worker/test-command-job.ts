@@ -7,6 +7,8 @@ import { findRoot } from '../../workspace/git.js';
 export interface TestSetup {
   folder: string;
   testCommand?: string;
+  /** The setting, also where a typed line is the command. */
+  suiteCommand?: string;
   python?: string;
 }
 
