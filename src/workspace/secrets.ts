@@ -1,0 +1,142 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { loadConfig, type ProjectConfig } from './config.js';
+import { listIgnored } from './files.js';
+import { maskOf, type Mask } from './mask.js';
+import {
+  credentialsInside,
+  hasKnownToken,
+  isAddress,
+  isWording,
+  namesCredential,
+  secretsOf,
+  urlPasswords,
+  type Secret,
+  type Setting,
+} from './secret-values.js';
+import { isNamedAsSettings, kindOfFile, settingsIn } from './settings-files.js';
+import { decodeText } from './text.js';
+
+export type { Mask };
+
+/** Set by the system, shells, editors, toolchains and CI. Only their credentials are masked. */
+const systemVariable =
+  /^(_|PATH(EXT)?|\w*_?PATH|HOME\w*|(OLD)?PWD|INIT_CWD|USER\w*|LOGNAME|HOSTNAME|COMPUTERNAME|SHELL\w*|LANG\w*|TZ|PS\d|(COLOR)?TERM\w*|DISPLAY|EDITOR|PAGER|LESS\w*|LS_?COLORS|NODE(_\w+)?|PYTHON\w*|GO[A-Z0-9]+|RUST\w*|(LC|XDG|DBUS|SSH|GIT|GITHUB|CI|RUNNER|VSCODE|ELECTRON|npm|NVM|CARGO|CONDA|PYTEST|PROCESSOR|BASH_FUNC|CLOSED_LOOP)_.*)$/i;
+/** Dependencies, builds and caches: large, and made from what is public. */
+const madeFolder =
+  /(^|\/)(node_modules|\.?venv[^/]*|\.git|\.tox|\.nox|\.next|\.yarn|[^/]*cache[^/]*|target|dist|build|out|coverage|htmlcov|vendor|[^/]*\.egg-info)\/$/;
+/** A settings file is small and lies near the top. These keep a tree of ignored data from costing seconds. */
+const most = { fileBytes: 256 * 1024, files: 200, folders: 100, depth: 2, entriesOfFolder: 200, secretsOfFile: 500 };
+
+/**
+ * The mask for a repository: of the values of `env`, of `testEnv`, of the variables that the test command or `command`
+ * sets, and of git-ignored settings files.
+ */
+export async function loadMask(root: string, env: NodeJS.ProcessEnv = process.env, command = ''): Promise<Mask> {
+  // No test runs with a configuration that cannot be read, and whoever needs it reports that.
+  const [config, files] = await Promise.all([loadConfig(root).catch((): ProjectConfig => ({})), ignoredSettings(root)]);
+  const variables = [
+    ...[...Object.entries(env), ...Object.entries(config.testEnv ?? {})].map(([name, value = '']) => ({ name, value })),
+    ...assignmentsIn(`${config.testCommand ?? ''} ${command}`),
+  ].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const secrets = [
+    ...variables.flatMap((variable) => secretsOf(variable, root, !systemVariable.test(variable.name))),
+    ...files.flatMap((file) => secretsOfFile(root, file).slice(0, most.secretsOfFile)),
+  ];
+  return maskOf(secrets);
+}
+
+/** Whether a git-ignored file holds credentials, or the address of a database, a service or a host. */
+export function holdsCredentials(file: string, bytes: Buffer): boolean {
+  const kind = kindOfFile(file);
+  if (kind === 'env' || kind === 'keys') return true;
+  if (kind === 'made') return false;
+  const text = decodeText(bytes.subarray(0, most.fileBytes));
+  if (text.includes('\0')) return false;
+  if (/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)+\w/.test(text) || hasKnownToken(text)) return true;
+  const isGenerated = /generated|do not edit/i.test(text.slice(0, 1000)) || text.includes('//# sourceMappingURL=');
+  const isSettings = isNamedAsSettings(file);
+  if (!isSettings && (kind === 'text' || (kind === 'code' && isGenerated)))
+    return urlPasswords(text).some(({ password }) => !isWording(password));
+  // In a program, `token = "name"` and a link in a message are more likely than a key or a service.
+  const isProgram = kind === 'code' && !isSettings;
+  return settingsIn(file, text).some((setting) => {
+    const { name, value } = setting;
+    if (credentialsInside(value).length > 0 && value.includes('://')) return true;
+    if (namesCredential(name) && !/^(true|false|null|\$\{.*\})$/i.test(value)) return !isProgram || !isWording(value);
+    return isAddress(setting) && (!isProgram || !/^https?:/.test(value) || isAddress({ name, value: 'host' }));
+  });
+}
+
+function assignmentsIn(command: string): Setting[] {
+  return [...command.matchAll(/(?<![^\s;&(])([A-Za-z_]\w*)=(?:"([^"]*)"|'([^']*)'|([^\s;&]+))/g)].map(
+    ([, name = '', ...values]) => ({ name, value: values.join('') }),
+  );
+}
+
+function secretsOfFile(root: string, file: string): Secret[] {
+  const bytes = readSmallFile(path.join(root, file));
+  const text = bytes ? decodeText(bytes) : '';
+  if (!bytes || text.includes('\0')) return [];
+  const kind = kindOfFile(file);
+  const settings = settingsIn(file, text);
+  if (kind === 'keys')
+    return settings.flatMap(({ name, value }) =>
+      secretsOf({ name: 'password', value }, root, false).map((secret) => ({ ...secret, name })),
+    );
+  const isSettings = kind === 'env' || isNamedAsSettings(file);
+  if (!isSettings && !holdsCredentials(file, bytes)) return [];
+  return settings.flatMap((setting) => secretsOf(setting, root, isSettings || isAddress(setting)));
+}
+
+/** Likeliest first: an ignored folder may hold thousands of data files. */
+async function ignoredSettings(root: string): Promise<string[]> {
+  const names = (await ignoredWithSubmodules(root)).map((name) => ({ name, depth: 0 }));
+  let folders = 0;
+  for (const { name, depth } of names) {
+    if (!name.endsWith('/') || madeFolder.test(name) || depth >= most.depth || ++folders > most.folders) continue;
+    names.push(...namesIn(path.join(root, name)).map((inner) => ({ name: name + inner, depth: depth + 1 })));
+  }
+  const rankOf = (file: string): number => {
+    const kind = kindOfFile(file);
+    if (kind === 'env' || kind === 'keys') return 0;
+    if (kind === 'made' || file.endsWith('/')) return Infinity;
+    return isNamedAsSettings(file) ? 1 : { data: 2, code: 3, text: Infinity }[kind];
+  };
+  return [...new Set(names.map(({ name }) => name))]
+    .map((file) => ({ file, rank: rankOf(file) }))
+    .filter(({ rank }) => rank < Infinity)
+    .sort((a, b) => a.rank - b.rank)
+    .filter(({ rank }, index) => rank === 0 || index < most.files)
+    .map(({ file }) => file);
+}
+
+async function ignoredWithSubmodules(root: string): Promise<string[]> {
+  const names = await listIgnored(root);
+  const modules = readSmallFile(path.join(root, '.gitmodules'))?.toString() ?? '';
+  for (const [, folder = ''] of modules.matchAll(/^\s*path = ([^.\s/].*?)\s*$/gm)) {
+    if (folder.includes('..') || !fs.existsSync(path.join(root, folder, '.git'))) continue;
+    names.push(...(await listIgnored(path.join(root, folder))).map((name) => `${folder}/${name}`));
+  }
+  return names;
+}
+
+/** What cannot be read here cannot be read, and so not printed, by the tests either. */
+function namesIn(folder: string): string[] {
+  try {
+    const entries = fs.readdirSync(folder, { withFileTypes: true });
+    if (entries.some(({ name }) => name === 'pyvenv.cfg')) return [];
+    return entries.slice(0, most.entriesOfFolder).map((entry) => entry.name + (entry.isDirectory() ? '/' : ''));
+  } catch {
+    return [];
+  }
+}
+
+function readSmallFile(file: string): Buffer | undefined {
+  try {
+    const stat = fs.statSync(file);
+    return stat.isFile() && stat.size <= most.fileBytes ? fs.readFileSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
