@@ -29,6 +29,12 @@ export function assignRoles(steps: readonly Step[], root: string): PlannedStep[]
   return planned.map((step) => (!last || step === last ? { ...step, role: 'test' } : step));
 }
 
+/** Every chore but a coverage report, which reads only what the tests left. */
+export function needsNetwork(step: PlannedStep): boolean {
+  return step.role === 'chore' && (upload.test(step.text) || !/\b(nyc|c8) (report|check-coverage)\b/.test(step.text));
+}
+
+const upload = /\|\s*(npx )?(\S*\/)?(codecov|coveralls)\b[^;&|]*$/;
 const checkers =
   /^(eslint|oxlint|tslint|jshint|jscs|standard|semistandard|ts-standard|xo|biome|prettier|dprint|stylelint|markdownlint(-cli2?)?|remark|cspell|tsd|dtslint|tstyche|attw|publint|knip|depcheck|flow|ruff|flake8|pylint|mypy|pyright|black|isort|golangci-lint|staticcheck)$/;
 const chores =
@@ -44,6 +50,7 @@ export function roleOf(step: Step): Role {
   const line = [program, ...all.slice(1)].join(' ');
   const script = step.script?.name ?? '';
   const single = words !== undefined || !/[;&|]/.test(step.text);
+  if (upload.test(step.text) && /^(cat|nyc report|c8 report) [^;&]*$/.test(line)) return 'chore';
   if (single && (chores.test(line) || /(^|[:_-])audit/.test(script))) return 'chore';
   if (single && (checkers.test(program) || /^(vue-)?tsc .*--noEmit|^go vet|^cargo (clippy|fmt)/.test(line)))
     return 'check';

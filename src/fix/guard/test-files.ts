@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { TestPlan } from '../../runners/plan.js';
+import { isTestPath } from '../../runners/test-paths.js';
 import type { Codebase } from '../codebase.js';
-import { isTestPath } from './protected-paths.js';
 
 const interpreter = /(^|[\\/])(node|tsx|python[\d.]*|ruby|perl|php|lua|bash|sh|zsh|deno|bun)(\.exe)?$/;
 const mostScripts = 20;

@@ -2,7 +2,7 @@ import { isCode, languageOf } from '../../patch/languages.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
 import { definitionAt, type Definition } from '../../patch/outline.js';
 import type { Codebase } from '../codebase.js';
-import { isTestPath } from '../guard/protected-paths.js';
+import { isTestPath } from '../../runners/test-paths.js';
 import type { BlastRadius } from '../result.js';
 import type { PatchedFile } from './patched-file.js';
 
