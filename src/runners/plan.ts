@@ -16,7 +16,7 @@ import {
 } from './interpreter.js';
 import { packageManager } from './node-package.js';
 import { pythonManifest } from './python-project.js';
-import { assignRoles, type PlannedStep } from './roles.js';
+import { assignRoles, needsNetwork, type PlannedStep } from './roles.js';
 import { runners } from './runners.js';
 import { expandScripts } from './scripts.js';
 import { joinWords, parseSteps, programName } from './step.js';
@@ -35,6 +35,8 @@ export interface TestPlan {
   python?: string;
   /** The lint and type steps that were taken out of the command. */
   checks: { command: string; cwd: string }[];
+  /** The chores of a detected script that were left out, as commands. */
+  chores: string[];
   /** What is run. */
   steps: PlannedStep[];
   /** Test files that can run without the steps that compile. */
@@ -56,6 +58,8 @@ export interface PlanRequest {
   python?: string;
   /** Files that say which package is meant. Absolute, or relative to the root. */
   near?: string[];
+  /** Keeps every step of a detected script that can run without the network. */
+  everyStep?: boolean;
 }
 
 export async function planTests(request: PlanRequest): Promise<TestPlan> {
@@ -89,7 +93,9 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
   const all = commands.flatMap((one) =>
     assignRoles(expandScripts(parseSteps(one.command, one.cwd), { root, folders }), root),
   );
-  const kept = source === 'detected' ? all.filter((step) => step.role === 'test' || step.role === 'build') : all;
+  const isKept = (step: PlannedStep): boolean =>
+    request.everyStep ? !needsNetwork(step) : step.role === 'test' || step.role === 'build';
+  const kept = source === 'detected' ? all.filter(isKept) : all;
   const { missing, unbuiltTests } = await planBuilds(kept, files, { root, folders });
   const steps = [...missing, ...kept].map(withSourceMaps);
   const cwd = commands.length === 1 ? first.cwd : start;
@@ -111,6 +117,7 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
     runner: tests.find((step) => step.runner)?.runner,
     python,
     checks: all.filter((step) => step.role === 'check' && !kept.includes(step)).map((step) => checkOf(step, root)),
+    chores: all.filter((step) => step.role === 'chore' && !kept.includes(step)).map(withEnv),
     steps,
     unbuiltTests,
     report: config.testReport,
