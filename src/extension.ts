@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import { registerCommands } from './editor/commands.js';
 import { Drafts } from './editor/review/drafts.js';
+import { recoverInWorkspace } from './editor/review/recover.js';
 import { Review } from './editor/review/review.js';
 import { showWhetherUndoable } from './editor/review/undo.js';
 import { Runs } from './editor/run/runs.js';
+import { SavedTexts } from './editor/saved-texts.js';
 import { refreshLauncher } from './editor/session/hooks.js';
 import { SessionCheck } from './editor/session/session-check.js';
 import { TestCommands } from './editor/setup/test-command.js';
@@ -23,6 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
     runs: new Runs(log, testCommands),
     review: new Review(),
     drafts: new Drafts(),
+    savedTexts: new SavedTexts(context.workspaceState),
     terminalRuns: new TerminalRuns(testCommands, log),
     sessionCheck: new SessionCheck(log),
   };
@@ -35,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   showWhetherUndoable(context.workspaceState);
   const warn = (error: Error): void => log.warn(error.message);
+  recoverInWorkspace(log).catch(warn);
   // A reload brings back the tabs of a review, though not its patch.
   for (const { documents } of [parts.review, parts.runs]) documents.clear().catch(warn);
 

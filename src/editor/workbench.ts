@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import type { Drafts } from './review/drafts.js';
 import type { Review } from './review/review.js';
 import type { Runs } from './run/runs.js';
+import type { SavedTexts } from './saved-texts.js';
 import type { SessionCheck } from './session/session-check.js';
 import type { TestCommands } from './setup/test-command.js';
 import type { TerminalRuns } from './start/terminal-runs.js';
@@ -13,6 +14,7 @@ export interface Workbench {
   runs: Runs;
   review: Review;
   drafts: Drafts;
+  savedTexts: SavedTexts;
   testCommands: TestCommands;
   terminalRuns: TerminalRuns;
   sessionCheck: SessionCheck;

@@ -25,6 +25,12 @@ export function sameBytes(one: Buffer | null, other: Buffer | null): boolean {
   return one && other ? one.equals(other) : one === other;
 }
 
+/** How many lines must be removed and added to turn one text into the other. */
+export function linesApart(one: Buffer, other: Buffer): number {
+  const hunks = hunksBetween(linesOf(one), linesOf(other));
+  return hunks.reduce((sum, { start, end, newStart, newEnd }) => sum + (end - start) + (newEnd - newStart), 0);
+}
+
 function linesOf(bytes: Buffer): string[] {
   return splitKeepingEnds(bytes.toString('latin1'));
 }

@@ -1,9 +1,9 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Opinion } from '../fix/opinion/opinion.js';
 import { recordApply } from '../fix/record-apply.js';
 import type { FixResult, Outcome, Proposal } from '../fix/result.js';
-import { applyChanges } from '../patch/apply.js';
+import { applyChanges, readIfPresent } from '../patch/apply.js';
 import { carryOver } from '../patch/carry-over.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
@@ -85,9 +85,7 @@ async function apply({ changes, proof }: Proposal, root: string): Promise<void> 
 /** Tests the same edit on the files as they are now. Gives nothing where the user has changed the same lines. */
 async function retestOnDisk(proposal: Proposal, root: string, reviewer: Reviewer): Promise<FixResult | undefined> {
   const changes = await Promise.all(
-    proposal.changes.map(async (change) =>
-      carryOver(change, await readFile(path.join(root, change.path)).catch(() => null)),
-    ),
+    proposal.changes.map(async (change) => carryOver(change, await readIfPresent(path.join(root, change.path)))),
   );
   if (!changes.every((change) => change !== undefined)) return undefined;
   say('A patched file has changed since the tests ran. Testing the same edit on the new content.', 'yellow');
@@ -102,7 +100,10 @@ async function save({ patch, patchEncoding }: Proposal, root: string): Promise<v
       await writeFile(file, Buffer.from(patch, patchEncoding), { flag: 'wx' });
       return say(`Saved as ${path.relative(process.cwd(), file)}.`);
     } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw new UserError(`The patch could not be saved (${messageOf(error)}).`);
+      if (codeOf(error) === 'EEXIST') continue;
+      // On a full disk, the part that was written could pass for a smaller patch.
+      await rm(file).catch(() => undefined);
+      throw new UserError(`The patch could not be saved (${messageOf(error)}).`);
     }
   }
 }

@@ -11,3 +11,19 @@ export type Overlay = ReadonlyMap<string, Buffer | null>;
 export function overlayOf(changes: readonly FileChange[]): Overlay {
   return new Map(changes.map((change) => [change.path, change.after]));
 }
+
+/** A change as JSON can hold it. Bytes are in base64. */
+export interface StoredChange {
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+export function toStored({ path, before, after }: FileChange): StoredChange {
+  return { path, before: before && before.toString('base64'), after: after && after.toString('base64') };
+}
+
+export function fromStored({ path, before, after }: StoredChange): FileChange {
+  const decode = (text: string | null): Buffer | null => (text === null ? null : Buffer.from(text, 'base64'));
+  return { path, before: decode(before), after: decode(after) };
+}

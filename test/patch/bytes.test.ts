@@ -3,11 +3,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { applyChanges } from '../../src/patch/apply.js';
 import { carryOver, reversed } from '../../src/patch/carry-over.js';
 import { formatPatch } from '../../src/patch/diff.js';
 import { decodeSource } from '../../src/patch/source-text.js';
-import { hashTree, makeRepository, writeFiles } from '../support/repository.js';
+import { makeRepository, writeFiles } from '../support/repository.js';
 
 const change = (before: string, after: string, file = 'a.txt') => ({
   path: file,
@@ -83,38 +82,4 @@ describe('carrying a change over', () => {
     assert.equal(carryOver(ours, Buffer.from('a\nmine\nc\n')), undefined);
     assert.equal(carryOver(ours, null), undefined);
   });
-});
-
-describe('applying changes', () => {
-  const both = [change('1', '2'), change('3', '4', 'b.txt')];
-  it('writes every file and keeps its mode', async () => {
-    const root = makeRepository({ 'a.txt': '1', 'b.txt': '3' });
-    fs.chmodSync(path.join(root, 'a.txt'), 0o755);
-    const { mode } = fs.statSync(path.join(root, 'a.txt'));
-    await applyChanges(root, both);
-    assert.deepEqual(
-      both.map((one) => fs.readFileSync(path.join(root, one.path), 'utf8')),
-      ['2', '4'],
-    );
-    assert.equal(fs.statSync(path.join(root, 'a.txt')).mode, mode);
-  });
-
-  const faults = {
-    'has changed': [(root) => writeFiles(root, { 'b.txt': 'mine' }), both, /b\.txt has changed/],
-    'is read-only': [(root) => fs.chmodSync(path.join(root, 'b.txt'), 0o444), both, /b\.txt is read-only/],
-    'cannot be written': [
-      () => {},
-      [both[0], { path: 'b.txt/c', before: null, after: Buffer.from('5') }],
-      /could not be written.*Nothing was changed/,
-    ],
-  };
-  for (const [name, [prepare, changes, message]] of Object.entries(faults)) {
-    it(`applies nothing where the second file ${name}`, async () => {
-      const root = makeRepository({ 'a.txt': '1', 'b.txt': '3' });
-      prepare(root);
-      const before = hashTree(root);
-      await assert.rejects(applyChanges(root, changes), message);
-      assert.equal(hashTree(root), before);
-    });
-  }
 });

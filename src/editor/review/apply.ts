@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { sameBytes } from '../../patch/carry-over.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { messageOf, UserError } from '../../workspace/user-error.js';
-import { currentBytes, writeChanges } from '../buffers.js';
+import { currentBytes } from '../buffers.js';
 import { setKey } from '../context-keys.js';
 import { info, showLog, warning, type Ending } from '../ending.js';
 import { present, testInSandbox } from '../run/fix.js';
@@ -10,7 +10,7 @@ import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
 import { dropEdit } from './drafts.js';
 import { withOriginOf, type Offer } from './offer.js';
-import { keepForUndo } from './undo.js';
+import { writeUndoably } from './undo.js';
 
 let applying = false;
 
@@ -68,10 +68,9 @@ async function retestAndWrite(workbench: Workbench, offer: Offer, changes: FileC
 }
 
 async function write(workbench: Workbench, offer: Offer, remark: string): Promise<Ending> {
-  const { context, review, drafts, runs } = workbench;
+  const { review, drafts, runs } = workbench;
   const { root, proposal } = offer;
-  await writeChanges(root, proposal.changes);
-  const id = await keepForUndo(context.workspaceState, root, proposal.changes);
+  const id = await writeUndoably(workbench, root, proposal.changes);
   setKey('applied', true);
   cancelRunForReview(workbench);
   await drafts.close();

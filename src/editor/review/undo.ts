@@ -1,26 +1,34 @@
 import type * as vscode from 'vscode';
-import type { FileChange } from '../../workspace/file-change.js';
+import { fromStored, toStored, type FileChange, type StoredChange } from '../../workspace/file-change.js';
 import { UserError } from '../../workspace/user-error.js';
-import { currentBytes, writeChanges } from '../buffers.js';
+import { currentBytes, differingOnDisk, writeChanges } from '../buffers.js';
 import { setKey } from '../context-keys.js';
-import { hideEndingsWith, info, type Ending } from '../ending.js';
+import { hideEndingsWith, info, warning, type Ending } from '../ending.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
 
-/** Kept as JSON in the workspace's state, so Undo outlives a reload. Bytes are in base64. */
+/** Kept as JSON in the workspace's state, so Undo outlives a reload. */
 interface LastFix {
+  /** When it was applied, in milliseconds. */
   id: number;
   root: string;
-  files: { path: string; before: string | null; after: string | null }[];
+  files: StoredChange[];
 }
 
 const key = 'lastFix';
 
-export async function keepForUndo(memory: vscode.Memento, root: string, changes: FileChange[]): Promise<number> {
-  const encode = (bytes: Buffer | null): string | null => bytes && bytes.toString('base64');
-  const files = changes.map(({ path, before, after }) => ({ path, before: encode(before), after: encode(after) }));
-  const lastFix: LastFix = { id: Date.now(), root, files };
+/** Gives the id of the fix. Its record comes first, so that no kill leaves a written fix without one. */
+export async function writeUndoably(workbench: Workbench, root: string, changes: FileChange[]): Promise<number> {
+  const memory = workbench.context.workspaceState;
+  const earlier = memory.get<LastFix>(key);
+  const lastFix: LastFix = { id: Date.now(), root, files: changes.map(toStored) };
   await memory.update(key, lastFix);
+  try {
+    await writeChanges(root, changes, workbench.savedTexts);
+  } catch (error) {
+    await memory.update(key, earlier);
+    throw error;
+  }
   showWhetherUndoable(memory);
   return lastFix.id;
 }
@@ -30,18 +38,32 @@ export function showWhetherUndoable(memory: vscode.Memento): void {
 }
 
 /** `id` comes from a notification's button, which must not undo a later fix than its own. */
-export async function undo({ context }: Workbench, id?: unknown): Promise<Ending> {
+export async function undo({ context, savedTexts }: Workbench, id?: unknown): Promise<Ending> {
   const lastFix = context.workspaceState.get<LastFix>(key);
   if (!lastFix) throw new UserError('There is no fix to undo.');
   if (typeof id === 'number' && id !== lastFix.id) throw new UserError('Only the last fix can be undone.');
-  const decode = (text: string | null): Buffer | null => (text === null ? null : Buffer.from(text, 'base64'));
   const { root, files } = lastFix;
-  const changes = files.map(({ path, before, after }) => ({ path, before: decode(before), after: decode(after) }));
+  const changes = await runJob('followRenames', { root, changes: files.map(fromStored), sinceMs: lastFix.id });
   const back = await runJob('takeBack', { changes, current: await currentBytes(root, changes) });
-  await writeChanges(root, back);
+  if (back.length === 0) return nothingToTakeBack(root, changes);
+  await writeChanges(root, back, savedTexts);
   await context.workspaceState.update(key, undefined);
   showWhetherUndoable(context.workspaceState);
   await hideEndingsWith('closedLoop.undo');
-  if (back.length === 0) return info('The last fix had been undone already.');
-  return info(`Took the fix back from ${back.map((change) => change.path).join(', ')}.`);
+  return info(`Took the fix back from ${namesOf(back)}.`);
+}
+
+/** The record stays, as the fix may be on another branch or in a stash. */
+async function nothingToTakeBack(root: string, changes: FileChange[]): Promise<Ending> {
+  const differing = await differingOnDisk(root, changes, 'after');
+  const stillSaved = changes.filter((change) => !differing.includes(change));
+  return stillSaved.length > 0
+    ? warning(
+        `The fix is not in your unsaved text of ${namesOf(stillSaved)}. Save it, and the fix is off the disk too.`,
+      )
+    : warning(`The fix is not in these files: ${namesOf(changes)}. Nothing was changed, and Undo stays.`);
+}
+
+function namesOf(changes: FileChange[]): string {
+  return changes.map((change) => change.path).join(', ');
 }

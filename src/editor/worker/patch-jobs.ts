@@ -1,7 +1,8 @@
-import { carryOver, reversed, sameBytes } from '../../patch/carry-over.js';
+import { changedSinceTested } from '../../patch/apply.js';
+import { carryOver } from '../../patch/carry-over.js';
 import { decodeSource } from '../../patch/source-text.js';
+import { followRenames, takeBack } from '../../patch/take-back.js';
 import type { FileChange, Overlay } from '../../workspace/file-change.js';
-import { UserError } from '../../workspace/user-error.js';
 
 /** A change as the diff editor shows it. An absent file is empty. */
 export interface ChangeText {
@@ -17,24 +18,19 @@ interface Carry {
 
 export async function carryAllOver({ changes, current }: Carry): Promise<FileChange[]> {
   return changes.map((change) => {
-    const carried = carryOver(change, current.get(change.path) ?? null);
+    const bytes = current.get(change.path) ?? null;
+    const carried = carryOver(change, bytes);
     if (carried) return carried;
-    throw new UserError(
-      `${change.path} has changed in the lines that the patch changes. Nothing was changed: run the fix again.`,
-      'changed-since-tested',
-    );
+    throw changedSinceTested(change.path, bytes, 'in the lines that the patch changes');
   });
 }
 
-/** The changes that undo `changes` and keep all that came after them. Files that are back already are left out. */
-export async function takeBack({ changes, current }: Carry): Promise<FileChange[]> {
-  return changes.flatMap((change) => {
-    const bytes = current.get(change.path) ?? null;
-    if (sameBytes(bytes, change.before)) return [];
-    const carried = carryOver(reversed(change), bytes);
-    if (carried) return [carried];
-    throw new UserError(`The fixed lines of ${change.path} have been edited since. Nothing was changed: undo by hand.`);
-  });
+export async function takeAllBack({ changes, current }: Carry): Promise<FileChange[]> {
+  return takeBack(changes, current);
+}
+
+export function renamed(fix: { root: string; changes: FileChange[]; sinceMs: number }): Promise<FileChange[]> {
+  return followRenames(fix.root, fix.changes, fix.sinceMs);
 }
 
 export async function texts(changes: FileChange[]): Promise<ChangeText[]> {
