@@ -3,7 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../package.json';
 import { defaults } from './fix/defaults.js';
 import { proposerNames } from './fix/request.js';
-import { seconds, someOf, text, texts, wholeNumber } from './terminal/arguments.js';
+import { seconds, services, someOf, text, texts, wholeNumber } from './terminal/arguments.js';
 import { runToExit } from './terminal/ending.js';
 import { UserError } from './workspace/user-error.js';
 
@@ -94,6 +94,16 @@ program
   .action(async (flags) => {
     exitCode = await (await import('./terminal/doctor.js')).doctorCommand(flags);
   });
+
+for (const command of program.commands.filter((one) => ['fix', 'verify', 'doctor'].includes(one.name()))) {
+  command
+    .optionsGroup('What the tests may reach, with code that nobody has read (default: nothing):')
+    .option('--allow-service <port>', 'a service on this machine: its port or its socket; repeatable', services)
+    .option('--allow-network', 'the whole network')
+    .option('--allow-folder <path>', 'a real folder, to write in; repeatable', texts)
+    .option('--allow-read <path>', 'an ignored file with credentials, or a part of your home; repeatable', texts)
+    .option('--allow-unconfined', 'everything, for code that this system cannot confine');
+}
 
 const args = process.argv.slice(2);
 await runToExit(args, async () => {

@@ -1,4 +1,5 @@
 import type { TestResult } from '../runners/test-run.js';
+import type { PermissionFront } from '../sandbox/permission.js';
 import type { FixEvent } from './events.js';
 
 export const proposerNames = ['rewrite', 'retype', 'rules'] as const;
@@ -32,13 +33,11 @@ export interface FixRequest {
 }
 
 /** What a front gives a run. */
-export interface FixFront {
+export interface FixFront extends PermissionFront {
   report(event: FixEvent): void;
   cancel: AbortSignal;
   /** Ends the search, and offers what has passed so far. */
   stopSearch?: AbortSignal;
   /** With several red tests and none named: the ids to fix, or nothing to cancel. Without it, all are targets. */
   chooseTargets?(red: TestResult[]): Promise<string[] | undefined>;
-  /** Whether ignored `.env` files may be copied. Without it they are, and a notice names them. */
-  confirmEnvFiles?(paths: string[]): Promise<boolean>;
 }

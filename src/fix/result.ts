@@ -13,6 +13,8 @@ export interface FixResult {
   /** The repository's root, once it is known. */
   root?: string;
   evidence: EvidenceKind;
+  /** How the tests were confined, in a line. Absent if the run ended before it had a sandbox. */
+  confinement?: string;
   /** Verified patches, best first. Empty unless the outcome is `fixed` or `partial`. */
   proposals: Proposal[];
   suspects: SuspectPlace[];

@@ -27,7 +27,7 @@ export function describeProposal(proposal: Proposal, result: FixResult): ReviewS
   const sections: ReviewSection[] = [
     { title: 'Red to green', lines: proof.evidence === 'per-test' ? proof.fixed : ['The command now exits with 0.'] },
     { title: 'Still red', lines: proof.stillRed },
-    { title: 'What ran', lines: describeProof(proof) },
+    { title: 'What ran', lines: [...describeProof(proof), ...(result.confinement ? [result.confinement] : [])] },
     { title: 'Notes', lines: [...proposal.notes, ...result.notes].map((note) => note.message) },
     { title: 'Blast radius', lines: describeBlastRadius(proposal.blastRadius) },
     { title: 'Origin', lines: describeOrigin(proposal, result) },

@@ -22,7 +22,7 @@ export interface Run {
   sandbox: Sandbox;
   testTimeoutMs: number;
   /** What the run has to show so far, whichever way it ends. */
-  record: Pick<FixResult, 'evidence' | 'suspects' | 'attempts' | 'notes' | 'model'>;
+  record: Pick<FixResult, 'evidence' | 'suspects' | 'attempts' | 'notes' | 'model' | 'confinement'>;
   phase(phase: Phase, message: string): void;
   /** Runs tests in the sandbox and logs their output. It throws once the user cancels. */
   test(options: Partial<Parameters<Sandbox['run']>[0]>): Promise<TestRun>;
@@ -48,6 +48,7 @@ export async function withRun(
       ending = await body(run);
       front.cancel.throwIfAborted();
     } finally {
+      record.confinement = run.sandbox.confinement;
       await run.sandbox.dispose();
     }
   } catch (error) {
@@ -94,7 +95,8 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
     plan,
     unsaved: unsavedOverlay(root, request.unsaved),
     signal: front.cancel,
-    confirmEnvFiles: front.confirmEnvFiles?.bind(front),
+    granted: front.granted,
+    confirm: front.confirm?.bind(front),
     onNotice: (message) => front.report({ kind: 'notice', message }),
   });
   const testTimeoutMs = request.testTimeoutMs ?? defaultTestTimeoutMs;

@@ -30,7 +30,7 @@ export interface LoadError {
 
 /** Why a run says nothing about the code. The message names the cause and the next step. */
 export interface RunProblem {
-  kind: 'no-tests' | 'command-not-found' | 'missing-dependency' | 'workspace-only-path';
+  kind: 'no-tests' | 'command-not-found' | 'missing-dependency' | 'workspace-only-path' | 'needs-permission';
   message: string;
 }
 
@@ -39,8 +39,16 @@ export type ExecutedLines = Map<string, Set<number>>;
 
 export type EvidenceKind = 'per-test' | 'exit-code';
 
+/** Why the sandbox ended a patched run early, or did not start it. The message is one line. */
+export interface Stop {
+  kind: 'memory' | 'processes' | 'disk' | 'unconfined';
+  message: string;
+}
+
 export interface TestRun {
   ending: 'exited' | 'timed-out' | 'cancelled';
+  /** Set where a `timed-out` run hit a bound other than time. */
+  stopped?: Stop;
   exitCode: number | null;
   evidence: EvidenceKind;
   tests: TestResult[];

@@ -6,7 +6,6 @@ import type { Overlay } from '../workspace/file-change.js';
 import { readOnlyPrefix } from './bubblewrap.js';
 import { claimCargoTarget } from './cargo-cache.js';
 import type { Copy } from './copy.js';
-import { allowedEnvFiles, type EnvFileFront } from './env-files.js';
 import { baseEnvironment, sandboxEnvironment } from './environment.js';
 import { redirectGoWork } from './go.js';
 import { takeInventory } from './inventory.js';
@@ -14,17 +13,21 @@ import { checkRoom } from './limits.js';
 import { findNeighbours, linkNeighbours } from './neighbours.js';
 import { addNodeModules } from './node-modules.js';
 import { addRepository, describeRepository } from './own-repository.js';
+import type { PermissionFront } from './permission.js';
+import { Permissions } from './permissions.js';
 import { addPythonOverlays } from './python.js';
 import { selfWritingPackages } from './self-writing.js';
 import { type Snapshot, takeSnapshot } from './snapshot.js';
 import type { Tree } from './tree.js';
 
-export interface SandboxOptions extends EnvFileFront {
+export interface SandboxOptions extends PermissionFront {
   /** The real path of the repository's top folder. */
   root: string;
   config: ProjectConfig;
   plan: TestPlan;
   unsaved?: Overlay;
+  signal?: AbortSignal;
+  onNotice?(message: string): void;
 }
 
 /** A copy that is ready for tests, and all that a run in it needs. */
@@ -49,7 +52,11 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
   const [inventory, ownFacts] = await Promise.all([takeInventory(root, config), describeRepository(root, '')]);
   const entries = [...inventory.working, ...inventory.ignored];
   checkRoom(entries, path.dirname(home), statfsSync(home));
-  inventory.ignored.push(...(await allowedEnvFiles(root, inventory.envFiles, options)));
+  const permissions = await Permissions.open(root, options);
+  await permissions.ask(inventory.envFiles.map((file) => ({ kind: 'read', target: file.path })));
+  inventory.ignored.push(
+    ...inventory.envFiles.filter((file) => permissions.answerTo({ kind: 'read', target: file.path })),
+  );
   const repositories = [ownFacts];
   for (const nested of inventory.nestedRepositories) repositories.push(await describeRepository(root, nested));
 

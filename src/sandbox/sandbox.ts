@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { TestPlan } from '../runners/plan.js';
 import { runTests } from '../runners/run-tests.js';
 import { isGreen, type TestResult, type TestRun } from '../runners/test-run.js';
 import { type FileChange, overlayOf } from '../workspace/file-change.js';
@@ -31,6 +32,8 @@ export interface RunOptions extends RunLimits {
   only?: TestResult[];
   packagesOf?: TestResult[];
   coverage?: boolean;
+  /** Another plan for the same workspace, in the place of the sandbox's own. */
+  plan?: TestPlan;
 }
 
 // These caches are keyed by content, so they carry no verdict from run to run, only compiled code.
@@ -45,6 +48,8 @@ export class Sandbox {
   private queue: Promise<unknown> = Promise.resolve();
   private isClean = true;
   private runCount = 0;
+  /** The change time of each path that the current patch touched, or 0 where it removed one. */
+  private patched = new Map<string, number>();
 
   private constructor(
     private readonly options: SandboxOptions,
@@ -76,6 +81,26 @@ export class Sandbox {
   /** A private folder beside the copy that no run empties. */
   get folder(): string {
     return this.home.folder;
+  }
+
+  /** A folder beside the copy that tests can write in. It is emptied before each run. */
+  get marks(): string {
+    return path.join(this.home.folder, 'marks');
+  }
+
+  /** How runs are confined, in a line. */
+  get confinement(): string {
+    return this.prepared.commandPrefix.length > 0 ? 'The workspace was read-only to the tests.' : 'Not confined.';
+  }
+
+  /** The topmost root-relative paths in the copy that the last run added, changed or removed, beyond its patch. */
+  written(): string[] {
+    const { tree, copyRoot } = this.prepared.copy;
+    const isByRun = (target: string): boolean => (statOf(target)?.ctimeMs ?? 0) !== this.patched.get(target);
+    return tree
+      .differences()
+      .filter(isByRun)
+      .flatMap((target) => within(copyRoot, target) ?? []);
   }
 
   /** The snapshot's bytes of one of `files`. */
@@ -159,12 +184,16 @@ export class Sandbox {
     if (!statOf(temp)?.isDirectory()) remove(temp);
     fs.mkdirSync(temp, { recursive: true });
     for (const name of fs.readdirSync(temp)) if (!contentCaches.test(name)) remove(path.join(temp, name));
+    remove(this.marks);
+    fs.mkdirSync(this.marks);
     if (cargoTarget) keepOnlyBuilds(cargoTarget);
   }
 
   private async test(options: RunOptions): Promise<TestRun> {
-    const { plan, onNotice } = this.options;
+    const { onNotice } = this.options;
+    const plan = options.plan ?? this.options.plan;
     const { copy, env, python } = this.prepared;
+    this.patched = new Map(copy.tree.differences().map((target) => [target, statOf(target)?.ctimeMs ?? 0]));
     const scratch = path.join(this.home.folder, 'scratch');
     remove(scratch);
     fs.mkdirSync(scratch);

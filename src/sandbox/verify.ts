@@ -17,6 +17,7 @@ import { recordReceipt } from '../workspace/receipts.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import { inMegabytes, limits } from './limits.js';
 import { type AppliedPatch, applyPatch } from './patch-file.js';
+import type { PermissionFront } from './permission.js';
 import { type RunLimits, Sandbox } from './sandbox.js';
 
 export const defaultTestTimeoutMs = 600_000;
@@ -32,11 +33,10 @@ export interface VerifyRequest {
   testTimeoutMs?: number;
 }
 
-export interface VerifyFront {
+export interface VerifyFront extends PermissionFront {
   cancel: AbortSignal;
   onProgress?(message: string): void;
   onNotice?(message: string): void;
-  confirmEnvFiles?(paths: string[]): Promise<boolean>;
 }
 
 export interface VerifyResult {
@@ -51,6 +51,8 @@ export interface VerifyResult {
   /** The files that the patch changed, if there was one. */
   patchedFiles?: string[];
   output: string;
+  /** How the tests were confined, in a line. Absent if none ran. */
+  confinement?: string;
 }
 
 /** Runs the tests in a sandbox, with the patch if there is one, and records a receipt. Never throws. */
@@ -91,9 +93,9 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
   const plan = await planTests({ root, folder, config, command, python });
 
   front.onProgress?.('Copying the workspace');
-  const { cancel: signal, confirmEnvFiles, onNotice } = front;
+  const { cancel: signal, granted, confirm, onNotice } = front;
   const unsaved = unsavedOverlay(root, request.unsaved);
-  const sandbox = await Sandbox.create({ root, config, plan, unsaved, signal, confirmEnvFiles, onNotice });
+  const sandbox = await Sandbox.create({ root, config, plan, unsaved, signal, granted, confirm, onNotice });
   try {
     let applied: AppliedPatch | undefined;
     const run = await sandbox.runEdited(
@@ -109,7 +111,16 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
     const tests = countTests(run.tests);
     const patchedFiles = applied?.changes.map((change) => change.path);
     const failed = run.tests.filter((test) => test.status === 'failed');
-    const facts = { command: plan.command, evidence: run.evidence, tests, failed, patchedFiles, output: run.output };
+    const { evidence, output } = run;
+    const facts = {
+      command: plan.command,
+      evidence,
+      tests,
+      failed,
+      patchedFiles,
+      output,
+      confinement: sandbox.confinement,
+    };
     if (run.problem && isBroken) {
       return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };
     }
@@ -139,11 +150,12 @@ export function patchTooLarge(): UserError {
 
 /** A patch that imports a missing module or removes the tests is red. The project's setup is not at fault. */
 async function isPatchToBlame(sandbox: Sandbox, run: TestRun, limits: RunLimits): Promise<boolean> {
-  if (run.problem?.kind === 'workspace-only-path') return false;
+  if (run.problem?.kind === 'workspace-only-path' || run.problem?.kind === 'needs-permission') return false;
   return (await sandbox.run(limits)).problem?.kind !== run.problem?.kind;
 }
 
 function describeRun(run: TestRun, subject: string, timeoutMs: number): string {
+  if (run.stopped) return `${run.stopped.message}.`;
   if (run.ending === 'timed-out') {
     return `The tests${subject} were stopped after ${timeoutMs / 1000} s. If they are that slow, raise the test timeout.`;
   }

@@ -1,20 +1,19 @@
 import { planTests, type TestPlan } from '../runners/plan.js';
 import { countTests, isGreen, type TestRun } from '../runners/test-run.js';
+import type { PermissionFront } from '../sandbox/permission.js';
 import { Sandbox } from '../sandbox/sandbox.js';
 import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
 import { UserError } from '../workspace/user-error.js';
 import { type Diagnosis, failure, skipped } from './diagnosis.js';
 
-export interface ProjectOptions {
+export interface ProjectOptions extends PermissionFront {
   folder: string;
   testCommand?: string;
   python?: string;
   /** How long the tests may run. What keeps them from running at all shows in their first seconds. */
   testTimeoutMs?: number;
   signal?: AbortSignal;
-  /** Whether ignored `.env` files may be copied. Without it they are, and the sandbox's diagnosis names them. */
-  confirmEnvFiles?(paths: string[]): Promise<boolean>;
 }
 
 interface Project {
@@ -65,7 +64,8 @@ async function tryTests(project: Project, options: ProjectOptions): Promise<Diag
     ...project,
     signal,
     onNotice: (message) => notices.push(message),
-    confirmEnvFiles: options.confirmEnvFiles,
+    granted: options.granted,
+    confirm: options.confirm,
   });
   try {
     const ofCopy = notices.splice(0);

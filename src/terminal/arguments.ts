@@ -26,6 +26,16 @@ export function texts(value: string, earlier: string[] = []): string[] {
   return [...earlier, text(value)];
 }
 
+/** A port of this machine, with or without its host, or the path of a socket. Repeatable. */
+export function services(value: string, earlier: string[] = []): string[] {
+  const port = Number(/^(?:(?:localhost|127\.0\.0\.1|\[::1\]):)?(\d+)$/.exec(value)?.[1]);
+  if (port >= 1 && port <= 65535) return [...earlier, String(port)];
+  if (/[\\/]/.test(value) && !value.includes('://')) return [...earlier, value];
+  throw new InvalidArgumentError(
+    'Give a port of this machine, such as 5432, or the path of a socket. For another machine, use --allow-network.',
+  );
+}
+
 export function someOf<Name extends string>(names: readonly Name[]): (value: string) => Name[] {
   return (value) => {
     const chosen = value.split(',').map((part) => names.find((name) => name === part.trim()));

@@ -2,9 +2,10 @@ import { type Diagnosis, runDoctor } from '../setup/doctor.js';
 import { milliseconds } from './arguments.js';
 import { interruptible } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
+import { grantedBy, type PermissionFlags } from './permissions.js';
 import { inert, jsonLine, type Paint, painter, type Style } from './text.js';
 
-export interface DoctorFlags {
+export interface DoctorFlags extends PermissionFlags {
   testCommand?: string;
   testTimeout?: number;
   host?: string;
@@ -19,8 +20,8 @@ export function doctorCommand({ json, testTimeout, ...settings }: DoctorFlags): 
     process.stderr.write('Checking the setup. The tests run once, in a temp copy.\n');
     const testTimeoutMs = milliseconds(testTimeout);
     const keyboard = hasTerminal() && !json ? new Keyboard(signal) : undefined;
-    const confirmEnvFiles = keyboard?.confirmEnvFiles.bind(keyboard);
-    const checks = await runDoctor({ ...settings, folder: process.cwd(), testTimeoutMs, signal, confirmEnvFiles })
+    const front = { signal, granted: grantedBy(settings), confirm: keyboard?.confirm.bind(keyboard) };
+    const checks = await runDoctor({ ...settings, folder: process.cwd(), testTimeoutMs, ...front })
       .catch((error) => {
         if (!signal.aborted) throw error;
         return [];

@@ -13,6 +13,7 @@ export function fixJson(result: FixResult, command: string | undefined, opinion?
     ...(best ? proposalJson(best) : { patch: '', patchEncoding: 'utf8' }),
     evidence: result.evidence,
     command: best?.proof.command ?? command,
+    confinement: result.confinement,
     root: result.root,
     suspects: result.suspects,
     attempts: result.attempts,

@@ -10,12 +10,13 @@ import { fixJson } from './fix-json.js';
 import { interruptible, skippable } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
 import { formatOpinion, opinionOn } from './opinion.js';
+import { grantedBy, type PermissionFlags } from './permissions.js';
 import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
 import { review } from './review.js';
 import { inert, jsonLine, painter } from './text.js';
 
-export interface FixFlags {
+export interface FixFlags extends PermissionFlags {
   testCommand?: string;
   test?: string[];
   file?: string[];
@@ -38,7 +39,7 @@ export function fixCommand(flags: FixFlags): Promise<number> {
   const request = requestOf(flags);
   return interruptible(async (cancel) => {
     const keyboard = hasTerminal() && !flags.json ? new Keyboard(cancel) : undefined;
-    const watching = { cancel, keyboard, verbose: flags.verbose };
+    const watching = { cancel, keyboard, verbose: flags.verbose, granted: grantedBy(flags) };
     try {
       const { result, command, targets } = await watch((front) => runFix(request, front), watching);
       const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
@@ -88,7 +89,12 @@ function requestOf(flags: FixFlags): FixRequest {
 /** Gives `run` a front that draws its progress and, with a keyboard, lets the user answer and end the search. */
 async function watch<Result>(
   run: (front: FixFront) => Promise<Result>,
-  { cancel, keyboard, verbose }: { cancel: AbortSignal; keyboard?: Keyboard; verbose?: boolean },
+  {
+    cancel,
+    granted,
+    keyboard,
+    verbose,
+  }: Pick<FixFront, 'cancel' | 'granted'> & { keyboard?: Keyboard; verbose?: boolean },
 ): Promise<{ result: Result; command?: string; targets: TestResult[] }> {
   const progress = new Progress(process.stderr, verbose);
   const stopSearch = new AbortController();
@@ -110,11 +116,12 @@ async function watch<Result>(
       }
       progress.report(event);
     },
-    confirmEnvFiles:
+    granted,
+    confirm:
       keyboard &&
-      ((paths) => {
+      ((question) => {
         progress.stop();
-        return keyboard.confirmEnvFiles(paths).finally(() => progress.start());
+        return keyboard.confirm(question).finally(() => progress.start());
       }),
   };
   progress.start();
@@ -131,6 +138,7 @@ function printPatch(result: FixResult, opinion?: Opinion): void {
   const [best] = result.proposals;
   if (!best) {
     for (const note of result.notes) process.stderr.write(`Note: ${inert(note.message)}\n`);
+    if (result.confinement) process.stderr.write(`${inert(result.confinement)}\n`);
     return;
   }
   process.stderr.write(formatSections(best, result, painter(process.stderr)));

@@ -1,6 +1,6 @@
 import { createInterface, type Interface } from 'node:readline';
-import { envFilesQuestion } from '../sandbox/env-files.js';
-import { inertLine } from './text.js';
+import type { PermissionQuestion } from '../sandbox/permission.js';
+import { inert, inertLine } from './text.js';
 
 /** Whether a person is there to read a question and to answer it. */
 export function hasTerminal(): boolean {
@@ -48,8 +48,8 @@ export class Keyboard {
     return answer?.trim().toLowerCase();
   }
 
-  async confirmEnvFiles(paths: string[]): Promise<boolean> {
-    const question = `${inertLine(envFilesQuestion(paths))}\nThe answer is kept for this repository. [y/N]`;
+  async confirm({ title, detail }: PermissionQuestion): Promise<boolean> {
+    const question = `${inert(detail.replaceAll('\n\n', '\n'))}\n${inertLine(title)} [y/N]`;
     return /^y(es)?$/.test((await this.ask(question)) ?? '');
   }
 

@@ -5,9 +5,10 @@ import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { milliseconds } from './arguments.js';
 import { interruptible } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
+import { grantedBy, type PermissionFlags } from './permissions.js';
 import { inert, inertLine, jsonLine, painter } from './text.js';
 
-export interface VerifyFlags {
+export interface VerifyFlags extends PermissionFlags {
   testCommand?: string;
   /** In seconds. */
   testTimeout?: number;
@@ -31,12 +32,14 @@ export async function verifyCommand(patchPath: string | undefined, flags: Verify
         cancel,
         onProgress: tell,
         onNotice: tell,
-        confirmEnvFiles: canAsk ? (paths) => keyboard.confirmEnvFiles(paths) : undefined,
+        granted: grantedBy(flags),
+        confirm: canAsk ? (question) => keyboard.confirm(question) : undefined,
       },
     );
     keyboard.close();
 
     if (result.outcome !== 'green' && result.output.trim()) tell(endOf(result.output));
+    if (result.confinement) tell(result.confinement);
     if (result.outcome === 'error') tell(result.message);
     if (flags.json) process.stdout.write(jsonLine(jsonOf(result)));
     else if (result.outcome !== 'error') process.stdout.write(reportOf(result));
@@ -63,9 +66,10 @@ async function readPatch(patchPath: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-function jsonOf({ outcome, message, tests, errorCode, command, evidence, failed, patchedFiles }: VerifyResult): object {
+function jsonOf(result: VerifyResult): object {
+  const { outcome, message, tests, errorCode, command, evidence, failed, patchedFiles, confinement } = result;
   const failedTests = failed.map(({ id, file, line }) => ({ id, file, line }));
-  return { version: 1, outcome, message, tests, errorCode, command, evidence, failedTests, patchedFiles };
+  return { version: 1, outcome, message, tests, errorCode, command, evidence, failedTests, patchedFiles, confinement };
 }
 
 function reportOf({ outcome, message, failed }: VerifyResult): string {

@@ -87,8 +87,8 @@ describe("a sandbox's life", () => {
     const root = makeNodeProject({ '.gitignore': '.env\n' });
     writeFiles(root, { '.env': '' });
     const cancel = new AbortController();
-    const confirmEnvFiles = async () => (cancel.abort(), false);
-    await assert.rejects(openSandbox(root, { signal: cancel.signal, confirmEnvFiles }), { name: 'AbortError' });
+    const confirm = async () => (cancel.abort(), false);
+    await assert.rejects(openSandbox(root, { signal: cancel.signal, confirm }), { name: 'AbortError' });
     assert.ok(!fs.existsSync(path.join(root, '.git/closed-loop')));
   });
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { forgetEnvAnswers } from '../../src/sandbox/env-files.js';
+import { forgetPermissions } from '../../src/sandbox/permissions.js';
 import { listFiles } from '../../src/workspace/files.js';
 import { scanContent } from '../../src/workspace/fingerprint.js';
 import { commit, git, hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
@@ -102,15 +102,15 @@ describe('what a sandbox holds', () => {
       const root = makeNodeProject({ '.gitignore': '.env*\n' });
       writeFiles(root, { '.env': 'KEY=1' });
       const asked: string[][] = [];
-      const confirmEnvFiles = async (paths: string[]) => asked.push(paths) > 0 && answer;
-      for (const options of [{ confirmEnvFiles }, { confirmEnvFiles }, { onNotice: assert.fail }]) {
+      const confirm = async (paths: string[]) => asked.push(paths) > 0 && answer;
+      for (const options of [{ confirm }, { confirm }, { onNotice: assert.fail }]) {
         await inSandbox(root, options, async (sandbox) => {
           assert.equal(await shell(sandbox, 'cat .env 2>/dev/null || true'), answer ? 'KEY=1' : '');
         });
       }
       writeFiles(root, { 'api/.env.production': '' });
-      await inSandbox(root, { confirmEnvFiles }, () => forgetEnvAnswers(root));
-      await inSandbox(root, { confirmEnvFiles }, async () =>
+      await inSandbox(root, { confirm }, () => forgetPermissions(root));
+      await inSandbox(root, { confirm }, async () =>
         assert.deepEqual(asked, [['.env'], ['api/.env.production'], ['.env', 'api/.env.production']]),
       );
     });

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { TestResult } from '../../runners/test-run.js';
+import type { PermissionQuestion } from '../../sandbox/permission.js';
 import { info, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
 import { firstLine, withoutIcons } from '../plain-text.js';
@@ -31,20 +32,18 @@ export async function chooseTargets(red: TestResult[], cancel: AbortSignal): Pro
 }
 
 /** The sandbox keeps the answer. A dialog that is dismissed gives none, so it cancels the run. */
-export async function confirmEnvFiles(paths: string[], cancel: AbortController): Promise<boolean> {
-  const [copy, leaveOut] = ['Copy', 'Leave out'];
-  const detail =
-    `${paths.join(', ')}\n\nThe tests may need them. But code that nobody has reviewed will run there, and can use ` +
-    'their keys and reach their databases.\n\nThe answer is kept until you run "Forget answers about .env files".';
-  const question = 'Copy git-ignored .env files into the sandbox?';
-  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, copy, leaveOut);
+export async function confirmPermission(question: PermissionQuestion, cancel: AbortController): Promise<boolean> {
+  const [allow, refuse] = ['Allow', "Don't allow"];
+  const detail = `${question.detail} "Closed Loop: Forget permissions" takes it back.`;
+  // Enter presses the first button, and must not give a permission to someone who was typing.
+  const answer = await vscode.window.showWarningMessage(question.title, { modal: true, detail }, refuse, allow);
   if (!answer) cancel.abort();
-  return answer === copy;
+  return answer === allow;
 }
 
 export async function forgetEnvAnswers(): Promise<Ending | undefined> {
   const folder = await chooseFolder();
   if (!folder) return undefined;
   await runJob('forgetEnvAnswers', folder);
-  return info('The next run asks about .env files again.');
+  return info('The permissions of this repository are forgotten. The next run asks again.');
 }

@@ -8,7 +8,7 @@ import { RowView } from '../rows.js';
 import type { TestCommands } from '../setup/test-command.js';
 import type { JobEvent, JobFront } from '../worker/messages.js';
 import type { Start } from './fix.js';
-import { chooseTargets, confirmEnvFiles } from './questions.js';
+import { chooseTargets, confirmPermission } from './questions.js';
 import { runRows } from './run-rows.js';
 import { costOf, headlineOf, record, startState, statusOf, type RunState } from './run-state.js';
 
@@ -73,7 +73,7 @@ export class Runs implements vscode.Disposable {
             else if (event.kind !== 'log') draw();
           },
           chooseTargets: async (red) => (start.tests = await chooseTargets(red, cancel.signal)),
-          confirmEnvFiles: (paths) => confirmEnvFiles(paths, cancel),
+          confirm: (question) => confirmPermission(question, cancel),
         });
         Object.assign(state, ending);
         return value;

@@ -7,7 +7,7 @@ import { chooseFolder } from '../folders.js';
 import { nextSteps } from '../next-steps.js';
 import { withoutIcons } from '../plain-text.js';
 import { ignoreAfter, withProgress } from '../progress.js';
-import { confirmEnvFiles } from '../run/questions.js';
+import { confirmPermission } from '../run/questions.js';
 import { statusIcons } from '../session/summary.js';
 import { modelSettings, testSetupOf } from '../settings.js';
 import type { Workbench } from '../workbench.js';
@@ -23,7 +23,7 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
     show('Checking git, Ollama, the model, the test command and the sandbox');
     return runJob('doctor', request, {
       cancel: cancel.signal,
-      confirmEnvFiles: (paths) => confirmEnvFiles(paths, cancel),
+      confirm: (question) => confirmPermission(question, cancel),
     }).catch(ignoreAfter(cancel.signal));
   });
   if (!checks) return undefined;

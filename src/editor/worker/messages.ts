@@ -8,7 +8,7 @@ export interface JobFront extends FixFront {
   report(event: JobEvent): void;
 }
 
-export type Question = 'chooseTargets' | 'confirmEnvFiles';
+export type Question = 'chooseTargets' | 'confirm';
 
 export type HostMessage =
   | { kind: 'start'; job: string; input: unknown; answers: Question[] }

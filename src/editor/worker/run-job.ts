@@ -10,7 +10,7 @@ export type JobName = keyof Jobs;
 export type JobInput<Name extends JobName> = Parameters<Jobs[Name]>[0];
 export type JobOutput<Name extends JobName> = Awaited<ReturnType<Jobs[Name]>>;
 
-const questions: Question[] = ['chooseTargets', 'confirmEnvFiles'];
+const questions: Question[] = ['chooseTargets', 'confirm'];
 const cancelGraceMs = 15_000;
 const keptErrorCharacters = 4000;
 

@@ -1,5 +1,5 @@
-import { forgetEnvAnswers } from '../../sandbox/env-files.js';
 import { sweepHomes } from '../../sandbox/home.js';
+import { forgetPermissions } from '../../sandbox/permissions.js';
 import { verify } from '../../sandbox/verify.js';
 import { findRoot } from '../../workspace/git.js';
 import type { JobFront } from './messages.js';
@@ -9,7 +9,7 @@ export function verifyFolder(request: Parameters<typeof verify>[0], front: JobFr
     cancel: front.cancel,
     onProgress: (message) => front.report({ kind: 'progress', message }),
     onNotice: (message) => front.report({ kind: 'notice', message }),
-    confirmEnvFiles: front.confirmEnvFiles,
+    confirm: front.confirm,
   });
 }
 
@@ -18,5 +18,5 @@ export async function sweep(): Promise<void> {
 }
 
 export async function forgetAnswers(folder: string): Promise<void> {
-  await forgetEnvAnswers(await findRoot(folder));
+  await forgetPermissions(await findRoot(folder));
 }

@@ -27,9 +27,7 @@ export function serveJob(): void {
       cancel: cancel.signal,
       stopSearch: stopSearch.signal,
       chooseTargets: answers.includes('chooseTargets') ? (red) => ask('chooseTargets', red) : undefined,
-      confirmEnvFiles: answers.includes('confirmEnvFiles')
-        ? async (paths) => (await ask('confirmEnvFiles', paths)) === true
-        : undefined,
+      confirm: answers.includes('confirm') ? async (question) => (await ask('confirm', question)) === true : undefined,
     };
   }
 

@@ -24,7 +24,7 @@ export function doctor(
   request: Omit<Parameters<typeof runDoctor>[0], 'signal'>,
   front: JobFront,
 ): ReturnType<typeof runDoctor> {
-  return runDoctor({ ...request, signal: front.cancel, confirmEnvFiles: front.confirmEnvFiles });
+  return runDoctor({ ...request, signal: front.cancel, confirm: front.confirm });
 }
 
 export async function models(setting: string | undefined, front: JobFront): Promise<ModelChoices> {

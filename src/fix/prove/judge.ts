@@ -106,6 +106,7 @@ export class Judge {
   }
 
   private read(run: TestRun): Verdict {
+    if (run.stopped) return { result: 'timed-out', detail: run.stopped.message, run, green: [], red: [] };
     if (run.ending !== 'exited') {
       const detail = `The tests timed out after ${Math.round(run.durationMs / 1000)} s, as in an endless loop`;
       return { result: 'timed-out', detail, run, green: [], red: [] };

@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { gitDirectory } from '../workspace/git.js';
+import { within } from '../workspace/paths.js';
+import { flagOf, type Permission, type PermissionFront, questionFor, targetOf } from './permission.js';
+
+interface Front extends PermissionFront {
+  onNotice?(message: string): void;
+  signal?: AbortSignal;
+}
+
+type Answer = Permission & { isAllowed: boolean };
+
+const storeName = 'permissions.json';
+/** Version 1 of the answers, which were about `.env` files alone. */
+const envStoreName = 'env-files.json';
+const kinds: readonly string[] = ['read', 'service', 'folder', 'network', 'unconfined'] satisfies Permission['kind'][];
+
+/** What a person has allowed in one repository. The answers lie under git's directory, where no commit can put one. */
+export class Permissions {
+  /** A no that holds for this sandbox alone. */
+  private readonly declined = new Set<string>();
+
+  private constructor(
+    private readonly root: string,
+    /** The file of answers. */
+    readonly store: string,
+    private answers: Answer[],
+    private readonly front: Front,
+  ) {}
+
+  static async open(root: string, front: Front): Promise<Permissions> {
+    const folder = await folderOf(root);
+    return new Permissions(root, path.join(folder, storeName), readAnswers(folder), front);
+  }
+
+  /** All that is allowed now. */
+  get all(): Permission[] {
+    return [...(this.front.granted ?? []), ...this.answers.filter((answer) => answer.isAllowed)];
+  }
+
+  targetsOf(kind: Permission['kind']): string[] {
+    return [...new Set(this.all.filter((permission) => permission.kind === kind).map(targetOf))];
+  }
+
+  /** Undefined where nobody has said. */
+  answerTo(wanted: Permission): boolean | undefined {
+    if (this.all.some((given) => this.covers(given, wanted))) return true;
+    const isRefused = this.declined.has(flagOf(wanted)) || this.answers.some((answer) => this.covers(answer, wanted));
+    return isRefused ? false : undefined;
+  }
+
+  /** Asks one question about those that have no answer yet. They are of one kind. True if all are now allowed. */
+  async ask(wanted: readonly Permission[], evidence?: string): Promise<boolean> {
+    const [first, ...others] = wanted.filter((permission) => this.answerTo(permission) === undefined);
+    if (first && this.front.confirm) {
+      const isAllowed = await this.front.confirm(questionFor([first, ...others], evidence));
+      // A question that was cancelled has no answer to keep.
+      this.front.signal?.throwIfAborted();
+      // Tests may do without a file, so that no is kept. Any other ends the run, and the next run asks again.
+      if (isAllowed || first.kind === 'read') this.keep([first, ...others].map((one) => ({ ...one, isAllowed })));
+      else for (const one of [first, ...others]) this.declined.add(flagOf(one));
+    }
+    return wanted.every((permission) => this.answerTo(permission));
+  }
+
+  private covers(given: Permission, wanted: Permission): boolean {
+    if (given.kind !== wanted.kind) return false;
+    if (given.kind !== 'read' && given.kind !== 'folder') return targetOf(given) === targetOf(wanted);
+    return within(path.resolve(this.root, given.target), path.resolve(this.root, targetOf(wanted))) !== undefined;
+  }
+
+  private keep(fresh: Answer[]): void {
+    this.answers = [...this.answers, ...fresh];
+    const folder = path.dirname(this.store);
+    const draft = `${this.store}.${process.pid}`;
+    try {
+      fs.mkdirSync(folder, { recursive: true });
+      fs.writeFileSync(draft, `${JSON.stringify({ version: 1, answers: this.answers }, null, 2)}\n`);
+      fs.renameSync(draft, this.store);
+      fs.rmSync(path.join(folder, envStoreName), { force: true });
+    } catch {
+      this.front.onNotice?.(`Your answer could not be saved in ${this.store}, so you will be asked again.`);
+    }
+  }
+}
+
+/** The next run asks again. */
+export async function forgetPermissions(root: string): Promise<void> {
+  const folder = await folderOf(root);
+  for (const name of [storeName, envStoreName]) fs.rmSync(path.join(folder, name), { force: true });
+}
+
+async function folderOf(root: string): Promise<string> {
+  return path.join(await gitDirectory(root), 'closed-loop');
+}
+
+function readAnswers(folder: string): Answer[] {
+  const { answers } = readObject(path.join(folder, storeName));
+  const { copy } = readObject(path.join(folder, envStoreName));
+  const onEnvFiles = Object.entries(Object(copy) as object).map(([target, answer]): Answer => ({
+    kind: 'read',
+    target,
+    isAllowed: answer === true,
+  }));
+  return [...onEnvFiles, ...(Array.isArray(answers) ? answers.filter(isAnswer) : [])];
+}
+
+/** A damaged file allows nothing. */
+function readObject(file: string): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(fs.readFileSync(file, 'utf8'))) as Record<string, unknown>;
+  } catch {
+    return {};
+  }
+}
+
+function isAnswer(value: unknown): value is Answer {
+  const { kind, target, isAllowed } = Object(value) as Record<string, unknown>;
+  const hasTarget = kind === 'network' || kind === 'unconfined' || (typeof target === 'string' && target !== '');
+  return kinds.includes(String(kind)) && hasTarget && typeof isAllowed === 'boolean';
+}
