@@ -22,6 +22,11 @@ const program = new Command('closed-loop')
   .configureOutput({ outputError: () => undefined })
   .addHelpText('after', '\nExit codes: 0 for yes, 2 for an error, 1 for every other ending.');
 
+// The next start takes back an Apply that was killed. A hook is no start of the user's.
+program.hook('preAction', async (_, command) => {
+  if (command.name() !== 'hook') await (await import('./terminal/recover.js')).recoverHere();
+});
+
 // Each action imports its own code, so that a command pays for no other's.
 program
   .command('fix')

@@ -9,6 +9,8 @@ export type ProposerName = (typeof proposerNames)[number];
 export interface FixRequest {
   folder: string;
   testCommand?: string;
+  /** The command that the user's settings name as the project's suite. It guards a patch where `testCommand` is narrower. */
+  suiteCommand?: string;
   /** The interpreter selected in the editor. */
   python?: string;
   /** Each is a test's id or name, a test file, or `file:line` for the test around that line. */

@@ -1,5 +1,5 @@
 export interface TestResult {
-  /** Unique within a run and the same in every run. */
+  /** Unique within a run. `Identities` keeps it the same where a title changes by itself. */
   id: string;
   /** The test's own name, without its file or suites. */
   name: string;
@@ -50,6 +50,8 @@ export interface TestRun {
   /** Set where a `timed-out` run hit a bound other than time. */
   stopped?: Stop;
   exitCode: number | null;
+  /** The first step that ended with another code than 0, unless it ran tests. */
+  failedStep?: string;
   evidence: EvidenceKind;
   tests: TestResult[];
   loadErrors: LoadError[];

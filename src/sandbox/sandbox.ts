@@ -10,6 +10,7 @@ import { type ProcessOptions, type ProcessResult, runProcess } from '../workspac
 import { codeOf } from '../workspace/user-error.js';
 import { keepOnlyBuilds, pruneCargoTargets } from './cargo-cache.js';
 import { writeChanges } from './changes.js';
+import { walk } from './copy.js';
 import { commandInCopy } from './environment.js';
 import { claimHome, type Home, sweepHomes } from './home.js';
 import { describeLeak } from './leaks.js';
@@ -93,14 +94,24 @@ export class Sandbox {
     return this.prepared.commandPrefix.length > 0 ? 'The workspace was read-only to the tests.' : 'Not confined.';
   }
 
-  /** The topmost root-relative paths in the copy that the last run added, changed or removed, beyond its patch. */
+  /** The root-relative files in the copy that the last run added, changed or removed, beyond its patch. */
   written(): string[] {
     const { tree, copyRoot } = this.prepared.copy;
     const isByRun = (target: string): boolean => (statOf(target)?.ctimeMs ?? 0) !== this.patched.get(target);
     return tree
       .differences()
       .filter(isByRun)
-      .flatMap((target) => within(copyRoot, target) ?? []);
+      .flatMap((target) => {
+        const top = within(copyRoot, target);
+        if (!top) return [];
+        return statOf(target)?.isDirectory() ? [...walk(copyRoot, top)].map((entry) => entry.path) : [top];
+      });
+  }
+
+  /** A regular file of the copy, as the last run left it. */
+  readWritten(file: string): Buffer | undefined {
+    const target = path.join(this.prepared.copy.copyRoot, file);
+    return statOf(target)?.isFile() ? fs.readFileSync(target) : undefined;
   }
 
   /** The snapshot's bytes of one of `files`. */
@@ -147,10 +158,10 @@ export class Sandbox {
   }
 
   /** Runs the tests after `edit` has changed the clean copy in ways of its own. */
-  runEdited(edit: (prepared: Prepared) => Promise<void>, limits: RunLimits): Promise<TestRun> {
+  runEdited(edit: (prepared: Prepared) => Promise<void>, options: Omit<RunOptions, 'changes'>): Promise<TestRun> {
     return this.withChanges([], async () => {
       await edit(this.prepared);
-      return this.test(limits);
+      return this.test(options);
     });
   }
 
