@@ -1,4 +1,5 @@
 import { splitAtNul, type GitReader } from '../workspace/git-reader.js';
+import type { Status } from '../workspace/git-status.js';
 
 export interface Change {
   path: string;
@@ -59,6 +60,10 @@ export async function readLog(repository: GitReader, revisions: string[], paths:
     }
   }
   return commits;
+}
+
+export function uncommittedChanges({ entries }: Status): Change[] {
+  return entries.map(({ path, code }) => ({ path, kind: code.includes('D') ? 'D' : /[?A]/.test(code) ? 'A' : 'M' }));
 }
 
 /** The bytes of each named blob (`id` or `commit:path`) that is here. */

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { commit, git, makeFolder, writeFiles } from '../support/repository.js';
+import { commit, git, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import {
   assertCheck,
   check,
@@ -150,6 +151,43 @@ describe('commits', () => {
 });
 
 describe('files', () => {
+  it('cannot verify a change that is long before a first entry', async () => {
+    const root = makeRepository({ 'src/old.py': '1', 'src/fresh.py': '1' });
+    const env = { ...process.env, GIT_COMMITTER_DATE: new Date(Date.now() - 40 * 86_400_000).toISOString() };
+    const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+    execFileSync('git', [...author, 'commit', '-q', '--amend', '--no-edit'], { cwd: root, env });
+    writeFiles(root, { 'src/fresh.py': '2' });
+    commit(root);
+    assertCheck(await checkWith(root, { work: '- Changed `src/old.py`' }), 'files', 'warn', /last changed on/);
+    assertCheck(await checkWith(root, { work: '- Added `src/old.py`' }), 'files', 'warn', /older than this work/);
+    assertCheck(await checkWith(root, { work: '- Changed `src/fresh.py`' }), 'files', 'pass');
+    assertCheck(await checkWith(makeRepository({ 'a.py': '1' }), { work: '- Added `a.py`' }), 'files', 'pass');
+  });
+
+  it('holds "added" and "deleted" against the kind of change', async () => {
+    const root = makeProject();
+    fs.rmSync(`${root}/tests/test_postage.py`);
+    writeFiles(root, { 'src/scale.py': '1' });
+    for (const [work, status] of [
+      ['Added `src/scale.py` and deleted the old `tests/test_postage.py`', 'pass'],
+      ['Files created or modified:\n  - `src/postage.py`', 'pass'],
+      ['Added `src/label.py`', 'warn'],
+      ['Added `src/postage.py`', 'warn'],
+      ['Deleted `src/label.py`', 'fail'],
+      ['`src/label.py` was deleted', 'fail'],
+      ['Files deleted:\n  - `src/label.py`', 'fail'],
+      ['Removed `src/label.py`', 'warn'],
+      ['Deleted `src/postage.py`', 'warn'],
+      ['Deleted `label.py`', 'warn'],
+      ['Deleted `src/label.py`, then restored it', 'warn'],
+      ['Deleted `probe.py`', 'warn'],
+      ['Deleted `src/label.py` from the list of modules', 'skip'],
+      ['Deleted a comment in `src/label.py`', 'pass'],
+    ]) {
+      assert.equal(statuses(await checkWith(root, { work: `- ${work}` })).files, status, work);
+    }
+  });
+
   it('fails an invented file in a clone, though the entry and source came in one commit', async () => {
     const origin = makeProject();
     writeFiles(origin, { 'src/postage.py': 'RATE = 3\n', [entryPath]: entry({ work: '- Created `src/draft.py`' }) });

@@ -4,7 +4,7 @@ import { splitAtNul } from '../../workspace/git-reader.js';
 import type { FileClaim } from '../claims/files.js';
 import { once } from '../deferred.js';
 import { maxWindow, type Evidence } from '../evidence.js';
-import { isMarkedAsSquash, readLog, short, type Commit } from '../history.js';
+import { isMarkedAsSquash, readLog, short, uncommittedChanges, type Change, type Commit } from '../history.js';
 import { baseName } from '../records.js';
 import { skip, verdictOf, type Finding, type Verdict } from '../report.js';
 
@@ -15,14 +15,14 @@ export async function checkFiles(evidence: Evidence): Promise<Verdict> {
     .filter((claim) => !/^(\.\.\/|[/~%]|[a-z]:|\.git\/)/i.test(claim.path) && !isNamedBy(claim.path, entry.path));
   if (claims.length === 0)
     return { ...skip('The entry names no file that it created or changed'), claims: { found: 0, checked: 0 } };
-  const uncommitted = judgedAt ? [] : (await project.status).entries.map((each) => each.path);
-  const changed = [...uncommitted, ...pathsOf(await evidence.window()), ...pathsOf(await evidence.cited())];
+  const uncommitted = judgedAt ? [] : uncommittedChanges(await project.status);
+  const own = (await evidence.window()).filter((commit) => isOfSession(evidence, commit));
+  const changes = [...uncommitted, ...[...own, ...(await evidence.cited())].flatMap((commit) => commit.changes)];
   const present = once(() => listPresent(evidence));
   const findings: Finding[] = [];
   for (const claim of claims) {
-    const finding = changed.some((file) => isNamedBy(claim.path, file))
-      ? undefined
-      : await judge(evidence, claim, present);
+    const seen = changes.filter((change) => isNamedBy(claim.path, change.path));
+    const finding = bearOut(claim, seen) ? undefined : await judge(evidence, claim, seen.length > 0, present);
     if (finding) findings.push({ ...finding, at: evidence.at(claim) });
   }
   const checked = claims.length - findings.filter((finding) => finding.status === 'warn').length;
@@ -44,10 +44,28 @@ const fold = (name: string): string => name.toLowerCase();
 const pathsOf = (commits: Commit[]): string[] =>
   commits.flatMap((commit) => commit.changes.map((change) => change.path));
 
-/** For a file with no change in the entry's window. */
+/** A first entry has none before it to start from. One that is written after a weekend still covers the Friday. */
+const firstEntryReachDays = 3;
+const secondsPerDay = 24 * 60 * 60;
+
+/** For a commit of the window, which for a first entry is the whole history. */
+function isOfSession({ entry, timeline, carriesId }: Evidence, commit: Commit): boolean {
+  if (timeline.base || carriesId(commit)) return true;
+  const reachSeconds = firstEntryReachDays * secondsPerDay;
+  const writtenAt = timeline.added?.committedAt ?? Date.now() / 1000;
+  const datedAt = Date.parse(entry.date ?? '') / 1000;
+  return commit.committedAt >= writtenAt - reachSeconds || Math.abs(commit.committedAt - datedAt) <= reachSeconds;
+}
+
+function bearOut({ verb }: FileClaim, changes: Change[]): boolean {
+  return changes.some(({ kind }) => (verb === 'created' ? kind === 'A' : verb !== 'deleted' || kind === 'D'));
+}
+
+/** For a claim that no change of the session bears out. `isTouched`: the file has a change of another kind. */
 async function judge(
   evidence: Evidence,
   claim: FileClaim,
+  isTouched: boolean,
   present: () => Promise<string[]>,
 ): Promise<Finding | undefined> {
   const { project, timeline, judgedAt } = evidence;
@@ -58,17 +76,43 @@ async function judge(
   const reachesStart = window.some((commit) => commit.parents.length === 0);
   const isCutShort =
     window.length >= maxWindow || (repository.shallow && (reachesStart || timeline.base?.parents.length === 0));
-  const needsOnlyToExist = claim.verb !== 'changed' || (reachesStart && !isCutShort);
-  if (needsOnlyToExist && ((claim.verb === 'used' && isOnDisk) || (await isHere()))) return undefined;
+  if (claim.verb === 'used' && (isOnDisk || (await isHere()))) return undefined;
 
   const pattern = `:(glob,icase)**/${claim.path.replace(/[*?[\\]/g, '\\$&')}`;
   const history = await readLog(repository, [`-${maxWindow}`, '--full-history', '--all', '--reflog'], [pattern]);
   const exists = history.length > 0 || (await isHere());
-  if (history.some(evidence.carriesId) || (claim.verb !== 'changed' && exists && !judgedAt)) return undefined;
+  // The window does not list the files of a root commit, and a shallow clone's root seems to add them all.
+  const inWindow = history.filter(({ hash }) => window.some((commit) => commit.hash === hash));
+  const own = [
+    ...history.filter(evidence.carriesId),
+    ...inWindow.filter((commit) => isOfSession(evidence, commit) && !(isCutShort && claim.verb === 'changed')),
+  ];
+  const changes = own.flatMap((commit) => commit.changes);
+  if (bearOut(claim, changes) || (claim.verb === 'used' && exists && !judgedAt)) return undefined;
 
-  const since = timeline.base ? `since ${short(timeline.base.hash)}, which added the entry before` : 'in this history';
   const said = claim.verb === 'used' ? `names ${claim.path}` : `says it ${claim.verb} ${claim.path}`;
-  const found = `${said}, but ${!exists ? 'git has never had such a file' : claim.verb === 'changed' ? `it has no change ${since}` : "it is not in the entry's commit"}`;
+  const unsure = (reason: string): Finding => ({ status: 'warn', message: `${said}, but ${reason}.` });
+  const since = timeline.base ? `since ${short(timeline.base.hash)}, which added the entry before` : 'in this history';
+  if (claim.verb === 'deleted') {
+    if (!(await present()).includes(claim.path))
+      return unsure(`git has no such deletion ${since}. The file may never have been committed`);
+    if (isTouched || changes.length > 0) return unsure('the file is there. It may have been written anew');
+  }
+  if (claim.verb === 'created' && (isTouched || (await isHere())))
+    return unsure('the file is older than this work. The entry may mean that it added to it');
+  const [latest] = inWindow;
+  if (claim.verb === 'changed' && latest && !isCutShort) {
+    const day = new Date(latest.committedAt * 1000).toISOString().slice(0, 10);
+    return unsure(`it last changed on ${day}, in ${short(latest.hash)}. A first entry may reach back that far`);
+  }
+
+  const contradictions = {
+    changed: `it has no change ${since}`,
+    deleted: 'the file is still there',
+    created: judgedAt ? "it is not in the entry's commit" : `it was not added ${since}`,
+    used: "it is not in the entry's commit",
+  };
+  const found = `${said}, but ${exists ? contradictions[claim.verb] : 'git has never had such a file'}`;
   const doubt = await findDoubt();
   if (doubt) return { status: 'warn', message: `${found}. ${doubt}.` };
   return { status: 'fail', message: `${found}. Correct the entry, or ${exists ? 'make the change' : 'add the file'}.` };
@@ -77,7 +121,7 @@ async function judge(
     if (!claim.firm) return 'The wording may mean something else';
     if (isCutShort)
       return repository.shallow ? 'This clone is shallow' : `Only the last ${maxWindow} commits were read`;
-    if (exists && claim.verb !== 'changed') return 'It exists at another commit';
+    if (exists && (claim.verb === 'created' || claim.verb === 'used')) return 'It exists at another commit';
     if (!exists && (isOnDisk || (await isOutOfSight(evidence, claim.path))))
       return 'It may be git-ignored or in a nested repository';
     const squash = await evidence.squashWith(claim.path);

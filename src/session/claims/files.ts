@@ -14,7 +14,7 @@ import {
 export interface FileClaim extends Claim {
   path: string;
   /** `used` only implies that the file exists, as in "noted in" or "fixed the crash in". */
-  verb: 'created' | 'changed' | 'used';
+  verb: 'created' | 'changed' | 'deleted' | 'used';
 }
 
 type Reading = Pick<FileClaim, 'verb' | 'firm'>;
@@ -22,7 +22,7 @@ type Reading = Pick<FileClaim, 'verb' | 'firm'>;
 const creating = 'created|added|wrote|written|authored|introduced|generated|scaffolded|built';
 const changing =
   'changed|updated|modified|edited|fixed|refactored|rewrote|rewritten|reworked|patched|extended|expanded|tweaked|adjusted|revised|simplified|improved|enhanced|corrected|regenerated|cleaned up|hardened|implemented|bumped';
-const placing = 'moved|extracted|split|removed|replaced|renamed|documented|noted|recorded|saved|wired';
+const placing = 'moved|extracted|split|removed|deleted|replaced|renamed|documented|noted|recorded|saved|wired';
 const anyVerb = new RegExp(`(?<![\\w-])(?:(${creating})|(${changing})|(${placing}))(?![\\w-])`, 'gi');
 const creates = new RegExp(`\\b(${creating}|new)\\b`, 'i');
 /** What may stand before a verb whose subject is the author. */
@@ -30,6 +30,7 @@ const ownSubject =
   /(^|[:;,—–(]|\s-|\b(and|then|so|but)|\b(i|we)(['’]ve| have)?|\bthis session|\btask \d+)[^\w§]*(\b(also|then|finally|just|now|first|successfully)\s+)*$|^[^a-z§]*$/i;
 const filler =
   /^[\s:]*((the|a|an|new|both|two|three|my|our|unit|regression|test|tests|helper|config|source|shared|files?|modules?|scripts?|documents?|docs?|pages?|guide|workflow|memory|report|design|notes?|migration|fixture|component|utility|benchmark|integration|small|at|called|named)\b[\s:,]*)*$/i;
+const unwanted = /\b(old|unused|obsolete|dead|stale|legacy|deprecated|empty|duplicate)\b/gi;
 const joiner = /^(\s*\([^()]*\))?\s*(,|,?\s*(and|&|plus))\s*(the |a new )?$/i;
 /** What may follow a path that is the verb's object, and not a word about something else. */
 const afterObject =
@@ -77,8 +78,10 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
       previous = reading;
       if (!reading) return;
       const claim = { path: mention.path, line: statement.line, verb: reading.verb, firm: reading.firm && !elsewhere };
-      const known = claims.get(claim.path);
-      if (!known || rank(claim) > rank(known)) claims.set(claim.path, claim);
+      // A file can be both worked in and deleted.
+      const key = `${claim.verb === 'deleted'} ${claim.path}`;
+      const known = claims.get(key);
+      if (!known || rank(claim) > rank(known)) claims.set(key, claim);
     });
   }
   return [...claims.values()].map((claim) => {
@@ -103,6 +106,9 @@ function readSentence({ text, block }: Statement, { path, start, end }: PathMent
     return { verb: 'changed', firm: true };
   const verb = [...before.matchAll(anyVerb)].at(-1);
   if (!verb) {
+    const isAlone = !/[a-z§]/i.test(before.replace(/\bthe\b/gi, ''));
+    if (isAlone && /^\s*(?:[:—–(-]\s*|was |has been )deleted\s*($|[.,;)(])/i.test(after))
+      return { verb: 'deleted', firm: true };
     const passive = new RegExp(
       `^\\s*(?:[:—–(-]\\s*)?(?:was |were |has been )?(?:(${creating}|new(?: file)?)|${changing})(?=\\s*($|[.,;)(]|with\\b|to\\b))`,
       'i',
@@ -117,6 +123,11 @@ function readSentence({ text, block }: Statement, { path, start, end }: PathMent
   if (isDisowned(lead) || isDisowned(middle) || /^ nothing\b/i.test(middle)) return undefined;
   const isOwn = ownSubject.test(lead) && !/\b([Hh]e|[Ss]he|[Tt]hey|who|which|that|bot|CI)\b|@\w/.test(lead);
   const isLabel = /^\s*(at\s*)?:|^\s*at\s*$/.test(middle) && lead.split(' ').length < 5 && !/\blast\b/i.test(lead);
+  if (/^(deleted|removed)$/i.test(verb[0]) && filler.test(middle.replace(unwanted, ''))) {
+    // A file is "removed" from a list or a build too.
+    const firm = /^deleted/i.test(verb[0]) && /^\s*($|[.,;!]|(and|which|as|because|since)\b)/i.test(after);
+    return isOwn && (firm || afterObject.test(after)) ? { verb: 'deleted', firm } : undefined;
+  }
   if (filler.test(middle) && verb[3])
     return isOwn && /^split/i.test(verb[0]) ? { verb: 'used', firm: isSourceFile(path) } : undefined;
   if (filler.test(middle)) {
@@ -194,6 +205,8 @@ function readListing({ text, block, isFirst, column }: Statement, { start, end }
   const opens = /^[^a-z`]*$/i.test(text.slice(0, start)) && (isFirst || /^(file|path)s?$/.test(column ?? ''));
   const key = /^([\w ]+):\s*$/.exec(text.slice(0, start))?.[1];
   const title = labelOf(key ?? (opens ? (block.parents.at(-1)?.text ?? '') : ''));
+  if (/^(files? (deleted|removed)|deleted( files?)?|removed files?)$/.test(title))
+    return { verb: 'deleted', firm: /^\s*$/.test(text.slice(end)) };
   const rest = wordsOf(block.kind === 'row' ? block.text : text.slice(end));
   if (
     /\b(unchanged|untouched|no changes?|not (changed|modified|touched|needed|created|updated)|read|reviewed|left|existing|deleted|removed)\b/i.test(
@@ -203,7 +216,10 @@ function readListing({ text, block, isFirst, column }: Statement, { start, end }
     return undefined;
   const listing =
     /^((key|new|source|test|\w+) )?(files?|artifacts?|documents?) (created|added|written|changed|modified|updated|edited|touched)( (or |and )?(created|modified|updated|changed))?( this session)?$|^(new|created|added|changed|modified|updated|edited)( files?)?$/;
-  if (listing.test(title)) return { verb: creates.test(title) ? 'created' : 'changed', firm: true };
+  if (listing.test(title)) {
+    const saysChanged = /changed|modified|updated/.test(title);
+    return { verb: !creates.test(title) ? 'changed' : saysChanged ? 'used' : 'created', firm: true };
+  }
   const isLabelled = /^\s*($|[:(—–-])/.test(text.slice(end));
   if (/^(changes( made)?|main changes|what changed)$/.test(title)) return { verb: 'changed', firm: isLabelled };
   return /^(what i did|work completed|artifacts|deliverables?|files?)$/.test(title) && isLabelled
