@@ -3,7 +3,7 @@ import path from 'node:path';
 import { agents, isAgentName, type Agent } from '../session/hooks/agents.js';
 import { judgeStop, type HookOptions } from '../session/hooks/stop.js';
 import { openProject } from '../session/project.js';
-import { findRoot } from '../workspace/git-reader.js';
+import { openRepository } from '../workspace/git-reader.js';
 import { installedPath } from '../workspace/installation.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import { inert, jsonLine } from './text.js';
@@ -20,7 +20,7 @@ export async function hookCommand(action: string, agent: string, options: HookOp
   const { installHook, removeHook } = await import('../session/hooks/install.js');
   const lines =
     action === 'remove'
-      ? removeHook(await findRoot(process.cwd()), agent)
+      ? removeHook(await openRepository(process.cwd()), agent)
       : await installHook(await openProject(process.cwd()), agent, ownLaunch(), options);
   if (action === 'install' && options.handoff) lines.push('To leave the note alone, install again with --no-handoff.');
   process.stdout.write(inert(`${lines.join('\n')}\n`));

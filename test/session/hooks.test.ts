@@ -13,6 +13,7 @@ import { entry, entryPath, makeProject } from './fixture.js';
 const read = (root: string, file: string) => fs.readFileSync(path.join(root, file), 'utf8');
 const install = async (root: string, agent, options = {}) =>
   installHook(await openProject(root), agent, ['closed-loop'], { handoff: true, ...options });
+const remove = async (root: string, agent) => removeHook((await openProject(root)).repository, agent);
 
 describe('installing a stop hook', () => {
   for (const [agent, file, text] of [
@@ -23,6 +24,10 @@ describe('installing a stop hook', () => {
     ],
     ['claude', '.claude/settings.json', '\ufeff{\r\n\t// mine\r\n\t"big": 12345678901234567890\r\n}'],
     ['vscode', '.github/hooks/closed-loop-vscode.json', '{\n  "hooks": {\n    "Start": []\n  }\n}\n'],
+    ['claude', '.claude/settings.json', '{}'],
+    ['claude', '.claude/settings.json', '{ "hooks": { "Stop": [ ] } }\n'],
+    ['copilot', '.github/hooks/closed-loop-copilot.json', ''],
+    ['gptme', 'gptme.toml', 'model = "x"'],
     ['gptme', 'gptme.toml', '# mine\n[[hooks.scripts]]\nevent = "session.end"\ncommand = "other"\n'],
     ['gptme', 'gptme.toml', '[hooks]\nscripts = [{ event = "a", command = "b" }] # mine\n'],
   ] as const) {
@@ -34,10 +39,35 @@ describe('installing a stop hook', () => {
       assert.equal(read(root, file), installed);
       await install(root, agent, { handoff: false });
       assert.equal(read(root, file), installed.replace(`run ${agent}`, `run ${agent} --no-handoff`));
-      removeHook(root, agent);
+      await remove(root, agent);
       assert.equal(read(root, file), text);
     });
   }
+
+  it("adds to the user's bytes, and cuts only its own out of a file that has changed since", async () => {
+    const file = '.claude/settings.json';
+    const own = '{"hooks":[{"type":"command",   "command":"mine"}]}';
+    for (const text of [
+      `{"model":"x","hooks":{"Stop":[${own}]}}`,
+      `{\n    "model": "x",\n    "hooks": {\n        "Stop": [\n            ${own} // mine\n        ]\n    }\n}\n`,
+      `{\n\t"model":"x", "hooks": {\n\t\t"Start": [${own}],\n\t}\n}`,
+    ]) {
+      const root = makeRepository({ [file]: text });
+      await install(root, 'claude');
+      assert.ok(read(root, file).includes(own));
+      writeFiles(root, { [file]: read(root, file).replace('"x"', '"y"') });
+      await remove(root, 'claude');
+      assert.equal(read(root, file), text.replace('"x"', '"y"'));
+    }
+  });
+
+  it('removes a hook of whose install there is no record', async () => {
+    const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'closed-loop hook run claude' }] }] };
+    const root = makeRepository({ '.claude/settings.json': `${JSON.stringify({ hooks }, null, 2)}\n` });
+    assert.match((await install(root, 'claude'))[0], /already/);
+    await remove(root, 'claude');
+    assert.equal(git(root, 'status', '--porcelain'), ' D .claude/settings.json\n');
+  });
 
   it('writes the form that each host reads, and leaves no file behind', async () => {
     const root = makeProject();
@@ -61,7 +91,7 @@ describe('installing a stop hook', () => {
     ] as const) {
       await install(root, agent);
       assert.deepEqual(JSON.parse(read(root, file)), expected);
-      removeHook(root, agent);
+      await remove(root, agent);
     }
     assert.equal(git(root, 'status', '--porcelain'), '');
   });

@@ -2,7 +2,7 @@ import type { AgentName } from '../../session/hooks/agents.js';
 import { installHook, removeHook } from '../../session/hooks/install.js';
 import type { HookOptions } from '../../session/hooks/stop.js';
 import { openProject } from '../../session/project.js';
-import { findRoot } from '../../workspace/git-reader.js';
+import { openRepository } from '../../workspace/git-reader.js';
 import { writeLauncher } from './launcher.js';
 
 export interface LauncherPlace {
@@ -21,7 +21,7 @@ export async function install(hook: Hook & LauncherPlace & { options: HookOption
 }
 
 export async function remove({ folder, agent }: Hook): Promise<string[]> {
-  return removeHook(await findRoot(folder), agent);
+  return removeHook(await openRepository(folder), agent);
 }
 
 export async function refreshLauncher({ storage, runtime }: LauncherPlace): Promise<void> {

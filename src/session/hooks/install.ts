@@ -1,8 +1,11 @@
+import type { GitReader } from '../../workspace/git-reader.js';
+import { quoteWord } from '../own-command.js';
 import type { Project } from '../project.js';
 import { childrenOf, readRecord, limits } from '../records.js';
 import { editFile } from '../text-file.js';
 import { agents, type Agent, type AgentName } from './agents.js';
 import { addJsonHook, removeJsonHook } from './json-hooks.js';
+import { digestOf, forgetOriginal, keepOriginal, readOriginal, type Original } from './originals.js';
 import { rememberNewestEntry, type HookOptions } from './stop.js';
 import { addTomlHook, removeTomlHook } from './toml-hooks.js';
 
@@ -17,11 +20,15 @@ export async function installHook(
   const flags = [...(options.handoff ? [] : ['--no-handoff']), ...(options.unattended ? ['--unattended'] : [])];
   const command = [...launch.map(quoteWord), 'hook', 'run', name, ...flags].join(' ');
   const [file = agent.file] = filesWithHook(project.root, name);
-  const changed = editFile(project.root, file, (text, eol) =>
-    agent.json
+  const { gitDirectory } = project.repository;
+  const changed = editFile(project.root, file, (text, eol) => {
+    const edited = agent.json
       ? addJsonHook(text, { file, agent: name, format: agent.json, eol }, command)
-      : addTomlHook(text, eol, command),
-  );
+      : addTomlHook(text, eol, command);
+    const original = withoutHook(text, { file, name, eol }, readOriginal(gitDirectory, name));
+    keepOriginal(gitDirectory, name, { text: original, installedDigest: digestOf(edited) });
+    return edited;
+  });
   if (changed) await rememberNewestEntry(project);
   const when = options.unattended
     ? 'when anything is open'
@@ -37,13 +44,16 @@ export async function installHook(
   ];
 }
 
-export function removeHook(root: string, name: AgentName): string[] {
+export function removeHook(
+  { root, gitDirectory }: Pick<GitReader, 'root' | 'gitDirectory'>,
+  name: AgentName,
+): string[] {
   const agent: Agent = agents[name];
+  const original = readOriginal(gitDirectory, name);
   const changed = [...new Set([agent.file, ...filesWithHook(root, name)])].filter((file) =>
-    editFile(root, file, (text, eol) =>
-      agent.json ? removeJsonHook(text, { file, agent: name, format: agent.json, eol }) : removeTomlHook(text),
-    ),
+    editFile(root, file, (text, eol) => withoutHook(text, { file, name, eol }, original)),
   );
+  forgetOriginal(gitDirectory, name);
   return [
     changed.length > 0
       ? `Removed the stop hook for ${agent.title} from ${changed.join(' and ')}.`
@@ -51,9 +61,18 @@ export function removeHook(root: string, name: AgentName): string[] {
   ];
 }
 
-export function quoteWord(word: string): string {
-  if (/^[\w@+=:,./-]+$/.test(word)) return word;
-  return process.platform === 'win32' ? `"${word.replaceAll('\\', '/')}"` : `'${word.replaceAll("'", `'"'"'`)}'`;
+/** A file that has changed since the install has the hook cut out, and goes if that leaves nothing that was the user's. */
+function withoutHook(
+  text: string | undefined,
+  { file, name, eol }: { file: string; name: AgentName; eol: string },
+  original: Original | undefined,
+): string | undefined {
+  if (text === undefined) return text;
+  if (original?.installedDigest === digestOf(text)) return original.text;
+  const { json: format }: Agent = agents[name];
+  const edited = format ? removeJsonHook(text, { file, agent: name, format, eol }) : removeTomlHook(text);
+  const isBare = ['', '{}', JSON.stringify(format?.preamble)].includes(edited.replace(/\s/g, ''));
+  return edited !== text && isBare && original?.text === undefined ? undefined : edited;
 }
 
 /** Every file in .github/hooks counts, so the user may have moved our entry to another. */

@@ -1,17 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
-import {
-  applyEdits,
-  createScanner,
-  findNodeAtLocation,
-  getNodeValue,
-  modify,
-  type JSONPath,
-  type Node,
-} from 'jsonc-parser';
+import { findNodeAtLocation, getNodePath, type JSONPath, type Node } from 'jsonc-parser';
 import { parseJson } from '../../workspace/json.js';
 import { lineAt } from '../../workspace/text.js';
 import { UserError } from '../../workspace/user-error.js';
 import { isOurCommand, type Agent } from './agents.js';
+import { appendMember, cutMember } from './json-members.js';
 
 export interface JsonHooks {
   file: string;
@@ -29,30 +21,31 @@ export function addJsonHook(text: string | undefined, hooks: JsonHooks, command:
   if (first && others.length === 0) {
     // Whatever the user added to our entry, such as a time limit, stays.
     for (const [key, value] of Object.entries(wanted as object)) {
-      if (!isDeepStrictEqual(getNodeValue(first)[key], value))
-        edited = set(edited, hooks, [...pathOf(first), key], value);
+      const at = [...getNodePath(first), key];
+      const old = find(edited, hooks, at);
+      if (!old) edited = insert(edited, hooks, at, value);
+      else if (old.value !== value)
+        edited = edited.slice(0, old.offset) + JSON.stringify(value) + edited.slice(old.offset + old.length);
     }
     return edited;
   }
-  if (first) edited = removeJsonHook(edited, hooks) ?? `{}${eol}`;
+  if (first) edited = removeJsonHook(edited, hooks);
   for (const [key, value] of Object.entries(format.preamble ?? {})) {
-    if (!find(edited, hooks, [key])) edited = set(edited, hooks, [key], value);
+    if (!find(edited, hooks, [key])) edited = insert(edited, hooks, [key], value);
   }
-  return set(edited, hooks, ['hooks', format.event, -1], entry);
+  return insert(edited, hooks, ['hooks', format.event, -1], entry);
 }
 
-/** Lists and objects that held only our entry go with it, and so does a file that is left empty. */
-export function removeJsonHook(text: string | undefined, hooks: JsonHooks): string | undefined {
-  if (text === undefined) return text;
+/** Lists and objects that held only our entry go with it. */
+export function removeJsonHook(text: string, hooks: JsonHooks): string {
   let edited = text;
   for (let [node] = oursIn(edited, hooks); node; [node] = oursIn(edited, hooks)) {
     let whole = node;
     while (whole.parent?.parent && (whole.parent.type === 'property' || whole.parent.children?.length === 1))
       whole = whole.parent;
-    edited = cut(edited, whole);
+    edited = cutMember(edited, whole);
   }
-  const bare = edited.replace(/\s/g, '');
-  return edited !== text && (bare === '{}' || bare === JSON.stringify(hooks.format.preamble)) ? undefined : edited;
+  return edited;
 }
 
 function oursIn(text: string, hooks: JsonHooks): Node[] {
@@ -81,34 +74,13 @@ function find(text: string, { file, format }: JsonHooks, at: JSONPath): Node | u
   return tree && findNodeAtLocation(tree, at);
 }
 
-function set(text: string, { eol }: JsonHooks, at: JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { eol, insertSpaces: !indent.startsWith('\t'), tabSize: indent.length };
-  return applyEdits(text, modify(text, at, value, { formattingOptions }));
-}
-
-function pathOf(node: Node): JSONPath {
-  const { parent } = node;
-  if (!parent) return [];
-  return parent.type === 'property'
-    ? [...pathOf(parent.parent ?? parent), parent.children?.[0]?.value]
-    : [...pathOf(parent), parent.children?.indexOf(node) ?? 0];
-}
-
-/** Takes out a member and one comma. The library's own removal would take the comments beside it too. */
-function cut(text: string, node: Node): string {
-  const commaFrom = (offset: number): number | undefined => {
-    const scanner = createScanner(text, true);
-    scanner.setPosition(offset);
-    scanner.scan();
-    return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
-  };
-  const end = node.offset + node.length;
-  const previous = node.parent?.children?.[node.parent.children.indexOf(node) - 1];
-  const [after, before] = [commaFrom(end), previous && commaFrom(previous.offset + previous.length)];
-  const without = (part: string, index?: number): string =>
-    index === undefined ? part : part.slice(0, index) + part.slice(index + 1);
-  const head = without(text.slice(0, node.offset), after === undefined ? before : undefined);
-  const tail = without(text.slice(end), after === undefined ? undefined : after - end);
-  return (/^[ \t]*\r?\n/.test(tail) ? head.trimEnd() : head) + tail;
+/** `at` is not there yet, and what is missing on the way to it is made. An index stands for the end of a list. */
+function insert(text: string, hooks: JsonHooks, at: JSONPath, value: unknown): string {
+  const [above, last] = [at.slice(0, -1), at.at(-1)];
+  const key = typeof last === 'string' ? last : undefined;
+  const container = find(text, hooks, above);
+  if (container) return appendMember(text, container, { key, value }, hooks.eol);
+  // A file of nothing but comments.
+  if (above.length === 0) return insert(`${text}${hooks.eol}{}${hooks.eol}`, hooks, at, value);
+  return insert(text, hooks, above, key === undefined ? [value] : { [key]: value });
 }

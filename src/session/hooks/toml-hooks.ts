@@ -9,7 +9,7 @@ const { file } = agents.gptme;
 export function addTomlHook(text: string | undefined, eol: string, command: string): string {
   const { ours, others } = read(text ?? '');
   if (text && ours.length === 1 && ours[0] === command) return text;
-  const clean = removeTomlHook(text) ?? '';
+  const clean = removeTomlHook(text ?? '');
   const fields = ['event = "session.end"', `command = ${JSON.stringify(command)}`];
   const gap = clean === '' ? '' : clean.endsWith('\n') ? eol : eol + eol;
   const candidates = [
@@ -26,8 +26,7 @@ export function addTomlHook(text: string | undefined, eol: string, command: stri
   );
 }
 
-export function removeTomlHook(text: string | undefined): string | undefined {
-  if (text === undefined) return text;
+export function removeTomlHook(text: string): string {
   const { ours, others } = read(text);
   if (ours.length === 0) return text;
   const forms =
@@ -36,7 +35,7 @@ export function removeTomlHook(text: string | undefined): string | undefined {
   const edited = candidates.find((candidate) => holds(candidate, ours.slice(1), others));
   if (edited === undefined)
     throw new UserError(`The hook in ${file} has been rewritten. Remove it by hand.`, 'bad-hook-config');
-  return edited === '' ? undefined : removeTomlHook(edited);
+  return removeTomlHook(edited);
 }
 
 function read(text: string): { ours: unknown[]; others: unknown } {
