@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import {
-  copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -11,7 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { quoteWord } from '../../session/hooks/install.js';
+import { filesIn } from '../../runners/folder.js';
+import { launcherNote, quoteWord } from '../../session/own-command.js';
 import { writeAtomically } from '../../session/text-file.js';
 import { installedPath } from '../../workspace/installation.js';
 
@@ -20,10 +21,10 @@ import { installedPath } from '../../workspace/installation.js';
  * gives that path. It runs on the editor's `runtime`, so it needs no Node, and on Node once an editor update has moved that.
  */
 export function writeLauncher(storage: string, runtime: string): string {
-  const copy = copyCommand(storage);
-  const script = path.join(copy, 'dist', 'cli.js');
   const isWindows = process.platform === 'win32';
   const launcher = path.join(storage, isWindows ? 'closed-loop.cmd' : 'closed-loop');
+  const copy = copyCommand(storage, launcher);
+  const script = path.join(copy, 'dist', 'cli.js');
   const forCmd = (file: string): string => `"${file.replaceAll('%', '%%')}"`;
   const lines = isWindows
     ? [
@@ -49,21 +50,20 @@ export function writeLauncher(storage: string, runtime: string): string {
   return launcher;
 }
 
-/** The entry point names its chunks by their content, so its own content names the build. */
-function copyCommand(storage: string): string {
-  const build = createHash('sha256')
-    .update(readFileSync(installedPath('dist', 'cli.js')))
-    .digest('hex');
-  const copy = path.join(storage, `build-${build.slice(0, 12)}`);
+/** The entry point names its chunks by their content, so it and the runtime's files name the build. */
+function copyCommand(storage: string, launcher: string): string {
+  const build = createHash('sha256');
+  for (const file of [installedPath('dist', 'cli.js'), ...filesIn(installedPath('runtime')).sort()])
+    build.update(readFileSync(file));
+  const copy = path.join(storage, `build-${build.digest('hex').slice(0, 12)}`);
   if (existsSync(copy)) return copy;
   mkdirSync(storage, { recursive: true });
   const part = mkdtempSync(path.join(storage, 'part-'));
   try {
-    mkdirSync(path.join(part, 'dist'));
     writeFileSync(path.join(part, 'package.json'), '{ "type": "module" }\n');
-    for (const name of readdirSync(installedPath('dist')).filter((each) => each.endsWith('.js'))) {
-      copyFileSync(installedPath('dist', name), path.join(part, 'dist', name));
-    }
+    writeFileSync(path.join(part, launcherNote), launcher);
+    for (const folder of ['dist', 'runtime'])
+      cpSync(installedPath(folder), path.join(part, folder), { recursive: true });
     renameSync(part, copy);
   } catch (error) {
     // Another window may have made the same copy meanwhile.
