@@ -40,17 +40,16 @@ export async function measureExtent(plan: TestPlan, request: ExtentRequest): Pro
   const own = suite ? read(suite) : ran;
   const narrowed = ran.map((step) => own.find((wider) => narrows(step, wider)));
   const suites = namesOf(whole ? own : narrowed.every((step) => step !== undefined) ? narrowed : []);
-  const all = suite?.cwd === '.' ? suite : await suiteAt('.');
-  const extent = {
-    folder: (whole && suite ? suite : plan).cwd,
-    whole,
-    suites,
-    allSuites: namesOf(all ? read(all) : own),
-  };
+  const atRoot = suite?.cwd === '.' ? suite : await suiteAt('.');
+  const found = atRoot ? read(atRoot) : own;
+  // The settings' command stands in for what is detected in its folder.
+  const isReplaced = ({ cwd }: Reach): boolean => own.some((step) => upwards(cwd).includes(step.cwd));
+  const all = suite?.source === 'given' ? [...own, ...found.filter((step) => !isReplaced(step))] : found;
+  const extent = { folder: (whole && suite ? suite : plan).cwd, whole, suites, allSuites: namesOf(all) };
   return { extent, suite: whole ? undefined : suite };
 }
 
-async function planIfAny(request: PlanRequest): Promise<TestPlan | undefined> {
+export async function planIfAny(request: PlanRequest): Promise<TestPlan | undefined> {
   try {
     return await planTests(request);
   } catch (error) {

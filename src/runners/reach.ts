@@ -26,7 +26,7 @@ export function reachOf(step: PlannedStep, files: readonly string[]): Reach {
   const dialect = dialects[program];
   const fromEnv = optionVariables.flatMap((name) => step.env[name]?.split(/\s+/).filter(Boolean) ?? []);
   const start = all.findIndex((word) => dialect?.start.test(programName(word)));
-  let words = [...all.slice(Math.max(start, 0) + 1), ...fromEnv];
+  let words = [...all.slice(Math.max(start, 0) + 1), ...fromEnv].filter((word) => !/^--watch(All)?=false$/.test(word));
   for (const flags of [anyRunner, ...(dialect ? [dialect] : [])]) {
     words = dropFlags(dropFlags(words, flags.harmlessWithValue, true), flags.harmless);
   }
@@ -96,7 +96,7 @@ const dialects: Record<string, Dialect | undefined> = {
   },
   jest: {
     start: /^(jest|test)$/,
-    harmless: /^(-[ib]|--(ci|runInBand|forceExit|detectOpenHandles|no-cache|passWithNoTests|watchAll))$/,
+    harmless: /^(-[ib]|--(ci|runInBand|forceExit|detectOpenHandles|no-cache|passWithNoTests))$/,
     harmlessWithValue: /^(-w|--(maxWorkers|testTimeout))$/,
     isTest: isJavaScriptTest,
   },

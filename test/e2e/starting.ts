@@ -53,18 +53,25 @@ export function starting() {
 
   it('offers a test command that failed in the terminal, records it, and can be switched off', async () => {
     const { page } = editor;
-    const offer = page.getByRole('button', { name: 'node --test failed. Fix with local model' });
+    const offer = page.getByRole('button', { name: /^node --test.* failed. Fix with local model/ });
     async function runInTerminal(command: string) {
       await page.locator('.terminal-wrapper.active .xterm').first().click();
       await page.keyboard.type(`${command}\n`);
     }
     await editor.runCommand('Create New Terminal (In Active Workspace)');
     await page.locator('.terminal-command-decoration').first().waitFor();
-    await runInTerminal('node --test');
+    await runInTerminal('node --test --test-concurrency=1');
     await offer.waitFor();
     await until(() => receiptsOf(root)[0]?.source === 'terminal');
     assert.equal(receiptsOf(root)[0].outcome, 'red');
     await editor.screenshot('start-terminal');
+    const { replies } = model;
+    model.replies = [{ end: 'hang' }];
+    await offer.click();
+    await ui.toast('waiting for the model').waitFor();
+    await ui.press('Closed Loop', 'Cancel');
+    await ui.headline('Cancelled').waitFor();
+    model.replies = replies;
     await offer.click();
     await reviewOpens();
 

@@ -1,9 +1,10 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
 import { info, type Ending } from '../ending.js';
 import { openSetting } from '../next-steps.js';
-import { fix, type Start } from '../run/fix.js';
+import { fix, type Start, type Tested } from '../run/fix.js';
 import { settingsOf, testSetupOf } from '../settings.js';
 import type { TestCommands } from '../setup/test-command.js';
 import type { Workbench } from '../workbench.js';
@@ -14,7 +15,9 @@ interface Began {
   folder: string;
   commandLine: string;
   startedAtMs: number;
-  /** Only for the project's own test command. */
+  /** Whether it is the very command that a fix would run by itself. */
+  isOwn: Promise<boolean>;
+  /** Only for a line that runs tests. */
   fingerprint: Promise<string | undefined>;
 }
 
@@ -24,9 +27,9 @@ const exitCodesWithoutVerdict = [126, 127, 130, 137, 143, 146, 148];
 /** Word that a command has begun comes by way of the window, so the command is already this old, or less. */
 const startLagMs = 500;
 
-/** Follows test commands in the terminal: a receipt for the project's own, and a quiet offer when one fails. */
+/** Follows test commands in the terminal: a receipt for a whole suite, and a quiet offer when one fails. */
 export class TerminalRuns implements vscode.Disposable {
-  offered?: Start;
+  offered?: { commandLine: string; start: Start };
   private readonly began = new WeakMap<vscode.TerminalShellExecution, Began>();
   private readonly item = vscode.window.createStatusBarItem('closedLoop.terminalOffer', vscode.StatusBarAlignment.Left);
   private readonly parts = vscode.Disposable.from(
@@ -53,6 +56,19 @@ export class TerminalRuns implements vscode.Disposable {
     setKey('terminalFailed', false);
   }
 
+  /** The offer rests during a fix, and comes back unless that found one or found the tests green. */
+  async withOfferHidden(search: () => Promise<Tested>): Promise<Tested> {
+    const { offered } = this;
+    this.withdrawOffer();
+    let tested: Tested | undefined;
+    try {
+      return (tested = await search());
+    } finally {
+      const isSettled = tested && ['fixed', 'already-green'].includes(tested.result.outcome);
+      if (offered && !isSettled && !this.offered && isOfferWanted()) this.offer(offered.commandLine, offered.start);
+    }
+  }
+
   dispose(): void {
     this.parts.dispose();
   }
@@ -63,32 +79,35 @@ export class TerminalRuns implements vscode.Disposable {
     const folder = cwd.fsPath;
     if (!vscode.workspace.getWorkspaceFolder(vscode.Uri.file(folder))) return;
     const commandLine = line.value.trim();
-    const fingerprint = this.testCommands
-      .of(folder)
-      .then((plan) =>
-        [plan?.command, plan?.fullCommand].includes(commandLine) ? runJob('fingerprint', folder) : undefined,
-      )
+    const isOwn = this.testCommands.of(folder).then((plan) => [plan?.command, plan?.fullCommand].includes(commandLine));
+    const fingerprint = Promise.resolve(runsTests(commandLine) || isOwn)
+      .then((isTest) => (isTest ? runJob('fingerprint', folder) : undefined))
       .catch((error: unknown) => void this.log.warn(`No receipt: ${messageOf(error)}`));
-    this.began.set(execution, { folder, commandLine, startedAtMs: Date.now() - startLagMs, fingerprint });
+    this.began.set(execution, { folder, commandLine, startedAtMs: Date.now() - startLagMs, isOwn, fingerprint });
   }
 
   private async end(execution: vscode.TerminalShellExecution, exitCode: number | undefined): Promise<void> {
     const began = this.began.get(execution);
     if (!began || exitCode === undefined || exitCodesWithoutVerdict.includes(exitCode)) return;
     const { folder, commandLine, startedAtMs } = began;
-    const fingerprintAtStart = await began.fingerprint;
-    if (!fingerprintAtStart && !runsTests(commandLine)) return;
-    if (exitCode === 0) this.withdrawOffer();
-    else if (isOfferWanted())
-      this.offer(commandLine, fingerprintAtStart ? { folder } : { folder, testCommand: commandLine });
+    const [isOwn, fingerprintAtStart] = await Promise.all([began.isOwn, began.fingerprint]);
+    if (!isOwn && !runsTests(commandLine)) return;
+    const setup = await testSetupOf(folder);
+    const suiteCommand = setup.testCommand && fromWorkspaceFolder(folder, setup.testCommand);
+    if (exitCode === 0 && folder === this.offered?.start.folder) this.withdrawOffer();
+    if (exitCode !== 0 && isOfferWanted())
+      this.offer(commandLine, isOwn ? { folder, suiteCommand } : { folder, suiteCommand, testCommand: commandLine });
     if (!fingerprintAtStart) return;
-    const run = { ...(await testSetupOf(folder)), commandLine, exitCode, startedAtMs, fingerprintAtStart };
+    const run = { ...setup, suiteCommand, testCommand: commandLine, exitCode, startedAtMs, fingerprintAtStart };
+    // The line itself stays out of the log, as it may hold a secret.
     const reason = await runJob('recordTerminalRun', run);
-    this.log.info(reason ? `No receipt for ${commandLine}: ${reason}.` : `Recorded a receipt for ${commandLine}.`);
+    this.log.info(
+      reason ? `No receipt for the terminal's run: ${reason}.` : "Recorded a receipt for the terminal's run.",
+    );
   }
 
   private offer(commandLine: string, start: Start): void {
-    this.offered = start;
+    this.offered = { commandLine, start };
     const tooltip = new vscode.MarkdownString()
       .appendText(`${commandLine} failed. Click to fix it with the local model.`)
       .appendMarkdown('\n\n[Stop offering this](command:closedLoop.stopTerminalOffers)');
@@ -101,7 +120,7 @@ export class TerminalRuns implements vscode.Disposable {
 }
 
 export function fixTerminalFailure(workbench: Workbench): Promise<Ending | undefined> {
-  const start = workbench.terminalRuns.offered;
+  const start = workbench.terminalRuns.offered?.start;
   if (!start) throw new UserError('No test command has failed in the terminal.');
   return fix(workbench, start);
 }
@@ -109,6 +128,13 @@ export function fixTerminalFailure(workbench: Workbench): Promise<Ending | undef
 export async function stopTerminalOffers(): Promise<Ending> {
   await settingsOf().update('offerInTerminal', false, vscode.ConfigurationTarget.Global);
   return info('Failed test commands are no longer offered.', openSetting('Open the setting', 'offerInTerminal'));
+}
+
+/** The setting is meant for its workspace folder, and the terminal may stand below that. */
+function fromWorkspaceFolder(cwd: string, command: string): string {
+  const home = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(cwd))?.uri.fsPath ?? cwd;
+  const way = path.relative(cwd, home).split(path.sep).join('/');
+  return way ? `cd ${way} && ${command}` : command;
 }
 
 function isOfferWanted(): boolean {

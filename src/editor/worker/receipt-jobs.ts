@@ -1,13 +1,16 @@
-import { lstat, realpath } from 'node:fs/promises';
+import { lstat } from 'node:fs/promises';
 import path from 'node:path';
+import { measureExtent } from '../../runners/extent.js';
+import { planTests } from '../../runners/plan.js';
 import { listFiles } from '../../workspace/files.js';
 import { fingerprintWorkspace } from '../../workspace/fingerprint.js';
 import { findRoot } from '../../workspace/git.js';
 import { recordReceipt } from '../../workspace/receipts.js';
-import { testCommand, type TestSetup } from './test-command-job.js';
+import { planRequestOf, type TestSetup } from './test-command-job.js';
 
 export interface TerminalRun extends TestSetup {
-  commandLine: string;
+  /** The line that was typed. */
+  testCommand: string;
   exitCode: number;
   startedAtMs: number;
   fingerprintAtStart: string;
@@ -19,16 +22,21 @@ export async function fingerprint(folder: string): Promise<string> {
 
 /** Gives why no receipt was recorded, or nothing when one was. */
 export async function recordTerminalRun(run: TerminalRun): Promise<string | undefined> {
-  const { command, fullCommand, cwd } = await testCommand(run);
-  const isTestCommand = [command, fullCommand].includes(run.commandLine) && cwd === (await realpath(run.folder));
-  if (!isTestCommand) return 'it is not the test command';
-  if (run.commandLine === fullCommand && run.exitCode !== 0) return 'a step other than the tests may be what failed';
-  const root = await findRoot(run.folder);
+  const request = await planRequestOf(run);
+  const { root } = request;
+  const plan = await planTests(request);
+  const { extent } = await measureExtent(plan, request);
+  // All we see is an exit code, and for a part that does not tell a red test from a mistyped name.
+  if (!extent.whole) return 'it is not the whole suite';
+  if (run.exitCode !== 0 && plan.steps.some(({ role }) => role === 'check' || role === 'chore'))
+    return 'a step other than the tests may be what failed';
+  if (plan.runner === 'pytest' && run.exitCode > 1) return 'pytest was interrupted, or ran no test';
   const isSame = (await fingerprintWorkspace(root)) === run.fingerprintAtStart;
   if (!isSame || (await isWrittenSince(root, run.startedAtMs))) return 'files changed while it ran';
   await recordReceipt(root, {
     source: 'terminal',
-    command: run.commandLine,
+    command: run.testCommand,
+    extent,
     outcome: run.exitCode === 0 ? 'green' : 'red',
     tests: { passed: 0, failed: 0, skipped: 0 },
     fingerprint: run.fingerprintAtStart,
