@@ -41,7 +41,7 @@ export async function audit(project: Project, options: AuditOptions = {}): Promi
   const planned: PlannedCheck[] = [{ name: 'git_clean', basis: 'evidence', run: () => gitClean }];
   if (evidence) planned.push(...(await planEntryChecks(evidence, journal, older, receipts)));
   else planned.push({ name: 'task_state', basis: 'evidence', run: () => checkTaskFiles(project) });
-  if (lastRun) planned.push({ name: 'tests', basis: 'evidence', run: () => checkLastRun(lastRun) });
+  if (lastRun) planned.push({ name: 'tests', basis: 'evidence', run: () => checkLastRun(project, lastRun) });
   const checks = await Promise.all(planned.map((check) => runCheck(project, check)));
 
   const report: Report = {
@@ -54,6 +54,7 @@ export async function audit(project: Project, options: AuditOptions = {}): Promi
       !checks.some((check) => check.claims?.checked || (check.name === 'test_integrity' && check.status === 'fail')),
     uncommitted: uncommitted.files.length,
     receipt: lastRun?.state,
+    passedIn: lastRun?.passedIn,
     checks,
     warnings,
   };

@@ -1,6 +1,7 @@
+import { loadMask } from '../workspace/secrets.js';
 import { UserError } from '../workspace/user-error.js';
 import type { Project } from './project.js';
-import type { Report } from './report.js';
+import type { CheckResult, Report } from './report.js';
 import { describeResult, describeSubject, oneLine } from './report-text.js';
 import { editFile } from './text-file.js';
 
@@ -8,8 +9,11 @@ const begin = '<!-- closed-loop:begin -->';
 const end = '<!-- closed-loop:end -->';
 
 /** The block holds no time, so an unchanged verdict leaves the note untouched. */
-export function writeHandoff({ root, layout }: Project, report: Report): void {
-  const open = report.checks.filter(({ status }) => status === 'fail' || status === 'warn');
+export async function writeHandoff({ root, layout }: Project, report: Report): Promise<void> {
+  const open = await withoutSecrets(
+    root,
+    report.checks.filter(({ status }) => status === 'fail' || status === 'warn'),
+  );
   const lines = [
     begin,
     '## Session check',
@@ -26,6 +30,13 @@ export function writeHandoff({ root, layout }: Project, report: Report): void {
     if (span) return text.slice(0, span.start) + block + text.slice(span.end);
     return text + (text === '' ? '' : text.endsWith('\n') ? eol : eol + eol) + block + eol;
   });
+}
+
+/** For checks whose words are handed on. That of `tests` quotes a command line, which may set a secret itself. */
+export async function withoutSecrets(root: string, checks: CheckResult[]): Promise<CheckResult[]> {
+  if (checks.length === 0) return checks;
+  const mask = await loadMask(root, process.env, checks.find(({ name }) => name === 'tests')?.message);
+  return checks.map((check) => ({ ...check, message: mask(check.message) }));
 }
 
 /** Markers that a closed code fence shows as an example are not ours. */

@@ -9,18 +9,20 @@ export interface LastRun {
   receipt?: Receipt;
   /** The red run is no suite of the project's, and all of those have passed since. */
   isAside?: boolean;
+  /** With `part`: the folders whose whole suite has passed. */
+  passedIn?: string[];
 }
 
 /** On the workspace as it is, or at a commit. */
 export async function findLastRun(
-  { root, repository, config, status }: Project,
+  { root, repository, config, status, unsaved }: Project,
   receipts: Receipt[],
   commit?: string,
 ): Promise<LastRun> {
   if (receipts.length === 0) return { state: 'none' };
   const fingerprint = commit
     ? await fingerprintCommit(repository, config, commit)
-    : await (await scanContent(root, config, { repository, status })).fingerprint();
+    : await (await scanContent(root, config, { repository, status })).fingerprint(unsaved);
   const runs = receipts.filter((each) => each.fingerprint === fingerprint);
   if (runs.length > 0) return weigh(runs);
   // A patch that was only tried says nothing about the workspace, not even that it once was tested.
@@ -45,7 +47,9 @@ function weigh(runs: Receipt[]): LastRun {
   if (worst) return { state: worst.outcome, receipt: worst, isAside: isAside(worst) };
   const greens = runs.filter(isGreen);
   const widest = greens.find((run) => holdAllTests([run])) ?? greens.find((run) => run.extent?.whole) ?? greens[0];
-  return { state: holdAllTests(greens) ? 'green' : 'part', receipt: widest };
+  if (holdAllTests(greens)) return { state: 'green', receipt: widest };
+  const folders = greens.flatMap(({ extent }) => (extent?.whole && extent.folder !== '.' ? extent.folder : []));
+  return { state: 'part', receipt: widest, passedIn: [...new Set(folders)].sort() };
 }
 
 function isMadeGood({ command, extent }: Receipt, greens: Receipt[]): boolean {

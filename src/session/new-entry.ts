@@ -1,16 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import { markdownName } from '../workspace/config-layout.js';
 import { readReceipts } from '../workspace/receipts.js';
+import { loadMask } from '../workspace/secrets.js';
 import { UserError } from '../workspace/user-error.js';
 import { maxWindow } from './evidence.js';
-import { readLog, short, type Commit } from './history.js';
+import { readLog, short, uncommittedChanges, type Commit } from './history.js';
 import type { EntrySource } from './journal/entry.js';
 import { placeholders } from './journal/fields.js';
-import { listJournalFiles, openJournal } from './journal/journal.js';
+import { listJournalFiles, openJournal, readEntry } from './journal/journal.js';
 import { findAddingCommit } from './journal/timeline.js';
 import { describeRun, findLastRun } from './last-run.js';
 import type { Project } from './project.js';
 import { baseName } from './records.js';
+import type { Place } from './report.js';
 import { oneLine } from './report-text.js';
 
 export interface EntryDraft {
@@ -53,6 +55,19 @@ export async function draftEntry(project: Project, now: Date): Promise<EntryDraf
   return { ...place, text };
 }
 
+/** A recent entry that is not committed and still has a placeholder. */
+export async function findUnfinishedEntry(project: Project): Promise<Place | undefined> {
+  const { entries } = await openJournal(project, listJournalFiles(project));
+  const uncommitted = new Set((await project.status).entries.map(({ path }) => path));
+  for (const source of entries.filter(({ path }) => uncommitted.has(path)).slice(0, maxListed)) {
+    // An entry that cannot be read must not keep a new one from being started.
+    const entry = await readEntry(project, source).catch(() => undefined);
+    const isUnfinished = Object.values(placeholders).some((placeholder) => entry?.text.includes(placeholder));
+    if (isUnfinished && !(await findAddingCommit(project, source))) return { path: source.path, line: source.line };
+  }
+  return undefined;
+}
+
 function placeFor(
   { layout }: Project,
   entries: EntrySource[],
@@ -93,11 +108,7 @@ async function gatherFacts(
     .reverse();
 
   const kinds = new Map<string, string>();
-  const uncommitted = status.entries.map(({ path, code }) => ({
-    path,
-    kind: code.includes('D') ? 'D' : /[?A]/.test(code) ? 'A' : 'M',
-  }));
-  for (const { path, kind } of [...commits.flatMap((commit) => commit.changes), ...uncommitted]) {
+  for (const { path, kind } of [...commits.flatMap((commit) => commit.changes), ...uncommittedChanges(status)]) {
     if (layout.isJournalFile(path) || path === layout.handoff) continue;
     if (kinds.get(path) !== 'A') kinds.set(path, kind);
     else if (kind === 'D') kinds.delete(path);
@@ -105,8 +116,9 @@ async function gatherFacts(
   const { receipts } = readReceipts(repository.gitDirectory);
   const fixes = receipts.filter(({ source, time }) => source === 'apply' && Date.parse(time) / 1000 >= since).reverse();
   const { state, receipt } = await findLastRun(project, receipts);
+  const mask = await loadMask(project.root, process.env, receipt?.command);
   const code = (text: string): string => `\`${oneLine(text).replaceAll('`', "'")}\``;
-  const lastRun = receipt && state !== 'stale' && describeRun(receipt, code);
+  const lastRun = receipt && state !== 'stale' && describeRun({ ...receipt, command: mask(receipt.command) }, code);
   const subject = state === 'part' ? 'A run of only a part of the suite' : 'The last run on this content';
   return {
     work: [

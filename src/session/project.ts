@@ -1,10 +1,12 @@
 import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { layoutOf, type Layout } from '../workspace/config-layout.js';
+import type { Overlay } from '../workspace/file-change.js';
 import { openRepository, type GitReader } from '../workspace/git-reader.js';
 import { readStatus, type Status } from '../workspace/git-status.js';
 import { once, started } from './deferred.js';
 import { readLog, type Commit } from './history.js';
 import { fieldFinder, type FieldFinder } from './journal/fields.js';
+import { verifyCommand } from './own-command.js';
 
 export interface JournalCommit extends Commit {
   /** How many later commits touch the journal. */
@@ -19,6 +21,10 @@ export interface Project {
   layout: Layout;
   findField: FieldFinder;
   status: Promise<Status>;
+  /** The editor's unsaved buffers, which its test runs take too. */
+  unsaved?: Overlay;
+  /** The command by which this user records a test run. */
+  verifyCommand: string;
   /** The commits that touch the journal, newest first and with only those changes: the last few, then all. */
   journalCommits: [recent: () => Promise<JournalCommit[]>, all: () => Promise<JournalCommit[]>];
 }
@@ -44,6 +50,7 @@ export async function openProject(folder: string): Promise<Project> {
     layout,
     findField: fieldFinder(config),
     status,
+    verifyCommand: verifyCommand(),
     journalCommits: [recent, all],
   };
 }

@@ -48,6 +48,8 @@ export interface Report {
   uncommitted: number;
   /** Only where there is no journal. */
   receipt?: ReceiptState;
+  /** With `part`: the folders whose whole suite has passed. */
+  passedIn?: string[];
   checks: CheckResult[];
   warnings: string[];
 }

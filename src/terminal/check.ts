@@ -10,7 +10,7 @@ export async function checkCommand(flags: AuditOptions & { handoff?: boolean; js
   const { report } = await audit(project, flags);
   for (const warning of report.warnings) process.stderr.write(`closed-loop: warning: ${inert(warning)}\n`);
   if (flags.handoff) {
-    (await import('../session/handoff.js')).writeHandoff(project, report);
+    await (await import('../session/handoff.js')).writeHandoff(project, report);
     process.stderr.write(`The verdict is in ${inert(project.layout.handoff)}.\n`);
   }
   process.stdout.write(flags.json ? jsonLine(report) : inert(formatReport(report)));

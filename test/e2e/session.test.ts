@@ -9,6 +9,7 @@ import { commit, git, makeFolder, makeRepository, writeFiles } from '../support/
 describe('the session check in the editor', () => {
   let editor: Editor;
   let root: string;
+  let outer: string;
   let entryFile: string;
   const item = () => editor.page.locator('.statusbar-item[id$="closedLoop.session"]');
   const shows = (text: RegExp) => item().filter({ hasText: text }).waitFor();
@@ -22,14 +23,12 @@ describe('the session check in the editor', () => {
     git(root, 'config', 'user.email', 'test@example.com');
     const plain = makeFolder();
     writeFiles(plain, { 'loose.txt': 'No repository here.\n' });
+    outer = makeRepository({ 'above.txt': '1\n', 'inner/below.txt': '1\n' });
     const workspaceFile = path.join(makeFolder(), 'both.code-workspace');
     fs.writeFileSync(
       workspaceFile,
       JSON.stringify({
-        folders: [
-          { path: root, name: 'post' },
-          { path: plain, name: 'plain' },
-        ],
+        folders: [{ path: root, name: 'post' }, { path: plain, name: 'plain' }, { path: path.join(outer, 'inner') }],
       }),
     );
     editor = await openEditor({ workspaceFile });
@@ -44,8 +43,11 @@ describe('the session check in the editor', () => {
     await editor.openFile('postage.txt');
     await editor.page.locator('.editor-instance .view-line', { hasText: '1' }).click();
     await editor.page.keyboard.type('2');
+    await shows(/All committed, 1 unsaved, tests not run/);
+    await recordRun(root, 'red', { 'postage.txt': '12\n' });
+    await shows(/All committed, 1 unsaved, tests fail/);
     await editor.page.keyboard.press('ControlOrMeta+s');
-    await shows(/1 uncommitted, tests not run/);
+    await shows(/1 uncommitted, tests fail/);
     await recordRun(root, 'green');
     await shows(/1 uncommitted, tests pass/);
     await problems(/^\s*0\s+0\s*$/);
@@ -56,6 +58,10 @@ describe('the session check in the editor', () => {
     await shows(/Loop open: 7/);
     entryFile = path.join(root, git(root, 'ls-files', '-o', 'journal').trim());
     assert.match(fs.readFileSync(entryFile, 'utf8'), /Changed `postage.txt`[^]*Tests pass/);
+    await editor.openFile('postage.txt');
+    await editor.runCommand('New journal entry');
+    await editor.page.locator('.tab.active', { hasText: path.basename(entryFile) }).waitFor();
+    await editor.page.locator('[id="status.editor.selection"]', { hasText: 'selected' }).waitFor();
     await editor.page.keyboard.type('productive');
     await editor.page.keyboard.press('ControlOrMeta+s');
     await shows(/Loop open: 6/);
@@ -121,9 +127,19 @@ describe('the session check in the editor', () => {
     assert.ok(!fs.existsSync(settings));
   });
 
-  it('follows the active folder', async () => {
+  it("follows the active folder, and keeps the other folders' Problems", async () => {
+    await problems(/^\s*1\s+0\s*$/);
     await editor.openFile('loose.txt');
     await shows(/Loop not checkable: no git repository/);
-    await problems(/^\s*0\s+0\s*$/);
+    fs.appendFileSync(entryFile, '- 5ca1ab1 Never made either\n');
+    await problems(/^\s*2\s+0\s*$/);
+  });
+
+  it('sees a change above the open folder', async () => {
+    await recordRun(outer, 'green');
+    await editor.openFile('below.txt');
+    await shows(/All committed, tests pass/);
+    writeFiles(outer, { 'above.txt': '2\n' });
+    await shows(/1 uncommitted, changed since tests/);
   });
 });

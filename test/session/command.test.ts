@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { draftEntry } from '../../src/session/new-entry.js';
+import { draftEntry, findUnfinishedEntry } from '../../src/session/new-entry.js';
 import { openProject } from '../../src/session/project.js';
 import { scanContent } from '../../src/workspace/fingerprint.js';
 import { recordReceipt } from '../../src/workspace/receipts.js';
@@ -95,7 +95,7 @@ describe('the session check', () => {
     const root = makeFolder();
     git(makeProject(), 'worktree', 'add', '-q', '--detach', root);
     await recordRun(root, 'green');
-    const report = await checkWith(root, { work, verification: 'Tests pass' });
+    const report = await checkWith(root, { work: '- Updated `src/postage.py`', verification: 'Tests pass' });
     for (const name of ['git_clean', 'files', 'tests']) assertCheck(report, name, 'pass');
   });
 
@@ -161,6 +161,16 @@ describe('a new entry', () => {
       ['goal', 'outcome', 'category', 'persisted_learning', 'next_action'],
     );
     for (const name of ['commits', 'files', 'tests']) assertCheck(report, name, 'pass');
+  });
+
+  it('is found again while it has a placeholder and is not committed', async () => {
+    const root = makeRepository({ 'JOURNAL.md': '# Log\n## 2026-01-01\nOne.\n## 2026-01-02\nTwo.\n' });
+    const unfinished = async () => findUnfinishedEntry(await openProject(root));
+    assert.equal(await unfinished(), undefined);
+    fs.appendFileSync(path.join(root, 'JOURNAL.md'), (await draftEntry(await openProject(root), new Date())).text);
+    assert.deepEqual(await unfinished(), { path: 'JOURNAL.md', line: 6 });
+    commit(root);
+    assert.equal(await unfinished(), undefined);
   });
 
   it('goes to the newest end of a file of many entries', async () => {

@@ -5,7 +5,7 @@ import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
 import type { Workbench } from '../workbench.js';
 import type { SessionState } from '../worker/session-jobs.js';
-import { describeUncommitted, receiptWords, statusIcons, statusWords, summarise } from './summary.js';
+import { describeTests, describeUncommitted, statusIcons, statusWords, summarise } from './summary.js';
 
 interface CheckItem extends vscode.QuickPickItem {
   go?: () => Thenable<unknown>;
@@ -49,7 +49,7 @@ function rowsOf(report: Report, root: string, folder: vscode.Uri): CheckItem[] {
         description: 'Show Source Control',
         go: sourceControl,
       },
-      { label: '$(beaker) Run the tests', description: receiptWords[report.receipt ?? 'none'], go: runTests },
+      { label: '$(beaker) Run the tests', description: describeTests(report), go: runTests },
       ...tasks.flatMap((check) => checkRows(check, report, root, runTests)),
       ...actions,
     ];

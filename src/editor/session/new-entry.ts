@@ -1,13 +1,35 @@
 import * as vscode from 'vscode';
+import type { EntryDraft } from '../../session/new-entry.js';
 import { UserError } from '../../workspace/user-error.js';
 import { uriOf } from '../folders.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
 
-/** Opens a new entry with its first placeholder selected. */
-export async function newJournalEntry({ sessionCheck }: Workbench): Promise<void> {
-  const { root, path, text, before } = await runJob('draftJournalEntry', sessionCheck.requireFolder().fsPath);
-  const uri = await uriOf(root, path);
+let opening: Promise<void> | undefined;
+
+/** Opens a new entry, or the one that is not finished yet, with its first placeholder selected. */
+export function newJournalEntry({ sessionCheck }: Workbench): Promise<void> {
+  return (opening ??= openEntry(sessionCheck.requireFolder().fsPath).finally(() => (opening = undefined)));
+}
+
+async function openEntry(folder: string): Promise<void> {
+  const entry = await runJob('draftJournalEntry', folder);
+  const uri = await uriOf(entry.root, entry.path);
+  const start = 'text' in entry ? await insertDraft(uri, entry) : new vscode.Position(entry.line - 1, 0);
+  const editor = await vscode.window.showTextDocument(uri, { preview: false });
+  const { document } = editor;
+  const content = document.getText();
+  const offset = content.indexOf('(Add ', document.offsetAt(start));
+  if (offset < 0) return;
+  editor.selection = new vscode.Selection(
+    document.positionAt(offset),
+    document.positionAt(content.indexOf(')', offset) + 1),
+  );
+  editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+}
+
+/** Gives where the entry starts. */
+async function insertDraft(uri: vscode.Uri, { path, text, before }: EntryDraft): Promise<vscode.Position> {
   const creation = new vscode.WorkspaceEdit();
   creation.createFile(uri, { ignoreIfExists: true });
   const refusal = new UserError(`${path} could not be written. Check its permissions.`, 'not-writable');
@@ -22,11 +44,5 @@ export async function newJournalEntry({ sessionCheck }: Workbench): Promise<void
     edit.insert(start, typeof before === 'number' ? `${text}\n` : gap + text),
   );
   if (!isInserted || !(await document.save())) throw refusal;
-  const content = document.getText();
-  const offset = content.indexOf('(Add ', document.offsetAt(start));
-  editor.selection = new vscode.Selection(
-    document.positionAt(offset),
-    document.positionAt(content.indexOf(')', offset) + 1),
-  );
-  editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  return start;
 }

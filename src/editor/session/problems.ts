@@ -6,11 +6,19 @@ import type { SessionState } from '../worker/session-jobs.js';
 
 const maxPerCheck = 50;
 
-/** Each failure that has a line. Without a journal nothing is claimed, so there are none. */
-export async function problemsOf(state: SessionState | undefined): Promise<[vscode.Uri, vscode.Diagnostic[]][]> {
+type Problems = [vscode.Uri, vscode.Diagnostic[]][];
+
+/** Each failure that has a line, once for each repository. */
+export async function problemsOf(states: (SessionState | undefined)[]): Promise<Problems> {
+  const byRoot = new Map(states.map((state) => [state?.repository?.root, state]));
+  return (await Promise.all([...byRoot.values()].map(problemsIn))).flat();
+}
+
+/** Without a journal nothing is claimed, so there are none. */
+async function problemsIn(state: SessionState | undefined): Promise<Problems> {
   if (state?.kind !== 'checked' || state.report.mode !== 'entry') return [];
   const { root } = state.repository;
-  const problems: [vscode.Uri, vscode.Diagnostic[]][] = [];
+  const problems: Problems = [];
   for (const { name, findings } of state.report.checks) {
     for (const { at = state.report.entry, evidence, message } of findings
       .filter(({ status }) => status === 'fail')

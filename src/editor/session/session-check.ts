@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../../workspace/user-error.js';
-import { isInside } from '../folders.js';
+import { unsavedBuffers } from '../buffers.js';
+import { isInside, realPathOf } from '../folders.js';
 import { runJob } from '../worker/run-job.js';
 import type { SessionState } from '../worker/session-jobs.js';
 import { problemsOf } from './problems.js';
@@ -10,112 +11,156 @@ import { watchFiles, watchGit } from './watch.js';
 const settleMs = 300;
 const maxRestMs = 8000;
 
-/** Keeps the status item and Problems in step with the active folder. One check runs at a time. */
+interface Followed {
+  folder: vscode.WorkspaceFolder;
+  state?: SessionState;
+  isStale: boolean;
+  gitWatcher?: vscode.Disposable;
+  /** For the files of a repository that starts above the folder. */
+  outerWatcher?: vscode.Disposable;
+}
+
+/** Keeps the status item in step with the active folder, and Problems with every folder. One check runs at a time. */
 export class SessionCheck implements vscode.Disposable {
-  private folder?: vscode.WorkspaceFolder;
-  private state?: SessionState;
+  private all: Followed[] = [];
+  private active?: Followed;
   private readonly item = createStatusItem();
   private readonly problems = vscode.languages.createDiagnosticCollection('closed-loop');
   private readonly listeners: vscode.Disposable;
-  private gitWatcher?: vscode.Disposable;
   private timer?: NodeJS.Timeout;
   private running?: Promise<void>;
-  private isStale = false;
   private isDisposed = false;
   /** Grows while changes leave the verdict as it was, so that a build's output does not keep a core busy. */
   private restMs = settleMs;
 
   constructor(private readonly log: vscode.LogOutputChannel) {
     this.listeners = vscode.Disposable.from(
-      watchFiles((uri) => this.holds(uri) && this.schedule(this.restMs)),
-      vscode.workspace.onDidSaveTextDocument(({ uri }) => this.holds(uri) && this.hurry()),
+      watchFiles((uri) => this.schedule(this.holding(uri))),
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => this.hurry(this.holding(uri))),
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        // With no change of content, the document has just become unsaved, or is no longer so.
+        if (contentChanges.length === 0) this.hurry(this.holding(document.uri));
+        else this.schedule(this.holding(document.uri));
+      }),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.schedule(this.holding(uri))),
       vscode.window.onDidChangeActiveTextEditor(() => this.follow()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.follow()),
-      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.schedule(this.restMs)),
-      vscode.window.onDidEndTerminalShellExecution(() => this.hurry()),
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.schedule(this.all)),
+      vscode.window.onDidEndTerminalShellExecution(() => this.active && this.hurry([this.active])),
     );
     this.follow();
   }
 
   requireFolder(): vscode.Uri {
-    if (!this.folder) throw new UserError('Open a folder of a git repository first.');
-    return this.folder.uri;
+    if (!this.active) throw new UserError('Open a folder of a git repository first.');
+    return this.active.folder.uri;
   }
 
-  /** The state as of now: a check that is due runs first. */
+  /** Checked afresh, as a watcher may have missed a change. */
   async current(): Promise<SessionState | undefined> {
-    await this.running;
-    if (this.isStale || !this.state) await this.run();
-    return this.state;
+    while (this.running) await this.running;
+    const { active } = this;
+    if (active) await this.run(active);
+    return active?.state;
   }
 
   dispose(): void {
     this.isDisposed = true;
     clearTimeout(this.timer);
-    for (const part of [this.listeners, this.gitWatcher, this.item, this.problems]) part?.dispose();
+    this.all.forEach(stopWatching);
+    for (const part of [this.listeners, this.item, this.problems]) part.dispose();
   }
 
-  private holds(uri: vscode.Uri): boolean {
-    return [this.folder?.uri.fsPath, this.state?.repository?.root].some(
-      (place) => place && isInside(place, uri.fsPath),
+  private holding(uri: vscode.Uri): Followed[] {
+    if (uri.scheme !== 'file') return [];
+    return this.all.filter(({ folder, state }) =>
+      [folder.uri.fsPath, state?.repository?.root].some((place) => place && isInside(place, uri.fsPath)),
     );
   }
 
   private follow(): void {
-    const all = vscode.workspace.workspaceFolders ?? [];
-    const active = vscode.window.activeTextEditor?.document.uri;
-    const kept = all.find(({ uri }) => uri.fsPath === this.folder?.uri.fsPath);
-    const folder = (active && vscode.workspace.getWorkspaceFolder(active)) ?? kept ?? all[0];
-    if (folder?.uri.fsPath === this.folder?.uri.fsPath) return;
-    this.folder = folder;
-    this.state = undefined;
-    this.hurry();
+    const before = this.all;
+    const known = (folder?: vscode.WorkspaceFolder): Followed | undefined =>
+      this.all.find((each) => each.folder.uri.fsPath === folder?.uri.fsPath);
+    this.all = (vscode.workspace.workspaceFolders ?? []).map((folder) => known(folder) ?? { folder, isStale: true });
+    const gone = before.filter((each) => !this.all.includes(each));
+    gone.forEach(stopWatching);
+    const shown = vscode.window.activeTextEditor?.document.uri;
+    const active =
+      known(shown && vscode.workspace.getWorkspaceFolder(shown)) ?? known(this.active?.folder) ?? this.all[0];
+    if (active === this.active && gone.length === 0 && before.length === this.all.length) return;
+    this.active = active;
+    this.drawItem();
+    if (active) this.hurry([active]);
+    else this.problems.clear();
   }
 
-  private hurry(): void {
+  private hurry(changed: Followed[]): void {
+    if (changed.length === 0) return;
     clearTimeout(this.timer);
     this.timer = undefined;
     this.restMs = settleMs;
-    this.schedule(settleMs);
+    this.schedule(changed);
   }
 
-  private schedule(delayMs: number): void {
-    this.isStale = true;
-    if (!this.running && !this.isDisposed) this.timer ??= setTimeout(() => void this.run(), delayMs);
+  private schedule(changed: Followed[]): void {
+    for (const each of changed) each.isStale = true;
+    const next = [this.active, ...this.all].find((each) => each?.isStale);
+    if (next && !this.running && !this.isDisposed) this.timer ??= setTimeout(() => void this.run(next), this.restMs);
   }
 
-  private run(): Promise<void> {
+  private run(followed: Followed): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    return (this.running ??= this.check().finally(() => {
+    return (this.running ??= this.check(followed).finally(() => {
       this.running = undefined;
-      if (this.isStale) this.schedule(this.restMs);
+      this.schedule([]);
     }));
   }
 
-  private async check(): Promise<void> {
-    this.isStale = false;
-    const { folder, restMs } = this;
-    const state =
-      folder && (await runJob('checkSession', folder.uri.fsPath).catch((error: unknown) => this.faulted(error)));
-    const problems = await problemsOf(state);
-    if (this.isDisposed || folder !== this.folder) return;
-    const isSame = JSON.stringify(state) === JSON.stringify(this.state);
+  private async check(followed: Followed): Promise<void> {
+    followed.isStale = false;
+    const { restMs } = this;
+    const folder = followed.folder.uri.fsPath;
+    const state = await unsavedBuffers()
+      .then((buffers) => runJob('checkSession', { folder, buffers }))
+      .catch((error: unknown) => this.faulted(error));
+    const realFolder = await realPathOf(folder);
+    if (this.isDisposed || !this.all.includes(followed)) return;
+    const isSame = JSON.stringify(state) === JSON.stringify(followed.state);
     if (restMs === this.restMs) this.restMs = isSame ? Math.min(restMs * 2, maxRestMs) : settleMs;
-    // What git did before its directory was watched would otherwise go unseen.
-    if (state?.repository && state.repository.gitDirectory !== this.state?.repository?.gitDirectory)
-      this.isStale = true;
-    this.gitWatcher?.dispose();
-    this.gitWatcher = state?.repository && watchGit(state.repository, () => this.hurry());
-    if (isSame && state) return;
-    this.state = state;
-    drawStatusItem(this.item, state, (vscode.workspace.workspaceFolders?.length ?? 0) > 1 ? folder?.name : undefined);
+    this.watch(followed, state, realFolder);
+    followed.state = state;
+    if (!isSame) this.drawItem();
+    const problems = await problemsOf(this.all.map((each) => each.state));
+    if (this.isDisposed) return;
     this.problems.clear();
     this.problems.set(problems);
+  }
+
+  private watch(followed: Followed, { repository }: SessionState, realFolder: string): void {
+    followed.gitWatcher?.dispose();
+    followed.gitWatcher = repository && watchGit(repository, () => this.hurry([followed]));
+    if (repository?.gitDirectory === followed.state?.repository?.gitDirectory) return;
+    followed.outerWatcher?.dispose();
+    if (!repository) return;
+    if (!isInside(realFolder, repository.root))
+      followed.outerWatcher = watchFiles((uri) => this.schedule(this.holding(uri)), repository.root);
+    // What happened before the repository was watched would otherwise go unseen.
+    followed.isStale = true;
+  }
+
+  private drawItem(): void {
+    drawStatusItem(this.item, this.active?.state, this.all.length > 1 ? this.active?.folder.name : undefined);
   }
 
   private faulted(error: unknown): SessionState {
     this.log.error(error instanceof Error ? error : messageOf(error));
     return { kind: 'not-checkable', reason: `The check failed: ${messageOf(error)} The Closed Loop log has more.` };
   }
+}
+
+function stopWatching({ gitWatcher, outerWatcher }: Followed): void {
+  gitWatcher?.dispose();
+  outerWatcher?.dispose();
 }

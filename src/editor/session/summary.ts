@@ -1,5 +1,6 @@
-import type { CheckStatus, ReceiptState } from '../../session/report.js';
+import type { CheckStatus, ReceiptState, Report } from '../../session/report.js';
 import { count } from '../../workspace/wording.js';
+import { withoutIcons } from '../plain-text.js';
 import type { SessionState } from '../worker/session-jobs.js';
 
 export interface Summary {
@@ -20,7 +21,7 @@ export const statusWords: Record<CheckStatus, string> = {
   skip: 'skipped',
 };
 
-export const receiptWords: Record<ReceiptState, string> = {
+const receiptWords: Record<ReceiptState, string> = {
   green: 'tests pass',
   part: 'only some tests ran',
   red: 'tests fail',
@@ -45,10 +46,11 @@ export function summarise(state: SessionState): Summary {
   if (state.kind === 'not-checkable') {
     return { icon: 'question', text: `Loop not checkable: ${shortReasons[state.code ?? ''] ?? 'an error'}` };
   }
-  const { mode, closed, checks, uncommitted, receipt = 'none', structureOnly } = state.report;
+  const { mode, closed, checks, uncommitted, receipt, structureOnly } = state.report;
   if (mode !== 'entry') {
     const icon = receipt === 'green' ? 'pass' : 'beaker';
-    return { icon, text: `${describeUncommitted(uncommitted)}, ${receiptWords[receipt]}` };
+    const unsaved = state.unsaved > 0 ? `${state.unsaved} unsaved, ` : '';
+    return { icon, text: `${describeUncommitted(uncommitted)}, ${unsaved}${describeTests(state.report)}` };
   }
   if (!closed)
     return { icon: 'issue-reopened', text: `Loop open: ${checks.filter((check) => check.status === 'fail').length}` };
@@ -59,4 +61,10 @@ export function summarise(state: SessionState): Summary {
 
 export function describeUncommitted(files: number): string {
   return files === 0 ? 'All committed' : `${files.toLocaleString('en')} uncommitted`;
+}
+
+export function describeTests({ receipt = 'none', passedIn = [] }: Report): string {
+  const [folder, ...others] = passedIn;
+  if (!folder) return receiptWords[receipt];
+  return `tests pass only in ${others.length > 0 ? count(passedIn.length, 'folder') : withoutIcons(folder)}`;
 }

@@ -21,9 +21,9 @@ export function watchGit({ gitDirectory }: Repository, onChange: () => void): vs
   return new vscode.Disposable(() => watchers.forEach((watcher) => watcher.close()));
 }
 
-/** Calls back with each file of the workspace that is saved, made, changed or deleted, by anyone. */
-export function watchFiles(onChange: (uri: vscode.Uri) => void): vscode.Disposable {
-  const watcher = vscode.workspace.createFileSystemWatcher('**/*');
+/** Calls back with each file below `root`, or else of the workspace, that is made, changed or deleted, by anyone. */
+export function watchFiles(onChange: (uri: vscode.Uri) => void, root?: string): vscode.Disposable {
+  const watcher = vscode.workspace.createFileSystemWatcher(root ? new vscode.RelativePattern(root, '**/*') : '**/*');
   const report = (uri: vscode.Uri): void => {
     if (!/\/(\.git\/(?!HEAD$)|(node_modules|__pycache__|\.venv)\/)/.test(uri.path)) onChange(uri);
   };
@@ -32,6 +32,5 @@ export function watchFiles(onChange: (uri: vscode.Uri) => void): vscode.Disposab
     watcher.onDidChange(report),
     watcher.onDidCreate(report),
     watcher.onDidDelete(report),
-    vscode.workspace.onDidSaveTextDocument(({ uri }) => report(uri)),
   );
 }

@@ -1,17 +1,18 @@
 import type { Receipt } from '../../workspace/receipts.js';
 import type { Evidence } from '../evidence.js';
 import { describeRun, findLastRun, type LastRun } from '../last-run.js';
+import type { Project } from '../project.js';
 import { fail, pass, skip, warn, type Verdict } from '../report.js';
 
-const runThem = 'Run "closed-loop verify".';
-const runAll = 'Run "closed-loop verify" for the whole repository.';
-
 /** Without a journal nothing is claimed, so nothing fails. */
-export function checkLastRun({ state, receipt }: LastRun): Verdict {
+export function checkLastRun({ verifyCommand }: Project, { state, receipt }: LastRun): Verdict {
+  const runThem = `Run "${verifyCommand}".`;
   if (!receipt) return skip(`No test run is recorded. ${runThem}`);
   if (state === 'stale') return warn(`The last receipt is stale: the content has changed since. ${runThem}`);
   if (state === 'part')
-    return warn(`Only a part of the tests has run on this content, and ${describeRun(receipt)}. ${runAll}`);
+    return warn(
+      `Only a part of the tests has run on this content, and ${describeRun(receipt)}. Run all of them with "${verifyCommand}".`,
+    );
   return (state === 'green' ? pass : warn)(`The last run on this content ${describeRun(receipt)}`);
 }
 
@@ -27,6 +28,8 @@ export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promi
   const isNewer = !!then && then.state !== 'red';
   const { state, receipt, isAside } = then?.state === 'red' ? then : current;
   const at = evidence.at(claim);
+  const { verifyCommand } = project;
+  const runThem = `Run "${verifyCommand}".`;
   const judge = (): Verdict => {
     if (!receipt) return warn(`says tests pass, but no receipt records a run on this content. ${runThem}`, at);
     if (state === 'stale')
@@ -35,14 +38,14 @@ export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promi
     if (state === 'green') return pass(`The ${run}`);
     if (state === 'part')
       return warn(
-        `says tests pass, but only a part of them has run on this content, and ${describeRun(receipt)}. ${runAll}`,
+        `says tests pass, but only a part of them has run on this content, and ${describeRun(receipt)}. Run all of them with "${verifyCommand}".`,
         at,
       );
     if (state === 'timed-out') return warn(`says tests pass, but the ${run}. ${runThem}`, at);
     if (isNewer) return warn(`says tests pass, and the ${run}. That content is newer than the entry.`, at);
     if (!claim.firm || isAside)
       return warn(`says tests pass, and the ${run}. The entry may mean only some of them.`, at);
-    return fail(`says tests pass, but the ${run}. Fix them and run "closed-loop verify", or correct the entry.`, at);
+    return fail(`says tests pass, but the ${run}. Fix them and run "${verifyCommand}", or correct the entry.`, at);
   };
   const verdict = judge();
   return { ...verdict, claims: { found: 1, checked: Number(verdict.status !== 'warn') } };

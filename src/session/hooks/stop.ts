@@ -4,7 +4,7 @@ import path from 'node:path';
 import { messageOf } from '../../workspace/user-error.js';
 import { audit } from '../audit.js';
 import type { Evidence } from '../evidence.js';
-import { writeHandoff } from '../handoff.js';
+import { withoutSecrets, writeHandoff } from '../handoff.js';
 import { wasMadeElsewhere } from '../history.js';
 import type { Project } from '../project.js';
 import type { CheckResult } from '../report.js';
@@ -43,7 +43,7 @@ export async function judgeStop(project: Project, stop: Stop, options: HookOptio
   const { report, evidence } = await audit(project);
   const notices = [...report.warnings];
   try {
-    if (options.handoff) writeHandoff(project, report);
+    if (options.handoff) await writeHandoff(project, report);
   } catch (error) {
     notices.push(messageOf(error));
   }
@@ -60,7 +60,7 @@ export async function judgeStop(project: Project, stop: Stop, options: HookOptio
   const sentBack = isDue && !(stop.wasSentBack ?? memory?.sentBack);
   // If this cannot be written the hook fails, and so lets the agent stop: it could not promise "once".
   remember(project, { seen: [...(memory?.seen ?? []), entryKey, key], sentBack });
-  return { reason: sentBack ? reasonFor(failed) : undefined, notices };
+  return { reason: sentBack ? reasonFor(await withoutSecrets(project.root, failed)) : undefined, notices };
 }
 
 /** An entry that was committed before the hook was installed is not new. */
