@@ -10,7 +10,7 @@ export interface GitOutput {
 
 /**
  * Reads a repository without running any program that it configures, fetching an object, or writing to it.
- * That takes git's environment and standard input, and simple-git offers neither.
+ * It gives git's output as bytes, where simple-git gives text.
  */
 export interface GitReader {
   root: string;
@@ -20,10 +20,15 @@ export interface GitReader {
   filters: string[];
   tracksFileMode: boolean;
   hashAlgorithm: string;
+  /** Whether git has so far stopped at an object that a partial clone lacks. */
+  hasMetGap(): boolean;
   attempt(args: string[], input?: string | Buffer): Promise<GitOutput>;
   /** Throws if git fails. */
   read(args: string[], input?: string | Buffer): Promise<Buffer>;
 }
+
+/** A partial clone fetches missing objects on demand. Older versions of git know only the second switch. */
+export const neverFetch = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
 const inertSettings = [
   'core.fsmonitor=',
@@ -50,17 +55,26 @@ export async function openRepository(folder: string): Promise<GitReader> {
   const withoutFilters = filters
     .flatMap((name) => [`filter.${name}.clean=`, `filter.${name}.process=`, `filter.${name}.required=false`])
     .flatMap((setting) => ['-c', setting]);
-  const attempt: GitReader['attempt'] = (args, input) => runGit(place.root, [...withoutFilters, ...args], input);
+  let hasMetGap = false;
+  const attempt: GitReader['attempt'] = async (args, input) => {
+    const output = await runGit(place.root, [...withoutFilters, ...args], input);
+    hasMetGap ||= missingObjectIn(output.stderr) !== undefined;
+    return output;
+  };
   return {
     ...place,
     filters,
     tracksFileMode: !/^(false|no|off|0)$/i.test(settings.get('core.filemode') ?? ''),
     hashAlgorithm: settings.get('extensions.objectformat') ?? 'sha1',
+    hasMetGap: () => hasMetGap,
     attempt,
     async read(args, input) {
       const { ok, stdout, stderr } = await attempt(args, input);
       if (ok) return stdout;
-      throw new UserError(`git ${args[0]} failed in ${place.root}: ${stderr.trim()}`, 'git-failed');
+      throw (
+        missingObjectIn(stderr) ??
+        new UserError(`git ${args[0]} failed in ${place.root}: ${stderr.trim()}`, 'git-failed')
+      );
     },
   };
 }
@@ -73,6 +87,16 @@ export async function findRoot(folder: string): Promise<string> {
 /** This working tree's own git directory: a linked worktree has one to itself. */
 export async function gitDirectory(root: string): Promise<string> {
   return (await locate(root)).gitDirectory;
+}
+
+/** The error for git's complaint, if it stopped at an object that a partial clone has yet to fetch. */
+export function missingObjectIn(stderr: string): UserError | undefined {
+  const id = /could not fetch (\w+) from promisor remote/.exec(stderr)?.[1];
+  if (id === undefined) return undefined;
+  return new UserError(
+    `This partial clone lacks an object that git needs, and Closed Loop never fetches. "git cat-file -t ${id}" fetches it.`,
+    'git-failed',
+  );
 }
 
 /** The items of git's `-z` output. Latin-1 keeps every byte of a name, and sorts as git does. */
@@ -131,9 +155,7 @@ function inertEnvironment(): NodeJS.ProcessEnv {
     GIT_WORK_TREE: undefined,
     GIT_INDEX_FILE: undefined,
     GIT_LITERAL_PATHSPECS: undefined,
-    // A partial clone fetches missing objects on demand. Older versions of git know only the second switch.
-    GIT_NO_LAZY_FETCH: '1',
-    GIT_ALLOW_PROTOCOL: 'none',
+    ...neverFetch,
     GIT_FLUSH: '0',
     LC_ALL: 'C',
   };

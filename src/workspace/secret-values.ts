@@ -71,6 +71,16 @@ export function isAddress({ name, value }: Setting): boolean {
   return addressWord.test(words) && /^[\w/[][^\s]*$/.test(value) && !/^(true|false|none|null|\d+)$/i.test(value);
 }
 
+/** A small number or a short word, under a name that speaks of no credential, host, port or database. */
+export function isHarmless({ name, value }: Setting): boolean {
+  const words = wordsOf(name);
+  const namesService = /(^|_)(port|db|database|bucket|queue|profile|account|project|user(name)?)(_|$)|^pg/.test(words);
+  if (credentialWord.test(words) || addressWord.test(words) || namesService) return false;
+  return (
+    /^(-?\d{1,9}(\.\d+){0,2}|[a-z]{1,12}([_-][a-z]{1,12})?)$/i.test(value) && (/\d/.test(value) || isWording(value))
+  );
+}
+
 /** Credentials that their form gives away, whatever they are called. */
 export function credentialsInside(text: string): string[] {
   const ofUrls = urlPasswords(text).flatMap(({ password }) => [password, unescaped(password)]);

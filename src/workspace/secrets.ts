@@ -7,6 +7,7 @@ import {
   credentialsInside,
   hasKnownToken,
   isAddress,
+  isHarmless,
   isWording,
   namesCredential,
   secretsOf,
@@ -14,7 +15,7 @@ import {
   type Secret,
   type Setting,
 } from './secret-values.js';
-import { isNamedAsSettings, kindOfFile, settingsIn } from './settings-files.js';
+import { isNamedAsData, isNamedAsSettings, kindOfFile, settingsIn } from './settings-files.js';
 import { decodeText } from './text.js';
 
 export type { Mask };
@@ -49,9 +50,12 @@ export async function loadMask(root: string, env: NodeJS.ProcessEnv = process.en
 /** Whether a git-ignored file holds credentials, or the address of a database, a service or a host. */
 export function holdsCredentials(file: string, bytes: Buffer): boolean {
   const kind = kindOfFile(file);
-  if (kind === 'env' || kind === 'keys') return true;
-  if (kind === 'made') return false;
+  const isDataBySettingsName = kind === 'data' && isNamedAsSettings(path.posix.basename(file));
+  if (kind === 'made' || (isNamedAsData(file) && kind !== 'env' && kind !== 'keys' && !isDataBySettingsName))
+    return false;
   const text = decodeText(bytes.subarray(0, most.fileBytes));
+  if (kind === 'keys') return !text.includes('-----BEGIN CERTIFICATE') || text.includes('PRIVATE KEY');
+  if (kind === 'env') return !settingsIn(file, text).every(isHarmless);
   if (text.includes('\0')) return false;
   if (/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)+\w/.test(text) || hasKnownToken(text)) return true;
   const isGenerated = /generated|do not edit/i.test(text.slice(0, 1000)) || text.includes('//# sourceMappingURL=');

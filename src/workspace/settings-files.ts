@@ -41,7 +41,16 @@ export function kindOfFile(file: string): FileKind {
 
 /** Whether the path says that the file holds one machine's own settings. */
 export function isNamedAsSettings(file: string): boolean {
-  return /settings|conf|secret|credential|local|private|(^|[/._-])(env|keys?|db|database)[/._-]|rc$/i.test(file);
+  return /(^|[/._-])(\w*settings|conf|\w*configs?|configuration|secrets?|credentials?|local|private|env|keys|db|database|instance)([/._-]|$)|(^|\/)\.\w+rc$/i.test(
+    file,
+  );
+}
+
+/** Whether the path says that the file is a build's output, or data for tests. */
+export function isNamedAsData(file: string): boolean {
+  return /(^|\/)_*(dist|build|out|lib|target|gen|generated|static|public|assets|locales?|coverage|(test_?)?data|fixtures?|snapshots?|cassettes|mocks?|samples?)_*\//i.test(
+    file,
+  );
 }
 
 /**

@@ -115,9 +115,11 @@ describe('the mask', () => {
 
 describe('an ignored file', () => {
   const holding = {
-    '.env': 'A=1',
-    'api/.env.test.local': '',
-    'prod.env': 'A=1',
+    '.env': 'A=1\nDB_PORT=5432',
+    'api/.env.test.local': 'STORE=../shop.sqlite',
+    '.envrc': 'source_up secrets',
+    'dist/config.json': '{"db":"mysql://db/real"}',
+    'prod.env': 'PASSWORD="open"',
     'certs/client.p12': '\0\x01',
     deploy: privateKey,
     'config.local.json': '{"db":"postgres://app@db/real"}',
@@ -130,6 +132,10 @@ describe('an ignored file', () => {
     'notes.txt': 'mysql://root:r00tr00t@db\n',
   };
   const harmless = {
+    '.env': '# Plain\nAMOUNT=3\nDEBUG=true\nSTAGE="development"\nEMPTY=\n',
+    'test/fixtures/users.json': '[{"password":"hunter22","url":"https://a.example.test"}]',
+    'dist/config.js': "exports.apiUrl = 'https://api.corp.test';\n",
+    'roots.pem': '-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n',
     'pkg/_version.py': "# see https://docs.example.test/scm\n__version__ = version = '1.2.dev3+g1a2b3c4'\n",
     'api.pb.go': '// Code generated. DO NOT EDIT.\n// https://docs.example.test\nconst url = "https://types.test/A"\n',
     'lexer.js': '/* https://docs.example.test */\nlet token = "name";\nfail("https://docs.example.test/errors");\n',
