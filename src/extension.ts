@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { registerCommands } from './editor/commands.js';
 import { Drafts } from './editor/review/drafts.js';
+import { keepReview, restoreReview } from './editor/review/kept-review.js';
 import { recoverInWorkspace } from './editor/review/recover.js';
 import { Review } from './editor/review/review.js';
 import { showWhetherUndoable } from './editor/review/undo.js';
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   context.subscriptions.push(
     ...Object.values(parts),
+    keepReview(context.workspaceState, parts.review, parts.drafts),
     ...registerCommands({ context, ...parts }),
     vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, selectionActions, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
@@ -39,8 +41,9 @@ export function activate(context: vscode.ExtensionContext): void {
   showWhetherUndoable(context.workspaceState);
   const warn = (error: Error): void => log.warn(error.message);
   recoverInWorkspace(log).catch(warn);
-  // A reload brings back the tabs of a review, though not its patch.
-  for (const { documents } of [parts.review, parts.runs]) documents.clear().catch(warn);
+  restoreReview(context.workspaceState, parts.review, parts.drafts).catch(warn);
+  // A reload brings back the tabs of an attempt, though not their text.
+  parts.runs.documents.clear().catch(warn);
 
   setTimeout(() => refreshLauncher(context).catch(warn), launcherDelayMs).unref();
   // A worker that was killed leaves its sandbox behind.

@@ -3,8 +3,9 @@ import { messageOf, UserError } from '../workspace/user-error.js';
 import { inEditorWords } from './editor-words.js';
 import { showEnding, type Ending } from './ending.js';
 import { errorEnding } from './next-steps.js';
-import { editProposal, retestProposal, runWholeSuite, savePatch, showReviewText } from './review/actions.js';
+import { editProposal, retestProposal, runWholeSuite, showReviewText } from './review/actions.js';
 import { apply, discard } from './review/apply.js';
+import { savePatch } from './review/save-patch.js';
 import { secondOpinion } from './review/second-opinion.js';
 import { undo } from './review/undo.js';
 import { openAttempt, openPlace } from './run/attempts.js';
@@ -51,6 +52,7 @@ const commands: Record<string, Command> = {
   nextProposal: ({ review }) => review.step(1),
   previousProposal: ({ review }) => review.step(-1),
   editProposal,
+  openEdit: ({ drafts }, place: { path: string; line: number }) => drafts.show(place),
   retestProposal,
   runWholeSuite,
   savePatch,

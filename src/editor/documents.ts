@@ -45,12 +45,19 @@ export class Documents implements vscode.TextDocumentContentProvider {
 }
 
 export async function closeTabs(scheme: string): Promise<void> {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => schemeOf(tab) === scheme);
-  if (tabs.length > 0) await vscode.window.tabGroups.close(tabs, true);
+  if (hasTabs(scheme)) await vscode.window.tabGroups.close(tabsOf(scheme), true);
+}
+
+export function hasTabs(scheme: string): boolean {
+  return tabsOf(scheme).length > 0;
 }
 
 /** The multi-file diff's input has no stable type, so it is known by its shape. */
 export function schemeOf(tab: vscode.Tab | undefined): string | undefined {
   const input = tab?.input as { uri?: vscode.Uri; modified?: vscode.Uri; textDiffs?: { modified: vscode.Uri }[] };
   return (input?.uri ?? input?.modified ?? input?.textDiffs?.[0]?.modified)?.scheme;
+}
+
+function tabsOf(scheme: string): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => schemeOf(tab) === scheme);
 }

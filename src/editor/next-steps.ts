@@ -21,6 +21,7 @@ const buttonsByCode: Record<string, Button[]> = {
   'command-not-found': [changeCommand],
   'missing-dependency': [changeCommand, checkSetupButton],
   'workspace-only-path': [checkSetupButton],
+  'needs-permission': [{ title: 'Forget permissions', command: 'closedLoop.forgetEnvAnswers' }],
   'git-missing': [openPage('Get git', 'https://git-scm.com/downloads')],
   'not-a-repository': [{ title: 'Initialize repository', command: 'git.init' }],
   'no-folder': [sampleButton],

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Button } from './ending.js';
+import { wrapRow } from './wrap.js';
 
 export interface Row {
   /** Keeps a row's focus and folding across redraws. */
@@ -10,6 +11,8 @@ export interface Row {
   icon?: string;
   /** What the icon says, for a screen reader. */
   state?: string;
+  /** For a screen reader, where it is not the label, the state and the description. */
+  spoken?: string;
   onClick?: Button;
   children?: Row[];
 }
@@ -32,8 +35,8 @@ export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable 
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
   }
 
-  getChildren(parent?: Row): Row[] | Promise<Row[]> {
-    return parent ? (parent.children ?? []) : this.draw();
+  async getChildren(parent?: Row): Promise<Row[]> {
+    return (parent ? (parent.children ?? []) : await this.draw()).flatMap(wrapRow);
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
@@ -46,7 +49,9 @@ export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable 
       iconPath: row.icon ? new vscode.ThemeIcon(row.icon) : undefined,
       collapsibleState: row.children ? Expanded : None,
       command: row.onClick && { title: row.onClick.title, command: row.onClick.command, arguments: row.onClick.args },
-      accessibilityInformation: { label: [row.label, row.state, row.description].filter(Boolean).join(', ') },
+      accessibilityInformation: {
+        label: row.spoken ?? [row.label, row.state, row.description].filter(Boolean).join(', '),
+      },
     };
   }
 

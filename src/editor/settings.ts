@@ -21,7 +21,8 @@ export async function requestFor(folder: string): Promise<FixRequest> {
 }
 
 export async function testSetupOf(folder: string): Promise<TestSetup> {
-  return { folder, testCommand: text(settingsOf(folder), 'testCommand'), python: await selectedPython(folder) };
+  const testCommand = text(settingsOf(folder), 'testCommand');
+  return { folder, testCommand, suiteCommand: testCommand, python: await selectedPython(folder) };
 }
 
 export function modelSettings(): { host?: string; model?: string } {

@@ -24,6 +24,13 @@ export function partsOf(page: Page) {
       page.locator('.editor-actions').getByRole('button', { name: new RegExp(`^${name}( \\(.*\\))?$`) }),
     choice: (text: string | RegExp) => quickInput.locator('.monaco-list-row', { hasText: text }).first(),
     line: (text: string) => page.locator('.editor-instance .view-line', { hasText: text }).last(),
+    /** The text of the side bar's rows that end in an ellipsis. */
+    cutRows: () =>
+      page
+        .locator('.part.sidebar .monaco-icon-label-container')
+        .evaluateAll((labels) =>
+          labels.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent),
+        ),
 
     async answer(title: string, text: string) {
       await quickInput.getByText(title, { exact: true }).waitFor();

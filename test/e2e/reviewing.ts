@@ -14,6 +14,7 @@ export function reviewing() {
     await ui.row('2 passed, 0 failed').waitFor();
     await ui.headline(/\d+ s, \d+ tokens/).waitFor();
     await editor.screenshot('review');
+    assert.deepEqual(await ui.cutRows(), []);
     assert.equal(source(), brokenFee);
 
     await ui.row('1. rewrite, still red').click();
@@ -79,6 +80,57 @@ export function reviewing() {
     assert.equal(source(), fixedFee);
   });
 
+  it('brings back the review, an edit and unsaved typing after a reload, and saves true patch files', async () => {
+    const typeAbove = async (line: string, text: string) => {
+      await ui.line(line).click();
+      await editor.page.keyboard.press('Home');
+      await editor.page.keyboard.insertText(`${text}\n`);
+    };
+    await editor.openFile('fee.js');
+    await typeAbove('function fee', '// Typed above.');
+    await editor.runCommand('Fix with local model');
+    await reviewOpens();
+    await editor.runCommand('Edit proposal');
+    await ui.tab('your edit').waitFor();
+    await typeAbove('module.exports', '// Saved.');
+    await editor.page.keyboard.press('ControlOrMeta+S');
+    await editor.page.locator('.tab.active:not(.dirty)').waitFor();
+    await typeAbove('module.exports', '// Unsaved.');
+    await editor.page.locator('.tab.active.dirty').waitFor();
+
+    await Promise.all([editor.page.waitForEvent('load'), editor.runCommand('Reload Window')]);
+    await ui.row('Red to green').waitFor();
+    await ui.tab('your edit').waitFor();
+    for (const text of ['// Saved.', '// Unsaved.']) await ui.line(text).waitFor();
+    await editor.screenshot('edit-after-reload');
+
+    await editor.runCommand('Save as a patch file…');
+    await ui.answerWithPath('Save as a patch file', path.join(root, 'mine.patch'));
+    await ui.toast(/with your edit, which has not been tested.*save fee\.js before you run/).waitFor();
+    assert.match(fs.readFileSync(path.join(root, 'mine.patch'), 'utf8'), /^\+\/\/ Unsaved\./m);
+
+    await editor.runCommand('Apply');
+    await ui.press('has not been tested. Nothing was applied', 'Apply without my edit');
+    await ui.toast('Applied the patch to fee.js.').waitFor();
+    assert.equal(source(), `// Typed above.\n${fixedFee}`);
+  });
+
+  it('names the tests that are still red when one of several is fixed', async () => {
+    twoRed();
+    await fix();
+    await ui.choice('has a currency').click();
+    await editor.page.keyboard.press('Enter');
+    await reviewOpens();
+    await ui.toast(/Still red.*has a currency/).waitFor();
+    const headlines = await editor.page.locator('.part.sidebar .message:visible').allInnerTexts();
+    await editor.screenshot('one-of-two');
+    assert.deepEqual(
+      headlines.map((text) => /Still red.*has a currency/.test(text)),
+      [true, true],
+    );
+    await editor.runCommand('Discard');
+  });
+
   it('asks which tests, labels a partial patch, and can stop at what has passed', async () => {
     twoRed();
     await fix();
@@ -104,8 +156,12 @@ export function reviewing() {
     model.replies = [fenced('fee.js', brokenFee.replace('n - 2', 'n + 3')) + fenced('fee.test.js', rightTest)];
     await fix();
     await ui.toast(/./).getByRole('button', { name: 'Allow more' }).waitFor();
+    await ui.row('Try with a hint').waitFor();
+    await ui.row(/network/i).waitFor();
     await editor.screenshot('no-fix');
-    await ui.press(/./, 'Allow more');
+    assert.equal((await ui.headline('No fix').innerText()).match(/No fix/g)!.length, 1);
+    assert.deepEqual(await ui.cutRows(), []);
+    await ui.row('Allow more').click();
     await ui.choice('Edits to tests').click();
     await editor.page.keyboard.press('Enter');
     await reviewOpens('Closed Loop: tested patch');

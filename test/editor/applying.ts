@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
-import { brokenFee, fixedFee, receiptsOf, until } from './fee-project.js';
+import { brokenFee, feeTest, fixedFee, receiptsOf, until } from './fee-project.js';
 import { buttonsOf, model, open, read, replace, root, run, tabLabels, useScriptedModel } from './host.js';
 
 async function openDraft() {
@@ -107,12 +107,13 @@ describe('Apply and Undo', function () {
     assert.equal((await run('undo')).message, 'There is no fix to undo.');
   });
 
-  it('keeps an untested edit through Apply, another run and another Edit, until the user drops it', async () => {
+  it('keeps an untested edit through Apply, Discard, another run and another Edit, until the user drops it', async () => {
     await run('fix');
     const editor = await openDraft();
     await replace(editor, 'n + 2', '2 + n');
     await run('fix');
     assert.deepEqual(buttonsOf(await run('editProposal')), ['Test my edit', 'Drop my edit']);
+    assert.deepEqual(buttonsOf(await run('discard')), ['Keep my edit', 'Discard my edit']);
     const refusal = await run('apply');
     assert.deepEqual(buttonsOf(refusal), ['Test my edit', 'Apply without my edit']);
     assert.ok(!editor.document.isClosed && editor.document.getText().includes('2 + n'));
@@ -149,15 +150,32 @@ describe('Apply and Undo', function () {
   it('tests an edited proposal before it can be applied, and an old button cannot apply it', async () => {
     const [oldApply] = (await run('fix')).buttons;
     const editor = await openDraft();
-    await replace(editor, 'n + 2', 'n + 3');
-    assert.match((await run('retestProposal')).message, /Your edit was not added/);
-    await replace(editor, 'n + 3', '2 + n');
+    await replace(editor, 'n + 2', 'n + * 3');
+    const refusal = await run('retestProposal');
+    assert.match(refusal.message, /^Your edit was not added.*does not parse at line 2 of fee\.js/);
+    await run('openEdit', ...refusal.buttons[0].args!);
+    await until(() => vscode.window.activeTextEditor?.selection.active.line === 1);
+    await replace(vscode.window.activeTextEditor!, 'n + * 3', '2 + n');
     assert.deepEqual(buttonsOf(await run('retestProposal')), ['Apply', 'Discard']);
     assert.deepEqual(tabLabels(), ['fee.js (tested patch 1 of 2)']);
 
+    assert.deepEqual(buttonsOf(await run('discard')), ['Keep my edit', 'Discard my edit']);
     assert.match((await run('apply', ...oldApply.args!)).message, /Another patch is under review/);
     await run('apply');
     assert.equal(read('fee.js'), brokenFee.replace('n - 2', '2 + n'));
+  });
+
+  it("keeps the user's tested edit through a new search, and when the suite withdraws it", async () => {
+    await run('fix');
+    await replace(await openDraft(), 'n + 2', '2 + n');
+    await run('retestProposal');
+    model.reply = 'No idea.';
+    await run('fix');
+    assert.deepEqual(tabLabels(), ['fee.js (tested patch)']);
+    writeFiles(root, { 'fee.test.js': feeTest.replace('fee(3), 5', 'fee(3), 6') });
+    assert.match((await run('runWholeSuite')).message, /^The proposal is withdrawn/);
+    assert.deepEqual(tabLabels(), ['fee.js (your edit, not tested)']);
+    assert.match((await openDraft()).document.getText(), /2 \+ n/);
   });
 
   it('does not apply a proposal whose diff is not open yet', async () => {

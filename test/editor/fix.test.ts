@@ -3,4 +3,5 @@ import './applying.js';
 import './manifest.js';
 import './running.js';
 import './second-opinion.js';
+import './undoing.js';
 import './wording.js';

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Ending } from '../../src/editor/ending.js';
+import { dropEdit } from '../../src/editor/review/drafts.js';
 import { startScriptedOllama, type ScriptedOllama, type ScriptedReply } from '../support/scripted-ollama.js';
 import { feeReply, resetProject } from './fee-project.js';
 
@@ -18,7 +19,7 @@ export function useScriptedModel() {
     await setSetting('maxCalls', 1);
   });
   beforeEach(async () => {
-    await run('discard');
+    await run('discard', undefined, dropEdit);
     for (const document of vscode.workspace.textDocuments.filter((each) => each.isDirty)) {
       await vscode.window.showTextDocument(document);
       await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');

@@ -65,7 +65,7 @@ describe('a run', () => {
     assert.deepEqual([model.server.generating().length, tabLabels()], [asked, []]);
   });
 
-  it('finds Ollama running, and forgets the answers about .env files', async () => {
+  it('finds Ollama running, and forgets the permissions', async () => {
     assert.deepEqual(buttonsOf(await run('startOllama')), ['Choose a model', 'Fix with local model']);
     const store = '.git/closed-loop/env-files.json';
     writeFiles(root, { [store]: '{ "version": 1, "copy": { ".env": true } }' });

@@ -4,6 +4,8 @@ import { inEditorWords } from '../../src/editor/editor-words.js';
 import { offersOf } from '../../src/editor/review/offer.js';
 import { reviewMessage, reviewRows } from '../../src/editor/review/review-rows.js';
 import { describeResult } from '../../src/editor/worker/descriptions.js';
+import { findEditFault } from '../../src/editor/worker/edit-fault.js';
+import { wrapRow } from '../../src/editor/wrap.js';
 import type { FixResult, Proposal } from '../../src/fix/result.js';
 import { installedPath } from '../../src/workspace/installation.js';
 
@@ -28,6 +30,23 @@ describe("the editor's wording", () => {
     assert.match(reviewMessage(offerFrom('http://gpu.invalid:11434', 1)), /sent to http:\/\/gpu\.invalid:11434\./);
     assert.doesNotMatch(reviewMessage(offerFrom('http://gpu.invalid:11434', 0)), /sent/);
     assert.doesNotMatch(reviewMessage(offerFrom('http://127.0.0.1:11434', 1)), /sent/);
+  });
+
+  it('wraps a long row without losing a letter, and reads it out once', () => {
+    const label = `tests/billing/test_fees.py::test_adds_the_fee[${'9'.repeat(50)}] is red`;
+    const rows = wrapRow({ id: 'long', label, description: 'fee.py:1 · in the traceback', icon: 'beaker' });
+    const lines = rows.map((row) => row.label + (row.description ?? ''));
+    assert.equal(lines.join('').replaceAll(' ', ''), `${label}fee.py:1·inthetraceback`.replaceAll(' ', ''));
+    assert.ok(lines.every((line) => line.length <= 30));
+    assert.equal(new Set(rows.map((row) => row.id)).size, rows.length);
+    assert.equal(rows.filter((row) => row.spoken?.includes('test_fees')).length, 1);
+  });
+
+  it("finds an edit's faulty line in the tests' output where our parser sees no fault", async () => {
+    const before = 'def fee(n):\n    n += 2\n    return n\n';
+    const edits = [{ path: 'shop/fee.py', before, after: before.replace('    return', '      return') }];
+    const output = 'E     File "shop/fee.py", line 3\nE       return n\nE   IndentationError: unexpected indent';
+    assert.deepEqual(await findEditFault({ edits, output }), { path: 'shop/fee.py', line: 3, isSyntax: false });
   });
 
   it('offers the whole suite where only a package ran', () => {

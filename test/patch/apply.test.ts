@@ -6,6 +6,7 @@ import { buildSync } from 'esbuild';
 import { applyChanges, recoverApplies } from '../../src/patch/apply.js';
 import { followRenames, takeBack } from '../../src/patch/take-back.js';
 import { toStored, type FileChange } from '../../src/workspace/file-change.js';
+import { cliEnvironment, cliPath } from '../support/cli.js';
 import { commit, git, hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 
 const change = (file: string, before: string | null, after: string | null): FileChange => ({
@@ -120,6 +121,14 @@ onPosix('a patch of every kind of file', () => {
       assert.equal(hashTree(root), original, `step ${step}`);
       assert.deepEqual(fs.readdirSync(path.join(root, '.git/closed-loop/applying')), []);
     }
+  });
+
+  it('is taken back by the next command', () => {
+    applyWith('kill', secondRename);
+    assert.deepEqual([read(root, 'run.sh'), read(root, 'pointer.txt')], ['the new script', 'pointed at']);
+    const { stderr } = spawnSync(process.execPath, [cliPath, 'verify'], { cwd: root, env: cliEnvironment({}) });
+    assert.match(`${stderr}`, /was cut short\. It has been taken back/);
+    assert.equal(hashTree(root), original);
   });
 
   it('is left, and named, where the user has worked on after the kill', async () => {

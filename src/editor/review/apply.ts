@@ -8,7 +8,7 @@ import { info, showLog, warning, type Ending } from '../ending.js';
 import { present, testInSandbox } from '../run/fix.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
-import { dropEdit } from './drafts.js';
+import { dropEdit, type DraftTexts } from './drafts.js';
 import { withOriginOf, type Offer } from './offer.js';
 import { writeUndoably } from './undo.js';
 
@@ -26,23 +26,33 @@ export async function apply(workbench: Workbench, batch?: unknown, choice?: unkn
         { title: 'Apply without my edit', command: 'closedLoop.apply', args: [offer.batch, dropEdit] },
       );
     }
+    const dropped = (await workbench.drafts.read())?.edited;
     const { changes } = offer.proposal;
     const current = await currentBytes(offer.root, changes);
     if (changes.every((change) => sameBytes(change.before, current.get(change.path) ?? null))) {
-      return await write(workbench, offer, '');
+      return await write(workbench, offer, dropped, '');
     }
-    return await retestAndWrite(workbench, offer, await runJob('carryOver', { changes, current }));
+    return await retestAndWrite(workbench, offer, dropped, await runJob('carryOver', { changes, current }));
   } finally {
     applying = false;
   }
 }
 
-export async function discard(workbench: Workbench, batch?: unknown): Promise<void> {
+export async function discard(workbench: Workbench, batch?: unknown, choice?: unknown): Promise<Ending | undefined> {
   const { review, drafts } = workbench;
-  if (typeof batch === 'number' && batch !== review.current?.batch) return;
+  if (typeof batch === 'number' && batch !== review.current?.batch) return undefined;
+  const hasDraft = (await drafts.editedOffer()) !== undefined;
+  if (choice !== dropEdit && (hasDraft || review.offers.some((offer) => offer.isEdited))) {
+    return warning(
+      'Discard your own edit of the proposal too? It is kept nowhere else.',
+      { title: 'Keep my edit', command: hasDraft ? 'closedLoop.openEdit' : 'closedLoop.showReview' },
+      { title: 'Discard my edit', command: 'closedLoop.discard', args: [review.current?.batch, dropEdit] },
+    );
+  }
   cancelRunForReview(workbench);
   await drafts.close();
   await review.close();
+  return undefined;
 }
 
 /** A search for another fix, or a retest, would open the review again after the user has decided. */
@@ -51,7 +61,14 @@ function cancelRunForReview({ runs, review }: Workbench): void {
   if (start?.seenPatches || review.offers.some((offer) => offer.start === start)) runs.cancel();
 }
 
-async function retestAndWrite(workbench: Workbench, offer: Offer, changes: FileChange[]): Promise<Ending | undefined> {
+async function retestAndWrite(
+  workbench: Workbench,
+  offer: Offer,
+  dropped: DraftTexts | undefined,
+  changes: FileChange[],
+): Promise<Ending | undefined> {
+  cancelRunForReview(workbench);
+  await workbench.runs.whenCancelEnds();
   const tested = await testInSandbox(workbench, offer.start, (request, front) =>
     runJob('retest', { request, changes }, front),
   );
@@ -64,16 +81,22 @@ async function retestAndWrite(workbench: Workbench, offer: Offer, changes: FileC
   }
   // The user agreed to a fix, and this is less.
   if (carried.partial && !offer.partial) return present(workbench, tested);
-  return write(workbench, carried, ' The file had changed, so the patch was carried over and tested again.');
+  return write(workbench, carried, dropped, ' The file had changed, so the patch was carried over and tested again.');
 }
 
-async function write(workbench: Workbench, offer: Offer, remark: string): Promise<Ending> {
+/** `dropped` is the edit's text when the user chose Apply. What they have typed there since stays open. */
+async function write(
+  workbench: Workbench,
+  offer: Offer,
+  dropped: DraftTexts | undefined,
+  remark: string,
+): Promise<Ending> {
   const { review, drafts, runs } = workbench;
   const { root, proposal } = offer;
   const id = await writeUndoably(workbench, root, proposal.changes);
   setKey('applied', true);
   cancelRunForReview(workbench);
-  await drafts.close();
+  await drafts.closeUnlessChanged(dropped);
   await review.close();
   await runs.documents.clear();
 

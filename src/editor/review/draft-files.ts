@@ -1,27 +1,37 @@
 import * as vscode from 'vscode';
 
+export interface DraftFile {
+  bytes: Uint8Array;
+  mtime: number;
+  isReadOnly: boolean;
+}
+
 /** Files that live in memory, and can be read and written and nothing else. */
 export class DraftFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
-  private readonly files = new Map<string, { bytes: Uint8Array; mtime: number }>();
+  /** By address. */
+  all = new Map<string, DraftFile>();
+
+  constructor(private readonly onSave: () => void) {}
+
+  add(uri: vscode.Uri, text: string, isReadOnly: boolean): void {
+    // The mark has the editor read it as UTF-8, whatever files.encoding says.
+    this.all.set(uri.toString(), { bytes: Buffer.from(`\uFEFF${text}`), mtime: Date.now(), isReadOnly });
+  }
 
   stat(uri: vscode.Uri): vscode.FileStat {
-    const size = this.readFile(uri).length;
-    return { type: vscode.FileType.File, ctime: 0, mtime: this.files.get(uri.path)?.mtime ?? 0, size };
+    const { bytes, mtime, isReadOnly } = this.require(uri);
+    const permissions = isReadOnly ? vscode.FilePermission.Readonly : undefined;
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length, permissions };
   }
 
   readFile(uri: vscode.Uri): Uint8Array {
-    const file = this.files.get(uri.path);
-    if (!file) throw vscode.FileSystemError.FileNotFound(uri);
-    return file.bytes;
+    return this.require(uri).bytes;
   }
 
   writeFile(uri: vscode.Uri, bytes: Uint8Array): void {
-    this.files.set(uri.path, { bytes, mtime: Date.now() });
-  }
-
-  clear(): void {
-    this.files.clear();
+    this.all.set(uri.toString(), { bytes, mtime: Date.now(), isReadOnly: false });
+    this.onSave();
   }
 
   watch(): vscode.Disposable {
@@ -32,6 +42,12 @@ export class DraftFiles implements vscode.FileSystemProvider {
   createDirectory = refuse;
   delete = refuse;
   rename = refuse;
+
+  private require(uri: vscode.Uri): DraftFile {
+    const file = this.all.get(uri.toString());
+    if (!file) throw vscode.FileSystemError.FileNotFound(uri);
+    return file;
+  }
 }
 
 function refuse(uri: vscode.Uri): never {

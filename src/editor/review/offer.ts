@@ -15,9 +15,12 @@ export interface Offer extends Description {
   partial: boolean;
   fixedTests: TestResult[];
   opinion?: Opinion;
+  /** It holds the user's own typing, so it leaves the review only when they say so. */
+  isEdited?: boolean;
 }
 
-let batches = 0;
+/** From the clock, as a review that outlives a reload keeps its numbers. */
+let batches = Date.now();
 
 export function offersOf({ result, descriptions }: DescribedResult, start: Start, targets: TestResult[]): Offer[] {
   const { root, outcome, proposals } = result;
@@ -41,5 +44,5 @@ export function withOriginOf(original: Offer, retested: Offer): Offer {
   ];
   // A patch that was carried over has other line numbers.
   const opinion = retested.proposal.patch === original.proposal.patch ? original.opinion : undefined;
-  return { ...retested, sections, sentTo: original.sentTo, opinion };
+  return { ...retested, sections, sentTo: original.sentTo, isEdited: original.isEdited, opinion };
 }

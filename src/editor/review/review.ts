@@ -8,16 +8,24 @@ import { RowView } from '../rows.js';
 import type { Offer } from './offer.js';
 import { reviewMessage, reviewRows } from './review-rows.js';
 
+export interface ReviewState {
+  offers: Offer[];
+  index: number;
+}
+
 /** The offers that wait for a decision, and the one that is on show. */
 export class Review implements vscode.Disposable {
   offers: Offer[] = [];
   readonly documents = new Documents('closed-loop');
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
   private index = 0;
   private shown?: Offer;
   private asking?: AbortController;
   private readonly view = new RowView('closedLoop.review', () => reviewRows(this.current));
   private readonly parts = vscode.Disposable.from(
     this.view,
+    this.changed,
     vscode.workspace.registerTextDocumentContentProvider(this.documents.scheme, this.documents),
     vscode.window.tabGroups.onDidChangeTabs(() => this.followActiveTab()),
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.followActiveTab()),
@@ -25,6 +33,17 @@ export class Review implements vscode.Disposable {
 
   get current(): Offer | undefined {
     return this.offers[this.index];
+  }
+
+  get state(): ReviewState {
+    return { offers: this.offers, index: this.index };
+  }
+
+  restore({ offers, index }: ReviewState): void {
+    this.offers = offers;
+    this.index = index;
+    this.shown = this.current;
+    this.draw();
   }
 
   /** A command's first argument is a batch only when it comes from a notification. */
@@ -43,6 +62,8 @@ export class Review implements vscode.Disposable {
 
   async add(offers: Offer[]): Promise<void> {
     const patches = new Set(offers.map((offer) => offer.proposal.patch));
+    const typed = new Set(this.offers.filter((offer) => offer.isEdited).map((offer) => offer.proposal.patch));
+    for (const offer of offers) offer.isEdited ||= typed.has(offer.proposal.patch);
     this.offers = [...offers, ...this.offers.filter((offer) => !patches.has(offer.proposal.patch))];
     this.index = 0;
     await this.show();
@@ -104,6 +125,15 @@ export class Review implements vscode.Disposable {
     await this.view.reveal();
   }
 
+  /** For a new search. The user's own edits stay. */
+  async closeUnlessEdited(): Promise<void> {
+    const edits = this.offers.filter((offer) => offer.isEdited);
+    if (edits.length === 0) return this.close();
+    this.offers = edits;
+    this.index = 0;
+    await this.show();
+  }
+
   async close(): Promise<void> {
     this.cancelOpinion();
     this.offers = [];
@@ -135,6 +165,7 @@ export class Review implements vscode.Disposable {
     this.view.view.description = this.place;
     this.view.view.message = offer && reviewMessage(offer);
     this.view.redraw();
+    this.changed.fire();
   }
 
   /**

@@ -1,5 +1,5 @@
 import type { FixRequest } from '../../fix/request.js';
-import type { FixResult, Outcome } from '../../fix/result.js';
+import type { FixResult } from '../../fix/result.js';
 import { unsavedBuffers } from '../buffers.js';
 import { setKey } from '../context-keys.js';
 import { hideEndingsWith, info, showLog, warning, type Ending } from '../ending.js';
@@ -19,16 +19,6 @@ export interface Tested {
   offers: Offer[];
 }
 
-const statuses: Record<Outcome, string> = {
-  fixed: 'Tests pass with a patch',
-  partial: 'Only some tests pass with a patch',
-  'already-green': 'The tests already pass',
-  'not-fixed': 'No fix found',
-  flaky: 'The test is flaky',
-  cancelled: 'Cancelled',
-  error: 'Could not run',
-};
-
 /** Searches for a fix. With `seenPatches`, what it finds joins the open review; otherwise it replaces it. */
 export async function fix(workbench: Workbench, start: Start): Promise<Ending | undefined> {
   const { runs, review, drafts, terminalRuns } = workbench;
@@ -36,7 +26,7 @@ export async function fix(workbench: Workbench, start: Start): Promise<Ending | 
   terminalRuns.withdrawOffer();
   if (!start.seenPatches) {
     await drafts.closeUnlessEdited();
-    await review.close();
+    await review.closeUnlessEdited();
   }
   await hideEndingsWith('closedLoop.apply');
   await runs.view.reveal();
@@ -44,7 +34,7 @@ export async function fix(workbench: Workbench, start: Start): Promise<Ending | 
     setKey('searching', true);
     return runJob('fix', request, front).finally(() => setKey('searching', false));
   });
-  return present(workbench, tested);
+  return tested.offers.length > 0 ? present(workbench, tested) : runs.withNextSteps(endingWithoutFix(tested.result));
 }
 
 /** Settings and unsaved buffers are read afresh for each run, also for one that repeats a `start`. */
@@ -57,12 +47,10 @@ export async function testInSandbox(
   return runs.run(start, async (front) => {
     const described = await job(request, front);
     const { result } = described;
+    const offers = offersOf(described, start, runs.state?.targets ?? []);
     return [
-      { result, offers: offersOf(described, start, runs.state?.targets ?? []) },
-      {
-        status: statuses[result.outcome],
-        detail: ['not-fixed', 'flaky', 'error'].includes(result.outcome) ? result.message : undefined,
-      },
+      { result, offers },
+      { status: result.message, confinement: result.confinement },
     ];
   });
 }

@@ -34,6 +34,13 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
   }
   const { targets, suspects, attempts, start } = state;
   return [
+    ...state.nextSteps.map((onClick) => ({
+      id: `step ${onClick.title}`,
+      label: onClick.title,
+      icon: 'arrow-right',
+      onClick,
+    })),
+    ...(state.confinement ? [{ id: 'confinement', label: state.confinement, icon: 'shield' }] : []),
     ...(state.command ? [commandRow(state.command, start.folder)] : []),
     ...state.notices.map((label, index) => ({ id: `notice ${index}`, label, icon: 'info' })),
     ...section(

@@ -3,6 +3,7 @@ import { count } from '../../workspace/wording.js';
 import type { ModelUse, SuspectPlace } from '../../fix/result.js';
 import type { TestResult } from '../../runners/test-run.js';
 import { inEditorWords } from '../editor-words.js';
+import type { Button } from '../ending.js';
 import type { JobEvent } from '../worker/messages.js';
 import type { Start } from './fix.js';
 
@@ -15,8 +16,10 @@ export interface RunState {
   /** Set once the run has ended. */
   durationMs?: number;
   status: string;
-  /** The closing message, where no review says more. */
-  detail?: string;
+  /** How the tests were confined, once the run has ended. */
+  confinement?: string;
+  /** What the ending advises. They outlast its notification. */
+  nextSteps: Button[];
   command?: string;
   targets: TestResult[];
   suspects: SuspectPlace[];
@@ -31,6 +34,7 @@ export function startState(start: Start): RunState {
     start,
     startedAtMs: Date.now(),
     status: 'Starting',
+    nextSteps: [],
     targets: [],
     suspects: [],
     attempts: [],
@@ -57,7 +61,7 @@ export function statusOf(state: RunState): string {
 /** One line while the run lasts, so that the rows below it stay still. */
 export function headlineOf(state: RunState): string {
   if (state.durationMs === undefined) return `Running: ${costOf(state)}`;
-  return `${state.status} (${costOf(state)}). ${inEditorWords(state.detail ?? '')}`.trim();
+  return `${inEditorWords(state.status)} (${costOf(state)})`;
 }
 
 export function costOf(state: RunState): string {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
 import { Documents } from '../documents.js';
+import { showLog, type Ending } from '../ending.js';
 import { inert } from '../plain-text.js';
 import { withProgress } from '../progress.js';
 import { RowView } from '../rows.js';
@@ -12,10 +13,7 @@ import { chooseTargets, confirmPermission } from './questions.js';
 import { runRows } from './run-rows.js';
 import { costOf, headlineOf, record, startState, statusOf, type RunState } from './run-state.js';
 
-export interface RunEnding {
-  status: string;
-  detail?: string;
-}
+export type RunEnding = Pick<RunState, 'status' | 'confinement'>;
 
 const eventsWithRows: JobEvent['kind'][] = ['command', 'notice', 'targets', 'suspects', 'attempt'];
 
@@ -25,7 +23,7 @@ export class Runs implements vscode.Disposable {
   readonly view: RowView;
   /** The current run, or the latest. */
   state?: RunState;
-  private active?: { cancel: AbortController; stopSearch: AbortController };
+  private active?: { cancel: AbortController; stopSearch: AbortController; ended: Promise<void> };
   private readonly parts = vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(this.documents.scheme, this.documents),
     // Before a run, the view has the active folder's test command.
@@ -50,7 +48,8 @@ export class Runs implements vscode.Disposable {
     const state = (this.state = startState(start));
     return withProgress('Closed Loop', async ({ cancel, show }) => {
       const stopSearch = new AbortController();
-      this.active = { cancel, stopSearch };
+      let end = (): void => undefined;
+      this.active = { cancel, stopSearch, ended: new Promise((resolve) => (end = resolve)) };
       setKey('running', true);
       const draw = (): void => {
         show(`${statusOf(state)} · ${costOf(state)}`);
@@ -78,7 +77,7 @@ export class Runs implements vscode.Disposable {
         Object.assign(state, ending);
         return value;
       } catch (error) {
-        state.status = 'Could not run';
+        state.status = 'Could not run.';
         throw error;
       } finally {
         clearInterval(clock);
@@ -87,8 +86,17 @@ export class Runs implements vscode.Disposable {
         setKey('running', false);
         setKey('hasPassed', false);
         this.view.view.message = inert(headlineOf(state));
+        this.view.redraw();
+        end();
       }
     });
+  }
+
+  /** Gives the view a row for each button of the latest run's ending, and passes the ending on. */
+  withNextSteps(ending: Ending | undefined): Ending | undefined {
+    if (this.state && !this.active) this.state.nextSteps = ending?.buttons.filter((each) => each !== showLog) ?? [];
+    this.view.redraw();
+    return ending;
   }
 
   /** Takes a run that has ended off the view. */
@@ -101,6 +109,11 @@ export class Runs implements vscode.Disposable {
 
   cancel(): void {
     this.active?.cancel.abort();
+  }
+
+  /** A run that has been cancelled takes a moment to remove its sandbox, and no other can start before. */
+  async whenCancelEnds(): Promise<void> {
+    if (this.active?.cancel.signal.aborted) await this.active.ended;
   }
 
   stopSearch(): void {

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
+import type { VerifyResult } from '../../sandbox/verify.js';
 import { unsavedBuffers } from '../buffers.js';
 import { info, showLog, warning, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
@@ -7,8 +8,6 @@ import { errorEnding, fixAgainButton } from '../next-steps.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
-
-const statuses = { green: 'Tests pass', red: 'Tests fail', 'timed-out': 'Tests timed out', error: 'Could not run' };
 
 export async function verify(workbench: Workbench, resource?: unknown): Promise<Ending | undefined> {
   const folder = await chooseFolder(resource);
@@ -27,16 +26,20 @@ async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Pr
   const request = { folder, patch, testCommand, python, testTimeoutMs, unsaved: await unsavedBuffers() };
   const result = await runs.run({ folder }, async (front) => {
     const ended = await runJob('verify', request, front);
-    if (front.cancel.aborted) return [undefined, { status: 'Cancelled' }];
+    if (front.cancel.aborted) return [undefined, { status: 'Cancelled.' }];
     if (ended.command) front.report({ kind: 'command', command: ended.command });
     front.report({ kind: 'targets', tests: ended.failed });
     front.report({ kind: 'log', topic: 'tests', text: ended.output });
-    return [ended, { status: statuses[ended.outcome], detail: ended.message }];
+    return [ended, { status: ended.message, confinement: ended.confinement }];
   });
-  if (!result) return undefined;
-  if (result.outcome === 'green') return info(result.message);
-  if (result.outcome === 'error') return errorEnding(result.message, result.errorCode);
-  return warning(result.message, ...(result.outcome === 'red' && !patch ? [fixAgainButton] : []), showLog);
+  return result && runs.withNextSteps(endingOf(result));
+}
+
+function endingOf({ outcome, errorCode, patchedFiles, ...result }: VerifyResult): Ending {
+  if (outcome === 'error') return errorEnding(result.message, errorCode);
+  const message = [result.message, result.confinement].filter(Boolean).join(' ');
+  if (outcome === 'green') return info(message);
+  return warning(message, ...(outcome === 'red' && !patchedFiles ? [fixAgainButton] : []), showLog);
 }
 
 function askForPatch(folder: string): Thenable<vscode.Uri[] | undefined> {

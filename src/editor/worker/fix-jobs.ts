@@ -1,11 +1,10 @@
 import { runFix } from '../../fix/fix.js';
 import type { FixRequest } from '../../fix/request.js';
 import { retestChanges } from '../../fix/retest.js';
-import { decodeSource } from '../../patch/source-text.js';
 import type { FileChange, Overlay } from '../../workspace/file-change.js';
 import { describeResult, type DescribedResult } from './descriptions.js';
 import type { JobFront } from './messages.js';
-import { carryAllOver } from './patch-jobs.js';
+import { carryAllOver, withEdits } from './patch-jobs.js';
 
 interface Retest {
   request: FixRequest;
@@ -20,15 +19,9 @@ export async function retest({ request, changes }: Retest, front: JobFront): Pro
   return describeResult(await retestChanges(request, changes, front));
 }
 
-/** `edited` holds each file's new text by path. Lines that the user left alone keep their bytes. */
 export async function retestEdited(
   { request, changes, edited, current }: Retest & { edited: Map<string, string>; current: Overlay },
   front: JobFront,
 ): Promise<DescribedResult> {
-  const encoded = changes.map((change) => {
-    const text = edited.get(change.path);
-    if (text === undefined || !change.after) return change;
-    return { ...change, after: decodeSource(change.path, change.before ?? change.after).encode(text) };
-  });
-  return retest({ request, changes: await carryAllOver({ changes: encoded, current }) }, front);
+  return retest({ request, changes: await carryAllOver({ changes: withEdits(changes, edited), current }) }, front);
 }

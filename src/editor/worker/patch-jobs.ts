@@ -1,5 +1,6 @@
 import { changedSinceTested } from '../../patch/apply.js';
 import { carryOver } from '../../patch/carry-over.js';
+import { formatPatch, type PatchText } from '../../patch/diff.js';
 import { decodeSource } from '../../patch/source-text.js';
 import { followRenames, takeBack } from '../../patch/take-back.js';
 import type { FileChange, Overlay } from '../../workspace/file-change.js';
@@ -31,6 +32,19 @@ export async function takeAllBack({ changes, current }: Carry): Promise<FileChan
 
 export function renamed(fix: { root: string; changes: FileChange[]; sinceMs: number }): Promise<FileChange[]> {
   return followRenames(fix.root, fix.changes, fix.sinceMs);
+}
+
+/** `edited` holds each file's new text by path. Lines that the user left alone keep their bytes. */
+export function withEdits(changes: FileChange[], edited: Map<string, string>): FileChange[] {
+  return changes.map((change) => {
+    const text = edited.get(change.path);
+    if (text === undefined || !change.after) return change;
+    return { ...change, after: decodeSource(change.path, change.before ?? change.after).encode(text) };
+  });
+}
+
+export async function editedPatch(edit: { changes: FileChange[]; edited: Map<string, string> }): Promise<PatchText> {
+  return formatPatch(withEdits(edit.changes, edit.edited));
 }
 
 export async function texts(changes: FileChange[]): Promise<ChangeText[]> {
