@@ -23,17 +23,17 @@ export interface Tested {
 export async function fix(workbench: Workbench, start: Start): Promise<Ending | undefined> {
   const { runs, review, drafts, terminalRuns } = workbench;
   runs.requireIdle();
-  terminalRuns.withdrawOffer();
   if (!start.seenPatches) {
     await drafts.closeUnlessEdited();
     await review.closeUnlessEdited();
   }
   await hideEndingsWith('closedLoop.apply');
   await runs.view.reveal();
-  const tested = await testInSandbox(workbench, start, async (request, front) => {
+  const search = (request: FixRequest, front: JobFront): Promise<DescribedResult> => {
     setKey('searching', true);
     return runJob('fix', request, front).finally(() => setKey('searching', false));
-  });
+  };
+  const tested = await terminalRuns.withOfferHidden(() => testInSandbox(workbench, start, search));
   return tested.offers.length > 0 ? present(workbench, tested) : runs.withNextSteps(endingWithoutFix(tested.result));
 }
 

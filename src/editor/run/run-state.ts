@@ -59,7 +59,7 @@ export function statusOf(state: RunState): string {
 }
 
 /** One line while the run lasts, so that the rows below it stay still. */
-export function headlineOf(state: RunState): string {
+export function runMessage(state: RunState): string {
   if (state.durationMs === undefined) return `Running: ${costOf(state)}`;
   return `${inEditorWords(state.status)} (${costOf(state)})`;
 }

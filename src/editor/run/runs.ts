@@ -11,7 +11,7 @@ import type { JobEvent, JobFront } from '../worker/messages.js';
 import type { Start } from './fix.js';
 import { chooseTargets, confirmPermission } from './questions.js';
 import { runRows } from './run-rows.js';
-import { costOf, headlineOf, record, startState, statusOf, type RunState } from './run-state.js';
+import { costOf, record, runMessage, startState, statusOf, type RunState } from './run-state.js';
 
 export type RunEnding = Pick<RunState, 'status' | 'confinement'>;
 
@@ -53,7 +53,7 @@ export class Runs implements vscode.Disposable {
       setKey('running', true);
       const draw = (): void => {
         show(`${statusOf(state)} · ${costOf(state)}`);
-        this.view.view.message = headlineOf(state);
+        this.view.view.message = runMessage(state);
       };
       const clock = setInterval(draw, 1000);
       cancel.signal.addEventListener('abort', () => (state.status = 'Cancelling'));
@@ -85,7 +85,7 @@ export class Runs implements vscode.Disposable {
         this.active = undefined;
         setKey('running', false);
         setKey('hasPassed', false);
-        this.view.view.message = inert(headlineOf(state));
+        this.view.view.message = inert(runMessage(state));
         this.view.redraw();
         end();
       }

@@ -22,8 +22,9 @@ export async function verifyPatch(workbench: Workbench, resource?: unknown): Pro
 }
 
 async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Promise<Ending | undefined> {
-  const { testCommand, python, testTimeoutMs } = await requestFor(folder);
-  const request = { folder, patch, testCommand, python, testTimeoutMs, unsaved: await unsavedBuffers() };
+  const { testCommand, suiteCommand, python, testTimeoutMs } = await requestFor(folder);
+  const unsaved = await unsavedBuffers();
+  const request = { folder, patch, testCommand, suiteCommand, python, testTimeoutMs, unsaved };
   const result = await runs.run({ folder }, async (front) => {
     const ended = await runJob('verify', request, front);
     if (front.cancel.aborted) return [undefined, { status: 'Cancelled.' }];
