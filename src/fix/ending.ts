@@ -5,6 +5,7 @@ import type { Problem } from './problem.js';
 import { withProjectChecks } from './prove/project-checks.js';
 import { prove } from './prove/prove.js';
 import type { AttemptResult, Proposal } from './result.js';
+import { headlineOf, isUnproved } from './review-text.js';
 import type { Ending, Run } from './run.js';
 
 const fallWords: Record<AttemptResult, string> = {
@@ -14,6 +15,7 @@ const fallWords: Record<AttemptResult, string> = {
   'broke-tests': 'broke other tests',
   'timed-out': 'timed out',
   flaky: 'passed only at times',
+  unproven: 'passed without proving anything',
   'no-code': 'held no usable code',
   'cut-short': 'broke off',
   unchanged: 'changed nothing',
@@ -46,19 +48,20 @@ export async function conclude(problem: Problem, findings: Findings): Promise<En
   return { outcome: 'not-fixed', message: [whatWasTried(run), ...whatMightHelp(problem, findings)].join(' ') };
 }
 
-export async function offer(run: Run, proposals: Proposal[], isWhole: boolean): Promise<Ending> {
-  const checked = await withProjectChecks(run, proposals);
+/** `mendsAll` says that every target passes. That is a fix only where nothing is missing from the proof. */
+export async function offer(run: Run, proposals: Proposal[], mendsAll: boolean): Promise<Ending> {
+  const proved = proposals.filter(({ proof }) => !isUnproved(proof));
+  const isFixed = mendsAll && proved.length > 0;
+  const checked = await withProjectChecks(run, isFixed ? proved : proposals);
   const [{ proof }] = checked as [Proposal];
   const turned =
     proof.evidence === 'exit-code' || proof.fixed.length === 0
-      ? 'the test command exits with 0'
-      : `${count(proof.fixed.length, 'test')} went from red to green`;
-  const others = proof.stillRed.length > 0 ? ` Still red: ${listSome(proof.stillRed)}.` : '';
-  const weaker = proof.evidence === 'exit-code' ? ' That is weaker evidence than a result for each test.' : '';
-  const opening = isWhole ? 'Tests pass with the patch, in a temp copy' : 'A partial patch, not a fix';
+      ? 'The test command exits with 0.'
+      : `${count(proof.fixed.length, 'test')} went from red to green.`;
+  const weaker = proof.evidence === 'exit-code' && 'That is weaker evidence than a result for each test.';
   return {
-    outcome: isWhole ? 'fixed' : 'partial',
-    message: `${opening}: ${turned}.${others}${weaker}`,
+    outcome: isFixed ? 'fixed' : 'partial',
+    message: [headlineOf(proof, !isFixed), turned, weaker, proof.gap?.message].filter(Boolean).join(' '),
     proposals: checked,
   };
 }
@@ -78,7 +81,8 @@ function whatWasTried({ record: { attempts, suspects } }: Run): string {
   const tally = new Map<AttemptResult, number>();
   for (const { result } of attempts) tally.set(result, (tally.get(result) ?? 0) + 1);
   const falls = [...tally].sort((a, b) => b[1] - a[1]).map(([result, amount]) => `${amount} ${fallWords[result]}`);
-  return `No fix was found in ${count(attempts.length, 'attempt')} on ${listSome(suspects.map(({ symbol }) => symbol))}: ${falls.join(', ')}.`;
+  const unproven = attempts.find(({ result }) => result === 'unproven');
+  return `No fix was found in ${count(attempts.length, 'attempt')} on ${listSome(suspects.map(({ symbol }) => symbol))}: ${falls.join(', ')}.${unproven ? ` ${unproven.detail}.` : ''}`;
 }
 
 function whatMightHelp({ run, codebase }: Problem, { withheld, unloaded, hasSuspects }: Findings): string[] {

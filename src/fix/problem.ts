@@ -52,8 +52,11 @@ export async function readProblem(run: Run, slowSuiteMs?: number): Promise<Probl
   const testFiles = [
     ...new Set([...[...baseline.targets, ...baseline.unloaded].flatMap((one) => one.file ?? []), ...scripts]),
   ];
-  const judge = new Judge(run, baseline, new Regressions(run, baseline, slowSuiteMs));
+  const regressions = new Regressions(run, baseline, slowSuiteMs);
+  const judge = new Judge(run, baseline, regressions);
   const flaky = await checkBaseline(judge);
   if (flaky) return { outcome: 'flaky', message: flaky };
+  // What a candidate spoils outside the copy must not pass for a test that was red before.
+  await regressions.prepare();
   return { run, judge, codebase, protection, history: new History(run.root), failures, testFiles };
 }

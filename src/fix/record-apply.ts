@@ -8,13 +8,13 @@ interface Applied {
   patchedFiles: string[];
 }
 
-/** Keeps an applied patch's proof as a receipt. Where none vouches for the workspace as it is now, it gives the reason. */
+/** Keeps an applied patch's proof as a receipt for each command. Where none vouches for the workspace as it is now, it gives the reason. */
 export async function recordApply({ root, proof, patchedFiles }: Applied): Promise<string | undefined> {
-  const { command, tests, fingerprint, green, scope } = proof;
-  // A red package makes the suite red, but a green one says nothing of the rest.
-  if (green && scope === 'package') return "Only the targets' package has run, so no receipt was recorded.";
-  const outcome = green ? 'green' : 'red';
-  await recordReceipt(root, { source: 'apply', command, outcome, tests, fingerprint, patchedFiles });
+  const { runs, fingerprint } = proof;
+  for (const { command, extent, tests, green } of runs) {
+    const outcome = green ? 'green' : 'red';
+    await recordReceipt(root, { source: 'apply', command, extent, outcome, tests, fingerprint, patchedFiles });
+  }
   const isSame = (await fingerprintWorkspace(root)) === fingerprint;
   return isSame ? undefined : 'Other files have changed since the tests ran.';
 }

@@ -1,5 +1,6 @@
 import type { EvidenceKind, TestCounts } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
+import type { Extent } from '../workspace/receipts.js';
 import type { ProposerName } from './request.js';
 
 export type Outcome = 'fixed' | 'partial' | 'already-green' | 'not-fixed' | 'flaky' | 'cancelled' | 'error';
@@ -43,21 +44,44 @@ export interface Proposal {
 export type Origin = Pick<Proposal, 'proposer' | 'attempt'>;
 
 /** What was run on exactly the bytes on offer. */
-export interface Proof {
-  command: string;
+export interface Proof extends Cover {
   evidence: EvidenceKind;
-  /** Ids of the tests that went from red to green, and of those that are red with and without the patch. */
+  /** Ids of the tests that went from red to green. */
   fixed: string[];
-  stillRed: string[];
-  tests: TestCounts;
-  /** `package`: the suite is slow, so only the targets' package ran. */
-  scope: 'suite' | 'package';
-  /** Whether the command as a whole was green. */
-  green: boolean;
   /** The project's lint and type steps. */
   checks: { command: string; result: 'passed' | 'failed-before' | 'newly-failed' | 'did-not-run'; output: string }[];
   /** Of the content tested, for the receipt. */
   fingerprint: string;
+}
+
+/** How much of the project's tests a patch has met. */
+export interface Cover {
+  /** The project's suite and its counts, or the given command's where that suite did not run. */
+  command: string;
+  tests: TestCounts;
+  /** Ids of the tests that are red with the patch, and that it was not seen to break. */
+  stillRed: string[];
+  /** Whether every one of `runs` was green. */
+  green: boolean;
+  /** The whole suite, or only the targets' package, their files, or what the command reached. */
+  scope: 'suite' | 'package' | 'files' | 'command';
+  gap?: Gap;
+  /** Each command that ran, the one that gave the targets first. */
+  runs: ProofRun[];
+}
+
+/** What the proof lacks. With any kind but `cannot-run`, the patch is no fix. */
+export interface Gap {
+  kind: 'timed-out' | 'cut-short' | 'unknown-before' | 'cannot-run';
+  message: string;
+}
+
+export interface ProofRun {
+  command: string;
+  extent: Extent;
+  evidence: EvidenceKind;
+  tests: TestCounts;
+  green: boolean;
 }
 
 export interface BlastRadius {
@@ -84,6 +108,7 @@ export type AttemptResult =
   | 'broke-tests'
   | 'timed-out'
   | 'flaky'
+  | 'unproven'
   | 'no-code'
   | 'cut-short'
   | 'unchanged'

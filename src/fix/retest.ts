@@ -15,13 +15,12 @@ import { withRun, type Run } from './run.js';
 export function retestChanges(request: FixRequest, changes: FileChange[], front: FixFront): Promise<FixResult> {
   return withRun(request, front, async (run) => {
     await requireSameBase(run, changes);
-    const problem = await readProblem(run, Infinity);
+    const problem = await readProblem(run);
     if ('outcome' in problem) return problem;
 
     run.phase('verify', 'Running the tests with the patch');
     const targets = await problem.judge.targets(changes, { patienceMs: run.testTimeoutMs });
-    const whole =
-      targets.green.length > 0 || targets.result === 'passed' ? await problem.judge.suite(changes, targets) : targets;
+    const whole = targets.result === 'passed' ? await problem.judge.suite(changes, targets) : targets;
     const isPartial = whole.result === 'still-red' && whole.green.length > 0;
     const judge = isPartial ? problem.judge.narrowedTo(whole.green) : problem.judge;
     const suite = isPartial ? await judge.suite(changes) : whole;

@@ -14,12 +14,34 @@ const origins: Record<Proposal['proposer'], string> = {
   person: 'your own edit',
 };
 
+const scopes: Record<Exclude<Proof['scope'], 'suite'>, string> = {
+  package: "Only the targets' package has run, not the whole suite",
+  files: "Only the targets' files have run, not the whole suite",
+  command: 'Only a part of the tests is known to have run',
+};
+
 const checkResults: Record<Proof['checks'][number]['result'], string> = {
   passed: 'passed',
   'failed-before': 'fails with and without the patch',
   'newly-failed': 'fails with the patch, and passed without it',
   'did-not-run': 'could not start, or timed out, with and without the patch',
 };
+
+/** What the tests make of a patch, in a sentence or two. It says "Tests pass" only of a whole suite that is green. */
+export function headlineOf(proof: Proof, isPartial: boolean): string {
+  const stillRed = proof.stillRed.length > 0 ? ` Still red: ${listSome(proof.stillRed)}.` : '';
+  const rest = proof.scope === 'suite' ? '' : ` ${scopes[proof.scope]}.`;
+  if (isPartial)
+    return `${isUnproved(proof) ? 'Not proved to be a fix' : 'A partial patch, not a fix'}.${stillRed}${rest}`;
+  if (!stillRed && !rest) return 'Tests pass with this patch, in a temp copy.';
+  const targets = proof.fixed.length > 1 ? `The ${proof.fixed.length} targets pass` : 'The target passes';
+  return `${targets} with this patch, in a temp copy.${stillRed}${rest}`;
+}
+
+/** Whether tests that could have stood against the patch have not had their say. */
+export function isUnproved({ gap }: Proof): boolean {
+  return gap !== undefined && gap.kind !== 'cannot-run';
+}
 
 /** The review of one proposal, as plain text that both fronts draw. */
 export function describeProposal(proposal: Proposal, result: FixResult): ReviewSection[] {
@@ -35,12 +57,14 @@ export function describeProposal(proposal: Proposal, result: FixResult): ReviewS
   return sections.filter((section) => section.lines.length > 0);
 }
 
-function describeProof({ command, evidence, tests, scope, checks }: Proof): string[] {
-  const counts = `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`;
+function describeProof({ runs, scope, gap, checks }: Proof): string[] {
   return [
-    command,
-    `${evidence === 'per-test' ? counts : 'Judged by its exit code'}, in a temp copy`,
-    ...(scope === 'package' ? ["Only the targets' package ran: the whole suite is slow."] : []),
+    ...runs.flatMap(({ command, evidence, tests }) => {
+      const counts = `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`;
+      return [command, `${evidence === 'per-test' ? counts : 'Judged by its exit code'}, in a temp copy`];
+    }),
+    ...(scope === 'suite' ? [] : [scopes[scope]]),
+    ...(gap ? [gap.message] : []),
     ...checks.map((check) => `${check.command}: ${checkResults[check.result]}`),
   ];
 }

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { ExtentRequest } from '../runners/extent.js';
+import { Identities } from '../runners/identities.js';
 import { planTests, type TestPlan } from '../runners/plan.js';
 import type { TestRun } from '../runners/test-run.js';
-import { Sandbox } from '../sandbox/sandbox.js';
+import { type RunOptions, Sandbox } from '../sandbox/sandbox.js';
 import { defaultTestTimeoutMs, unsavedOverlay } from '../sandbox/verify.js';
 import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
@@ -19,13 +21,15 @@ export interface Run {
   root: string;
   config: ProjectConfig;
   plan: TestPlan;
+  /** What `plan` was made from. */
+  planRequest: ExtentRequest;
   sandbox: Sandbox;
   testTimeoutMs: number;
   /** What the run has to show so far, whichever way it ends. */
   record: Pick<FixResult, 'evidence' | 'suspects' | 'attempts' | 'notes' | 'model' | 'confinement'>;
   phase(phase: Phase, message: string): void;
-  /** Runs tests in the sandbox and logs their output. It throws once the user cancels. */
-  test(options: Partial<Parameters<Sandbox['run']>[0]>): Promise<TestRun>;
+  /** Runs tests in the sandbox and logs their output. A test has one id in every run. It throws once the user cancels. */
+  test(options: Partial<RunOptions>): Promise<TestRun>;
 }
 
 export type Ending = Pick<FixResult, 'outcome' | 'message' | 'errorCode'> & Partial<Pick<FixResult, 'proposals'>>;
@@ -78,15 +82,10 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
   const near = pointed
     .filter((name) => /\.\w+$/.test(name) && existsSync(path.resolve(request.folder, name)))
     .map(inRoot);
-  const { testCommand: command, python } = request;
-  const plan = await planTests({
-    root,
-    folder: realPathOf(path.resolve(request.folder)),
-    config,
-    command,
-    python,
-    near,
-  });
+  const { testCommand: command, suiteCommand, python } = request;
+  const folder = realPathOf(path.resolve(request.folder));
+  const planRequest = { root, folder, config, command, suiteCommand, python, near };
+  const plan = await planTests(planRequest);
   front.report({ kind: 'command', command: plan.command });
 
   const sandbox = await Sandbox.create({
@@ -100,7 +99,7 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
     onNotice: (message) => front.report({ kind: 'notice', message }),
   });
   const testTimeoutMs = request.testTimeoutMs ?? defaultTestTimeoutMs;
-  const test: Run['test'] = async (options) => {
+  const start: Run['test'] = async (options) => {
     const result = await sandbox.run({
       signal: front.cancel,
       ...options,
@@ -110,7 +109,13 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
     front.report({ kind: 'log', topic: 'tests', text: result.output });
     return result;
   };
-  return { request, front, root, config, plan, sandbox, testTimeoutMs, record, phase, test };
+  const identities = new Map<TestPlan, Identities<Partial<RunOptions>>>();
+  const test: Run['test'] = (options) => {
+    const own = identities.get(options.plan ?? plan) ?? new Identities(start);
+    identities.set(options.plan ?? plan, own);
+    return own.run(options);
+  };
+  return { request, front, root, config, plan, planRequest, sandbox, testTimeoutMs, record, phase, test };
 }
 
 function endingOf(error: unknown, front: FixFront): Ending {

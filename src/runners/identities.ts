@@ -120,7 +120,7 @@ function wordsOf({ id }: TestResult): string[] {
 }
 
 /** Nothing, which runs everything, where a test cannot be run by itself. */
-function wholeFilesOf(tests: readonly TestResult[]): TestResult[] | undefined {
+export function wholeFilesOf(tests: readonly TestResult[]): TestResult[] | undefined {
   const files = tests.flatMap(({ rerun, ...test }) =>
     rerun ? { ...test, id: '', rerun: { ...rerun, names: [] } } : [],
   );

@@ -126,6 +126,16 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
   };
 }
 
+/** Nothing, where the project has no test command. */
+export async function planIfAny(request: PlanRequest): Promise<TestPlan | undefined> {
+  try {
+    return await planTests(request);
+  } catch (error) {
+    if (error instanceof UserError && error.code === 'no-test-command') return undefined;
+    throw error;
+  }
+}
+
 const otherManifest = /(^|\/)(package\.json|go\.mod|go\.work|Cargo\.toml)$/;
 
 function noTestCommand(folder: string): UserError {

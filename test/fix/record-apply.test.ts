@@ -1,42 +1,41 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { recordApply } from '../../src/fix/record-apply.js';
-import type { Proof } from '../../src/fix/result.js';
-import { loadConfig } from '../../src/workspace/config.js';
-import { scanContent } from '../../src/workspace/fingerprint.js';
+import type { Proof, ProofRun } from '../../src/fix/result.js';
+import { fingerprintWorkspace } from '../../src/workspace/fingerprint.js';
 import { readReceipts } from '../../src/workspace/receipts.js';
 import { makeRepository } from '../support/repository.js';
 
-async function record(changed: Partial<Proof>) {
+const run = (whole: boolean, green: boolean): ProofRun => ({
+  command: whole ? 'node --test' : 'node --test a.test.js',
+  extent: { folder: 'app', whole, suites: ['app'], allSuites: ['app'] },
+  evidence: 'per-test',
+  tests: { passed: 1, failed: green ? 0 : 1, skipped: 0 },
+  green,
+});
+
+/** The receipts, oldest first. */
+async function record(...runs: ProofRun[]) {
   const root = makeRepository({ 'fee.js': '' });
-  const proof: Proof = {
-    command: 'node --test',
-    evidence: 'per-test',
-    fixed: ['adds the fee'],
-    stillRed: [],
-    tests: { passed: 1, failed: 0, skipped: 0 },
-    scope: 'suite',
-    green: true,
-    checks: [],
-    fingerprint: await (await scanContent(root, await loadConfig(root))).fingerprint(),
-    ...changed,
-  };
-  const gap = await recordApply({ root, proof, patchedFiles: ['fee.js'] });
-  return { gap, outcomes: readReceipts(path.join(root, '.git')).receipts.map(({ outcome }) => outcome) };
+  const proof = { runs, fingerprint: await fingerprintWorkspace(root) } as Proof;
+  assert.equal(await recordApply({ root, proof, patchedFiles: ['fee.js'] }), undefined);
+  const { receipts } = readReceipts(path.join(root, '.git'));
+  return receipts.reverse().map(({ outcome, extent }) => [outcome, extent?.folder, extent?.whole]);
 }
 
 describe('the receipt of an applied patch', () => {
-  it('is green after the whole suite', async () => {
-    assert.deepEqual(await record({}), { gap: undefined, outcomes: ['green'] });
+  it('says in which folder the whole suite ran', async () => {
+    assert.deepEqual(await record(run(true, true)), [['green', 'app', true]]);
   });
 
-  it('never calls the suite green when only a package ran', async () => {
-    const { gap, outcomes } = await record({ scope: 'package' });
-    assert.match(gap ?? '', /no receipt was recorded/);
-    assert.deepEqual(outcomes, []);
+  it('never calls a part the whole suite', async () => {
+    assert.deepEqual(await record(run(false, true)), [['green', 'app', false]]);
   });
 
-  it('is red when that package was', async () => {
-    assert.deepEqual(await record({ scope: 'package', green: false }), { gap: undefined, outcomes: ['red'] });
+  it('keeps the red suite beside a green typed line', async () => {
+    assert.deepEqual(await record(run(false, true), run(true, false)), [
+      ['green', 'app', false],
+      ['red', 'app', true],
+    ]);
   });
 });

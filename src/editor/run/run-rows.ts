@@ -15,6 +15,7 @@ const verdicts: Record<AttemptResult, { words: string; icon: string }> = {
   'still-red': { words: 'still red', icon: 'error' },
   'broke-tests': { words: 'broke other tests', icon: 'error' },
   'timed-out': { words: 'timed out', icon: 'watch' },
+  unproven: { words: 'unproven', icon: 'warning' },
   flaky: { words: 'flaky', icon: 'warning' },
   'no-code': { words: 'no code', icon: 'circle-slash' },
   'cut-short': { words: 'cut short', icon: 'circle-slash' },

@@ -1,9 +1,12 @@
 import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
+import type { Cover } from '../result.js';
 import type { Run } from '../run.js';
 import type { Baseline } from './baseline.js';
+import { type Cleared, describeCover } from './cover.js';
 import { Regressions } from './regressions.js';
+import type { Comparison, Suite } from './suite.js';
 
 export interface Verdict {
   result: 'passed' | 'still-red' | 'broke-tests' | 'timed-out';
@@ -13,6 +16,10 @@ export interface Verdict {
   green: TestResult[];
   /** The tests that stand against the patch. */
   red: TestResult[];
+  /** Whether `run` was of the run's whole command, and not of some of its tests. */
+  isWhole?: boolean;
+  /** Only for a patch that has passed all that guards it. */
+  cover?: Cover;
 }
 
 export interface TrialOptions {
@@ -69,9 +76,10 @@ export class Judge {
     const isUntimed = !this.hasTimedAnEdit && changes.some(({ path }) => !interpreted.test(path));
     const buildMs = isUntimed ? Math.max(defaultPatienceMs, 2 * this.baseline.run.durationMs) : 0;
     const timeoutMs = Math.max(least, buildMs, 4 * expectedMs) * (coverage ? 4 : 1);
+    const only = this.selection;
     const run = await this.run.test({
       changes,
-      only: this.selection,
+      only,
       timeoutMs,
       coverage,
       signal: signal ?? this.run.front.cancel,
@@ -80,37 +88,68 @@ export class Judge {
       this.targetsMs = Math.max(this.targetsMs ?? 0, run.durationMs);
       this.hasTimedAnEdit ||= isUntimed;
     }
-    return this.read(run);
+    return { ...this.read(run), isWhole: !only };
   }
 
-  /** The regression run. `earlier` is reused where it already ran everything on these bytes. */
+  /** The regression run, of all that guards a patch. `earlier` is reused as far as it ran that on these bytes. */
   async suite(changes: FileChange[], earlier?: Verdict): Promise<Verdict> {
-    const run = earlier && !this.selection ? earlier.run : await this.regressions.runOn(changes, this.targetsMs ?? 0);
-    const verdict = this.read(run);
-    if (verdict.result !== 'passed') return verdict;
-    const heldBack = this.heldBack(run);
-    if (heldBack.length > 0) {
-      this.baseline.targets = [...this.baseline.targets, ...heldBack];
-      return this.read(run);
+    return earlier?.cover ? earlier : this.guard(changes, earlier, () => false);
+  }
+
+  /** Like `suite`, for bytes that may never be offered: slow suites are spared, and the verdict then has no cover. */
+  screen(changes: FileChange[], earlier?: Verdict): Promise<Verdict> {
+    return this.guard(changes, earlier, (suite) => this.regressions.isSlow(suite));
+  }
+
+  private async guard(
+    changes: FileChange[],
+    earlier: Verdict | undefined,
+    isSpared: (suite: Suite) => boolean,
+  ): Promise<Verdict> {
+    const { own, wider } = await this.regressions.prepare();
+    const all = [own, ...wider];
+    const unfinished = all.find(({ unpatched }) => unpatched.ending !== 'exited');
+    for (const suite of all.filter((one) => this.regressions.isSlow(one))) {
+      const again = await suite.breaksAgain(changes);
+      if (again) return broke(again);
     }
-    const { tests, loadErrors } = await this.regressions.in(run);
-    if (tests.length === 0 && loadErrors.length === 0) return verdict;
-    const names = [...tests.map((test) => test.id), ...loadErrors.map((error) => error.file ?? 'the test command')];
-    return {
-      ...verdict,
-      result: 'broke-tests',
-      detail: `It breaks ${listSome(names)}`,
-      red: tests,
-      run: { ...run, loadErrors },
-    };
+
+    const first = own === unfinished || isSpared(own) ? await this.regressions.partOf(own) : own;
+    const { targetsMs } = this;
+    const run = first === own && earlier?.isWhole ? earlier.run : await first.runOn(changes, { targetsMs });
+    if (this.read(run).result !== 'passed') return this.read(run);
+    const comparison = await first.compare(changes, run);
+    this.noteFlaky(first);
+    if (isBroken(comparison)) return broke(comparison);
+    this.addTargets(comparison.reached);
+    const verdict = { ...this.read(comparison.run), isWhole: first === own };
+    if (verdict.result !== 'passed') return verdict;
+
+    const cleared: [Cleared, ...Cleared[]] = [{ suite: first, comparison }];
+    for (const suite of wider.filter((one) => one !== unfinished && !isSpared(one))) {
+      const other = await suite.compare(changes, await suite.runOn(changes, { targetsMs }));
+      this.noteFlaky(suite);
+      if (isBroken(other)) return broke(other);
+      const red = await suite.failsAmongOthers(changes, other.run, verdict.green);
+      if (red.length > 0) {
+        const detail = `Still red in the whole suite: ${listSome(red.map(({ name }) => name))}`;
+        return { result: 'still-red', detail, run: other.run, green: [], red };
+      }
+      cleared.push({ suite, comparison: other });
+    }
+    return all.some(isSpared) ? verdict : { ...verdict, cover: describeCover(this.run, cleared, unfinished) };
+  }
+
+  private noteFlaky({ flaky }: Suite): void {
+    const { notes } = this.run.record;
+    for (const id of flaky) {
+      const message = `${id} is flaky: it fails at times without a patch. It had to pass once with the patch.`;
+      if (!notes.some((note) => note.message === message)) notes.push({ kind: 'flaky-test', message });
+    }
   }
 
   private read(run: TestRun): Verdict {
-    if (run.stopped) return { result: 'timed-out', detail: run.stopped.message, run, green: [], red: [] };
-    if (run.ending !== 'exited') {
-      const detail = `The tests timed out after ${Math.round(run.durationMs / 1000)} s, as in an endless loop`;
-      return { result: 'timed-out', detail, run, green: [], red: [] };
-    }
+    if (run.ending !== 'exited') return timedOut(run);
     if (this.baseline.run.evidence === 'exit-code') {
       const result = isGreen(run) ? 'passed' : 'still-red';
       return { result, detail: `The command exits with ${run.exitCode ?? 'a signal'}`, run, green: [], red: [] };
@@ -145,14 +184,12 @@ export class Judge {
     return { result: 'passed', detail: 'The tests pass', run, green, red };
   }
 
-  /** Red tests that a panic in Go kept the baseline from reaching. They would have been targets, so they become so. */
-  private heldBack(run: TestRun): TestResult[] {
-    const { pick, targets, unloaded, run: before } = this.baseline;
-    const redOf = ({ tests }: TestRun): TestResult[] => pick(tests).filter((test) => test.status === 'failed');
-    const hasPanicked = before.tests.some((test) => /^\s*panic: /m.test(test.failure ?? ''));
-    if (!hasPanicked || unloaded.length > 0 || redOf(before).length > targets.length) return [];
-    const known = new Set(before.tests.map((test) => test.id));
-    return redOf(run).filter((test) => !known.has(test.id));
+  /** Red tests that the baseline did not reach. Where they would have been targets, they become so. */
+  private addTargets(reached: readonly TestResult[]): void {
+    const { pick, targets, run: before } = this.baseline;
+    const isChosen = pick(before.tests).filter((test) => test.status === 'failed').length > targets.length;
+    const added = pick(reached).filter(({ id }) => !targets.some((target) => target.id === id));
+    if (!isChosen) this.baseline.targets = [...targets, ...added];
   }
 
   /** The tests of the files that did not load at first. */
@@ -167,6 +204,22 @@ export class Judge {
       ? fresh.filter((test) => files.has(test.file))
       : fresh;
   }
+}
+
+function isBroken({ run, broken, loadErrors }: Comparison): boolean {
+  return run.ending !== 'exited' || broken.length > 0 || loadErrors.length > 0;
+}
+
+function broke({ run, broken, loadErrors }: Comparison): Verdict {
+  if (run.ending !== 'exited') return timedOut(run);
+  const names = [...broken.map((test) => test.id), ...loadErrors.map((error) => error.file ?? 'the test command')];
+  const detail = `It breaks ${listSome(names)}`;
+  return { result: 'broke-tests', detail, run: { ...run, loadErrors }, green: [], red: broken };
+}
+
+function timedOut(run: TestRun): Verdict {
+  const endless = `The tests timed out after ${Math.round(run.durationMs / 1000)} s, as in an endless loop`;
+  return { result: 'timed-out', detail: run.stopped?.message ?? endless, run, green: [], red: [] };
 }
 
 function resultIn(run: TestRun, test: TestResult): TestResult {

@@ -39,12 +39,16 @@ export async function prove(
   const texts = await minimise(codebase, candidate.texts, async (smaller) => {
     const changes = await codebase.changes(smaller);
     const quick = await judge.targets(changes);
-    const whole = quick.result === 'passed' ? await judge.suite(changes, quick) : quick;
+    const whole = quick.result === 'passed' ? await judge.screen(changes, quick) : quick;
     if (whole.result === 'passed') smallest = whole;
     return whole.result === 'passed';
   });
 
+  // A slow suite has not met the smaller patch yet.
+  smallest = await judge.suite(await codebase.changes(texts), smallest);
+
   run.phase('confirm', `Attempt ${origin.attempt}: repeating the tests to rule out luck`);
+  if (smallest.result !== 'passed') return confirm(problem, candidate.changes, suite, origin);
   const first = await confirm(problem, await codebase.changes(texts), smallest, origin);
   if (first.kind !== 'proved' || texts === candidate.texts || !(await allLoaded(problem, candidate, texts, suite)))
     return first;

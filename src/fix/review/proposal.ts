@@ -1,6 +1,6 @@
 import { formatPatch } from '../../patch/diff.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
-import { countTests, isGreen, type ExecutedLines } from '../../runners/test-run.js';
+import type { ExecutedLines } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Verdict } from '../prove/judge.js';
 import type { Note, Origin, Proposal } from '../result.js';
@@ -34,6 +34,7 @@ const templateRank = 25;
 export async function makeProposal(problem: Problem, proved: Proved, origin: Origin): Promise<Ranked> {
   const { run, judge, codebase, protection, history, failures } = problem;
   const { changes, suite } = proved;
+  if (!suite.cover) throw new Error('A patch was offered that the whole suite has not judged.');
   const files = await Promise.all(changes.map(readPatchedFile));
   const risks = await findRisks(files, failures, history);
   const permitted = permissionNotes(files, protection);
@@ -44,16 +45,9 @@ export async function makeProposal(problem: Problem, proved: Proved, origin: Ori
     patchEncoding,
     ...origin,
     proof: {
-      command: run.plan.command,
+      ...suite.cover,
       evidence: judge.baseline.run.evidence,
       fixed: suite.green.map((test) => test.id),
-      stillRed: [
-        ...suite.run.tests.filter((test) => test.status === 'failed').map((test) => test.id),
-        ...suite.run.loadErrors.map((error) => `${error.file ?? 'The command'} (does not load)`),
-      ],
-      tests: countTests(suite.run.tests),
-      scope: judge.regressions.scope,
-      green: isGreen(suite.run),
       checks: [],
       fingerprint: await run.sandbox.fingerprint(changes),
     },
@@ -76,7 +70,7 @@ async function coverageNotes(
   const missed = executed ? unexecutedLines(files, executed) : [];
   if (missed.length === 0) return [];
   if (!judge.selection) return [unexecutedNote(missed, 'test')];
-  const isQuick = judge.regressions.scope === 'suite' && suite.run.durationMs < quickSuiteMs;
+  const isQuick = suite.isWhole && suite.run.durationMs < quickSuiteMs;
   const byAll = isQuick
     ? (await run.test({ changes, coverage: true, timeoutMs: 6 * quickSuiteMs })).executed?.all
     : undefined;

@@ -1,0 +1,95 @@
+import { whyCutShort } from '../../runners/cut-short.js';
+import { countTests, isGreen, type TestResult } from '../../runners/test-run.js';
+import { listSome } from '../../workspace/wording.js';
+import type { Cover, Gap, ProofRun } from '../result.js';
+import type { Run } from '../run.js';
+import type { Comparison, Suite } from './suite.js';
+
+/** A suite in which the patch broke nothing. */
+export interface Cleared {
+  suite: Suite;
+  comparison: Comparison;
+}
+
+/** Says what ran on a patch, and what did not. `unfinished` is a suite that times out even without a patch. */
+export function describeCover(run: Run, [own, ...wider]: [Cleared, ...Cleared[]], unfinished?: Suite): Cover {
+  const ran = wider.filter(({ comparison }) => isGreen(comparison.run) || comparison.run.tests.some(isPassed));
+  const all = [own, ...ran];
+  const gaps = [
+    unfinished && timedOut(run, unfinished),
+    ...(ran.length > 0 ? ran : [own]).map((one) => cutShort(run, one)),
+    ...all.map(unknownBefore),
+    ...wider.map((one) => cannotRun(one, ran.includes(one))),
+  ];
+  const gap = gaps.find(Boolean);
+  const runs = all.map(proofRunOf);
+  const { command, tests, extent } = proofRunOf(ran[0] ?? own);
+  const isWhole = extent.whole && (!gap || gap.kind === 'unknown-before');
+  const passed = new Set(own.comparison.run.tests.filter(isPassed).map(({ id }) => id));
+  return {
+    command,
+    tests,
+    stillRed: [...new Set(all.flatMap((one) => redIn(one, passed)))],
+    green: runs.every(({ green }) => green),
+    scope: own.suite.part?.scope ?? (isWhole ? 'suite' : 'command'),
+    gap,
+    runs,
+  };
+}
+
+function proofRunOf({ suite, comparison: { run } }: Cleared): ProofRun {
+  const { plan, extent } = suite.measured;
+  return {
+    command: plan.command,
+    extent: suite.part ? { ...extent, whole: false } : extent,
+    evidence: run.evidence,
+    tests: countTests(run.tests),
+    green: isGreen(run),
+  };
+}
+
+/** `passed` holds the tests that pass under the run's own command. */
+function redIn({ suite, comparison: { run } }: Cleared, passed: ReadonlySet<string>): string[] {
+  const under = (id: string): string => (passed.has(id) ? `${id} (under "${suite.measured.plan.command}")` : id);
+  return [
+    ...run.tests.filter(({ status }) => status === 'failed').map(({ id }) => under(id)),
+    ...run.loadErrors.map(({ file }) => `${file ?? 'The command'} (does not load)`),
+  ];
+}
+
+function timedOut({ testTimeoutMs }: Run, { measured }: Suite): Gap {
+  return {
+    kind: 'timed-out',
+    message: `The whole suite has not run: "${measured.plan.command}" takes over ${testTimeoutMs / 1000} s even without the patch. If it is slow, raise the test timeout (--test-timeout, or closedLoop.testTimeoutSeconds). If it never ends, set "testCommand" in .closed-loop.json.`,
+  };
+}
+
+function cutShort({ sandbox }: Run, { suite, comparison }: Cleared): Gap | undefined {
+  const why = whyCutShort(comparison.run, suite.unpatched, suite.measured.plan, sandbox.files);
+  if (!why) return undefined;
+  return { kind: 'cut-short', message: `The whole suite may not have run: ${why}. Mend what is still red too.` };
+}
+
+function unknownBefore({ comparison: { unknown } }: Cleared): Gap | undefined {
+  if (unknown.length === 0) return undefined;
+  return {
+    kind: 'unknown-before',
+    message: `The patch may break ${listSome(unknown.map(({ id }) => id))}, which did not run without it.`,
+  };
+}
+
+/** What passes in a suite that can run only in part has guarded the patch all the same. */
+function cannotRun({ suite, comparison: { run } }: Cleared, hasRun: boolean): Gap | undefined {
+  const problem = isGreen(run) ? undefined : (run.problem ?? suite.unpatched.problem);
+  if (hasRun && !problem) return undefined;
+  const { command } = suite.measured.plan;
+  const cause = problem?.message ?? 'It fails with and without the patch, and reports no test as passed.';
+  return {
+    kind: 'cannot-run',
+    message: `The project's suite, "${command}", could not run${hasRun ? ' in full' : ''}. ${cause}`,
+  };
+}
+
+function isPassed({ status }: TestResult): boolean {
+  return status === 'passed';
+}

@@ -1,0 +1,119 @@
+import type { LoadError, TestResult, TestRun } from '../../runners/test-run.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import type { Run } from '../run.js';
+import { Losses, mostRepeats } from './losses.js';
+import type { MeasuredPlan } from './suites.js';
+
+/** The tests of a plan that run, where not all do. */
+export type Part = { scope: 'package'; packagesOf: TestResult[] } | { scope: 'files'; only: TestResult[] };
+
+/** A patched run, held against the unpatched one. */
+export interface Comparison {
+  run: TestRun;
+  /** What passes or loads without the patch, and does not with it. */
+  broken: TestResult[];
+  loadErrors: LoadError[];
+  /** Red tests that the unpatched run did not reach. */
+  reached: TestResult[];
+  /** Those of them that cannot be run without the patch either. */
+  unknown: TestResult[];
+}
+
+const leastTimeoutMs = 60_000;
+const slowdown = 5;
+/** Each takes a run of its own, since one file that does not load can keep the others from running. */
+const mostReachedFiles = 10;
+
+/** Tests that guard a patch, and what they did without one. */
+export class Suite {
+  private readonly losses: Losses;
+
+  private constructor(
+    private readonly run: Run,
+    readonly measured: MeasuredPlan,
+    readonly unpatched: TestRun,
+    readonly part?: Part,
+  ) {
+    this.losses = new Losses(measured.plan.command, (changes, only) => this.runOn(changes, { only }));
+  }
+
+  static async open(
+    run: Run,
+    measured: MeasuredPlan,
+    { unpatched, part, timeoutMs }: { unpatched?: TestRun; part?: Part; timeoutMs?: number } = {},
+  ): Promise<Suite> {
+    return new Suite(run, measured, unpatched ?? (await run.test({ plan: measured.plan, ...part, timeoutMs })), part);
+  }
+
+  /** The ids of the tests that were not held against a patch. */
+  get flaky(): string[] {
+    return [...this.losses.flaky];
+  }
+
+  runOn(changes: FileChange[], { only, targetsMs = 0 }: { only?: TestResult[]; targetsMs?: number }): Promise<TestRun> {
+    const { durationMs, loadErrors } = this.unpatched;
+    const timeoutMs = loadErrors.length > 0 ? undefined : Math.max(leastTimeoutMs, slowdown * (durationMs + targetsMs));
+    return this.run.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs });
+  }
+
+  /** Runs only the tests that earlier patches broke, which spares a slow suite most wrong ones. */
+  async breaksAgain(changes: FileChange[]): Promise<Comparison | undefined> {
+    const only = [...this.losses.broken.values()].filter((test) => test.rerun);
+    if (only.length === 0) return undefined;
+    const run = await this.runOn(changes, { only });
+    const broken = run.tests.filter(({ id, status }) => status === 'failed' && this.losses.broken.has(id));
+    return broken.length > 0 ? { run, broken, loadErrors: [], reached: [], unknown: [] } : undefined;
+  }
+
+  /** A flaky test still has to pass once among the others, so `run` may give way to a later one. */
+  async compare(changes: FileChange[], run: TestRun): Promise<Comparison> {
+    const { unpatched, losses } = this;
+    let owed = losses.between(unpatched, run);
+    for (let repeats = 0; ; repeats++) {
+      const lost = losses.between(unpatched, run);
+      const loadErrors = run.loadErrors.filter(({ file }) => !unpatched.loadErrors.some((old) => old.file === file));
+      const found = { run, loadErrors, reached: [], unknown: [] };
+      if (run.ending !== 'exited' || loadErrors.length > 0) return { ...found, broken: lost };
+      const broken = await losses.blame(changes, repeats === 0 ? lost : lost.filter(({ id }) => !losses.flaky.has(id)));
+      if (broken.length > 0) return { ...found, broken };
+      owed = lost.filter(({ id }) => owed.some((test) => test.id === id));
+      if (owed.length === 0) return { ...found, ...(await this.compareHeldBack(run)) };
+      if (repeats === mostRepeats) return { ...found, broken: owed };
+      run = await this.runOn(changes, {});
+    }
+  }
+
+  /** The targets that fail in `run` and pass alone. One that fails alone too needs its own command's settings. */
+  async failsAmongOthers(changes: FileChange[], run: TestRun, targets: readonly TestResult[]): Promise<TestResult[]> {
+    const only = run.tests.filter(({ id, status }) => status === 'failed' && targets.some((test) => test.id === id));
+    if (only.length === 0) return [];
+    const { tests } = await this.runOn(changes, { only });
+    return only.filter(({ id }) => tests.some((test) => test.id === id && test.status === 'passed'));
+  }
+
+  /** A crash, a panic or a stop at the first failure hides what later tests did unpatched, so they run by themselves. */
+  private async compareHeldBack(run: TestRun): Promise<Pick<Comparison, 'broken' | 'reached' | 'unknown'>> {
+    const before = new Map(this.unpatched.tests.map(({ id, status }) => [id, status]));
+    const wasHeldBack = ({ id, status, file }: TestResult): boolean =>
+      status !== 'passed' &&
+      (!before.has(id) || (before.get(id) === 'skipped' && status === 'failed')) &&
+      !this.unpatched.loadErrors.some((error) => file && error.file === file);
+    const heldBack = run.tests.filter(wasHeldBack);
+    const runnable = heldBack.filter((test) => test.rerun);
+    const failedFirst = runnable.toSorted((a, b) => a.status.localeCompare(b.status));
+
+    const alone = new Map<string, TestResult['status']>();
+    for (const file of [...new Set(failedFirst.map((test) => test.file))].slice(0, mostReachedFiles)) {
+      const only = runnable.filter((test) => test.file === file);
+      const { tests, loadErrors } = await this.runOn([], { only });
+      if (loadErrors.length > 0) for (const { id } of only) alone.set(id, 'failed');
+      for (const { id, status } of tests) alone.set(id, status);
+    }
+    const reached = heldBack.filter(({ status }) => status === 'failed');
+    return {
+      broken: heldBack.filter(({ id }) => alone.get(id) === 'passed'),
+      reached,
+      unknown: reached.filter(({ id }) => alone.get(id) !== 'failed'),
+    };
+  }
+}
