@@ -13,6 +13,7 @@ def install(settings):
     if _installed:
         return
     _installed = True
+    guard(settings.get("rules") or os.environ.get("CLOSED_LOOP_RULES", ""))
     finder = CopyFinder(settings)
     # The real environment's own .pth files may import the project, and may put a finder before ours.
     sys.meta_path.insert(0, finder)
@@ -26,6 +27,17 @@ def install(settings):
     if startup:
         with open(startup, encoding="utf-8") as file:
             exec(compile(file.read(), startup, "exec"), {"__file__": startup, "__name__": "closed_loop_startup"})
+
+
+def guard(rules_file):
+    """The rules are there only for a run that is to be guarded."""
+    if os.path.exists(rules_file):
+        sys.path.append(os.path.dirname(__file__))
+        try:
+            import closed_loop_guard
+        finally:
+            sys.path.pop()
+        closed_loop_guard.install(rules_file)
 
 
 def below(folder, path):

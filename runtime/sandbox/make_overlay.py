@@ -29,10 +29,12 @@ def main(workspace, copy, overlay):
         "workspace": workspace,
         "copy": copy,
         "sites": sites,
+        "rules": os.environ["CLOSED_LOOP_RULES"],
         "environments": [os.path.realpath(path) for path in [sys.prefix, sys.base_prefix] + sites],
         "installed": [move for folder in sites for move in installed_sources(folder, workspace, copy)],
     }
-    py_compile.compile(shutil.copy(os.path.join(os.path.dirname(__file__), "closed_loop_overlay.py"), packages))
+    for name in ("closed_loop_overlay.py", "closed_loop_guard.py"):
+        py_compile.compile(shutil.copy(os.path.join(os.path.dirname(__file__), name), packages))
     # Python runs a .pth line at every start, also under -I and with an emptied environment.
     with open(os.path.join(packages, "closed_loop_overlay.pth"), "w") as file:
         line = "import sys; sys.dont_write_bytecode = True; import closed_loop_overlay as o; o.install(%s)\n"

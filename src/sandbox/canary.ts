@@ -28,7 +28,7 @@ export async function isLoaded(
   const source = change ? change.after : before;
   if (!source || reference.ending !== 'exited') return 'unknown';
 
-  const mark = path.join(sandbox.folder, `canary-${randomBytes(4).toString('hex')}`);
+  const mark = path.join(sandbox.marks, `canary-${randomBytes(4).toString('hex')}`);
   const canary = { path: file, before, after: canaryFor(file, source, mark) };
   const run = await sandbox.run({ ...options, changes: [...changes.filter((other) => other !== change), canary] });
   if (fs.existsSync(mark)) return 'loaded';

@@ -12,11 +12,15 @@ export interface EnvironmentParts {
   redirectsRequire: boolean;
   goWork?: string;
   cargoTarget?: string;
+  /** The private home's variables, and those that lead toolchains to their own places. */
+  places: NodeJS.ProcessEnv;
+  /** Whether a wall keeps the run from the network. */
+  isOffline: boolean;
 }
 
 // git sets these for a hook, npm for a script and node:test for a test. Each ties a child to where it came from.
 const inheritedContext =
-  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)|npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD|OLDPWD|PWD|NODE_TEST_CONTEXT|PYTHONPYCACHEPREFIX)$/;
+  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)|npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD|OLDPWD|PWD|NODE_TEST_CONTEXT|PYTHONPYCACHEPREFIX|CLOSED_LOOP_RULES)$/;
 
 /** Ours and the project's, without what would lead back to the workspace's git data or package. */
 export function baseEnvironment(testEnv: Record<string, string> | undefined): NodeJS.ProcessEnv {
@@ -29,20 +33,24 @@ export function baseEnvironment(testEnv: Record<string, string> | undefined): No
 export function sandboxEnvironment(copy: Copy, base: NodeJS.ProcessEnv, parts: EnvironmentParts): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = {};
   for (const [name, value] of Object.entries(base)) {
-    env[name] = name === 'HOME' ? value : value?.split(path.delimiter).map(intoCopy(copy)).join(path.delimiter);
+    env[name] = value?.split(path.delimiter).map(intoCopy(copy)).join(path.delimiter);
   }
-  Object.assign(env, {
+  Object.assign(env, parts.places, {
+    XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && parts.temp,
     TMPDIR: parts.temp,
     TMP: parts.temp,
     TEMP: parts.temp,
     // Bytecode is matched by size and by the second, which two candidates can share.
     PYTHONDONTWRITEBYTECODE: '1',
+    npm_config_update_notifier: 'false',
     pnpm_config_verify_deps_before_run: 'false',
     GOWORK: parts.goWork ?? env.GOWORK,
     CLOSED_LOOP_WORKSPACE: copy.root,
     CLOSED_LOOP_COPY: copy.copyRoot,
   });
   if (parts.cargoTarget) env.CARGO_TARGET_DIR = env.CARGO_BUILD_BUILD_DIR = parts.cargoTarget;
+  // Cargo would try again and again before it used what it has.
+  if (parts.cargoTarget && parts.isOffline) env.CARGO_NET_OFFLINE = 'true';
   if (parts.redirectsRequire) {
     const hook = JSON.stringify(installedPath('runtime', 'sandbox', 'redirect.cjs'));
     env.NODE_OPTIONS = `--require ${hook} ${env.NODE_OPTIONS ?? ''}`.trim();

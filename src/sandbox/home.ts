@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { statOf } from '../workspace/files.js';
+import { namesIn } from '../workspace/folders.js';
 import { realPathOf, within } from '../workspace/paths.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { remove } from './remove.js';
@@ -115,14 +116,6 @@ function startOf(pid: number): string | undefined {
 
 function ownNamespace(): string {
   return statOf('/proc/self/ns/pid') ? fs.readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : '';
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 function tempFolder(): string {

@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { isDependency } from '../runners/folder.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import { type FileEntry, listIgnored, listWorkingFiles, statOf } from '../workspace/files.js';
 import { isUnder } from '../workspace/paths.js';
 import { walk } from './copy.js';
+import { credentialsAmong } from './credentials.js';
 import { limits } from './limits.js';
 
 /** What the workspace holds, sorted by how the sandbox treats it. All paths are relative to the root. */
@@ -13,23 +15,26 @@ export interface Inventory {
   working: FileEntry[];
   /** Git-ignored, and copied all the same. */
   ignored: FileEntry[];
-  /** Git-ignored `.env` files that the configuration does not name. */
-  envFiles: FileEntry[];
+  /** Git-ignored files that would be copied, but hold credentials or addresses. */
+  credentials: FileEntry[];
   /** Git-ignored folders. */
   ignoredFolders: string[];
   virtualEnvironments: string[];
   nodeModules: string[];
   nestedRepositories: string[];
+  hasOddNames: boolean;
 }
 
-const envFile = /(^|\/)(\.env([.-][^/]*)?|\.envrc|[^/]+\.env)$/;
 // These record what a tool has already done, which is not true of the copy.
 const toolState = /(\.py[co]|\.tsbuildinfo|(^|\/)\.(eslintcache|coverage|testmondata[^/]*))$/;
 // An editable install keeps its version and entry points here.
 const installData = /\.egg-info$/;
 
 export async function takeInventory(root: string, config: ProjectConfig): Promise<Inventory> {
-  const [{ entries, nestedRepositories }, listed] = await Promise.all([listWorkingFiles(root), listIgnored(root)]);
+  const [{ entries, nestedRepositories, hasOddNames }, listed] = await Promise.all([
+    listWorkingFiles(root),
+    listIgnored(root),
+  ]);
   for (const nested of nestedRepositories) {
     for (const name of await listIgnored(path.join(root, nested))) listed.push(`${nested}/${name}`);
   }
@@ -49,18 +54,24 @@ export async function takeInventory(root: string, config: ProjectConfig): Promis
   const named = namedIgnored(root, config.copyIgnored ?? [], folders, loose).filter(isPlain);
   const namedPaths = new Set(named.map((entry) => entry.path));
   const installed = folders.filter((folder) => installData.test(folder)).flatMap((folder) => [...walk(root, folder)]);
-  const others = [...loose, ...installed].filter(
-    (e) => isPlain(e) && !namedPaths.has(e.path) && !toolState.test(e.path),
-  );
+  const others = [...loose, ...installed].filter((e) => isPlain(e) && !namedPaths.has(e.path) && !isToolState(e.path));
+  const wanted = [...named, ...smallest(others)];
+  const own = wanted.map((entry) => entry.path).filter((file) => !isDependency(file));
+  const credentials = new Set(credentialsAmong(root, own));
   return {
     working: entries.filter(isPlain),
-    ignored: [...named, ...smallest(others.filter((entry) => !envFile.test(entry.path)))],
-    envFiles: others.filter((entry) => envFile.test(entry.path)),
+    ignored: wanted.filter((entry) => !credentials.has(entry.path)),
+    credentials: wanted.filter((entry) => credentials.has(entry.path)),
     ignoredFolders: folders,
     virtualEnvironments,
     nodeModules,
     nestedRepositories,
+    hasOddNames,
   };
+}
+
+export function isToolState(file: string): boolean {
+  return toolState.test(file);
 }
 
 export function venvPython(venv: string): string {

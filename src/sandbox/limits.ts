@@ -2,7 +2,7 @@ import type { StatsFs } from 'node:fs';
 import type { FileEntry } from '../workspace/files.js';
 import { UserError } from '../workspace/user-error.js';
 
-const megabyte = 1024 * 1024;
+export const megabyte = 1024 * 1024;
 
 export const limits = {
   files: 300_000,

@@ -22,7 +22,8 @@ export function findNeighbours(root: string, entries: readonly FileEntry[]): Nei
   const manifests = new Set(own.map((entry) => path.join(root, entry.path)));
   const folders = new Set<string>();
   const absoluteManifests = new Set<string>();
-  let ancestor = path.dirname(root);
+  // Code reaches beside the repository too, with `../shared` or `../../shared`.
+  let ancestor = path.dirname(path.dirname(root));
   for (const manifest of manifests) {
     for (const written of pathsIn(manifest)) {
       const folder = path.resolve(path.dirname(manifest), written);

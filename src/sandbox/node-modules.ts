@@ -73,16 +73,6 @@ export async function addNodeModules(
   return { linked, hasWorkspacePackages: workspaceNames.length > 0 };
 }
 
-/** Packages among `linked` that something wrote in since `sinceMs`. */
-export function writtenPackages(root: string, linked: readonly string[], sinceMs: number): string[] {
-  const wasWritten = (folder: string): boolean =>
-    fs.lstatSync(folder).mtimeMs > sinceMs ||
-    fs.readdirSync(folder, { withFileTypes: true }).some((child) => {
-      return child.isDirectory() && wasWritten(folder + path.sep + child.name);
-    });
-  return linked.filter((folder) => !fs.existsSync(path.join(root, folder)) || wasWritten(path.join(root, folder)));
-}
-
 function list(root: string, folder: string, listing: Listing): void {
   for (const child of fs.readdirSync(path.join(root, folder), { withFileTypes: true })) {
     const { name } = child;

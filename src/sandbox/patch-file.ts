@@ -43,13 +43,16 @@ export async function applyPatch(prepared: Prepared, patch: Buffer, folder: stri
 }
 
 /** Gives git's complaint if it refused, and then nothing was written. */
-async function gitApply({ copy, env, temp }: Prepared, { text, flags }: Reading): Promise<string | undefined> {
-  const file = path.join(temp, 'patch');
+async function gitApply(
+  { copy, environment, folders }: Prepared,
+  { text, flags }: Reading,
+): Promise<string | undefined> {
+  const file = path.join(folders.temp, 'patch');
   fs.writeFileSync(file, text, 'latin1');
   const result = await runProcess({
     command: ['git', '-c', 'apply.ignoreWhitespace=no', 'apply', '--whitespace=nowarn', ...flags, file],
     cwd: copy.copyRoot,
-    env,
+    env: environment(),
     timeoutMs: applyTimeoutMs,
     signal: copy.signal,
   });
@@ -60,7 +63,8 @@ async function gitApply({ copy, env, temp }: Prepared, { text, flags }: Reading)
   return lines.map((line) => line.replace(/^(error|fatal): /, '')).join('; ');
 }
 
-async function describe({ copy, snapshot, env }: Prepared): Promise<AppliedPatch> {
+async function describe({ copy, snapshot, environment }: Prepared): Promise<AppliedPatch> {
+  const env = environment();
   const { copyRoot, tree } = copy;
   const paths = tree.differences().flatMap((target) => {
     const top = within(copyRoot, target) ?? '';

@@ -1,21 +1,30 @@
-import { statfsSync } from 'node:fs';
+import { mkdirSync, statfsSync } from 'node:fs';
 import path from 'node:path';
 import type { TestPlan } from '../runners/plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import type { Overlay } from '../workspace/file-change.js';
-import { readOnlyPrefix } from './bubblewrap.js';
+import { installedPath } from '../workspace/installation.js';
+import { loadMask, type Mask } from '../workspace/secrets.js';
+import { listSome } from '../workspace/wording.js';
 import { claimCargoTarget } from './cargo-cache.js';
+import { Confinement } from './confine/confinement.js';
+import { PrivateTmp } from './confine/private-tmp.js';
+import { rulesFileOf } from './confine/runtime-guard.js';
 import type { Copy } from './copy.js';
 import { baseEnvironment, sandboxEnvironment } from './environment.js';
 import { redirectGoWork } from './go.js';
-import { takeInventory } from './inventory.js';
+import { borrowGoCache, goPlaces } from './go-cache.js';
+import { type Inventory, takeInventory } from './inventory.js';
 import { checkRoom } from './limits.js';
 import { findNeighbours, linkNeighbours } from './neighbours.js';
 import { addNodeModules } from './node-modules.js';
+import { listOddNames } from './odd-names.js';
 import { addRepository, describeRepository } from './own-repository.js';
-import type { PermissionFront } from './permission.js';
+import type { Permission, PermissionFront } from './permission.js';
 import { Permissions } from './permissions.js';
+import { addPrivateHome, configFolder, type PrivateHome } from './private-home.js';
 import { addPythonOverlays } from './python.js';
+import { RunFolders } from './run-folders.js';
 import { selfWritingPackages } from './self-writing.js';
 import { type Snapshot, takeSnapshot } from './snapshot.js';
 import type { Tree } from './tree.js';
@@ -34,15 +43,26 @@ export interface SandboxOptions extends PermissionFront {
 export interface Prepared {
   copy: Copy;
   snapshot: Snapshot;
-  env: NodeJS.ProcessEnv;
-  /** The tests' own temp folder. */
-  temp: string;
+  /** The real folder that the top of the copy's tree stands for. */
+  ancestor: string;
+  folders: RunFolders;
+  home: PrivateHome;
+  tmp: PrivateTmp;
+  /** The sandbox's own folders that a run writes in. */
+  writable: string[];
+  confinement: Confinement;
+  permissions: Permissions;
+  mask: Mask;
+  /** The user's environment, with the project's additions. */
+  baseEnv: NodeJS.ProcessEnv;
+  /** A run's environment, which follows what the copy holds now. */
+  environment(): NodeJS.ProcessEnv;
   python?: string;
   cargoTarget?: string;
-  /** Empty without bubblewrap. */
-  commandPrefix: string[];
   linkedPackages: string[];
-  ignoredFolders: string[];
+  oddNames: Buffer[];
+  /** Whether a root-relative path was dealt with when the copy was made, so that its absence is meant. */
+  isOwn(file: string): boolean;
 }
 
 const yarnStores = /(^|\/)\.yarn(\/(cache|unplugged|releases|plugins))?$/;
@@ -53,10 +73,7 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
   const entries = [...inventory.working, ...inventory.ignored];
   checkRoom(entries, path.dirname(home), statfsSync(home));
   const permissions = await Permissions.open(root, options);
-  await permissions.ask(inventory.envFiles.map((file) => ({ kind: 'read', target: file.path })));
-  inventory.ignored.push(
-    ...inventory.envFiles.filter((file) => permissions.answerTo({ kind: 'read', target: file.path })),
-  );
+  await admitCredentials(inventory, permissions, options);
   const repositories = [ownFacts];
   for (const nested of inventory.nestedRepositories) repositories.push(await describeRepository(root, nested));
 
@@ -74,7 +91,10 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
 
   const base = baseEnvironment(config.testEnv);
   const interpreter = has(/\.py$/) || inventory.virtualEnvironments.length > 0 ? plan.python : undefined;
-  const python = await addPythonOverlays(copy, inventory.virtualEnvironments, interpreter, base);
+  const python = await addPythonOverlays(copy, inventory.virtualEnvironments, interpreter, {
+    ...base,
+    CLOSED_LOOP_RULES: rulesFileOf(home),
+  });
   const nodeModules = await addNodeModules(copy, inventory.nodeModules, selfWritingPackages(plan, snapshot.files));
   const goWork = has(/(^|\/)go\.mod$/) ? redirectGoWork(copy, plan.cwd, base.GOWORK) : undefined;
   const cargoTarget = has(/(^|\/)Cargo\.toml$/) ? claimCargoTarget(root, home) : undefined;
@@ -88,24 +108,70 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
     addRepository(copy, facts, facts.folder ? [] : [...links, ...inventory.virtualEnvironments]);
   }
 
-  const temp = path.join(home, 'tmp');
-  const redirectsRequire = nodeModules.hasWorkspacePackages && nodeModules.linked.length > 0;
-  const protectedFolders = [
-    root,
-    ownFacts.commonDirectory,
-    ...neighbours.folders,
-    ...inventory.nodeModules.map((folder) => path.join(root, folder)),
-    ...(python?.realEnvironment ? [python.realEnvironment] : []),
+  const folders = new RunFolders(home);
+  const tmp = new PrivateTmp(tree, home);
+  const privateHome = await addPrivateHome(copy, base);
+  const go = has(/(^|\/)go\.mod$|\.go$/) ? await goPlaces(base, signal) : {};
+  const gitData = repositories.map((facts) => facts.commonDirectory);
+  const named = [
+    ...Object.values(base),
+    ...Object.values(go),
+    ...plan.steps.flatMap((step) => step.text.split(/[\s='"]/)),
   ];
+  tmp.show([root, home, privateHome.real, installedPath(), process.execPath, ...gitData, ...tree.destinations()]);
+  tmp.show(named.flatMap((value) => value?.split(path.delimiter) ?? []).filter((value) => path.isAbsolute(value)));
+  if (python?.realEnvironment) tmp.show([python.realEnvironment]);
+
+  const goCache = path.join(home, 'go-build');
+  mkdirSync(goCache);
+  const writable = [tree.top, ...folders.all, goCache, ...(cargoTarget ? [cargoTarget] : [])];
+  tmp.show(writable);
+  const confinement = await Confinement.create({ folders, tmp, writable, guarded: [root, ...gitData], permissions });
+  if (go.GOCACHE) {
+    // Go would start a second process in every new home, to look after its counters.
+    tree.writeFile(path.join(privateHome.folder, configFolder(), 'go', 'telemetry', 'mode'), 'off');
+    if (confinement.wall) go.GOCACHE = borrowGoCache(go.GOCACHE, goCache);
+  }
+
+  const redirectsRequire = nodeModules.hasWorkspacePackages && nodeModules.linked.length > 0;
+  const parts = {
+    temp: folders.temp,
+    python,
+    redirectsRequire,
+    goWork,
+    cargoTarget,
+    places: { ...privateHome.env, ...go },
+  };
+  const own = new Set([...inventory.working.map((entry) => entry.path), ...inventory.virtualEnvironments]);
   return {
-    copy,
-    snapshot,
-    env: sandboxEnvironment(copy, base, { temp, python, redirectsRequire, goWork, cargoTarget }),
-    temp,
+    ...{ copy, snapshot, ancestor: neighbours.ancestor, folders, home: privateHome, tmp, writable },
+    ...{ confinement, permissions, mask: await loadMask(root, base, plan.command), baseEnv: base },
+    environment: () =>
+      sandboxEnvironment(copy, base, {
+        ...parts,
+        isOffline: Boolean(confinement.wall) && !confinement.policy.hasNetwork,
+      }),
     python: python?.python,
     cargoTarget,
-    commandPrefix: await readOnlyPrefix(protectedFolders, home),
     linkedPackages: nodeModules.linked,
-    ignoredFolders: inventory.ignoredFolders,
+    oddNames: inventory.hasOddNames ? await listOddNames(root) : [],
+    isOwn: (file) => own.has(file) || file.includes('\uFFFD'),
   };
+}
+
+/** Moves those that a person allows to the ignored files that are copied. */
+async function admitCredentials(
+  inventory: Inventory,
+  permissions: Permissions,
+  options: SandboxOptions,
+): Promise<void> {
+  const reading = (target: string): Permission => ({ kind: 'read', target });
+  const files = inventory.credentials.map((entry) => entry.path);
+  await permissions.ask(files.map(reading), 'Git ignores what is named here, and it holds credentials or addresses.');
+  inventory.ignored.push(...inventory.credentials.filter((entry) => permissions.answerTo(reading(entry.path))));
+  const unasked = files.filter((file) => permissions.answerTo(reading(file)) === undefined);
+  if (unasked.length === 0) return;
+  options.onNotice?.(
+    `Left out of the sandbox, for holding credentials or addresses: ${listSome(unasked, 5)}. To copy one, pass --allow-read.`,
+  );
 }

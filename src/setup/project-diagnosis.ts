@@ -68,25 +68,22 @@ async function tryTests(project: Project, options: ProjectOptions): Promise<Diag
     confirm: options.confirm,
   });
   try {
-    const ofCopy = notices.splice(0);
     const run = await sandbox.run({ timeoutMs, signal });
     const title = titleOf(project.plan);
-    if (run.problem?.kind === 'workspace-only-path') {
+    if (run.problem?.kind === 'workspace-only-path' || run.problem?.kind === 'needs-permission') {
       const error = new UserError(run.problem.message, run.problem.kind);
       return [
         { name: 'test command', status: 'pass', message: `${title} starts.` },
-        failure('sandbox', error, 'Add the path to "copyIgnored" in .closed-loop.json.'),
+        failure('sandbox', error, 'Give the tests what they need, or change them to do without it.'),
       ];
     }
-    const copied = [`The temp copy works, and holds ${sandbox.files.length} of the project's files.`, ...ofCopy];
-    // A notice during the run tells of a write outside the sandbox, and its second line says what to do.
-    const [leak, next = 'Name what they write to under "copyIgnored" in .closed-loop.json.'] =
-      notices[0]?.split('\n') ?? [];
+    const copied = `The temp copy works, and holds ${sandbox.files.length} of the project's files.`;
+    const message = [copied, sandbox.confinement, ...notices].join(' ');
+    const next = 'Install bubblewrap, and let it use user namespaces, so that every program is confined.';
+    const isWeak = !sandbox.hasWall && process.platform === 'linux';
     return [
       diagnoseRun(title, run, timeoutMs),
-      leak
-        ? { name: 'sandbox', status: 'warn', message: [...copied, leak].join(' '), next }
-        : { name: 'sandbox', status: 'pass', message: copied.join(' ') },
+      isWeak ? { name: 'sandbox', status: 'warn', message, next } : { name: 'sandbox', status: 'pass', message },
     ];
   } finally {
     await sandbox.dispose();

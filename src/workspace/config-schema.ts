@@ -18,6 +18,7 @@ const places = z.pipe(
   z.union([place, z.array(place)], 'must be a path inside the repository, or a list of them'),
   z.transform((value) => [value].flat()),
 );
+const amount = z.int('must be a whole number').check(z.minimum(1, 'must be 1 or more'));
 const anObject = 'must be an object in braces';
 
 /** The source of schemas/closed-loop.schema.json. */
@@ -42,6 +43,10 @@ export const configSchema = z.strictObject(
       'Where an unknown test runner reports each test.',
     ),
     copyIgnored: option(texts, 'Git-ignored paths that the tests need in the sandbox.'),
+    bounds: option(
+      z.strictObject(each(['memoryMb', 'processes', 'diskMb'], amount), anObject),
+      'What the tests may take with a patch. Each default follows from what they take without one.',
+    ),
     protectedPaths: option(texts, 'Globs that a fix may not edit.'),
     journal: option(
       places,

@@ -33,6 +33,8 @@ export interface ProjectConfig {
   testReport?: { format: 'junit' | 'tap'; path?: string };
   /** Git-ignored paths that the tests need. */
   copyIgnored?: string[];
+  /** What a patched run may take, in the place of the defaults. */
+  bounds?: { memoryMb?: number; processes?: number; diskMb?: number };
   /** Globs that a fix may not edit. */
   protectedPaths?: string[];
   /** Folders of entries, and files that hold many. */

@@ -15,6 +15,8 @@ export interface WorkingFiles {
   entries: FileEntry[];
   /** Submodules and nested repositories, whose own working files are among the entries. */
   nestedRepositories: string[];
+  /** Whether there are files whose names are not UTF-8. They are not among the entries. */
+  hasOddNames: boolean;
 }
 
 /** The sorted files and symbolic links that are on disk and not git-ignored, those of nested repositories included. */
@@ -23,7 +25,7 @@ export async function listFiles(root: string): Promise<string[]> {
 }
 
 export async function listWorkingFiles(root: string): Promise<WorkingFiles> {
-  const found: WorkingFiles = { entries: [], nestedRepositories: [] };
+  const found: WorkingFiles = { entries: [], nestedRepositories: [], hasOddNames: false };
   await collect(root, '', found);
   return found;
 }
@@ -60,7 +62,8 @@ async function collect(root: string, prefix: string, found: WorkingFiles): Promi
     if (index % 1000 === 999) await breathe();
     const relative = prefix + name.replace(/\/$/, '');
     const stat = isRealFolder(path.posix.dirname(relative)) ? statOf(`${root}/${relative}`) : undefined;
-    if (stat?.isFile()) found.entries.push({ path: relative, kind: 'file', bytes: stat.size });
+    if (!stat) found.hasOddNames ||= name.includes('\uFFFD');
+    else if (stat.isFile()) found.entries.push({ path: relative, kind: 'file', bytes: stat.size });
     else if (stat?.isSymbolicLink()) found.entries.push({ path: relative, kind: 'link', bytes: 0 });
     else if (stat?.isDirectory() && existsSync(path.join(root, relative, '.git'))) {
       found.nestedRepositories.push(relative);

@@ -6,6 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 
 /** A command and every process that it starts. */
 export interface ProcessTree {
+  pid: number | undefined;
   stdout: Readable;
   stderr: Readable;
   /** The exit code of the command itself. */
@@ -55,6 +56,7 @@ async function startOnPosix(command: string | string[], cwd: string, env: NodeJS
   const watcherGone = new Promise((resolve) => lifeline.on('error', resolve).on('close', resolve).resume());
 
   return {
+    pid: child.pid,
     stdout: child.stdout as Readable,
     stderr: child.stderr as Readable,
     exited,
@@ -86,6 +88,7 @@ async function startOnWindows(command: string | string[], cwd: string, env: Node
     reject: false,
   });
   return {
+    pid: child.pid,
     stdout: child.stdout,
     stderr: child.stderr,
     exited: new Promise((resolve) => child.once('exit', resolve).once('error', () => resolve(null))),

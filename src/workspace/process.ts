@@ -12,6 +12,7 @@ export interface ProcessOptions {
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
   signal?: AbortSignal;
+  onStart?(pid: number): void;
   /** Sees all of the output, however long. */
   onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
 }
@@ -36,6 +37,7 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
 
   const started = performance.now();
   const tree = await startTree(options.command, options.cwd, options.env);
+  if (tree.pid) options.onStart?.(tree.pid);
   const output = new BoundedOutput();
   for (const name of ['stdout', 'stderr'] as const) {
     tree[name].setEncoding('utf8').on('data', (text: string) => {

@@ -1,0 +1,68 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Stop } from '../../runners/test-run.js';
+import type { ProjectConfig } from '../../workspace/config.js';
+import { inMegabytes, megabyte } from '../limits.js';
+import { bytesWritten, familyOf, freeBytes, namelessBytes } from './usage.js';
+
+type Resource = 'memory' | 'processes' | 'disk';
+type Amounts = Record<Resource, number>;
+
+/** Enough for a compiler or a browser, and little enough to leave a laptop usable. */
+const floors: Amounts = { memory: 2048 * megabyte, processes: 256, disk: 1024 * megabyte };
+/** A right patch lets a test run on from where it failed, so it may need several times what the baseline did. */
+const timesBaseline = 4;
+/** A program can fill memory at a few GB a second. Only Linux lists its processes without starting one. */
+const sampleMs = process.platform === 'linux' ? 100 : process.platform === 'win32' ? 1000 : 250;
+
+/** Measures unpatched runs, and ends a patched one that takes far more. */
+export class Bounds {
+  private readonly baseline: Amounts = { memory: 0, processes: 0, disk: 0 };
+
+  /** `folders` are those that a run can write in. The first is on the disk that is watched. */
+  constructor(
+    private readonly configured: ProjectConfig['bounds'],
+    private readonly folders: readonly [string, ...string[]],
+  ) {}
+
+  /** Samples the process and all that it starts, until `over`. Resolves early with the bound that a patched run hit. */
+  async watch(pid: number, isPatched: boolean, over: AbortSignal): Promise<Stop | undefined> {
+    const startedAtMs = Date.now();
+    const freeAtStart = freeBytes(this.folders[0]);
+    const most = this.most(freeAtStart);
+    while (await delay(sampleMs, true, { signal: over }).catch(() => false)) {
+      const family = await familyOf(pid);
+      const memory = family.reduce((sum, member) => sum + member.bytes, 0);
+      const used: Amounts = { memory, processes: family.length, disk: freeAtStart - freeBytes(this.folders[0]) };
+      // Other programs fill the disk too, so the run's own files are counted before it is blamed.
+      if (isPatched && used.disk > most.disk) used.disk = this.written(startedAtMs) + namelessBytes(family);
+      for (const kind of ['memory', 'processes', 'disk'] as const) {
+        if (!isPatched) this.baseline[kind] = Math.max(this.baseline[kind], used[kind]);
+        else if (used[kind] > most[kind]) return { kind, message: describe(kind, most[kind]) };
+      }
+    }
+    return undefined;
+  }
+
+  private most(free: number): Amounts {
+    const usual = (kind: Resource): number => Math.max(floors[kind], timesBaseline * this.baseline[kind]);
+    const { memoryMb, processes, diskMb } = this.configured ?? {};
+    return {
+      memory: memoryMb ? memoryMb * megabyte : usual('memory'),
+      processes: processes ?? usual('processes'),
+      disk: diskMb ? diskMb * megabyte : Math.min(usual('disk'), free / 2),
+    };
+  }
+
+  private written(sinceMs: number): number {
+    return this.folders.reduce((sum, folder) => sum + bytesWritten(folder, sinceMs), 0);
+  }
+}
+
+function describe(kind: Resource, most: number): string {
+  const amount = {
+    memory: `${inMegabytes(most)} of memory`,
+    processes: `${most} processes`,
+    disk: `${inMegabytes(most)} of disk`,
+  };
+  return `The tests were stopped at their bound of ${amount[kind]}`;
+}

@@ -1,0 +1,178 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { namesIn } from '../../workspace/folders.js';
+import { realPathOf, within } from '../../workspace/paths.js';
+import { type ProcessOptions, type ProcessResult, runProcess } from '../../workspace/process.js';
+import { UserError } from '../../workspace/user-error.js';
+import { actionOf, flagOf } from '../permission.js';
+import type { Permissions } from '../permissions.js';
+import type { RunFolders } from '../run-folders.js';
+import { Bridge } from './bridge.js';
+import { linuxWalls } from './linux.js';
+import { accessOf, type Policy, type Wall } from './policy.js';
+import { type PrivateTmp, systemTmp } from './private-tmp.js';
+import { type GuardEntry, type GuardRules, RuntimeGuard } from './runtime-guard.js';
+import { seatbelt } from './seatbelt.js';
+import { listeningPorts } from './services.js';
+
+export interface ConfinementParts {
+  folders: RunFolders;
+  tmp: PrivateTmp;
+  /** The sandbox's own folders that a run writes in. */
+  writable: string[];
+  /** The workspace and its git data. They stay read-only inside a folder that was allowed. */
+  guarded: string[];
+  permissions: Permissions;
+}
+
+/** What kind of run a command belongs to. */
+export interface Occasion {
+  isPatched: boolean;
+  /** Whether to log what is refused, which slows the tests. */
+  isWatched: boolean;
+}
+
+const probeTimeoutMs = 10_000;
+/** A mount fails when a socket that it was to hide has just gone, so the wall is built a few times. */
+const wallTries = 3;
+const wallFault = /^(bwrap|unshare|closed-loop-mounts): .*/;
+const pipes = '\\\\.\\pipe\\';
+
+/** Decides how every command in one sandbox is confined. docs/sandbox.md lists the layers. */
+export class Confinement {
+  private readonly bridge: Bridge;
+  private readonly guard: RuntimeGuard;
+  /** What unpatched runs did that no guard can follow. A patched run may do the same, and no more. */
+  private readonly knownEscapes = new Set<string>();
+
+  private constructor(
+    private readonly parts: ConfinementParts,
+    readonly wall: Wall | undefined,
+  ) {
+    this.bridge = new Bridge(parts.folders.sandbox);
+    this.guard = new RuntimeGuard(parts.folders.sandbox, parts.folders.log);
+  }
+
+  /** Takes the first wall that really works here. */
+  static async create(parts: ConfinementParts): Promise<Confinement> {
+    const { sandbox, sharedMemory } = parts.folders;
+    const { platform } = process;
+    const linux = platform === 'linux' ? linuxWalls({ sandbox, sharedMemory, tmp: parts.tmp }) : [];
+    for (const wall of platform === 'darwin' ? [seatbelt] : linux) {
+      const confinement = new Confinement(parts, wall);
+      const probe = { command: ['true'], cwd: sandbox, env: process.env, timeoutMs: probeTimeoutMs };
+      const policy = { access: accessOf(parts.writable, []), hasNetwork: false, services: [] };
+      if ((await runWalled(wall, policy, probe)).exitCode === 0) return confinement;
+    }
+    return new Confinement(parts, undefined);
+  }
+
+  /** How runs are confined, in a line. */
+  get line(): string {
+    const given = new Map(this.parts.permissions.all.map((one) => [flagOf(one), actionOf(one)]));
+    const allowed = given.size > 0 ? ` You let the tests ${[...given.values()].join('; ')}.` : '';
+    const network = this.policy.hasNetwork ? '' : ', no network';
+    const layers = this.wall
+      ? `by ${this.wall.name}: a private home, all else read-only${network}`
+      : `inside Python and Node.js alone, as this system offers no sandbox: a private home, writes refused${network}`;
+    return `Confined ${layers}.${allowed}`;
+  }
+
+  /** Whether nothing that a run does can outlast it. */
+  get isSealed(): boolean {
+    return (
+      this.wall !== undefined &&
+      this.parts.permissions.all.every(({ kind }) => kind === 'read' || kind === 'unconfined')
+    );
+  }
+
+  get policy(): Policy {
+    const { writable, guarded, permissions } = this.parts;
+    const allowed = permissions.targetsOf('folder').filter((folder) => fs.existsSync(folder));
+    return {
+      access: accessOf([...writable, ...allowed.map(realPathOf)], guarded),
+      hasNetwork: permissions.answerTo({ kind: 'network' }) === true,
+      services: permissions.targetsOf('service'),
+    };
+  }
+
+  /** The path by which a run reaches a real file. */
+  pathTo(file: string): string {
+    return this.wall?.hasNamespaces ? this.parts.tmp.pathTo(file) : file;
+  }
+
+  /** What the guards logged in this run. */
+  get refusals(): GuardEntry[] {
+    return this.guard.entries().filter((entry) => entry.kind !== 'learned');
+  }
+
+  async execute(options: ProcessOptions, occasion: Occasion): Promise<ProcessResult> {
+    const { wall, policy } = this;
+    const isGuarded = !wall || occasion.isWatched;
+    const closed = isGuarded && !policy.hasNetwork ? await closedServices(policy) : [];
+    const env = this.guard.arm(isGuarded ? this.rules(policy, closed, occasion) : undefined, options.env);
+    if (!wall) return this.learning(await runProcess({ ...options, env }), occasion);
+
+    const words = typeof options.command === 'string' ? ['/bin/sh', '-c', options.command] : options.command;
+    const ports = policy.services.filter((service) => /^\d+$/.test(service));
+    const hasOwnLoopback = wall.hasNamespaces && !policy.hasNetwork;
+    const bridge = hasOwnLoopback ? await this.bridge.prefix(ports, closed, this.guard.log) : [];
+    // A shell reports a missing program in the words that the runners know.
+    const command = [...bridge, '/bin/sh', '-c', 'exec "$@"', 'sh', ...words];
+    const result = await runWalled(wall, policy, { ...options, env, command });
+    const fault = faultOf(result);
+    if (!fault) return result;
+    throw new UserError(`The tests could not be confined, so they did not run (${fault}). Try again.`, 'not-confined');
+  }
+
+  close(): void {
+    this.bridge.close();
+  }
+
+  private rules(policy: Policy, closed: string[], { isPatched }: Occasion): GuardRules {
+    const { tmp, permissions } = this.parts;
+    const isFree = this.wall || !isPatched || permissions.answerTo({ kind: 'unconfined' });
+    const rules = { ...policy, closed, sockets: policy.services, escapes: isFree ? undefined : [...this.knownEscapes] };
+    if (!this.wall?.hasNamespaces) return rules;
+    const own = [systemTmp, '/dev/shm'].map((folder) => ({ path: folder, isWritable: true }));
+    const shown = [...tmp.shown].map((folder) => ({ path: folder, isWritable: false }));
+    // The bridge tells a service from a test's own server, which a port's number cannot.
+    return { ...rules, closed: [], access: [...own, ...shown, ...policy.access] };
+  }
+
+  private learning(result: ProcessResult, { isPatched }: Occasion): ProcessResult {
+    const learned = isPatched ? [] : this.guard.entries().filter((entry) => entry.kind === 'learned');
+    for (const { target } of learned) this.knownEscapes.add(target);
+    return result;
+  }
+}
+
+/** Whether a person may be asked to let tests write in a folder: never in one that holds the workspace's source. */
+export function mayBeAllowed(folder: string, root: string, files: readonly string[]): boolean {
+  const inside = within(root, folder);
+  if (inside === undefined) return true;
+  return inside !== '' && inside.split('/')[0] !== '.git' && !files.some((file) => file.startsWith(`${inside}/`));
+}
+
+async function closedServices({ services }: Policy): Promise<string[]> {
+  const named = process.platform === 'win32' ? namesIn(pipes).map((name) => path.win32.join(pipes, name)) : [];
+  return [...(await listeningPorts()), ...named].filter((service) => !services.includes(service));
+}
+
+async function runWalled(
+  wall: Wall,
+  policy: Policy,
+  options: ProcessOptions & { command: string[] },
+): Promise<ProcessResult> {
+  for (let tries = 1; ; tries++) {
+    const command = [...(await wall.prefix(policy, options.cwd)), ...options.command];
+    const result = await runProcess({ ...options, command });
+    if (tries === wallTries || !faultOf(result)) return result;
+  }
+}
+
+/** The wall's own complaint, where it is all that a failed command printed. */
+function faultOf({ exitCode, output }: ProcessResult): string | undefined {
+  const complaint = exitCode ? wallFault.exec(output)?.[0] : undefined;
+  return complaint === output.trim() ? complaint : undefined;
+}

@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { findOnPath } from '../../runners/folder.js';
+import { namesIn } from '../../workspace/folders.js';
+import { installedPath } from '../../workspace/installation.js';
+import { within } from '../../workspace/paths.js';
+import type { Policy, Wall } from './policy.js';
+import { type PrivateTmp, systemTmp } from './private-tmp.js';
+import { listeningSockets } from './services.js';
+
+interface Mount {
+  source: string;
+  target: string;
+  isWritable: boolean;
+}
+
+/** The sandbox's folders that stand for parts of the system. */
+export interface LinuxFolders {
+  sandbox: string;
+  tmp: PrivateTmp;
+  sharedMemory: string;
+}
+
+/** Tests that run as root keep the rights that they use on files and ports, and lose those that undo a mount. */
+const rootsRights = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'KILL', 'SETGID', 'SETUID', 'NET_BIND_SERVICE'];
+
+/** The walls that this machine has programs for, best first. The kernel may still refuse them. */
+export function linuxWalls(folders: LinuxFolders): Wall[] {
+  // By our own PATH, which the repository's settings cannot change.
+  const [bwrap, unshare, perl] = ['bwrap', 'unshare', 'perl'].map((name) => findOnPath(name, process.env.PATH));
+  return [
+    ...(bwrap && process.env.CLOSED_LOOP_BUBBLEWRAP !== '0' ? [bubblewrap(bwrap, folders)] : []),
+    ...(unshare && perl ? [namespaces(unshare, perl, folders)] : []),
+  ];
+}
+
+function bubblewrap(program: string, folders: LinuxFolders): Wall {
+  const rights = process.getuid?.() === 0 ? rootsRights.flatMap((right) => ['--cap-add', `CAP_${right}`]) : [];
+  const devices = graphicsDevices().flatMap((device) => ['--dev-bind', device, device]);
+  return {
+    name: 'bubblewrap',
+    hasNamespaces: true,
+    prefix: async (policy, cwd) => [
+      ...[program, '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', ...devices],
+      ...mountsFor(policy, folders).flatMap((one) => [one.isWritable ? '--bind' : '--ro-bind', one.source, one.target]),
+      ...['--unshare-pid', '--unshare-ipc', ...(policy.hasNetwork ? [] : ['--unshare-net'])],
+      ...['--cap-drop', 'ALL', ...rights, '--die-with-parent', '--chdir', cwd, '--'],
+    ],
+  };
+}
+
+/** The second `unshare` gives the user's own id back, and takes away the right to undo the mounts. */
+function namespaces(unshare: string, perl: string, folders: LinuxFolders): Wall {
+  const script = installedPath('runtime', 'sandbox', 'mounts.pl');
+  const devices = graphicsDevices().map((device) => ['dev', device, device]);
+  return {
+    name: 'unshare',
+    hasNamespaces: true,
+    prefix: async (policy, cwd) => [
+      ...[unshare, '--map-root-user', '--mount', '--ipc', '--pid', '--fork', '--mount-proc'],
+      ...(policy.hasNetwork ? [] : ['--net']),
+      ...['env', 'PERL_BADLANG=0', perl, script, cwd, ...devices.flat()],
+      ...mountsFor(policy, folders).flatMap((one) => [one.isWritable ? 'rw' : 'ro', one.source, one.target]),
+      ...['--', unshare, `--map-user=${process.getuid?.()}`, `--map-group=${process.getgid?.()}`, '--'],
+    ],
+  };
+}
+
+/** In order, over a read-only view of the whole system. */
+function mountsFor({ access, hasNetwork, services }: Policy, { sandbox, tmp, sharedMemory }: LinuxFolders): Mount[] {
+  const inPlace = (folder: string, isWritable: boolean): Mount => ({ source: folder, target: folder, isWritable });
+  const sockets = (hasNetwork ? [] : listeningSockets()).filter(
+    (socket) => !services.includes(socket) && within(sandbox, socket) === undefined,
+  );
+  const pathsOf = (socket: string): string[] => {
+    const inTmp = within(systemTmp, socket);
+    return inTmp === undefined ? [socket] : [...new Set([tmp.pathTo(socket), path.join(tmp.view, inTmp)])];
+  };
+  const isAllowed = (entry: string): boolean =>
+    access.some((one) => one.isWritable && within(one.path, entry) !== undefined);
+  return [
+    { source: sharedMemory, target: '/dev/shm', isWritable: true },
+    { source: tmp.folder, target: systemTmp, isWritable: true },
+    ...[...tmp.shown].filter((entry) => fs.existsSync(entry)).map((entry) => inPlace(entry, isAllowed(entry))),
+    ...access.map((one) => inPlace(one.path, one.isWritable)),
+    { source: systemTmp, target: tmp.view, isWritable: false },
+    ...sockets
+      .filter((socket) => within('/dev', socket) === undefined)
+      .flatMap(pathsOf)
+      .map((target) => ({ source: '/dev/null', target, isWritable: false })),
+  ];
+}
+
+function graphicsDevices(): string[] {
+  return namesIn('/dev')
+    .filter((name) => /^(nvidia|dri$|kfd$|dxg$)/.test(name))
+    .map((name) => `/dev/${name}`);
+}

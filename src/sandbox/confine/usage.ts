@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { namesIn } from '../../workspace/folders.js';
+import { runProcess } from '../../workspace/process.js';
+
+export interface ProcessRow {
+  pid: number;
+  parent: number;
+  /** The session, or the process group: an orphan keeps it. */
+  group: number;
+  bytes: number;
+}
+
+const listingTimeoutMs = 10_000;
+const windowsListing =
+  'Get-CimInstance Win32_Process | % { "$($_.ProcessId) $($_.ParentProcessId) 0 $([int64]($_.WorkingSetSize/1KB))" }';
+
+/** The process `pid`, and all that it has started. */
+export async function familyOf(pid: number): Promise<ProcessRow[]> {
+  const rows = process.platform === 'linux' ? rowsInProc() : rowsInListing(await listing());
+  const family = familyIn(rows, pid);
+  return process.platform === 'linux' ? family.map((row) => ({ ...row, bytes: residentBytes(row.pid) })) : family;
+}
+
+export function familyIn(rows: readonly ProcessRow[], pid: number): ProcessRow[] {
+  const children = new Map<number, ProcessRow[]>();
+  for (const row of rows) children.set(row.parent, [...(children.get(row.parent) ?? []), row]);
+  // A set also visits what is added to it during the loop.
+  const family = new Set(rows.filter((row) => row.pid === pid || row.group === pid));
+  for (const member of family) for (const child of children.get(member.pid) ?? []) family.add(child);
+  return [...family];
+}
+
+/** Lines of id, parent, group and kilobytes. */
+export function rowsInListing(text: string): ProcessRow[] {
+  return [...text.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\d+)/gm)].map((match) => {
+    const [pid = 0, parent = 0, group = 0, kilobytes = 0] = match.slice(1).map(Number);
+    return { pid, parent, group, bytes: kilobytes * 1024 };
+  });
+}
+
+export function freeBytes(folder: string): number {
+  const disk = fs.statfsSync(folder);
+  return disk.bavail * disk.bsize;
+}
+
+/** The size on disk of the files below `folder` that were written since then. Links are not followed. */
+export function bytesWritten(folder: string, sinceMs: number): number {
+  return namesIn(folder).reduce((sum, name) => {
+    const stat = fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false });
+    if (stat?.isDirectory()) return sum + bytesWritten(path.join(folder, name), sinceMs);
+    return stat && stat.ctimeMs >= sinceMs ? sum + stat.blocks * 512 : sum;
+  }, 0);
+}
+
+/** On Linux, the size of the files that these processes hold open and that have no name, as temp files often do. */
+export function namelessBytes(family: readonly ProcessRow[]): number {
+  const open = family.flatMap(({ pid }) => namesIn(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`));
+  const stats = open.flatMap((file) => fs.statSync(file, { throwIfNoEntry: false }) ?? []);
+  const sizes = new Map(stats.filter((stat) => stat.nlink === 0).map((stat) => [stat.ino, stat.blocks * 512]));
+  return [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
+}
+
+function rowsInProc(): ProcessRow[] {
+  return namesIn('/proc').flatMap((name) => {
+    const stat = /^\d+$/.test(name) ? readProc(`/proc/${name}/stat`) : '';
+    const [, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return stat ? [{ pid: Number(name), parent: Number(parent), group: Number(session), bytes: 0 }] : [];
+  });
+}
+
+/** What the process has allocated. Its program and the files that it maps can be dropped and read again. */
+function residentBytes(pid: number): number {
+  const parts = readProc(`/proc/${pid}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB/gm);
+  return [...parts].reduce((sum, [, kilobytes]) => sum + 1024 * Number(kilobytes), 0);
+}
+
+/** Empty for a process that has just ended. */
+function readProc(file: string): string {
+  try {
+    return fs.readFileSync(file, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+async function listing(): Promise<string> {
+  const command =
+    process.platform === 'win32'
+      ? ['powershell', '-NoProfile', '-Command', windowsListing]
+      : ['ps', '-axo', 'pid=,ppid=,pgid=,rss='];
+  return (await runProcess({ command, cwd: os.tmpdir(), env: process.env, timeoutMs: listingTimeoutMs })).output;
+}

@@ -1,0 +1,65 @@
+import type { TestResult, TestRun } from '../../runners/test-run.js';
+
+/** A failure's text, with the file of the test that it came from. */
+export interface Complaint {
+  file?: string;
+  text: string;
+}
+
+/** How each red part of a run fell, by test id. What has no id, such as a load error, stands under the empty one. */
+export type Signature = Map<string, { status: string; text: string }>;
+
+const saysMissing =
+  /ENOENT|no such file|cannot find|can't (find|open)|not found|not ?exist|no module named|could(n't| not) (find|open|read|resolve)|failed to (load|resolve|read|open)|unable to (open|find|resolve)|no matching files|FileNotFound/i;
+/** Addresses, durations, and the random names of temp files. */
+const noise =
+  /0x[0-9a-f]+|\d+(\.\d+)? ?m?s\b|duration_ms:? [\d.]+|\/tmp\/[^\s'":]+|goroutine \d+|thread '.*' \(\d+\)/gi;
+/** Some patterns are slow on a very long line, and no message that we look for is one. */
+const longestLine = 2000;
+
+export function complaintsOf(run: TestRun): Complaint[] {
+  const failures = [
+    ...run.loadErrors.map(({ file, message }) => ({ file, text: message })),
+    ...redOf(run).map(({ file, failure }) => ({ file, text: failure ?? '' })),
+  ];
+  // A passing test may print anything, so the whole output counts only when nothing better is known.
+  return failures.some(({ text }) => text.includes('\n')) ? failures : [...failures, { text: run.output }];
+}
+
+export function linesOf(text: string): string[] {
+  return text.split('\n').filter((line) => line.length < longestLine);
+}
+
+/** The words and the parts of paths in the lines which say that something is missing. */
+export function missingNames(run: TestRun): Set<string> {
+  const lines = complaintsOf(run).flatMap(({ text }) => linesOf(text).filter((line) => saysMissing.test(line)));
+  const words = lines.flatMap((line) => line.match(/[\p{L}\d_.@+-]+/gu) ?? []);
+  return new Set(words.flatMap((word) => [word, ...word.split('.')]));
+}
+
+export function redOf(run: TestRun): TestResult[] {
+  return run.tests.filter((test) => test.status === 'failed');
+}
+
+export function signatureOf(run: TestRun, red: readonly TestResult[]): Signature {
+  const calm = (text = ''): string => text.replace(noise, '');
+  const results = new Map(run.tests.map((test) => [test.id, test]));
+  const signature: Signature = new Map(
+    red.map(({ id }) => [id, { status: results.get(id)?.status ?? 'absent', text: calm(results.get(id)?.failure) }]),
+  );
+  const errors = run.loadErrors.map((error) => error.message);
+  const status = `${run.exitCode === 0} ${errors.length} ${run.problem?.kind}`;
+  return signature.set('', { status, text: calm(run.evidence === 'exit-code' ? run.output : errors.join('\n')) });
+}
+
+/** Whether `other` differs from `first` in something that `first` and its repeat `second` agree on. */
+export function differs(other: Signature, first: Signature, second = first): boolean {
+  return [...first].some(([id, fall]) =>
+    (['status', 'text'] as const).some(
+      (part) =>
+        fall.status === second.get(id)?.status &&
+        fall[part] === second.get(id)?.[part] &&
+        fall[part] !== other.get(id)?.[part],
+    ),
+  );
+}

@@ -1,0 +1,54 @@
+import path from 'node:path';
+import type { RunProblem } from '../../runners/test-run.js';
+import { within } from '../../workspace/paths.js';
+import { mayBeAllowed } from '../confine/confinement.js';
+import { actionOf, flagOf, type Permission } from '../permission.js';
+import type { Prepared } from '../prepare.js';
+import { folderOf, type Refusal } from './refusals.js';
+
+/** Something that tests must be allowed, and what showed it, as a sentence. */
+export interface Need {
+  permission: Permission;
+  evidence: string;
+}
+
+/** Below this, only root can listen, so a run's own loopback cannot offer the port. */
+const lowestFreePort = 1024;
+
+/** What would lift a refusal, or the stop for one that no permission may lift. */
+export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement }: Prepared): Need | RunProblem {
+  if (kind === 'network') {
+    return { permission: { kind }, evidence: `The tests were refused the network${target && ` (${target})`}.` };
+  }
+  if (kind === 'service') {
+    const isPort = /^\d+$/.test(target);
+    const isReserved = Number(target) < lowestFreePort && confinement.wall?.hasNamespaces && process.getuid?.() !== 0;
+    const evidence = `The tests were refused a connection to ${isPort ? `localhost:${target}` : target}.`;
+    return { permission: isReserved ? { kind: 'network' } : { kind, target }, evidence };
+  }
+  if (!target) {
+    const message =
+      'The tests were refused a write outside the sandbox, and their error does not name the path. ' +
+      'Have them write in the temp folder, or name the folder with --allow-folder.';
+    return { kind: 'needs-permission', message };
+  }
+  const folder = folderOf(target);
+  if (mayBeAllowed(folder, copy.root, snapshot.files)) {
+    return { permission: { kind: 'folder', target: folder }, evidence: `The tests were refused a write to ${target}.` };
+  }
+  const message =
+    `The tests write to the workspace's own ${within(copy.root, target) || path.basename(target)} by its absolute path, ` +
+    'and no run may change the workspace. Make that path relative.';
+  return { kind: 'workspace-only-path', message };
+}
+
+/** The stop after a no, or where nobody could be asked. */
+export function unmet({ permission, evidence }: Need, store: string): RunProblem {
+  const again = permission.kind === 'read' ? ` A no is kept until you forget it, or delete ${store}.` : '';
+  return {
+    kind: 'needs-permission',
+    message:
+      `${evidence} So they may be red only in the sandbox, and nothing can be proved. To let them ${actionOf(permission)}, ` +
+      `with code that nobody has read, answer yes in the editor or on a terminal, or pass ${flagOf(permission)}.${again}`,
+  };
+}

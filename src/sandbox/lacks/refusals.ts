@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { realPathOf, within } from '../../workspace/paths.js';
+import { isWritable } from '../confine/policy.js';
+import { systemTmp } from '../confine/private-tmp.js';
+import type { GuardEntry } from '../confine/runtime-guard.js';
+import { isSocket, listeningPorts } from '../confine/services.js';
+import type { Prepared } from '../prepare.js';
+import type { Outcome } from '../stage.js';
+import { complaintsOf, linesOf } from './failures.js';
+
+/** Something real that a run reached for. A write's `target` is empty where the error named no path. */
+export type Refusal = GuardEntry & { kind: 'write' | 'service' | 'network' };
+
+/** How the system's refusals read, in programs that have no guard to log them. */
+const phrases = {
+  write: /EROFS|read-?only ?file ?system|readonly database|operation not permitted/i,
+  service: /ECONNREFUSED|connection ?refused|(could not|can't|cannot|failed to) connect|connect:|connection to server/i,
+  network: /ENETUNREACH|network ?(is )?unreachable|EAI_AGAIN|temporary failure in name resolution|dial tcp: lookup/i,
+};
+/** Caches and logs that tools write if they can. */
+const incidental = /(^|[\\/])(__pycache__|_logs|_update-notifier-last-checked)([\\/]|$)/;
+
+/** What the confinement refused a red run, and the workspace would have given it. */
+export async function refusalsIn(prepared: Prepared, { run, refusals }: Outcome, cwd: string): Promise<Refusal[]> {
+  const { confinement, tmp } = prepared;
+  const { policy } = confinement;
+  const onHost = (file: string): string => {
+    const real = realPathOf(file);
+    const inView = within(tmp.view, real);
+    return inView === undefined ? real : realPathOf(path.join(systemTmp, inView));
+  };
+  const said = confinement.wall ? complaintsOf(run).flatMap((one) => readComplaint(prepared, one, cwd)) : [];
+  const found = [...refusals, ...said].map((one) =>
+    path.isAbsolute(one.target) ? { ...one, target: onHost(one.target) } : one,
+  );
+  const ports = found.some(({ kind }) => kind === 'service') ? await listeningPorts() : [];
+
+  return found.filter((one): one is Refusal => {
+    const { kind, target } = one;
+    if (kind === 'write')
+      return !target || (!isWritable(policy, target) && !incidental.test(target) && isUsers(target));
+    if (kind === 'network') return !policy.hasNetwork;
+    const isUp =
+      ports.includes(target) || (isSocket(target) && !isWritable(policy, target)) || target.startsWith('\\\\');
+    return kind === 'service' && isUp && !policy.hasNetwork && !policy.services.includes(target);
+  });
+}
+
+/** The folder that a write to `file` needs. */
+export function folderOf(file: string): string {
+  const parent = path.dirname(file);
+  return fs.existsSync(parent) || parent === file ? parent : folderOf(parent);
+}
+
+function readComplaint({ copy }: Prepared, { file, text }: { file?: string; text: string }, cwd: string): GuardEntry[] {
+  // A test of how such an error is handled spells the error out.
+  const source = (file && copy.tree.read(path.join(copy.copyRoot, file))?.toString()) ?? '';
+  const says = (line: string, phrase: RegExp): boolean => phrase.test(line) && !phrase.test(source);
+  return linesOf(text).flatMap((line): GuardEntry[] => {
+    const paths = (line.match(/(?<=['"])[^'"]*\/[^'"]*(?=['"])|[\w.@-]*\/[^\s'"`:,()]+/g) ?? []).map((name) =>
+      path.resolve(copy.copyRoot, cwd, name),
+    );
+    const ports = line.match(/(?<=(localhost|127\.0\.0\.1|::1\]?):|port[ =])\d+/g) ?? [];
+    const isUnnamed = /ReadOnlyFilesystem|os error 30|readonly database/.test(line);
+    return [
+      ...(says(line, phrases.write)
+        ? [...paths, ...(isUnnamed ? [''] : [])].map((target) => entry('write', target))
+        : []),
+      ...(says(line, phrases.service) ? [...ports, ...paths].map((target) => entry('service', target)) : []),
+      ...(says(line, phrases.network) ? [entry('network', '')] : []),
+    ];
+  });
+}
+
+function entry(kind: GuardEntry['kind'], target: string): GuardEntry {
+  return { kind, target };
+}
+
+/** A write that the user may not make either fails in the workspace too. */
+function isUsers(file: string): boolean {
+  try {
+    fs.accessSync(fs.existsSync(file) ? file : folderOf(file), fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { realPathOf, within } from '../../workspace/paths.js';
+import { UserError } from '../../workspace/user-error.js';
+import { mayBeAllowed } from '../confine/confinement.js';
+import { targetOf } from '../permission.js';
+import type { Prepared } from '../prepare.js';
+import { type LeftOut, linkIn, putIn } from './left-out.js';
+
+/** Makes the item a part of every later run. The tree must be clean, and is sealed again by the caller. */
+export function supply(prepared: Prepared, item: LeftOut): void {
+  prepared.copy.tree.forget(item.place);
+  putIn(prepared, item);
+  prepared.copy.tree.adopt(item.place);
+}
+
+/** Puts what the user has allowed where runs look for it: a real folder as a link, and what they may read as a copy. */
+export function supplyAllowed(prepared: Prepared): void {
+  const { copy, permissions, tmp, snapshot } = prepared;
+  for (const permission of permissions.all) {
+    const real = realPathOf(path.resolve(copy.root, targetOf(permission)));
+    const isPath = 'target' in permission && !/^\d+$/.test(permission.target);
+    if (!isPath || !fs.existsSync(real)) continue;
+    if (permission.kind === 'folder' && !mayBeAllowed(real, copy.root, snapshot.files)) {
+      const message = `${real} holds the workspace's source, which no test run may change. Allow another folder.`;
+      throw new UserError(message, 'needs-permission');
+    }
+    if (permission.kind !== 'read') tmp.show([real]);
+    for (const item of placesOf(prepared, real).filter(({ place }) => isFree(prepared, place))) {
+      copy.tree.addFolder(path.dirname(item.place));
+      if (permission.kind === 'read') putIn(prepared, item);
+      else linkIn(prepared, item);
+      copy.tree.adopt(item.place);
+    }
+  }
+}
+
+function placesOf({ copy, home, ancestor }: Prepared, real: string): LeftOut[] {
+  const [inHome, beside] = [within(home.real, real), within(ancestor, real)];
+  const isOutside = within(copy.root, real) === undefined;
+  return [
+    ...(beside ? [{ origin: 'beside', real, place: path.join(copy.tree.top, beside) } as const] : []),
+    ...(inHome && isOutside ? [{ origin: 'home', real, place: path.join(home.folder, inHome) } as const] : []),
+  ];
+}
+
+/** Nothing is there, and no link stands on the way. */
+function isFree(prepared: Prepared, place: string): boolean {
+  const { tree } = prepared.copy;
+  const above = tree.kindOf(path.dirname(place));
+  return !tree.kindOf(place) && (above ? above === 'folder' : isFree(prepared, path.dirname(place)));
+}

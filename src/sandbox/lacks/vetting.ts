@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { TestPlan } from '../../runners/plan.js';
+import { isGreen, type RunProblem, type TestRun } from '../../runners/test-run.js';
+import type { ProcessResult } from '../../workspace/process.js';
+import { megabyte } from '../limits.js';
+import type { Prepared } from '../prepare.js';
+import type { Outcome, Scene, Stage } from '../stage.js';
+import { type Finding, Lacks } from './lacks.js';
+
+/** Each round supplies or allows something more. Tests that still want more after these are taken as red. */
+const mostRounds = 12;
+/** What a run wrote is kept while the copy is used for trials. Callers want snapshots and tests, which are small. */
+const mostKept = { files: 2000, bytesOfFile: megabyte };
+
+/** Gives runs whose red can be believed: what is red only in the sandbox is mended, or becomes the run's problem. */
+export class Vetting {
+  private readonly lacks: Lacks;
+  /** How examining each plan's whole suite ended. A part of a suite is examined only until one has been. */
+  private readonly examined = new Map<TestPlan, { isWhole: boolean; problem?: RunProblem }>();
+  /** Whether the tests are known to run here: unpatched, or to a green end. */
+  private hasFooting = false;
+  private readonly triedUnpatched = new Set<string>();
+  private kept: Map<string, Buffer> | undefined;
+
+  constructor(
+    private readonly prepared: Prepared,
+    private readonly stage: Stage,
+    private readonly plan: TestPlan,
+  ) {
+    this.lacks = new Lacks(prepared, stage, plan);
+  }
+
+  async test(scene: Scene): Promise<TestRun> {
+    for (let round = 1; ; round++) {
+      this.kept = undefined;
+      const outcome = await this.stage.test(scene);
+      const { run } = outcome;
+      if (isGreen(run) || !outcome.isPatched) this.hasFooting = true;
+      if (isGreen(run) || run.ending === 'cancelled' || round === mostRounds) return run;
+      const finding = await (outcome.isPatched ? this.vetPatched(scene, outcome) : this.vet(scene, outcome)).catch(
+        (error: unknown) => {
+          if (!scene.signal?.aborted) throw error;
+        },
+      );
+      if (!finding) return { ...run, ending: 'cancelled' };
+      if (finding.kind === 'stop') return { ...run, problem: finding.problem };
+      if (finding.kind === 'truly-red') return run;
+    }
+  }
+
+  /** With no wall, a patched command may start only the programs that it started unpatched. */
+  async command({ command, cwd }: { command: string; cwd: string }, scene: Scene): Promise<ProcessResult> {
+    this.kept = undefined;
+    const isUnknown = !this.prepared.confinement.wall && !this.triedUnpatched.has(command);
+    if (isUnknown && scene.changes?.length) await this.stage.command(command, cwd, { ...scene, changes: [] });
+    this.triedUnpatched.add(command);
+    return this.stage.command(command, cwd, scene);
+  }
+
+  readWritten(isWanted: (file: string) => boolean): Map<string, Buffer> {
+    if (this.kept) return new Map([...this.kept].filter(([file]) => isWanted(file)));
+    const inCopy = (file: string): string => path.join(this.prepared.copy.copyRoot, file);
+    const files = this.stage
+      .written()
+      .filter((file) => isWanted(file) && fs.statSync(inCopy(file)).size <= mostKept.bytesOfFile);
+    return new Map(files.slice(0, mostKept.files).map((file) => [file, fs.readFileSync(inCopy(file))]));
+  }
+
+  private async vet(scene: Scene, outcome: Outcome): Promise<Finding> {
+    const plan = scene.plan ?? this.plan;
+    const isWhole = !scene.only && !scene.packagesOf;
+    const earlier = this.examined.get(plan);
+    if (earlier && (earlier.isWhole || !isWhole)) {
+      return earlier.problem && isWhole ? { kind: 'stop', problem: earlier.problem } : { kind: 'truly-red' };
+    }
+    this.keepWritten();
+    const finding = await this.lacks.examine(scene, outcome);
+    if (finding.kind !== 'mended')
+      this.examined.set(plan, { isWhole, problem: finding.kind === 'stop' ? finding.problem : undefined });
+    return finding;
+  }
+
+  private async vetPatched(scene: Scene, outcome: Outcome): Promise<Finding> {
+    const { stopped, ending } = outcome.run;
+    if (!this.hasFooting && (ending === 'exited' || stopped)) {
+      // The unpatched tests show what they need, and set the bounds. So the patch gets a second run after them.
+      this.keepWritten();
+      const { kept } = this;
+      const refits = this.lacks.refits;
+      const { problem } = await this.test({ ...scene, changes: [], edit: undefined });
+      if (problem && this.examined.get(scene.plan ?? this.plan)?.problem) return { kind: 'stop', problem };
+      if (stopped || this.lacks.refits > refits) return { kind: 'mended' };
+      this.kept = kept;
+    }
+    if (stopped?.kind === 'unconfined') {
+      const isAllowed = await this.prepared.permissions.ask([{ kind: 'unconfined' }], `${stopped.message}.`);
+      return { kind: isAllowed ? 'mended' : 'truly-red' };
+    }
+    if (ending !== 'exited') return { kind: 'truly-red' };
+    return this.lacks.examinePatched(scene, outcome, () => this.keepWritten());
+  }
+
+  private keepWritten(): void {
+    this.kept = this.readWritten(() => true);
+  }
+}

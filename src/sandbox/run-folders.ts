@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { statOf } from '../workspace/files.js';
+import { remove } from './remove.js';
+
+// These caches are keyed by content, so they carry no verdict from run to run, only compiled code.
+const contentCaches = /^(jest(_\w+)?|tsx-\w+|node-compile-cache|closed-loop-bytecode)$/;
+
+/** The folders beside the copy that a run can write in. */
+export class RunFolders {
+  readonly temp: string;
+  readonly sharedMemory: string;
+  /** For the runners' reports. */
+  readonly scratch: string;
+  /** For the guards' refusals. */
+  readonly log: string;
+  /** For marks that instrumented code leaves. Whoever asks for a run empties it. */
+  readonly marks: string;
+
+  /** `sandbox` holds all of one sandbox. Runs cannot write in it. */
+  constructor(readonly sandbox: string) {
+    this.temp = path.join(sandbox, 'tmp');
+    this.sharedMemory = path.join(sandbox, 'shm');
+    this.scratch = path.join(sandbox, 'scratch');
+    this.log = path.join(sandbox, 'log');
+    this.marks = path.join(sandbox, 'marks');
+    for (const folder of this.all) fs.mkdirSync(folder);
+  }
+
+  get all(): string[] {
+    return [this.temp, this.sharedMemory, this.scratch, this.log, this.marks];
+  }
+
+  reset(): void {
+    empty(this.temp, contentCaches);
+    for (const folder of [this.sharedMemory, this.scratch, this.log]) empty(folder);
+  }
+
+  emptyMarks(): void {
+    empty(this.marks);
+  }
+}
+
+function empty(folder: string, kept?: RegExp): void {
+  // A link in its place would have us empty some other folder.
+  if (!statOf(folder)?.isDirectory()) remove(folder);
+  fs.mkdirSync(folder, { recursive: true });
+  fs.chmodSync(folder, 0o700);
+  for (const name of fs.readdirSync(folder)) if (!kept?.test(name)) remove(path.join(folder, name));
+}

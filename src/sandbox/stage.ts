@@ -1,0 +1,199 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { runTests } from '../runners/run-tests.js';
+import type { TestPlan } from '../runners/plan.js';
+import type { Stop, TestResult, TestRun } from '../runners/test-run.js';
+import type { FileChange } from '../workspace/file-change.js';
+import { statOf } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
+import type { ProcessOptions, ProcessResult } from '../workspace/process.js';
+import { keepOnlyBuilds } from './cargo-cache.js';
+import { writeChanges } from './changes.js';
+import { Bounds } from './confine/bounds.js';
+import type { Occasion } from './confine/confinement.js';
+import { findReach } from './confine/reach.js';
+import type { GuardEntry } from './confine/runtime-guard.js';
+import { walk } from './copy.js';
+import { commandInCopy } from './environment.js';
+import { copyOddNames } from './odd-names.js';
+import type { Prepared, SandboxOptions } from './prepare.js';
+
+export interface RunLimits {
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+export interface RunOptions extends RunLimits {
+  changes?: readonly FileChange[];
+  only?: TestResult[];
+  packagesOf?: TestResult[];
+  coverage?: boolean;
+  /** Another plan for the same workspace, in the place of the sandbox's own. */
+  plan?: TestPlan;
+}
+
+/** A run, with what only the sandbox itself adds to one. */
+export interface Scene extends RunOptions {
+  /** Patches the clean copy in ways of its own. */
+  edit?(prepared: Prepared): Promise<void>;
+  /** Puts things in for this run alone. */
+  furnish?(): void;
+  isWatched?: boolean;
+}
+
+/** The texts still hold the sandbox's paths, and are not masked. */
+export interface Outcome {
+  run: TestRun;
+  isPatched: boolean;
+  refusals: GuardEntry[];
+}
+
+type Command = Pick<ProcessOptions, 'command' | 'cwd' | 'env' | 'onOutput'>;
+type Execution = ProcessResult & { stopped?: Stop };
+
+/** Does one run at a time: resets the copy, patches it, and starts the commands confined and bounded. */
+export class Stage {
+  private readonly bounds: Bounds;
+  private isClean = true;
+  /** The change time of each root-relative file that the current patch wrote. */
+  private patched = new Map<string, number | undefined>();
+
+  constructor(
+    private readonly options: SandboxOptions,
+    private readonly prepared: Prepared,
+    private readonly closing: AbortSignal,
+  ) {
+    const [first = prepared.copy.tree.top, ...others] = prepared.writable;
+    this.bounds = new Bounds(options.config.bounds, [first, ...others]);
+  }
+
+  async test(scene: Scene): Promise<Outcome> {
+    const { copy, folders, python, confinement } = this.prepared;
+    const { occasion, stopped: refused } = await this.set(scene);
+    if (refused) return { run: { ...notRun, stopped: refused }, isPatched: true, refusals: [] };
+
+    let stopped: Stop | undefined;
+    // A run can be several commands, such as a build and then the tests. They share its time limit.
+    const deadline = Date.now() + scene.timeoutMs;
+    const run = await runTests(scene.plan ?? this.options.plan, {
+      root: copy.copyRoot,
+      scratch: folders.scratch,
+      env: this.prepared.environment(),
+      python,
+      execute: async (command, how) => {
+        const result = await this.execute(
+          { command, ...how },
+          { ...scene, timeoutMs: deadline - Date.now() },
+          occasion,
+        );
+        stopped ??= result.stopped;
+        return result;
+      },
+      only: scene.only,
+      packagesOf: scene.packagesOf,
+      coverage: scene.coverage,
+    });
+    return { run: stopped ? { ...run, stopped } : run, isPatched: occasion.isPatched, refusals: confinement.refusals };
+  }
+
+  /** Runs one command that is no test. */
+  async command(command: string, cwd: string, scene: Scene): Promise<ProcessResult> {
+    const { occasion, stopped } = await this.set(scene);
+    if (stopped) return { ...notRun, output: stopped.message };
+    // npx would ask the registry about a tool that is not installed.
+    const env = { ...this.prepared.environment(), npm_config_offline: 'true' };
+    return this.execute({ command, cwd: path.join(this.prepared.copy.copyRoot, cwd), env }, scene, occasion);
+  }
+
+  /** Returns the copy to the snapshot, and empties the folders beside it. */
+  async reset(): Promise<void> {
+    const { copy, folders, cargoTarget } = this.prepared;
+    this.closing.throwIfAborted();
+    if (!this.isClean) await copy.tree.reset();
+    this.isClean = false;
+    folders.reset();
+    if (cargoTarget) keepOnlyBuilds(cargoTarget);
+  }
+
+  /** The regular files that the last run added or changed in the copy, beyond its patch, by root-relative path. */
+  written(): string[] {
+    return this.differences().filter((file) => {
+      const stat = statOf(path.join(this.prepared.copy.copyRoot, file));
+      return stat?.isFile() && stat.ctimeMs !== this.patched.get(file);
+    });
+  }
+
+  private async set(scene: Scene): Promise<{ occasion: Occasion; stopped?: Stop }> {
+    const { copy } = this.prepared;
+    await this.reset();
+    writeChanges(copy, scene.changes ?? []);
+    await scene.edit?.(this.prepared);
+    const files = scene.edit ? this.differences() : (scene.changes ?? []).map((change) => change.path);
+    this.patched = new Map(files.map((file) => [file, statOf(path.join(copy.copyRoot, file))?.ctimeMs]));
+    const stopped = await this.refuseUnconfined(files);
+    scene.furnish?.();
+    copyOddNames(copy, this.prepared.oddNames);
+    return { occasion: { isPatched: files.length > 0, isWatched: scene.isWatched ?? false }, stopped };
+  }
+
+  private async refuseUnconfined(patched: readonly string[]): Promise<Stop | undefined> {
+    const { copy, confinement, permissions, snapshot, python } = this.prepared;
+    if (confinement.wall || permissions.answerTo({ kind: 'unconfined' })) return undefined;
+    const inCopy = (file: string): string => path.join(copy.copyRoot, file);
+    const read = (file: string): Buffer | undefined => copy.tree.read(inCopy(file));
+    const changes = patched.map((file) => {
+      const after = statOf(inCopy(file))?.isFile() ? fs.readFileSync(inCopy(file)) : null;
+      return { path: file, before: read(file) ?? null, after };
+    });
+    const isNode = !this.options.plan.steps.some((step) => /\b(bun|deno)\b/.test(step.text));
+    const guarded = [...(python ? ['python'] : []), ...(isNode ? ['javascript'] : [])];
+    const reach = await findReach(changes, { files: snapshot.files, read, guarded });
+    return reach ? unconfined(`Not run: this system cannot confine it, and ${reach}`) : undefined;
+  }
+
+  private async execute(how: Command, { timeoutMs, signal }: RunLimits, occasion: Occasion): Promise<Execution> {
+    const { copy, confinement } = this.prepared;
+    const over = new AbortController();
+    let stopped: Stop | undefined;
+    const watch = async (pid: number): Promise<void> => {
+      const hit = await this.bounds.watch(pid, occasion.isPatched, over.signal);
+      if (!hit || over.signal.aborted) return;
+      stopped = hit;
+      over.abort();
+    };
+    const options: ProcessOptions = {
+      ...how,
+      command: commandInCopy(copy, how.command),
+      timeoutMs: Math.max(timeoutMs, 1),
+      signal: AbortSignal.any([this.closing, over.signal, ...(signal ? [signal] : [])]),
+      onStart: (pid) => void watch(pid),
+    };
+    const result = await confinement.execute(options, occasion).finally(() => over.abort());
+    const escape = confinement.refusals.find((entry) => entry.kind === 'escape');
+    if (escape) stopped ??= unconfined(`Refused, as this system cannot confine it: ${escape.target}`);
+    return stopped ? { ...result, ending: 'timed-out', stopped } : result;
+  }
+
+  private differences(): string[] {
+    const { tree, copyRoot } = this.prepared.copy;
+    return tree.differences().flatMap((target) => {
+      const top = within(copyRoot, target);
+      if (!top) return [];
+      return statOf(target)?.isDirectory() ? [...walk(copyRoot, top)].map((entry) => entry.path) : [top];
+    });
+  }
+}
+
+const notRun: TestRun = {
+  ending: 'timed-out',
+  exitCode: null,
+  evidence: 'exit-code',
+  tests: [],
+  loadErrors: [],
+  output: '',
+  durationMs: 0,
+};
+
+function unconfined(message: string): Stop {
+  return { kind: 'unconfined', message };
+}
