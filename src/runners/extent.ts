@@ -40,7 +40,7 @@ export async function measureExtent(plan: TestPlan, request: ExtentRequest): Pro
   const own = suite ? read(suite) : ran;
   const narrowed = ran.map((step) => own.find((wider) => narrows(step, wider)));
   const suites = namesOf(whole ? own : narrowed.every((step) => step !== undefined) ? narrowed : []);
-  const atRoot = suite?.cwd === '.' ? suite : await suiteAt('.');
+  const atRoot = suite?.cwd === '.' && (suite !== plan || !request.near?.length) ? suite : await suiteAt('.');
   const found = atRoot ? read(atRoot) : own;
   // The settings' command stands in for what is detected in its folder.
   const isReplaced = ({ cwd }: Reach): boolean => own.some((step) => upwards(cwd).includes(step.cwd));

@@ -74,10 +74,11 @@ async function examine(
   isNewest: boolean,
 ): Promise<Evidence> {
   const timeline = await traceEntry(project, source, older);
+  const isUnplaced = project.repository.hasMetGap();
   const judgedAt = isNewest ? undefined : timeline.lastChanged?.hash;
   const window = started(readWindow(project, timeline, judgedAt));
   const entry = await readEntry(project, source);
-  return gatherEvidence({ project, entry, timeline, isNewest, judgedAt, window: () => window });
+  return gatherEvidence({ project, entry, timeline, isNewest, isUnplaced, judgedAt, window: () => window });
 }
 
 async function runCheck({ config }: Project, { name, basis, run }: PlannedCheck): Promise<CheckResult> {

@@ -17,7 +17,7 @@ import type { Entry, EntrySource } from './journal/entry.js';
 import { referenceHeading } from './journal/fields.js';
 import { readEntry, type Journal } from './journal/journal.js';
 import type { Project } from './project.js';
-import { fail, skip, type CheckResult, type Verdict } from './report.js';
+import { fail, skip, verdictOf, type CheckResult, type Verdict } from './report.js';
 
 export interface PlannedCheck extends Pick<CheckResult, 'name' | 'basis'> {
   run(): Verdict | Promise<Verdict>;
@@ -61,7 +61,7 @@ export async function planEntryChecks(
     ...againstEvidence.map(([name, check]): PlannedCheck => ({
       name,
       basis: 'evidence',
-      run: () => check(evidence, receipts),
+      run: () => check(evidence, receipts).then((verdict) => (evidence.isUnplaced ? doubted(verdict) : verdict)),
     })),
     ...fromTheEntry.map(([name, field, check]): PlannedCheck => ({
       name,
@@ -72,6 +72,15 @@ export async function planEntryChecks(
       }),
     })),
   ];
+}
+
+/** Evidence of the wrong moment is not held against an entry. */
+function doubted(verdict: Verdict): Verdict {
+  if (verdict.status !== 'fail') return verdict;
+  const findings = verdict.findings.map((finding) => ({ ...finding, status: 'warn' as const }));
+  const { message, ...doubtful } = verdictOf(findings, '');
+  const cause = 'Cannot verify: this partial clone lacks the history that says when the entry was written.';
+  return { ...doubtful, message: `${cause} ${message}`, claims: verdict.claims && { ...verdict.claims, checked: 0 } };
 }
 
 /** All of them in the reference form; in another, those that its template or its last entries use. */

@@ -16,6 +16,8 @@ export interface Evidence {
   entry: Entry;
   timeline: Timeline;
   isNewest: boolean;
+  /** A partial clone lacks the history that says when the entry was written. */
+  isUnplaced: boolean;
   /** The commit at which an older entry is judged. Without it, the workspace counts. */
   judgedAt?: string;
   statements: Statement[];
@@ -42,7 +44,7 @@ export async function readWindow(project: Project, timeline: Timeline, end = 'HE
 }
 
 export function gatherEvidence(
-  facts: Pick<Evidence, 'project' | 'entry' | 'timeline' | 'isNewest' | 'judgedAt' | 'window'>,
+  facts: Pick<Evidence, 'project' | 'entry' | 'timeline' | 'isNewest' | 'isUnplaced' | 'judgedAt' | 'window'>,
 ): Evidence {
   const { project, entry, timeline, window } = facts;
   const { repository, layout } = project;

@@ -99,7 +99,9 @@ async function gatherFacts(
   const since = base?.committedAt ?? now.getTime() / 1000 - firstEntryReachSeconds;
   const range = base ? [`^${base.hash}`] : [`--since=${new Date(since * 1000).toISOString()}`];
   const me = (await repository.attempt(['config', 'user.email'])).stdout.toString().trim();
-  const recent = status.head ? await readLog(repository, [`-${maxWindow}`, '--no-merges', 'HEAD', ...range]) : [];
+  const log = status.head && readLog(repository, [`-${maxWindow}`, '--no-merges', 'HEAD', ...range]);
+  // A partial clone may lack what the commits changed, and the entry can be written without.
+  const recent = log ? await log.catch((error: unknown) => (repository.hasMetGap() ? [] : Promise.reject(error))) : [];
   const commits = recent
     .filter(
       ({ author, changes, parents }) =>

@@ -3,7 +3,6 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gitDirectory } from './git-reader.js';
-import { loadMask } from './secrets.js';
 import { codeOf, messageOf, UserError } from './user-error.js';
 
 /** Where a run was, and how much it ran. A suite is one runner's tests in one folder, under a name that is only compared. */
@@ -42,6 +41,8 @@ const maxBytes = 1024 * 1024;
 /** One file a receipt, so two writers never meet. Names count up, so order survives a clock that is set back. */
 export async function recordReceipt(root: string, run: TestedContent): Promise<void> {
   const folder = receiptsFolder(await gitDirectory(root));
+  // The session check only reads receipts, and is spared loading this.
+  const { loadMask } = await import('./secrets.js');
   const mask = await loadMask(root, process.env, run.command);
   const receipt: Receipt = { version: 1, time: new Date().toISOString(), ...run, command: mask(run.command) };
   try {
