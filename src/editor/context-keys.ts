@@ -8,7 +8,7 @@ export type ContextKey =
   | 'reviewing'
   | 'reviewActive'
   | 'severalProposals'
-  | 'packageOnly'
+  | 'suiteTimedOut'
   | 'askingOpinion'
   | 'editing'
   | 'canUndo'

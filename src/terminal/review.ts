@@ -3,10 +3,12 @@ import path from 'node:path';
 import type { Opinion } from '../fix/opinion/opinion.js';
 import { recordApply } from '../fix/record-apply.js';
 import type { FixResult, Outcome, Proposal } from '../fix/result.js';
+import { headlineOf } from '../fix/review-text.js';
 import { applyChanges, readIfPresent } from '../patch/apply.js';
 import { carryOver } from '../patch/carry-over.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
+import { listSome } from '../workspace/wording.js';
 import type { Keyboard } from './keyboard.js';
 import { formatOpinion } from './opinion.js';
 import { formatDiff, formatSections } from './proposal-text.js';
@@ -25,7 +27,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
   const { proposals, root = process.cwd() } = result;
   let { outcome } = result;
   let proposal = proposals[0];
-  say(`\n${result.message}`, outcome === 'fixed' ? 'green' : 'yellow');
+  say(`\n${result.message}`, outcome === 'fixed' && !proposal?.proof.stillRed.length ? 'green' : 'yellow');
   if (proposal) show(proposal, result);
   if (proposal && reviewer.consultsUnasked) await showOpinion(proposal, reviewer);
 
@@ -61,7 +63,9 @@ function question(proposals: number): string {
 function show(proposal: Proposal, result: FixResult): void {
   const paint = painter(process.stdout);
   const { proposals } = result;
-  if (proposals.length > 1) say(`\nPatch ${proposals.indexOf(proposal) + 1} of ${proposals.length}`, 'bold');
+  const headline = headlineOf(proposal.proof, result.outcome === 'partial');
+  if (proposals.length > 1)
+    say(`\nPatch ${proposals.indexOf(proposal) + 1} of ${proposals.length}. ${headline}`, 'bold');
   process.stdout.write(`\n${formatDiff(proposal.patch, paint)}\n${formatSections(proposal, result, paint)}`);
 }
 
@@ -74,6 +78,7 @@ async function apply({ changes, proof }: Proposal, root: string): Promise<void> 
   await applyChanges(root, changes);
   const patchedFiles = changes.map((change) => change.path);
   say(`Applied to ${patchedFiles.join(', ')}.`, 'green');
+  if (proof.stillRed.length > 0) say(`Still red: ${listSome(proof.stillRed)}.`, 'yellow');
   try {
     const gap = await recordApply({ root, proof, patchedFiles });
     if (gap) say(`${gap} Run "closed-loop verify" to test what is here now.`, 'yellow');

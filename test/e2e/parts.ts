@@ -13,11 +13,12 @@ export function addExtension(profileFolder: string, source: string) {
 export function partsOf(page: Page) {
   const toast = (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }).first();
   const quickInput = page.locator('.quick-input-widget');
+  const row = (name: string | RegExp) => page.locator('.part.sidebar').getByRole('treeitem', { name }).first();
   return {
     toast,
+    row,
     press: (text: string | RegExp, name: string) => toast(text).getByRole('button', { name, exact: true }).click(),
     tab: (text: string | RegExp) => page.locator('.tab.active', { hasText: text }),
-    row: (name: string | RegExp) => page.locator('.part.sidebar').getByRole('treeitem', { name }).first(),
     headline: (text: string | RegExp) => page.locator('.part.sidebar .message', { hasText: text }).first(),
     // A button's label ends with its key, where it has one.
     titleButton: (name: string) =>
@@ -31,6 +32,20 @@ export function partsOf(page: Page) {
         .evaluateAll((labels) =>
           labels.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent),
         ),
+
+    /** A view has only the rows that are in sight. */
+    async scrollTo(view: 'Run' | 'Review', name: string | RegExp) {
+      const tree = page
+        .locator('.part.sidebar')
+        .getByRole('tree')
+        .nth(view === 'Run' ? 0 : 1);
+      for (let turn = 0; turn < 30 && (await row(name).count()) === 0; turn++) {
+        await tree.hover();
+        await page.mouse.wheel(0, 120);
+        await page.waitForTimeout(100);
+      }
+      return row(name);
+    },
 
     async answer(title: string, text: string) {
       await quickInput.getByText(title, { exact: true }).waitFor();

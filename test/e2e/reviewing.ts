@@ -17,7 +17,7 @@ export function reviewing() {
     assert.deepEqual(await ui.cutRows(), []);
     assert.equal(source(), brokenFee);
 
-    await ui.row('1. rewrite, still red').click();
+    await (await ui.scrollTo('Run', '1. rewrite, still red')).click();
     await ui.tab('attempt 1: still red').waitFor();
     await ui.line('n * 2').waitFor();
     assert.equal(await ui.titleButton('Apply').count(), 0);
@@ -33,7 +33,7 @@ export function reviewing() {
 
     await ui.titleButton('Apply').click();
     await ui.toast('Applied the patch to fee.js.').waitFor();
-    assert.equal(await ui.toast('Tests pass with the patch').count(), 0);
+    assert.equal(await ui.toast('Tests pass with this patch').count(), 0);
     await editor.screenshot('applied');
     assert.equal(source(), fixedFee);
 
@@ -52,7 +52,7 @@ export function reviewing() {
     await editor.screenshot('start-selection');
     await editor.page.keyboard.press('Enter');
     await reviewOpens();
-    await ui.row(/^fee, fee\.js:1 .*select/).waitFor();
+    await (await ui.scrollTo('Run', /^fee, fee\.js:1 .*select/)).waitFor();
 
     model.replies = [feeReply('2 + n')];
     await editor.runCommand('Try another fix with a hint…');
@@ -87,32 +87,32 @@ export function reviewing() {
       await editor.page.keyboard.insertText(`${text}\n`);
     };
     await editor.openFile('fee.js');
-    await typeAbove('function fee', '// Typed above.');
+    await typeAbove('function fee', '/* Typed above. */');
     await editor.runCommand('Fix with local model');
     await reviewOpens();
     await editor.runCommand('Edit proposal');
     await ui.tab('your edit').waitFor();
-    await typeAbove('module.exports', '// Saved.');
+    await typeAbove('module.exports', '/* Saved. */');
     await editor.page.keyboard.press('ControlOrMeta+S');
     await editor.page.locator('.tab.active:not(.dirty)').waitFor();
-    await typeAbove('module.exports', '// Unsaved.');
+    await typeAbove('module.exports', '/* Unsaved. */');
     await editor.page.locator('.tab.active.dirty').waitFor();
 
     await Promise.all([editor.page.waitForEvent('load'), editor.runCommand('Reload Window')]);
     await ui.row('Red to green').waitFor();
     await ui.tab('your edit').waitFor();
-    for (const text of ['// Saved.', '// Unsaved.']) await ui.line(text).waitFor();
+    for (const text of ['/* Saved. */', '/* Unsaved. */']) await ui.line(text).waitFor();
     await editor.screenshot('edit-after-reload');
 
     await editor.runCommand('Save as a patch file…');
     await ui.answerWithPath('Save as a patch file', path.join(root, 'mine.patch'));
     await ui.toast(/with your edit, which has not been tested.*save fee\.js before you run/).waitFor();
-    assert.match(fs.readFileSync(path.join(root, 'mine.patch'), 'utf8'), /^\+\/\/ Unsaved\./m);
+    assert.match(fs.readFileSync(path.join(root, 'mine.patch'), 'utf8'), /^\+.*Unsaved\./m);
 
     await editor.runCommand('Apply');
     await ui.press('has not been tested. Nothing was applied', 'Apply without my edit');
     await ui.toast('Applied the patch to fee.js.').waitFor();
-    assert.equal(source(), `// Typed above.\n${fixedFee}`);
+    assert.equal(source(), `/* Typed above. */\n${fixedFee}`);
   });
 
   it('names the tests that are still red when one of several is fixed', async () => {
@@ -157,7 +157,7 @@ export function reviewing() {
     await fix();
     await ui.toast(/./).getByRole('button', { name: 'Allow more' }).waitFor();
     await ui.row('Try with a hint').waitFor();
-    await ui.row(/network/i).waitFor();
+    await ui.row(/a private home/).waitFor();
     await editor.screenshot('no-fix');
     assert.equal((await ui.headline('No fix').innerText()).match(/No fix/g)!.length, 1);
     assert.deepEqual(await ui.cutRows(), []);

@@ -2,9 +2,20 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
+import { hashTree, writeFiles } from '../support/repository.js';
 import { brokenFee, feeTest, fixedFee, receiptsOf, until } from './fee-project.js';
-import { buttonsOf, model, open, read, replace, root, run, tabLabels, useScriptedModel } from './host.js';
+import {
+  allowedFolder,
+  buttonsOf,
+  model,
+  open,
+  read,
+  replace,
+  root,
+  run,
+  tabLabels,
+  useScriptedModel,
+} from './host.js';
 
 async function openDraft() {
   await run('editProposal');
@@ -135,7 +146,7 @@ describe('Apply and Undo', function () {
     assert.match((await run('runWholeSuite')).message, /^The proposal is withdrawn/);
     assert.deepEqual(tabLabels(), []);
 
-    const started = path.join(makeFolder(), 'started');
+    const started = path.join(allowedFolder(), 'started');
     fs.rmSync(path.join(root, 'old.test.js'));
     await run('fix');
     writeFiles(root, {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Ending } from '../../src/editor/ending.js';
 import { dropEdit } from '../../src/editor/review/drafts.js';
+import { makeFolder, writeFiles } from '../support/repository.js';
 import { startScriptedOllama, type ScriptedOllama, type ScriptedReply } from '../support/scripted-ollama.js';
 import { feeReply, resetProject } from './fee-project.js';
 
@@ -37,6 +38,14 @@ export async function run(command: string, ...args: unknown[]) {
 
 export function setSetting(key: string, value: unknown) {
   return vscode.workspace.getConfiguration('closedLoop').update(key, value, vscode.ConfigurationTarget.Global);
+}
+
+/** A folder outside the sandbox in which the project's tests may write, until the permissions are forgotten. */
+export function allowedFolder() {
+  const target = makeFolder();
+  const answers = [{ kind: 'folder', target, isAllowed: true }];
+  writeFiles(root, { '.git/closed-loop/permissions.json': JSON.stringify({ version: 1, answers }) });
+  return target;
 }
 
 export function read(file: string, encoding: BufferEncoding = 'utf8') {

@@ -3,11 +3,12 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { installedPath } from '../../src/workspace/installation.js';
 import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
 import { brokenFee, feeReply, feeTest, fixedFee, receiptsOf, until } from './fee-project.js';
-import { buttonsOf, model, read, root, run, setSetting, tabLabels, useScriptedModel } from './host.js';
+import { allowedFolder, buttonsOf, model, read, root, run, setSetting, tabLabels, useScriptedModel } from './host.js';
 
 describe('a run', () => {
   useScriptedModel();
@@ -33,22 +34,27 @@ describe('a run', () => {
   });
 
   it('ends its tests and removes its sandbox when the host goes', async () => {
-    const report = path.join(makeFolder(), 'report.json');
-    const tell = `require('fs').writeFileSync(${JSON.stringify(report)}, JSON.stringify([process.pid, process.cwd()]))`;
-    writeFiles(root, { 'fee.test.js': `${feeTest}${tell};\nsetInterval(() => {}, 1000);\n` });
+    const report = path.join(allowedFolder(), 'sandbox.txt');
+    const tell = `require('fs').writeFileSync(${JSON.stringify(report)}, process.cwd(), { flag: 'wx' })`;
+    writeFiles(root, { 'fee.test.js': `${feeTest}setInterval(() => { try { ${tell}; } catch {} }, 20);\n` });
     const worker = fork(installedPath('dist', 'worker.js'), { serialization: 'advanced', execArgv: [] });
     worker.send({ kind: 'start', job: 'verify', input: { folder: root }, answers: [] });
     await until(() => fs.statSync(report, { throwIfNoEntry: false })?.size);
-    const [pid, sandbox] = JSON.parse(fs.readFileSync(report, 'utf8'));
-    assert.ok(fs.existsSync(sandbox) && isAlive(pid));
+    const sandbox = fs.readFileSync(report, 'utf8');
+    assert.ok(fs.existsSync(sandbox));
     worker.disconnect();
     await once(worker, 'exit');
     assert.equal(fs.existsSync(sandbox), false);
-    await until(() => !isAlive(pid), 5000);
+    // A test that still ran would write the report again.
+    fs.rmSync(report);
+    await sleep(300);
+    assert.equal(fs.existsSync(report), false);
   });
 
   it('verifies the workspace and a patch file, with receipts', async () => {
-    assert.deepEqual(buttonsOf(await run('verify')), ['Fix with local model', 'Show log']);
+    const red = await run('verify');
+    assert.deepEqual(buttonsOf(red), ['Fix with local model', 'Show log']);
+    assert.match(red.message, /a private home/);
     assert.deepEqual([receiptsOf(root)[0].source, receiptsOf(root)[0].outcome], ['verify', 'red']);
 
     const patch = path.join(makeFolder(), 'fee.patch');
@@ -88,11 +94,3 @@ describe('a run', () => {
     });
   }
 });
-
-function isAlive(pid: number) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}

@@ -37,7 +37,7 @@ describe("the editor's wording", () => {
     const rows = wrapRow({ id: 'long', label, description: 'fee.py:1 · in the traceback', icon: 'beaker' });
     const lines = rows.map((row) => row.label + (row.description ?? ''));
     assert.equal(lines.join('').replaceAll(' ', ''), `${label}fee.py:1·inthetraceback`.replaceAll(' ', ''));
-    assert.ok(lines.every((line) => line.length <= 30));
+    assert.ok(lines.every((line) => line.length <= 35));
     assert.equal(new Set(rows.map((row) => row.id)).size, rows.length);
     assert.equal(rows.filter((row) => row.spoken?.includes('test_fees')).length, 1);
   });
@@ -49,7 +49,7 @@ describe("the editor's wording", () => {
     assert.deepEqual(await findEditFault({ edits, output }), { path: 'shop/fee.py', line: 3, isSyntax: false });
   });
 
-  it('offers the whole suite where only a package ran', () => {
+  it('offers the whole suite where it timed out', () => {
     assert.equal(reviewRows(offerFrom('localhost', 1))[0].onClick?.command, 'closedLoop.runWholeSuite');
   });
 });
@@ -69,6 +69,8 @@ function offerFrom(host: string, calls: number) {
       stillRed: [],
       tests: { passed: 1, failed: 0, skipped: 0 },
       scope: 'package',
+      gap: { kind: 'timed-out', message: '' },
+      runs: [],
       green: true,
       checks: [],
       fingerprint: '',

@@ -32,7 +32,7 @@ describe('the editor with the lab model', function () {
     const ui = partsOf(editor.page);
     await editor.runCommand('Fix with local model');
     await ui.tab('shipping.js (tested patch').waitFor({ timeout: 400_000 });
-    await ui.row(`to ${model} on this machine`).waitFor();
+    await (await ui.scrollTo('Review', `to ${model} on this machine`)).waitFor();
     await ui.line('weightPrice').waitFor();
     await editor.screenshot('real-model-review');
     assert.equal(git(folder, 'status', '--porcelain'), '');

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { sameBytes } from '../../patch/carry-over.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { messageOf, UserError } from '../../workspace/user-error.js';
+import { listSome } from '../../workspace/wording.js';
 import { currentBytes } from '../buffers.js';
 import { setKey } from '../context-keys.js';
 import { info, showLog, warning, type Ending } from '../ending.js';
@@ -101,7 +102,8 @@ async function write(
   await runs.documents.clear();
 
   const patchedFiles = proposal.changes.map((change) => change.path);
-  const applied = `Applied the ${offer.partial ? 'partial patch' : 'patch'} to ${patchedFiles.join(', ')}.${remark}`;
+  const stillRed = proposal.proof.stillRed.length > 0 ? ` Still red: ${listSome(proposal.proof.stillRed)}.` : '';
+  const applied = `Applied the ${offer.partial ? 'partial patch' : 'patch'} to ${patchedFiles.join(', ')}.${remark}${stillRed}`;
   const undo = { title: 'Undo', command: 'closedLoop.undo', args: [id] };
   const rerun = { title: 'Run the tests', command: 'closedLoop.verify', args: [vscode.Uri.file(offer.start.folder)] };
   try {

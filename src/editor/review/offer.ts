@@ -35,6 +35,11 @@ export function offersOf({ result, descriptions }: DescribedResult, start: Start
   });
 }
 
+/** A new run helps only where time ran out, as it reads the setting afresh. */
+export function canRunWholeSuite(offer: Offer | undefined): boolean {
+  return offer?.proposal.proof.gap?.kind === 'timed-out';
+}
+
 /** A patch that was tested again still comes from where it came from. */
 export function withOriginOf(original: Offer, retested: Offer): Offer {
   const isOrigin = ({ title }: ReviewSection): boolean => title === 'Origin';

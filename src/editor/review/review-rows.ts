@@ -1,20 +1,19 @@
 import { describeFinding, summariseOpinion } from '../../fix/opinion/opinion-text.js';
 import type { Opinion } from '../../fix/opinion/opinion.js';
 import type { ReviewSection } from '../../fix/review-text.js';
-import { count } from '../../workspace/wording.js';
 import { inert } from '../plain-text.js';
 import { section, type Row } from '../rows.js';
-import type { Offer } from './offer.js';
+import { canRunWholeSuite, type Offer } from './offer.js';
 
 const showText = { title: 'Show the review as text', command: 'closedLoop.showReviewText' };
 const askOpinion = { title: 'Get a second opinion', command: 'closedLoop.secondOpinion' };
 const runSuite = { title: 'Run the whole suite', command: 'closedLoop.runWholeSuite' };
 
-/** Rows are cut to the view's width and this text wraps, so what must be read stands here. */
+/** Rows can be folded or scrolled away, so what must be read stands here. */
 export function reviewMessage(offer: Offer): string {
   const notes = offer.sections.find(isNotes)?.lines.map((line) => `⚠ ${line}`) ?? [];
   const sent = offer.sentTo ? [`Your code was sent to ${offer.sentTo}.`] : [];
-  return inert([verdictOf(offer), ...sent, ...notes].join('\n'));
+  return inert([offer.headline, ...sent, ...notes].join('\n'));
 }
 
 export function reviewRows(offer: Offer | undefined): Row[] {
@@ -30,11 +29,11 @@ export function reviewRows(offer: Offer | undefined): Row[] {
   const suite = {
     id: 'whole suite',
     label: runSuite.title,
-    description: 'only a package ran',
+    description: 'it timed out',
     icon: 'run-all',
     onClick: runSuite,
   };
-  return [...(offer.proposal.proof.scope === 'suite' ? [] : [suite]), ...opinionRows(offer.opinion), ...rows];
+  return [...(canRunWholeSuite(offer) ? [suite] : []), ...opinionRows(offer.opinion), ...rows];
 }
 
 export function reviewText(offer: Offer): string {
@@ -45,7 +44,7 @@ export function reviewText(offer: Offer): string {
   const sections = [...offer.sections, ...advice].map(({ title, lines }) =>
     [title, ...lines.map((line) => `  ${line}`)].join('\n'),
   );
-  return `${[verdictOf(offer), ...sections].join('\n\n')}\n`;
+  return `${[offer.headline, ...sections].join('\n\n')}\n`;
 }
 
 function opinionRows(opinion: Opinion | undefined): Row[] {
@@ -60,12 +59,6 @@ function opinionRows(opinion: Opinion | undefined): Row[] {
   }));
   const summary = { id: 'opinion', label: summariseOpinion(opinion), onClick: showText };
   return section('Second opinion', [...rows, summary], 'advice');
-}
-
-function verdictOf({ partial, proposal }: Offer): string {
-  return partial
-    ? `Partial patch, not a fix: ${count(proposal.proof.stillRed.length, 'test')} still red.`
-    : 'Tests pass with this patch, in a temp copy.';
 }
 
 function isNotes({ title }: ReviewSection): boolean {

@@ -5,7 +5,7 @@ import { setKey } from '../context-keys.js';
 import { Documents, schemeOf } from '../documents.js';
 import { hideEndingsWith } from '../ending.js';
 import { RowView } from '../rows.js';
-import type { Offer } from './offer.js';
+import { canRunWholeSuite, type Offer } from './offer.js';
 import { reviewMessage, reviewRows } from './review-rows.js';
 
 export interface ReviewState {
@@ -161,7 +161,7 @@ export class Review implements vscode.Disposable {
     const offer = this.current;
     setKey('reviewing', offer !== undefined);
     setKey('severalProposals', this.offers.length > 1);
-    setKey('packageOnly', offer?.proposal.proof.scope === 'package');
+    setKey('suiteTimedOut', canRunWholeSuite(offer));
     this.view.view.description = this.place;
     this.view.view.message = offer && reviewMessage(offer);
     this.view.redraw();

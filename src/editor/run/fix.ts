@@ -50,7 +50,7 @@ export async function testInSandbox(
     const offers = offersOf(described, start, runs.state?.targets ?? []);
     return [
       { result, offers },
-      { status: result.message, confinement: result.confinement },
+      { status: offers[0]?.headline ?? result.message, confinement: result.confinement },
     ];
   });
 }

@@ -1,5 +1,5 @@
 import type { FixResult } from '../../fix/result.js';
-import { describeProposal, type ReviewSection } from '../../fix/review-text.js';
+import { describeProposal, headlineOf, type ReviewSection } from '../../fix/review-text.js';
 import { remoteHostOf } from '../remote-host.js';
 import { textsOf, type ChangeText } from './patch-jobs.js';
 
@@ -10,6 +10,7 @@ export interface DescribedResult {
 }
 
 export interface Description {
+  headline: string;
   sections: ReviewSection[];
   texts: ChangeText[];
   sentTo?: string;
@@ -17,6 +18,7 @@ export interface Description {
 
 export function describeResult(result: FixResult): DescribedResult {
   const descriptions = result.proposals.map((proposal) => ({
+    headline: headlineOf(proposal.proof, result.outcome === 'partial'),
     sections: describeProposal(proposal, result),
     texts: textsOf(proposal.changes),
     sentTo: remoteHostOf(result.model),
