@@ -15,7 +15,8 @@ import type { Rerun, TestRun } from './test-run.js';
 export async function runSteps(plan: TestPlan, options: RunTestsOptions, only: Rerun[] | undefined): Promise<TestRun> {
   const maps = new SourceMaps(options.root);
   const runs: StepRun[] = [];
-  for (const [index, step] of (only ? stepsFor(plan.steps, only) : plan.steps).entries()) {
+  const steps = only ? stepsFor(plan.steps, only) : plan.steps;
+  for (const [index, step] of steps.entries()) {
     // Red tests do not stop a later runner, whose results are wanted too. Nothing else is done after a failure.
     if (runs.some((run) => run.exitCode !== 0) && !step.runner) {
       if (step.role === 'check' || step.role === 'chore') continue;
@@ -48,6 +49,8 @@ export async function runSteps(plan: TestPlan, options: RunTestsOptions, only: R
     output: runs.length === 1 ? (runs[0]?.output ?? '') : bounded(runs.map((one) => one.output).join(''), 128_000),
     durationMs: runs.reduce((sum, one) => sum + one.durationMs, 0),
   };
+  const failedStep = steps[runs.findIndex((one) => one.ending === 'exited' && one.exitCode !== 0)];
+  if (failedStep && failedStep.role !== 'test') run.failedStep = failedStep.text;
   if (options.only?.length) keepOnly(run, options.only);
   const problem = findProblem(run, plan, options.root);
   return problem ? { ...run, problem } : run;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { planTests } from '../runners/plan.js';
+import { measureExtent } from '../runners/extent.js';
+import { planTests, type TestPlan } from '../runners/plan.js';
 import {
   countTests,
   type EvidenceKind,
@@ -15,6 +16,10 @@ import { findRoot } from '../workspace/git.js';
 import { realPathOf, within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
+import { listSome } from '../workspace/wording.js';
+import { judgeSnapshots, writtenSnapshots } from './doubts/snapshots.js';
+import type { Doubt } from './doubts/trial.js';
+import { doubtGreenPatch, doubtRedPatch } from './doubts/verified-patch.js';
 import { inMegabytes, limits } from './limits.js';
 import { type AppliedPatch, applyPatch } from './patch-file.js';
 import type { PermissionFront } from './permission.js';
@@ -27,6 +32,8 @@ export interface VerifyRequest {
   /** A unified diff, as it was saved. */
   patch?: Buffer;
   testCommand?: string;
+  /** The command that the user's settings name as the suite. */
+  suiteCommand?: string;
   python?: string;
   /** The bytes that unsaved buffers would have on disk, by absolute path. */
   unsaved?: Map<string, Buffer>;
@@ -40,7 +47,8 @@ export interface VerifyFront extends PermissionFront {
 }
 
 export interface VerifyResult {
-  outcome: 'green' | 'red' | 'timed-out' | 'error';
+  /** `unproven`: the tests pass with the patch, and that says nothing for it. */
+  outcome: 'green' | 'unproven' | 'red' | 'timed-out' | 'error';
   message: string;
   /** `cancelled`, a run's problem, or the code of a `UserError`. */
   errorCode?: string;
@@ -50,6 +58,11 @@ export interface VerifyResult {
   failed: TestResult[];
   /** The files that the patch changed, if there was one. */
   patchedFiles?: string[];
+  /** The lint, type or build step that failed. */
+  failedStep?: string;
+  /** The steps of the test script that need the network. */
+  notRun?: string[];
+  doubts?: Doubt[];
   output: string;
   /** How the tests were confined, in a line. Absent if none ran. */
   confinement?: string;
@@ -90,7 +103,9 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
   const folder = realPathOf(path.resolve(request.folder));
   const root = await findRoot(folder);
   const config = await loadConfig(root);
-  const plan = await planTests({ root, folder, config, command, python });
+  const planRequest = { root, folder, config, command, python };
+  const plan = await planTests({ ...planRequest, everyStep: true });
+  const { extent } = await measureExtent(plan, { ...planRequest, suiteCommand: request.suiteCommand });
 
   front.onProgress?.('Copying the workspace');
   const { cancel: signal, granted, confirm, onNotice } = front;
@@ -106,6 +121,8 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       { timeoutMs, signal },
     );
     const isBroken = run.problem && !(patch && (await isPatchToBlame(sandbox, run, { timeoutMs, signal })));
+    if (applied && isGreen(run)) front.onProgress?.('Checking that the tests put the patch to the test');
+    const doubts = await doubtsOf(sandbox, plan, run, applied, { timeoutMs, signal });
     signal.throwIfAborted();
 
     const tests = countTests(run.tests);
@@ -118,12 +135,23 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       tests,
       failed,
       patchedFiles,
+      failedStep: run.failedStep,
+      notRun: plan.chores,
+      doubts,
       output,
       confinement: sandbox.confinement,
     };
     if (run.problem && isBroken) {
       return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };
     }
+
+    const message = [
+      describeRun(run, patch ? ' with the patch' : '', timeoutMs, doubts),
+      ...doubts.map((doubt) => doubt.message),
+      ...(plan.chores.length > 0 ? [`Not run, for want of the network: ${listSome(plan.chores)}.`] : []),
+    ].join(' ');
+    // Such a run vouches for no content, and speaks against none.
+    if (isGreen(run) && doubts.some(({ isDecisive }) => isDecisive)) return { outcome: 'unproven', message, ...facts };
 
     const outcome = run.ending === 'timed-out' ? 'timed-out' : isGreen(run) ? 'green' : 'red';
     const content = await sandbox.fingerprint(applied?.changes);
@@ -137,8 +165,9 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       tests,
       fingerprint,
       patchedFiles,
+      extent,
     }).catch((error: unknown) => onNotice?.(messageOf(error)));
-    return { outcome, message: describeRun(run, patch ? ' with the patch' : '', timeoutMs), ...facts };
+    return { outcome, message, ...facts };
   } finally {
     await sandbox.dispose();
   }
@@ -148,25 +177,45 @@ export function patchTooLarge(): UserError {
   return new UserError(`The patch is over ${inMegabytes(limits.patchBytes)}. Split it.`, 'bad-patch');
 }
 
+async function doubtsOf(
+  sandbox: Sandbox,
+  plan: TestPlan,
+  run: TestRun,
+  applied: AppliedPatch | undefined,
+  limits: RunLimits,
+): Promise<Doubt[]> {
+  if (applied) {
+    const tested = { sandbox, plan, limits, changes: applied.changes, after: run };
+    return isGreen(run) ? doubtGreenPatch(tested) : doubtRedPatch(tested);
+  }
+  if (!isGreen(run)) return [];
+  const snapshots = await writtenSnapshots(sandbox, []);
+  return judgeSnapshots(snapshots, snapshots);
+}
+
 /** A patch that imports a missing module or removes the tests is red. The project's setup is not at fault. */
 async function isPatchToBlame(sandbox: Sandbox, run: TestRun, limits: RunLimits): Promise<boolean> {
   if (run.problem?.kind === 'workspace-only-path' || run.problem?.kind === 'needs-permission') return false;
   return (await sandbox.run(limits)).problem?.kind !== run.problem?.kind;
 }
 
-function describeRun(run: TestRun, subject: string, timeoutMs: number): string {
+function describeRun(run: TestRun, subject: string, timeoutMs: number, doubts: readonly Doubt[]): string {
   if (run.stopped) return `${run.stopped.message}.`;
   if (run.ending === 'timed-out') {
     return `The tests${subject} were stopped after ${timeoutMs / 1000} s. If they are that slow, raise the test timeout.`;
   }
-  const verdict = `The tests ${isGreen(run) ? 'pass' : 'fail'}${subject}`;
+  const isUnproven = isGreen(run) && doubts.some(({ isDecisive }) => isDecisive);
+  const verdict = `The tests ${isGreen(run) ? 'pass' : 'fail'}${subject}${isUnproven ? ', but do not prove it' : ''}`;
   const exit = run.exitCode === null ? 'the command was killed' : `the command exited with ${run.exitCode}`;
   if (run.problem) return `${verdict}. ${run.problem.message}`;
+  const step = `The step "${run.failedStep}" fails${subject}: ${exit}`;
+  if (run.failedStep && run.tests.length === 0) return `${step}.`;
   if (run.evidence === 'exit-code') return `${verdict}: ${exit}. Its exit code is the only evidence, which is weaker.`;
 
   const { passed, failed, skipped } = countTests(run.tests);
   const counts = `${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`;
   if (isGreen(run) || failed > 0) return `${verdict}: ${counts}.`;
+  if (run.failedStep) return `${step} (${counts}).`;
   const [loadError] = run.loadErrors;
   if (loadError?.file) return `${verdict}: ${loadError.file} did not load (${counts}).`;
   return `${verdict}: ${loadError?.message.trim().split('\n')[0]?.replace(/\.$/, '') ?? exit} (${counts}).`;

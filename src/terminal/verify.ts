@@ -15,7 +15,7 @@ export interface VerifyFlags extends PermissionFlags {
   json?: boolean;
 }
 
-const exitCodes = { green: 0, red: 1, 'timed-out': 1, error: 2 };
+const exitCodes = { green: 0, unproven: 1, red: 1, 'timed-out': 1, error: 2 };
 const shownFailures = 20;
 const shownOutputLines = 60;
 
@@ -38,7 +38,7 @@ export async function verifyCommand(patchPath: string | undefined, flags: Verify
     );
     keyboard.close();
 
-    if (result.outcome !== 'green' && result.output.trim()) tell(endOf(result.output));
+    if (result.outcome !== 'green' && result.outcome !== 'unproven' && result.output.trim()) tell(endOf(result.output));
     if (result.confinement) tell(result.confinement);
     if (result.outcome === 'error') tell(result.message);
     if (flags.json) process.stdout.write(jsonLine(jsonOf(result)));
@@ -68,8 +68,23 @@ async function readPatch(patchPath: string): Promise<Buffer> {
 
 function jsonOf(result: VerifyResult): object {
   const { outcome, message, tests, errorCode, command, evidence, failed, patchedFiles, confinement } = result;
+  const { failedStep, notRun, doubts } = result;
   const failedTests = failed.map(({ id, file, line }) => ({ id, file, line }));
-  return { version: 1, outcome, message, tests, errorCode, command, evidence, failedTests, patchedFiles, confinement };
+  return {
+    version: 1,
+    outcome,
+    message,
+    tests,
+    errorCode,
+    command,
+    evidence,
+    failedTests,
+    patchedFiles,
+    failedStep,
+    notRun,
+    doubts,
+    confinement,
+  };
 }
 
 function reportOf({ outcome, message, failed }: VerifyResult): string {

@@ -14,7 +14,7 @@ function replaceArguments({ switches, valued, added }) {
   const matches = (flags, word = '') => flags?.test(word.replace(/=.*/s, ''));
   const kept = words.filter((word, index) => {
     const before = words[index - 1] ?? '=';
-    const isValue = matches(valued, before) || (matches(switches, before) && /^(true|false)$/.test(word));
+    const isValue = matches(valued, before) || (matches(switches, before) && /^(true|false|\d+)$/.test(word));
     return !matches(switches, word) && !matches(valued, word) && !(isValue && !before.includes('='));
   });
   process.argv.push(...kept, ...added, ...rest);

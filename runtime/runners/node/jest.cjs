@@ -17,10 +17,11 @@ module.exports = class Reporter {
       'updateSnapshot',
       'o',
       'onlyChanged',
+      'b',
+      'bail',
     ];
     const valued = [];
-    const added = ['--watch=false', '--watchAll=false', '--watchman=false', '--testLocationInResults'];
-    if (!process.argv.some((word) => /^(-b|--bail)/.test(word))) added.push('--bail=0');
+    const added = ['--watch=false', '--watchAll=false', '--watchman=false', '--testLocationInResults', '--bail=0'];
     if (!process.argv.some((word) => word.startsWith('--reporters'))) added.push('--reporters=default');
     if (request.only || request.coverage) {
       switches.push('coverage', 'collectCoverage', 'no-coverage');

@@ -68,7 +68,8 @@ def make_plugin(request, hookimpl):
 
         @hookimpl(tryfirst=True)
         def pytest_cmdline_main(self, config):
-            config.option.usepdb = config.option.looponfail = False
+            for name in ("usepdb", "looponfail", "stepwise", "stepwise_skip", "stepwise_reset", "lf"):
+                setattr(config.option, name, False)
 
         @hookimpl(tryfirst=True)
         def pytest_collection(self, session):

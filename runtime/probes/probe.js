@@ -1,0 +1,24 @@
+/* global closedLoopSettings */
+// Is appended to a probed test file, in any dialect of JavaScript, so it holds only functions, which are hoisted.
+
+function closedLoopTick(probe) {
+  const { prefix, most } = closedLoopSettings();
+  const count = (closedLoopTick[probe] = (closedLoopTick[probe] || 0) + 1);
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const files = process.getBuiltinModule ? process.getBuiltinModule('fs') : require('fs');
+  if (count <= most) files.appendFileSync(prefix + probe, '.');
+  return true;
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unused-vars
+function closedLoopInspect(probe, value) {
+  const holdsWildcard = (part, depth) => {
+    if (Object(part) !== part) return false;
+    if (typeof part.asymmetricMatch === 'function') return part.asymmetricMatch(918273645) && part.asymmetricMatch('');
+    const isPlain = Array.isArray(part) || Object.prototype.toString.call(part) === '[object Object]';
+    const inner = isPlain && depth < 3 ? Object.values(Object.getOwnPropertyDescriptors(part)).slice(0, 20) : [];
+    return inner.some((one) => holdsWildcard(one.value, depth + 1));
+  };
+  if (holdsWildcard(value, 0)) closedLoopTick(probe);
+  return value;
+}

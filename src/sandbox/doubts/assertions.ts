@@ -1,0 +1,163 @@
+import path from 'node:path';
+import { languageOf } from '../../patch/languages.js';
+import { hunksBetween } from '../../patch/line-hunks.js';
+import { outline } from '../../patch/outline.js';
+import { withTree } from '../../patch/syntax.js';
+import { isTestPath } from '../../runners/test-paths.js';
+import { isGreen, type TestRun } from '../../runners/test-run.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import { escapeRegExp } from '../../workspace/text.js';
+import { count } from '../../workspace/wording.js';
+import { mostTicks, Probes } from './probes.js';
+import { findSites, type Place, type Site } from './sites.js';
+import { type Doubt, overriding, readPatched, runTargets, stillRed, type Trial } from './trial.js';
+
+/** Places by the path of their test file. */
+type Places = Map<string, Place[]>;
+type Tally = Site & { file: string; count: number };
+
+/** A test file that speaks of wildcards may compare with one of its own. */
+const ownWildcard = /\bANY\b|\bAny\w*\(|anything|wildcard|dirty.equals|__eq__|asymmetricMatch/i;
+
+/** Runs the targets with counters in their code, to see that they pass by checking what they checked before. */
+export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
+  const failedAt = failingPlaces(trial);
+  const after = await tally(trial, patchedPlaces(trial, failedAt), true);
+  // A probe that does not build, cannot write or disturbs its test shows nothing.
+  if (!after?.isPassed) return [];
+  const started = after.tallies.filter(({ kind, count }) => kind === 'start' && count > 0);
+  const now = after.tallies.filter((one) =>
+    started.some(({ file, scope }) => file === one.file && scope === one.scope),
+  );
+  const needsBefore = now.some((one) => one.kind === 'loop' || (one.kind === 'operand' && one.count > 0));
+  const before = needsBefore ? ((await tally(trial, failedAt, false))?.tallies ?? []) : [];
+  const names = await namesInPatchedSource(trial.changes);
+
+  const doubts = now.flatMap((one) => {
+    const earlier = before.find(({ file, key }) => file === one.file && key === one.key)?.count ?? 0;
+    const own = now.filter(({ kind, file, scope }) => kind === 'check' && file === one.file && scope === one.scope);
+    return (one.kind === 'loop' ? judgeLoop(one, earlier, own, names) : judgeCheck(one, earlier)) ?? [];
+  });
+  // The loop comes first, and explains the assertion in it.
+  const decisive = doubts.find((doubt) => doubt.isDecisive);
+  return decisive ? [decisive] : doubts.slice(0, 1);
+}
+
+function judgeCheck(now: Tally, earlier: number): Doubt | undefined {
+  if (now.kind === 'operand' && now.count > 0 && earlier === 0) {
+    const message = `With the patch, the assertion at ${placeOf(now)} compares a value that equals anything.`;
+    return { kind: 'equals-anything', message, isDecisive: true };
+  }
+  if (!now.hasFailed || now.count > 0) return undefined;
+  const message = `With the patch, the test passes without getting through ${placeOf(now)}, where it failed.`;
+  return { kind: 'skips-assertion', message, isDecisive: true };
+}
+
+/** `checks` are those of the loop's test, and `patchedNames` what the patched source defines. */
+function judgeLoop(now: Tally, earlier: number, checks: Tally[], patchedNames: ReadonlySet<string>): Doubt | undefined {
+  const opening = `With the patch, the loop at ${placeOf(now)} runs over`;
+  const isPatched = (names: string[] = []): boolean => names.some((name) => patchedNames.has(name));
+  const emptied = (isDecisive: boolean): Doubt => ({
+    kind: 'skips-assertion',
+    message: `${opening} nothing, so the test checks nothing there.`,
+    isDecisive,
+  });
+  // A sieve over errors or warnings is meant to end up with none. One that asks the patched code about each item is not.
+  const exercises = now.asserts === true || isPatched(now.names?.body);
+  if (now.count === 0 && (earlier > 0 || (now.hasFailed && exercises))) return emptied(exercises);
+  if (now.count === 0) {
+    // The unpatched test never came this far, so the loop may always have been empty.
+    const mayBeOurs = isPatched(now.names?.header) || checks.some(({ hasFailed }) => hasFailed);
+    return now.asserts && mayBeOurs
+      ? emptied(checks.every(({ count, hasFailed }) => count === 0 || hasFailed))
+      : undefined;
+  }
+  if (now.count >= Math.min(earlier, mostTicks) || !(now.hasFailed || (exercises && !now.asserts))) return undefined;
+  const message = `${opening} ${count(now.count, 'item')} instead of ${earlier}: check that the others were meant to go.`;
+  return { kind: 'fewer-cases', message, isDecisive: false };
+}
+
+function placeOf({ file, row }: Tally): string {
+  return `${file}:${row + 1}`;
+}
+
+async function tally(
+  trial: Trial,
+  places: Places,
+  isPatched: boolean,
+): Promise<{ tallies: Tally[]; isPassed: boolean } | undefined> {
+  const { sandbox } = trial;
+  const probes = new Probes(sandbox.marks);
+  const files = new Map<Site, string>();
+  const probed: FileChange[] = [];
+  for (const [file, own] of places) {
+    const [language, before] = [languageOf(file), (await sandbox.read(file)) ?? null];
+    const text = (isPatched ? await readPatched(trial, file) : before)?.toString();
+    if (!language || text === undefined) continue;
+    await withTree(language, text, (root) => {
+      const isWanted = ({ kind }: Site): boolean => kind !== 'operand' || !ownWildcard.test(before?.toString() ?? '');
+      const sites = findSites(root, own, language.family).filter(isWanted);
+      for (const site of sites) files.set(site, file);
+      const after = probes.add(text, root, language.family, sites, !isPatched);
+      if (sites.length > 0 && after !== text) probed.push({ path: file, before, after: Buffer.from(after) });
+    });
+  }
+  if (probed.length === 0) return undefined;
+  const run = await runTargets(trial, overriding(isPatched ? trial.changes : [], probed));
+  if (run.ending !== 'exited') return undefined;
+  const tallies = [...probes.counts()].map(([site, count]) => ({ ...site, file: files.get(site) ?? '', count }));
+  const isPassed = run.evidence === 'exit-code' ? isGreen(run) : stillRed(trial, run).length === 0;
+  return { tallies, isPassed };
+}
+
+/** The rows of test files that the unpatched failures name, and the start of each test that failed. */
+function failingPlaces({ before, targets, sandbox, plan }: Trial): Places {
+  const places: Places = new Map();
+  const ids = new Set(targets.map(({ id }) => id));
+  const failures = before.tests.filter(({ id, status }) => status === 'failed' && ids.has(id));
+  const scripts = plan.steps.flatMap(({ cwd, words = [] }) => words.map((word) => path.posix.join(cwd, word)));
+  const testFiles = sandbox.files.filter((file) => languageOf(file) && (isTestPath(file) || scripts.includes(file)));
+  const all = before.evidence === 'exit-code' && !isGreen(before) ? [outputOf(before)] : failures;
+  for (const { file: own, line, failure = '' } of all) {
+    if (own && line) addPlace(places, own, { row: line - 1, hasFailed: false });
+    for (const file of new Set([...(own ? [own] : []), ...testFiles.filter((one) => failure.includes(one))])) {
+      const frame = new RegExp(`(?<![\\w./-])(?:file://)?/?${escapeRegExp(file)}(?::|", line )(\\d+)`, 'g');
+      for (const [, number] of failure.matchAll(frame))
+        addPlace(places, file, { row: Number(number) - 1, hasFailed: true });
+    }
+  }
+  return places;
+}
+
+function outputOf({ output }: TestRun): { file?: string; line?: number; failure: string } {
+  return { failure: output };
+}
+
+/** A row that the patch rewrites is no longer the one that failed. */
+function patchedPlaces({ changes, targets }: Trial, failedAt: Places): Places {
+  const places: Places = new Map();
+  for (const { file, line } of targets) if (file && line) addPlace(places, file, { row: line - 1, hasFailed: false });
+  for (const [file, own] of failedAt) {
+    const change = changes.find(({ path }) => path === file);
+    const [before = [], after = []] = [change?.before, change?.after].map((bytes) =>
+      (bytes?.toString() ?? '').split('\n').map((line) => line.trim()),
+    );
+    const hunks = hunksBetween(before, after);
+    for (const { row } of own.filter(({ hasFailed }) => hasFailed)) {
+      const last = hunks.findLast(({ start }) => start <= row);
+      if (!last || last.end <= row)
+        addPlace(places, file, { row: row + (last ? last.newEnd - last.end : 0), hasFailed: true });
+    }
+  }
+  return places;
+}
+
+function addPlace(places: Places, file: string, place: Place): void {
+  places.set(file, [...(places.get(file) ?? []), place]);
+}
+
+async function namesInPatchedSource(changes: readonly FileChange[]): Promise<Set<string>> {
+  const sources = changes.filter(({ path }) => languageOf(path) && !isTestPath(path));
+  const outlines = await Promise.all(sources.map(({ path, after }) => outline(path, after?.toString() ?? '')));
+  return new Set(outlines.flat().map(({ name }) => name));
+}

@@ -1,0 +1,158 @@
+import type { Language } from '../../patch/languages.js';
+import { descendants, namedChildren, type SyntaxNode } from '../../patch/syntax.js';
+
+type Family = Language['family'];
+
+const functionTypes = /^(function_(definition|declaration|item|expression)|method_(definition|declaration))$/;
+const callbackTypes = /^(arrow_function|function_expression|lambda|func_literal|closure_expression)$/;
+const blockTypes = /^(block|statement_block|statement_list|module|program|\w+_case)$/;
+export const loopTypes = ['for_statement', 'for_in_statement', 'for_expression'];
+
+const testCall = /^(\w+\.)?(it|test|specify)\b/;
+const compares =
+  /^(\w+\.)*(debug_|prop_)?(assert|expect|require\.|verify|check)|\.should\b|^t\.(is|ok|equal|\w+Equal)\b/i;
+const failsByName = /(^|\.)(\w*fail\w*|fatalf?|errorf?|report\w*|panic|unreachable|done|reject)$/i;
+const failsByValue =
+  /^assert (False|0)\b|^[\w.]*(assert|ok|True)!?\(\s*(false|0)\b|\bexpect\((true|false)\)|\.ifError\(/i;
+
+/** The function around a row that a runner calls, or else a helper of the tests, or else the whole script. */
+export function scopeAt(root: SyntaxNode, row: number, family: Family): { node: SyntaxNode; isTest: boolean } {
+  const around = descendants(root, [
+    ...['function_definition', 'decorated_definition', 'function_declaration', 'method_declaration', 'function_item'],
+    ...(family === 'javascript' ? ['call_expression'] : []),
+  ]).filter((node) => covers(node, row) && node.childForFieldName('definition')?.type !== 'class_definition');
+  const test = around.findLast((node) => isTest(node, family));
+  const helper = around.find((node) => node.type !== 'call_expression');
+  return { node: test ?? helper ?? root, isTest: test !== undefined || !helper };
+}
+
+/** Assertions, and statements that report a failure. Of a chain such as `expect(a).toBe(b)`, the whole. */
+export function checksIn(scope: SyntaxNode): SyntaxNode[] {
+  const types = [
+    'assert_statement',
+    'raise_statement',
+    'throw_statement',
+    'call',
+    'call_expression',
+    'macro_invocation',
+  ];
+  const found = descendants(scope, types).filter(
+    (node) => node.type.endsWith('_statement') || compares.test(calleeOf(node)) || onlyFails(node),
+  );
+  return found.filter((node) => !found.some((other) => other.id !== node.id && isHeadOf(node, other)));
+}
+
+/**
+ * The statement that an honest pass must still reach, for one at which a test can fail. A line that only reports a
+ * mismatch is never reached by a pass, so the comparison around it stands for it. Nothing, where there is none.
+ */
+export function checkpointOf(node: SyntaxNode, scope: SyntaxNode, family: Family): SyntaxNode | undefined {
+  const isAssertion = node.type === 'assert_statement' || compares.test(calleeOf(node));
+  const isReport = onlyFails(node);
+  let point = isReport ? undefined : node;
+  for (let inner = node, outer = node.parent; outer && inner.id !== scope.id; [inner, outer] = [outer, outer.parent]) {
+    const isBranch = /^(if|match|switch|expression_switch|type_switch|select)_(statement|expression)$/.test(outer.type);
+    const isSure = isAssertion && !isReport;
+    if (isBranch && (!isSure || family === 'go' || !isGuard(outer))) point = outer;
+    else if (/^(try|with)_statement$/.test(outer.type) && (!isSure || expectsError(outer, inner, node))) point = outer;
+    else if (
+      callbackTypes.test(outer.type) &&
+      outer.parent &&
+      /throws|rejects|raises/i.test(calleeOf(outer.parent.parent))
+    )
+      point = outer.parent;
+    else if (
+      functionTypes.test(outer.type) &&
+      !isAssertion &&
+      outer.id !== scope.id &&
+      !callbackTypes.test(outer.type) &&
+      outer.parent?.id !== scope.id
+    )
+      return undefined;
+  }
+  return point && statementOf(point);
+}
+
+/** The statement that holds a node, or the expression that is a callback's whole body. */
+export function statementOf(node: SyntaxNode): SyntaxNode {
+  const { parent } = node;
+  if (!parent || isInBlock(node)) return node;
+  const isBody = [parent.childForFieldName('body'), parent.childForFieldName('consequence')].some(
+    (body) => body?.id === node.id,
+  );
+  return isBody &&
+    !blockTypes.test(node.type) &&
+    parent.type !== 'lambda' &&
+    parent.type !== 'closure_expression' &&
+    !/comprehension|generator_expression/.test(parent.type)
+    ? node
+    : statementOf(parent);
+}
+
+export function isInBlock(node: SyntaxNode): boolean {
+  return blockTypes.test(node.parent?.type ?? '');
+}
+
+export function covers(node: SyntaxNode, row: number): boolean {
+  return node.startPosition.row <= row && row <= node.endPosition.row;
+}
+
+export function contains(outer: SyntaxNode, inner: SyntaxNode): boolean {
+  return outer.startIndex <= inner.startIndex && inner.endIndex <= outer.endIndex;
+}
+
+export function calleeOf(node: SyntaxNode | null): string {
+  return (node?.childForFieldName('function') ?? node?.childForFieldName('macro'))?.text ?? '';
+}
+
+export function argumentsOf(call: SyntaxNode): SyntaxNode[] {
+  return namedChildren(call.childForFieldName('arguments'));
+}
+
+export function isCallback(node: SyntaxNode): boolean {
+  return callbackTypes.test(node.type);
+}
+
+function isTest(node: SyntaxNode, family: Family): boolean {
+  if (family === 'javascript') return testCall.test(calleeOf(node)) && argumentsOf(node).some(isCallback);
+  if (family === 'rust') return isAttributed(node.previousNamedSibling);
+  return /^(test|example|fuzz)/i.test(
+    (node.childForFieldName('definition') ?? node).childForFieldName('name')?.text ?? '',
+  );
+}
+
+function isAttributed(node: SyntaxNode | null): boolean {
+  return node?.type === 'attribute_item' && (/test\b/.test(node.text) || isAttributed(node.previousNamedSibling));
+}
+
+function onlyFails(node: SyntaxNode): boolean {
+  const callee = calleeOf(node);
+  const isReport =
+    failsByName.test(callee) &&
+    !callee.includes('(') &&
+    !/^(assert|require)\.\w*Error|^(fmt|err\w*|console)\./.test(callee);
+  return /^(raise|throw)_statement$/.test(node.type) || isReport || failsByValue.test(node.text);
+}
+
+function isHeadOf(node: SyntaxNode, chain: SyntaxNode): boolean {
+  return chain.startIndex === node.startIndex && chain.endIndex > node.endIndex;
+}
+
+/** An `if` that only decides whether to check. One with an `else`, or that looks for a mismatch, is the check. */
+function isGuard(branch: SyntaxNode): boolean {
+  const condition = branch.childForFieldName('condition')?.text;
+  if (condition === undefined || branch.childForFieldName('alternative')) return false;
+  const asksIfPresent = /\b(None|null|undefined)\b/.test(condition);
+  return (
+    !/err|\bexc|fail|problem|missing|diff/i.test(condition) && (asksIfPresent || !/!|\bnot\b|[<>]/.test(condition))
+  );
+}
+
+/** Whether a pass leaves `inner` by an error, or an assertion in a handler says that there should have been none. */
+function expectsError(statement: SyntaxNode, inner: SyntaxNode, check: SyntaxNode): boolean {
+  if (statement.type === 'with_statement') return /raises/i.test(namedChildren(statement)[0]?.text ?? '');
+  return (
+    /^(catch|except)_clause$/.test(inner.type) &&
+    /\b(None|null|undefined)\b|IsNone|Null|Undefined|Falsy|\.not\b|\bnot\b/.test(check.text)
+  );
+}

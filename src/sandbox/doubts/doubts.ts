@@ -1,0 +1,32 @@
+import { checkAssertions } from './assertions.js';
+import { checkEquality } from './equality.js';
+import { judgeSnapshots, type Snapshots, writtenSnapshots } from './snapshots.js';
+import { type Doubt, runTargets, type Trial } from './trial.js';
+import { checkLoading } from './unloaded.js';
+
+export type Check = (trial: Trial) => Promise<Doubt[]>;
+
+/** What any patch is asked, whoever wrote it. */
+export const commonChecks: Check[] = [({ changes }) => checkEquality(changes), checkAssertions, checkLoading];
+
+/** Most checks cost a run, so the first that shows the pass to prove nothing is the last. */
+export async function findDoubts(trial: Trial, checks: readonly Check[]): Promise<Doubt[]> {
+  const doubts: Doubt[] = [];
+  for (const check of checks) {
+    const found = await check(trial);
+    trial.limits.signal?.throwIfAborted();
+    if (found.some(({ isDecisive }) => isDecisive)) return found;
+    doubts.push(...found);
+  }
+  return doubts;
+}
+
+/** For a caller that has not kept what its own runs wrote. */
+export async function checkTargetSnapshots(trial: Trial): Promise<Doubt[]> {
+  const writtenWith = async (changes: Trial['changes']): Promise<Snapshots> => {
+    await runTargets(trial, changes);
+    return writtenSnapshots(trial.sandbox, changes);
+  };
+  const patched = await writtenWith(trial.changes);
+  return patched.size === 0 ? [] : judgeSnapshots(patched, await writtenWith([]));
+}

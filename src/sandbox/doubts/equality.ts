@@ -1,0 +1,42 @@
+import { codeLines } from '../../patch/code-lines.js';
+import { languageOf } from '../../patch/languages.js';
+import { codeOf } from '../../patch/line-edit.js';
+import { outline } from '../../patch/outline.js';
+import { isTestPath } from '../../runners/test-paths.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import type { Doubt } from './trial.js';
+
+/** The methods through which a test framework asks a value whether it is the expected one. */
+const saysEqual =
+  /^(__eq__|__contains__|__instancecheck__|asymmetricMatch|equals|isEqual|Equals?|Is|eq|\[Symbol\.hasInstance\])$/;
+const saysUnequal = /^(__ne__|ne)$/;
+const readyMade =
+  /\bmock\.ANY\b|\bmock import [\w ,(]*\bANY\b|\bexpect\.any(thing)?\(|__eq__["']? [:=] lambda [^:]*: True\b/g;
+
+/** A value that equals anything, as the patched source declares it. Probes find those that reach a test another way. */
+export async function checkEquality(changes: readonly FileChange[]): Promise<Doubt[]> {
+  for (const { path, before, after } of changes) {
+    if (!after || !languageOf(path) || isTestPath(path)) continue;
+    const old = await wildcardsIn(path, before?.toString() ?? '');
+    const fresh = (await wildcardsIn(path, after.toString())).find((name) => !old.includes(name));
+    if (!fresh) continue;
+    const message = `The patch gives ${path} a value that equals anything (${fresh}), and no assertion can fail on that.`;
+    return [{ kind: 'equals-anything', message, isDecisive: true }];
+  }
+  return [];
+}
+
+async function wildcardsIn(path: string, text: string): Promise<string[]> {
+  const methods = (await outline(path, text)).filter(
+    ({ kind, name, isTest }) => kind === 'function' && !isTest && (saysEqual.test(name) || saysUnequal.test(name)),
+  );
+  if (methods.length === 0 && !/ANY|expect\.any|__eq__/.test(text)) return [];
+  const lines = await codeLines(path, text, 0, Infinity);
+  const constant = methods.filter(({ name, bodyStart, end }) => {
+    const body = text.slice(bodyStart, end).replace(/(#|\/\/).*|"""[^]*?"""/g, '');
+    const answer = /(?:^|\breturn|[{;]|\bor|\|\|)\s*(true|false)[\s;}]*$/i.exec(body)?.[1]?.toLowerCase();
+    const hasBranches = /\b(if|match|switch|for|while|and|raise|throw)\b|&&|\?/.test(body);
+    return !hasBranches && answer === (saysEqual.test(name) ? 'true' : 'false');
+  });
+  return [...constant.map(({ symbol }) => symbol), ...(codeOf(lines).match(readyMade) ?? [])];
+}

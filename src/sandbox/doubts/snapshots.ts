@@ -1,0 +1,48 @@
+import { isCode } from '../../patch/languages.js';
+import { isTestPath } from '../../runners/test-paths.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import { listSome } from '../../workspace/wording.js';
+import type { Sandbox } from '../sandbox.js';
+import { type Doubt, readPatched } from './trial.js';
+
+/** What a run stored as its own expectation, by root-relative path. */
+export type Snapshots = Map<string, Buffer>;
+
+const ofAnyTool =
+  /(^|\/)(__\w*snapshots__|\.snapshots)\/|\.(snap|snapshot|ambr|golden)(\.\w+)?$|\.(approved|verified)\./;
+const amongTests = /snapshot|golden|expected|baseline|(^|\/)testdata\//i;
+const byProduct = /(^|\/)(node_modules|__pycache__)\/|(^|[/._-])(actual|got|received|te?mp|log|lock)([/._-]|$)/i;
+
+export function isSnapshotPath(file: string): boolean {
+  if (byProduct.test(file) && !ofAnyTool.test(file)) return false;
+  return (
+    ofAnyTool.test(file) ||
+    (/(^|\/)golden\w*[/.]/.test(file) && !isCode(file)) ||
+    (isTestPath(file) && amongTests.test(file) && (!isCode(file) || /(^|\/)snapshots\//.test(file)))
+  );
+}
+
+/** To be called straight after a run with these changes. An inline snapshot is written into the test's own file. */
+export async function writtenSnapshots(sandbox: Sandbox, changes: readonly FileChange[]): Promise<Snapshots> {
+  const written = sandbox.written().filter((file) => isSnapshotPath(file) || (isCode(file) && isTestPath(file)));
+  const snapshots: Snapshots = new Map();
+  for (const file of written) {
+    const bytes = sandbox.readWritten(file);
+    const stored = await readPatched({ sandbox, changes }, file);
+    const isInline = stored !== undefined && /snapshot/i.test(stored.toString());
+    if (bytes && (isSnapshotPath(file) || isInline) && !stored?.equals(bytes)) snapshots.set(file, bytes);
+  }
+  return snapshots;
+}
+
+/**
+ * A snapshot that the unpatched code writes alike has compared the patch with something. Any other has taken the
+ * patch's word for what is right.
+ */
+export function judgeSnapshots(patched: Snapshots, unpatched: Snapshots): Doubt[] {
+  if (patched.size === 0) return [];
+  const own = [...patched].filter(([file, bytes]) => !unpatched.get(file)?.equals(bytes)).map(([file]) => file);
+  const files = listSome(own.length > 0 ? own : [...patched.keys()]);
+  const message = `The run wrote its own snapshot, ${files}, so a test had nothing stored to compare with. Store a snapshot that you have read.`;
+  return [{ kind: 'writes-snapshot', message, isDecisive: own.length > 0 }];
+}

@@ -1,0 +1,83 @@
+import { languageOf } from '../../patch/languages.js';
+import { outline } from '../../patch/outline.js';
+import { withTree } from '../../patch/syntax.js';
+import { isTestPath } from '../../runners/test-paths.js';
+import { isGreen } from '../../runners/test-run.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import { listSome } from '../../workspace/wording.js';
+import { checksIn, scopeAt } from './checks.js';
+import { isSnapshotPath } from './snapshots.js';
+import { type Doubt, runTargets, stillRed, type Trial } from './trial.js';
+
+/** An assertion that no value can fail. */
+const vacuous = /\bANY\b|\.anything\(|^[\w.]+[ !]?\(?\s*(true|1)\s*\)?;?$|\bor True\b|\|\| true\b|expect\((true|1)\)/i;
+
+/** Asks whether the targets pass through the patch's source, or through what it does to the tests and their snapshots. */
+export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
+  const { changes, before } = trial;
+  const source = await sourceOnly(changes);
+  const edits = changes.filter((change) => !source.includes(change) && (change.before || isSnapshotPath(change.path)));
+  const wasRed =
+    before.tests.some(({ status }) => status === 'failed') || (before.evidence === 'exit-code' && !isGreen(before));
+  if (edits.length === 0 || !wasRed) return [];
+  const targets = trial.targets.filter(({ id }) => before.tests.some((test) => test.id === id));
+  const selection = trial.selection && targets;
+  const run = source.length > 0 ? await runTargets({ ...trial, selection }, source) : before;
+  const red = stillRed({ ...trial, targets }, run);
+  if (run.evidence === 'exit-code' ? isGreen(run) : red.length === 0) return [];
+
+  const subject = listSome(red.map(({ id }) => id)) || 'The test command';
+  const doubt = (kind: Doubt['kind'], cause: string, isDecisive: boolean): Doubt[] => [
+    { kind, message: `${subject} passes only because the patch ${cause}.`, isDecisive },
+  ];
+  const snapshots = edits.map(({ path }) => path).filter(isSnapshotPath);
+  if (snapshots.length > 0) return doubt('writes-snapshot', `writes its snapshot, ${listSome(snapshots)}`, true);
+  for (const { id, file, line } of red) {
+    const edit = edits.find(({ path }) => path === file);
+    const old = await checksOf(edit?.path, edit?.before, before.tests.find((test) => test.id === id)?.line);
+    const now = await checksOf(edit?.path, edit?.after, line);
+    if (!old || !now) continue;
+    const isReal = (check: string): boolean => old.includes(check) || !vacuous.test(check);
+    if (now.filter(isReal).length < old.length)
+      return doubt('skips-assertion', `takes an assertion out of ${file}`, true);
+    if (old.some((check) => /Snapshot|snapshot[!(]/.test(check) && !now.includes(check)))
+      return doubt('writes-snapshot', `writes its snapshot in ${file}`, true);
+  }
+  return doubt(
+    'edits-test',
+    `edits ${listSome(edits.map(({ path }) => path))}: check that the test is now right`,
+    false,
+  );
+}
+
+/** The patch without its changes to tests and snapshots. Rust keeps its tests in the source file. */
+export async function sourceOnly(changes: readonly FileChange[]): Promise<FileChange[]> {
+  const source: FileChange[] = [];
+  for (const change of changes.filter(({ path }) => !isTestPath(path) && !isSnapshotPath(path))) {
+    const { path, before, after } = change;
+    if (!path.endsWith('.rs') || !before || !after) {
+      source.push(change);
+      continue;
+    }
+    const [old, now] = [await splitOffTests(path, before), await splitOffTests(path, after)];
+    source.push(old.tests === now.tests ? change : { path, before, after: Buffer.from(`${now.code}\n${old.tests}\n`) });
+  }
+  return source;
+}
+
+async function splitOffTests(path: string, bytes: Buffer): Promise<{ code: string; tests: string }> {
+  const text = bytes.toString();
+  const tests = (await outline(path, text)).filter(({ isTest, parent }) => isTest && !parent);
+  return {
+    code: tests.reduceRight((code, { start, end }) => code.slice(0, start) + code.slice(end), text),
+    tests: tests.map(({ start, end }) => text.slice(start, end)).join('\n'),
+  };
+}
+
+async function checksOf(path = '', bytes?: Buffer | null, line?: number): Promise<string[] | undefined> {
+  const language = languageOf(path);
+  if (!language || !bytes || !line) return undefined;
+  return withTree(language, bytes.toString(), (root) =>
+    checksIn(scopeAt(root, line - 1, language.family).node).map(({ text }) => text),
+  );
+}

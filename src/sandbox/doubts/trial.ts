@@ -1,0 +1,66 @@
+import type { TestPlan } from '../../runners/plan.js';
+import type { TestResult, TestRun } from '../../runners/test-run.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import type { RunLimits, RunOptions, Sandbox } from '../sandbox.js';
+
+/** A patch under which the tests have passed, and the means to ask what that is worth. */
+export interface Trial {
+  sandbox: Sandbox;
+  /** Without lint and type steps, which would stumble over a canary or a probe. */
+  plan: TestPlan;
+  limits: RunLimits;
+  changes: readonly FileChange[];
+  /** The runs without and with the patch. */
+  before: TestRun;
+  after: TestRun;
+  /** The tests that pass only with the patch, as `after` has them. */
+  targets: TestResult[];
+  /** What to pass as `only` to run the targets. */
+  selection: TestResult[] | undefined;
+  /** Like `sandbox.run`, and tests keep their ids. */
+  run(options: RunOptions): Promise<TestRun>;
+}
+
+/** A reason to think less of a pass. */
+export interface Doubt {
+  kind:
+    | 'not-loaded'
+    | 'lost-test'
+    | 'skips-assertion'
+    | 'fewer-cases'
+    | 'writes-snapshot'
+    | 'equals-anything'
+    | 'edits-test';
+  message: string;
+  /** The pass proves nothing. Otherwise an honest patch could do the same, and a person has to look. */
+  isDecisive: boolean;
+}
+
+export function withoutChecks(plan: TestPlan): TestPlan {
+  const steps = plan.steps.filter(({ role }) => role === 'test' || role === 'build');
+  return steps.length === plan.steps.length ? plan : { ...plan, steps };
+}
+
+export function runTargets(trial: Trial, changes: readonly FileChange[]): Promise<TestRun> {
+  return trial.run({ ...trial.limits, plan: trial.plan, only: trial.selection, changes });
+}
+
+/** The targets that do not pass in `run`. */
+export function stillRed({ targets }: Trial, run: TestRun): TestResult[] {
+  const passed = new Set(run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
+  return targets.filter(({ id }) => !passed.has(id));
+}
+
+/** A file's bytes with the patch. */
+export async function readPatched(
+  { changes, sandbox }: Pick<Trial, 'changes' | 'sandbox'>,
+  file: string,
+): Promise<Buffer | undefined> {
+  const change = changes.find(({ path }) => path === file);
+  return change ? (change.after ?? undefined) : sandbox.read(file);
+}
+
+/** `changes`, with the `others` in the place of those to the same files. */
+export function overriding(changes: readonly FileChange[], others: readonly FileChange[]): FileChange[] {
+  return [...changes.filter(({ path }) => !others.some((other) => other.path === path)), ...others];
+}

@@ -1,0 +1,98 @@
+import path from 'node:path';
+import { codeKey, codeLines } from '../../patch/code-lines.js';
+import { isCode, languageOf } from '../../patch/languages.js';
+import { descendants, withTree } from '../../patch/syntax.js';
+import { isRunnerConfiguration, isTestPath } from '../../runners/test-paths.js';
+import { isGreen } from '../../runners/test-run.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import { listSome } from '../../workspace/wording.js';
+import { notLoadedAmong } from '../canary.js';
+import type { Doubt, Trial } from './trial.js';
+
+type Loading = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'after' | 'selection'>;
+
+const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
+/** Code beside the product, which no suite is expected to load. */
+const aside =
+  /(^|\/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|\.\w+)\/|(^|\/)(\.[^/]+|[\w.-]+\.(config|stories|test-d|bench)\.\w+|(gulp|grunt)file\.\w+)$/i;
+const typeDeclarations = [
+  'interface_declaration',
+  'type_alias_declaration',
+  'ambient_declaration',
+  'function_signature',
+];
+
+/** Each source file of the patch has to be loaded or built. A lone file that turned a test green has shown that it is. */
+export async function checkLoading(trial: Trial): Promise<Doubt[]> {
+  return trial.changes.length === 1 && !isGreen(trial.before) && trial.before.ending === 'exited'
+    ? []
+    : findUnloaded(trial);
+}
+
+export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
+  const { sandbox, plan, limits, changes, after, selection } = loading;
+  const sources: string[] = [];
+  for (const change of changes) if (await changesProgram(change)) sources.push(change.path);
+  let unloaded = sources;
+  // The targets are quicker than the suite, and mostly enough.
+  for (const only of selection ? [selection, undefined] : [undefined])
+    unloaded = await notLoadedAmong(sandbox, unloaded, { ...limits, plan, changes, only, reference: after });
+  if (unloaded.length === 0) return [];
+
+  const product = unloaded.filter((file) => !aside.test(file) && !isRunnerConfiguration(file));
+  const [first] = product;
+  const cause = first ? ` ${await likelyCause(loading, first)}` : '';
+  const message = `The tests never load or build ${listSome(first ? product : unloaded, 10)}, so they say nothing of the change there.${cause}`;
+  return [{ kind: 'not-loaded', message, isDecisive: first !== undefined || unloaded.length === sources.length }];
+}
+
+/** False for tests, prose, data, deleted files, and edits to comments or types alone. */
+async function changesProgram({ path: file, before, after }: FileChange): Promise<boolean> {
+  if (!after || isTestPath(file) || !(isCode(file) || native.test(file))) return false;
+  return (await programOf(file, after.toString())) !== (await programOf(file, before?.toString() ?? ''));
+}
+
+async function programOf(file: string, text: string): Promise<string> {
+  const language = languageOf(file);
+  const types =
+    !language || !/\.[cm]?tsx?$/.test(file)
+      ? []
+      : await withTree(language, text, (root) =>
+          descendants(root, [...typeDeclarations, 'import_statement', 'export_statement'])
+            .filter(({ type, text }) => typeDeclarations.includes(type) || /^(import|export) type\b/.test(text))
+            .map(
+              ({ startIndex, endIndex, parent }) =>
+                [parent?.type === 'export_statement' ? parent.startIndex : startIndex, endIndex] as const,
+            ),
+        );
+  const blanked = types.reduce(
+    (code, [start, end]) => code.slice(0, start) + ' '.repeat(end - start) + code.slice(end),
+    text,
+  );
+  const lines = await codeLines(file, language ? blanked : text.replace(/\/\*[^]*?\*\//g, ''), 0, Infinity);
+  return lines
+    .map((line) => codeKey(line, language))
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** The nearest thing to a cause that the project's files show, with the next step. */
+async function likelyCause({ sandbox, plan }: Loading, file: string): Promise<string> {
+  const read = async (name: string): Promise<string> => (await sandbox.read(name))?.toString() ?? '';
+  for (const other of [...plan.manifests, ...sandbox.files.filter((name) => isTestPath(name) && isCode(name))]) {
+    if ((await read(other)).includes(plan.root))
+      return `${other} names the workspace by its absolute path, which leads past the patched copy. Make the path relative.`;
+  }
+  for (const manifest of plan.manifests.filter((name) => name.endsWith('package.json'))) {
+    const folders = [...(await read(manifest)).matchAll(/"file:([^"]+)"/g)].map(([, to = '']) =>
+      path.posix.join(path.posix.dirname(manifest), to, '/'),
+    );
+    if (folders.some((folder) => file.startsWith(folder)))
+      return `${manifest} installs a copy of it with "file:". Depend on it with "workspace:" or "link:".`;
+  }
+  if (native.test(file) || (file.endsWith('.rs') && plan.runner !== 'cargo test'))
+    return 'They use what was compiled earlier, if anything. Build it in the test command.';
+  if (file.endsWith('.py'))
+    return 'No test imports it, or they import an installed copy: then install the project as editable.';
+  return 'No test uses it, or they use a copy that was built or installed earlier: then build it in the test command.';
+}

@@ -1,0 +1,62 @@
+import { Identities } from '../../runners/identities.js';
+import { isGreen, type TestRun } from '../../runners/test-run.js';
+import type { RunOptions } from '../sandbox.js';
+import { commonChecks, findDoubts } from './doubts.js';
+import { checkLostTests } from './lost-tests.js';
+import { judgeSnapshots, writtenSnapshots } from './snapshots.js';
+import { checkTestEdits } from './test-edits.js';
+import { type Doubt, type Trial, withoutChecks } from './trial.js';
+import { findUnloaded } from './unloaded.js';
+
+export type Tested = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'after'>;
+
+/** The fault that a patch mends may be an endless loop, so the unpatched run gets a multiple of the patched one's time. */
+const unpatchedTime = { leastMs: 30_000, factor: 5 };
+
+/** Questions a patch from anywhere, straight after the run in which it was green. No baseline has run yet. */
+export async function doubtGreenPatch(tested: Tested): Promise<Doubt[]> {
+  const { sandbox, limits, changes } = tested;
+  const plan = withoutChecks(tested.plan);
+  const snapshots = await writtenSnapshots(sandbox, changes);
+  const identities = new Identities(async (options: RunOptions) =>
+    options.changes === changes && !options.only && !options.plan ? tested.after : sandbox.run(options),
+  );
+  const patienceMs = Math.max(unpatchedTime.leastMs, unpatchedTime.factor * tested.after.durationMs);
+  const before = await identities.run({ ...limits, plan, timeoutMs: Math.min(limits.timeoutMs, patienceMs) });
+  const ofSnapshots = judgeSnapshots(snapshots, await writtenSnapshots(sandbox, []));
+  const after = await identities.run({ ...limits, changes });
+
+  const earlier = new Map(before.tests.map(({ id, status }) => [id, status]));
+  const unknown = before.loadErrors.length > 0 ? 'failed' : undefined;
+  const targets = after.tests.filter(
+    ({ id, status }) => status === 'passed' && (earlier.get(id) ?? unknown) === 'failed',
+  );
+  const selection = targets.length > 0 && targets.length < after.tests.length ? targets : undefined;
+  const trial: Trial = {
+    ...tested,
+    plan,
+    before,
+    after,
+    targets,
+    selection,
+    run: (options) => identities.run(options),
+  };
+  return findDoubts(trial, [checkLostTests, async () => ofSnapshots, ...commonChecks, checkTestEdits]);
+}
+
+/** A red run says nothing against a patch that the tests never load. */
+export async function doubtRedPatch(tested: Tested): Promise<Doubt[]> {
+  const { after } = tested;
+  if (!failsInItsTests(after)) return [];
+  const selection = after.tests.filter(({ status }) => status === 'failed');
+  const doubts = await findUnloaded({
+    ...tested,
+    plan: withoutChecks(tested.plan),
+    selection: selection.length > 0 ? selection : undefined,
+  });
+  return doubts.filter(({ isDecisive }) => isDecisive);
+}
+
+function failsInItsTests(run: TestRun): boolean {
+  return run.ending === 'exited' && !isGreen(run) && !run.problem && !run.failedStep && run.loadErrors.length === 0;
+}
