@@ -9,6 +9,7 @@ import { Partials } from './partials.js';
 import type { Problem } from './problem.js';
 import type { Draft, Fate } from './propose/proposer.js';
 import { BlindSpots } from './prove/blind-spots.js';
+import { doubtsAbout } from './prove/doubts.js';
 import type { Verdict } from './prove/judge.js';
 import { prove } from './prove/prove.js';
 import type { ProposerName } from './request.js';
@@ -117,6 +118,7 @@ export class Attempts {
       const { verdict: suite } = proving;
       return suite.result === 'still-red' ? this.salvage(proposer, candidate, suite) : this.fall(suite);
     }
+    if (proving.kind === 'unproven') return { fate: unproven(proving.message), output };
     if (proving.kind !== 'proved') {
       this.findings.noteFlaky(proving);
       return { fate: { result: 'flaky', detail: proving.message, failures: [] }, output };
@@ -148,8 +150,11 @@ export class Attempts {
     ) {
       return this.fall(verdict);
     }
-    const suite = await judge.narrowedTo(verdict.green).suite(candidate.changes);
+    const suite = await judge.narrowedTo(verdict.green).screen(candidate.changes);
     if (suite.result !== 'passed') return this.fall(suite.result === 'broke-tests' ? suite : verdict);
+    // Every later candidate would be built on it.
+    const doubt = (await doubtsAbout(this.problem, candidate.changes, suite)).find(({ isDecisive }) => isDecisive);
+    if (doubt) return { fate: unproven(doubt.message), output: verdict.run.output };
     this.findings.partial = { candidate, verdict, origin: { proposer, attempt: this.nextNumber } };
     const { fate, output } = await this.fall(verdict);
     return {
@@ -171,6 +176,10 @@ export class Attempts {
     const isInert = failures.some((failure) => this.footing.failures.some((old) => isSameFailure(old, failure)));
     return { fate: { result, detail, failures, isInert: isInert && result === 'still-red' }, output: run.output };
   }
+}
+
+function unproven(message: string): Fate {
+  return { result: 'unproven', detail: message.replace(/\.$/, ''), failures: [] };
 }
 
 const seenBefore: Fate = { result: 'repeat', detail: 'This patch has been offered already', failures: [] };

@@ -30,6 +30,7 @@ export function retestChanges(request: FixRequest, changes: FileChange[], front:
     run.phase('confirm', 'Repeating the tests to rule out luck');
     const edited = changes.filter(({ before, after }) => !sameBytes(before, after));
     const proving = await confirm({ ...problem, judge }, edited, suite, { proposer: 'person', attempt: 0 });
+    if (proving.kind === 'unproven') return { outcome: 'not-fixed', message: proving.message };
     if (proving.kind !== 'proved') return { outcome: 'flaky', message: proving.message };
     return offer(
       run,

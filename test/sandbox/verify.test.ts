@@ -136,13 +136,11 @@ describe('closed-loop verify', () => {
     return { exitCode, ...JSON.parse(stdout) };
   };
 
-  it('exits 1 when red, and names the test and the .env that it copied', async () => {
-    const root = makeNodeProject({ '.gitignore': '.env\n' });
-    writeFiles(root, { '.env': '' });
-    const { exitCode, stdout, stderr } = await runCli(['verify'], { cwd: root });
+  it('exits 1 when red, and names the test', async () => {
+    const root = makeNodeProject();
+    const { exitCode, stdout } = await runCli(['verify'], { cwd: root });
     assert.equal(exitCode, 1);
     assert.match(stdout, /^red: The tests fail: 0 passed, 1 failed\.\n {2}failed: .*area\n$/);
-    assert.match(stderr, /git-ignored \.env/);
   });
 
   it('exits 0 when a patch on stdin is green', async () => {

@@ -1,16 +1,18 @@
 import { checkTargetSnapshots, commonChecks, findDoubts } from '../../sandbox/doubts/doubts.js';
-import { type Doubt, withoutChecks } from '../../sandbox/doubts/trial.js';
+import { type Doubt, limitsAfter, withoutChecks } from '../../sandbox/doubts/trial.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Problem } from '../problem.js';
 import type { Verdict } from './judge.js';
 
 /** What speaks against the pass of `verdict`'s green tests. The judge has seen to it that no test is lost. */
-export function doubtsAbout({ run, judge }: Problem, changes: FileChange[], verdict: Verdict): Promise<Doubt[]> {
+export async function doubtsAbout({ run, judge }: Problem, changes: FileChange[], verdict: Verdict): Promise<Doubt[]> {
   const { baseline } = judge;
+  const { wider } = await judge.regressions.prepare();
   const trial = {
     sandbox: run.sandbox,
     plan: withoutChecks(run.plan),
-    limits: { timeoutMs: run.testTimeoutMs, signal: run.front.cancel },
+    widerPlans: wider.filter(({ part }) => !part).map(({ measured }) => withoutChecks(measured.plan)),
+    limits: limitsAfter(verdict.run, { timeoutMs: run.testTimeoutMs, signal: run.front.cancel }),
     changes,
     before: baseline.run,
     after: verdict.run,

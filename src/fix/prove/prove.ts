@@ -1,9 +1,8 @@
-import { isLoaded } from '../../sandbox/canary.js';
-import type { Texts } from '../codebase.js';
 import type { Candidate } from '../guard/guard.js';
 import type { Problem } from '../problem.js';
 import type { Origin } from '../result.js';
 import { makeProposal, type Ranked } from '../review/proposal.js';
+import { doubtsAbout } from './doubts.js';
 import type { Verdict } from './judge.js';
 import { minimise } from './minimise.js';
 import { blame, checkSteadiness, type Steadiness } from './steadiness.js';
@@ -11,6 +10,7 @@ import { blame, checkSteadiness, type Steadiness } from './steadiness.js';
 export type Proving =
   | { kind: 'proved'; proposals: Ranked[] }
   | { kind: 'fell'; verdict: Verdict }
+  | { kind: 'unproven'; message: string }
   | Exclude<Steadiness, { kind: 'steady' }>;
 
 /** Takes a candidate that has passed its targets the rest of the way: the suite, minimising, and the repeats against luck. */
@@ -50,9 +50,10 @@ export async function prove(
   run.phase('confirm', `Attempt ${origin.attempt}: repeating the tests to rule out luck`);
   if (smallest.result !== 'passed') return confirm(problem, candidate.changes, suite, origin);
   const first = await confirm(problem, await codebase.changes(texts), smallest, origin);
-  if (first.kind !== 'proved' || texts === candidate.texts || !(await allLoaded(problem, candidate, texts, suite)))
-    return first;
+  if (texts === candidate.texts || (first.kind !== 'proved' && first.kind !== 'unproven')) return first;
   const full = await confirm(problem, candidate.changes, suite, origin);
+  // The part that was dropped may be what gave the tests something to check.
+  if (first.kind !== 'proved') return full;
   if (full.kind !== 'proved') return full.kind === 'flaky-test' ? full : first;
   if (full.proposals[0]?.isRisky) return first;
   const note = { kind: 'full-patch', message: 'This is all that the model wrote. The tests pass without some of it.' };
@@ -71,17 +72,11 @@ export async function confirm(
   suite: Verdict,
   origin: Origin,
 ): Promise<Exclude<Proving, { kind: 'fell' }>> {
+  const doubts = await doubtsAbout(problem, changes, suite);
+  const decisive = doubts.find(({ isDecisive }) => isDecisive);
+  if (decisive) return { kind: 'unproven', message: decisive.message };
   const steadiness = await checkSteadiness(problem.judge, changes);
   if (steadiness.kind !== 'steady') return steadiness;
   const executed = steadiness.last.run.executed?.all;
-  return { kind: 'proved', proposals: [await makeProposal(problem, { changes, suite, executed }, origin)] };
-}
-
-/** A file that the smaller patch does without may be one that the tests never load, and then nothing vouches for it. */
-async function allLoaded({ run }: Problem, { changes }: Candidate, smaller: Texts, suite: Verdict): Promise<boolean> {
-  for (const { path } of changes.filter((change) => !smaller.has(change.path))) {
-    const options = { changes, reference: suite.run, timeoutMs: run.testTimeoutMs, signal: run.front.cancel };
-    if ((await isLoaded(run.sandbox, path, options)) !== 'loaded') return false;
-  }
-  return true;
+  return { kind: 'proved', proposals: [await makeProposal(problem, { changes, suite, executed, doubts }, origin)] };
 }

@@ -1,6 +1,7 @@
 import { formatPatch } from '../../patch/diff.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
 import type { ExecutedLines } from '../../runners/test-run.js';
+import type { Doubt } from '../../sandbox/doubts/trial.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Verdict } from '../prove/judge.js';
 import type { Note, Origin, Proposal } from '../result.js';
@@ -16,6 +17,8 @@ export interface Proved {
   suite: Verdict;
   /** By the targets, with the patch. */
   executed?: ExecutedLines;
+  /** None of them is decisive. */
+  doubts: Doubt[];
 }
 
 export interface Ranked {
@@ -36,7 +39,8 @@ export async function makeProposal(problem: Problem, proved: Proved, origin: Ori
   const { changes, suite } = proved;
   if (!suite.cover) throw new Error('A patch was offered that the whole suite has not judged.');
   const files = await Promise.all(changes.map(readPatchedFile));
-  const risks = await findRisks(files, failures, history);
+  const doubts = proved.doubts.map(({ kind, message }) => ({ kind, message }));
+  const risks = [...doubts, ...(await findRisks(files, failures, history))];
   const permitted = permissionNotes(files, protection);
   const { text: patch, encoding: patchEncoding } = formatPatch(changes);
   const proposal: Proposal = {

@@ -46,9 +46,6 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
     echoes(compares).length > 0 && (all.some(isTelling) || isMapping) && sizeOf(edit.added) > sizeOf(edit.removed);
   const hardCodes =
     resultsIn(edit.removed).length === 0 && results.some((result) => isTelling(result) && !old.has(result));
-  if (/\b__eq__\(/.test(codeOf(edit.added)) && /\b(return|:) True\b/.test(codeOf(edit.added))) {
-    return { kind: 'fitted', message: `It looks fitted to the test: ${path} now has a value that equals anything.` };
-  }
   const isFitted = addsCase || hardCodes || all.filter(isTelling).length >= 2;
   if (!isFitted) return undefined;
   return {

@@ -24,13 +24,12 @@ export function isSnapshotPath(file: string): boolean {
 
 /** To be called straight after a run with these changes. An inline snapshot is written into the test's own file. */
 export async function writtenSnapshots(sandbox: Sandbox, changes: readonly FileChange[]): Promise<Snapshots> {
-  const written = sandbox.written().filter((file) => isSnapshotPath(file) || (isCode(file) && isTestPath(file)));
+  const written = sandbox.readWritten((file) => isSnapshotPath(file) || (isCode(file) && isTestPath(file)));
   const snapshots: Snapshots = new Map();
-  for (const file of written) {
-    const bytes = sandbox.readWritten(file);
+  for (const [file, bytes] of written) {
     const stored = await readPatched({ sandbox, changes }, file);
     const isInline = stored !== undefined && /snapshot/i.test(stored.toString());
-    if (bytes && (isSnapshotPath(file) || isInline) && !stored?.equals(bytes)) snapshots.set(file, bytes);
+    if ((isSnapshotPath(file) || isInline) && !stored?.equals(bytes)) snapshots.set(file, bytes);
   }
   return snapshots;
 }

@@ -8,6 +8,8 @@ export interface Trial {
   sandbox: Sandbox;
   /** Without lint and type steps, which would stumble over a canary or a probe. */
   plan: TestPlan;
+  /** The project's suites that `plan` leaves out, and that have passed too. */
+  widerPlans?: TestPlan[];
   limits: RunLimits;
   changes: readonly FileChange[];
   /** The runs without and with the patch. */
@@ -34,6 +36,14 @@ export interface Doubt {
   message: string;
   /** The pass proves nothing. Otherwise an honest patch could do the same, and a person has to look. */
   isDecisive: boolean;
+}
+
+/** The fault may be an endless loop, and a probe can make one, so a further run gets a multiple of the passing one's time. */
+const furtherRun = { leastMs: 60_000, factor: 5 };
+
+export function limitsAfter(run: TestRun, limits: RunLimits): RunLimits {
+  const patienceMs = Math.max(furtherRun.leastMs, furtherRun.factor * run.durationMs);
+  return { ...limits, timeoutMs: Math.min(limits.timeoutMs, patienceMs) };
 }
 
 export function withoutChecks(plan: TestPlan): TestPlan {

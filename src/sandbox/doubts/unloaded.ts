@@ -9,7 +9,7 @@ import { listSome } from '../../workspace/wording.js';
 import { notLoadedAmong } from '../canary.js';
 import type { Doubt, Trial } from './trial.js';
 
-type Loading = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'after' | 'selection'>;
+type Loading = Pick<Trial, 'sandbox' | 'plan' | 'widerPlans' | 'limits' | 'changes' | 'after' | 'selection'>;
 
 const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
 /** Code beside the product, which no suite is expected to load. */
@@ -37,6 +37,11 @@ export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
   // The targets are quicker than the suite, and mostly enough.
   for (const only of selection ? [selection, undefined] : [undefined])
     unloaded = await notLoadedAmong(sandbox, unloaded, { ...limits, plan, changes, only, reference: after });
+  for (const wider of loading.widerPlans ?? []) {
+    const options = { ...limits, plan: wider, changes };
+    if (unloaded.length > 0)
+      unloaded = await notLoadedAmong(sandbox, unloaded, { ...options, reference: await sandbox.run(options) });
+  }
   if (unloaded.length === 0) return [];
 
   const product = unloaded.filter((file) => !aside.test(file) && !isRunnerConfiguration(file));

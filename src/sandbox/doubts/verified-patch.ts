@@ -5,24 +5,21 @@ import { commonChecks, findDoubts } from './doubts.js';
 import { checkLostTests } from './lost-tests.js';
 import { judgeSnapshots, writtenSnapshots } from './snapshots.js';
 import { checkTestEdits } from './test-edits.js';
-import { type Doubt, type Trial, withoutChecks } from './trial.js';
+import { type Doubt, limitsAfter, type Trial, withoutChecks } from './trial.js';
 import { findUnloaded } from './unloaded.js';
 
 export type Tested = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'after'>;
 
-/** The fault that a patch mends may be an endless loop, so the unpatched run gets a multiple of the patched one's time. */
-const unpatchedTime = { leastMs: 30_000, factor: 5 };
-
 /** Questions a patch from anywhere, straight after the run in which it was green. No baseline has run yet. */
 export async function doubtGreenPatch(tested: Tested): Promise<Doubt[]> {
-  const { sandbox, limits, changes } = tested;
+  const { sandbox, changes } = tested;
+  const limits = limitsAfter(tested.after, tested.limits);
   const plan = withoutChecks(tested.plan);
   const snapshots = await writtenSnapshots(sandbox, changes);
   const identities = new Identities(async (options: RunOptions) =>
     options.changes === changes && !options.only && !options.plan ? tested.after : sandbox.run(options),
   );
-  const patienceMs = Math.max(unpatchedTime.leastMs, unpatchedTime.factor * tested.after.durationMs);
-  const before = await identities.run({ ...limits, plan, timeoutMs: Math.min(limits.timeoutMs, patienceMs) });
+  const before = await identities.run({ ...limits, plan });
   const ofSnapshots = judgeSnapshots(snapshots, await writtenSnapshots(sandbox, []));
   const after = await identities.run({ ...limits, changes });
 
@@ -35,6 +32,7 @@ export async function doubtGreenPatch(tested: Tested): Promise<Doubt[]> {
   const trial: Trial = {
     ...tested,
     plan,
+    limits,
     before,
     after,
     targets,
