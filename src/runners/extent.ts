@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { listFiles } from '../workspace/files.js';
 import type { Extent } from '../workspace/receipts.js';
-import { UserError } from '../workspace/user-error.js';
 import { upwards } from './folder.js';
-import { type PlanRequest, planTests, type TestPlan } from './plan.js';
+import { type PlanRequest, planIfAny, type TestPlan } from './plan.js';
 import { type Reach, reachOf } from './reach.js';
 
 export interface ExtentRequest extends PlanRequest {
@@ -47,15 +46,6 @@ export async function measureExtent(plan: TestPlan, request: ExtentRequest): Pro
   const all = suite?.source === 'given' ? [...own, ...found.filter((step) => !isReplaced(step))] : found;
   const extent = { folder: (whole && suite ? suite : plan).cwd, whole, suites, allSuites: namesOf(all) };
   return { extent, suite: whole ? undefined : suite };
-}
-
-export async function planIfAny(request: PlanRequest): Promise<TestPlan | undefined> {
-  try {
-    return await planTests(request);
-  } catch (error) {
-    if (error instanceof UserError && error.code === 'no-test-command') return undefined;
-    throw error;
-  }
 }
 
 function covers(ran: Reach, suite: Reach): boolean {
