@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Model } from '../model/model.js';
+import { loadMask } from '../workspace/secrets.js';
 import { UserError } from '../workspace/user-error.js';
 import { Attempts } from './attempts.js';
 import { prepareBrief, type Footing } from './brief.js';
@@ -10,6 +11,7 @@ import type { Problem } from './problem.js';
 import { MeteredModel } from './propose/metered-model.js';
 import type { Batch, Brief, Turn } from './propose/proposer.js';
 import { proposers } from './propose/proposers.js';
+import { unmasked } from './propose/unmask.js';
 import type { ProposerName } from './request.js';
 import { Schedule } from './schedule.js';
 
@@ -86,7 +88,8 @@ class Search {
       let askedAt = Date.now();
       for (let step = await batch?.next(); step && !step.done; drafts++) {
         const draftedAt = Date.now();
-        const fate = await attempts.make(name, step.value);
+        const draft = this.metered ? await unmasked(step.value, brief.codebase, this.metered.mask) : step.value;
+        const fate = await attempts.make(name, draft);
         this.schedule.charge(name, { draftMs: draftedAt - askedAt, testMs: Date.now() - draftedAt }, fate);
         askedAt = Date.now();
         if (!fate || this.mustStop(brief) || this.findings.hasSoundFix) return true;
@@ -127,7 +130,7 @@ class Search {
   }
 
   private async awaitModel(): Promise<MeteredModel | undefined> {
-    const { request, front, phase } = this.problem.run;
+    const { request, front, phase, root, plan } = this.problem.run;
     if (this.metered || this.findings.modelFault) return this.findings.modelFault ? undefined : this.metered;
     const budget = this.startBudget();
     phase('propose', 'Waiting for the model');
@@ -140,7 +143,8 @@ class Search {
         maxCalls: this.maxCalls,
         seed: request.seed ?? defaults.seed,
       };
-      this.metered = new MeteredModel(model, allowance, (event) => front.report(event));
+      const mask = await loadMask(root, process.env, plan.command);
+      this.metered = new MeteredModel(model, allowance, (event) => front.report(event), mask);
     }
     return this.metered;
   }

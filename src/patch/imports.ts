@@ -1,7 +1,9 @@
+import { nextItem, readBindings, without, type Binding } from './bindings.js';
 import { codeLines } from './code-lines.js';
-import { languageOf } from './languages.js';
+import { languageOf, type Language } from './languages.js';
 import { codeOf } from './line-edit.js';
 import { outline, type Definition } from './outline.js';
+import { withTree } from './syntax.js';
 
 /** Modules of the standard library that a small edit often starts to use. */
 const standardModules: Record<string, string[]> = {
@@ -9,26 +11,30 @@ const standardModules: Record<string, string[]> = {
   go: ['fmt', 'math', 'sort', 'strings', 'strconv', 'errors', 'bytes', 'regexp', 'unicode', 'slices', 'time'],
 };
 
-/** Adds an import statement, unless the file has it. One that binds all the names of an old one takes its place. */
-export async function addImport(path: string, text: string, statement: string): Promise<string> {
-  const imports = await importsOf(path, text);
-  if (languageOf(path)?.family === 'go') {
-    for (const spec of statement.startsWith('import')
-      ? (statement.match(/(?:\b(?!import\b)\w+ )?"[^"]+"/g) ?? [])
-      : []) {
-      text = await addGoImport(path, text, spec);
-    }
-    return text;
+/**
+ * Adds what an import statement brings in, to a list of the same module where there is one. A name that the file has
+ * keeps its meaning, unless `mayChange` allows it for the statement that imports it.
+ */
+export async function addImport(
+  path: string,
+  text: string,
+  statement: string,
+  mayChange: (statement: string) => boolean = () => false,
+): Promise<string> {
+  const language = languageOf(path);
+  if (!language) return text;
+  const own = new Set((await outline(path, text)).flatMap(({ name, parent }) => (name && !parent ? name : [])));
+  for (;;) {
+    const [held, fresh] = [await bindingsOf(language, text), await bindingsOf(language, statement)];
+    const rivalOf = ({ name, key }: Binding): Binding | undefined =>
+      held.find((old) => old.key === key || (name !== '' && old.name === name));
+    const taken = fresh.find((binding) => own.has(binding.name) || rivalOf(binding));
+    if (!taken) return withBindings(path, text, held, statement, fresh);
+    const rival = rivalOf(taken);
+    if (rival && rival.key !== taken.key && mayChange(text.slice(rival.statement.start, rival.statement.end)))
+      text = without(text, rival);
+    else statement = without(statement, taken);
   }
-  const [wanted, names] = [wordsOf(statement), boundWords(statement)];
-  const held = imports.map((old) => {
-    const source = text.slice(old.start, old.end);
-    return { old, words: wordsOf(source), bound: boundWords(source) };
-  });
-  if (held.some(({ words, bound }) => holdsAll(words, wanted) && holdsAll(bound, names))) return text;
-  const outdone = held.find(({ bound }) => bound.length > 0 && holdsAll(names, bound))?.old;
-  if (outdone) return text.slice(0, outdone.start) + statement + text.slice(outdone.end);
-  return insertAfter(text, imports.at(-1) ?? (await preambleOf(path, text)), statement);
 }
 
 /** Imports the standard modules that an edit starts to use, and in Go drops those that it stops using. */
@@ -48,6 +54,34 @@ export async function mendImports(path: string, oldText: string, text: string): 
     const abandoned = offset < importsEnd && !uses(code, name) && (uses(oldCode, name) || !oldText.includes(line));
     return abandoned ? '' : line;
   });
+}
+
+async function withBindings(
+  path: string,
+  text: string,
+  held: Binding[],
+  statement: string,
+  fresh: Binding[],
+): Promise<string> {
+  const list = fresh[0]?.list;
+  if (fresh.length === 0) return text;
+  if (languageOf(path)?.family === 'go') {
+    for (const { start, end } of fresh) text = await addGoImport(path, text, statement.slice(start, end));
+    return text;
+  }
+  const last = fresh.every((binding) => binding.list === list) && list && held.findLast((old) => old.list === list);
+  if (!last) {
+    const anchor = (await importsOf(path, text)).at(-1) ?? (await preambleOf(path, text));
+    return insertAfter(text, anchor, statement);
+  }
+  const items = fresh.map(({ start, end }) => nextItem(text, last, statement.slice(start, end)));
+  return text.slice(0, last.end) + items.join('') + text.slice(last.end);
+}
+
+async function bindingsOf(language: Language, text: string): Promise<Binding[]> {
+  return (await withTree(language, text, (root) => readBindings(root, text, language))).filter(
+    ({ isTopLevel }) => isTopLevel,
+  );
 }
 
 async function addGoImport(path: string, text: string, spec: string): Promise<string> {
@@ -85,22 +119,4 @@ function insertAfter(text: string, anchor: { end: number } | undefined, statemen
 
 async function codeWithoutStrings(path: string, text: string): Promise<string> {
   return codeOf(await codeLines(path, text, 0, Infinity), { strings: false });
-}
-
-function wordsOf(statement: string): string[] {
-  return statement.match(/[\w$./@-]+/g) ?? [];
-}
-
-function holdsAll(words: string[], others: string[]): boolean {
-  return others.every((word) => words.includes(word));
-}
-
-/** The names that an import brings in. */
-function boundWords(statement: string): string[] {
-  const names =
-    statement
-      .replace(/(\w+)::\{([^{}]*)\bself\b/, '{$2$1')
-      .replace(/^from \S+|['"][^'"]*['"]|[\w:]*::|[\w$.]+\s+as\s|[\w$]+:\s/g, '')
-      .match(/[\w$]+/g) ?? [];
-  return names.filter((name) => !/^(import|from|as|const|let|var|require|use|pub|type|static)$/.test(name));
 }

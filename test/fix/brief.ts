@@ -7,6 +7,13 @@ import { makeFolder } from '../support/repository.js';
 
 /** Locates the fault in files that are only in memory, from a failure's text and, if given, the lines that tests ran. */
 export async function briefFor(files: Record<string, string>, failure = '', spectrum = { failing: [], passing: [] }) {
+  const brief = await unlocatedBrief(files, failure);
+  const testFiles = Object.keys(files).filter(brief.protection.isTest);
+  const history = new History(makeFolder());
+  return { ...brief, suspects: await locate({ ...brief, files: [], history, testFiles, spectrum }) };
+}
+
+export async function unlocatedBrief(files: Record<string, string>, failure = '') {
   const snapshot = {
     files: Object.keys(files),
     read: async (path) => (path in files ? Buffer.from(files[path]) : undefined),
@@ -15,8 +22,5 @@ export async function briefFor(files: Record<string, string>, failure = '', spec
   const codebase = new Codebase(snapshot, new AbortController().signal);
   const protection = protectionFor({ testFiles: new Set(), allowTestEdits: false });
   const failures = await readFailures(codebase, { loadErrors: [], output: failure }, [], protection.isTest);
-  const testFiles = snapshot.files.filter(protection.isTest);
-  const history = new History(makeFolder());
-  const suspects = await locate({ files: [], hint: '', codebase, protection, history, failures, testFiles, spectrum });
-  return { codebase, protection, suspects, failures, hint: '' };
+  return { codebase, protection, suspects: [], failures, hint: '' };
 }

@@ -6,6 +6,7 @@ import { Codebase } from '../../src/fix/codebase.js';
 import { Guard } from '../../src/fix/guard/guard.js';
 import { protectionFor } from '../../src/fix/guard/protected-paths.js';
 import { readReply } from '../../src/fix/propose/read-reply.js';
+import { Sight } from '../../src/fix/propose/sight.js';
 import { commit, makeRepository } from '../support/repository.js';
 import { block, feeProject, feeReply, feeSource, feeTest, fix, rightReply } from './fixture.js';
 
@@ -18,11 +19,11 @@ async function read(files: Record<string, string | Buffer>, reply: string, symbo
   };
   const codebase = new Codebase(snapshot, new AbortController().signal);
   const file = (await codebase.file(snapshot.files[0]))!;
-  const definition = file.definitions.find((one) => one.symbol === symbol) ?? file.definitions[0];
+  const definition = file.definitions.findLast((one) => one.symbol === symbol) ?? file.definitions[0];
   const suspects = [{ file, definition, score: 1, reason: '', rows: new Map() }];
   const protection = protectionFor({ protectedPaths: ['vendor/'], testFiles: new Set(), allowTestEdits: false });
   const failures = [{ name: '', text: failure, frames: [] }];
-  const draft = await readReply(reply, { codebase, protection, suspects, failures, hint: '' }, suspects);
+  const draft = await readReply(reply, { codebase, protection, suspects, failures, hint: '' }, new Sight(suspects));
   const outcome =
     'rejection' in draft ? draft.rejection : await new Guard(codebase, protection, false).admit(draft.texts);
   return 'result' in outcome

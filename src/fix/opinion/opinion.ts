@@ -1,6 +1,7 @@
 import { connectModel } from '../../model/ollama.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
+import { loadMask } from '../../workspace/secrets.js';
 import { messageOf } from '../../workspace/user-error.js';
 import { count } from '../../workspace/wording.js';
 import { defaults } from '../defaults.js';
@@ -80,6 +81,7 @@ export async function askOpinion(
       connected,
       { maxCalls, seed, signal, deadline: Date.now() + timeLimitMs },
       front.report,
+      await loadMask(request.root),
     );
     const room = Math.min(mostExhibitTokens, model.contextTokens - replyTokens - taskTokens);
     const { text, changed, omitted } = await makeExhibit(request.changes, await quoteTests(request, signal), room);

@@ -1,9 +1,9 @@
 import { indentOf } from '../../patch/code-lines.js';
-import { isExportList, isInside, type Definition } from '../../patch/outline.js';
+import { isExportList, type Definition } from '../../patch/outline.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
-import type { Place } from '../locate/suspect.js';
 import { identifiersOf, similarity } from '../words.js';
 import type { ParsedCode } from './code-blocks.js';
+import type { Sight } from './sight.js';
 
 /** A definition of a reply. */
 export interface Piece {
@@ -16,12 +16,14 @@ export interface Match {
   file: SourceFile;
   old: Definition;
   piece: Piece;
+  /** It is only like the definition, of which the reply has another version. */
+  isSibling?: boolean;
 }
 
 export interface Haystack {
   /** Likeliest first. */
   files: SourceFile[];
-  shown: readonly Place[];
+  sight: Sight;
   named?: SourceFile;
 }
 
@@ -31,7 +33,14 @@ export function matchPieces(code: ParsedCode, haystack: Haystack): { matches: Ma
   const rest: Piece[] = [];
   const visit = (item: Definition): void => {
     const piece = { code, item };
-    const best = matchesFor(piece, haystack).find(({ old }) => !matches.some((match) => match.old === old));
+    const ranked = matchesFor(piece, haystack);
+    const isFree = ({ old }: Match): boolean => !matches.some((match) => match.old === old);
+    // A statement that the reply repeats is not the one that another of its statements mends.
+    const isRepeated = (match: Match): boolean =>
+      !item.name && differs(match) && code.items.some((other) => !differs({ ...match, piece: { code, item: other } }));
+    const best = ranked.find((match) => isFree(match) && !isRepeated(match));
+    const sibling = !best && item.kind === 'statement' && !item.name ? ranked[0] : undefined;
+    if (sibling) return void matches.push({ ...sibling, isSibling: true });
     const members = code.all.filter((member) => member.parent === item);
     const isObject = item.kind === 'statement' && members.length > 0 && !(best && wasShown(best, haystack));
     if (best && !isObject) matches.push(best);
@@ -42,7 +51,7 @@ export function matchPieces(code: ParsedCode, haystack: Haystack): { matches: Ma
 
   // Code that follows the last function and calls it is a usage example, whose variables are not the file's.
   const functions = code.items.filter((item) => item.kind === 'function' || item.kind === 'class');
-  const names = [...functions, ...haystack.shown.map((place) => place.definition)].map(({ name }) => name);
+  const names = [...functions, ...haystack.sight.places.map((place) => place.definition)].map(({ name }) => name);
   const isExample = rest.some(
     (piece) => piece.item.kind === 'statement' && names.some((name) => name && textOf(piece).includes(`${name}(`)),
   );
@@ -72,17 +81,18 @@ export function differs({ file, old, piece }: Match): boolean {
 
 /** Best first. */
 function matchesFor(piece: Piece, haystack: Haystack): Match[] {
-  const { files, shown, named } = haystack;
+  const { files, sight, named } = haystack;
   const scored = files.flatMap((file, rank) =>
     file.definitions.flatMap((old) => {
       const match = { file, old, piece };
       const likeness = resemblance(match);
       if (likeness === 0 || (old.kind === 'import' && !wasShown(match, haystack))) return [];
       // A helper that happens to share its name with a function of some other file is still a new helper.
-      if (rank > 0 && likeness < 1.75 && !shown.some((place) => place.file === file) && !old.isTest) return [];
+      if (rank > 0 && likeness < 1.75 && !sight.places.some((place) => place.file === file) && !old.isTest) return [];
       const bonus =
         (wasShown(match, haystack) ? 0.7 : 0) + (file === named ? 3 : 0) + (old.kind === piece.item.kind ? 2 : 0);
-      return [{ match, score: likeness + bonus - rank / 100 }];
+      const isQuoted = !piece.item.name && !differs(match);
+      return [{ match, score: likeness + bonus + Number(isQuoted) - rank / 100 }];
     }),
   );
   return scored.sort((a, b) => b.score - a.score).map(({ match }) => match);
@@ -95,11 +105,20 @@ function resemblance({ file, old, piece }: Match): number {
   const trait = traitOf(textOf(piece));
   if (trait && trait !== traitOf(sourceOf(file, old))) return 0;
   const alike = similarity(textOf(piece), sourceOf(file, old));
-  if (!item.name) return old.kind === item.kind && old.parent?.name === ownerOf(piece) && alike >= 0.6 ? alike : 0;
+  if (!item.name) {
+    const opening = item.kind === 'statement' && openingOf(textOf(piece));
+    const isKin = alike >= 0.6 || (opening && opening === openingOf(sourceOf(file, old)));
+    return old.kind === item.kind && old.parent?.name === ownerOf(piece) && isKin ? alike : 0;
+  }
   if (item.symbol === old.symbol) return 1.5 + alike;
   // `Other.run` is not `Job.run`, and a variable of a usage example is not a class's field.
   if (item.symbol.includes('.') && !old.symbol.endsWith(`.${item.symbol}`)) return 0;
   return item.kind === 'statement' && old.parent && alike < 0.5 ? 0 : 1 + alike;
+}
+
+/** What a statement that adds to something starts with, such as `ROUTES += [` or `app.get(`. */
+function openingOf(code: string): string | undefined {
+  return /^[\w$.]+(\(| ?[+|]= ?[[({])/.exec(code)?.[0];
 }
 
 /** Rust's `impl` blocks all have the name of their type. */
@@ -107,8 +126,8 @@ function traitOf(code: string): string | undefined {
   return /^(?:#\[.*\s*)*impl\b[^{\n]*?(\w+)(?:<[^{\n]*>)? for /.exec(code)?.[1];
 }
 
-function wasShown({ file, old }: Match, { shown }: Haystack): boolean {
-  return shown.some((place) => place.file === file && isInside(old, place.definition));
+function wasShown({ file, old }: Match, { sight }: Haystack): boolean {
+  return sight.asks(file, old);
 }
 
 /** A function with no body, or a list of exports with some left out, is how a reply says "as before". */

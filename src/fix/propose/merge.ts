@@ -1,16 +1,22 @@
+import { nextItem } from '../../patch/bindings.js';
 import { codeLines, indentOf } from '../../patch/code-lines.js';
 import { addImport } from '../../patch/imports.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
 import { isInside, type Definition } from '../../patch/outline.js';
-import type { SourceFile } from '../codebase.js';
+import { sourceOf, type SourceFile } from '../codebase.js';
 import { identifiersOf } from '../words.js';
 import type { ParsedCode } from './code-blocks.js';
-import { ownerOf, textOf, type Piece } from './match.js';
+import { ownerOf, textOf, type Match, type Piece } from './match.js';
+import { onlyAdds, type Sight } from './sight.js';
 
 /** What a reply holds for one file. The file's other definitions are never touched, so none can be lost. */
 export interface Merge {
   file: SourceFile;
   replacements: Map<Definition, Piece>;
+  /** Statements that go after one that is like them. */
+  siblings: Match[];
+  /** Lists of exports that gain the reply's new items. */
+  extensions: Match[];
   /** Definitions that the file lacks. Only those that the new code uses are added. */
   additions: Piece[];
   imports: string[];
@@ -31,8 +37,9 @@ interface Splice {
 }
 
 export async function mergedText(
-  { file, replacements, additions, imports }: Merge,
+  { file, replacements, siblings, extensions, additions, imports }: Merge,
   { mentioned, missing }: Wanted,
+  sight: Sight,
 ): Promise<string> {
   const olds = [...replacements.keys()].filter(
     (old, _, all) =>
@@ -41,10 +48,19 @@ export async function mergedText(
   const splices: Splice[] = [];
   for (const old of olds) {
     const piece = replacements.get(old);
-    if (piece) splices.push(await (old.kind === 'class' ? replaceHeader : replace)(file, old, piece));
+    if (!piece) continue;
+    const splice = await (old.kind === 'class' ? replaceHeader : replace)(file, old, piece);
+    if (
+      old.kind !== 'class' ||
+      sight.shows(file, old) ||
+      onlyAdds(file.text.slice(splice.start, splice.end), splice.text)
+    )
+      splices.push(splice);
   }
+  for (const sibling of siblings) splices.push(await follow(sibling));
+  splices.push(...extensions.flatMap(extend));
   const used = new Set(splices.flatMap((splice) => [...identifiersOf(splice.text)]));
-  const changed = olds.filter((old) => old.kind !== 'class');
+  const changed = [...olds.filter((old) => old.kind !== 'class'), ...siblings.map(({ old }) => old)];
   for (const piece of additions) {
     const { kind, name } = piece.item;
     const isExample = kind === 'statement' && olds.some((old) => old.name && textOf(piece).includes(`${old.name}(`));
@@ -59,16 +75,28 @@ export async function mergedText(
     .sort((a, b) => b.start - a.start || b.end - a.end)) {
     text = text.slice(0, start) + inserted + text.slice(end);
   }
-  const unchanged = text === file.text;
-  for (const statement of imports) {
-    const usedBy = unchanged ? identifiersOf(file.text) : used;
-    const names = [...identifiersOf(statement)].filter(
-      (name) => !/^(import|from|as|const|let|var|use|require)$/.test(name),
-    );
-    if (names.some((name) => usedBy.has(name)) || file.language?.family === 'rust')
-      text = await addImport(file.path, text, statement);
-  }
+  for (const statement of imports) text = await addImport(file.path, text, statement, (old) => sight.quotes(old));
   return text;
+}
+
+async function follow({ file, old, piece }: Match): Promise<Splice> {
+  const indent = indentAt(file.text, old.start);
+  const text = await moved(file, piece.code, piece.item.start, piece.item.end, indent);
+  const end = (file.text + '\n').indexOf('\n', old.end);
+  return { start: end, end, text: `${old.endRow > old.startRow ? '\n' : ''}\n${indent}${text}` };
+}
+
+function extend({ file, old, piece }: Match): Splice[] {
+  const itemsOf = (list: string): RegExpExecArray[] => [
+    ...list.matchAll(/(?<=[[({,]\s*)['"\w$][^,\])}\n]*?(?=\s*[,\])}])/g),
+  ];
+  const sourceModuleOf = (list: string): string | undefined => /\bfrom\s*['"](.*)['"]/.exec(list)?.[1];
+  const [before, after] = [sourceOf(file, old), textOf(piece)];
+  const [known, last] = [identifiersOf(before), itemsOf(before).at(-1)];
+  if (!last || sourceModuleOf(before) !== sourceModuleOf(after)) return [];
+  const range = { start: old.start + last.index, end: old.start + last.index + last[0].length };
+  const fresh = itemsOf(after).filter(([item]) => ![...identifiersOf(item)].every((name) => known.has(name)));
+  return [{ start: range.end, end: range.end, text: fresh.map(([item]) => nextItem(file.text, range, item)).join('') }];
 }
 
 async function replace(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {

@@ -1,4 +1,5 @@
 import type { Model, Reply, ReplyOptions } from '../../model/model.js';
+import type { Mask } from '../../workspace/mask.js';
 import type { FixEvent } from '../events.js';
 
 export type Sampling = Omit<ReplyOptions, 'seed' | 'signal'>;
@@ -11,7 +12,7 @@ export interface Allowance {
   signal: AbortSignal;
 }
 
-/** The model within one run's budget. It seeds each call, and reports it. */
+/** The model within one run's budget. Every call goes through here, to be masked, seeded and reported. */
 export class MeteredModel {
   private readTokensPerMs = Infinity;
 
@@ -19,6 +20,7 @@ export class MeteredModel {
     private readonly model: Model,
     private readonly allowance: Allowance,
     private readonly report: (event: FixEvent) => void,
+    readonly mask: Mask,
   ) {}
 
   get callsLeft(): number {
@@ -43,7 +45,8 @@ export class MeteredModel {
     return (this.readTokensPerMs * Math.max(1, this.allowance.deadline - Date.now())) / 3;
   }
 
-  async chat(prompt: string, sampling: Sampling): Promise<Reply> {
+  async chat(text: string, sampling: Sampling): Promise<Reply> {
+    const prompt = this.mask(text);
     const started = Date.now();
     const first = this.readTokensPerMs === Infinity;
     return this.call(
@@ -57,7 +60,8 @@ export class MeteredModel {
     );
   }
 
-  complete(prompt: string, suffix: string, sampling: Sampling): Promise<Reply> {
+  complete(before: string, after: string, sampling: Sampling): Promise<Reply> {
+    const [prompt, suffix] = [this.mask(before), this.mask(after)];
     return this.call(prompt, sampling, (options) => this.model.complete(prompt, { ...options, suffix }));
   }
 
@@ -82,7 +86,7 @@ export class MeteredModel {
     };
     try {
       const reply = await send({ ...sampling, seed: seed + this.model.use.calls, signal, onText });
-      this.report({ kind: 'log', topic: 'reply', text: reply.text });
+      this.report({ kind: 'log', topic: 'reply', text: this.mask(reply.text) });
       return reply;
     } finally {
       waiting = false;

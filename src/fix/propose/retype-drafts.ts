@@ -7,6 +7,9 @@ import type { Gap } from './retype-gaps.js';
 import { hiddenLines, type Typing } from './retype-typing.js';
 import { replaceRows } from './suspect-lines.js';
 
+/** A longer statement has a body, which the model was not asked to type. */
+const mostJoinedRows = 5;
+
 /** What was typed, in place of the hidden code and before it. Where the model skips the line, it is deleted. */
 export function* draftsFor(gap: Gap, { lines: typed, isBlank }: Typing): Generator<Draft> {
   const { suspect, line, hides, lead } = gap;
@@ -23,7 +26,8 @@ export function* draftsFor(gap: Gap, { lines: typed, isBlank }: Typing): Generat
   const first = withOldNames(gap, typed[0]) + (typed.length === 1 && typed[0].endsWith(':') ? inlineBody(line) : '');
   // The model may write in one line a call that takes several.
   const endsStatement = hides === 'line' && /[([,]$|=> ?\{$|function.*\{$/.test(line.text) && /[)\];]$/.test(first);
-  const hidden = hiddenLines(endsStatement ? { ...gap, hides: 'block' } : gap);
+  const statement = endsStatement ? hiddenLines({ ...gap, hides: 'block' }) : [];
+  const hidden = statement.length > 0 && statement.length <= mostJoinedRows ? statement : hiddenLines(gap);
   yield { texts: replaceRows(file, line.row, hidden.length, typed.length > 1 ? typed : [first]) };
   if (hides === 'rest' || squeeze(first) === squeeze(line.text)) return;
   // A line that starts as the old one does is a rival to it, and no use beside it.

@@ -2,7 +2,7 @@ import type { CodeLine } from '../../patch/code-lines.js';
 import type { Suspect } from '../locate/suspect.js';
 import { squeeze } from '../words.js';
 import type { Brief } from './proposer.js';
-import type { Typing } from './retype-typing.js';
+import { hiddenLines, leadOf, type Typing } from './retype-typing.js';
 import { suspectLines } from './suspect-lines.js';
 
 export interface Gap {
@@ -125,7 +125,9 @@ export class Gaps {
       /\s*$/.exec(lead)?.[0],
       temperature && pass,
     ]);
-    if (!this.planned.has(key)) this.waiting.set(suspect, [...(this.waiting.get(suspect) ?? []), gap]);
+    // The model could not type a longer block again, and its few lines would take the place of all of it.
+    const isTooLong = hides !== 'line' && hiddenLines(gap).length > shortFunctionRows;
+    if (!this.planned.has(key) && !isTooLong) this.waiting.set(suspect, [...(this.waiting.get(suspect) ?? []), gap]);
     this.planned.add(key);
   }
 
@@ -138,14 +140,6 @@ export class Gaps {
     if (gap) waiting.splice(waiting.indexOf(gap), 1);
     return gap;
   }
-}
-
-/** The keyword or the names that the line binds: with them the model writes the same kind of statement. */
-export function leadOf(line: CodeLine): string {
-  const lead =
-    /^for \(?(?:(?:const|let|var) )?[\w, ()[\]]+? ?(?:\b(?:in|of)\b|:?=)|^(?:\} ?)?(?:else if|if|elif|while|for|return|yield|case)\b|^(?:export |pub )?(?:(?:const|let|var|static|mut) )*[\w.$]+(?:, ?[\w$]+)*(?::[^=]+)? ?:?=(?![=>])(?: ?(?:async )?\(?[\w, ]*\)? =>)?|^(?:export )?function \w+\(.*?\) \{/;
-  const found = lead.exec(line.text.trimStart())?.[0] ?? '';
-  return found.length < line.text.trim().length - 1 ? found : '';
 }
 
 /** The line up to and with the first token that the model typed otherwise, so that it gets a say on what follows. */

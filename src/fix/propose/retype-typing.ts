@@ -1,8 +1,8 @@
 import type { Fork } from '../../model/model.js';
-import { indentOf, indentWidth } from '../../patch/code-lines.js';
+import { indentOf, indentWidth, type CodeLine } from '../../patch/code-lines.js';
 import type { MeteredModel } from './metered-model.js';
 import type { Brief } from './proposer.js';
-import { leadOf, type Gap } from './retype-gaps.js';
+import type { Gap } from './retype-gaps.js';
 import { codeAfter, codeBefore } from './retype-prompt.js';
 
 export interface Typing {
@@ -40,6 +40,14 @@ export async function fill(brief: Brief, model: MeteredModel, gap: Gap): Promise
   const end = hides === 'line' ? 1 : endOfTyping(lines, indent, hides);
   const typed = opensAsBefore(text) ? hiddenLines(gap) : lines.slice(0, end).join('\n').trimEnd().split('\n');
   return { lines: typed, isBlank, forks };
+}
+
+/** The keyword or the names that the line binds: with them the model writes the same kind of statement. */
+export function leadOf(line: CodeLine): string {
+  const lead =
+    /^for \(?(?:(?:const|let|var) )?[\w, ()[\]]+? ?(?:\b(?:in|of)\b|:?=)|^(?:\} ?)?(?:else if|if|elif|while|for|return|yield|case)\b|^(?:export |pub )?(?:(?:const|let|var|static|mut) )*[\w.$]+(?:, ?[\w$]+)*(?::[^=]+)? ?:?=(?![=>])(?: ?(?:async )?\(?[\w, ]*\)? =>)?|^(?:export )?function \w+\(.*?\) \{/;
+  const found = lead.exec(line.text.trimStart())?.[0] ?? '';
+  return found.length < line.text.trim().length - 1 ? found : '';
 }
 
 export function hiddenLines({ suspect: { file, definition }, line, hides }: Gap): string[] {

@@ -1,5 +1,7 @@
+import { withoutUnusedImports } from '../../patch/unused-imports.js';
+import type { SourceFile } from '../codebase.js';
 import type { MeteredModel } from './metered-model.js';
-import type { Batch, Brief, Proposer } from './proposer.js';
+import type { Batch, Brief, Draft, Proposer } from './proposer.js';
 import { draftsFor } from './retype-drafts.js';
 import { Gaps, type Gap } from './retype-gaps.js';
 import { fill, type Typing } from './retype-typing.js';
@@ -23,12 +25,18 @@ export const retype: Proposer = {
         const ahead = isEager ? fillNext() : undefined;
         // Its fault is thrown where it is awaited, unless the search ends first.
         ahead?.catch(() => undefined);
-        for (const draft of draftsFor(filled.gap, filled.typing)) yield draft;
+        for (const draft of draftsFor(filled.gap, filled.typing)) yield await trimmed(draft, filled.gap.suspect.file);
         filled = await (ahead ?? (turn.isOver() ? undefined : fillNext()));
       }
     };
   },
 };
+
+async function trimmed(draft: Draft, { path, text: old }: SourceFile): Promise<Draft> {
+  const text = 'texts' in draft ? draft.texts.get(path) : undefined;
+  if (text === undefined) return draft;
+  return { ...draft, texts: new Map([[path, await withoutUnusedImports(path, old, text, new Set())]]) };
+}
 
 function filler(brief: Brief, model: MeteredModel): () => Promise<Filled | undefined> {
   const gaps = new Gaps(brief);

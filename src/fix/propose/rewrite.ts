@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Reply } from '../../model/model.js';
 import type { Place } from '../locate/suspect.js';
 import { squeeze } from '../words.js';
@@ -7,6 +8,7 @@ import type { Batch, Brief, Draft, Fate, Proposer } from './proposer.js';
 import { readReply } from './read-reply.js';
 import { Groups, tokensOf } from './rewrite-groups.js';
 import { rewritePrompt } from './rewrite-prompt.js';
+import { Sight } from './sight.js';
 
 /**
  * Shows the failure and whole functions, and asks for the functions. A batch is one call and, where the reply came
@@ -22,10 +24,12 @@ export const rewrite: Proposer = {
       for (const isFirst of [true, false]) {
         await (isFirst ? groups.next(last) : groups.again(last));
         const temperature = Math.min(0.9, 0.2 + 0.25 * calls++);
-        const draft = groups.places.length > 0 ? await ask(brief, model, groups, last, temperature) : undefined;
+        const [draft, otherwise] = groups.places.length > 0 ? await ask(brief, model, groups, last, temperature) : [];
         if (!draft) return;
         if (draft === tooLarge) groups.dropFirst();
-        const fate = yield { ...draft, usedFeedback: last !== undefined && last.failures.length > 0 };
+        const usedFeedback = last !== undefined && last.failures.length > 0;
+        let fate = yield { ...draft, usedFeedback };
+        if (otherwise && fate.result !== 'passed') fate = yield { ...otherwise, usedFeedback };
         // A repeat has no failure of its own, and the one before it still says more.
         if (fate.result !== 'repeat' || !last) last = fate;
         const cameClose = ['still-red', 'broke-tests', 'syntax-error'].includes(fate.result);
@@ -39,13 +43,14 @@ const tooLarge: Draft = { rejection: { result: 'cut-short', detail: "The code do
 /** A fast model's explanation costs nothing, and may lead to more code. */
 const proseMs = 1_000;
 
+/** The readings of one reply, to be tried in order. None once the search is over. */
 async function ask(
   brief: Brief,
   model: MeteredModel,
   groups: Groups,
   last: Fate | undefined,
   temperature: number,
-): Promise<Draft | undefined> {
+): Promise<Draft[]> {
   let detail = model.isQuick ? 4 : 1.5;
   while (model.callsLeft > 0) {
     const { places } = groups;
@@ -57,16 +62,23 @@ async function ask(
       // A model that broke off may have been writing the whole file.
       const maxTokens = Math.min(room, last?.result === 'cut-short' ? 4 * expected : expected);
       const reply = await askUntilComplete(model, prompt, places, Math.floor(maxTokens), temperature);
-      if (reply.ending === 'aborted') return undefined;
-      if (reply.ending === 'complete') return readReply(reply.text, brief, places);
+      if (reply.ending === 'aborted') return [];
+      if (reply.ending === 'complete') return readingsOf(reply.text, brief, new Sight(places, prompt));
       if (reply.ending !== 'too-long')
-        return { rejection: { result: 'cut-short', detail: 'The reply broke off before its end' } };
+        return [{ rejection: { result: 'cut-short', detail: 'The reply broke off before its end' } }];
     }
     if (detail < 0.3 && places.length === 1) break;
     if (detail <= 2) groups.halve();
     detail /= 2;
   }
-  return model.callsLeft > 0 ? tooLarge : undefined;
+  return model.callsLeft > 0 ? [tooLarge] : [];
+}
+
+/** A statement gives way to one that is like it only where the tests will not have both. */
+async function readingsOf(reply: string, brief: Brief, sight: Sight): Promise<Draft[]> {
+  const keeping = await readReply(reply, brief, sight);
+  const replacing = await readReply(reply, brief, sight, { keepsLookalikes: false });
+  return isDeepStrictEqual(keeping, replacing) ? [keeping] : [keeping, replacing];
 }
 
 /** Explanations after the code cost seconds and say nothing that we use, so the reply ends soon after its last block. */

@@ -1,0 +1,47 @@
+import { isExportList } from '../../patch/outline.js';
+import { sourceOf } from '../codebase.js';
+import { identifiersOf, squeeze } from '../words.js';
+import { differs, textOf, type Match } from './match.js';
+import type { Sight } from './sight.js';
+
+/**
+ * What a piece does to the definition that it matches: it takes its place, stands after it, gives it its new items, or
+ * is dropped, since it is the model's guess at code that it has not seen.
+ */
+export type Placing = 'replaces' | 'follows' | 'extends' | 'dropped';
+
+const showsOrChecks = /^(print\b|console\.|assert)/;
+const opensBlock = /^(if|for|while|try|with|switch)\b/;
+
+/** `keepsLookalikes` settles the case of a shown statement that the piece may either mend or be a sibling of. */
+export function placingOf(match: Match, sight: Sight, keepsLookalikes: boolean): Placing {
+  const { file, old, piece } = match;
+  const [before, after] = [sourceOf(file, old), textOf(piece)];
+  // Of a class, only the header is taken here, and merging keeps all that an unseen one says.
+  if (old.kind === 'class') return 'replaces';
+  const isShown = !match.isSibling && sight.shows(file, old);
+  if (!differs(match)) return isShown ? 'replaces' : 'dropped';
+  if (!isShown && isExportList(old, before)) return isExportList(piece.item, after) ? 'extends' : 'dropped';
+  if (old.name || old.kind !== 'statement') return isShown ? 'replaces' : 'dropped';
+  if (!isShown)
+    return showsOrChecks.test(after) || opensBlock.test(after) || hasSameTitle(before, after) ? 'dropped' : 'follows';
+  return keepsLookalikes && !isExportList(old, before) && !isNewVersion(before, after) ? 'follows' : 'replaces';
+}
+
+function isNewVersion(before: string, after: string): boolean {
+  const words = identifiersOf(after);
+  const lines = new Set(after.split('\n').map(squeeze));
+  const inner = before.split('\n').slice(1, -1).map(squeeze);
+  return (
+    opensBlock.test(before) ||
+    hasSameTitle(before, after) ||
+    [...identifiersOf(before)].every((word) => words.has(word)) ||
+    (inner.length > 1 && 2 * inner.filter((line) => lines.has(line)).length >= inner.length)
+  );
+}
+
+/** As two versions of `app.get('/notes', …)` have. */
+function hasSameTitle(before: string, after: string): boolean {
+  const [one, other] = [before, after].map((code) => /^[^\n'"`]*['"`]([^\n'"`]*)/.exec(code)?.[0].replace(/['`]/, '"'));
+  return one !== undefined && one === other;
+}
