@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import type { Model } from '../model/model.js';
-import { loadMask } from '../workspace/secrets.js';
 import { UserError } from '../workspace/user-error.js';
 import { Attempts } from './attempts.js';
 import { prepareBrief, type Footing } from './brief.js';
@@ -88,7 +87,7 @@ class Search {
       let askedAt = Date.now();
       for (let step = await batch?.next(); step && !step.done; drafts++) {
         const draftedAt = Date.now();
-        const draft = this.metered ? await unmasked(step.value, brief.codebase, this.metered.mask) : step.value;
+        const draft = await unmasked(step.value, brief.codebase, this.problem.run.sandbox.mask);
         const fate = await attempts.make(name, draft);
         this.schedule.charge(name, { draftMs: draftedAt - askedAt, testMs: Date.now() - draftedAt }, fate);
         askedAt = Date.now();
@@ -130,7 +129,7 @@ class Search {
   }
 
   private async awaitModel(): Promise<MeteredModel | undefined> {
-    const { request, front, phase, root, plan } = this.problem.run;
+    const { request, front, phase, sandbox } = this.problem.run;
     if (this.metered || this.findings.modelFault) return this.findings.modelFault ? undefined : this.metered;
     const budget = this.startBudget();
     phase('propose', 'Waiting for the model');
@@ -143,8 +142,7 @@ class Search {
         maxCalls: this.maxCalls,
         seed: request.seed ?? defaults.seed,
       };
-      const mask = await loadMask(root, process.env, plan.command);
-      this.metered = new MeteredModel(model, allowance, (event) => front.report(event), mask);
+      this.metered = new MeteredModel(model, allowance, (event) => front.report(event), sandbox.mask);
     }
     return this.metered;
   }

@@ -13,7 +13,7 @@ const test = `test('fee adds two', () => {
 
 describe('a secret', () => {
   let root: string;
-  const front = { confirmEnvFiles: async () => true, permit: async () => true };
+  const front = { granted: [{ kind: 'read', target: '.env' }] };
   const logsOf = (events) =>
     events.filter(({ topic }) => topic === 'prompt' || topic === 'reply').map(({ text }) => text);
 

@@ -20,7 +20,7 @@ export class MeteredModel {
     private readonly model: Model,
     private readonly allowance: Allowance,
     private readonly report: (event: FixEvent) => void,
-    readonly mask: Mask,
+    private readonly mask: Mask,
   ) {}
 
   get callsLeft(): number {
