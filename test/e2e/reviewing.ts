@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { newJournal, saveJournal } from '../../src/patch/apply-journal.js';
 import { brokenFee, feeReply, feeTest, fixedFee, resetProject } from '../editor/fee-project.js';
-import { git } from '../support/repository.js';
+import { git, writeFiles } from '../support/repository.js';
 import { editor, fenced, fix, lastPrompt, model, reviewOpens, root, source, twoRed, ui } from './shop-window.js';
 
 export function reviewing() {
@@ -80,7 +81,7 @@ export function reviewing() {
     assert.equal(source(), fixedFee);
   });
 
-  it('brings back the review, an edit and unsaved typing after a reload, and saves true patch files', async () => {
+  it('brings back the review and all typing after a reload, takes back a killed Apply, and saves the edit', async () => {
     const typeAbove = async (line: string, text: string) => {
       await ui.line(line).click();
       await editor.page.keyboard.press('Home');
@@ -97,9 +98,24 @@ export function reviewing() {
     await editor.page.locator('.tab.active:not(.dirty)').waitFor();
     await typeAbove('module.exports', '/* Unsaved. */');
     await editor.page.locator('.tab.active.dirty').waitFor();
+    // The editor backs unsaved typing up a second after the last key, and shows no sign of it.
+    await editor.page.waitForTimeout(3000);
+
+    const changes = ['a.txt', 'b.txt'].map((file) => ({
+      path: file,
+      before: Buffer.from('1'),
+      after: Buffer.from('2'),
+    }));
+    await saveJournal(await newJournal(root, changes, []));
+    writeFiles(root, { 'a.txt': '2', 'b.txt': '1' });
+    const folder = path.join(root, '.git/closed-loop/applying');
+    fs.utimesSync(path.join(folder, fs.readdirSync(folder)[0]), 0, 0);
 
     await Promise.all([editor.page.waitForEvent('load'), editor.runCommand('Reload Window')]);
+    await ui.toast('An Apply or Undo was cut short').waitFor();
+    assert.equal(fs.readFileSync(path.join(root, 'a.txt'), 'utf8'), '1');
     await ui.row('Red to green').waitFor();
+    await editor.page.getByRole('tab', { name: /tested patch/ }).waitFor();
     await ui.tab('your edit').waitFor();
     for (const text of ['/* Saved. */', '/* Unsaved. */']) await ui.line(text).waitFor();
     await editor.screenshot('edit-after-reload');

@@ -1,6 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
 import * as vscode from 'vscode';
-import { hasTabs } from '../documents.js';
 import type { Drafts, DraftsState } from './drafts.js';
 import type { Review, ReviewState } from './review.js';
 
@@ -25,14 +24,15 @@ export function keepReview(memory: vscode.Memento, review: Review, drafts: Draft
 /** The state is back before the first wait, as the editor asks for a draft's files as soon as activation ends. */
 export async function restoreReview(memory: vscode.Memento, review: Review, drafts: Drafts): Promise<void> {
   const stored = memory.get<{ version: number; base64: string }>(key);
-  if (stored?.version === 1) {
-    const kept = deserialize(Buffer.from(stored.base64, 'base64')) as Kept;
+  const kept = stored?.version === 1 ? (deserialize(Buffer.from(stored.base64, 'base64')) as Kept) : undefined;
+  if (kept) {
     drafts.restore(kept.drafts);
     review.restore(kept.review);
   }
-  // A reload brings back the tabs of a review, though not their text.
-  if (!review.current || !hasTabs(review.documents.scheme)) return review.documents.clear();
-  const wasEditing = drafts.isInFront;
+  // A reload may bring back the diff's tab, though never its text.
+  if (!review.current || kept?.review.diff === 'closed') return review.documents.clear();
   await review.show();
-  if (wasEditing) await drafts.show();
+  if (kept?.review.diff === 'behind') {
+    await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
+  }
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Proposal } from '../../fix/result.js';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
-import { Documents, schemeOf } from '../documents.js';
+import { Documents, hasTabs, schemeOf } from '../documents.js';
 import { hideEndingsWith } from '../ending.js';
 import { RowView } from '../rows.js';
 import { canRunWholeSuite, type Offer } from './offer.js';
@@ -11,6 +11,7 @@ import { reviewMessage, reviewRows } from './review-rows.js';
 export interface ReviewState {
   offers: Offer[];
   index: number;
+  diff: 'in-front' | 'behind' | 'closed';
 }
 
 /** The offers that wait for a decision, and the one that is on show. */
@@ -21,6 +22,7 @@ export class Review implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
   private index = 0;
   private shown?: Offer;
+  private diff: ReviewState['diff'] = 'closed';
   private asking?: AbortController;
   private readonly view = new RowView('closedLoop.review', () => reviewRows(this.current));
   private readonly parts = vscode.Disposable.from(
@@ -36,7 +38,7 @@ export class Review implements vscode.Disposable {
   }
 
   get state(): ReviewState {
-    return { offers: this.offers, index: this.index };
+    return { offers: this.offers, index: this.index, diff: this.diff };
   }
 
   restore({ offers, index }: ReviewState): void {
@@ -173,6 +175,12 @@ export class Review implements vscode.Disposable {
    * lags while extensions are busy, and Ctrl+Enter in the user's own file would then apply the patch.
    */
   private followActiveTab(): void {
-    setKey('reviewActive', schemeOf(vscode.window.tabGroups.activeTabGroup.activeTab) === this.documents.scheme);
+    const { scheme } = this.documents;
+    const isActive = schemeOf(vscode.window.tabGroups.activeTabGroup.activeTab) === scheme;
+    setKey('reviewActive', isActive);
+    const diff = isActive ? 'in-front' : hasTabs(scheme) ? 'behind' : 'closed';
+    if (diff === this.diff) return;
+    this.diff = diff;
+    this.changed.fire();
   }
 }
