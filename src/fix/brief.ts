@@ -1,6 +1,7 @@
 import { isCode } from '../patch/languages.js';
 import { definitionAt } from '../patch/outline.js';
 import type { ExecutedLines, TestResult, TestRun } from '../runners/test-run.js';
+import { stoppable } from '../workspace/pause.js';
 import { UserError } from '../workspace/user-error.js';
 import type { Codebase } from './codebase.js';
 import type { Failure } from './failure.js';
@@ -28,8 +29,12 @@ export interface Briefing {
 /** A quick model is shown more than anyone would read. */
 const mostListed = 40;
 
-/** Locates the suspects, and gathers what the proposers need. */
-export async function prepareBrief(problem: Problem, { codebase, red, failures }: Footing): Promise<Briefing> {
+/** Locates the suspects, and gathers what the proposers need. `startClock` is called once the tests have been sampled. */
+export async function prepareBrief(
+  problem: Problem,
+  { codebase, red, failures }: Footing,
+  startClock: () => AbortSignal,
+): Promise<Briefing> {
   const { run, judge, protection, history, testFiles } = problem;
   run.phase('locate', 'Looking for the fault');
   const pointers = await readPointers(problem);
@@ -51,7 +56,9 @@ export async function prepareBrief(problem: Problem, { codebase, red, failures }
     red.length > 0
       ? await measureSpectrum(cover, red, judge.baseline.run.tests, isAmbiguous)
       : { failing: [], passing: [] };
-  const suspects = await locate({ ...pointers, codebase, protection, history, failures, testFiles, spectrum });
+  const suspects = await stoppable(startClock(), () =>
+    locate({ ...pointers, codebase, protection, history, failures, testFiles, spectrum }),
+  );
   const listed = suspects.slice(0, mostListed).map(describeSuspect);
   if (changes.length === 0) run.record.suspects = listed;
   run.front.report({ kind: 'suspects', suspects: listed });

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { languageOf, type Language } from '../patch/languages.js';
-import { outline, type Definition } from '../patch/outline.js';
+import { outline, readOutline, type Definition } from '../patch/outline.js';
 import { decodeSource, type SourceText } from '../patch/source-text.js';
+import { isDeeperThan, withTree } from '../patch/syntax.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { UserError } from '../workspace/user-error.js';
@@ -20,6 +21,8 @@ export interface SourceFile {
 export type Snapshot = Pick<Sandbox, 'files' | 'read' | 'resolve'>;
 
 const maxSourceBytes = 2_000_000;
+/** The parser finds a node's parent from the top, so each step in deeper code costs too much. A long sum is as deep. */
+const maxDepth = 2_000;
 
 /** The snapshot's source as text, with the edits that the search has kept on top. It is every candidate's base. */
 export class Codebase {
@@ -41,6 +44,8 @@ export class Codebase {
   file(path: string): Promise<SourceFile | undefined> {
     const file = this.parsed.get(path) ?? this.parse(path);
     this.parsed.set(path, file);
+    // A parse that the time limit stopped is still needed for the review.
+    file.catch(() => this.parsed.delete(path));
     return file;
   }
 
@@ -87,7 +92,16 @@ export class Codebase {
   private async parse(path: string): Promise<SourceFile | undefined> {
     const text = await this.text(path);
     if (text === undefined) return undefined;
-    return { path, text, lines: text.split('\n'), language: languageOf(path), definitions: await outline(path, text) };
+    const language = languageOf(path);
+    const definitions = language
+      ? await withTree(language, text, (root) => (isDeeperThan(root, maxDepth) ? undefined : readOutline(root)))
+      : await outline(path, text);
+    if (definitions) return { path, text, lines: text.split('\n'), language, definitions };
+    this.unreadable.set(
+      path,
+      `${path} nests code over ${maxDepth} levels deep, which is too deep to patch. Split its longest expression.`,
+    );
+    return undefined;
   }
 }
 

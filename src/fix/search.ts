@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Model } from '../model/model.js';
+import { stoppable } from '../workspace/pause.js';
 import { UserError } from '../workspace/user-error.js';
 import { Attempts } from './attempts.js';
 import { prepareBrief, type Footing } from './brief.js';
@@ -8,7 +9,7 @@ import { readFailures } from './failure.js';
 import { Findings } from './findings.js';
 import type { Problem } from './problem.js';
 import { MeteredModel } from './propose/metered-model.js';
-import type { Batch, Brief, Turn } from './propose/proposer.js';
+import type { Batch, Brief, Draft, Fate, Turn } from './propose/proposer.js';
 import { proposers } from './propose/proposers.js';
 import { unmasked } from './propose/unmask.js';
 import type { ProposerName } from './request.js';
@@ -27,6 +28,8 @@ export async function search(problem: Problem, model: Promise<Model | UserError>
   let footing: Footing | undefined = { codebase, run: judge.baseline.run, red: judge.baseline.targets, failures };
   try {
     while (footing) footing = await searching.from(footing);
+  } catch (error) {
+    if (!searching.wasStoppedBy(error)) throw error;
   } finally {
     searching.clock.abort();
   }
@@ -55,7 +58,7 @@ class Search {
   /** Gives the next footing where a partial patch is worth building on. */
   async from(footing: Footing): Promise<Footing | undefined> {
     const { findings, problem, schedule } = this;
-    const briefing = await prepareBrief(problem, footing);
+    const briefing = await prepareBrief(problem, footing, () => this.startBudget().signal);
     const { signal } = this.startBudget();
     const attempts = new Attempts(problem, footing, briefing, findings, signal);
     const kept = findings.partial;
@@ -77,15 +80,23 @@ class Search {
       : this.footingOnPartial();
   }
 
+  /** Whether the error is only the end of the budget, met in the middle of planning. */
+  wasStoppedBy(error: unknown): boolean {
+    const signal = this.budget?.signal;
+    return signal?.aborted === true && error === signal.reason && !this.problem.run.front.cancel.aborted;
+  }
+
   /** Tries one batch, and says whether it held any draft. */
   private async work(name: ProposerName, batch: Batch | undefined, attempts: Attempts, brief: Brief): Promise<boolean> {
     const announce = (): void =>
       this.problem.run.phase('propose', `Attempt ${attempts.nextNumber}: ${activities[name]}`);
+    const next = async (fate?: Fate): Promise<IteratorResult<Draft, void> | undefined> =>
+      batch && stoppable(this.startBudget().signal, () => (fate ? batch.next(fate) : batch.next()));
     let drafts = 0;
     try {
       if (batch) announce();
       let askedAt = Date.now();
-      for (let step = await batch?.next(); step && !step.done; drafts++) {
+      for (let step = await next(); step && !step.done; drafts++) {
         const draftedAt = Date.now();
         const draft = await unmasked(step.value, brief.codebase, this.problem.run.sandbox.mask);
         const fate = await attempts.make(name, draft);
@@ -93,7 +104,7 @@ class Search {
         askedAt = Date.now();
         if (!fate || this.mustStop(brief) || this.findings.hasSoundFix) return true;
         if (name === 'retype' && !step.value.minor) announce();
-        step = await batch?.next(fate);
+        step = await next(fate);
       }
     } catch (error) {
       if (!(error instanceof UserError) || !/ollama|model/.test(error.code ?? '')) throw error;
@@ -153,7 +164,7 @@ class Search {
     this.closing = { batches: Infinity, deadline: Date.now() + withoutModelMs };
   }
 
-  /** The time limit bounds the search alone, so it starts once the suspects are known. */
+  /** The time limit bounds the search alone, so it starts after the baseline and the runs that sample coverage. */
   private startBudget(): { deadline: number; signal: AbortSignal } {
     if (this.budget) return this.budget;
     const { front } = this.problem.run;

@@ -8,10 +8,15 @@ export interface Hunk {
   newEnd: number;
 }
 
+/** The work grows with the square of this. Lists that differ in more items are one hunk, from the first to the last. */
+const mostDifferences = 1000;
+
 export function hunksBetween(before: readonly string[], after: readonly string[]): Hunk[] {
   const hunks: Hunk[] = [];
   let [index, newIndex] = [0, 0];
-  for (const part of diffArrays([...before], [...after])) {
+  const parts = diffArrays([...before], [...after], { maxEditLength: mostDifferences });
+  if (!parts) return [spanningHunk(before, after)];
+  for (const part of parts) {
     const [start, newStart] = [index, newIndex];
     if (!part.added) index += part.count;
     if (!part.removed) newIndex += part.count;
@@ -21,6 +26,13 @@ export function hunksBetween(before: readonly string[], after: readonly string[]
     else hunks.push({ start, end: index, newStart, newEnd: newIndex });
   }
   return hunks;
+}
+
+function spanningHunk(before: readonly string[], after: readonly string[]): Hunk {
+  let [start, end, newEnd] = [0, before.length, after.length];
+  while (start < Math.min(end, newEnd) && before[start] === after[start]) start++;
+  while (start < Math.min(end, newEnd) && before[end - 1] === after[newEnd - 1]) [end, newEnd] = [end - 1, newEnd - 1];
+  return { start, end, newStart: start, newEnd };
 }
 
 /** `before` with only the given hunks, which are in order, taken from `after`. */

@@ -59,7 +59,7 @@ export function readOutline(root: SyntaxNode): Definition[] {
     const outer = core.parent && wrapperTypes.test(core.parent.type) ? core.parent : core;
     const kind = classTypes.includes(node.type) ? 'class' : 'function';
     found.set(outer.id, define(kind, name, outer, core, body.startIndex));
-    if (kind === 'class') statements.push(...namedChildren(body));
+    if (kind === 'class') for (const member of namedChildren(body)) statements.push(member);
   }
   for (const node of statements) {
     if (found.has(node.id) || /attribute_item$|^(decorator|hash_bang_line|empty_statement)$/.test(node.type)) continue;
@@ -74,9 +74,17 @@ export function readOutline(root: SyntaxNode): Definition[] {
   return nest([...found.values()]);
 }
 
-/** The smallest definition that holds the row. */
+/** The smallest definition that holds the row. `definitions` is a whole outline. */
 export function definitionAt(definitions: readonly Definition[], row: number): Definition | undefined {
-  return definitions.findLast((definition) => definition.startRow <= row && row <= definition.endRow);
+  let [low, high] = [0, definitions.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((definitions[middle]?.startRow ?? 0) <= row) low = middle + 1;
+    else high = middle;
+  }
+  let found = definitions[low - 1];
+  while (found && found.endRow < row) found = found.parent;
+  return found;
 }
 
 /** A statement that only lists what a module offers. */
@@ -142,8 +150,10 @@ function define(
 
 /** Rust's attributes stand beside the item that they belong to. */
 function attributesOf(node: SyntaxNode): SyntaxNode[] {
-  const before = node.type.endsWith('_item') || node.type === 'use_declaration' ? node.previousNamedSibling : null;
-  return before?.type === 'attribute_item' ? [...attributesOf(before), before] : [];
+  const attributes: SyntaxNode[] = [];
+  let before = node.type.endsWith('_item') || node.type === 'use_declaration' ? node.previousNamedSibling : null;
+  for (; before?.type === 'attribute_item'; before = before.previousNamedSibling) attributes.push(before);
+  return attributes.reverse();
 }
 
 function isInlineTest(kind: Definition['kind'], node: SyntaxNode): boolean {

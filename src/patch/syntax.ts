@@ -1,26 +1,48 @@
 import treeSitter, { type Node, type Parser } from '@vscode/tree-sitter-wasm';
 import { installedPath } from '../workspace/installation.js';
+import { pause } from '../workspace/pause.js';
 import type { Language } from './languages.js';
 
 export type SyntaxNode = Node;
 
 /** The tree lives in WebAssembly memory and is freed on return, so `read` must keep no node. */
-export async function withTree<T>(language: Language, text: string, read: (root: SyntaxNode) => T): Promise<T> {
+export async function withTree<T>(
+  language: Language,
+  text: string,
+  read: (root: SyntaxNode) => T | Promise<T>,
+): Promise<T> {
+  await pause();
   const tree = (await parserFor(language.grammar)).parse(text);
   if (!tree) throw new Error(`The ${language.name} parser gave no tree.`);
   try {
-    return read(tree.rootNode);
+    await pause();
+    return await read(tree.rootNode);
   } finally {
     tree.delete();
   }
 }
 
 /** The zero-based rows at which the text does not parse. */
-export function errorRows(node: SyntaxNode): number[] {
-  if (node.isError || node.isMissing) return [node.startPosition.row];
-  if (!node.hasError) return [];
-  const rows = present(node.children).flatMap(errorRows);
-  return rows.length > 0 ? rows : [node.startPosition.row];
+export function errorRows(root: SyntaxNode): number[] {
+  const rows: number[] = [];
+  const isFaulty = (node: SyntaxNode): boolean => node.hasError || node.isMissing;
+  const pending = [root].filter(isFaulty);
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    const inner = node.isError ? [] : present(node.children).filter(isFaulty);
+    if (inner.length === 0) rows.push(node.startPosition.row);
+    for (const child of inner.reverse()) pending.push(child);
+  }
+  return rows;
+}
+
+export function isDeeperThan(root: SyntaxNode, levels: number): boolean {
+  const pending: [SyntaxNode, number][] = [[root, levels]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [node, left] = next;
+    if (left < 0) return true;
+    if (node.descendantCount > left) for (const child of present(node.children)) pending.push([child, left - 1]);
+  }
+  return false;
 }
 
 export function namedChildren(node: SyntaxNode | null | undefined): SyntaxNode[] {

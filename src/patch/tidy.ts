@@ -9,7 +9,8 @@ import { hunksBetween } from './line-hunks.js';
  */
 export async function tidy(path: string, oldText: string, newText: string): Promise<string> {
   const edit = await readLineEdit(path, oldText, newText);
-  const [rows, newRows] = [oldText.split('\n'), newText.split('\n')];
+  const newRows = newText.split('\n');
+  let rows = oldText.split('\n');
   // A reply that is indented anew moves the lines within its strings too, so those count only where nothing else changed.
   if (
     edit.hunks.length === 0 &&
@@ -23,7 +24,8 @@ export async function tidy(path: string, oldText: string, newText: string): Prom
   for (const hunk of edit.hunks.toReversed()) {
     const removed = edit.before.slice(hunk.start, hunk.end);
     const added = edit.after.slice(hunk.newStart, hunk.newEnd);
-    rows.splice(edit.startRow + hunk.start, removed.length, ...tidyHunk(removed, added, endsStatement));
+    const start = edit.startRow + hunk.start;
+    rows = [...rows.slice(0, start), ...tidyHunk(removed, added, endsStatement), ...rows.slice(start + removed.length)];
     // The line above matched whatever its semicolon, but the new lines may continue its statement.
     const [oldAbove, above] = [edit.before[hunk.start - 1], edit.after[hunk.newStart - 1]];
     if (oldAbove && above && isJavaScript && !endsStatement(above)) rows[oldAbove.row] = above.text;

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { isCode, languageOf } from '../../patch/languages.js';
+import { pause } from '../../workspace/pause.js';
 import type { Codebase } from '../codebase.js';
 
 const mostFiles = 150;
@@ -10,6 +11,7 @@ export async function importedFrom(codebase: Codebase, start: readonly string[])
   const byModule = indexByModule(code);
   const distances = new Map(start.map((file) => [file, 0]));
   for (const [file, distance] of distances) {
+    await pause();
     const text = (await codebase.text(file)) ?? '';
     const found = [
       ...specifiersIn(file, text).flatMap((specifier) => resolve(specifier, file, byModule)),
@@ -26,7 +28,7 @@ export async function importedFrom(codebase: Codebase, start: readonly string[])
 function specifiersIn(file: string, text: string): string[] {
   const family = languageOf(file)?.family;
   if (family === 'python') {
-    return [...text.matchAll(/^\s*(?:from (\.*)([\w.]*) )?import +(\([^)]*\)|.+)/gm)].flatMap(
+    return [...text.matchAll(/^[ \t]*(?:from (\.*)([\w.]*) )?import +(\([^)]*\)|.+)/gm)].flatMap(
       ([, dots = '', from = '', names = '']) => {
         const base = (dots ? `./${'../'.repeat(dots.length - 1)}` : '') + from.replaceAll('.', '/');
         const inner = (names.match(/[\w.]+/g) ?? []).map(
@@ -40,8 +42,8 @@ function specifiersIn(file: string, text: string): string[] {
     return [...text.matchAll(/^import (?:static )?([\w.]+)/gm)].map(([, name = '']) => name.replaceAll('.', '/'));
   const quoted =
     family === 'go'
-      ? /^\s*(?:import )?(?:[\w.]+ )?"([^"\n]+)"$/gm
-      : /\b(?:from|import|require\w*|include|source)\s*\(?\s*['"]([^'"\n]+)['"]/g;
+      ? /^[ \t]*(?:import )?(?:[\w.]+ )?"([^"\n]+)"$/gm
+      : /\b(?:from|import|require\w*|include|source)\s*(?:\(\s*)?['"]([^'"\n]+)['"]/g;
   return [...text.matchAll(quoted)].map(([, specifier = '']) => specifier);
 }
 

@@ -1,11 +1,12 @@
 import { isCode } from '../../patch/languages.js';
 import { definitionAt, isExportList, type Definition } from '../../patch/outline.js';
+import { pause } from '../../workspace/pause.js';
 import { sourceOf, type Codebase, type SourceFile } from '../codebase.js';
 import type { Failure } from '../failure.js';
 import type { Protection } from '../guard/protected-paths.js';
 import type { History } from './history.js';
 import { importedFrom } from './imported-files.js';
-import { isIdle, signals, type Clues } from './signals.js';
+import { isIdle, signals, type Clues, type Signal } from './signals.js';
 import { suspicionByRow, type Spectrum } from './spectrum.js';
 import type { Place, Suspect } from './suspect.js';
 
@@ -35,19 +36,32 @@ const recentRevision = 'HEAD~2';
 /** Best first. */
 export async function locate(leads: Leads): Promise<Suspect[]> {
   const clues = await gatherClues(leads);
-  const readers = signals.map((signal) => ({ ...signal, strength: signal.read(clues) }));
-  const suspects = clues.places.map((place): Suspect => {
+  const readers: (Signal & { strength: (place: Place) => number })[] = [];
+  for (const signal of signals) {
+    await pause();
+    readers.push({ ...signal, strength: signal.read(clues) });
+  }
+  const selected = selectedBy(leads, clues.places);
+  const scored: Omit<Suspect, 'rows'>[] = [];
+  for (const place of clues.places) {
+    await pause();
     const parts = readers.map(({ reason, weight, strength }) => ({ reason, value: weight * strength(place) }));
     const share = isIdle(clues, place) ? idleShare : 1;
     for (const part of parts) part.value *= share;
-    parts.push(...pointedAt(leads, place));
+    parts.push(
+      { reason: 'you selected it', value: selected.has(place.definition) ? 1000 : 0 },
+      { reason: 'you named its file', value: leads.files.includes(place.file.path) ? 100 : 0 },
+    );
     const sum = parts.reduce((total, part) => total + part.value, 0);
     const reason = parts.sort((a, b) => b.value - a.value)[0]?.reason ?? '';
-    return { ...place, score: sum * prior(leads, place), reason, rows: suspectRows(leads, clues, place) };
-  });
-  const ranked = suspects.sort((a, b) => b.score - a.score);
+    scored.push({ ...place, score: sum * prior(leads, place), reason });
+  }
+  const ranked = scored.sort((a, b) => b.score - a.score);
   const best = Math.min(ranked[0]?.score ?? 0, 8);
-  return ranked.filter((suspect) => suspect.score >= best / 5).slice(0, mostSuspects);
+  return ranked
+    .filter((suspect) => suspect.score >= best / 5)
+    .slice(0, mostSuspects)
+    .map((suspect) => ({ ...suspect, rows: suspectRows(leads, clues, suspect) }));
 }
 
 async function gatherClues(leads: Leads): Promise<Clues> {
@@ -67,6 +81,7 @@ async function gatherClues(leads: Leads): Promise<Clues> {
 
   const files: SourceFile[] = [];
   for (const path of [...paths].filter((path) => !protection.reasonFor(path)).slice(0, mostFiles)) {
+    await pause();
     const file = await codebase.file(path);
     if (file) files.push(file);
   }
@@ -113,19 +128,16 @@ function canBeSuspect({ protection, failures, selection }: Leads, file: SourceFi
   return rows.some((row) => definitionAt(file.definitions, row) === definition);
 }
 
-function pointedAt({ files, selection }: Leads, { file, definition }: Place): { reason: string; value: number }[] {
-  const overlaps = (other: Definition): boolean =>
-    selection?.path === file.path && other.startRow <= selection.endRow && selection.startRow <= other.endRow;
-  const withinChild =
-    selection &&
-    file.definitions.some(
-      (child) =>
-        child.parent === definition && child.startRow <= selection.startRow && selection.endRow <= child.endRow,
-    );
-  return [
-    { reason: 'you selected it', value: overlaps(definition) && !withinChild ? 1000 : 0 },
-    { reason: 'you named its file', value: files.includes(file.path) ? 100 : 0 },
-  ];
+/** What the selection overlaps, but for a definition whose child holds all of it. */
+function selectedBy({ selection }: Leads, places: Place[]): Set<Definition> {
+  const definitions = places.find(({ file }) => file.path === selection?.path)?.file.definitions;
+  if (!selection || !definitions) return new Set();
+  const { startRow, endRow } = selection;
+  const selected = new Set(definitions.filter((one) => one.startRow <= endRow && startRow <= one.endRow));
+  for (const child of definitions) {
+    if (child.parent && child.startRow <= startRow && endRow <= child.endRow) selected.delete(child.parent);
+  }
+  return selected;
 }
 
 /** Lists of exports and type declarations name everything and decide nothing. Tests come last even where they may be edited. */

@@ -108,9 +108,8 @@ function viaReaders(clues: Clues, strength: (place: Place) => number): (place: P
     const value = strength(place);
     if (value === 0) continue;
     const rows = clues.suspicion.get(place.file);
-    const executed = place.file.lines.filter(
-      (_, row) => row >= place.definition.startRow && row <= place.definition.endRow && rows?.has(row),
-    );
+    const { startRow, endRow } = place.definition;
+    const executed = place.file.lines.slice(startRow, endRow + 1).filter((_, index) => rows?.has(startRow + index));
     for (const name of identifiersOf(executed.join('\n'))) read.set(name, Math.max(read.get(name) ?? 0, value));
   }
   return (place) =>
@@ -141,7 +140,8 @@ function bulk({ suspicion }: Clues): (place: Place) => number {
   const isCovered = [...suspicion.values()].some((rows) => rows.size > 0);
   return ({ file, definition: { kind, startRow, endRow } }) => {
     if (kind !== 'function') return 0;
-    const ran = [...(suspicion.get(file)?.keys() ?? [])].filter((row) => row > startRow && row <= endRow).length;
+    let ran = 0;
+    for (let row = startRow + 1; row <= endRow; row++) ran += Number(suspicion.get(file)?.has(row) ?? false);
     return Math.min(1, Math.log(1 + (isCovered ? ran : (endRow - startRow) / 2)) / Math.log(16));
   };
 }
@@ -152,7 +152,7 @@ function bulk({ suspicion }: Clues): (place: Place) => number {
  */
 function calledFromTest({ places, testCode, testFiles }: Clues): (place: Place) => number {
   const bearers = new Map<string, Place[]>();
-  for (const place of places) bearers.set(callName(place), [...(bearers.get(callName(place)) ?? []), place]);
+  for (const place of places) if (!bearers.get(callName(place))?.push(place)) bearers.set(callName(place), [place]);
   const strengths = new Map<Place, number>();
   const callers = [{ code: testCode, paths: testFiles, strength: 1 }];
   for (const { code, paths, strength } of callers) {

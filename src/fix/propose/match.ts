@@ -1,5 +1,6 @@
 import { indentOf } from '../../patch/code-lines.js';
 import { isExportList, type Definition } from '../../patch/outline.js';
+import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { identifiersOf, similarity } from '../words.js';
 import type { ParsedCode } from './code-blocks.js';
@@ -28,10 +29,11 @@ export interface Haystack {
 }
 
 /** Finds each definition of the code in the files. A class, or an object of functions, is matched member by member. */
-export function matchPieces(code: ParsedCode, haystack: Haystack): { matches: Match[]; rest: Piece[] } {
+export async function matchPieces(code: ParsedCode, haystack: Haystack): Promise<{ matches: Match[]; rest: Piece[] }> {
   const matches: Match[] = [];
   const rest: Piece[] = [];
-  const visit = (item: Definition): void => {
+  const visit = async (item: Definition): Promise<void> => {
+    await pause();
     const piece = { code, item };
     const ranked = matchesFor(piece, haystack);
     const isFree = ({ old }: Match): boolean => !matches.some((match) => match.old === old);
@@ -45,9 +47,9 @@ export function matchPieces(code: ParsedCode, haystack: Haystack): { matches: Ma
     const isObject = item.kind === 'statement' && members.length > 0 && !(best && wasShown(best, haystack));
     if (best && !isObject) matches.push(best);
     if (!best) rest.push(piece);
-    if (best && (item.kind === 'class' || isObject)) members.forEach(visit);
+    if (best && (item.kind === 'class' || isObject)) for (const member of members) await visit(member);
   };
-  code.items.forEach(visit);
+  for (const item of code.items) await visit(item);
 
   // Code that follows the last function and calls it is a usage example, whose variables are not the file's.
   const functions = code.items.filter((item) => item.kind === 'function' || item.kind === 'class');

@@ -103,7 +103,7 @@ async function readBlock(labelled: CodeBlock, brief: Brief, sight: Sight): Promi
     ...[...shown, ...brief.suspects].map((place) => place.file),
     ...tests,
   ]);
-  const found = matchPieces(code, { files: [...files], sight, named });
+  const found = await matchPieces(code, { files: [...files], sight, named });
   const isEcho = ({ file, piece }: Match): boolean =>
     brief.protection.reasonFor(file.path) !== undefined && isQuotation(textOf(piece), file);
   const matches = found.matches.filter((match) => !isEcho(match));

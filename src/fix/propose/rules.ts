@@ -1,4 +1,5 @@
 import { present, withTree, type SyntaxNode } from '../../patch/syntax.js';
+import { pause } from '../../workspace/pause.js';
 import type { Suspect } from '../locate/suspect.js';
 import type { Batch, Brief, Proposer } from './proposer.js';
 import { suspectLines } from './suspect-lines.js';
@@ -21,6 +22,12 @@ const templates = [...swaps, ...cuts, ...additions];
 const mostSuspects = 8;
 const mostDrafts = 600;
 const longestCopy = 300;
+/** Of one suspect, the most suspect first. They give many times more edits than are ever tried. */
+const mostLines = 400;
+const mostOrigins = 4_000;
+/** Code that is longer or lies deeper is generated, or a table. An edit copies its text, and climbs its parents. */
+const longestOrigin = 4_000;
+const deepestOrigin = 60;
 
 /** The classic one-line repairs, with no model. */
 export const rules: Proposer = {
@@ -58,30 +65,32 @@ async function editsFor(suspect: Suspect, hangs: boolean): Promise<Edit[]> {
   const { file, definition, rows } = suspect;
   const { language } = file;
   if (!language) return [];
-  const own = new Set((await suspectLines(suspect)).map((line) => line.row));
-  const hottest = Math.max(0, ...rows.values());
-  return withTree(language, file.text, (root) => {
+  const own = (await suspectLines(suspect)).slice(0, mostLines).map((line) => line.row);
+  const hottest = [...rows.values()].reduce((most, value) => Math.max(most, value), 0);
+  return withTree(language, file.text, async (root) => {
     const top = root.descendantForIndex(definition.start, definition.end) ?? root;
-    const scope: Scope = { family: language.family, variablesBefore: variablesOf(top) };
-    const isOwn = ({ startPosition, startIndex, endIndex }: SyntaxNode): boolean =>
-      own.has(startPosition.row) && startIndex >= definition.bodyStart && endIndex <= definition.end;
-    return everyNode(top)
-      .filter(isOwn)
-      .flatMap((origin) => {
-        const coldness = hottest > 0 ? 1.5 * (1 - (rows.get(origin.startPosition.row) ?? 0) / hottest) : 0;
-        // Most edits to a loop's step make it endless, and each of those costs a time-out.
-        const looping = steersLoop(origin) ? (hangs ? -1 : 1.5) : 0;
-        return templates
-          .flatMap((template) => template(origin, scope))
-          .map(({ node, text, cost }) => ({
-            suspect,
-            splices: [
-              { ...(text ? { start: node.startIndex, end: node.endIndex } : wholeLines(file.text, node)), text },
-            ],
-            cost: cost + coldness + looping,
-            key: JSON.stringify([file.path, surroundingsOf(node), text.slice(0, longestCopy)]),
-          }));
-      });
+    const origins = nodesStartingIn(top, own)
+      .filter(({ startIndex, endIndex }) => startIndex >= definition.bodyStart && endIndex <= definition.end)
+      .slice(0, mostOrigins);
+    const scope: Scope = { family: language.family, variablesBefore: await variablesOf(top) };
+    const edits: Edit[] = [];
+    for (const origin of origins) {
+      await pause();
+      const coldness = hottest > 0 ? 1.5 * (1 - (rows.get(origin.startPosition.row) ?? 0) / hottest) : 0;
+      // Most edits to a loop's step make it endless, and each of those costs a time-out.
+      const looping = steersLoop(origin) ? (hangs ? -1 : 1.5) : 0;
+      for (const { node, end = node.endIndex, text, cost } of templates.flatMap((template) =>
+        template(origin, scope),
+      )) {
+        edits.push({
+          suspect,
+          splices: [{ ...(text ? { start: node.startIndex, end } : wholeLines(file.text, node)), text }],
+          cost: cost + coldness + looping,
+          key: JSON.stringify([file.path, surroundingsOf(node), text.slice(0, longestCopy)]),
+        });
+      }
+    }
+    return edits;
   });
 }
 
@@ -108,8 +117,17 @@ function surroundingsOf({ parent, startIndex, endIndex }: SyntaxNode): string {
     : `${startIndex}-${endIndex}`;
 }
 
-function everyNode(node: SyntaxNode): SyntaxNode[] {
-  return [node, ...present(node.children).flatMap(everyNode)];
+/** In the order of the text, outer before inner. */
+function nodesStartingIn(top: SyntaxNode, rows: number[]): SyntaxNode[] {
+  const found: SyntaxNode[] = [];
+  const visit = (node: SyntaxNode, depth: number): void => {
+    const [from, to] = [node.startPosition.row, node.endPosition.row];
+    if (depth > deepestOrigin || !rows.some((row) => from <= row && row <= to)) return;
+    if (rows.includes(from) && node.endIndex - node.startIndex <= longestOrigin) found.push(node);
+    for (const child of present(node.children)) visit(child, depth + 1);
+  };
+  visit(top, 0);
+  return found;
 }
 
 /** A dropped statement takes its lines with it, where it has them to itself. */

@@ -1,4 +1,4 @@
-import { namedChildren, type SyntaxNode } from '../../../patch/syntax.js';
+import { isComment, namedChildren, type SyntaxNode } from '../../../patch/syntax.js';
 import { binaryTypes, callTypes, choiceTypes, sidesOf, type Repair, type Template } from './template.js';
 
 /** Repairs that take out what is too much. */
@@ -62,10 +62,17 @@ function keepBranch(node: SyntaxNode): Repair[] {
   return text && !text.includes('\n') ? [{ node, text, cost: 3.6 }] : [];
 }
 
+function hasNeighbour(node: SyntaxNode): boolean {
+  return (['previousNamedSibling', 'nextNamedSibling'] as const).some((side) => {
+    let other = node[side];
+    while (other && isComment(other)) other = other[side];
+    return other !== null;
+  });
+}
+
 function dropStatement(node: SyntaxNode): Repair[] {
   const isDroppable =
-    /^(expression|assignment|inc|dec|break|continue|if)_statement$/.test(node.type) &&
-    namedChildren(node.parent).length > 1;
+    /^(expression|assignment|inc|dec|break|continue|if)_statement$/.test(node.type) && hasNeighbour(node);
   return isDroppable && !/^[rub]?['"]/.test(node.text)
     ? [{ node, text: '', cost: node.type === 'if_statement' ? 3.8 : 3.2 }]
     : [];

@@ -1,39 +1,35 @@
 import { descendants, type SyntaxNode } from '../../../patch/syntax.js';
+import { pause } from '../../../workspace/pause.js';
 import type { Scope } from './template.js';
 
-export function variablesOf(top: SyntaxNode): Scope['variablesBefore'] {
-  const declared = descendants(top, ['identifier'])
-    .filter((name) => {
-      const holder = name.parent?.type.match(/^(expression|pattern)_list$|^(tuple|array)_pattern$/)
-        ? name.parent
-        : name;
-      const parent = holder.parent;
-      const binds =
-        /^(assignment|variable_declarator|short_var_declaration|var_spec|let_declaration|range_clause|for_\w+|\w*parameter\w*)$/.test(
-          parent?.type ?? '',
-        );
-      return (
-        /parameters$/.test(parent?.type ?? '') ||
-        (binds &&
-          ['left', 'name', 'pattern'].some((field) =>
-            parent?.childrenForFieldName(field).some((child) => child?.equals(holder)),
-          )) ||
-        parent?.type === 'typed_parameter'
-      );
-    })
-    .map((name) => ({
-      text: name.text,
-      at: /^for_in_clause$/.test(name.parent?.type ?? '') ? (name.parent?.parent?.startIndex ?? 0) : name.endIndex,
-    }))
-    .filter(({ text }) => !/^(self|cls|_)$/.test(text));
-  return (node) => [
-    ...new Set(
-      declared
-        .filter(({ at }) => at <= node.startIndex)
-        .map(({ text }) => text)
-        .reverse(),
-    ),
-  ];
+export async function variablesOf(top: SyntaxNode): Promise<Scope['variablesBefore']> {
+  const declared: { text: string; at: number }[] = [];
+  for (const name of descendants(top, ['identifier']).slice(0, mostNames)) {
+    await pause();
+    if (/^(self|cls|_)$/.test(name.text) || !isDeclaration(name)) continue;
+    const at = name.parent?.type === 'for_in_clause' ? (name.parent.parent?.startIndex ?? 0) : name.endIndex;
+    declared.push({ text: name.text, at });
+  }
+  declared.reverse();
+  return (node) => [...new Set(declared.filter(({ at }) => at <= node.startIndex).map(({ text }) => text))];
+}
+
+/** A function with more is generated. */
+const mostNames = 5_000;
+
+function isDeclaration(name: SyntaxNode): boolean {
+  const holder = name.parent?.type.match(/^(expression|pattern)_list$|^(tuple|array)_pattern$/) ? name.parent : name;
+  const parent = holder.parent;
+  if (!parent) return false;
+  if (/parameters$|^typed_parameter$/.test(parent.type)) return true;
+  const binds =
+    /^(assignment|variable_declarator|short_var_declaration|var_spec|let_declaration|range_clause|for_\w+|\w*parameter\w*)$/;
+  return (
+    binds.test(parent.type) &&
+    ['left', 'name', 'pattern'].some((field) =>
+      parent.childrenForFieldName(field).some((child) => child?.equals(holder)),
+    )
+  );
 }
 
 /** Whether the node is part of the step that makes a loop end. */

@@ -187,15 +187,8 @@ function swapStatements(node: SyntaxNode): Repair[] {
   const writes = (one: SyntaxNode, other: SyntaxNode): boolean =>
     other.text.split(/\W+/).includes(/^(\w+) ?([-+*/%]*=(?!=)|\+\+|--)/.exec(one.text)?.[1] ?? ' ');
   if (!writes(node, next) && !writes(next, node)) return [];
-  const slice = (from: number, to?: number): string =>
-    block.text.slice(from - block.startIndex, to && to - block.startIndex);
-  const text =
-    slice(block.startIndex, node.startIndex) +
-    next.text +
-    slice(node.endIndex, next.startIndex) +
-    node.text +
-    slice(next.endIndex);
-  return [{ node: block, text, cost: 3.8 }];
+  const between = block.text.slice(node.endIndex - block.startIndex, next.startIndex - block.startIndex);
+  return [{ node, end: next.endIndex, text: next.text + between + node.text, cost: 3.8 }];
 }
 
 function capital(word: string): string {

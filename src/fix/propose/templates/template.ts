@@ -4,6 +4,8 @@ import { namedChildren, type SyntaxNode } from '../../../patch/syntax.js';
 /** `text` in place of `node`. A lower `cost` is a likelier repair. */
 export interface Repair {
   node: SyntaxNode;
+  /** Where the replaced text ends, if it goes on past the node. */
+  end?: number;
   text: string;
   cost: number;
 }
