@@ -8,9 +8,9 @@ const callbackTypes = /^(arrow_function|function_expression|lambda|func_literal|
 const blockTypes = /^(block|statement_block|statement_list|module|program|\w+_case)$/;
 export const loopTypes = ['for_statement', 'for_in_statement', 'for_expression'];
 
-const testCall = /^(\w+\.)?(it|test|specify)\b/;
+const testCall = /^(\w+\.)?[fx]?(it|test|specify)\b|^require\(['"]node:test['"]\)(\.(it|test))?$/;
 const compares =
-  /^(\w+\.)*(debug_|prop_)?(assert|expect|require\.|verify|check)|\.should\b|^t\.(is|ok|equal|\w+Equal)\b/i;
+  /^(\w+\.)*(debug_|prop_)?(assert|expect|require\.|verify|check)|^require\(\S*assert|\.should\b|^t\.(is|ok|equal|\w+Equal)\b/i;
 const failsByName = /(^|\.)(\w*fail\w*|fatalf?|errorf?|report\w*|panic|unreachable|done|reject)$/i;
 const failsByValue =
   /^assert (False|0)\b|^[\w.]*(assert|ok|True)!?\(\s*(false|0)\b|\bexpect\((true|false)\)|\.ifError\(/i;

@@ -143,19 +143,14 @@ function firstStatementOf(scope: SyntaxNode): SyntaxNode | undefined {
   return first?.type === 'statement_list' ? namedChildren(first)[0] : first;
 }
 
-/** Nothing for a row that starts no statement of the scope's own, such as a decorator's. */
-function statementAt(scope: SyntaxNode, row: number): SyntaxNode | undefined {
-  const starting = (node: SyntaxNode): SyntaxNode | undefined =>
-    namedChildren(node)
-      .filter((child) => covers(child, row))
-      .map((child) =>
-        isInBlock(child) && child.startPosition.row === row && !/_list$|_case$/.test(child.type)
-          ? child
-          : starting(child),
-      )
-      .find(Boolean);
-  const statement = starting(scope);
-  return statement && statementOf(statement);
+/** The innermost statement that starts on the row. Nothing for a row such as a decorator's. */
+function statementAt(node: SyntaxNode, row: number): SyntaxNode | undefined {
+  for (const child of namedChildren(node).filter((one) => covers(one, row))) {
+    const isStatement = statementOf(child).id === child.id && !/_list$|_case$/.test(child.type);
+    const found = statementAt(child, row) ?? (isStatement && child.startPosition.row === row ? child : undefined);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 /** A plain assertion is counted after it has held, since a test can swallow its failure or end the process in it. */
