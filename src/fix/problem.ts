@@ -31,6 +31,8 @@ export async function readProblem(run: Run, slowSuiteMs?: number): Promise<Probl
   run.front.report({ kind: 'targets', tests: baseline.targets });
 
   const scripts = await filesOfCommand(codebase, run.plan);
+  const regressions = new Regressions(run, baseline, slowSuiteMs);
+  const guarding = await Promise.all((await regressions.plans()).map(({ plan }) => filesOfCommand(codebase, plan)));
   const reported = await filesOfTests(
     codebase,
     baseline.run.tests.map((test) => test.file),
@@ -39,7 +41,7 @@ export async function readProblem(run: Run, slowSuiteMs?: number): Promise<Probl
     protectedPaths: run.config.protectedPaths,
     testFiles: new Set([
       ...reported,
-      ...scripts.filter((path) => !(run.request.files ?? []).some((file) => fromRoot(run, file) === path)),
+      ...guarding.flat().filter((path) => !(run.request.files ?? []).some((file) => fromRoot(run, file) === path)),
     ]),
     allowTestEdits: run.request.allowTestEdits ?? false,
   });
@@ -52,11 +54,10 @@ export async function readProblem(run: Run, slowSuiteMs?: number): Promise<Probl
   const testFiles = [
     ...new Set([...[...baseline.targets, ...baseline.unloaded].flatMap((one) => one.file ?? []), ...scripts]),
   ];
-  const regressions = new Regressions(run, baseline, slowSuiteMs);
   const judge = new Judge(run, baseline, regressions);
   const flaky = await checkBaseline(judge);
   if (flaky) return { outcome: 'flaky', message: flaky };
   // What a candidate spoils outside the copy must not pass for a test that was red before.
-  await regressions.prepare();
+  if (!run.sandbox.isSealed) await regressions.prepare();
   return { run, judge, codebase, protection, history: new History(run.root), failures, testFiles };
 }

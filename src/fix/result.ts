@@ -72,7 +72,7 @@ export interface Cover {
 
 /** What the proof lacks. With any kind but `cannot-run`, the patch is no fix. */
 export interface Gap {
-  kind: 'timed-out' | 'cut-short' | 'unknown-before' | 'cannot-run';
+  kind: 'timed-out' | 'refused' | 'cut-short' | 'unknown-before' | 'cannot-run';
   message: string;
 }
 

@@ -14,12 +14,6 @@ const origins: Record<Proposal['proposer'], string> = {
   person: 'your own edit',
 };
 
-const scopes: Record<Exclude<Proof['scope'], 'suite'>, string> = {
-  package: "Only the targets' package has run, not the whole suite",
-  files: "Only the targets' files have run, not the whole suite",
-  command: 'Only a part of the tests is known to have run',
-};
-
 const checkResults: Record<Proof['checks'][number]['result'], string> = {
   passed: 'passed',
   'failed-before': 'fails with and without the patch',
@@ -30,7 +24,7 @@ const checkResults: Record<Proof['checks'][number]['result'], string> = {
 /** What the tests make of a patch, in a sentence or two. It says "Tests pass" only of a whole suite that is green. */
 export function headlineOf(proof: Proof, isPartial: boolean): string {
   const stillRed = proof.stillRed.length > 0 ? ` Still red: ${listSome(proof.stillRed)}.` : '';
-  const rest = proof.scope === 'suite' ? '' : ` ${scopes[proof.scope]}.`;
+  const rest = proof.scope === 'suite' ? '' : ` ${describeScope(proof)}.`;
   if (isPartial)
     return `${isUnproved(proof) ? 'Not proved to be a fix' : 'A partial patch, not a fix'}.${stillRed}${rest}`;
   if (!stillRed && !rest) return 'Tests pass with this patch, in a temp copy.';
@@ -57,13 +51,21 @@ export function describeProposal(proposal: Proposal, result: FixResult): ReviewS
   return sections.filter((section) => section.lines.length > 0);
 }
 
-function describeProof({ runs, scope, gap, checks }: Proof): string[] {
+function describeScope({ scope, command, gap }: Proof): string {
+  if (scope !== 'command')
+    return `Only the targets' ${scope === 'files' ? 'files have' : 'package has'} run, not the whole suite`;
+  const hasStopped = gap?.kind === 'cut-short' || gap?.kind === 'refused';
+  return hasStopped ? 'Not every test is known to have run' : `Only "${command}" has run`;
+}
+
+function describeProof(proof: Proof): string[] {
+  const { runs, scope, gap, checks } = proof;
   return [
     ...runs.flatMap(({ command, evidence, tests }) => {
       const counts = `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`;
       return [command, `${evidence === 'per-test' ? counts : 'Judged by its exit code'}, in a temp copy`];
     }),
-    ...(scope === 'suite' ? [] : [scopes[scope]]),
+    ...(scope === 'suite' ? [] : [describeScope(proof)]),
     ...(gap ? [gap.message] : []),
     ...checks.map((check) => `${check.command}: ${checkResults[check.result]}`),
   ];

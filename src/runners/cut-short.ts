@@ -3,6 +3,7 @@ import { listSome } from '../workspace/wording.js';
 import { upwards } from './folder.js';
 import { unfinished } from './hook-report.js';
 import type { TestPlan } from './plan.js';
+import type { PlannedStep } from './roles.js';
 import type { TestResult, TestRun } from './test-run.js';
 
 const testFile = /(^|\/)(test_[^/]*\.py|[^/]*_test\.(py|go)|[^/]*\.(test|spec)\.[cm]?[jt]sx?|tests\/[^/]*\.rs)$/;
@@ -22,7 +23,12 @@ export function whyCutShort(
   const crashed = red.find(({ failure = '' }) => failure.startsWith(unfinished) || crash.test(failure));
   if (crashed) return `${crashed.id} ends its process, and with it any test that comes after`;
 
-  const mayStop = plan.report !== undefined || plan.steps.some((step) => step.role === 'test' && !step.runner);
+  const roles = plan.steps.map(({ role }) => role);
+  const [firstTest, lastTest] = [roles.indexOf('test'), roles.lastIndexOf('test')];
+  // A step that starts no runner that we know hides what it does, and is left out after a failure, with all after it.
+  const isStop = ({ role, runner }: PlannedStep, index: number): boolean =>
+    !runner && (role === 'test' || (role === 'build' && index > firstTest && index < lastTest));
+  const mayStop = plan.report !== undefined || plan.steps.some(isStop);
   if (!mayStop || red.length + run.loadErrors.length === 0) return undefined;
   const reported = new Set([...run.tests, ...run.loadErrors].flatMap(({ file }) => file ?? []));
   const endings = new Set([...reported].map((file) => path.posix.extname(file)));

@@ -12,7 +12,7 @@ export function fixJson(result: FixResult, command: string | undefined, opinion?
     errorCode: result.errorCode,
     ...(best ? proposalJson(best) : { patch: '', patchEncoding: 'utf8' }),
     evidence: result.evidence,
-    command: best?.proof.command ?? command,
+    command,
     confinement: result.confinement,
     root: result.root,
     suspects: result.suspects,

@@ -289,12 +289,13 @@ describe('the fix loop', () => {
   });
 
   it('reports a test that fails only at times as flaky', async () => {
-    const counter = JSON.stringify(path.join(makeFolder(), 'runs'));
+    const folder = makeFolder();
+    const counter = JSON.stringify(path.join(folder, 'runs'));
     const toss = `const fs = require('node:fs');\ntest('toss', () => { fee(1); fs.appendFileSync(${counter}, 'x'); assert.ok(fs.statSync(${counter}).size % 3 === 0); });`;
     const result = await fix({
       files: { 'fee.test.js': nodeTests(toss) },
       chat: [1, 2, 3, 4].map((n) => feeReply(`return n + ${n};`)),
-      front: {},
+      front: { granted: [{ kind: 'folder', target: folder }] },
       request: { testCommand: 'node --test' },
     });
     assert.deepEqual([result.outcome, result.proposals], ['flaky', []]);

@@ -71,6 +71,13 @@ describe('a command or a name that picks some tests', () => {
     assert.match(result.message, /breaks b\/zero.test.js > zero/);
   });
 
+  it('is no fix while other tests of the suite lack a permission', async () => {
+    const file = JSON.stringify(path.join(makeFolder(), 'log'));
+    const files = { 'other.test.js': nodeTests(`test('logs', () => require('node:fs').writeFileSync(${file}, ''));`) };
+    const result = await retest(files, 'return n + 2;', typed);
+    assert.deepEqual([result.outcome, result.proposals[0]?.proof.gap?.kind], ['partial', 'refused'], result.message);
+  });
+
   it("still fixes where the project's suite cannot run, and says so", async () => {
     const result = await retest({ 'package.json': packageJson({ test: 'no-such-runner' }) }, 'return n + 2;', typed);
     const [{ proof }] = result.proposals;

@@ -40,7 +40,10 @@ export async function takeBaseline(run: Run, codebase: Codebase): Promise<Baseli
     run.record.notes.push({ kind: 'exit-code', message });
   }
   if (names.length > 0 && result.evidence === 'per-test') return narrowToNames(baseline, names);
-  if (isGreen(result)) return alreadyGreen(result.evidence === 'per-test' ? result.tests : undefined);
+  if (isGreen(result)) {
+    const subject = run.plan.source === 'given' ? `The tests of "${run.plan.command}"` : 'The tests';
+    return alreadyGreen(subject, result.evidence === 'per-test' ? result.tests : undefined);
+  }
   const red = result.tests.filter(isRed);
   if (red.length < 2 || !run.front.chooseTargets) return { ...baseline, targets: red };
   const chosen = await run.front.chooseTargets(red);
@@ -76,7 +79,7 @@ function narrowToNames(baseline: Baseline, names: TestName[]): Baseline | Ending
   const picked = pick(tests);
   const targets = picked.filter(isRed);
   if (targets.length > 0 || unloaded.length > 0) return { ...baseline, targets, unloaded, pick };
-  if (picked.some((test) => test.status === 'passed')) return alreadyGreen(picked);
+  if (picked.some((test) => test.status === 'passed')) return alreadyGreen('The named tests', picked);
   throw new UserError(
     `${listSome(picked.map((test) => test.id))} is skipped, so there is nothing to fix. Let it run, then try again.`,
     'no-tests',
@@ -100,11 +103,11 @@ function requireUsable(run: Run, result: TestRun): void {
   }
 }
 
-function alreadyGreen(tests: TestResult[] | undefined): Ending {
+function alreadyGreen(subject: string, tests: TestResult[] | undefined): Ending {
   const passed = tests
     ? `${count(tests.filter((test) => test.status === 'passed').length, 'test')} passed`
     : 'the command exits with 0';
-  return { outcome: 'already-green', message: `The tests are already green (${passed}), so there is nothing to fix.` };
+  return { outcome: 'already-green', message: `${subject} are already green (${passed}), so there is nothing to fix.` };
 }
 
 function isRed(test: TestResult): boolean {

@@ -17,9 +17,10 @@ export function describeCover(run: Run, [own, ...wider]: [Cleared, ...Cleared[]]
   const all = [own, ...ran];
   const gaps = [
     unfinished && timedOut(run, unfinished),
+    ...all.map(refused),
     ...(ran.length > 0 ? ran : [own]).map((one) => cutShort(run, one)),
     ...all.map(unknownBefore),
-    ...wider.map((one) => cannotRun(one, ran.includes(one))),
+    ...wider.filter((one) => !ran.includes(one)).map(cannotRun),
   ];
   const gap = gaps.find(Boolean);
   const runs = all.map(proofRunOf);
@@ -78,15 +79,20 @@ function unknownBefore({ comparison: { unknown } }: Cleared): Gap | undefined {
   };
 }
 
-/** What passes in a suite that can run only in part has guarded the patch all the same. */
-function cannotRun({ suite, comparison: { run } }: Cleared, hasRun: boolean): Gap | undefined {
-  const problem = isGreen(run) ? undefined : (run.problem ?? suite.unpatched.problem);
-  if (hasRun && !problem) return undefined;
-  const { command } = suite.measured.plan;
+/** Tests that are red only in the sandbox may pass in the workspace, where the patch could break them unseen. */
+function refused({ suite, comparison }: Cleared): Gap | undefined {
+  const { problem } = suite.unpatched;
+  const isOurs = problem?.kind === 'needs-permission' || problem?.kind === 'workspace-only-path';
+  if (!isOurs || isGreen(comparison.run)) return undefined;
+  return { kind: 'refused', message: `Some tests of "${suite.measured.plan.command}" cannot run. ${problem.message}` };
+}
+
+function cannotRun({ suite, comparison }: Cleared): Gap {
+  const problem = suite.unpatched.problem ?? comparison.run.problem;
   const cause = problem?.message ?? 'It fails with and without the patch, and reports no test as passed.';
   return {
     kind: 'cannot-run',
-    message: `The project's suite, "${command}", could not run${hasRun ? ' in full' : ''}. ${cause}`,
+    message: `The project's suite, "${suite.measured.plan.command}", could not run. ${cause}`,
   };
 }
 

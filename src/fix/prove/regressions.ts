@@ -14,6 +14,7 @@ interface Suites {
 
 /** The suites that guard a patch. Each runs unpatched once, when it is first needed. */
 export class Regressions {
+  private found: ReturnType<typeof findSuites> | undefined;
   private suites: Promise<Suites> | undefined;
   private part: Promise<Suite> | undefined;
 
@@ -23,6 +24,12 @@ export class Regressions {
     /** A suite that takes longer runs only on the bytes on offer. */
     private readonly slowSuiteMs = 60_000,
   ) {}
+
+  plans(): ReturnType<typeof findSuites> {
+    const { run, baseline } = this;
+    const files = [...baseline.targets, ...baseline.unloaded].flatMap(({ file }) => file ?? []);
+    return (this.found ??= findSuites(run.plan, run.planRequest, files));
+  }
 
   prepare(): Promise<Suites> {
     return (this.suites ??= this.open());
@@ -39,16 +46,11 @@ export class Regressions {
 
   private async open(): Promise<Suites> {
     const { run, baseline } = this;
-    const files = [...baseline.targets, ...baseline.unloaded].flatMap(({ file }) => file ?? []);
-    const [first, ...others] = await findSuites(run.plan, run.planRequest, files);
-    const open = (measured: MeasuredPlan): Promise<Suite> => {
-      run.front.report({ kind: 'log', topic: 'tests', text: `Running ${measured.plan.command} without a patch\n` });
-      return Suite.open(run, measured);
-    };
-    const own = baseline.isWhole ? await Suite.open(run, first, { unpatched: baseline.run }) : await open(first);
+    const [first, ...others] = await this.plans();
+    const own = await Suite.open(run, first, { unpatched: baseline.isWhole ? baseline.run : undefined });
     const wider: Suite[] = [];
     for (const other of others) {
-      if ((wider.at(-1) ?? own).unpatched.ending === 'exited') wider.push(await open(other));
+      if ((wider.at(-1) ?? own).unpatched.ending === 'exited') wider.push(await Suite.open(run, other));
     }
     return { own, wider };
   }
