@@ -32,9 +32,9 @@ export class Findings {
       .map(({ proposal }) => proposal);
   }
 
-  /** Whether a patch has passed that shows no sign of only fitting the tests. */
+  /** Whether a patch has passed that shows no sign of only fitting the tests, or of breaking one. */
   get hasSoundFix(): boolean {
-    return this.ranked.some(({ isRisky }) => !isRisky);
+    return this.ranked.some(({ isRisky, proposal }) => !isRisky && proposal.proof.gap?.kind !== 'unknown-before');
   }
 
   wasSeen(patch: string): boolean {

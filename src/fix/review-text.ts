@@ -51,11 +51,11 @@ export function describeProposal(proposal: Proposal, result: FixResult): ReviewS
   return sections.filter((section) => section.lines.length > 0);
 }
 
-function describeScope({ scope, command, gap }: Proof): string {
+function describeScope({ scope, command, runs }: Proof): string {
   if (scope !== 'command')
     return `Only the targets' ${scope === 'files' ? 'files have' : 'package has'} run, not the whole suite`;
-  const hasStopped = gap?.kind === 'cut-short' || gap?.kind === 'refused';
-  return hasStopped ? 'Not every test is known to have run' : `Only "${command}" has run`;
+  const isPart = !runs.some(({ extent }) => extent.whole);
+  return isPart ? `Only "${command}" has run` : 'Not every test is known to have run';
 }
 
 function describeProof(proof: Proof): string[] {

@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { readProblem } from '../../src/fix/problem.js';
+import { Losses } from '../../src/fix/prove/losses.js';
 import type { FixFront, FixRequest } from '../../src/fix/request.js';
 import { retestChanges } from '../../src/fix/retest.js';
 import { headlineOf } from '../../src/fix/review-text.js';
 import { withRun } from '../../src/fix/run.js';
+import type { TestRun } from '../../src/runners/test-run.js';
 import { packageJson } from '../runners/project.js';
 import { makeFolder, makeRepository } from '../support/repository.js';
+import { startScriptedOllama } from '../support/scripted-ollama.js';
 import { block, feeProject, feeReply, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture.js';
 
 /** Passes the target, and makes `fee(0)` eight. */
@@ -72,9 +75,9 @@ describe('a command or a name that picks some tests', () => {
   });
 
   it('is no fix while other tests of the suite lack a permission', async () => {
-    const file = JSON.stringify(path.join(makeFolder(), 'log'));
-    const files = { 'other.test.js': nodeTests(`test('logs', () => require('node:fs').writeFileSync(${file}, ''));`) };
-    const result = await retest(files, 'return n + 2;', typed);
+    const service = await startScriptedOllama({});
+    const files = { 'other.test.js': nodeTests(`test('calls', () => fetch('${service.host}/api/version'));`) };
+    const result = await retest(files, 'return n + 2;', typed).finally(() => service.close());
     assert.deepEqual([result.outcome, result.proposals[0]?.proof.gap?.kind], ['partial', 'refused'], result.message);
   });
 
@@ -121,7 +124,7 @@ describe('a slow suite', () => {
 
 describe('a test that turns red with a patch', () => {
   /** `check` may use `runs`, which counts the test's earlier runs, and `state`, a file that outlasts them. */
-  function retestBeside(check: string, body = 'return n + 2;') {
+  function retestBeside(check: string) {
     const folder = makeFolder();
     const [counter, state] = ['runs', 'state'].map((name) => JSON.stringify(path.join(folder, name)));
     const other = `const fs = require('node:fs'), state = ${state};
@@ -131,7 +134,7 @@ test('other', () => {
   ${check};
 });`;
     const granted = [{ kind: 'folder', target: folder } as const];
-    return retest({ 'other.test.js': nodeTests(other) }, body, { tests: ['fee adds two'] }, { granted });
+    return retest({ 'other.test.js': nodeTests(other) }, 'return n + 2;', { tests: ['fee adds two'] }, { granted });
   }
 
   it('is excused where it flips without the patch, and passes with it at times', async () => {
@@ -142,15 +145,25 @@ test('other', () => {
     );
   });
 
-  it('is not excused where it is flaky without the patch, and always fails with it', async () => {
-    const result = await retestBeside('assert.ok(fee(3) !== 5 && runs % 2 === 0)');
-    assert.match(result.message, /breaks other.test.js > other/);
-  });
-
-  it('is not excused where it flips only with the patch', async () => {
-    const result = await retestBeside('assert.ok(fee(3) !== 5 || runs > 1)');
-    assert.match(result.message, /breaks other.test.js > other/);
-  });
+  /** What the test does in its reruns without and with the patch, over and over: it passes, or fails. */
+  const blamed = {
+    'is flaky without the patch, and always fails with it': ['FP', 'F'],
+    'flips only with the patch': ['P', 'FP'],
+    'fails without the patch only straight after a patched run': ['FPPPPPPPP', 'P'],
+  };
+  for (const [name, patterns] of Object.entries(blamed)) {
+    it(`is not excused where it ${name}`, async () => {
+      const lost = [{ id: 'other', name: 'other', status: 'failed' } as const];
+      let last = { side: -1, turn: 0 };
+      const losses = new Losses('test', async (changes) => {
+        const side = changes.length;
+        last = { side, turn: side === last.side ? last.turn + 1 : 0 };
+        const passes = patterns[side][last.turn % patterns[side].length] === 'P';
+        return { tests: [{ ...lost[0], status: passes ? 'passed' : 'failed' }] } as TestRun;
+      });
+      assert.deepEqual(await losses.blame(feeChange(breakingBody), lost), lost);
+    });
+  }
 
   it('ends the run where it has come to fail without the patch too', async () => {
     const result = await retestBeside(

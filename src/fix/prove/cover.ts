@@ -15,25 +15,22 @@ export interface Cleared {
 export function describeCover(run: Run, [own, ...wider]: [Cleared, ...Cleared[]], unfinished?: Suite): Cover {
   const ran = wider.filter(({ comparison }) => isGreen(comparison.run) || comparison.run.tests.some(isPassed));
   const all = [own, ...ran];
-  const gaps = [
+  const notRun = [
     unfinished && timedOut(run, unfinished),
     ...all.map(refused),
     ...(ran.length > 0 ? ran : [own]).map((one) => cutShort(run, one)),
-    ...all.map(unknownBefore),
     ...wider.filter((one) => !ran.includes(one)).map(cannotRun),
-  ];
-  const gap = gaps.find(Boolean);
+  ].find(Boolean);
   const runs = all.map(proofRunOf);
   const { command, tests, extent } = proofRunOf(ran[0] ?? own);
-  const isWhole = extent.whole && (!gap || gap.kind === 'unknown-before');
   const passed = new Set(own.comparison.run.tests.filter(isPassed).map(({ id }) => id));
   return {
     command,
     tests,
     stillRed: [...new Set(all.flatMap((one) => redIn(one, passed)))],
     green: runs.every(({ green }) => green),
-    scope: own.suite.part?.scope ?? (isWhole ? 'suite' : 'command'),
-    gap,
+    scope: own.suite.part?.scope ?? (extent.whole && !notRun ? 'suite' : 'command'),
+    gap: all.map(unknownBefore).find(Boolean) ?? notRun,
     runs,
   };
 }
