@@ -2,6 +2,7 @@ import { defaultModel, fitsInMemory, isCodingModel, memoryAt, rankModels } from 
 import { openClient } from '../model/client.js';
 import { resolveHost } from '../model/host.js';
 import { cloudRefusal, type InstalledModel, isCloudName, usableModels } from '../model/installed.js';
+import { connectModel } from '../model/ollama.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 
 export type { InstalledModel };
@@ -35,7 +36,10 @@ export function suggestModel(installed: readonly InstalledModel[], memoryBytes: 
   return own ? { name: own.name, sizeBytes: own.sizeBytes, installed: true } : { ...fallback, installed: false };
 }
 
-/** Rejects with the signal's reason when cancelled. Ollama keeps what it has, so a later pull resumes. */
+/**
+ * Rejects where the model turns out to be one that cannot write fixes, which only a pulled one shows, and with the
+ * signal's reason when cancelled. Ollama keeps what it has, so a later pull resumes.
+ */
 export async function pullModel(
   setting: string | undefined,
   name: string,
@@ -66,6 +70,7 @@ export async function pullModel(
   } finally {
     finished.abort();
   }
+  await connectModel({ host: setting, model: name, signal });
 }
 
 /** In the decimal units that Ollama shows. */

@@ -68,5 +68,13 @@ export function settingUp() {
       .waitFor();
     await editor.screenshot('ollama-down');
     assert.equal(source(), brokenFee);
+
+    await editor.runCommand('Check setup (doctor)');
+    await ui.choice('Next: ').waitFor();
+    await editor.screenshot('doctor-failed');
+    const cutOff = await editor.page
+      .locator('.quick-input-list .monaco-icon-label-container')
+      .evaluateAll((rows) => rows.filter((row) => row.scrollWidth > row.clientWidth).map((row) => row.textContent));
+    assert.deepEqual(cutOff, []);
   });
 }

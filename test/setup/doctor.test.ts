@@ -34,6 +34,12 @@ describe('the doctor', () => {
     assert.equal(found.Ollama.code, 'ollama-down');
   });
 
+  it('checks only Ollama and the model where no folder is open', async () => {
+    const found = await diagnose({});
+    assert.deepEqual(found.all, ['warn', 'pass', 'pass', 'skip', 'skip']);
+    assert.deepEqual([found.git.message, found.git.code], ['No folder is open.', 'no-folder']);
+  });
+
   it('names a missing model and a missing test command', async () => {
     const found = await diagnose({ folder: makeRepository({ 'a.txt': '' }), model: 'absent:1.5b' });
     assert.deepEqual(found.all, ['pass', 'pass', 'fail', 'fail', 'skip']);

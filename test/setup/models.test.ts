@@ -59,6 +59,16 @@ describe('choosing a model', () => {
     assert.equal((await listModels(server.host))[0].name, 'm:1');
   });
 
+  it('refuses a pulled model that cannot write fixes', async () => {
+    const models = [
+      { name: 'embed:1', capabilities: ['embedding'] },
+      { name: 'alias:1', remoteHost: 'https://example.com' },
+    ];
+    server = await startScriptedOllama({ models });
+    await assert.rejects(pullModel(server.host, 'embed:1', { signal }), { code: 'model-unfit' });
+    await assert.rejects(pullModel(server.host, 'alias:1', { signal }), { code: 'cloud-model' });
+  });
+
   it('closes the connection when a pull is cancelled', async () => {
     server = await startScriptedOllama({ routes: { '/api/pull': (response) => response.write('{"status":"a"}\n') } });
     const cancel = new AbortController();

@@ -1,5 +1,5 @@
-import os from 'node:os';
 import * as vscode from 'vscode';
+import type { Diagnosis } from '../../setup/diagnosis.js';
 import { setKey } from '../context-keys.js';
 import { inEditorWords } from '../editor-words.js';
 import { info, press, showLog, warning, type Ending } from '../ending.js';
@@ -14,11 +14,15 @@ import type { Workbench } from '../workbench.js';
 import { runJob } from '../worker/run-job.js';
 
 const words = { pass: 'passed', fail: 'failed', warn: 'warning', skip: 'skipped' };
+const worstFirst = ['fail', 'warn', 'pass', 'skip'];
+/** A quick pick cuts off a row, and never wraps it. This many characters fit in its 600 pixels. */
+const rowWidth = 76;
 
 export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
-  const folder = vscode.workspace.workspaceFolders?.length ? await chooseFolder() : os.tmpdir();
-  if (!folder) return undefined;
-  const request = { ...(await testSetupOf(folder)), ...modelSettings() };
+  const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
+  const folder = hasFolder ? await chooseFolder() : undefined;
+  if (hasFolder && !folder) return undefined;
+  const request = { ...(folder ? await testSetupOf(folder) : {}), ...modelSettings() };
   const checks = await withProgress('Closed Loop', async ({ cancel, show }) => {
     show('Checking git, Ollama, the model, the test command and the sandbox');
     return runJob('doctor', request, {
@@ -29,19 +33,13 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
   if (!checks) return undefined;
   for (const { name, status, message, next } of checks) log.info(`${name}: ${words[status]}. ${message} ${next ?? ''}`);
   const failed = checks.filter((check) => check.status === 'fail').length;
-  setKey('setupPassed', failed === 0);
+  setKey('setupPassed', failed === 0 && hasFolder);
   if (checks.some(({ name, status }) => name === 'Ollama' && status === 'pass')) setKey('ollamaReady', true);
   if (checks.some(({ name, status }) => name === 'model' && status === 'pass')) setKey('modelReady', true);
 
-  const items = checks.map((check) => ({
-    label: `$(${statusIcons[check.status]}) ${check.name}`,
-    description: withoutIcons(
-      check.status === 'pass' ? words.pass : `${words[check.status]}: ${inEditorWords(check.message)}`,
-    ),
-    detail: withoutIcons(check.status === 'pass' ? check.message : inEditorWords(check.next ?? '')),
-    check,
-  }));
-  const title = failed === 0 ? 'Closed Loop is ready' : `${failed} of ${checks.length} checks failed`;
+  const items = checks.toSorted((a, b) => worstFirst.indexOf(a.status) - worstFirst.indexOf(b.status)).flatMap(rowsOf);
+  const ready = hasFolder ? 'Closed Loop is ready' : 'Open a folder to check the rest';
+  const title = failed === 0 ? ready : `${failed} of ${checks.length} checks failed`;
   const picked = await vscode.window.showQuickPick(items, { title, placeHolder: 'Pick a check for its next step' });
   if (!picked) return undefined;
   const { status, message, next, code } = picked.check;
@@ -49,4 +47,17 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
   if (step && others.length === 0) return void (await press(step));
   const text = [message, next].filter(Boolean).join(' ');
   return status === 'pass' ? info(text) : warning(text, ...nextSteps(code), showLog);
+}
+
+/** A row with the check's name, and as many more as its cause and its next step take. */
+function rowsOf(check: Diagnosis): (vscode.QuickPickItem & { check: Diagnosis })[] {
+  const { name, status, message, next } = check;
+  const lines = [message, next && `Next: ${next}`].flatMap((text) => wrapped(inEditorWords(text ?? '')));
+  const [detail, ...rest] = lines.map(withoutIcons);
+  const head = { label: `$(${statusIcons[status]}) ${name}`, description: words[status], detail, check };
+  return [head, ...rest.map((description) => ({ label: '', description, check }))];
+}
+
+function wrapped(text: string): string[] {
+  return text.replace(/\s+/g, ' ').match(new RegExp(`\\S.{0,${rowWidth - 1}}(?= |$)|\\S{${rowWidth}}`, 'g')) ?? [];
 }
