@@ -25,6 +25,7 @@ const longestCopy = 300;
 /** Of one suspect, the most suspect first. They give many times more edits than are ever tried. */
 const mostLines = 400;
 const mostOrigins = 4_000;
+const mostOriginsOfLine = 150;
 /** Code that is longer or lies deeper is generated, or a table. An edit copies its text, and climbs its parents. */
 const longestOrigin = 4_000;
 const deepestOrigin = 60;
@@ -69,9 +70,9 @@ async function editsFor(suspect: Suspect, hangs: boolean): Promise<Edit[]> {
   const hottest = [...rows.values()].reduce((most, value) => Math.max(most, value), 0);
   return withTree(language, file.text, async (root) => {
     const top = root.descendantForIndex(definition.start, definition.end) ?? root;
-    const origins = nodesStartingIn(top, own)
-      .filter(({ startIndex, endIndex }) => startIndex >= definition.bodyStart && endIndex <= definition.end)
-      .slice(0, mostOrigins);
+    const origins = nodesStartingIn(top, own).filter(
+      ({ startIndex, endIndex }) => startIndex >= definition.bodyStart && endIndex <= definition.end,
+    );
     const scope: Scope = { family: language.family, variablesBefore: await variablesOf(top) };
     const edits: Edit[] = [];
     for (const origin of origins) {
@@ -117,17 +118,23 @@ function surroundingsOf({ parent, startIndex, endIndex }: SyntaxNode): string {
     : `${startIndex}-${endIndex}`;
 }
 
-/** In the order of the text, outer before inner. */
+/** In the order of the text, outer before inner. Where there are too many, those of the first `rows` are kept. */
 function nodesStartingIn(top: SyntaxNode, rows: number[]): SyntaxNode[] {
+  const byRow = new Map(rows.map((row): [number, SyntaxNode[]] => [row, []]));
   const found: SyntaxNode[] = [];
   const visit = (node: SyntaxNode, depth: number): void => {
     const [from, to] = [node.startPosition.row, node.endPosition.row];
     if (depth > deepestOrigin || !rows.some((row) => from <= row && row <= to)) return;
-    if (rows.includes(from) && node.endIndex - node.startIndex <= longestOrigin) found.push(node);
+    const ofRow = byRow.get(from);
+    if (ofRow && ofRow.length < mostOriginsOfLine && node.endIndex - node.startIndex <= longestOrigin) {
+      ofRow.push(node);
+      found.push(node);
+    } else if (from === to && ofRow?.length === mostOriginsOfLine) return;
     for (const child of present(node.children)) visit(child, depth + 1);
   };
   visit(top, 0);
-  return found;
+  const kept = new Set([...byRow.values()].flat().slice(0, mostOrigins));
+  return found.filter((node) => kept.has(node));
 }
 
 /** A dropped statement takes its lines with it, where it has them to itself. */
