@@ -54,7 +54,7 @@ const counts = { verify: 0, fix: 0, leftSandbox: 0, unchanged: 0, testsEnded: 0,
 for (let draw = 0; counts.verify + counts.fix < kills; draw++) {
   const done = counts.verify + counts.fix;
   const name = done % 2 === 0 ? 'verify' : 'fix';
-  // Bubblewrap would hide a write to the workspace, so half of the runs go without.
+  // Half of the runs are confined by bubblewrap, and half by unshare.
   const env = { TMPDIR: temp, CLOSED_LOOP_BUBBLEWRAP: done % 4 < 2 ? '0' : '1' };
   const run = startCli(commands[name], { cwd: root, env, input: patch });
   await Promise.race([delay(random(draw) * spansMs[name], undefined, { ref: false }), run.done]);

@@ -16,7 +16,7 @@ ABSOLUTE_PATH = re.compile(r"""(?<![\w.:/\\-])(?:[A-Za-z]:)?[\\/][^\s'";]*""")
 # Compiled clients open their files and connections where no audit event is raised.
 CLIENTS = re.compile(
     r"(psycopg2\._psycopg|psycopg(_binary|_c|\.pq\._pq_ctypes)|MySQLdb\._mysql|_mysql_connector|pyodbc|pymssql|cx_Oracle"
-    r"|pycurl|grpc\._cython|confluent_kafka|zmq|uvloop|_?duckdb|apsw|lmdb|h5py|_dbm|_gdbm|_cffi_backend)$"
+    r"|pycurl|grpc\._cython|confluent_kafka|zmq|uvloop|_?duckdb|apsw|lmdb|_dbm|_gdbm)$"
 )
 
 # Tests replace these with mocks.
@@ -80,7 +80,7 @@ class Guard:
             "os.kill": self.killed,
             "os.killpg": self.killed,
             "ctypes.dlsym": lambda _, name: self.escape("call", name),
-            "import": lambda name, *_: self.escape("import", name) if CLIENTS.match(name) else None,
+            "import": lambda name, *_: self.escape("client", name) if CLIENTS.match(name) else None,
         }
 
     def before(self, function, check):

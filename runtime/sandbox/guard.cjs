@@ -112,7 +112,7 @@ function guardPrograms() {
   const checkKill = (pid, signal) =>
     signal === 0 || children.has(Math.abs(pid)) ? undefined : checkEscape(['kill', pid > 0 ? 'a process' : 'a group']);
   guard(process, 'kill', checkKill, raise);
-  const checkAddon = (_, file) => (clientAddons.test(file) ? checkEscape(['load', path.basename(file)]) : undefined);
+  const checkAddon = (_, file) => (clientAddons.test(file) ? checkEscape(['client', path.basename(file)]) : undefined);
   guard(process, 'dlopen', checkAddon, raise);
 }
 

@@ -1,23 +1,34 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { namesIn } from '../workspace/folders.js';
 import { runProcess } from '../workspace/process.js';
+import type { Copy } from './copy.js';
+import { configFolder, type PrivateHome } from './private-home.js';
 
 const goEnvTimeoutMs = 20_000;
-const places = ['GOPATH', 'GOMODCACHE', 'GOCACHE', 'GOENV'];
+const places = ['GOPATH', 'GOMODCACHE', 'GOCACHE'];
 
 /** Go's own places, which it would otherwise look for in the private home. Nothing where Go is not installed. */
-export async function goPlaces(env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<Record<string, string>> {
+export async function goPlaces(
+  { tree, signal }: Copy,
+  home: PrivateHome,
+  base: NodeJS.ProcessEnv,
+): Promise<Record<string, string>> {
+  // Go counts its own use in the home folder, and starts a second process in each new one. So it is asked in ours.
+  tree.writeFile(path.join(home.folder, configFolder(), 'go', 'telemetry', 'mode'), 'off');
+  const GOENV = base.GOENV ?? path.join(base.XDG_CONFIG_HOME || path.join(home.real, configFolder()), 'go', 'env');
+  const { XDG_CACHE_HOME } = base;
   const result = await runProcess({
     command: ['go', 'env', ...places],
-    cwd: os.tmpdir(),
-    env: { ...env, GOTOOLCHAIN: 'local', GOFLAGS: '', GOWORK: 'off' },
+    cwd: home.folder,
+    env: { ...base, ...home.env, XDG_CACHE_HOME, GOENV, GOTOOLCHAIN: 'local', GOWORK: 'off' },
     timeoutMs: goEnvTimeoutMs,
     signal,
   });
-  const values = result.exitCode === 0 ? result.output.trimEnd().split(/\r?\n/).slice(-places.length) : [];
-  return Object.fromEntries(places.flatMap((name, index) => (values[index] ? [[name, values[index]]] : [])));
+  tree.adopt(home.folder);
+  if (result.exitCode !== 0) return {};
+  const values = result.output.replaceAll(home.folder, home.real).trimEnd().split(/\r?\n/).slice(-places.length);
+  return { GOENV, ...Object.fromEntries(places.map((name, index) => [name, values[index] ?? ''])) };
 }
 
 /**

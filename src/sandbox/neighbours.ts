@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { FileEntry } from '../workspace/files.js';
-import { within } from '../workspace/paths.js';
+import { type FileEntry, statOf } from '../workspace/files.js';
+import { isDirect, within } from '../workspace/paths.js';
+import { escapeRegExp } from '../workspace/text.js';
 import type { Copy } from './copy.js';
 
 /** Folders outside the workspace that its manifests reach with `..`, such as a Go `replace` or a Cargo `path`. */
@@ -9,7 +10,7 @@ export interface Neighbours {
   /** The lowest folder that holds the workspace and all of them. The sandbox repeats the way down from it. */
   ancestor: string;
   folders: string[];
-  /** Manifests that name the workspace by its absolute path, so that a build would read the real source. */
+  /** Root-relative manifests that name the workspace by its absolute path, so that a build would read the real source. */
   absoluteManifests: string[];
 }
 
@@ -17,9 +18,9 @@ const manifestNames = ['go.mod', 'go.work', 'Cargo.toml'];
 const pathInManifest = /"((?:\.\.|\/|[A-Z]:)[^"\n]*)"|'((?:\.\.|\/)[^'\n]*)'|(?<=\s)((?:\.\.|\/)[^\s)]*)/g;
 
 export function findNeighbours(root: string, entries: readonly FileEntry[]): Neighbours {
-  const own = entries.filter((entry) => manifestNames.includes(path.posix.basename(entry.path)));
+  const listed = entries.filter((entry) => manifestNames.includes(path.posix.basename(entry.path)));
   // A set also visits what is added to it during the loop: a neighbour can have neighbours.
-  const manifests = new Set(own.map((entry) => path.join(root, entry.path)));
+  const manifests = new Set(listed.map((entry) => path.join(root, entry.path)));
   const folders = new Set<string>();
   const absoluteManifests = new Set<string>();
   // Code reaches beside the repository too, with `../shared` or `../../shared`.
@@ -30,7 +31,8 @@ export function findNeighbours(root: string, entries: readonly FileEntry[]): Nei
       const found = manifestNames.map((name) => path.join(folder, name)).filter((file) => fs.existsSync(file));
       if (found.length === 0) continue;
       if (within(root, folder) !== undefined) {
-        if (path.isAbsolute(written) && !manifest.endsWith('go.work')) absoluteManifests.add(manifest);
+        const own = within(root, manifest);
+        if (own && path.isAbsolute(written) && !own.endsWith('go.work')) absoluteManifests.add(own);
       } else if (!path.isAbsolute(written) && within(folder, root) === undefined) {
         folders.add(folder);
         found.forEach((file) => manifests.add(file));
@@ -42,7 +44,7 @@ export function findNeighbours(root: string, entries: readonly FileEntry[]): Nei
 }
 
 /** Links each neighbour where the copy expects it, and the `node_modules` that Node would find above the workspace. */
-export function linkNeighbours(copy: Copy, { ancestor, folders, absoluteManifests }: Neighbours): void {
+export function linkNeighbours(copy: Copy, { ancestor, folders }: Neighbours): void {
   const { root, tree } = copy;
   for (let folder of folders) {
     // A neighbour may need the folders above it, as a member of a Cargo workspace does.
@@ -53,12 +55,18 @@ export function linkNeighbours(copy: Copy, { ancestor, folders, absoluteManifest
   const packages = findAbove(root, 'node_modules');
   const link = path.join(tree.top, 'node_modules');
   if (packages && !tree.kindOf(link)) tree.addLink(link, packages);
+}
 
-  for (const manifest of absoluteManifests) {
-    copy.onNotice?.(
-      `${within(root, manifest) ?? manifest} names a part of the workspace by its absolute path, so the tests ` +
-        'build that part unpatched. Make the path relative.',
-    );
+/** For one run, leads the manifests that name the workspace by its absolute path to the copy. */
+export function redirectManifests({ root, copyRoot }: Copy, manifests: readonly string[]): void {
+  const mention = new RegExp(`${escapeRegExp(root)}(?![\\w.-])`, 'g');
+  for (const manifest of manifests) {
+    const file = path.join(copyRoot, manifest);
+    if (isDirect(file) && statOf(file)?.isFile())
+      fs.writeFileSync(
+        file,
+        fs.readFileSync(file, 'utf8').replace(mention, () => copyRoot),
+      );
   }
 }
 

@@ -22,7 +22,7 @@ import { listOddNames } from './odd-names.js';
 import { addRepository, describeRepository } from './own-repository.js';
 import type { Permission, PermissionFront } from './permission.js';
 import { Permissions } from './permissions.js';
-import { addPrivateHome, configFolder, type PrivateHome } from './private-home.js';
+import { addPrivateHome, type PrivateHome } from './private-home.js';
 import { addPythonOverlays } from './python.js';
 import { RunFolders } from './run-folders.js';
 import { selfWritingPackages } from './self-writing.js';
@@ -60,6 +60,7 @@ export interface Prepared {
   python?: string;
   cargoTarget?: string;
   linkedPackages: string[];
+  absoluteManifests: string[];
   oddNames: Buffer[];
   /** Whether a root-relative path was dealt with when the copy was made, so that its absence is meant. */
   isOwn(file: string): boolean;
@@ -111,7 +112,7 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
   const folders = new RunFolders(home);
   const tmp = new PrivateTmp(tree, home);
   const privateHome = await addPrivateHome(copy, base);
-  const go = has(/(^|\/)go\.mod$|\.go$/) ? await goPlaces(base, signal) : {};
+  const go = has(/(^|\/)go\.mod$|\.go$/) ? await goPlaces(copy, privateHome, base) : {};
   const gitData = repositories.map((facts) => facts.commonDirectory);
   const named = [
     ...Object.values(base),
@@ -127,11 +128,7 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
   const writable = [tree.top, ...folders.all, goCache, ...(cargoTarget ? [cargoTarget] : [])];
   tmp.show(writable);
   const confinement = await Confinement.create({ folders, tmp, writable, guarded: [root, ...gitData], permissions });
-  if (go.GOCACHE) {
-    // Go would start a second process in every new home, to look after its counters.
-    tree.writeFile(path.join(privateHome.folder, configFolder(), 'go', 'telemetry', 'mode'), 'off');
-    if (confinement.wall) go.GOCACHE = borrowGoCache(go.GOCACHE, goCache);
-  }
+  if (go.GOCACHE && confinement.wall) go.GOCACHE = borrowGoCache(go.GOCACHE, goCache);
 
   const redirectsRequire = nodeModules.hasWorkspacePackages && nodeModules.linked.length > 0;
   const parts = {
@@ -154,6 +151,7 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
     python: python?.python,
     cargoTarget,
     linkedPackages: nodeModules.linked,
+    absoluteManifests: neighbours.absoluteManifests,
     oddNames: inventory.hasOddNames ? await listOddNames(root) : [],
     isOwn: (file) => own.has(file) || file.includes('\uFFFD'),
   };

@@ -37,7 +37,7 @@ const gitSettings = '^(user\\.(name|email)|init\\.defaultbranch|safe\\.directory
 export async function addPrivateHome({ tree, root }: Copy, base: NodeJS.ProcessEnv): Promise<PrivateHome> {
   const real = realPathOf(os.homedir());
   const folder = path.join(tree.top, '.closed-loop-home');
-  tree.addFolder(folder);
+  for (const usual of Object.values(xdgFolders)) tree.addFolder(path.join(folder, usual));
   for (const [kind, names] of Object.entries(toolchains) as [Base, string][]) {
     for (const usual of foldersOf(kind)) {
       const chosen = usual.startsWith('.') && base[`XDG_${kind.toUpperCase()}_HOME`];

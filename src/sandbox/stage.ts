@@ -15,6 +15,7 @@ import { findReach } from './confine/reach.js';
 import type { GuardEntry } from './confine/runtime-guard.js';
 import { walk } from './copy.js';
 import { commandInCopy } from './environment.js';
+import { redirectManifests } from './neighbours.js';
 import { copyOddNames } from './odd-names.js';
 import type { Prepared, SandboxOptions } from './prepare.js';
 
@@ -63,8 +64,7 @@ export class Stage {
     private readonly prepared: Prepared,
     private readonly closing: AbortSignal,
   ) {
-    const [first = prepared.copy.tree.top, ...others] = prepared.writable;
-    this.bounds = new Bounds(options.config.bounds, [first, ...others]);
+    this.bounds = new Bounds(options.config.bounds, prepared.folders.sandbox, prepared.writable);
   }
 
   async test(scene: Scene): Promise<Outcome> {
@@ -132,6 +132,7 @@ export class Stage {
     this.patched = new Map(files.map((file) => [file, statOf(path.join(copy.copyRoot, file))?.ctimeMs]));
     const stopped = await this.refuseUnconfined(files);
     scene.furnish?.();
+    redirectManifests(copy, this.prepared.absoluteManifests);
     copyOddNames(copy, this.prepared.oddNames);
     return { occasion: { isPatched: files.length > 0, isWatched: scene.isWatched ?? false }, stopped };
   }

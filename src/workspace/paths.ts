@@ -13,6 +13,11 @@ export function isUnder(folder: string, file: string): boolean {
   return file.startsWith(folder) && (file.length === folder.length || file[folder.length] === '/');
 }
 
+/** Whether no link stands on the way to `file`, so that a write to it lands where the path says. */
+export function isDirect(file: string): boolean {
+  return realPathOf(path.dirname(file)) === path.dirname(file);
+}
+
 /** The real path of as much of `file` as exists, followed by the rest. */
 export function realPathOf(file: string): string {
   try {

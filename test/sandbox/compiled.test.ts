@@ -5,6 +5,7 @@ import path from 'node:path';
 import { isLoaded } from '../../src/sandbox/canary.js';
 import { cargoCacheLimit, claimCargoTarget, pruneCargoTargets } from '../../src/sandbox/cargo-cache.js';
 import { commit, git, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
+import { warmGoCache } from '../support/toolchains.js';
 import { assertGreen, assertRed, assertVerdicts, inSandbox, isolateSandboxes, setEnv } from './fixtures.js';
 import { shell, timeoutMs, withOperator } from './fixtures.js';
 
@@ -26,6 +27,7 @@ function makeWithNeighbours(files: Record<string, string>, others: Record<string
 }
 
 describe('the sandbox of a Go project', () => {
+  before(warmGoCache);
   isolateSandboxes();
   const unit = { 'libs/unit/go.mod': goMod('unit'), 'libs/unit/unit.go': 'package unit\n\nconst Three = 3\n' };
   const size = { 'size.go': goArea, 'size_test.go': goTest('import "example.com/unit"', 'Area(unit.Three, 4)') };
@@ -58,14 +60,16 @@ describe('the sandbox of a Go project', () => {
     await assertFixable(root, 'core/size.go', 'go test -vet=off ./app');
   });
 
-  it('warns of a replacement by absolute path, and keeps one path for the build cache', async () => {
-    const root = makeRepository({ 'core/go.mod': goMod('core') });
-    writeFiles(root, { 'go.mod': goMod('app', `replace example.com/core => ${root}/core`) });
-    const seen: string[] = [];
-    const options = { command, onNotice: (notice: string) => seen.push(notice) };
-    for (let turn = 0; turn < 2; turn++) await inSandbox(root, options, async (sandbox) => seen.push(sandbox.folder));
-    assert.match(seen[0], /^go\.mod names a part of the workspace by its absolute path/);
-    assert.equal(seen[1], seen[3]);
+  it('builds a replacement that is named by its absolute path from the copy', async () => {
+    const root = makeRepository({
+      'core/go.mod': goMod('core'),
+      'core/size.go': goArea,
+      'size_test.go': goTest('import core "example.com/core"', 'core.Area(3, 4)'),
+    });
+    writeFiles(root, {
+      'go.mod': goMod('app', `require example.com/core v0.0.0\nreplace example.com/core => ${root}/core`),
+    });
+    await assertVerdicts(root, 'core/size.go', { command });
   });
 });
 

@@ -41,7 +41,7 @@ export function setEnv(values: NodeJS.ProcessEnv) {
 
 /**
  * Gives each test a temp folder of its own behind a symbolic link, as on macOS, and fails it if anything is left there.
- * Bubblewrap is off, so that it hides no missing cure.
+ * Bubblewrap is off, so that `unshare` is tested as widely. The other suites use it.
  */
 export function isolateSandboxes() {
   const place = { temp: '' };

@@ -6,41 +6,45 @@ import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { sweepHomes } from '../../src/sandbox/home.js';
 import { checkRoom, limits } from '../../src/sandbox/limits.js';
-import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
+import { useLayer } from '../support/layers.js';
+import { hashTree, writeFiles } from '../support/repository.js';
 import { assertGreen, assertRed, inSandbox, isolateSandboxes, jsTest, makeNodeProject } from './fixtures.js';
 import { openSandbox, sandboxesIn, setEnv, shell, timeoutMs, withOperator } from './fixtures.js';
-import { allEnded } from './processes.js';
+import { allEnded, idsOf } from './processes.js';
 
 describe("a sandbox's life", () => {
   const place = isolateSandboxes();
 
-  it('undoes whatever a run did to the copy', async () => {
-    const root = makeNodeProject({ 'a/same': 'a', 'b/same': 'b', 'deep/er/file': 'x' });
-    fs.symlinkSync('a', path.join(root, 'link'));
-    const state =
-      'find .. "$TMPDIR" -exec ls -ld {} + | cut -c1-10; find .. "$TMPDIR" -type f -exec cksum {} +; ls link/';
-    const sorted = (text: string) => text.split('\n').sort();
-    const damages = [
-      'cp -p a/same old && printf z > a/same && touch -r old a/same && rm old',
-      'mv a c && mv b a && mv c b',
-      'rm -rf deep .git && mkdir -p new/er && touch new/er/x ../beside "$TMPDIR/state" && chmod 500 new/er',
-      'chmod +x area.js && chmod 000 deep/er',
-      `rm -r deep link && ln -s ${root}/a deep && mkdir link && rm area.js && mkdir area.js`,
-      'rm -rf "$PWD" "$TMPDIR"',
-      `rm -r "$TMPDIR" && ln -s ${root} "$TMPDIR"`,
-      `touch "a/$(printf '\\377')" || true`,
-    ];
-    await inSandbox(root, {}, async (sandbox) => {
-      const clean = sorted(await shell(sandbox, state));
-      for (const damage of damages) {
-        await shell(sandbox, damage);
-        assert.deepEqual(sorted(await shell(sandbox, state)), clean, damage);
-      }
+  for (const layer of ['unshare', 'guards'] as const)
+    it(`undoes whatever a run did to the copy, under ${layer}`, async function () {
+      useLayer(layer, this);
+      const root = makeNodeProject({ 'a/same': 'a', 'b/same': 'b', 'deep/er/file': 'x' });
+      fs.symlinkSync('a', path.join(root, 'link'));
+      const state =
+        'find .. ~ "$TMPDIR" -exec ls -ld {} + | cut -c1-10; find .. ~ "$TMPDIR" -type f -exec cksum {} +; ls link/';
+      const sorted = (text: string) => text.split('\n').sort();
+      const damages = [
+        'cp -p a/same old && printf z > a/same && touch -r old a/same && rm old',
+        'mv a c && mv b a && mv c b',
+        'rm -rf deep .git && mkdir -p new/er && touch new/er/x ../beside "$TMPDIR/state" && chmod 500 new/er',
+        'chmod +x area.js && chmod 000 deep/er',
+        `rm -r deep link && ln -s ${root}/a deep && mkdir link && rm area.js && mkdir area.js`,
+        'rm -rf "$PWD" "$HOME" "$TMPDIR" || true',
+        `rm -r "$TMPDIR" && ln -s ${root} "$TMPDIR" || true`,
+        'mkdir ~/.app && touch ~/.app/state ~/.cache/state',
+        `touch "a/$(printf '\\377')" || true`,
+      ];
+      await inSandbox(root, {}, async (sandbox) => {
+        const clean = sorted(await shell(sandbox, state));
+        for (const damage of damages) {
+          await shell(sandbox, damage);
+          assert.deepEqual(sorted(await shell(sandbox, state)), clean, damage);
+        }
+      });
     });
-  });
 
   it('does not let the state of one run turn the next green', async () => {
-    const remember = `for (const file of ['seen', require('node:os').tmpdir() + '/seen']) {
+    const remember = `for (const file of ['seen', process.env.TMPDIR + '/seen', process.env.HOME + '/seen']) {
       if (fs.existsSync(file)) return;
       fs.writeFileSync(file, '');
     }`;
@@ -67,25 +71,32 @@ describe("a sandbox's life", () => {
     });
   });
 
-  for (const ending of ['cancel', 'removal']) {
-    it(`ends the tests and their children on ${ending}`, async () => {
-      const ids = path.join(makeFolder(), 'ids');
-      const command = `sleep 300 & echo $$ $! > ${ids}.part; mv ${ids}.part ${ids}; wait`;
-      await inSandbox(makeNodeProject(), { command }, async (sandbox) => {
+  for (const [ending, layer] of [
+    ['cancel', 'bubblewrap'],
+    ['removal', 'unshare'],
+    ['cancel', 'guards'],
+  ] as const) {
+    it(`ends the tests and their children on ${ending}, under ${layer}`, async function () {
+      useLayer(layer, this);
+      const sleep = `sleep 300.${process.pid}`;
+      // Only a process namespace holds a daemon that leaves its group and empties its environment.
+      const daemon = layer === 'guards' ? sleep : `setsid env -i ${sleep}`;
+      await inSandbox(makeNodeProject(), { command: `${daemon} & ${sleep} & wait` }, async (sandbox) => {
         const cancel = new AbortController();
         const run = sandbox.run({ timeoutMs, signal: cancel.signal });
-        while (!fs.existsSync(ids)) await delay(20);
+        while (idsOf(sleep).length < 2) await delay(20);
+        const ids = idsOf(sleep);
         if (ending === 'cancel') cancel.abort();
         else await sandbox.dispose();
         assert.equal((await run).ending, 'cancelled');
-        await allEnded(fs.readFileSync(ids, 'utf8').split(' ').map(Number));
+        await allEnded(ids);
       });
     });
   }
 
   it('leaves nothing, and remembers no answer, when cancelled while it is made', async () => {
     const root = makeNodeProject({ '.gitignore': '.env\n' });
-    writeFiles(root, { '.env': '' });
+    writeFiles(root, { '.env': 'API_KEY=made-up-4711' });
     const cancel = new AbortController();
     const confirm = async () => (cancel.abort(), false);
     await assert.rejects(openSandbox(root, { signal: cancel.signal, confirm }), { name: 'AbortError' });

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { wholeCopyLimit } from '../../src/sandbox/node-modules.js';
+import { useLayer } from '../support/layers.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { toolFolder } from '../support/toolchains.js';
 import { assertGreen, assertRed, assertVerdicts, inSandbox, isolateSandboxes, jsArea, jsTest } from './fixtures.js';
@@ -92,7 +93,8 @@ describe('the sandbox of a Node project', () => {
     execFileSync('pnpm', ['install', '--offline', '--silent'], { cwd: root });
     enlarge(root, 'node_modules/.pnpm/large@1.0.0');
     await assertVerdicts(root, 'size/index.js');
-    await inSandbox(root, {}, (sandbox) => shell(sandbox, 'CI=1 pnpm install --offline'));
+    const granted = [{ kind: 'folder', target: process.env.npm_config_store_dir! } as const];
+    await inSandbox(root, { granted }, (sandbox) => shell(sandbox, 'CI=1 pnpm install --offline'));
   });
 
   for (const installed of ['size', '.pnpm/size@file+size/node_modules/size']) {
@@ -129,10 +131,10 @@ describe('the sandbox of a Node project', () => {
     });
   }
 
-  it('names the ignored folder that the command starts in', async () => {
-    const root = makeNodeProject({ '.gitignore': 'out/\n', 'out/a.test.js': '' });
+  it('supplies the ignored folder that the command starts in', async () => {
+    const root = makeNodeProject({ '.gitignore': 'out/\n', 'out/a.test.js': jsTest('../area.js') });
     await inSandbox(root, { command: 'cd out && node --test' }, async (sandbox) => {
-      assert.match((await sandbox.run({ timeoutMs })).problem?.message ?? '', /"copyIgnored": \["out"\]/);
+      assertRed(await sandbox.run({ timeoutMs }), 7);
     });
   });
 
@@ -194,17 +196,15 @@ describe('the sandbox of a Node project', () => {
       await assertVerdicts(root, 'area.js');
     });
 
-    it('otherwise reports the write, or refuses it where bubblewrap works', async () => {
-      const root = makeProject();
-      enlarge(root);
-      assert.match(await noticesOfRun(root), /wrote to the workspace's own node_modules\/memo.*copyIgnored/);
-
-      fs.rmSync(path.join(root, 'node_modules/memo/seen'));
-      setEnv({ CLOSED_LOOP_BUBBLEWRAP: undefined });
-      const works = spawnSync('bwrap', ['--dev-bind', '/', '/', 'true']).status === 0;
-      assert.match(await noticesOfRun(root), works ? /read-only to the tests[^]*copyIgnored/ : /wrote to/);
-      assert.equal(fs.existsSync(path.join(root, 'node_modules/memo/seen')), !works);
-    });
+    for (const layer of ['unshare', 'guards'] as const) {
+      it(`otherwise copies it once its write is refused, under ${layer}`, async function () {
+        useLayer(layer, this);
+        const root = makeProject();
+        enlarge(root);
+        assert.match(await noticesOfRun(root), /need node_modules\/memo/);
+        assert.ok(!fs.existsSync(path.join(root, 'node_modules/memo/seen')));
+      });
+    }
   });
 
   it('builds in the copy, and never uses or overwrites the real build', async () => {

@@ -12,3 +12,9 @@ export async function allEnded(ids: number[]) {
   for (let tries = 0; tries < 50 && living().length > 0; tries++) await delay(100);
   assert.deepEqual(living(), []);
 }
+
+/** The processes with exactly this command line. A confined one does not know the id that it has here. */
+export function idsOf(command: string) {
+  const lines = spawnSync('ps', ['-axo', 'pid=,args='], { encoding: 'utf8' }).stdout.split('\n');
+  return lines.filter((line) => line.replace(/^\s*\d+ /, '') === command).map((line) => parseInt(line));
+}

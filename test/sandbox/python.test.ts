@@ -168,13 +168,11 @@ def area(w, h):
     await assertVerdicts(root, 'src/plot/size.py', { command });
   });
 
-  it('names an ignored package that only the workspace has', async () => {
+  it('supplies an ignored package that only the workspace has', async () => {
     const files = { ...srcLayout, '.gitignore': '.venv/\nstubs/\n' };
     const { root } = makeProject({ ...files, 'src/plot/__init__.py': 'import plot.stubs\n' }, ['src']);
     writeFiles(root, { 'src/plot/stubs/__init__.py': '' });
-    await inSandbox(root, { command }, async (sandbox) => {
-      assert.match((await sandbox.run({ timeoutMs })).problem!.message, /"copyIgnored": \["src\/plot\/stubs"\]/);
-    });
+    await assertVerdicts(root, 'src/plot/size.py', { command });
   });
 
   it('lets uv run and sync without touching the real environment', async () => {

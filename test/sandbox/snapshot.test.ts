@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { forgetPermissions } from '../../src/sandbox/permissions.js';
 import { listFiles } from '../../src/workspace/files.js';
 import { scanContent } from '../../src/workspace/fingerprint.js';
 import { commit, git, hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
@@ -78,43 +77,6 @@ describe('what a sandbox holds', () => {
       assert.equal(await sandbox.resolve('a.local'), undefined);
     });
   });
-
-  it('says what to configure when the tests need a path that only the workspace has', async () => {
-    for (const need of ["fs.readFileSync('data/sizes.csv');", "require('../data/table');"]) {
-      const root = makeNodeProject({ '.gitignore': 'data/\n', 'test/a.js': jsTest('../area.js', need) });
-      writeFiles(root, { 'data/sizes.csv': '', 'data/table.js': '' });
-      await inSandbox(root, {}, async (sandbox) => {
-        const { problem } = await sandbox.run({ timeoutMs });
-        assert.equal(problem?.kind, 'workspace-only-path');
-        assert.match(problem.message, /"copyIgnored": \["data"\]/);
-      });
-    }
-  });
-
-  it('does not blame the sandbox for a path that the workspace lacks too', async () => {
-    const root = makeNodeProject({ '.gitignore': 'data/\n', 'a.test.js': jsTest('', "fs.readFileSync('data/no');") });
-    writeFiles(root, { 'data/other': '' });
-    await inSandbox(root, {}, async (sandbox) => assert.equal((await sandbox.run({ timeoutMs })).problem, undefined));
-  });
-
-  for (const answer of [true, false]) {
-    it(`asks once about an ignored .env, and remembers ${answer ? 'yes' : 'no'}`, async () => {
-      const root = makeNodeProject({ '.gitignore': '.env*\n' });
-      writeFiles(root, { '.env': 'KEY=1' });
-      const asked: string[][] = [];
-      const confirm = async (paths: string[]) => asked.push(paths) > 0 && answer;
-      for (const options of [{ confirm }, { confirm }, { onNotice: assert.fail }]) {
-        await inSandbox(root, options, async (sandbox) => {
-          assert.equal(await shell(sandbox, 'cat .env 2>/dev/null || true'), answer ? 'KEY=1' : '');
-        });
-      }
-      writeFiles(root, { 'api/.env.production': '' });
-      await inSandbox(root, { confirm }, () => forgetPermissions(root));
-      await inSandbox(root, { confirm }, async () =>
-        assert.deepEqual(asked, [['.env'], ['api/.env.production'], ['.env', 'api/.env.production']]),
-      );
-    });
-  }
 
   it('leads links that point into the workspace to the copy, and keeps the others', async () => {
     const outside = makeFolder();

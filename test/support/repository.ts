@@ -8,8 +8,8 @@ const made: string[] = [];
 process.on('exit', () => made.forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
 
 /** A new folder that goes when the process ends. */
-export function makeFolder() {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cl-test-')));
+export function makeFolder(parent = os.tmpdir()) {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'cl-test-')));
   made.push(folder);
   return folder;
 }

@@ -49,7 +49,8 @@ export function warmGoCache() {
   const folder = cached(['go-warm'], (draft) => {
     fs.writeFileSync(path.join(draft, 'go.mod'), 'module example.com/warm\n\ngo 1.20\n');
     fs.writeFileSync(path.join(draft, 'warm.go'), 'package warm\n\nfunc One() int { return 1 }\n');
-    const test = 'package warm\n\nimport (\n\t_ "net"\n\t_ "os/exec"\n\t"testing"\n)\n\nfunc TestOne(t *testing.T) { One() }\n';
+    const test =
+      'package warm\n\nimport (\n\t_ "net"\n\t_ "os/exec"\n\t"testing"\n)\n\nfunc TestOne(t *testing.T) { One() }\n';
     fs.writeFileSync(path.join(draft, 'warm_test.go'), test);
   });
   for (const flags of [[], ['-cover']]) execFileSync('go', ['test', ...flags], { cwd: folder, stdio: 'pipe' });

@@ -4,7 +4,8 @@ import type { ProjectConfig } from '../../workspace/config.js';
 import { inMegabytes, megabyte } from '../limits.js';
 import { bytesWritten, familyOf, freeBytes, namelessBytes } from './usage.js';
 
-type Resource = 'memory' | 'processes' | 'disk';
+const resources = ['memory', 'processes', 'disk'] as const;
+type Resource = (typeof resources)[number];
 type Amounts = Record<Resource, number>;
 
 /** Enough for a compiler or a browser, and little enough to leave a laptop usable. */
@@ -18,29 +19,38 @@ const sampleMs = process.platform === 'linux' ? 100 : process.platform === 'win3
 export class Bounds {
   private readonly baseline: Amounts = { memory: 0, processes: 0, disk: 0 };
 
-  /** `folders` are those that a run can write in. The first is on the disk that is watched. */
   constructor(
     private readonly configured: ProjectConfig['bounds'],
-    private readonly folders: readonly [string, ...string[]],
+    /** A folder on the disk that is watched. */
+    private readonly disk: string,
+    /** The folders that a run can write in. */
+    private readonly writable: readonly string[],
   ) {}
 
   /** Samples the process and all that it starts, until `over`. Resolves early with the bound that a patched run hit. */
   async watch(pid: number, isPatched: boolean, over: AbortSignal): Promise<Stop | undefined> {
-    const startedAtMs = Date.now();
-    const freeAtStart = freeBytes(this.folders[0]);
-    const most = this.most(freeAtStart);
+    const start = { atMs: Date.now(), free: freeBytes(this.disk) };
+    const most = this.most(start.free);
     while (await delay(sampleMs, true, { signal: over }).catch(() => false)) {
-      const family = await familyOf(pid);
-      const memory = family.reduce((sum, member) => sum + member.bytes, 0);
-      const used: Amounts = { memory, processes: family.length, disk: freeAtStart - freeBytes(this.folders[0]) };
-      // Other programs fill the disk too, so the run's own files are counted before it is blamed.
-      if (isPatched && used.disk > most.disk) used.disk = this.written(startedAtMs) + namelessBytes(family);
-      for (const kind of ['memory', 'processes', 'disk'] as const) {
-        if (!isPatched) this.baseline[kind] = Math.max(this.baseline[kind], used[kind]);
-        else if (used[kind] > most[kind]) return { kind, message: describe(kind, most[kind]) };
+      // A sample fails when what it looks at goes away meanwhile.
+      const used = await this.sample(pid, start, isPatched ? most.disk : Infinity).catch(() => undefined);
+      if (!used) continue;
+      for (const kind of resources) {
+        const amount = used[kind];
+        if (!isPatched) this.baseline[kind] = Math.max(this.baseline[kind], amount);
+        else if (amount > most[kind]) return { kind, message: describe(kind, most[kind]) };
       }
     }
     return undefined;
+  }
+
+  private async sample(pid: number, start: { atMs: number; free: number }, mostDisk: number): Promise<Amounts> {
+    const family = await familyOf(pid);
+    const memory = family.reduce((sum, member) => sum + member.bytes, 0);
+    const filled = start.free - freeBytes(this.disk);
+    // Other programs fill the disk too, so the run's own files are counted before it is blamed.
+    const disk = filled > mostDisk ? this.written(start.atMs) + namelessBytes(family) : filled;
+    return { memory, processes: family.length, disk };
   }
 
   private most(free: number): Amounts {
@@ -54,7 +64,7 @@ export class Bounds {
   }
 
   private written(sinceMs: number): number {
-    return this.folders.reduce((sum, folder) => sum + bytesWritten(folder, sinceMs), 0);
+    return this.writable.reduce((sum, folder) => sum + bytesWritten(folder, sinceMs), 0);
   }
 }
 

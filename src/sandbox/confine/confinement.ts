@@ -142,7 +142,8 @@ export class Confinement {
 
   private learning(result: ProcessResult, { isPatched }: Occasion): ProcessResult {
     const learned = isPatched ? [] : this.guard.entries().filter((entry) => entry.kind === 'learned');
-    for (const { target } of learned) this.knownEscapes.add(target);
+    // That the user's code loads a database's client says nothing of what a patch would send through it.
+    for (const { target } of learned) if (!target.startsWith('client ')) this.knownEscapes.add(target);
     return result;
   }
 }

@@ -74,7 +74,7 @@ function reachedFrom(changed: Piece[], pieces: Piece[]): Set<Piece> {
 function importedEffect(piece: Piece, source: string, effect: RegExp, ownModules: string[]): string | undefined {
   const isUnseen = (name: string): boolean =>
     /^[^/]+\./.test(name) && !pureGoPackages.test(name) && !ownModules.some((own) => name.startsWith(own));
-  const goImports = source.matchAll(/^(?:import)?\s+(?:([\w.]+) )?"([\w./-]+)"$/gm);
+  const goImports = source.matchAll(/^(?:import |\t)(?:([\w.]+) )?"([\w./-]+)"$/gm);
   for (const [, alias, name = ''] of goImports) {
     const own = path.posix.basename(name.replace(/[./]v\d+$/, '')).replace(/^go-|[-.]go$/, '');
     const isRenamed = alias !== undefined && effect.test(`${own}.Remove`);

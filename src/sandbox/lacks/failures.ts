@@ -16,6 +16,8 @@ const noise =
   /0x[0-9a-f]+|\d+(\.\d+)? ?m?s\b|duration_ms:? [\d.]+|\/tmp\/[^\s'":]+|goroutine \d+|thread '.*' \(\d+\)/gi;
 /** Some patterns are slow on a very long line, and no message that we look for is one. */
 const longestLine = 2000;
+/** Hundreds of tests that lack one file all say the same. */
+const mostMissingLines = 50;
 
 export function complaintsOf(run: TestRun): Complaint[] {
   const failures = [
@@ -30,11 +32,10 @@ export function linesOf(text: string): string[] {
   return text.split('\n').filter((line) => line.length < longestLine);
 }
 
-/** The words and the parts of paths in the lines which say that something is missing. */
-export function missingNames(run: TestRun): Set<string> {
+/** The lines which say that something is missing. */
+export function missingLines(run: TestRun): string {
   const lines = complaintsOf(run).flatMap(({ text }) => linesOf(text).filter((line) => saysMissing.test(line)));
-  const words = lines.flatMap((line) => line.match(/[\p{L}\d_.@+-]+/gu) ?? []);
-  return new Set(words.flatMap((word) => [word, ...word.split('.')]));
+  return lines.slice(0, mostMissingLines).join('\n');
 }
 
 export function redOf(run: TestRun): TestResult[] {

@@ -1,16 +1,15 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type { TestPlan } from '../../runners/plan.js';
-import type { RunProblem, TestRun } from '../../runners/test-run.js';
-import { realPathOf, within } from '../../workspace/paths.js';
+import { isGreen, type RunProblem, type TestRun } from '../../runners/test-run.js';
+import { within } from '../../workspace/paths.js';
 import { listSome } from '../../workspace/wording.js';
 import { flagOf } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import type { Outcome, Scene, Stage } from '../stage.js';
 import { findCulprits } from './culprits.js';
 import { download, downloaderFor } from './downloads.js';
-import { complaintsOf, differs, missingNames, redOf, signatureOf } from './failures.js';
-import { isSmall, type LeftOut, linkIn, listLeftOut, permissionFor, putIn } from './left-out.js';
+import { complaintsOf, differs, missingLines, redOf, signatureOf } from './failures.js';
+import { holds, isNamed, isSmall, type LeftOut, linkIn, listLeftOut, permissionFor, putIn } from './left-out.js';
 import { type Need, needFor, unmet } from './needs.js';
 import { type Refusal, refusalsIn } from './refusals.js';
 import { supply, supplyAllowed } from './supply.js';
@@ -71,9 +70,9 @@ export class Lacks {
    */
   async examinePatched(scene: Scene, outcome: Outcome, beforeTrials: () => void): Promise<Finding> {
     const { run } = outcome;
-    const names = missingNames(run);
+    const missing = missingLines(run);
     const isLikely = (item: LeftOut): boolean =>
-      names.has(path.basename(item.real)) || (scene.edit !== undefined && item.origin === 'workspace');
+      isNamed(item, missing) || (scene.edit !== undefined && item.origin === 'workspace');
     const items = this.items().filter(
       (item) => isLikely(item) && !this.needOf(item) && !this.spent.has(`patched ${item.place}`),
     );
@@ -130,8 +129,8 @@ export class Lacks {
 
   /** Likely ones first. Unless the sandbox is sealed, a trial gets only what is named or nearby, and needs no yes. */
   private choose(run: TestRun): { tried: LeftOut[]; untried: LeftOut[] } {
-    const names = missingNames(run);
-    const named = this.items().filter((item) => names.has(path.basename(item.real)));
+    const missing = missingLines(run);
+    const named = this.items().filter((item) => isNamed(item, missing));
     const all = [...new Set([...named, ...this.items()])];
     if (this.prepared.confinement.isSealed) return { tried: all, untried: [] };
     const near = all.filter((item) => named.includes(item) || (item.origin === 'workspace' && isSmall(item)));
@@ -155,13 +154,24 @@ export class Lacks {
 
     for (const some of [found, []]) {
       for (let round = 0; round < confirmations; round++) {
-        if (matters(await trial(some, putIn)) === (some === found)) continue;
+        const outcome = await trial(some, putIn);
+        if ((matters(outcome) && !(await this.isOnlyReadOnly(some, outcome))) === (some === found)) continue;
         // It was chance, or it was the read-only link that mattered. That may hide something that really does.
         const others = items.filter((item) => !found.includes(item));
         return some === found ? this.culprits(others, trial, run, { full: await trial(others, put), bare }) : [];
       }
     }
     return found;
+  }
+
+  /** A tool's large cache can only be linked. That the tool then cannot write in it shows no need of it. */
+  private async isOnlyReadOnly(items: readonly LeftOut[], outcome: Outcome): Promise<boolean> {
+    const outside = items.filter((item) => item.origin !== 'workspace');
+    if (outside.length === 0 || isGreen(outcome.run)) return false;
+    const refusals = await refusalsIn(this.prepared, outcome, this.plan.cwd);
+    return refusals.some(
+      ({ kind, target }) => kind === 'write' && (!target || outside.some((item) => holds(item, target))),
+    );
   }
 
   /** What a write went to, where a copy of it would take that write. */
@@ -171,8 +181,9 @@ export class Lacks {
       return { origin: 'package', real: path.join(copy.root, folder), place: path.join(copy.copyRoot, folder) };
     });
     const near = [...packages, ...this.items().filter((item) => item.origin === 'workspace')];
-    const holds = (item: LeftOut): boolean => within(realPathOf(item.real), target) !== undefined;
-    return kind === 'write' && target ? near.find((item) => !this.spent.has(item.place) && holds(item)) : undefined;
+    return kind === 'write' && target
+      ? near.find((item) => !this.spent.has(item.place) && holds(item, target))
+      : undefined;
   }
 
   private async supply(items: LeftOut[]): Promise<Finding> {
@@ -191,13 +202,11 @@ export class Lacks {
 
   /** For what no trial may have without a yes: a failure that names the file, or one of the variables that it sets. */
   private async askForNamed(untried: LeftOut[], run: TestRun): Promise<Finding> {
-    const names = missingNames(run);
+    const missing = missingLines(run);
     const words = new Set(complaintsOf(run).flatMap(({ text }) => text.match(/\w+/g) ?? []));
     const variablesOf = ({ real }: LeftOut): string[] =>
       fs.statSync(real).isFile() ? (fs.readFileSync(real, 'utf8').match(/\b[A-Z][A-Z\d_]{2,}(?= *=)/g) ?? []) : [];
-    const named = untried.filter(
-      (one) => names.has(path.basename(one.real)) || variablesOf(one).some((name) => words.has(name)),
-    );
+    const named = untried.filter((one) => isNamed(one, missing) || variablesOf(one).some((name) => words.has(name)));
     return named.length > 0 ? this.supply(named) : { kind: 'truly-red' };
   }
 

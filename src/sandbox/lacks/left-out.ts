@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { statOf } from '../../workspace/files.js';
 import { namesIn } from '../../workspace/folders.js';
-import { within } from '../../workspace/paths.js';
+import { isDirect, realPathOf, within } from '../../workspace/paths.js';
+import { escapeRegExp } from '../../workspace/text.js';
 import { systemTmp } from '../confine/private-tmp.js';
 import { credentialsAmong } from '../credentials.js';
 import { isToolState } from '../inventory.js';
@@ -65,17 +66,31 @@ export function permissionFor({ origin, real }: LeftOut, root: string): Permissi
   return isPrivate ? { kind: 'read', target } : undefined;
 }
 
+/** Whether the lines, which say that something is missing, name the item. */
+export function isNamed({ origin, real, place }: LeftOut, lines: string): boolean {
+  const name = escapeRegExp(path.basename(real));
+  const spellings = origin === 'workspace' ? [`(?<![\\w-])${name}`] : [`\\.\\.[\\\\/]${name}`, escapeRegExp(place)];
+  if (path.dirname(real) === systemTmp) spellings.push(escapeRegExp(real));
+  return new RegExp(`(${spellings.join('|')})(?![\\w-])`).test(lines);
+}
+
+export function holds({ real }: LeftOut, file: string): boolean {
+  return within(realPathOf(real), file) !== undefined;
+}
+
 export function isSmall({ real }: LeftOut): boolean {
   return contentsOf(real).isWhole;
 }
 
 /** For the next run alone. */
 export function linkIn({ confinement }: Prepared, { real, place }: LeftOut): void {
-  if (!statOf(place)) fs.symlinkSync(confinement.pathTo(real), place, 'junction');
+  if (isDirect(place) && !statOf(place)) fs.symlinkSync(confinement.pathTo(real), place, 'junction');
 }
 
 /** For the next run alone, unless the tree adopts it. The files keep their age, so a build tool sees what is stale. */
 export function putIn(prepared: Prepared, item: LeftOut): void {
+  // A patch can put a link in the place of a folder above.
+  if (!isDirect(item.place)) return;
   remove(item.place);
   fs.mkdirSync(path.dirname(item.place), { recursive: true });
   if (item.origin !== 'package' && !isSmall(item)) return linkIn(prepared, item);
@@ -108,6 +123,7 @@ function isCopyable(file: string): boolean {
   return Boolean(stat && (stat.isFile() || stat.isDirectory() || stat.isSymbolicLink()));
 }
 
+/** macOS asks the user when a program looks into Documents and the like, so only the usual places of caches are tried. */
 function isCache(real: string): boolean {
-  return fs.existsSync(path.join(real, 'CACHEDIR.TAG'));
+  return /[\\/](\.[^\\/]+|\.cache[\\/][^\\/]+|target)$/.test(real) && fs.existsSync(path.join(real, 'CACHEDIR.TAG'));
 }
