@@ -5,17 +5,14 @@ import { realPathOf, within } from '../workspace/paths.js';
 import { escapeRegExp } from '../workspace/text.js';
 import type { Copy } from './copy.js';
 import type { PythonOverlay } from './python.js';
+import type { Surroundings } from './surroundings.js';
 
 export interface EnvironmentParts {
-  temp: string;
+  surroundings: Surroundings;
   python?: PythonOverlay;
   redirectsRequire: boolean;
   goWork?: string;
   cargoTarget?: string;
-  /** The private home's variables, and those that lead toolchains to their own places. */
-  places: NodeJS.ProcessEnv;
-  /** Whether a wall keeps the run from the network. */
-  isOffline: boolean;
 }
 
 // git sets these for a hook, npm for a script and node:test for a test. Each ties a child to where it came from.
@@ -31,15 +28,16 @@ export function baseEnvironment(testEnv: Record<string, string> | undefined): No
 }
 
 export function sandboxEnvironment(copy: Copy, base: NodeJS.ProcessEnv, parts: EnvironmentParts): NodeJS.ProcessEnv {
+  const { places, folders, confinement } = parts.surroundings;
   const env: NodeJS.ProcessEnv = {};
   for (const [name, value] of Object.entries(base)) {
     env[name] = value?.split(path.delimiter).map(intoCopy(copy)).join(path.delimiter);
   }
-  Object.assign(env, parts.places, {
-    XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && parts.temp,
-    TMPDIR: parts.temp,
-    TMP: parts.temp,
-    TEMP: parts.temp,
+  Object.assign(env, places, {
+    XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && folders.temp,
+    TMPDIR: folders.temp,
+    TMP: folders.temp,
+    TEMP: folders.temp,
     // Bytecode is matched by size and by the second, which two candidates can share.
     PYTHONDONTWRITEBYTECODE: '1',
     npm_config_update_notifier: 'false',
@@ -50,7 +48,7 @@ export function sandboxEnvironment(copy: Copy, base: NodeJS.ProcessEnv, parts: E
   });
   if (parts.cargoTarget) env.CARGO_TARGET_DIR = env.CARGO_BUILD_BUILD_DIR = parts.cargoTarget;
   // Cargo would try again and again before it used what it has.
-  if (parts.cargoTarget && parts.isOffline) env.CARGO_NET_OFFLINE = 'true';
+  if (parts.cargoTarget && confinement.wall && !confinement.policy.hasNetwork) env.CARGO_NET_OFFLINE = 'true';
   if (parts.redirectsRequire) {
     const hook = JSON.stringify(installedPath('runtime', 'sandbox', 'redirect.cjs'));
     env.NODE_OPTIONS = `--require ${hook} ${env.NODE_OPTIONS ?? ''}`.trim();

@@ -1,19 +1,15 @@
-import { mkdirSync, statfsSync } from 'node:fs';
+import { statfsSync } from 'node:fs';
 import path from 'node:path';
 import type { TestPlan } from '../runners/plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import type { Overlay } from '../workspace/file-change.js';
-import { installedPath } from '../workspace/installation.js';
 import { loadMask, type Mask } from '../workspace/secrets.js';
 import { listSome } from '../workspace/wording.js';
 import { claimCargoTarget } from './cargo-cache.js';
-import { Confinement } from './confine/confinement.js';
-import { PrivateTmp } from './confine/private-tmp.js';
 import { rulesFileOf } from './confine/runtime-guard.js';
 import type { Copy } from './copy.js';
 import { baseEnvironment, sandboxEnvironment } from './environment.js';
 import { redirectGoWork } from './go.js';
-import { borrowGoCache, goPlaces } from './go-cache.js';
 import { type Inventory, takeInventory } from './inventory.js';
 import { checkRoom } from './limits.js';
 import { findNeighbours, linkNeighbours } from './neighbours.js';
@@ -22,11 +18,10 @@ import { listOddNames } from './odd-names.js';
 import { addRepository, describeRepository } from './own-repository.js';
 import type { Permission, PermissionFront } from './permission.js';
 import { Permissions } from './permissions.js';
-import { addPrivateHome, type PrivateHome } from './private-home.js';
 import { addPythonOverlays } from './python.js';
-import { RunFolders } from './run-folders.js';
 import { selfWritingPackages } from './self-writing.js';
 import { type Snapshot, takeSnapshot } from './snapshot.js';
+import { surround, type Surroundings } from './surroundings.js';
 import type { Tree } from './tree.js';
 
 export interface SandboxOptions extends PermissionFront {
@@ -40,17 +35,11 @@ export interface SandboxOptions extends PermissionFront {
 }
 
 /** A copy that is ready for tests, and all that a run in it needs. */
-export interface Prepared {
+export interface Prepared extends Surroundings {
   copy: Copy;
   snapshot: Snapshot;
   /** The real folder that the top of the copy's tree stands for. */
   ancestor: string;
-  folders: RunFolders;
-  home: PrivateHome;
-  tmp: PrivateTmp;
-  /** The sandbox's own folders that a run writes in. */
-  writable: string[];
-  confinement: Confinement;
   permissions: Permissions;
   mask: Mask;
   /** The user's environment, with the project's additions. */
@@ -109,45 +98,27 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
     addRepository(copy, facts, facts.folder ? [] : [...links, ...inventory.virtualEnvironments]);
   }
 
-  const folders = new RunFolders(home);
-  const tmp = new PrivateTmp(tree, home);
-  const privateHome = await addPrivateHome(copy, base);
-  const go = has(/(^|\/)go\.mod$|\.go$/) ? await goPlaces(copy, privateHome, base) : {};
-  const gitData = repositories.map((facts) => facts.commonDirectory);
-  const named = [
-    ...Object.values(base),
-    ...Object.values(go),
-    ...plan.steps.flatMap((step) => step.text.split(/[\s='"]/)),
-  ];
-  tmp.show([root, home, privateHome.real, installedPath(), process.execPath, ...gitData, ...tree.destinations()]);
-  tmp.show(named.flatMap((value) => value?.split(path.delimiter) ?? []).filter((value) => path.isAbsolute(value)));
-  if (python?.realEnvironment) tmp.show([python.realEnvironment]);
-
-  const goCache = path.join(home, 'go-build');
-  mkdirSync(goCache);
-  const writable = [tree.top, ...folders.all, goCache, ...(cargoTarget ? [cargoTarget] : [])];
-  tmp.show(writable);
-  const confinement = await Confinement.create({ folders, tmp, writable, guarded: [root, ...gitData], permissions });
-  if (go.GOCACHE && confinement.wall) go.GOCACHE = borrowGoCache(go.GOCACHE, goCache);
-
-  const redirectsRequire = nodeModules.hasWorkspacePackages && nodeModules.linked.length > 0;
-  const parts = {
-    temp: folders.temp,
-    python,
-    redirectsRequire,
-    goWork,
+  const surroundings = await surround(copy, {
+    sandbox: home,
+    plan,
+    baseEnv: base,
+    permissions,
+    gitData: repositories.map((facts) => facts.commonDirectory),
+    hasGo: has(/(^|\/)go\.mod$|\.go$/),
     cargoTarget,
-    places: { ...privateHome.env, ...go },
-  };
+    pythonEnvironment: python?.realEnvironment,
+  });
+  const redirectsRequire = nodeModules.hasWorkspacePackages && nodeModules.linked.length > 0;
   const own = new Set([...inventory.working.map((entry) => entry.path), ...inventory.virtualEnvironments]);
   return {
-    ...{ copy, snapshot, ancestor: neighbours.ancestor, folders, home: privateHome, tmp, writable },
-    ...{ confinement, permissions, mask: await loadMask(root, base, plan.command), baseEnv: base },
-    environment: () =>
-      sandboxEnvironment(copy, base, {
-        ...parts,
-        isOffline: Boolean(confinement.wall) && !confinement.policy.hasNetwork,
-      }),
+    ...surroundings,
+    copy,
+    snapshot,
+    ancestor: neighbours.ancestor,
+    permissions,
+    mask: await loadMask(root, base, plan.command),
+    baseEnv: base,
+    environment: () => sandboxEnvironment(copy, base, { surroundings, python, redirectsRequire, goWork, cargoTarget }),
     python: python?.python,
     cargoTarget,
     linkedPackages: nodeModules.linked,

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import type { TestPlan } from '../../runners/plan.js';
 import { isGreen, type RunProblem, type TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
