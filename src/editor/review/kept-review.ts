@@ -32,7 +32,7 @@ export async function restoreReview(memory: vscode.Memento, review: Review, draf
   // A reload may bring back the diff's tab, though never its text.
   if (!review.current || kept?.review.diff === 'closed') return review.documents.clear();
   await review.show();
-  if (kept?.review.diff === 'behind') {
-    await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
-  }
+  if (kept?.review.diff !== 'behind') return;
+  if (kept.drafts.draft) await drafts.show();
+  else await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
 }
