@@ -1,5 +1,6 @@
 import { formatPatch } from '../patch/diff.js';
 import type { FileChange } from '../workspace/file-change.js';
+import { stoppable } from '../workspace/pause.js';
 import { count } from '../workspace/wording.js';
 import type { Briefing, Footing } from './brief.js';
 import { isSameFailure, readFailures } from './failure.js';
@@ -50,7 +51,8 @@ export class Attempts {
   /** Nothing, where the search ended before the tests had spoken. */
   async make(proposer: ProposerName, draft: Draft, { isCombined = false } = {}): Promise<Fate | undefined> {
     const author = { proposer, usedFeedback: draft.usedFeedback ?? false };
-    const candidate = 'rejection' in draft ? draft.rejection : await this.guard.admit(draft.texts);
+    const candidate =
+      'rejection' in draft ? draft.rejection : await stoppable(this.signal, () => this.guard.admit(draft.texts));
     if ('result' in candidate) {
       const fate = { ...candidate, failures: [] };
       if (draft.minor) return fate;
