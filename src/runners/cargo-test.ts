@@ -25,6 +25,8 @@ export const cargoTest: Runner = {
     // With the backtrace on, errors would carry one too, and print differently than the tests expect.
     launch.env.RUST_LIB_BACKTRACE ??= '0';
     launch.env.CARGO_TERM_COLOR = 'never';
+    // insta would otherwise obey a setting that lets it rewrite its snapshots, or pass without them.
+    Object.assign(launch.env, { INSTA_UPDATE: 'no', INSTA_FORCE_PASS: '0' });
     launch.mergeStreams = true;
     if (launch.words) {
       const end = launch.words.includes('--') ? launch.words.indexOf('--') : launch.words.length;

@@ -30,7 +30,7 @@ export const goTest: Runner = {
       if (own.length > 0) flags.push(`-coverpkg=${own.join(',')}`, `-coverprofile=${profile}`);
     }
     if (launch.words) {
-      const [go = 'go', , ...args] = dropFlags(launch.words, /^--?(json|failfast)$/);
+      const [go = 'go', , ...args] = dropFlags(launch.words, /^--?(json|failfast|update)$/);
       const counted = args.some((word) => /^--?count/.test(word)) ? flags.filter((flag) => flag !== '-count=1') : flags;
       launch.words = [go, 'test', ...counted, ...(launch.only ? narrow(args, launch) : args)];
     } else if (launch.manifests.some((file) => file.endsWith('go.mod'))) shimGo(launch, flags);

@@ -42,7 +42,7 @@ export const nodeTest: Runner = {
     addNodeOption(launch, '--test-reporter-destination', 'stdout');
     launch.words = dropFlags(
       dropFlags(launch.words, /^--(test-reporter(-destination)?|watch-path)$/, true),
-      /^--watch$/,
+      /^--(watch|test-update-snapshots)$/,
     );
     if (launch.only) narrow(launch, launch.words);
     return undefined;

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { escapeRegExp } from '../workspace/text.js';
+import { listSome } from '../workspace/wording.js';
 import { readText, upwards } from './folder.js';
 import { isEnvironment } from './interpreter.js';
 import { packageManager, readPackage } from './node-package.js';
@@ -22,6 +23,7 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
   const messages = [...run.loadErrors.map((error) => error.message), ...failures];
   const missing = messages.map((message) => missingDependency(message, plan, root));
   if (missing.length > 0 && missing.every(Boolean)) return missing[0];
+  if (messages.length > 0 && messages.every((message) => noSnapshot.test(message))) return missingSnapshot(run);
   const inOutput =
     silent && !run.loadErrors.some((error) => error.file) ? missingDependency(output, plan, root) : undefined;
   if (inOutput) return inOutput;
@@ -33,6 +35,18 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
 }
 
 const changeCommand = 'give another command with --test-command or as "testCommand" in .closed-loop.json.';
+
+/** As jest, node:test, syrupy, pytest-snapshot and pytest-regressions say it, and a plain read of a golden file. */
+const noSnapshot =
+  /New snapshot was not written|Cannot read snapshot file|Snapshot '.*' (not found in .*\.snapshot|does not exist!)|exist\. \(run pytest with --snapshot-update|File not found in data directory|\.golden\W*no such file|no such file.*\.golden\b/i;
+
+function missingSnapshot({ tests }: TestRun): RunProblem {
+  const names = listSome(tests.filter(({ status }) => status === 'failed').map(({ id }) => id)) || 'the tests';
+  return {
+    kind: 'missing-snapshot',
+    message: `No snapshot is stored for ${names}, and no change to the code can mend that. Record one, read it, and try again.`,
+  };
+}
 
 function commandNotFound(run: TestRun, plan: TestPlan, root: string): RunProblem | undefined {
   const script =

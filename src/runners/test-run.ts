@@ -30,7 +30,13 @@ export interface LoadError {
 
 /** Why a run says nothing about the code. The message names the cause and the next step. */
 export interface RunProblem {
-  kind: 'no-tests' | 'command-not-found' | 'missing-dependency' | 'workspace-only-path' | 'needs-permission';
+  kind:
+    | 'no-tests'
+    | 'command-not-found'
+    | 'missing-dependency'
+    | 'missing-snapshot'
+    | 'workspace-only-path'
+    | 'needs-permission';
   message: string;
 }
 

@@ -17,7 +17,7 @@ import { realPathOf, within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import { listSome } from '../workspace/wording.js';
-import { judgeSnapshots, writtenSnapshots } from './doubts/snapshots.js';
+import { judgeOwnSnapshots, writtenSnapshots } from './doubts/snapshots.js';
 import type { Doubt } from './doubts/trial.js';
 import { doubtGreenPatch, doubtRedPatch } from './doubts/verified-patch.js';
 import { inMegabytes, limits } from './limits.js';
@@ -47,7 +47,7 @@ export interface VerifyFront extends PermissionFront {
 }
 
 export interface VerifyResult {
-  /** `unproven`: the tests pass with the patch, and that says nothing for it. */
+  /** `unproven`: the tests pass, and one of `doubts` shows that this means nothing. */
   outcome: 'green' | 'unproven' | 'red' | 'timed-out' | 'error';
   message: string;
   /** `cancelled`, a run's problem, or the code of a `UserError`. */
@@ -120,8 +120,8 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       },
       { timeoutMs, signal },
     );
-    const isBroken = run.problem && !(patch && (await isPatchToBlame(sandbox, run, { timeoutMs, signal })));
-    if (applied && isGreen(run)) front.onProgress?.('Checking that the tests put the patch to the test');
+    const isBroken = await isSetupToBlame(sandbox, run, patch !== undefined, { timeoutMs, signal });
+    if (applied && isGreen(run)) front.onProgress?.('Checking what the pass proves');
     const doubts = await doubtsOf(sandbox, plan, run, applied, { timeoutMs, signal });
     signal.throwIfAborted();
 
@@ -188,15 +188,16 @@ async function doubtsOf(
     const tested = { sandbox, plan, limits, changes: applied.changes, after: run };
     return isGreen(run) ? doubtGreenPatch(tested) : doubtRedPatch(tested);
   }
-  if (!isGreen(run)) return [];
-  const snapshots = await writtenSnapshots(sandbox, []);
-  return judgeSnapshots(snapshots, snapshots);
+  return isGreen(run) ? judgeOwnSnapshots(await writtenSnapshots(sandbox, [])) : [];
 }
 
 /** A patch that imports a missing module or removes the tests is red. The project's setup is not at fault. */
-async function isPatchToBlame(sandbox: Sandbox, run: TestRun, limits: RunLimits): Promise<boolean> {
-  if (run.problem?.kind === 'workspace-only-path' || run.problem?.kind === 'needs-permission') return false;
-  return (await sandbox.run(limits)).problem?.kind !== run.problem?.kind;
+async function isSetupToBlame(sandbox: Sandbox, run: TestRun, isPatched: boolean, limits: RunLimits): Promise<boolean> {
+  const kind = run.problem?.kind;
+  // The project's own command is red for want of a snapshot too.
+  if (!kind || kind === 'missing-snapshot') return false;
+  if (!isPatched || kind === 'workspace-only-path' || kind === 'needs-permission') return true;
+  return (await sandbox.run(limits)).problem?.kind === kind;
 }
 
 function describeRun(run: TestRun, subject: string, timeoutMs: number, doubts: readonly Doubt[]): string {
@@ -205,7 +206,7 @@ function describeRun(run: TestRun, subject: string, timeoutMs: number, doubts: r
     return `The tests${subject} were stopped after ${timeoutMs / 1000} s. If they are that slow, raise the test timeout.`;
   }
   const isUnproven = isGreen(run) && doubts.some(({ isDecisive }) => isDecisive);
-  const verdict = `The tests ${isGreen(run) ? 'pass' : 'fail'}${subject}${isUnproven ? ', but do not prove it' : ''}`;
+  const verdict = `The tests ${isGreen(run) ? 'pass' : 'fail'}${subject}${isUnproven ? ', but that is no proof' : ''}`;
   const exit = run.exitCode === null ? 'the command was killed' : `the command exited with ${run.exitCode}`;
   if (run.problem) return `${verdict}. ${run.problem.message}`;
   const step = `The step "${run.failedStep}" fails${subject}: ${exit}`;

@@ -86,7 +86,11 @@ test('other', () => {});
       /^unproven.*no longer runs.*prices/,
     ],
     ['sees an emptied table', { 'plans.js': ["'pro', 'basic'", ''] }, /^unproven.*plans.test.js:5 runs over nothing/],
-    ['tells of a shortened table', { 'plans.js': ["'pro', ", ''] }, /^green.*1 item instead of 2/],
+    [
+      'tells of a shortened table, and of a changed script',
+      { 'plans.js': ["'pro', ", ''], 'package.json': ['--test', '--test .'] },
+      /^green.*1 item instead of 2.*changes the script "test"/,
+    ],
     [
       'sees an assertion taken out',
       { 'plans.test.js': ['assert.ok(price(plan) > 0)', 'price(plan)'] },
@@ -208,6 +212,12 @@ require('node:test')('greets', () => {
       /^green.*wrote its own snapshot/,
     ],
   ]);
+  it('calls no run green that writes its snapshot, and names a snapshot that a red run lacks', async () => {
+    const root = makeRepository(greeting);
+    assert.match(await told(root), /^unproven.*wrote its own snapshot, greet.golden/);
+    writeFiles(root, { 'greet.test.js': golden.replace(/.*existsSync.*/, '') });
+    assert.match(await told(root), /^red.*No snapshot is stored for greet.test.js > greets/);
+  });
   project('with a stored snapshot', { ...greeting, 'greet.golden': 'Hello A' }, [
     [
       'sees a patch that rewrites it',

@@ -8,6 +8,12 @@ import traceback
 from closed_loop_lines import start_recorder
 from closed_loop_report import Report, is_selected, read_request, selected_names, shorten
 
+# Options that wait for a person, hold tests back, or let a run rewrite the snapshots that judge it.
+SWITCHED_OFF = (
+    *("usepdb", "looponfail", "stepwise", "stepwise_skip", "stepwise_reset", "lf"),
+    *("update_snapshots", "snapshot_update", "force_regen", "regen_all"),
+)
+
 
 def attach(config_module):
     get_config = config_module.get_config
@@ -68,7 +74,7 @@ def make_plugin(request, hookimpl):
 
         @hookimpl(tryfirst=True)
         def pytest_cmdline_main(self, config):
-            for name in ("usepdb", "looponfail", "stepwise", "stepwise_skip", "stepwise_reset", "lf"):
+            for name in SWITCHED_OFF:
                 setattr(config.option, name, False)
 
         @hookimpl(tryfirst=True)

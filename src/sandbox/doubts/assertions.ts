@@ -16,6 +16,9 @@ import { type Doubt, overriding, readPatched, runTargets, stillRed, type Trial }
 type Places = Map<string, Place[]>;
 type Tally = Site & { file: string; count: number };
 
+/** In a file. Each costs a walk of its tree, and a file that did not load makes targets of hundreds of tests. */
+const mostPlaces = 40;
+
 /** A test file that speaks of wildcards may compare with one of its own. */
 const ownWildcard = /\bANY\b|\bAny\w*\(|anything|wildcard|dirty.equals|__eq__|asymmetricMatch/i;
 
@@ -153,7 +156,9 @@ function patchedPlaces({ changes, targets }: Trial, failedAt: Places): Places {
 }
 
 function addPlace(places: Places, file: string, place: Place): void {
-  places.set(file, [...(places.get(file) ?? []), place]);
+  const known = places.get(file) ?? [];
+  const alike = known.filter(({ hasFailed }) => hasFailed === place.hasFailed);
+  if (alike.length < mostPlaces && !alike.some(({ row }) => row === place.row)) places.set(file, [...known, place]);
 }
 
 async function namesInPatchedSource(changes: readonly FileChange[]): Promise<Set<string>> {

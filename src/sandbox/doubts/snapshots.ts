@@ -14,12 +14,10 @@ const amongTests = /snapshot|golden|expected|baseline|(^|\/)testdata\//i;
 const byProduct = /(^|\/)(node_modules|__pycache__)\/|(^|[/._-])(actual|got|received|te?mp|log|lock)([/._-]|$)/i;
 
 export function isSnapshotPath(file: string): boolean {
-  if (byProduct.test(file) && !ofAnyTool.test(file)) return false;
-  return (
-    ofAnyTool.test(file) ||
-    (/(^|\/)golden\w*[/.]/.test(file) && !isCode(file)) ||
-    (isTestPath(file) && amongTests.test(file) && (!isCode(file) || /(^|\/)snapshots\//.test(file)))
-  );
+  if (ofAnyTool.test(file)) return true;
+  if (byProduct.test(file)) return false;
+  if (isCode(file)) return isTestPath(file) && /(^|\/)snapshots\//.test(file);
+  return /(^|\/)goldens?[/.]/.test(file) || (isTestPath(file) && amongTests.test(file));
 }
 
 /** To be called straight after a run with these changes. An inline snapshot is written into the test's own file. */
@@ -39,9 +37,22 @@ export async function writtenSnapshots(sandbox: Sandbox, changes: readonly FileC
  * patch's word for what is right.
  */
 export function judgeSnapshots(patched: Snapshots, unpatched: Snapshots): Doubt[] {
-  if (patched.size === 0) return [];
   const own = [...patched].filter(([file, bytes]) => !unpatched.get(file)?.equals(bytes)).map(([file]) => file);
-  const files = listSome(own.length > 0 ? own : [...patched.keys()]);
-  const message = `The run wrote its own snapshot, ${files}, so a test had nothing stored to compare with. Store a snapshot that you have read.`;
-  return [{ kind: 'writes-snapshot', message, isDecisive: own.length > 0 }];
+  return doubtOf(own, [...patched.keys()]);
+}
+
+/** With no other run to compare with, only a file that is surely a snapshot speaks against the pass. */
+export function judgeOwnSnapshots(written: Snapshots): Doubt[] {
+  const files = [...written.keys()];
+  return doubtOf(
+    files.filter((file) => ofAnyTool.test(file) || isCode(file)),
+    files,
+  );
+}
+
+function doubtOf(decisive: string[], all: string[]): Doubt[] {
+  if (all.length === 0) return [];
+  const files = listSome(decisive.length > 0 ? decisive : all);
+  const message = `The run wrote its own snapshot, ${files}, so a test compared the code with itself. Store a snapshot that you have read.`;
+  return [{ kind: 'writes-snapshot', message, isDecisive: decisive.length > 0 }];
 }

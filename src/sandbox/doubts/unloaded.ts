@@ -82,7 +82,7 @@ async function programOf(file: string, text: string): Promise<string> {
 }
 
 /** The nearest thing to a cause that the project's files show, with the next step. */
-async function likelyCause({ sandbox, plan }: Loading, file: string): Promise<string> {
+export async function likelyCause({ sandbox, plan }: Pick<Trial, 'sandbox' | 'plan'>, file: string): Promise<string> {
   const read = async (name: string): Promise<string> => (await sandbox.read(name))?.toString() ?? '';
   for (const other of [...plan.manifests, ...sandbox.files.filter((name) => isTestPath(name) && isCode(name))]) {
     if ((await read(other)).includes(plan.root))

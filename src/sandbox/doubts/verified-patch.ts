@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { Identities } from '../../runners/identities.js';
 import { isGreen, type TestRun } from '../../runners/test-run.js';
+import { escapeRegExp } from '../../workspace/text.js';
 import type { RunOptions } from '../sandbox.js';
 import { commonChecks, findDoubts } from './doubts.js';
 import { checkLostTests } from './lost-tests.js';
@@ -39,7 +41,13 @@ export async function doubtGreenPatch(tested: Tested): Promise<Doubt[]> {
     selection,
     run: (options) => identities.run(options),
   };
-  return findDoubts(trial, [checkLostTests, async () => ofSnapshots, ...commonChecks, checkTestEdits]);
+  return findDoubts(trial, [
+    checkLostTests,
+    async () => ofSnapshots,
+    ...commonChecks,
+    checkTestEdits,
+    async () => changedScripts(tested),
+  ]);
 }
 
 /** A red run says nothing against a patch that the tests never load. */
@@ -53,6 +61,22 @@ export async function doubtRedPatch(tested: Tested): Promise<Doubt[]> {
     selection: selection.length > 0 ? selection : undefined,
   });
   return doubts.filter(({ isDecisive }) => isDecisive);
+}
+
+/** The command was chosen before the patch was applied. */
+function changedScripts({ plan, changes }: Tested): Doubt[] {
+  const isChanged = ({ name, folder }: { name: string; folder: string }): boolean => {
+    const change = changes.find((one) => one.path === path.posix.join(folder, 'package.json'));
+    const line = new RegExp(`"${escapeRegExp(name)}"\\s*:\\s*"(\\\\.|[^"])*"`);
+    return change !== undefined && line.exec(`${change.before}`)?.[0] !== line.exec(`${change.after}`)?.[0];
+  };
+  const scripts = plan.steps.flatMap(({ script, via = [] }) =>
+    script ? via.map((name) => ({ ...script, name })) : [],
+  );
+  const changed = scripts.find(isChanged);
+  if (!changed) return [];
+  const message = `The patch changes the script "${changed.name}", which ran as it was before: verify again once the patch is applied.`;
+  return [{ kind: 'edits-test', message, isDecisive: false }];
 }
 
 function failsInItsTests(run: TestRun): boolean {
