@@ -113,8 +113,9 @@ function givesAway(text: string, { start, end }: Span, { text: whole, secret }: 
   const [isHead, isTail] = [offset === 0, offset + piece.length === whole.length];
   if (isHead && isTail) return !isPlain(secret.value) || (piece === secret.value && standsAlone(before, after));
   // A dot of the secret may have been matched with one of the three that mark the cut.
-  const isCutOff = isHead && cutFollows.test(piece.slice(-2).replace(/^.*[^.]/s, '') + after);
-  const isCutInto = isTail && cutPrecedes.test(before + piece.slice(0, 2).replace(/[^.].*/s, ''));
+  const isTelling = secret.isCredential && !isPlain(piece);
+  const isCutOff = (isHead || isTelling) && cutFollows.test(piece.slice(-2).replace(/^.*[^.]/s, '') + after);
+  const isCutInto = (isTail || isTelling) && cutPrecedes.test(before + piece.slice(0, 2).replace(/[^.].*/s, ''));
   // "Loading test..." is prose, where 'test...4567' is a value.
   const isProse = isWording(piece) && (isCutOff ? /^\.*(\s|$)/.test(after) : /(^|\s)\.*$/.test(before));
   if ((isCutOff || isCutInto) && !isProse) return true;

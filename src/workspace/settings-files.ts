@@ -26,8 +26,8 @@ const kinds: [FileKind, RegExp][] = [
   ['data', /(^|\/)(\.\w+rc|\.?(credentials|secrets|config|kubeconfig|settings)(\.txt)?)$/],
 ];
 
-const string = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\`[^\`]*\``;
-const comment = String.raw`(?<!\S)(?:#|//).*|/\*[^]*?\*/`;
+const string = String.raw`(?<!\\)(?:"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\`[^\`]*\`)`;
+const comment = String.raw`(?<!\S)(?:(?:#|//).*|/\*[\s*][^]{0,5000}?\*/)`;
 /** A comment; a string, and what makes it a name; or a bare name, perhaps with a type, that is given a value. */
 const token = new RegExp(
   String.raw`${comment}|(${string})(\s*:|\]?\s*=(?!=)|(?<=["'][A-Z_]+["']),)?|(?<![\w.-])([\w.-]+)(?::[ \w&[\]]{1,40}(?==)|\s*(?=[:=]))`,
@@ -84,7 +84,8 @@ function bareSettings(name: string, text: string): Setting[] {
     const [, own, rest = line.replace(/^- /, '')] = namedLine.exec(line) ?? [];
     name = own ?? name;
     const value = rest.replace(/\s#.*/, '').trim();
-    if (!/^([[{|>]|(["']).*\2,?$|$)/.test(value)) settings.push({ name, value: value.replace(/^["']|["']$/g, '') });
+    const plain = value.replace(/^(["'])(.*)\1,?$/, '$2');
+    if (plain && !/^[[{|>]/.test(value)) settings.push({ name, value: plain });
   }
   return settings;
 }

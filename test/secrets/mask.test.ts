@@ -78,6 +78,7 @@ describe('the mask', () => {
   for (const [form, printed, masked] of [
     ['shortened by pytest', "'Token sk_liv...4321'", "'Token [masked API_KEY]...[masked API_KEY]'"],
     ['shortened by unittest', "'sk_l[12 chars]54321'", "'[masked API_KEY][12 chars][masked API_KEY]'"],
+    ['shortened twice', "'[9 chars]UP765[8 chars]'", "'[9 chars][masked API_KEY][8 chars]'"],
     ['shortened by chai', "'sk_live_MA…'", "'[masked API_KEY]…'"],
     ['as JSON', String.raw`"pa\"ss\\w0rd \u00e9&more"`, '"[masked QUOTED_SECRET]"'],
     ['as bytes', String.raw`b'pa"ss\\w0rd \xc3\xa9&more'`, "b'[masked QUOTED_SECRET]'"],
