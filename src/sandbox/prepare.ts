@@ -137,7 +137,11 @@ async function admitCredentials(
   const reading = (target: string): Permission => ({ kind: 'read', target });
   const files = inventory.credentials.map((entry) => entry.path);
   await permissions.ask(files.map(reading), 'Git ignores what is named here, and it holds credentials or addresses.');
-  inventory.ignored.push(...inventory.credentials.filter((entry) => permissions.answerTo(reading(entry.path))));
+  // A no also holds for a file that looks harmless to us.
+  inventory.ignored = [
+    ...inventory.ignored.filter((entry) => permissions.answerTo(reading(entry.path)) !== false),
+    ...inventory.credentials.filter((entry) => permissions.answerTo(reading(entry.path))),
+  ];
   const unasked = files.filter((file) => permissions.answerTo(reading(file)) === undefined);
   if (unasked.length === 0) return;
   options.onNotice?.(

@@ -10,6 +10,7 @@ import { runCli } from '../support/cli.js';
 import { layers, useLayer } from '../support/layers.js';
 import { makeRepository, writeFiles } from '../support/repository.js';
 import { warmGoCache } from '../support/toolchains.js';
+import { openTerminal } from '../terminal/terminal.js';
 import { startService, useScratchHome } from './world.js';
 
 function person(answer: boolean) {
@@ -142,6 +143,21 @@ describe('a suite that needs something real', () => {
     assert.match((await verify('--allow-folder', '.')).message, /holds the workspace's source/);
   });
 
+  it('is asked about on a terminal, where a no ends the run and is not kept', async () => {
+    const service = await startService();
+    const root = makeRepository({ 'rate.test.js': callsService(service.port) });
+    for (const [answer, exitCode] of [
+      ['n', 2],
+      ['y', 0],
+    ] as const) {
+      const terminal = openTerminal(['verify'], root);
+      await terminal.see(/refused a connection[^]*nobody has read[^]*Let the tests reach .*\[y\/N\] $/);
+      assert.equal(service.callers, 0);
+      terminal.type(`${answer}\n`);
+      assert.equal(await terminal.exitCode, exitCode);
+    }
+  });
+
   it('starts a program that it starts unpatched, and another only after a yes, where there is no wall', async function () {
     useLayer('guards', this);
     const starts = (program: string) => `require('node:child_process').execSync('${program}');`;
@@ -214,7 +230,7 @@ describe('a git-ignored file with credentials', () => {
   it('keeps the answers of version 1 of env-files.json', async () => {
     const root = makeProject();
     writeFiles(root, {
-      '.env.production': secret,
+      '.env.production': 'DEBUG=1\n',
       '.git/closed-loop/env-files.json':
         '{\n  "version": 1,\n  "copy": {\n    ".env": true,\n    ".env.production": false\n  }\n}\n',
     });
@@ -237,7 +253,7 @@ describe('a git-ignored file with credentials', () => {
         'area.test.js': "require('node:test')('a', () => require('node:fs').readFileSync('.env'));",
       });
       const { problem } = (await runOf(root)).run;
-      assert.match(problem!.message, /need \.env, which holds credentials.*--allow-read \.env/);
+      assert.match(problem!.message, /need \.env, which may hold credentials.*--allow-read \.env/);
     });
   }
 

@@ -3,17 +3,18 @@ import path from 'node:path';
 import { brokenFee, feeTest, receiptsOf, until } from '../editor/fee-project.js';
 import { writeFiles } from '../support/repository.js';
 import { addExtension } from './parts.js';
+import { startService } from '../confinement/world.js';
 import { editor, model, ollama, reviewOpens, root, source, twoRed, ui } from './shop-window.js';
 
 export function starting() {
   it('starts from the test under the cursor, asks about .env, and cancels', async () => {
     twoRed();
-    writeFiles(root, { '.gitignore': '.env\n', '.env': 'RATE=2\n' });
+    writeFiles(root, { '.gitignore': '.env\n', '.env': 'API_KEY=made-up-4711\n' });
     model.replies = [{ end: 'hang' }];
     await editor.openFile('fee.test.js');
     await ui.line('fee(3)').click();
     await editor.runCommand('Fix the test under the cursor');
-    const leaveOut = editor.page.getByRole('dialog').getByRole('button', { name: 'Leave out' });
+    const leaveOut = editor.page.getByRole('dialog').getByRole('button', { name: "Don't allow" });
     await leaveOut.waitFor();
     await editor.screenshot('env-files');
     await leaveOut.click();
@@ -23,6 +24,28 @@ export function starting() {
     await editor.screenshot('cancelled');
     await ollama.generating().at(-1)!.closed;
     assert.equal(source(), brokenFee);
+  });
+
+  it('says which service the tests were refused, and goes on after a yes', async () => {
+    const service = await startService();
+    const reply = `await require('node:stream/consumers').text(require('node:net').connect(${service.port}))`;
+    writeFiles(root, { 'rate.test.js': `require('node:test')('rate', async () => void (${reply}));\n` });
+    await editor.openFile('fee.js');
+    await editor.runCommand('Fix with local model');
+    const dialog = editor.page
+      .getByRole('dialog')
+      .filter({ hasText: `refused a connection to localhost:${service.port}` });
+    await dialog.waitFor();
+    await editor.screenshot('permission');
+    assert.equal(service.callers, 0);
+    await dialog.getByRole('button', { name: 'Allow', exact: true }).click();
+    await reviewOpens();
+    await editor.screenshot('permission-given');
+    assert.ok(service.callers > 0);
+    await ui.titleButton('Discard').click();
+    await editor.runCommand('Forget permissions');
+    await ui.toast('The next run asks again').waitFor();
+    service.close();
   });
 
   it("starts from another extension's test, its gutter and its failure message", async () => {

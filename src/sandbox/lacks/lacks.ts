@@ -4,13 +4,13 @@ import type { TestPlan } from '../../runners/plan.js';
 import { isGreen, type RunProblem, type TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { listSome } from '../../workspace/wording.js';
-import { flagOf } from '../permission.js';
+import { flagOf, type Permission } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import type { Outcome, Scene, Stage } from '../stage.js';
 import { findCulprits } from './culprits.js';
 import { download, downloaderFor } from './downloads.js';
 import { complaintsOf, differs, missingLines, redOf, signatureOf } from './failures.js';
-import { holds, isNamed, isSmall, type LeftOut, linkIn, listLeftOut, permissionFor, putIn } from './left-out.js';
+import { holds, isNamed, isPrivate, isSmall, type LeftOut, linkIn, listLeftOut, putIn } from './left-out.js';
 import { type Need, needFor, unmet } from './needs.js';
 import { type Refusal, refusalsIn } from './refusals.js';
 import { supply, supplyAllowed } from './supply.js';
@@ -232,10 +232,10 @@ export class Lacks {
 
   private needOf(item: LeftOut): Need | undefined {
     const { copy, permissions } = this.prepared;
-    const permission = permissionFor(item, copy.root);
-    if (!permission || permissions.answerTo(permission)) return undefined;
-    const kind = item.origin === 'home' ? 'is in your home folder' : 'holds credentials or addresses';
     const name = within(copy.root, item.real) ?? item.real;
+    const permission: Permission = { kind: 'read', target: name };
+    if (permissions.answerTo(permission) ?? !isPrivate(item)) return undefined;
+    const kind = item.origin === 'home' ? 'is in your home folder' : 'may hold credentials or addresses';
     return { permission, evidence: `The tests need ${name}, which ${kind} and was left out.` };
   }
 

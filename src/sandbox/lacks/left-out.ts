@@ -8,7 +8,6 @@ import { systemTmp } from '../confine/private-tmp.js';
 import { credentialsAmong } from '../credentials.js';
 import { isToolState } from '../inventory.js';
 import { megabyte } from '../limits.js';
-import type { Permission } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import { remove } from '../remove.js';
 
@@ -58,12 +57,10 @@ export function listLeftOut({ copy, home, tmp, confinement, ancestor, isOwn }: P
   ];
 }
 
-/** The yes that it takes to give this to code that nobody has read, if it takes one. */
-export function permissionFor({ origin, real }: LeftOut, root: string): Permission | undefined {
-  const target = within(root, real) ?? real;
-  if (origin === 'package') return undefined;
-  const isPrivate = origin === 'home' || credentialsAmong(path.dirname(real), contentsOf(real).files).length > 0;
-  return isPrivate ? { kind: 'read', target } : undefined;
+/** Whether it takes a yes to give this to code that nobody has read. */
+export function isPrivate({ origin, real }: LeftOut): boolean {
+  if (origin === 'package') return false;
+  return origin === 'home' || credentialsAmong(path.dirname(real), contentsOf(real).files).length > 0;
 }
 
 /** Whether the lines, which say that something is missing, name the item. */
