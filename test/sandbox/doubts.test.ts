@@ -260,6 +260,14 @@ require('node:test')('greets', () => {
     );
   });
 
+  it('sees data that a test reads from the workspace itself', async () => {
+    const root = makeRepository({ 'fee.json': '1\n' });
+    writeFiles(root, { 'fee.test.js': `require('node:assert').equal(require('${root}/fee.json'), 1);\n` });
+    git(root, 'add', '-A');
+    git(root, 'commit', '-qm', 'Test');
+    assert.match(await told(root, { 'fee.json': ['1', '2'] }, 'node --test'), /^unproven.*reads fee.json unpatched/);
+  });
+
   it('runs every step of the test script, and names the one that fails and those that need the network', async () => {
     const scripts = { lint: 'node --check tool.js', test: 'node --test && npm run lint && npm audit' };
     const root = makeRepository({

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { codeKey, codeLines } from '../../patch/code-lines.js';
 import { isCode, languageOf } from '../../patch/languages.js';
 import { descendants, withTree } from '../../patch/syntax.js';
@@ -7,11 +6,11 @@ import { isGreen } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { notLoadedAmong } from '../canary.js';
+import { findBypassed, likelyCause, native } from './bypasses.js';
 import type { Doubt, Trial } from './trial.js';
 
 type Loading = Pick<Trial, 'sandbox' | 'plan' | 'widerPlans' | 'limits' | 'changes' | 'after' | 'selection'>;
 
-const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
 /** Code beside the product, which no suite is expected to load. */
 const aside =
   /(^|\/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|\.\w+)\/|(^|\/)(\.[^/]+|[\w.-]+\.(config|stories|test-d|bench)\.\w+|(gulp|grunt)file\.\w+)$/i;
@@ -24,9 +23,10 @@ const typeDeclarations = [
 
 /** Each source file of the patch has to be loaded or built. A lone file that turned a test green has shown that it is. */
 export async function checkLoading(trial: Trial): Promise<Doubt[]> {
-  return trial.changes.length === 1 && !isGreen(trial.before) && trial.before.ending === 'exited'
-    ? []
-    : findUnloaded(trial);
+  const { changes, before } = trial;
+  const isShown = changes.length === 1 && before.ending === 'exited' && !isGreen(before);
+  const doubts = isShown ? [] : await findUnloaded(trial);
+  return doubts.some(({ isDecisive }) => isDecisive) ? doubts : [...doubts, ...(await findBypassed(trial))];
 }
 
 export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
@@ -79,25 +79,4 @@ async function programOf(file: string, text: string): Promise<string> {
     .map((line) => codeKey(line, language))
     .filter(Boolean)
     .join('\n');
-}
-
-/** The nearest thing to a cause that the project's files show, with the next step. */
-export async function likelyCause({ sandbox, plan }: Pick<Trial, 'sandbox' | 'plan'>, file: string): Promise<string> {
-  const read = async (name: string): Promise<string> => (await sandbox.read(name))?.toString() ?? '';
-  for (const other of [...plan.manifests, ...sandbox.files.filter((name) => isTestPath(name) && isCode(name))]) {
-    if ((await read(other)).includes(plan.root))
-      return `${other} names the workspace by its absolute path, which leads past the patched copy. Make the path relative.`;
-  }
-  for (const manifest of plan.manifests.filter((name) => name.endsWith('package.json'))) {
-    const folders = [...(await read(manifest)).matchAll(/"file:([^"]+)"/g)].map(([, to = '']) =>
-      path.posix.join(path.posix.dirname(manifest), to, '/'),
-    );
-    if (folders.some((folder) => file.startsWith(folder)))
-      return `${manifest} installs a copy of it with "file:". Depend on it with "workspace:" or "link:".`;
-  }
-  if (native.test(file) || (file.endsWith('.rs') && plan.runner !== 'cargo test'))
-    return 'They use what was compiled earlier, if anything. Build it in the test command.';
-  if (file.endsWith('.py'))
-    return 'No test imports it, or they import an installed copy: then install the project as editable.';
-  return 'No test uses it, or they use a copy that was built or installed earlier: then build it in the test command.';
 }

@@ -1,0 +1,66 @@
+import path from 'node:path';
+import { isCode } from '../../patch/languages.js';
+import { isTestPath } from '../../runners/test-paths.js';
+import type { Doubt, Trial } from './trial.js';
+
+/** Source that is compiled to machine code, and that no runner of ours builds by itself. */
+export const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
+
+/** A canary cannot show that one test reads the workspace's own file while another loads the copy's, or that it reads data. */
+export async function findBypassed(trial: Trial): Promise<Doubt[]> {
+  const existing = trial.changes.filter(({ path: file, before }) => before && !isTestPath(file));
+  for (const [test, text] of await namingWorkspace(trial, trial.sandbox.files.filter(isTestCode))) {
+    const named = existing.find((change) => text.includes(`${trial.plan.root}/${withoutExtension(change.path)}`));
+    if (named)
+      return [
+        { kind: 'not-loaded', message: `A test reads ${named.path} unpatched. ${leadsPast(test)}`, isDecisive: true },
+      ];
+  }
+  return [];
+}
+
+/** The nearest thing to a cause that the project's files show, with the next step. */
+export async function likelyCause({ sandbox, plan }: Pick<Trial, 'sandbox' | 'plan'>, file: string): Promise<string> {
+  const read = async (name: string): Promise<string> => (await sandbox.read(name))?.toString() ?? '';
+  const [naming] = (
+    await namingWorkspace({ sandbox, plan }, [...plan.manifests, ...sandbox.files.filter(isTestCode)])
+  ).keys();
+  if (naming) return leadsPast(naming);
+  for (const manifest of plan.manifests.filter((name) => name.endsWith('package.json'))) {
+    const folders = [...(await read(manifest)).matchAll(/"file:([^"]+)"/g)].map(([, to = '']) =>
+      path.posix.join(path.posix.dirname(manifest), to, '/'),
+    );
+    if (folders.some((folder) => file.startsWith(folder)))
+      return `${manifest} installs a copy of it with "file:". Depend on it with "workspace:" or "link:".`;
+  }
+  if (native.test(file) || (file.endsWith('.rs') && plan.runner !== 'cargo test'))
+    return 'They use what was compiled earlier, if anything. Build it in the test command.';
+  if (file.endsWith('.py'))
+    return 'No test imports it, or they import an installed copy: then install the project as editable.';
+  return 'No test uses it, or they use a copy that was built or installed earlier: then build it in the test command.';
+}
+
+/** The texts of those files that hold the workspace's absolute path. */
+async function namingWorkspace(
+  { sandbox, plan }: Pick<Trial, 'sandbox' | 'plan'>,
+  files: string[],
+): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  for (const file of files) {
+    const bytes = await sandbox.read(file);
+    if (bytes?.includes(plan.root)) texts.set(file, bytes.toString());
+  }
+  return texts;
+}
+
+function leadsPast(file: string): string {
+  return `${file} names the workspace by its absolute path, which leads past the patched copy. Make the path relative.`;
+}
+
+function isTestCode(file: string): boolean {
+  return isTestPath(file) && isCode(file);
+}
+
+function withoutExtension(file: string): string {
+  return file.slice(0, file.length - path.posix.extname(file).length);
+}
