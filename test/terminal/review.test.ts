@@ -29,7 +29,7 @@ describe('closed-loop fix, on a terminal', () => {
   });
 
   it('asks before it copies .env, shows the review, applies on yes, and records a receipt', async () => {
-    await start({ files: { '.gitignore': '.env\n', '.env': 'KEY=1\n' } });
+    await start({ files: { '.gitignore': '.env\n', '.env': 'API_KEY=made-up-4711\n' } });
     await terminal.see(/\.env[^]*\[y\/N\] $/);
     terminal.type('n\n');
     assert.match(await terminal.see(question), /Red to green\s+.*adds the fee[^]*Blast radius/);

@@ -40,7 +40,11 @@ function endingOf({ outcome, errorCode, patchedFiles, ...result }: VerifyResult)
   if (outcome === 'error') return errorEnding(result.message, errorCode);
   const message = [result.message, result.confinement].filter(Boolean).join(' ');
   if (outcome === 'green') return info(message);
-  return warning(message, ...(outcome === 'red' && !patchedFiles ? [fixAgainButton] : []), showLog);
+  return warning(
+    message,
+    ...(outcome === 'red' && !patchedFiles && !result.failedStep ? [fixAgainButton] : []),
+    showLog,
+  );
 }
 
 function askForPatch(folder: string): Thenable<vscode.Uri[] | undefined> {
