@@ -1,3 +1,4 @@
+import { likelyCause } from '../sandbox/doubts/bypasses.js';
 import { count, listSome } from '../workspace/wording.js';
 import { defaults } from './defaults.js';
 import { unsteadyMessage, type Findings } from './findings.js';
@@ -45,7 +46,7 @@ export async function conclude(problem: Problem, findings: Findings): Promise<En
   if (findings.flaky ?? run.record.attempts.some(({ result }) => result === 'flaky'))
     return { outcome: 'flaky', message: findings.flaky ?? unsteadyMessage };
   if (modelFault) return { outcome: 'error', message: modelFault.message, errorCode: modelFault.code };
-  return { outcome: 'not-fixed', message: [whatWasTried(run), ...whatMightHelp(problem, findings)].join(' ') };
+  return { outcome: 'not-fixed', message: [whatWasTried(run), ...(await whatMightHelp(problem, findings))].join(' ') };
 }
 
 /** `mendsAll` says that every target passes. That is a fix only where nothing is missing from the proof. */
@@ -85,14 +86,15 @@ function whatWasTried({ record: { attempts, suspects } }: Run): string {
   return `No fix was found in ${count(attempts.length, 'attempt')} on ${listSome(suspects.map(({ symbol }) => symbol))}: ${falls.join(', ')}.${unproven ? ` ${unproven.detail}.` : ''}`;
 }
 
-function whatMightHelp({ run, codebase }: Problem, { withheld, unloaded, hasSuspects }: Findings): string[] {
+async function whatMightHelp(
+  { run, codebase }: Problem,
+  { withheld, unloaded, hasSuspects }: Findings,
+): Promise<string[]> {
   const { request, record, front } = run;
   const unreadable = [...codebase.unreadable.values()];
-  if (!hasSuspects && unloaded.length > 0) {
-    return [
-      `The tests never load ${listSome(unloaded)}, so no edit there can change them. They may run a built or installed copy: make the test command build it, or name the file that they do load.`,
-    ];
-  }
+  const neverLoaded =
+    unloaded[0] && `The tests never load ${listSome(unloaded)}. ${await likelyCause(run, unloaded[0])}`;
+  if (!hasSuspects && neverLoaded) return [neverLoaded];
   if (!hasSuspects)
     return unreadable.length > 0
       ? unreadable
@@ -102,7 +104,7 @@ function whatMightHelp({ run, codebase }: Problem, { withheld, unloaded, hasSusp
   return [
     front.stopSearch?.aborted ? 'You stopped the search.' : '',
     ...unreadable,
-    unloaded.length > 0 ? `The tests never load ${listSome(unloaded)}.` : '',
+    neverLoaded ?? '',
     withheld.has('allowTestEdits')
       ? 'A reply edited a test: if the test is what is wrong, allow test edits for one run (--allow-test-edits).'
       : '',

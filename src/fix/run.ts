@@ -109,10 +109,12 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
     front.report({ kind: 'log', topic: 'tests', text: result.output });
     return result;
   };
-  const identities = new Map<TestPlan, Identities<Partial<RunOptions>>>();
+  const identities = new Map<string, Identities<Partial<RunOptions>>>();
   const test: Run['test'] = (options) => {
-    const own = identities.get(options.plan ?? plan) ?? new Identities(start);
-    identities.set(options.plan ?? plan, own);
+    const { cwd, command } = options.plan ?? plan;
+    const key = JSON.stringify([cwd, command]);
+    const own = identities.get(key) ?? new Identities(start);
+    identities.set(key, own);
     return own.run(options);
   };
   return { request, front, root, config, plan, planRequest, sandbox, testTimeoutMs, record, phase, test };

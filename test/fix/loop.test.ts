@@ -244,9 +244,9 @@ describe('the fix loop', () => {
   });
 
   it('offers the smallest patch first and the full one after it', async () => {
-    const result = await fix({ chat: `${rightReply}\n${labelReply}` });
+    const result = await fix({ chat: feeReply('if (n > 99) {\n    n = Math.round(n);\n  }\n  return n + 2;') });
     assert.deepEqual(result.patched(0), { 'fee.js': fixedSource });
-    assert.match(result.patched(1)['fee.js'], /toUpperCase/);
+    assert.match(result.patched(1)['fee.js'], /Math.round/);
     assert.deepEqual(
       result.proposals[1].notes.map((note) => note.kind),
       ['unexecuted', 'full-patch'],
