@@ -6,6 +6,7 @@ type Family = Language['family'];
 const functionTypes = /^(function_(definition|declaration|item|expression)|method_(definition|declaration))$/;
 const callbackTypes = /^(arrow_function|function_expression|lambda|func_literal|closure_expression)$/;
 const blockTypes = /^(block|statement_block|statement_list|module|program|\w+_case)$/;
+const branchTypes = /^(if|match|switch|expression_switch|type_switch|select)_(statement|expression)$/;
 export const loopTypes = ['for_statement', 'for_in_statement', 'for_expression'];
 
 const testCall = /^(\w+\.)?[fx]?(it|test|specify)\b|^require\(['"]node:test['"]\)(\.(it|test))?$/;
@@ -47,46 +48,30 @@ export function checksIn(scope: SyntaxNode): SyntaxNode[] {
  * mismatch is never reached by a pass, so the comparison around it stands for it. Nothing, where there is none.
  */
 export function checkpointOf(node: SyntaxNode, scope: SyntaxNode, family: Family): SyntaxNode | undefined {
-  const isAssertion = node.type === 'assert_statement' || compares.test(calleeOf(node));
   const isReport = onlyFails(node);
+  const isAssertion = !isReport && (node.type === 'assert_statement' || compares.test(calleeOf(node)));
   let point = isReport ? undefined : node;
-  for (let inner = node, outer = node.parent; outer && inner.id !== scope.id; [inner, outer] = [outer, outer.parent]) {
-    const isBranch = /^(if|match|switch|expression_switch|type_switch|select)_(statement|expression)$/.test(outer.type);
-    const isSure = isAssertion && !isReport;
-    if (isBranch && (!isSure || family === 'go' || !isGuard(outer))) point = outer;
-    else if (/^(try|with)_statement$/.test(outer.type) && (!isSure || expectsError(outer, inner, node))) point = outer;
-    else if (
-      callbackTypes.test(outer.type) &&
-      outer.parent &&
-      /throws|rejects|raises/i.test(calleeOf(outer.parent.parent))
-    )
-      point = outer.parent;
-    else if (
-      functionTypes.test(outer.type) &&
-      !isAssertion &&
-      outer.id !== scope.id &&
-      !callbackTypes.test(outer.type) &&
-      outer.parent?.id !== scope.id
-    )
-      return undefined;
+  for (let inner = node, outer = node.parent; outer && outer.id !== scope.id; [inner, outer] = [outer, outer.parent]) {
+    const call = callOf(outer);
+    if (branchTypes.test(outer.type) && (!isAssertion || family === 'go' || !isGuard(outer))) point = outer;
+    else if (/^(try|with)_statement$/.test(outer.type) && (!isAssertion || expectsError(outer, inner, node)))
+      point = outer;
+    else if (call && /throws|rejects|raises/i.test(calleeOf(call))) point = call;
+    // A stub that crashed may have been called by mistake.
+    else if (!isAssertion && !isReport && isStub(outer, scope)) return undefined;
   }
   return point && statementOf(point);
 }
 
-/** The statement that holds a node, or the expression that is a callback's whole body. */
+/** The statement that holds a node, or the expression that is a JavaScript callback's whole body. */
 export function statementOf(node: SyntaxNode): SyntaxNode {
   const { parent } = node;
   if (!parent || isInBlock(node)) return node;
-  const isBody = [parent.childForFieldName('body'), parent.childForFieldName('consequence')].some(
-    (body) => body?.id === node.id,
-  );
-  return isBody &&
+  const isBareBody =
     !blockTypes.test(node.type) &&
-    parent.type !== 'lambda' &&
-    parent.type !== 'closure_expression' &&
-    !/comprehension|generator_expression/.test(parent.type)
-    ? node
-    : statementOf(parent);
+    /_statement$|^arrow_function$/.test(parent.type) &&
+    ['body', 'consequence'].some((field) => parent.childForFieldName(field)?.id === node.id);
+  return isBareBody ? node : statementOf(parent);
 }
 
 export function isInBlock(node: SyntaxNode): boolean {
@@ -111,6 +96,18 @@ export function argumentsOf(call: SyntaxNode): SyntaxNode[] {
 
 export function isCallback(node: SyntaxNode): boolean {
   return callbackTypes.test(node.type);
+}
+
+/** The call that a callback is given to. */
+function callOf(node: SyntaxNode): SyntaxNode | undefined {
+  return (isCallback(node) && /^argument/.test(node.parent?.type ?? '') && node.parent?.parent) || undefined;
+}
+
+/** A function within a test that is neither its body, nor a loop's, nor a subtest. */
+function isStub(node: SyntaxNode, scope: SyntaxNode): boolean {
+  const call = callOf(node);
+  if (call) return call.id !== scope.id && !/\.(forEach|for_each|Run|test)$/.test(calleeOf(call));
+  return isCallback(node) || (functionTypes.test(node.type) && node.id !== scope.childForFieldName('definition')?.id);
 }
 
 function isTest(node: SyntaxNode, family: Family): boolean {
