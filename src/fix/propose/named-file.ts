@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isRunnerConfiguration } from '../guard/protected-paths.js';
+import { isRunnerConfiguration } from '../../runners/test-paths.js';
 import type { Place } from '../locate/suspect.js';
 import type { CodeBlock } from './code-blocks.js';
 import type { Brief } from './proposer.js';
