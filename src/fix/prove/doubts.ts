@@ -11,7 +11,9 @@ export async function doubtsAbout({ run, judge }: Problem, changes: FileChange[]
   const trial = {
     sandbox: run.sandbox,
     plan: withoutChecks(run.plan),
-    widerPlans: wider.filter(({ part }) => !part).map(({ measured }) => withoutChecks(measured.plan)),
+    widerPlans: wider
+      .filter(({ unpatched }) => unpatched.ending === 'exited')
+      .map(({ measured }) => withoutChecks(measured.plan)),
     limits: limitsAfter(verdict.run, { timeoutMs: run.testTimeoutMs, signal: run.front.cancel }),
     changes,
     before: baseline.run,
