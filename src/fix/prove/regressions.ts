@@ -3,7 +3,7 @@ import { UserError } from '../../workspace/user-error.js';
 import type { Run } from '../run.js';
 import type { Baseline } from './baseline.js';
 import { Suite } from './suite.js';
-import { findSuites, type MeasuredPlan } from './suites.js';
+import { findSuites } from './suites.js';
 
 interface Suites {
   /** All that the run's own command runs. */
