@@ -1,9 +1,9 @@
 import { indentOf } from '../../patch/code-lines.js';
 import { isCode } from '../../patch/languages.js';
+import { isTestPath } from '../../runners/test-paths.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { Codebase } from '../codebase.js';
 import { rowNaming } from '../failure.js';
-import { isTestPath } from '../guard/protected-paths.js';
 import { fromRoot, type Run } from '../run.js';
 
 /** What the user called a test: its id, its name, its file, or `file:line`. */
