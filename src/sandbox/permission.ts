@@ -28,14 +28,11 @@ const consequences: Record<Permission['kind'], string> = {
 };
 
 /** The permissions are of one kind. `evidence` is what was refused. */
-export function questionFor(
-  permissions: readonly [Permission, ...Permission[]],
-  evidence?: string,
-): PermissionQuestion {
+export function questionFor(permissions: readonly [Permission, ...Permission[]], evidence: string): PermissionQuestion {
   const [first, ...others] = permissions;
   const more = others.map((other) => `, ${targetOf(other)}`).join('');
   const parts = [evidence, consequences[first.kind], 'A yes is kept for this repository.'];
-  return { title: `Let the tests ${actionOf(first)}${more}?`, detail: parts.filter(Boolean).join('\n\n') };
+  return { title: `Let the tests ${actionOf(first)}${more}?`, detail: parts.join('\n\n') };
 }
 
 /** Completes "the tests may …". */

@@ -46,19 +46,25 @@ export class Permissions {
   /** Undefined where nobody has said. */
   answerTo(wanted: Permission): boolean | undefined {
     if (this.all.some((given) => this.covers(given, wanted))) return true;
-    const isRefused = this.declined.has(flagOf(wanted)) || this.answers.some((answer) => this.covers(answer, wanted));
-    return isRefused ? false : undefined;
+    return this.declined.has(flagOf(wanted)) || this.hasKeptNo(wanted) ? false : undefined;
+  }
+
+  hasKeptNo(wanted: Permission): boolean {
+    return this.answers.some((answer) => !answer.isAllowed && this.covers(answer, wanted));
   }
 
   /** Asks one question about those that have no answer yet. They are of one kind. True if all are now allowed. */
-  async ask(wanted: readonly Permission[], evidence?: string): Promise<boolean> {
+  async ask(
+    wanted: readonly Permission[],
+    { evidence, isOptional }: { evidence: string; isOptional: boolean },
+  ): Promise<boolean> {
     const [first, ...others] = wanted.filter((permission) => this.answerTo(permission) === undefined);
     if (first && this.front.confirm) {
       const isAllowed = await this.front.confirm(questionFor([first, ...others], evidence));
       // A question that was cancelled has no answer to keep.
       this.front.signal?.throwIfAborted();
-      // Tests may do without a file, so that no is kept. Any other ends the run, and the next run asks again.
-      if (isAllowed || first.kind === 'read') this.keep([first, ...others].map((one) => ({ ...one, isAllowed })));
+      // A no that the run can live with is kept. Any other ends the run, and the next run asks again.
+      if (isAllowed || isOptional) this.keep([first, ...others].map((one) => ({ ...one, isAllowed })));
       else for (const one of [first, ...others]) this.declined.add(flagOf(one));
     }
     return wanted.every((permission) => this.answerTo(permission));

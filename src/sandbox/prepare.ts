@@ -19,6 +19,7 @@ import { addRepository, describeRepository } from './own-repository.js';
 import type { Permission, PermissionFront } from './permission.js';
 import { Permissions } from './permissions.js';
 import { addPythonOverlays } from './python.js';
+import type { RunFolders } from './run-folders.js';
 import { selfWritingPackages } from './self-writing.js';
 import { type Snapshot, takeSnapshot } from './snapshot.js';
 import { surround, type Surroundings } from './surroundings.js';
@@ -57,7 +58,8 @@ export interface Prepared extends Surroundings {
 
 const yarnStores = /(^|\/)\.yarn(\/(cache|unplugged|releases|plugins))?$/;
 
-export async function prepare(options: SandboxOptions, home: string, tree: Tree): Promise<Prepared> {
+export async function prepare(options: SandboxOptions, folders: RunFolders, tree: Tree): Promise<Prepared> {
+  const home = folders.sandbox;
   const { root, config, plan, signal, onNotice } = options;
   const [inventory, ownFacts] = await Promise.all([takeInventory(root, config), describeRepository(root, '')]);
   const entries = [...inventory.working, ...inventory.ignored];
@@ -99,7 +101,7 @@ export async function prepare(options: SandboxOptions, home: string, tree: Tree)
   }
 
   const surroundings = await surround(copy, {
-    sandbox: home,
+    folders,
     plan,
     baseEnv: base,
     permissions,
@@ -136,7 +138,8 @@ async function admitCredentials(
 ): Promise<void> {
   const reading = (target: string): Permission => ({ kind: 'read', target });
   const files = inventory.credentials.map((entry) => entry.path);
-  await permissions.ask(files.map(reading), 'Git ignores what is named here, and it holds credentials or addresses.');
+  const evidence = 'Git ignores what is named here, and it holds credentials or addresses.';
+  await permissions.ask(files.map(reading), { evidence, isOptional: true });
   // A no also holds for a file that looks harmless to us.
   inventory.ignored = [
     ...inventory.ignored.filter((entry) => permissions.answerTo(reading(entry.path)) !== false),

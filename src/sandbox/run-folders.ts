@@ -6,8 +6,12 @@ import { remove } from './remove.js';
 // These caches are keyed by content, so they carry no verdict from run to run, only compiled code.
 const contentCaches = /^(jest(_\w+)?|tsx-\w+|node-compile-cache|closed-loop-bytecode)$/;
 
-/** The folders beside the copy that a run can write in. */
+/** The folders that a run can write in. */
 export class RunFolders {
+  /** Holds the others. It is mounted as one, since a file cannot be renamed from one mount to another. */
+  readonly top: string;
+  /** The top of the copy's tree, which resets it. */
+  readonly copy: string;
   readonly temp: string;
   readonly sharedMemory: string;
   /** For the runners' reports. */
@@ -19,19 +23,19 @@ export class RunFolders {
 
   /** `sandbox` holds all of one sandbox. Runs cannot write in it. */
   constructor(readonly sandbox: string) {
-    this.temp = path.join(sandbox, 'tmp');
-    this.sharedMemory = path.join(sandbox, 'shm');
-    this.scratch = path.join(sandbox, 'scratch');
-    this.log = path.join(sandbox, 'log');
-    this.marks = path.join(sandbox, 'marks');
-    for (const folder of this.all) fs.mkdirSync(folder);
-  }
-
-  get all(): string[] {
-    return [this.temp, this.sharedMemory, this.scratch, this.log, this.marks];
+    this.top = path.join(sandbox, 'run');
+    this.copy = path.join(this.top, 'copy');
+    this.temp = path.join(this.top, 'tmp');
+    this.sharedMemory = path.join(this.top, 'shm');
+    this.scratch = path.join(this.top, 'scratch');
+    this.log = path.join(this.top, 'log');
+    this.marks = path.join(this.top, 'marks');
+    this.reset();
+    this.emptyMarks();
   }
 
   reset(): void {
+    empty(this.top, /^(copy|tmp|marks)$/);
     empty(this.temp, contentCaches);
     for (const folder of [this.sharedMemory, this.scratch, this.log]) empty(folder);
   }

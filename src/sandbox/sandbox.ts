@@ -13,6 +13,7 @@ import { supplyAllowed } from './lacks/supply.js';
 import { diskFull } from './limits.js';
 import { prepare, type Prepared, type SandboxOptions } from './prepare.js';
 import { presentRun, presentText } from './present.js';
+import { RunFolders } from './run-folders.js';
 import { type RunLimits, type RunOptions, type Scene, Stage } from './stage.js';
 import { Tree } from './tree.js';
 
@@ -48,8 +49,9 @@ export class Sandbox {
     const home = claimHome(options.root);
     let tree: Tree | undefined;
     try {
-      tree = new Tree(path.join(home.folder, 'copy'), home.folder);
-      const prepared = await prepare(options, home.folder, tree);
+      const folders = new RunFolders(home.folder);
+      tree = new Tree(folders.copy, home.folder);
+      const prepared = await prepare(options, folders, tree);
       supplyAllowed(prepared);
       await tree.seal();
       return new Sandbox(options, home, prepared);

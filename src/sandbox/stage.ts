@@ -109,9 +109,9 @@ export class Stage {
   async reset(): Promise<void> {
     const { copy, folders, cargoTarget } = this.prepared;
     this.closing.throwIfAborted();
+    folders.reset();
     if (!this.isClean) await copy.tree.reset();
     this.isClean = false;
-    folders.reset();
     if (cargoTarget) keepOnlyBuilds(cargoTarget);
   }
 

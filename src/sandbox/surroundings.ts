@@ -8,7 +8,7 @@ import type { Copy } from './copy.js';
 import { borrowGoCache, goPlaces } from './go-cache.js';
 import type { Permissions } from './permissions.js';
 import { addPrivateHome, type PrivateHome } from './private-home.js';
-import { RunFolders } from './run-folders.js';
+import type { RunFolders } from './run-folders.js';
 
 /** What a run has around the copy, and what keeps it there. */
 export interface Surroundings {
@@ -23,8 +23,7 @@ export interface Surroundings {
 }
 
 export interface SurroundingsRequest {
-  /** The folder that holds all of the sandbox. */
-  sandbox: string;
+  folders: RunFolders;
   plan: TestPlan;
   baseEnv: NodeJS.ProcessEnv;
   permissions: Permissions;
@@ -38,13 +37,13 @@ export interface SurroundingsRequest {
 /** The copy must be whole, as its links say what else a run has to see. */
 export async function surround(copy: Copy, request: SurroundingsRequest): Promise<Surroundings> {
   const { root, tree } = copy;
-  const { sandbox, plan, baseEnv, permissions, gitData, cargoTarget, pythonEnvironment } = request;
-  const folders = new RunFolders(sandbox);
+  const { folders, plan, baseEnv, permissions, gitData, cargoTarget, pythonEnvironment } = request;
+  const { sandbox } = folders;
   const home = await addPrivateHome(copy, baseEnv);
   const go = request.hasGo ? await goPlaces(copy, home, baseEnv) : {};
   const goCache = path.join(sandbox, 'go-build');
   fs.mkdirSync(goCache);
-  const writable = [tree.top, ...folders.all, goCache, ...(cargoTarget ? [cargoTarget] : [])];
+  const writable = [folders.top, goCache, ...(cargoTarget ? [cargoTarget] : [])];
 
   const tmp = new PrivateTmp(tree, sandbox);
   const variables = [...Object.values(baseEnv), ...Object.values(go), pythonEnvironment];

@@ -7,7 +7,7 @@ import { assertGreen, assertRed, inSandbox, isolateSandboxes, jsTest, makeNodePr
 import { openSandbox, setEnv, shell, timeoutMs, withOperator } from '../sandbox/fixtures.js';
 import { useLayer } from '../support/layers.js';
 import { git, hashTree, makeFolder, writeFiles } from '../support/repository.js';
-import { useScratchHome } from './world.js';
+import { startService, useScratchHome } from './world.js';
 
 /** A project whose test does `first`, and then fails on the true fault. */
 const needing = (first: string, files = {}) =>
@@ -78,6 +78,32 @@ describe('tests that are red only in the copy', () => {
       'area.test.js': jsTest('./area.js').replace(/\}\);\n$/, "fs.readFileSync('data/table'); });"),
     });
     await assertTrueVerdicts(root);
+  });
+
+  it('can rename a file from the temp folder into the project', async () => {
+    const draft = "process.env.TMPDIR + '/draft'";
+    assert.equal(
+      await assertTrueVerdicts(needing(`fs.writeFileSync(${draft}, ''); fs.renameSync(${draft}, 'out');`)),
+      '',
+    );
+  });
+
+  it('get the folder for want of which they skip themselves, and tell of a service', async () => {
+    const service = await startService();
+    const root = makeNodeProject({
+      '.gitignore': 'data/\n',
+      'area.test.js': `const test = require('node:test');
+        test('plain', () => {});
+        test('data', { skip: !require('node:fs').existsSync('data/table') }, () => require('node:assert').fail());
+        test('rate', (t) => require('node:stream/consumers').text(require('node:net').connect(${service.port})).catch(() => t.skip()));`,
+    });
+    writeFiles(root, { 'data/table': '' });
+    const notices: string[] = [];
+    await inSandbox(root, { onNotice: (notice) => notices.push(notice) }, async (sandbox) => {
+      const { tests, problem } = await sandbox.run({ timeoutMs });
+      assert.deepEqual([problem, ...tests.map(({ status }) => status)], [undefined, 'passed', 'failed', 'skipped']);
+    });
+    assert.match(notices.join(), new RegExp(`need data.*skipped.*--allow-service ${service.port}`));
   });
 
   it('have the files whose names are not UTF-8', async function () {

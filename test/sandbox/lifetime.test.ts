@@ -31,6 +31,7 @@ describe("a sandbox's life", () => {
         `rm -r deep link && ln -s ${root}/a deep && mkdir link && rm area.js && mkdir area.js`,
         'rm -rf "$PWD" "$HOME" "$TMPDIR" || true',
         `rm -r "$TMPDIR" && ln -s ${root} "$TMPDIR" || true`,
+        'rm -rf "$TMPDIR"/../* || true',
         'mkdir ~/.app && touch ~/.app/state ~/.cache/state',
         `touch "a/$(printf '\\377')" || true`,
       ];
@@ -58,7 +59,7 @@ describe("a sandbox's life", () => {
     await inSandbox(makeNodeProject(), {}, async (sandbox) => {
       const run = await sandbox.run({ timeoutMs });
       assert.match(run.tests[0].failure!, /\(area\.test\.js:5:/);
-      assert.ok(!JSON.stringify(run).includes(path.join(sandbox.folder, 'copy')));
+      assert.ok(!JSON.stringify(run).includes(path.join(sandbox.folder, 'run/copy')));
     });
   });
 
@@ -124,7 +125,7 @@ describe("a sandbox's life", () => {
     const owner = spawn(process.execPath, ['--import=tsx', '--input-type=module', '-e', script]);
     try {
       const folder = String((await once(owner.stdout, 'data'))[0]).trim();
-      fs.symlinkSync(root, path.join(folder, 'copy', 'way-out'));
+      fs.symlinkSync(root, path.join(folder, 'run/copy', 'way-out'));
       sweepHomes();
       assert.deepEqual(sandboxesIn(place.temp), [path.basename(folder)]);
     } finally {

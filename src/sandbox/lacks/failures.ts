@@ -38,18 +38,20 @@ export function missingLines(run: TestRun): string {
   return lines.slice(0, mostMissingLines).join('\n');
 }
 
-export function redOf(run: TestRun): TestResult[] {
+function redOf(run: TestRun): TestResult[] {
   return run.tests.filter((test) => test.status === 'failed');
 }
 
-export function signatureOf(run: TestRun, red: readonly TestResult[]): Signature {
+export function signatureOf(run: TestRun, tests: readonly TestResult[]): Signature {
   const calm = (text = ''): string => text.replace(noise, '');
   const results = new Map(run.tests.map((test) => [test.id, test]));
   const signature: Signature = new Map(
-    red.map(({ id }) => [id, { status: results.get(id)?.status ?? 'absent', text: calm(results.get(id)?.failure) }]),
+    tests.map(({ id }) => [id, { status: results.get(id)?.status ?? 'absent', text: calm(results.get(id)?.failure) }]),
   );
   const errors = run.loadErrors.map((error) => error.message);
-  const status = `${run.exitCode === 0} ${errors.length} ${run.problem?.kind}`;
+  // Skipped tests that run alone have another exit code than the run that they came from.
+  const isFailed = tests.some(({ status }) => status === 'skipped') ? '' : run.exitCode !== 0;
+  const status = `${isFailed} ${errors.length}`;
   return signature.set('', { status, text: calm(run.evidence === 'exit-code' ? run.output : errors.join('\n')) });
 }
 

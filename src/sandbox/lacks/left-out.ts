@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { TestRun } from '../../runners/test-run.js';
 import { statOf } from '../../workspace/files.js';
 import { namesIn } from '../../workspace/folders.js';
 import { isDirect, realPathOf, within } from '../../workspace/paths.js';
@@ -10,6 +11,7 @@ import { isToolState } from '../inventory.js';
 import { megabyte } from '../limits.js';
 import type { Prepared } from '../prepare.js';
 import { remove } from '../remove.js';
+import { complaintsOf, missingLines } from './failures.js';
 
 /** A real file or folder that the user's own test run can see, and the sandbox has not got. */
 export interface LeftOut {
@@ -69,6 +71,15 @@ export function isNamed({ origin, real, place }: LeftOut, lines: string): boolea
   const spellings = origin === 'workspace' ? [`(?<![\\w-])${name}`] : [`\\.\\.[\\\\/]${name}`, escapeRegExp(place)];
   if (path.dirname(real) === systemTmp) spellings.push(escapeRegExp(real));
   return new RegExp(`(${spellings.join('|')})(?![\\w-])`).test(lines);
+}
+
+/** For what no trial may have without a yes: those that a failure names, or whose variables it does. */
+export function namedAmong(items: readonly LeftOut[], run: TestRun): LeftOut[] {
+  const missing = missingLines(run);
+  const words = new Set(complaintsOf(run).flatMap(({ text }) => text.match(/\w+/g) ?? []));
+  const variablesOf = ({ real }: LeftOut): string[] =>
+    statOf(real)?.isFile() ? (fs.readFileSync(real, 'utf8').match(/\b[A-Z][A-Z\d_]{2,}(?= *=)/g) ?? []) : [];
+  return items.filter((item) => isNamed(item, missing) || variablesOf(item).some((name) => words.has(name)));
 }
 
 export function holds({ real }: LeftOut, file: string): boolean {

@@ -3,6 +3,7 @@ import type { RunProblem } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { mayBeAllowed } from '../confine/confinement.js';
 import { actionOf, flagOf, type Permission } from '../permission.js';
+import type { Permissions } from '../permissions.js';
 import type { Prepared } from '../prepare.js';
 import { folderOf, type Refusal } from './refusals.js';
 
@@ -26,6 +27,12 @@ export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement
     const evidence = `The tests were refused a connection to ${isPort ? `localhost:${target}` : target}.`;
     return { permission: isReserved ? { kind: 'network' } : { kind, target }, evidence };
   }
+  if (kind === 'move') {
+    const message =
+      'The tests rename or link a file between the project and a folder outside it, which the sandbox keeps on another ' +
+      'file system (EXDEV). Have them use the temp folder that TMPDIR names, or copy the file.';
+    return { kind: 'workspace-only-path', message };
+  }
   if (!target) {
     const message =
       'The tests were refused a write outside the sandbox, and their error does not name the path. ' +
@@ -43,8 +50,10 @@ export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement
 }
 
 /** The stop after a no, or where nobody could be asked. */
-export function unmet({ permission, evidence }: Need, store: string): RunProblem {
-  const again = permission.kind === 'read' ? ` A no is kept until you forget it, or delete ${store}.` : '';
+export function unmet({ permission, evidence }: Need, permissions: Permissions): RunProblem {
+  const again = permissions.hasKeptNo(permission)
+    ? ` Your no is kept until you run "Forget permissions", or delete ${permissions.store}.`
+    : '';
   return {
     kind: 'needs-permission',
     message:

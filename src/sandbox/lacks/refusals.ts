@@ -3,19 +3,22 @@ import path from 'node:path';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { isWritable } from '../confine/policy.js';
 import { systemTmp } from '../confine/private-tmp.js';
-import type { GuardEntry } from '../confine/runtime-guard.js';
 import { isSocket, listeningPorts } from '../confine/services.js';
 import type { Prepared } from '../prepare.js';
 import type { Outcome } from '../stage.js';
 import { complaintsOf, linesOf } from './failures.js';
 
 /** Something real that a run reached for. A write's `target` is empty where the error named no path. */
-export type Refusal = GuardEntry & { kind: 'write' | 'service' | 'network' };
+export interface Refusal {
+  kind: 'write' | 'service' | 'network' | 'move';
+  target: string;
+}
 
 /** How the system's refusals read, in programs that have no guard to log them. */
 const phrases = {
   write: /EROFS|read-?only ?file ?system|readonly database|operation not permitted/i,
   service: /ECONNREFUSED|connection ?refused|(could not|can't|cannot|failed to) connect|connect:|connection to server/i,
+  move: /EXDEV|cross-?device|CrossesDevices/i,
   network: /ENETUNREACH|network ?(is )?unreachable|EAI_AGAIN|temporary failure in name resolution|dial tcp: lookup/i,
 };
 /** Caches and logs that tools write if they can. */
@@ -40,6 +43,7 @@ export async function refusalsIn(prepared: Prepared, { run, refusals }: Outcome,
     const { kind, target } = one;
     if (kind === 'write')
       return !target || (!isWritable(policy, target) && !incidental.test(target) && isUsers(target));
+    if (kind === 'move') return fs.statSync(systemTmp).dev === fs.statSync(prepared.copy.root).dev;
     if (kind === 'network') return !policy.hasNetwork;
     const isUp =
       ports.includes(target) || (isSocket(target) && !isWritable(policy, target)) || target.startsWith('\\\\');
@@ -53,11 +57,11 @@ export function folderOf(file: string): string {
   return fs.existsSync(parent) || parent === file ? parent : folderOf(parent);
 }
 
-function readComplaint({ copy }: Prepared, { file, text }: { file?: string; text: string }, cwd: string): GuardEntry[] {
+function readComplaint({ copy }: Prepared, { file, text }: { file?: string; text: string }, cwd: string): Refusal[] {
   // A test of how such an error is handled spells the error out.
   const source = (file && copy.tree.read(path.join(copy.copyRoot, file))?.toString()) ?? '';
   const says = (line: string, phrase: RegExp): boolean => phrase.test(line) && !phrase.test(source);
-  return linesOf(text).flatMap((line): GuardEntry[] => {
+  return linesOf(text).flatMap((line): Refusal[] => {
     const paths = (line.match(/(?<=['"])[^'"]*\/[^'"]*(?=['"])|[\w.@-]*\/[^\s'"`:,()]+/g) ?? []).map((name) =>
       path.resolve(copy.copyRoot, cwd, name),
     );
@@ -69,11 +73,12 @@ function readComplaint({ copy }: Prepared, { file, text }: { file?: string; text
         : []),
       ...(says(line, phrases.service) ? [...ports, ...paths].map((target) => entry('service', target)) : []),
       ...(says(line, phrases.network) ? [entry('network', '')] : []),
+      ...(says(line, phrases.move) ? [entry('move', '')] : []),
     ];
   });
 }
 
-function entry(kind: GuardEntry['kind'], target: string): GuardEntry {
+function entry(kind: Refusal['kind'], target: string): Refusal {
   return { kind, target };
 }
 

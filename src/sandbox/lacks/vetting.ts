@@ -37,15 +37,15 @@ export class Vetting {
       const outcome = await this.stage.test(scene);
       const { run } = outcome;
       if (isGreen(run) || !outcome.isPatched) this.hasFooting = true;
-      if (isGreen(run) || run.ending === 'cancelled' || round === mostRounds) return run;
-      const finding = await (outcome.isPatched ? this.vetPatched(scene, outcome) : this.vet(scene, outcome)).catch(
+      if ((isGreen(run) && outcome.isPatched) || run.ending === 'cancelled' || round === mostRounds) return run;
+      const finding = await (outcome.isPatched ? this.vetPatched(scene, outcome) : this.vet(scene, run)).catch(
         (error: unknown) => {
           if (!scene.signal?.aborted) throw error;
         },
       );
       if (!finding) return { ...run, ending: 'cancelled' };
       if (finding.kind === 'stop') return { ...run, problem: finding.problem };
-      if (finding.kind === 'truly-red') return run;
+      if (finding.kind === 'true') return run;
     }
   }
 
@@ -67,15 +67,18 @@ export class Vetting {
     return new Map(files.slice(0, mostKept.files).map((file) => [file, fs.readFileSync(inCopy(file))]));
   }
 
-  private async vet(scene: Scene, outcome: Outcome): Promise<Finding> {
+  private async vet(scene: Scene, run: TestRun): Promise<Finding> {
     const plan = scene.plan ?? this.plan;
-    const isWhole = !scene.only && !scene.packagesOf;
+    const isWhole = !scene.only && !scene.packagesOf && run.ending === 'exited';
+    const hasSkipped = run.tests.some(({ status }) => status === 'skipped');
+    if (isGreen(run) && !hasSkipped) return { kind: 'true' };
     const earlier = this.examined.get(plan);
     if (earlier && (earlier.isWhole || !isWhole)) {
-      return earlier.problem && isWhole ? { kind: 'stop', problem: earlier.problem } : { kind: 'truly-red' };
+      return earlier.problem && isWhole ? { kind: 'stop', problem: earlier.problem } : { kind: 'true' };
     }
     this.keepWritten();
-    const finding = await this.lacks.examine(scene, outcome);
+    let finding: Finding = isGreen(run) ? { kind: 'true' } : await this.lacks.examine(scene, run);
+    if (finding.kind === 'true' && hasSkipped) finding = await this.lacks.examineSkipped(scene, run);
     if (finding.kind !== 'mended')
       this.examined.set(plan, { isWhole, problem: finding.kind === 'stop' ? finding.problem : undefined });
     return finding;
@@ -94,10 +97,13 @@ export class Vetting {
       this.kept = kept;
     }
     if (stopped?.kind === 'unconfined') {
-      const isAllowed = await this.prepared.permissions.ask([{ kind: 'unconfined' }], `${stopped.message}.`);
-      return { kind: isAllowed ? 'mended' : 'truly-red' };
+      const isAllowed = await this.prepared.permissions.ask([{ kind: 'unconfined' }], {
+        evidence: `${stopped.message}.`,
+        isOptional: false,
+      });
+      return { kind: isAllowed ? 'mended' : 'true' };
     }
-    if (ending !== 'exited') return { kind: 'truly-red' };
+    if (ending !== 'exited') return { kind: 'true' };
     return this.lacks.examinePatched(scene, outcome, () => this.keepWritten());
   }
 

@@ -1,0 +1,84 @@
+import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
+import type { Prepared } from '../prepare.js';
+import type { Outcome, Scene, Stage } from '../stage.js';
+import { findCulprits } from './culprits.js';
+import { differs, type Signature, signatureOf } from './failures.js';
+import { holds, type LeftOut, linkIn, putIn } from './left-out.js';
+import { type Refusal, refusalsIn } from './refusals.js';
+
+/** The guards slow a run down, and what is put in may let a test run further. */
+const patience = { times: 4, leastMs: 15_000 };
+/** A flaky test can imitate a lack, so a culprit has to show this often in a row, and its absence too. */
+const confirmations = 2;
+
+/** A run to explain. */
+export interface Subject {
+  scene: Scene;
+  cwd: string;
+  run: TestRun;
+  /** Its tests that did not pass, and might in the workspace. */
+  tests: TestResult[];
+}
+
+/** Runs one run's tests again, watched, with things that the sandbox left out. */
+export class Trials {
+  constructor(
+    private readonly prepared: Prepared,
+    private readonly stage: Stage,
+    private readonly subject: Subject,
+  ) {}
+
+  /** Links are quick to make, and only a wall keeps a run from writing through one. */
+  async with(items: readonly LeftOut[], put = this.prepared.confinement.wall ? linkIn : putIn): Promise<Outcome> {
+    const { scene, run, tests } = this.subject;
+    const only = tests.length > 0 && run.loadErrors.length === 0 && run.ending === 'exited' ? tests : scene.only;
+    // A run that timed out may have been waiting for a service, and its first seconds show that.
+    const expectedMs = run.ending === 'exited' ? patience.times * run.durationMs : 0;
+    const timeoutMs = Math.min(scene.timeoutMs, Math.max(patience.leastMs, expectedMs));
+    const furnish = (): void => items.forEach((item) => put(this.prepared, item));
+    const outcome = await this.stage.test({ ...scene, only, timeoutMs, furnish, coverage: false, isWatched: true });
+    scene.signal?.throwIfAborted();
+    // One that does not end says nothing of how the tests fall.
+    return outcome.run.ending === 'exited' ? outcome : { ...outcome, run };
+  }
+
+  refusalsIn(outcome: Outcome): Promise<Refusal[]> {
+    return refusalsIn(this.prepared, outcome, this.subject.cwd);
+  }
+
+  isLikeSubject({ run }: Outcome): boolean {
+    return !differs(this.signature(run), this.signature(this.subject.run));
+  }
+
+  /** Those of the items that make the difference between `full`, which had them all, and `bare`, which had none. */
+  async culprits(items: readonly LeftOut[], full: Outcome, bare: Outcome): Promise<LeftOut[]> {
+    const usual = this.signature(bare.run);
+    if (!differs(this.signature(full.run), usual)) return [];
+    const repeat = this.signature((await this.with([])).run);
+    const matters = ({ run }: Outcome): boolean => differs(this.signature(run), usual, repeat);
+    if (!matters(full)) return [];
+    const found = await findCulprits(items, async (some) => matters(await this.with(some)));
+
+    for (let round = 0; round < confirmations; round++) {
+      const outcome = await this.with(found, putIn);
+      if (matters(outcome) && !(await this.isOnlyReadOnly(found, outcome))) continue;
+      // It was chance, or it was the read-only link that mattered. That may hide something that really does.
+      const others = items.filter((item) => !found.includes(item));
+      return others.length > 0 && found.length > 0 ? this.culprits(others, await this.with(others), bare) : [];
+    }
+    for (let round = 0; round < confirmations; round++) if (matters(await this.with([]))) return [];
+    return found;
+  }
+
+  /** A tool's large cache can only be linked. That the tool then cannot write in it shows no need of it. */
+  private async isOnlyReadOnly(items: readonly LeftOut[], outcome: Outcome): Promise<boolean> {
+    const outside = items.filter((item) => item.origin !== 'workspace');
+    if (outside.length === 0 || isGreen(outcome.run)) return false;
+    const writes = (await this.refusalsIn(outcome)).filter(({ kind }) => kind === 'write');
+    return writes.some(({ target }) => !target || outside.some((item) => holds(item, target)));
+  }
+
+  private signature(run: TestRun): Signature {
+    return signatureOf(run, this.subject.tests);
+  }
+}
