@@ -141,7 +141,7 @@ class FeeTest(unittest.TestCase):
     install: (root) => installNodePackages(root, ...jestPackages),
     target: javascriptTarget('test/fee.test.js'),
     files: {
-      'package.json': packageJson({ test: 'jest --watchAll -i test' }, { jest: { transform: {} } }),
+      'package.json': packageJson({ test: 'jest --watchAll --bail 1 -i test' }, { jest: { transform: {} } }),
       'src/fee.js': commonSource,
       'test/fee.test.js': suite(requires, 'expect(fee(3)).toBe(5)'),
       'test/other.test.js': `it('stands apart', () => expect(process.argv.slice(2)).toEqual(['--watchAll', '-i', 'test']));`,
