@@ -1,8 +1,6 @@
 import picomatch from 'picomatch';
 import { isRunnerConfiguration, isTestPath } from '../../runners/test-paths.js';
 
-export { isRunnerConfiguration, isTestPath };
-
 const options = { dot: true, nocase: true };
 
 export interface Protection {
