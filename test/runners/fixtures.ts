@@ -144,7 +144,7 @@ class FeeTest(unittest.TestCase):
       'package.json': packageJson({ test: 'jest --watchAll --bail 1 -i test' }, { jest: { transform: {} } }),
       'src/fee.js': commonSource,
       'test/fee.test.js': suite(requires, 'expect(fee(3)).toBe(5)'),
-      'test/other.test.js': `it('stands apart', () => expect(process.argv.slice(2)).toEqual(['--watchAll', '-i', 'test']));`,
+      'test/other.test.js': `it('stands apart', () => expect(process.argv.slice(2)).toEqual(['--watchAll', '--bail', '1', '-i', 'test']));`,
     },
   },
   {
