@@ -20,7 +20,8 @@ CLIENTS = re.compile(
 )
 
 # Tests replace these with mocks.
-_open, _write, _close, _realpath, _exists = os.open, os.write, os.close, os.path.realpath, os.path.exists
+_open, _write, _close = os.open, os.write, os.close
+_realpath, _exists, _isdir = os.path.realpath, os.path.exists, os.path.isdir
 
 
 def install(rules_file):
@@ -91,7 +92,8 @@ class Guard:
         return guarded
 
     def opened(self, path, _mode, flags, folder=None):
-        if flags & WRITING and path != self.rules["log"]:
+        # tempfile opens a folder, and with it a file that has no name or whose own name is checked next.
+        if flags & WRITING and path != self.rules["log"] and not is_folder(path, folder):
             self.through(path, folder)
 
     def removed(self, path, folder=None):
@@ -204,6 +206,10 @@ class Guarded:
 
 def is_file_socket(address):
     return isinstance(address, (str, bytes)) and os.fsdecode(address)[:1] not in ("", "\0")
+
+
+def is_folder(path, folder):
+    return not isinstance(path, int) and _isdir(absolute(path, folder))
 
 
 def absolute(path, folder=None):

@@ -32,6 +32,7 @@ const clientAddons =
 
 if (rules) {
   guardFiles();
+  guardSqlite();
   guardConnections();
   guardPrograms();
   syncBuiltinESMExports();
@@ -65,6 +66,28 @@ function guardFiles() {
       guard(fs.promises, name, check, (error) => Promise.reject(error));
     }
   }
+}
+
+/** Node's own SQLite opens its files without `fs`. */
+function guardSqlite() {
+  // Loading it warns that it is experimental, in a program that may never use it.
+  const { emitWarning } = process;
+  process.emitWarning = () => undefined;
+  const sqlite = process.getBuiltinModule?.('node:sqlite');
+  process.emitWarning = emitWarning;
+  if (!sqlite) return;
+  const construct = (Database, args, newTarget) => {
+    const [file, options] = args;
+    const error = file === '' || file === ':memory:' || options?.readOnly ? undefined : through(file);
+    return error ? raise(error) : Reflect.construct(Database, args, newTarget);
+  };
+  sqlite.DatabaseSync = new Proxy(sqlite.DatabaseSync, { construct });
+  guard(
+    sqlite,
+    'backup',
+    (_, file) => through(file),
+    (error) => Promise.reject(error),
+  );
 }
 
 function guardConnections() {

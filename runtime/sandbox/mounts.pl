@@ -53,7 +53,9 @@ sub raise_loopback {
 
 my $folder = shift @ARGV;
 # Every source is taken before anything is covered. /dev is made anew, without the disks.
-my @mounts = (new_file_system('tmpfs', '/dev'), new_file_system('devpts', '/dev/pts', ptmxmode => '0666'));
+# It gets a mode, as a new one is sticky, and there `> /dev/null` is refused to all but the device's owner.
+my @mounts = new_file_system('tmpfs', '/dev', mode => '0755');
+push @mounts, new_file_system('devpts', '/dev/pts', ptmxmode => '0666');
 push @mounts, map { detach('dev', $_, $_) } grep { -e } map { "/dev/$_" } qw(null zero full random urandom tty);
 push @mounts, detach(splice @ARGV, 0, 3) while $ARGV[0] ne '--';
 shift @ARGV;
@@ -63,6 +65,7 @@ set_read_only($HERE, '/proc', 0, 0);
 attach($_) for detach('ro', '/proc/sys', '/proc/sys'), @mounts;
 my %links = (fd => '/proc/self/fd', ptmx => 'pts/ptmx', stdin => 'fd/0', stdout => 'fd/1', stderr => 'fd/2');
 symlink $links{$_}, "/dev/$_" for keys %links;
+set_read_only($HERE, '/dev', 0, 1);
 raise_loopback();
 chdir $folder or fail($folder);
 delete $ENV{PERL_BADLANG};

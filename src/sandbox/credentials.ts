@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { statOf } from '../workspace/files.js';
+import { isHarmless } from '../workspace/secret-values.js';
 import { holdsCredentials } from '../workspace/secrets.js';
+import { kindOfFile, settingsIn } from '../workspace/settings-files.js';
+import { decodeText } from '../workspace/text.js';
 import { megabyte } from './limits.js';
 
 /** Anything larger is data, not settings. */
@@ -19,4 +22,13 @@ export function credentialsAmong(folder: string, files: readonly string[]): stri
       return false;
     }
   });
+}
+
+/** An `.env` file keeps its names and its harmless values. Any other file becomes text that no reader can parse. */
+export function standInFor(file: string, bytes: Buffer): string {
+  if (kindOfFile(file) !== 'env') return '} left out\n';
+
+  return settingsIn(file, decodeText(bytes))
+    .map((setting) => `${setting.name}=${isHarmless(setting) ? setting.value : 'left-out'}\n`)
+    .join('');
 }

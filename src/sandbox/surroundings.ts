@@ -41,6 +41,8 @@ export async function surround(copy: Copy, request: SurroundingsRequest): Promis
   const { sandbox } = folders;
   const home = await addPrivateHome(copy, baseEnv);
   const go = request.hasGo ? await goPlaces(copy, home, baseEnv) : {};
+  // Cargo builds each dependency again when its path changes, and may have no folder yet that a link could lead to.
+  const cargo = cargoTarget && !baseEnv.CARGO_HOME ? { CARGO_HOME: path.join(home.real, '.cargo') } : {};
   const goCache = path.join(sandbox, 'go-build');
   fs.mkdirSync(goCache);
   const writable = [folders.top, goCache, ...(cargoTarget ? [cargoTarget] : [])];
@@ -56,5 +58,5 @@ export async function surround(copy: Copy, request: SurroundingsRequest): Promis
 
   const confinement = await Confinement.create({ folders, tmp, writable, guarded: [root, ...gitData], permissions });
   if (go.GOCACHE && confinement.wall) go.GOCACHE = borrowGoCache(go.GOCACHE, goCache);
-  return { folders, home, tmp, writable, confinement, places: { ...home.env, ...go } };
+  return { folders, home, tmp, writable, confinement, places: { ...home.env, ...go, ...cargo } };
 }

@@ -43,6 +43,8 @@ function bubblewrap(program: string, folders: LinuxFolders): Wall {
     prefix: async (policy, cwd) => [
       ...[program, '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', ...devices],
       ...mountsFor(policy, folders).flatMap((one) => [one.isWritable ? '--bind' : '--ro-bind', one.source, one.target]),
+      // Files in /dev would fill memory that no bound counts.
+      ...['--remount-ro', '/dev'],
       ...['--unshare-pid', '--unshare-ipc', ...(policy.hasNetwork ? [] : ['--unshare-net'])],
       ...['--cap-drop', 'ALL', ...rights, '--die-with-parent', '--chdir', cwd, '--'],
     ],

@@ -5,7 +5,7 @@ import type { Prepared } from '../prepare.js';
 
 /** Go and Cargo fetch dependencies as they test. These commands do the same, and run none of the project's code. */
 const downloaders = [
-  { command: ['go', 'mod', 'download'], sign: /^go: downloading /m },
+  { command: ['go', 'mod', 'download'], sign: /^go: (downloading |could not create module cache)/m },
   { command: ['cargo', 'fetch'], sign: /offline mode|--offline was specified|failed to (unpack|download)/ },
 ];
 const downloadTimeoutMs = 600_000;

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { TestPlan } from '../../runners/plan.js';
-import type { RunProblem, TestResult, TestRun } from '../../runners/test-run.js';
+import type { RunProblem, Stop, TestResult, TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { listSome } from '../../workspace/wording.js';
 import { flagOf, type Permission } from '../permission.js';
 import type { Prepared } from '../prepare.js';
+import { presentText } from '../present.js';
 import type { Outcome, Scene, Stage } from '../stage.js';
 import { download, downloaderFor } from './downloads.js';
 import { missingLines } from './failures.js';
@@ -82,6 +83,14 @@ export class Lacks {
     return { kind: 'true' };
   }
 
+  /** For a patch that the weaker layers refused. After a yes it is run again. */
+  async examineUnconfined({ message }: Stop): Promise<Finding> {
+    const need: Need = { permission: { kind: 'unconfined' }, evidence: `${presentText(this.prepared, message)}.` };
+    if (!(await this.ask(need, 'needed'))) return { kind: 'mended' };
+    this.tell(need, 'With a patch:');
+    return { kind: 'true' };
+  }
+
   private async explain(subject: Subject, urgency: Urgency): Promise<Finding | Unmet> {
     const trials = new Trials(this.prepared, this.stage, subject);
     const { tried, untried } = this.choose(subject.run);
@@ -113,13 +122,15 @@ export class Lacks {
     this.spent.add(command.join(' '));
     await this.stage.reset();
     const fault = await download(this.prepared, command, cwd, scene.signal);
-    this.refits++;
-    if (fault === undefined) return { kind: 'mended' };
+    const { GOMODCACHE, CARGO_HOME } = this.prepared.environment();
+    // The download may have made the cache.
+    const caches = [GOMODCACHE, CARGO_HOME].flatMap((cache) => cache || []);
+    if (fault === undefined) return this.refit(() => this.prepared.tmp.show(caches));
     const message = `Missing dependency: "${command.join(' ')}" failed. Make it work, then try again.\n${fault}`;
     return { kind: 'stop', problem: { kind: 'missing-dependency', message } };
   }
 
-  /** Likely ones first. Unless the sandbox is sealed, a trial gets only what is named or nearby, and needs no yes. */
+  /** Likely ones first. Unless the sandbox is sealed, a trial gets only what is named or nearby, and no credentials. */
   private choose(run: TestRun): { tried: LeftOut[]; untried: LeftOut[] } {
     const missing = missingLines(run);
     const named = this.items().filter((item) => isNamed(item, missing));
@@ -127,7 +138,10 @@ export class Lacks {
     if (this.prepared.confinement.isSealed) return { tried: all, untried: [] };
     const near = all.filter((item) => named.includes(item) || (item.origin === 'workspace' && isSmall(item)));
     const untried = near.filter((item) => this.needOf(item));
-    return { tried: near.filter((item) => !untried.includes(item)), untried };
+    const standIns = untried
+      .filter((item) => item.origin === 'workspace' && isSmall(item) && isPrivate(item))
+      .map((item) => ({ ...item, isStandIn: true }));
+    return { tried: [...near.filter((item) => !untried.includes(item)), ...standIns], untried };
   }
 
   /** What a write went to, where a copy of it would take that write. */

@@ -6,7 +6,7 @@ import { namesIn } from '../../workspace/folders.js';
 import { isDirect, realPathOf, within } from '../../workspace/paths.js';
 import { escapeRegExp } from '../../workspace/text.js';
 import { systemTmp } from '../confine/private-tmp.js';
-import { credentialsAmong } from '../credentials.js';
+import { credentialsAmong, standInFor } from '../credentials.js';
 import { isToolState } from '../inventory.js';
 import { megabyte } from '../limits.js';
 import type { Prepared } from '../prepare.js';
@@ -20,6 +20,8 @@ export interface LeftOut {
   real: string;
   /** Where a run would look for it. */
   place: string;
+  /** A trial gets it without its credentials and addresses, which still shows whether it matters. */
+  isStandIn?: boolean;
 }
 
 /** Up to this it is copied, so that tests can write in it. Anything larger is linked, and can only be read. */
@@ -104,6 +106,18 @@ export function putIn(prepared: Prepared, item: LeftOut): void {
   if (item.origin !== 'package' && !isSmall(item)) return linkIn(prepared, item);
   const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter: isCopyable };
   fs.cpSync(fs.realpathSync(item.real), item.place, options);
+}
+
+/** For the next run alone. The item must be small. */
+export function putStandIn(prepared: Prepared, item: LeftOut): void {
+  putIn(prepared, item);
+  const folder = path.dirname(item.real);
+  for (const file of credentialsAmong(folder, contentsOf(item.real).files)) {
+    const place = path.join(path.dirname(item.place), file);
+    if (!isDirect(place)) continue;
+    remove(place);
+    fs.writeFileSync(place, standInFor(file, fs.readFileSync(path.join(folder, file))));
+  }
 }
 
 /** The first files at or below `real`, relative to its folder, and whether those are all. */

@@ -17,7 +17,7 @@ export interface Need {
 const lowestFreePort = 1024;
 
 /** What would lift a refusal, or the stop for one that no permission may lift. */
-export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement }: Prepared): Need | RunProblem {
+export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement, home }: Prepared): Need | RunProblem {
   if (kind === 'network') {
     return { permission: { kind }, evidence: `The tests were refused the network${target && ` (${target})`}.` };
   }
@@ -41,6 +41,7 @@ export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement
   }
   const folder = folderOf(target);
   if (mayBeAllowed(folder, copy.root, snapshot.files)) {
+    if (within(folder, home.real) !== undefined || folder === path.parse(folder).root) return tooWide(target, folder);
     return { permission: { kind: 'folder', target: folder }, evidence: `The tests were refused a write to ${target}.` };
   }
   const message =
@@ -60,4 +61,12 @@ export function unmet({ permission, evidence }: Need, permissions: Permissions):
       `${evidence} So they may be red only in the sandbox, and nothing can be proved. To let them ${actionOf(permission)}, ` +
       `with code that nobody has read, answer yes in the editor or on a terminal, or pass ${flagOf(permission)}.${again}`,
   };
+}
+
+/** Nobody is asked for the whole of their home folder, or of their disk. */
+function tooWide(target: string, folder: string): RunProblem {
+  const message =
+    `The tests were refused a write to ${target}, which would take leave to change all of ${folder}. Have them write ` +
+    'below the folder that HOME or TMPDIR names, or make a folder for them and name it with --allow-folder.';
+  return { kind: 'needs-permission', message };
 }

@@ -41,8 +41,11 @@ export async function refusalsIn(prepared: Prepared, { run, refusals }: Outcome,
 
   return found.filter((one): one is Refusal => {
     const { kind, target } = one;
-    if (kind === 'write')
-      return !target || (!isWritable(policy, target) && !incidental.test(target) && isUsers(target));
+    if (kind === 'write') {
+      // To remove an allowed folder is to write in the one above.
+      const isAllowed = isWritable(policy, target) && isWritable(policy, path.dirname(target));
+      return !target || (!isAllowed && !incidental.test(target) && isUsers(target));
+    }
     if (kind === 'move') return fs.statSync(systemTmp).dev === fs.statSync(prepared.copy.root).dev;
     if (kind === 'network') return !policy.hasNetwork;
     const isUp =

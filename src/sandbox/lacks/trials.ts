@@ -3,7 +3,7 @@ import type { Prepared } from '../prepare.js';
 import type { Outcome, Scene, Stage } from '../stage.js';
 import { findCulprits } from './culprits.js';
 import { differs, type Signature, signatureOf } from './failures.js';
-import { holds, type LeftOut, linkIn, putIn } from './left-out.js';
+import { holds, type LeftOut, linkIn, putIn, putStandIn } from './left-out.js';
 import { type Refusal, refusalsIn } from './refusals.js';
 
 /** The guards slow a run down, and what is put in may let a test run further. */
@@ -35,7 +35,7 @@ export class Trials {
     // A run that timed out may have been waiting for a service, and its first seconds show that.
     const expectedMs = run.ending === 'exited' ? patience.times * run.durationMs : 0;
     const timeoutMs = Math.min(scene.timeoutMs, Math.max(patience.leastMs, expectedMs));
-    const furnish = (): void => items.forEach((item) => put(this.prepared, item));
+    const furnish = (): void => items.forEach((item) => (item.isStandIn ? putStandIn : put)(this.prepared, item));
     const outcome = await this.stage.test({ ...scene, only, timeoutMs, furnish, coverage: false, isWatched: true });
     scene.signal?.throwIfAborted();
     // One that does not end says nothing of how the tests fall.

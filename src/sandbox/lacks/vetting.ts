@@ -96,13 +96,7 @@ export class Vetting {
       if (stopped || this.lacks.refits > refits) return { kind: 'mended' };
       this.kept = kept;
     }
-    if (stopped?.kind === 'unconfined') {
-      const isAllowed = await this.prepared.permissions.ask([{ kind: 'unconfined' }], {
-        evidence: `${stopped.message}.`,
-        isOptional: false,
-      });
-      return { kind: isAllowed ? 'mended' : 'true' };
-    }
+    if (stopped?.kind === 'unconfined') return this.lacks.examineUnconfined(stopped);
     if (ending !== 'exited') return { kind: 'true' };
     return this.lacks.examinePatched(scene, outcome, () => this.keepWritten());
   }
