@@ -1,14 +1,15 @@
 // Runs a command beside listeners on the sandbox's own loopback. See src/sandbox/confine/bridge.ts.
 const { spawn } = require('node:child_process');
-const { appendFileSync } = require('node:fs');
+const { appendFileSync, openSync } = require('node:fs');
 const net = require('node:net');
 const { signals } = require('node:os').constants;
 
 const [settings, program, ...args] = process.argv.slice(2);
-const { sockets, watched, log } = JSON.parse(settings);
+const { folder, allowed, watched, log } = JSON.parse(settings);
+const sockets = `/proc/self/fd/${openSync(folder)}`;
 
 function passOn(port, client) {
-  const service = net.connect({ path: sockets[port], allowHalfOpen: true });
+  const service = net.connect({ path: `${sockets}/port-${port}`, allowHalfOpen: true });
   client.on('error', () => service.destroy()).pipe(service);
   service.on('error', () => client.destroy()).pipe(client);
 }
@@ -25,7 +26,7 @@ function listen(port, serve) {
 }
 
 const listeners = [
-  ...Object.keys(sockets).map((port) => listen(port, passOn)),
+  ...allowed.map((port) => listen(port, passOn)),
   ...watched.map((port) => listen(port, refuse)),
 ];
 void Promise.all(listeners).then(() => {

@@ -10,7 +10,7 @@ import { setEnv, shell, timeoutMs } from '../sandbox/fixtures.js';
 import { useLayer } from '../support/layers.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { warmGoCache } from '../support/toolchains.js';
-import { useScratchHome } from './world.js';
+import { startService, useScratchHome } from './world.js';
 
 const doing = (code: string, files = {}) =>
   makeRepository({
@@ -36,6 +36,16 @@ describe('an ordinary project in confinement', () => {
       });
     });
   }
+
+  it('reaches an allowed port from a temp folder whose path is too long for a socket', async function () {
+    useLayer('bubblewrap', this);
+    const { port } = await startService();
+    const root = doing(`return fetch('http://127.0.0.1:${port}');`);
+    const TMPDIR = path.join(makeFolder(), 'long'.repeat(25));
+    fs.mkdirSync(TMPDIR);
+    setEnv({ TMPDIR });
+    assertGreen(await runOf(root, { granted: [{ kind: 'service', target: String(port) }] }));
+  });
 
   it('gets its Go modules on a machine that has no module cache yet', async function () {
     useLayer('bubblewrap', this);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
+import fs from 'node:fs';
 import net from 'node:net';
-import path from 'node:path';
 import { installedPath } from '../../workspace/installation.js';
 
 /**
@@ -9,6 +9,8 @@ import { installedPath } from '../../workspace/installation.js';
  */
 export class Bridge {
   private readonly servers = new Map<string, net.Server>();
+  /** A socket's path holds 107 bytes, which a temp folder can pass. So both ends name it through its open folder. */
+  private descriptor: number | undefined;
 
   constructor(private readonly folder: string) {}
 
@@ -16,15 +18,16 @@ export class Bridge {
   async prefix(allowed: readonly string[], watched: readonly string[], log: string): Promise<string[]> {
     if (allowed.length + watched.length === 0) return [];
     for (const port of allowed) if (!this.servers.has(port)) await this.serve(port);
-    const sockets = Object.fromEntries(allowed.map((port) => [port, this.socketOf(port)]));
+    const settings = JSON.stringify({ folder: this.folder, allowed, watched, log });
     const script = installedPath('runtime', 'sandbox', 'bridge.cjs');
     // The run's NODE_OPTIONS are for the tests, and the editor's binary is Node.js only when it is told so.
     const node = 'CLOSED_LOOP_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= ELECTRON_RUN_AS_NODE=1 exec "$@"';
-    return ['/bin/sh', '-c', node, 'sh', process.execPath, script, JSON.stringify({ sockets, watched, log })];
+    return ['/bin/sh', '-c', node, 'sh', process.execPath, script, settings];
   }
 
   close(): void {
     for (const server of this.servers.values()) server.close();
+    if (this.descriptor !== undefined) fs.closeSync(this.descriptor);
   }
 
   private async serve(port: string): Promise<void> {
@@ -34,10 +37,7 @@ export class Bridge {
       service.on('error', () => inner.destroy()).pipe(inner);
     });
     this.servers.set(port, server);
-    await once(server.listen(this.socketOf(port)).unref(), 'listening');
-  }
-
-  private socketOf(port: string): string {
-    return path.join(this.folder, `port-${port}`);
+    this.descriptor ??= fs.openSync(this.folder, 'r');
+    await once(server.listen(`/proc/${process.pid}/fd/${this.descriptor}/port-${port}`).unref(), 'listening');
   }
 }
