@@ -3,6 +3,7 @@ import type { FileChange } from '../workspace/file-change.js';
 import { stoppable } from '../workspace/pause.js';
 import { count } from '../workspace/wording.js';
 import type { Briefing, Footing } from './brief.js';
+import type { Clock } from './clock.js';
 import { isSameFailure, readFailures } from './failure.js';
 import type { Findings } from './findings.js';
 import { Guard, type Candidate } from './guard/guard.js';
@@ -37,7 +38,7 @@ export class Attempts {
     private readonly footing: Footing,
     briefing: Briefing,
     private readonly findings: Findings,
-    private readonly signal: AbortSignal,
+    private readonly clock: Clock,
   ) {
     this.guard = new Guard(footing.codebase, problem.protection, problem.run.request.allowRiskyCalls ?? false);
     this.partials = new Partials(findings, footing.codebase);
@@ -52,7 +53,7 @@ export class Attempts {
   async make(proposer: ProposerName, draft: Draft, { isCombined = false } = {}): Promise<Fate | undefined> {
     const author = { proposer, usedFeedback: draft.usedFeedback ?? false };
     const candidate =
-      'rejection' in draft ? draft.rejection : await stoppable(this.signal, () => this.guard.admit(draft.texts));
+      'rejection' in draft ? draft.rejection : await stoppable(this.clock.signal, () => this.guard.admit(draft.texts));
     if ('result' in candidate) {
       const fate = { ...candidate, failures: [] };
       if (draft.minor) return fate;
@@ -67,7 +68,7 @@ export class Attempts {
 
   /** A test that fails at once can be slow when it passes, so before giving up, a rewrite that timed out gets longer. */
   async retrySlow(): Promise<void> {
-    if (!this.slow || this.signal.aborted) return;
+    if (!this.slow || this.clock.signal.aborted) return;
     await this.test(
       { proposer: 'rewrite', usedFeedback: false },
       this.slow,
@@ -83,7 +84,7 @@ export class Attempts {
   ): Promise<Fate | undefined> {
     const { run, judge } = this.problem;
     run.phase('verify', `Attempt ${this.nextNumber}: running the target tests`);
-    const verdict = await judge.targets(candidate.changes, { signal: this.signal, patienceMs });
+    const verdict = await judge.targets(candidate.changes, { signal: this.clock.signal, patienceMs });
     if (verdict.run.ending === 'cancelled') return undefined;
     const hadLessTime = verdict.result === 'timed-out' && verdict.run.durationMs < 0.9 * run.testTimeoutMs;
     if (hadLessTime && author.proposer === 'rewrite') this.slow = candidate;
@@ -93,10 +94,10 @@ export class Attempts {
         ? await this.partials.combinedWith(candidate.texts, verdict)
         : undefined;
     const next = verdict.result === 'passed' ? this.prove : this.salvage;
-    const { fate, output } = await next.call(this, author.proposer, candidate, verdict);
+    const { fate, output } = await this.clock.sparing(() => next.call(this, author.proposer, candidate, verdict));
     const recorded = this.record(author, { ...fate, texts: candidate.texts }, candidate.changes, output);
     if (verdict.result === 'still-red')
-      await this.blindSpots.notice([...candidate.texts.keys()], verdict.run, this.signal);
+      await this.blindSpots.notice([...candidate.texts.keys()], verdict.run, this.clock.signal);
     if (combined) await this.make(author.proposer, { texts: combined, minor: true }, { isCombined: true });
     return recorded;
   }

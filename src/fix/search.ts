@@ -4,6 +4,7 @@ import { stoppable } from '../workspace/pause.js';
 import { UserError } from '../workspace/user-error.js';
 import { Attempts } from './attempts.js';
 import { prepareBrief, type Footing } from './brief.js';
+import { Clock } from './clock.js';
 import { defaults } from './defaults.js';
 import { readFailures } from './failure.js';
 import { Findings } from './findings.js';
@@ -31,16 +32,14 @@ export async function search(problem: Problem, model: Promise<Model | UserError>
   } catch (error) {
     if (!searching.wasStoppedBy(error)) throw error;
   } finally {
-    searching.clock.abort();
+    searching.clock?.stop();
   }
   return findings;
 }
 
 class Search {
-  /** Ends the budget, and with it any reply that is still being written. */
-  readonly clock = new AbortController();
+  clock: Clock | undefined;
   private readonly schedule: Schedule;
-  private budget: { deadline: number; signal: AbortSignal } | undefined;
   private metered: MeteredModel | undefined;
   /** `rewrite` alone can make a larger change, so no patch ends the search before its first turn. */
   private owesRewrite: boolean;
@@ -58,9 +57,8 @@ class Search {
   /** Gives the next footing where a partial patch is worth building on. */
   async from(footing: Footing): Promise<Footing | undefined> {
     const { findings, problem, schedule } = this;
-    const briefing = await prepareBrief(problem, footing, () => this.startBudget().signal);
-    const { signal } = this.startBudget();
-    const attempts = new Attempts(problem, footing, briefing, findings, signal);
+    const briefing = await prepareBrief(problem, footing, () => this.startClock().signal);
+    const attempts = new Attempts(problem, footing, briefing, findings, this.startClock());
     const kept = findings.partial;
     const batches = new Map(this.chosen.map(([name]) => [name, this.batchesOf(name, briefing.brief)]));
 
@@ -82,7 +80,7 @@ class Search {
 
   /** Whether the error is only the end of the budget, met in the middle of planning. */
   wasStoppedBy(error: unknown): boolean {
-    const signal = this.budget?.signal;
+    const signal = this.clock?.signal;
     return signal?.aborted === true && error === signal.reason && !this.problem.run.front.cancel.aborted;
   }
 
@@ -91,7 +89,7 @@ class Search {
     const announce = (): void =>
       this.problem.run.phase('propose', `Attempt ${attempts.nextNumber}: ${activities[name]}`);
     const next = async (fate?: Fate): Promise<IteratorResult<Draft, void> | undefined> =>
-      batch && stoppable(this.startBudget().signal, () => (fate ? batch.next(fate) : batch.next()));
+      batch && stoppable(this.startClock().signal, () => (fate ? batch.next(fate) : batch.next()));
     let drafts = 0;
     try {
       if (batch) announce();
@@ -125,7 +123,7 @@ class Search {
   private mustStop({ suspects }: Brief): boolean {
     const lookedEnough = !this.owesRewrite && Date.now() > (this.closing?.deadline ?? Infinity);
     return (
-      this.startBudget().signal.aborted || this.findings.flaky !== undefined || suspects.length === 0 || lookedEnough
+      this.startClock().signal.aborted || this.findings.flaky !== undefined || suspects.length === 0 || lookedEnough
     );
   }
 
@@ -142,14 +140,17 @@ class Search {
   private async awaitModel(): Promise<MeteredModel | undefined> {
     const { request, front, phase, sandbox } = this.problem.run;
     if (this.metered || this.findings.modelFault) return this.findings.modelFault ? undefined : this.metered;
-    const budget = this.startBudget();
+    const clock = this.startClock();
     phase('propose', 'Waiting for the model');
-    const stopped = budget.signal.aborted ? undefined : once(budget.signal, 'abort').then(() => undefined);
+    const stopped = clock.signal.aborted ? undefined : once(clock.signal, 'abort').then(() => undefined);
     const model = await Promise.race([this.model, stopped]);
     if (model instanceof UserError) this.loseModel(model);
     else if (model) {
       const allowance = {
-        ...budget,
+        signal: clock.signal,
+        get deadline(): number {
+          return clock.deadline;
+        },
         maxCalls: this.maxCalls,
         seed: request.seed ?? defaults.seed,
       };
@@ -165,13 +166,9 @@ class Search {
   }
 
   /** The time limit bounds the search alone, so it starts after the baseline and the runs that sample coverage. */
-  private startBudget(): { deadline: number; signal: AbortSignal } {
-    if (this.budget) return this.budget;
-    const { front } = this.problem.run;
-    const { clock, timeLimitMs } = this;
-    setTimeout(() => clock.abort(), timeLimitMs).unref();
-    const signal = AbortSignal.any([front.cancel, clock.signal, ...(front.stopSearch ? [front.stopSearch] : [])]);
-    return (this.budget = { deadline: Date.now() + timeLimitMs, signal });
+  private startClock(): Clock {
+    const { cancel, stopSearch } = this.problem.run.front;
+    return (this.clock ??= new Clock(this.timeLimitMs, stopSearch ? [cancel, stopSearch] : [cancel]));
   }
 
   private async footingOnPartial(): Promise<Footing | undefined> {
