@@ -113,10 +113,13 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
   const sandbox = await Sandbox.create({ root, config, plan, unsaved, signal, granted, confirm, onNotice });
   try {
     let applied: AppliedPatch | undefined;
+    let isAnnounced = false;
     const run = await sandbox.runEdited(
       async (prepared) => {
         applied = patch && (await applyPatch(prepared, patch, within(root, folder) ?? ''));
-        front.onProgress?.(`Running ${plan.command}`);
+        // The sandbox repeats the edit for each run that it needs to explain a failure.
+        if (!isAnnounced) front.onProgress?.(`Running ${plan.command}`);
+        isAnnounced = true;
       },
       { timeoutMs, signal },
     );
