@@ -22,10 +22,17 @@ export function placingOf(match: Match, sight: Sight, keepsLookalikes: boolean):
   const isShown = !match.isSibling && sight.shows(file, old);
   if (!differs(match)) return isShown ? 'replaces' : 'dropped';
   if (!isShown && isExportList(old, before)) return isExportList(piece.item, after) ? 'extends' : 'dropped';
-  if (old.name || old.kind !== 'statement') return isShown ? 'replaces' : 'dropped';
+  if (old.name || old.kind !== 'statement') return isShown || addsLines(before, after) ? 'replaces' : 'dropped';
   if (!isShown)
     return showsOrChecks.test(after) || opensBlock.test(after) || hasSameTitle(before, after) ? 'dropped' : 'follows';
   return keepsLookalikes && !isExportList(old, before) && !isNewVersion(before, after) ? 'follows' : 'replaces';
+}
+
+/** A version that has every line of the old one, in order, is no guess and overwrites nothing. */
+function addsLines(before: string, after: string): boolean {
+  const [old = [], now = []] = [before, after].map((code) => code.split('\n').map(squeeze).filter(Boolean));
+  let next = 0;
+  return now.length > old.length && old.every((line) => (next = now.indexOf(line, next) + 1) > 0);
 }
 
 function isNewVersion(before: string, after: string): boolean {
