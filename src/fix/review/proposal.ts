@@ -40,7 +40,12 @@ export async function makeProposal(problem: Problem, proved: Proved, origin: Ori
   if (!suite.cover) throw new Error('A patch was offered that the whole suite has not judged.');
   const files = await Promise.all(changes.map(readPatchedFile));
   const doubts = proved.doubts.map(({ kind, message }) => ({ kind, message }));
-  const risks = [...doubts, ...(await findRisks(files, failures, history))];
+  // That some of a patch has no test is no sign that it only fits them.
+  const untested = doubts.filter(({ kind }) => kind === 'not-loaded');
+  const risks = [
+    ...doubts.filter((doubt) => !untested.includes(doubt)),
+    ...(await findRisks(files, failures, history)),
+  ];
   const permitted = permissionNotes(files, protection);
   const { text: patch, encoding: patchEncoding } = formatPatch(changes);
   const proposal: Proposal = {
@@ -56,7 +61,7 @@ export async function makeProposal(problem: Problem, proved: Proved, origin: Ori
       fingerprint: await run.sandbox.fingerprint(changes),
     },
     blastRadius: await measureBlastRadius(codebase, files),
-    notes: [...permitted, ...risks, ...(await coverageNotes(problem, proved, files))],
+    notes: [...permitted, ...risks, ...untested, ...(await coverageNotes(problem, proved, files))],
   };
   const rank =
     riskRank * risks.length +

@@ -10,11 +10,21 @@ import { escapeRegExp } from '../../workspace/text.js';
 import { count } from '../../workspace/wording.js';
 import { mostTicks, Probes } from './probes.js';
 import { findSites, type Place, type Site } from './sites.js';
+import { findStruckEntry } from './tables.js';
 import { type Doubt, overriding, readPatched, runTargets, stillRed, type Trial } from './trial.js';
 
 /** Places by the path of their test file. */
 type Places = Map<string, Place[]>;
 type Tally = Site & { file: string; count: number };
+
+interface Facts {
+  /** What the patched source defines. */
+  patchedNames: ReadonlySet<string>;
+  /** An entry that the patch takes out of a table. */
+  struck: string | undefined;
+  /** Without the patch, the targets fail even where the bodies of their failing loops are left out. */
+  failsWithoutLoops: boolean;
+}
 
 /** In a file. Each costs a walk of its tree, and a file that did not load makes targets of hundreds of tests. */
 const mostPlaces = 40;
@@ -33,15 +43,23 @@ export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
     started.some(({ file, scope }) => file === one.file && scope === one.scope),
   );
   const needsBefore = now.some((one) => one.kind === 'loop' || (one.kind === 'operand' && one.count > 0));
-  const before = needsBefore ? ((await tally(trial, failedAt, false))?.tallies ?? []) : [];
-  const names = await namesInPatchedSource(trial.changes);
+  const before = needsBefore ? await tally(trial, failedAt, false) : undefined;
+  const facts = {
+    patchedNames: await namesInPatchedSource(trial.changes),
+    struck: await findStruckEntry(trial.changes),
+    failsWithoutLoops: before?.isAllRed === true && before.tallies.some(({ count }) => count > 0),
+  };
 
   const doubts = now.flatMap((one) => {
-    const earlier = before.find(({ file, key }) => file === one.file && key === one.key)?.count ?? 0;
-    const own = now.filter(({ kind, file, scope }) => kind === 'check' && file === one.file && scope === one.scope);
-    return (one.kind === 'loop' ? judgeLoop(one, earlier, own, names) : judgeCheck(one, earlier)) ?? [];
+    const earlier = before?.tallies.find(({ file, key }) => file === one.file && key === one.key)?.count ?? 0;
+    const mates = now.filter(({ file, scope }) => file === one.file && scope === one.scope);
+    const own = mates.filter(({ kind }) => kind === 'check');
+    if (one.kind === 'loop') return judgeLoop(one, earlier, own, facts) ?? [];
+    // An emptied loop speaks for the assertion in it.
+    const isEmptied = (loop: Tally): boolean => loop.kind === 'loop' && loop.hasFailed && loop.count === 0;
+    const isSpokenFor = one.kind === 'check' && mates.some((loop) => isEmptied(loop) && loop.asserts);
+    return isSpokenFor ? [] : (judgeCheck(one, earlier) ?? []);
   });
-  // The loop comes first, and explains the assertion in it.
   const decisive = doubts.find((doubt) => doubt.isDecisive);
   return decisive ? [decisive] : doubts.slice(0, 1);
 }
@@ -56,14 +74,21 @@ function judgeCheck(now: Tally, earlier: number): Doubt | undefined {
   return { kind: 'skips-assertion', message, isDecisive: true };
 }
 
-/** `checks` are those of the loop's test, and `patchedNames` what the patched source defines. */
-function judgeLoop(now: Tally, earlier: number, checks: Tally[], patchedNames: ReadonlySet<string>): Doubt | undefined {
+/** `checks` are those of the loop's test. */
+function judgeLoop(now: Tally, earlier: number, checks: Tally[], facts: Facts): Doubt | undefined {
   const opening = `With the patch, the loop at ${placeOf(now)} runs over`;
-  const isPatched = (names: string[] = []): boolean => names.some((name) => patchedNames.has(name));
-  const emptied = (isDecisive: boolean): Doubt => ({
+  const isPatched = (names: string[] = []): boolean => names.some((name) => facts.patchedNames.has(name));
+  const held = checks.filter(({ asserts, count }) => asserts && count > 0);
+  // The test asks for the new items in another assertion too, as in one that a search finds nothing.
+  const isAskedFor =
+    now.asserts &&
+    (now.hasFailed
+      ? now.canSkip && facts.failsWithoutLoops && held.length > 0
+      : held.some(({ hasFailed }) => hasFailed));
+  const emptied = (isHollow: boolean): Doubt => ({
     kind: 'skips-assertion',
     message: `${opening} nothing, so the test checks nothing there.`,
-    isDecisive,
+    isDecisive: isHollow && !isAskedFor,
   });
   // A sieve over errors or warnings is meant to end up with none. One that asks the patched code about each item is not.
   const exercises = now.asserts === true || isPatched(now.names?.body);
@@ -76,8 +101,13 @@ function judgeLoop(now: Tally, earlier: number, checks: Tally[], patchedNames: R
       : undefined;
   }
   if (now.count >= Math.min(earlier, mostTicks) || !(now.hasFailed || (exercises && !now.asserts))) return undefined;
-  const message = `${opening} ${count(now.count, 'item')} instead of ${earlier}: check that the others were meant to go.`;
-  return { kind: 'fewer-cases', message, isDecisive: false };
+  // No count tells a mended bound or filter from a dropped case. An entry struck from a table was a case.
+  const isDecisive = facts.struck !== undefined && exercises && !isAskedFor;
+  const advice = isDecisive
+    ? `the patch takes out ${facts.struck} and does not make it pass. If that entry should go, delete it yourself`
+    : 'check that the others were meant to go';
+  const message = `${opening} ${count(now.count, 'item')} instead of ${earlier}: ${advice}.`;
+  return { kind: 'fewer-cases', message, isDecisive };
 }
 
 function placeOf({ file, row }: Tally): string {
@@ -88,7 +118,7 @@ async function tally(
   trial: Trial,
   places: Places,
   isPatched: boolean,
-): Promise<{ tallies: Tally[]; isPassed: boolean } | undefined> {
+): Promise<{ tallies: Tally[]; isPassed: boolean; isAllRed: boolean } | undefined> {
   const { sandbox } = trial;
   const probes = new Probes(sandbox.marks);
   const files = new Map<Site, string>();
@@ -109,8 +139,9 @@ async function tally(
   const run = await runTargets(trial, overriding(isPatched ? trial.changes : [], probed));
   if (run.ending !== 'exited') return undefined;
   const tallies = [...probes.counts()].map(([site, count]) => ({ ...site, file: files.get(site) ?? '', count }));
-  const isPassed = run.evidence === 'exit-code' ? isGreen(run) : stillRed(trial, run).length === 0;
-  return { tallies, isPassed };
+  if (run.evidence === 'exit-code') return { tallies, isPassed: isGreen(run), isAllRed: !isGreen(run) };
+  const red = stillRed(trial, run);
+  return { tallies, isPassed: red.length === 0, isAllRed: red.length === trial.targets.length };
 }
 
 /** The rows of test files that the unpatched failures name, and the start of each test that failed. */

@@ -40,7 +40,9 @@ export function checksIn(scope: SyntaxNode): SyntaxNode[] {
   const found = descendants(scope, types).filter(
     (node) => node.type.endsWith('_statement') || compares.test(calleeOf(node)) || onlyFails(node),
   );
-  return found.filter((node) => !found.some((other) => other.id !== node.id && isHeadOf(node, other)));
+  const isPartOf = (node: SyntaxNode, other: SyntaxNode): boolean =>
+    isHeadOf(node, other) || (/^(raise|throw)_statement$/.test(other.type) && contains(other, node));
+  return found.filter((node) => !found.some((other) => other.id !== node.id && isPartOf(node, other)));
 }
 
 /**
@@ -148,6 +150,8 @@ function isGuard(branch: SyntaxNode): boolean {
 /** Whether a pass leaves `inner` by an error, or an assertion in a handler says that there should have been none. */
 function expectsError(statement: SyntaxNode, inner: SyntaxNode, check: SyntaxNode): boolean {
   if (statement.type === 'with_statement') return /raises/i.test(namedChildren(statement)[0]?.text ?? '');
+  // The code under test has such names too.
+  if (inner.id === statement.childForFieldName('body')?.id) return /(^|\.)(verify|check)/i.test(calleeOf(check));
   return (
     /^(catch|except)_clause$/.test(inner.type) &&
     /\b(None|null|undefined)\b|IsNone|Null|Undefined|Falsy|\.not\b|\bnot\b/.test(check.text)

@@ -36,7 +36,10 @@ export interface Site {
   scope: number;
   /** The test failed here, or in here. */
   hasFailed: boolean;
-  /** For a loop: it holds an assertion, or is the argument of one that passes over nothing. */
+  /**
+   * For a loop: it holds an assertion, or is the argument of one that passes over nothing. For a check: it is an
+   * assertion that cannot pass so, and not just a statement that crashed.
+   */
   asserts?: boolean;
   /** For a loop: the names in its header, and those in its body. */
   names?: { header: string[]; body: string[] };
@@ -124,6 +127,7 @@ function sitesAround(root: SyntaxNode, { row, hasFailed }: Place, family: Family
     ...siteOf('check', point, point.text),
     ...spotOf(point, checks, family),
     hasFailed: point.id === failedPoint?.id,
+    asserts: checks.some((check) => contains(point, check)) && !loops.some(({ node }) => contains(point, node)),
   }));
   const operandSites = checks
     .flatMap((check) => operandsOf(check, family))

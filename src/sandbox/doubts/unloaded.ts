@@ -1,6 +1,8 @@
+import path from 'node:path';
 import { codeKey, codeLines } from '../../patch/code-lines.js';
 import { isCode, languageOf } from '../../patch/languages.js';
-import { descendants, withTree } from '../../patch/syntax.js';
+import { descendants, errorRows, withTree } from '../../patch/syntax.js';
+import { upwards } from '../../runners/folder.js';
 import { isRunnerConfiguration, isTestPath } from '../../runners/test-paths.js';
 import { isGreen } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
@@ -14,6 +16,8 @@ type Loading = Pick<Trial, 'sandbox' | 'plan' | 'widerPlans' | 'limits' | 'chang
 /** Code beside the product, which no suite is expected to load. */
 const aside =
   /(^|\/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|\.\w+)\/|(^|\/)(\.[^/]+|[\w.-]+\.(config|stories|test-d|bench)\.\w+|(gulp|grunt)file\.\w+)$/i;
+const manifest =
+  /(^|\/)(package\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$/;
 const typeDeclarations = [
   'interface_declaration',
   'type_alias_declaration',
@@ -21,7 +25,7 @@ const typeDeclarations = [
   'function_signature',
 ];
 
-/** Each source file of the patch has to be loaded or built. A lone file that turned a test green has shown that it is. */
+/** The patch's source has to be loaded or built. A lone file that turned a test green has shown that it is. */
 export async function checkLoading(trial: Trial): Promise<Doubt[]> {
   const { changes, before } = trial;
   const isShown = changes.length === 1 && before.ending === 'exited' && !isGreen(before);
@@ -44,11 +48,31 @@ export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
   }
   if (unloaded.length === 0) return [];
 
-  const product = unloaded.filter((file) => !aside.test(file) && !isRunnerConfiguration(file));
+  const loaded = sources.filter((file) => !unloaded.includes(file));
+  const product: string[] = [];
+  for (const file of unloaded.filter((one) => !aside.test(one) && !isRunnerConfiguration(one)))
+    if (!(await isOnlyUntested(loading, file, loaded))) product.push(file);
   const [first] = product;
   const cause = first ? ` ${await likelyCause(loading, first)}` : '';
   const message = `The tests never load or build ${listSome(first ? product : unloaded, 10)}, so they say nothing of the change there.${cause}`;
-  return [{ kind: 'not-loaded', message, isDecisive: first !== undefined || unloaded.length === sources.length }];
+  return [{ kind: 'not-loaded', message, isDecisive: first !== undefined || loaded.length === 0 }];
+}
+
+/**
+ * Where the tests load the patch's other code of the same package and language, they use no stale copy of this file.
+ * They only have no test for it, as for another platform's. It still has to parse.
+ */
+async function isOnlyUntested({ sandbox, changes }: Loading, file: string, loaded: string[]): Promise<boolean> {
+  const language = languageOf(file);
+  const packages = new Set(sandbox.files.filter((one) => manifest.test(one)).map((one) => path.posix.dirname(one)));
+  const packageOf = (one: string): string | undefined => upwards(one).find((folder) => packages.has(folder));
+  const isSibling = (one: string): boolean =>
+    languageOf(one)?.family === language?.family && packageOf(one) === packageOf(file);
+  if (!language || !loaded.some(isSibling)) return false;
+  const change = changes.find((one) => one.path === file);
+  const errorsIn = (bytes: Buffer | null | undefined): Promise<number> =>
+    withTree(language, bytes?.toString() ?? '', (root) => errorRows(root).length);
+  return (await errorsIn(change?.after)) <= (await errorsIn(change?.before));
 }
 
 /** False for tests, prose, data, deleted files, and edits to comments or types alone. */
