@@ -5,6 +5,7 @@ import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { retestChanges } from '../fix/retest.js';
 import { resolveHost } from '../model/host.js';
 import type { TestResult } from '../runners/test-run.js';
+import type { Mask } from '../workspace/secrets.js';
 import { milliseconds } from './arguments.js';
 import { fixJson } from './fix-json.js';
 import { interruptible, skippable } from './interrupt.js';
@@ -14,6 +15,7 @@ import { grantedBy, type PermissionFlags } from './permissions.js';
 import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
 import { review } from './review.js';
+import { loadNameMask, maskEvent, maskResult } from './test-names.js';
 import { inert, jsonLine, painter } from './text.js';
 
 export interface FixFlags extends PermissionFlags {
@@ -38,8 +40,9 @@ export interface FixFlags extends PermissionFlags {
 export function fixCommand(flags: FixFlags): Promise<number> {
   const request = requestOf(flags);
   return interruptible(async (cancel) => {
+    const mask = await loadNameMask(flags.testCommand);
     const keyboard = hasTerminal() && !flags.json ? new Keyboard(cancel) : undefined;
-    const watching = { cancel, keyboard, verbose: flags.verbose, granted: grantedBy(flags) };
+    const watching = { cancel, keyboard, mask, verbose: flags.verbose, granted: grantedBy(flags) };
     try {
       const { result, command, targets } = await watch((front) => runFix(request, front), watching);
       const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
@@ -57,9 +60,10 @@ export function fixCommand(flags: FixFlags): Promise<number> {
         return exitCodeOf(cancel.aborted && !ending.applied ? 'cancelled' : ending.outcome);
       }
       const opinion = flags.review && best ? await consult(best, cancel) : undefined;
-      process.stderr.write(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${inert(result.message)}\n`);
-      if (flags.json) process.stdout.write(jsonLine(fixJson(result, command, opinion)));
-      else printPatch(result, opinion);
+      const shown = maskResult(result, mask);
+      process.stderr.write(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${inert(shown.message)}\n`);
+      if (flags.json) process.stdout.write(jsonLine(fixJson(shown, command, opinion)));
+      else printPatch(shown, opinion);
       return exitCodeOf(result.outcome);
     } finally {
       keyboard?.close();
@@ -93,8 +97,9 @@ async function watch<Result>(
     cancel,
     granted,
     keyboard,
+    mask,
     verbose,
-  }: Pick<FixFront, 'cancel' | 'granted'> & { keyboard?: Keyboard; verbose?: boolean },
+  }: Pick<FixFront, 'cancel' | 'granted'> & { keyboard?: Keyboard; mask: Mask; verbose?: boolean },
 ): Promise<{ result: Result; command?: string; targets: TestResult[] }> {
   const progress = new Progress(process.stderr, verbose);
   const stopSearch = new AbortController();
@@ -114,7 +119,7 @@ async function watch<Result>(
         };
         keyboard.listen();
       }
-      progress.report(event);
+      progress.report(maskEvent(event, mask));
     },
     granted,
     confirm:

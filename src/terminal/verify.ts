@@ -6,6 +6,7 @@ import { milliseconds } from './arguments.js';
 import { interruptible } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
 import { grantedBy, type PermissionFlags } from './permissions.js';
+import { loadNameMask } from './test-names.js';
 import { inert, inertLine, jsonLine, painter } from './text.js';
 
 export interface VerifyFlags extends PermissionFlags {
@@ -37,6 +38,10 @@ export async function verifyCommand(patchPath: string | undefined, flags: Verify
       },
     );
     keyboard.close();
+    if (result.failed.length > 0) {
+      const mask = await loadNameMask(flags.testCommand);
+      result.failed = result.failed.map((test) => ({ ...test, id: mask(test.id) }));
+    }
 
     if (result.outcome !== 'green' && result.outcome !== 'unproven' && result.output.trim()) tell(endOf(result.output));
     if (result.confinement) tell(result.confinement);

@@ -7,6 +7,7 @@ import type { TestRun } from '../../src/runners/test-run.js';
 import { standInFor } from '../../src/sandbox/credentials.js';
 import { assertGreen, inSandbox, isolateSandboxes, makeNodeProject, type OpenOptions } from '../sandbox/fixtures.js';
 import { setEnv, shell, timeoutMs } from '../sandbox/fixtures.js';
+import { runCli } from '../support/cli.js';
 import { useLayer } from '../support/layers.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { warmGoCache } from '../support/toolchains.js';
@@ -132,5 +133,20 @@ describe('what a stop asks for', () => {
       sandbox.run({ changes: [{ path: 'a.test.js', before: null, after }], timeoutMs }),
     );
     assert.match(told.at(-1)!, /masked API_TOKEN.*pass --allow-unconfined/);
+  });
+});
+
+describe("a secret in a test's name", () => {
+  isolateSandboxes();
+
+  it('is masked in what fix and verify print', async () => {
+    const test = "require('node:test')(process.env.API_TOKEN, () => require('node:assert').fail());";
+    const cwd = makeRepository({ 'a.test.js': test });
+    setEnv({ API_TOKEN: 'made-up-4711' });
+    for (const args of [['verify'], ['fix', '--proposers', 'rules']]) {
+      const { stdout, stderr } = await runCli([...args, '--json'], { cwd });
+      assert.match(stdout + stderr, /a\.test\.js > \[masked API_TOKEN\]/);
+      assert.doesNotMatch(stdout + stderr, /made-up-4711/);
+    }
   });
 });
