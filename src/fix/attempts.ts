@@ -86,6 +86,7 @@ export class Attempts {
     run.phase('verify', `Attempt ${this.nextNumber}: running the target tests`);
     const verdict = await judge.targets(candidate.changes, { signal: this.clock.signal, patienceMs });
     if (verdict.run.ending === 'cancelled') return undefined;
+    this.findings.stopped = verdict.run.stopped ?? this.findings.stopped;
     const hadLessTime = verdict.result === 'timed-out' && verdict.run.durationMs < 0.9 * run.testTimeoutMs;
     if (hadLessTime && author.proposer === 'rewrite') this.slow = candidate;
 

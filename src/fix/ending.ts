@@ -46,7 +46,10 @@ export async function conclude(problem: Problem, findings: Findings): Promise<En
   if (findings.flaky ?? run.record.attempts.some(({ result }) => result === 'flaky'))
     return { outcome: 'flaky', message: findings.flaky ?? unsteadyMessage };
   if (modelFault) return { outcome: 'error', message: modelFault.message, errorCode: modelFault.code };
-  return { outcome: 'not-fixed', message: [whatWasTried(run), ...(await whatMightHelp(problem, findings))].join(' ') };
+  return {
+    outcome: 'not-fixed',
+    message: [whatWasTried(run, findings), ...(await whatMightHelp(problem, findings))].join(' '),
+  };
 }
 
 /** `mendsAll` says that every target passes. That is a fix only where nothing is missing from the proof. */
@@ -77,18 +80,19 @@ async function provePartial(problem: Problem, findings: Findings): Promise<Propo
     : [];
 }
 
-function whatWasTried({ record: { attempts, suspects } }: Run): string {
+function whatWasTried({ record: { attempts, suspects } }: Run, { stopped }: Findings): string {
   if (attempts.length === 0) return 'No fix was found, and no patch was tried.';
   const tally = new Map<AttemptResult, number>();
   for (const { result } of attempts) tally.set(result, (tally.get(result) ?? 0) + 1);
-  const falls = [...tally].sort((a, b) => b[1] - a[1]).map(([result, amount]) => `${amount} ${fallWords[result]}`);
+  const words = stopped ? { ...fallWords, 'timed-out': 'got stopped' } : fallWords;
+  const falls = [...tally].sort((a, b) => b[1] - a[1]).map(([result, amount]) => `${amount} ${words[result]}`);
   const unproven = attempts.find(({ result }) => result === 'unproven');
   return `No fix was found in ${count(attempts.length, 'attempt')} on ${listSome(suspects.map(({ symbol }) => symbol))}: ${falls.join(', ')}.${unproven ? ` ${unproven.detail}.` : ''}`;
 }
 
 async function whatMightHelp(
   { run, codebase }: Problem,
-  { withheld, unloaded, hasSuspects }: Findings,
+  { withheld, unloaded, hasSuspects, stopped }: Findings,
 ): Promise<string[]> {
   const { request, record, front } = run;
   const unreadable = [...codebase.unreadable.values()];
@@ -105,6 +109,8 @@ async function whatMightHelp(
     front.stopSearch?.aborted ? 'You stopped the search.' : '',
     ...unreadable,
     neverLoaded ?? '',
+    stopped ? `${stopped.message}.` : '',
+    stopped?.kind === 'unconfined' ? 'To let a patch do that, allow unconfined runs (--allow-unconfined).' : '',
     withheld.has('allowTestEdits')
       ? 'A reply edited a test: if the test is what is wrong, allow test edits for one run (--allow-test-edits).'
       : '',

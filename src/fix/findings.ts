@@ -1,3 +1,4 @@
+import type { Stop } from '../runners/test-run.js';
 import type { UserError } from '../workspace/user-error.js';
 import type { Candidate, Rejection } from './guard/guard.js';
 import type { Verdict } from './prove/judge.js';
@@ -16,6 +17,8 @@ export class Findings {
   modelFault?: UserError;
   /** Permissions for want of which a reply was refused. */
   readonly withheld = new Set<NonNullable<Rejection['needs']>>();
+  /** Why the sandbox last stopped a candidate, other than for time. */
+  stopped?: Stop;
   /** Suspects' files that the tests do not load. */
   readonly unloaded: string[] = [];
   hasSuspects = true;
