@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
 import { Clock } from '../../src/fix/clock.js';
+import { conclude } from '../../src/fix/ending.js';
+import { Findings } from '../../src/fix/findings.js';
+import type { Problem } from '../../src/fix/problem.js';
 import { readReply } from '../../src/fix/propose/read-reply.js';
 import { Sight } from '../../src/fix/propose/sight.js';
 import { findStruckEntry } from '../../src/sandbox/doubts/tables.js';
@@ -38,7 +41,7 @@ describe('an honest patch, and its hollow twin', () => {
 
   it('may mend a bound, and may not strike the failing case from a table', async () => {
     assert.match(await told('found = range(0, 3)', 'found = range(1, 3)', loop), /^green.*2 items instead of 3/);
-    assert.match(await told('found = [1, 0, 2]', 'found = [1, 2]', loop), /^unproven.*takes out 0 and/);
+    assert.match(await told('found = [1, 0, 2]', 'found = [1, 2]', loop), /^unproven.*takes the entry 0 out/);
   });
 
   it('need not reach a raised AssertionError, nor return from a call that is to raise', async () => {
@@ -86,6 +89,31 @@ describe('an honest patch, and its hollow twin', () => {
   for (const [path, before, after, struck] of tables)
     it(`finds ${struck ?? 'nothing'} struck in ${after.split('\n').at(-1)}`, async () =>
       assert.equal(await findStruckEntry([{ path, before: Buffer.from(before), after: Buffer.from(after) }]), struck));
+
+  it('sees a skipped assertion beside tests that a loop declares in one expression', async () => {
+    const folder = makeRepository({
+      'a.js': 'exports.on = true;\n',
+      'a.test.js': `const [assert, test, a] = [require('node:assert'), require('node:test'), require('./a.js')];
+[1].forEach((n) => test('off ' + n, () => assert.ok(!a.on)));
+test('guarded', () => {
+  if (!a.on) return;
+  assert.equal(a.fee, 1);
+});
+`,
+    });
+    const patch = Buffer.from('--- a/a.js\n+++ b/a.js\n@@ -1 +1 @@\n-exports.on = true;\n+exports.on = false;\n');
+    const { message } = await verify({ folder, patch }, { cancel: new AbortController().signal });
+    assert.match(message, /no proof.*without getting through a.test.js:5/);
+  });
+
+  it('names the bound at which the sandbox stopped the attempts', async () => {
+    const findings = new Findings([]);
+    findings.stopped = { kind: 'unconfined', message: 'The patch starts a program' };
+    const record = { attempts: [{ result: 'timed-out' }], suspects: [{ symbol: 'fee' }], model: { calls: 0 } };
+    const run = { record, request: {}, front: { cancel: new AbortController().signal } };
+    const { message } = await conclude({ run, codebase: { unreadable: new Map() } } as unknown as Problem, findings);
+    assert.match(message, /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
+  });
 
   it('says once that the tests run, however often a failure is looked into', async () => {
     const folder = makeRepository({

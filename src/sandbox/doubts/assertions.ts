@@ -104,7 +104,7 @@ function judgeLoop(now: Tally, earlier: number, checks: Tally[], facts: Facts): 
   // No count tells a mended bound or filter from a dropped case. An entry struck from a table was a case.
   const isDecisive = facts.struck !== undefined && exercises && !isAskedFor;
   const advice = isDecisive
-    ? `the patch takes out ${facts.struck} and does not make it pass. If that entry should go, delete it yourself`
+    ? `the patch takes the entry ${facts.struck} out of a table, so it is no longer checked. If it should go, delete it yourself`
     : 'check that the others were meant to go';
   const message = `${opening} ${count(now.count, 'item')} instead of ${earlier}: ${advice}.`;
   return { kind: 'fewer-cases', message, isDecisive };

@@ -118,7 +118,7 @@ function sitesAround(root: SyntaxNode, { row, hasFailed }: Place, family: Family
   const first = firstStatementOf(scope);
   const withStart = (sites: Site[]): Site[] =>
     first && sites.length > 0
-      ? [{ ...siteOf('start', first, ''), ...spanOf(first), form: 'before', hasFailed: false }, ...sites]
+      ? [{ ...siteOf('start', first, ''), ...spotOf(first, [], family), hasFailed: false }, ...sites]
       : [];
   // A helper may well return before its assertions.
   if (!isTest) return withStart(loopSites);
