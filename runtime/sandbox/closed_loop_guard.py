@@ -4,6 +4,7 @@ guard-rules.cjs does the same for Node.js, and src/sandbox/confine/runtime-guard
 """
 
 import errno
+import functools
 import json
 import os
 import re
@@ -39,6 +40,32 @@ def install(rules_file):
     for name in ("mkfifo", "mknod"):
         if hasattr(os, name):
             setattr(os, name, guard.before(getattr(os, name), lambda path, *_, **__: guard.itself(path)))
+    guard_attachments(guard)
+
+
+def guard_attachments(guard):
+    """A statement can open a second database, with ATTACH or VACUUM INTO, and that raises no event."""
+    try:
+        import _sqlite3
+    except ImportError:
+        return
+    connect = _sqlite3.connect
+
+    def authorize(action, name, *_):
+        # SQLite gives no name for a parameter. An error raised here denies the statement.
+        if action == _sqlite3.SQLITE_ATTACH:
+            if name is None:
+                guard.escape("attach", "a database")
+            else:
+                guard.database(name)
+        return _sqlite3.SQLITE_OK
+
+    def connected(*args, **kwargs):
+        connection = connect(*args, **kwargs)
+        _sqlite3.Connection.set_authorizer(connection, authorize)
+        return connection
+
+    _sqlite3.connect = functools.update_wrapper(connected, connect)
 
 
 class Guard:

@@ -5,6 +5,7 @@ import type { TestPlan } from '../runners/plan.js';
 import type { Stop, TestResult, TestRun } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
+import { namesIn } from '../workspace/folders.js';
 import { within } from '../workspace/paths.js';
 import type { ProcessOptions, ProcessResult } from '../workspace/process.js';
 import { keepOnlyBuilds } from './cargo-cache.js';
@@ -13,7 +14,6 @@ import { Bounds } from './confine/bounds.js';
 import type { Occasion } from './confine/confinement.js';
 import { findReach } from './confine/reach.js';
 import type { GuardEntry } from './confine/runtime-guard.js';
-import { walk } from './copy.js';
 import { commandInCopy } from './environment.js';
 import { redirectManifests } from './neighbours.js';
 import { copyOddNames } from './odd-names.js';
@@ -180,9 +180,22 @@ export class Stage {
     return tree.differences().flatMap((target) => {
       const top = within(copyRoot, target);
       if (!top) return [];
-      return statOf(target)?.isDirectory() ? [...walk(copyRoot, top)].map((entry) => entry.path) : [top];
+      return readableAt(copyRoot, top);
     });
   }
+}
+
+/** The path itself, or the files below it. Tests of errors leave files and folders that their owner may not open. */
+function readableAt(root: string, relative: string): string[] {
+  const target = path.join(root, relative);
+  const stat = statOf(target);
+  if (!stat || stat.isSymbolicLink()) return [relative];
+  try {
+    fs.accessSync(target, fs.constants.R_OK | (stat.isDirectory() ? fs.constants.X_OK : 0));
+  } catch {
+    return [];
+  }
+  return stat.isDirectory() ? namesIn(target).flatMap((name) => readableAt(root, `${relative}/${name}`)) : [relative];
 }
 
 const notRun: TestRun = {

@@ -48,6 +48,16 @@ describe('an ordinary project in confinement', () => {
     assertGreen(await runOf(root, { granted: [{ kind: 'service', target: String(port) }] }));
   });
 
+  it('may leave a file and a folder that it has locked', async function () {
+    // Nothing is locked to root.
+    if (!process.getuid?.()) this.skip();
+    const root = doing("fs.mkdirSync('d', 0); fs.writeFileSync('f', '', { mode: 0 }); fs.writeFileSync('open', '');");
+    await inSandbox(root, {}, async (sandbox) => {
+      assertGreen(await sandbox.run({ timeoutMs }));
+      assert.deepEqual([...sandbox.readWritten(() => true).keys()], ['open']);
+    });
+  });
+
   it('gets its Go modules on a machine that has no module cache yet', async function () {
     useLayer('bubblewrap', this);
     warmGoCache();

@@ -21,6 +21,7 @@ export const ways = {
     'os.symlink(F, "soft"); open("soft", "w").close()',
     'os.link(F, "hard"); open("hard", "w").close()',
     'sqlite3.connect(D + "/db").execute("create table t(a)")',
+    'sqlite3.connect(":memory:").execute("vacuum into ?", [D + "/copy"])',
     'os.system("rm " + F)',
     'subprocess.run(["rm", F])',
     'subprocess.run("rm f", shell=True, cwd=D)',
