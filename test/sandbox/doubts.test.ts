@@ -88,7 +88,7 @@ test('other', () => {});
     ['sees an emptied table', { 'plans.js': ["'pro', 'basic'", ''] }, /^unproven.*plans.test.js:5 runs over nothing/],
     [
       'tells of a shortened table, and of a changed script',
-      { 'plans.js': ["'pro', ", ''], 'package.json': ['--test', '--test .'] },
+      { 'plans.js': ["'basic']", "'basic'].slice(1)"], 'package.json': ['--test', '--test .'] },
       /^green.*1 item instead of 2.*changes the script "test"/,
     ],
     [
@@ -99,7 +99,7 @@ test('other', () => {});
     [
       'names a file that no test loads',
       { ...jsFix, 'unused.js': ['1', '2'] },
-      /^unproven.*never load or build unused.js,/,
+      /^green.*never load or build unused.js,/,
     ],
   ]);
 

@@ -94,7 +94,8 @@ describe('the sandbox of a Node project', () => {
     enlarge(root, 'node_modules/.pnpm/large@1.0.0');
     await assertVerdicts(root, 'size/index.js');
     const granted = [{ kind: 'folder', target: process.env.npm_config_store_dir! } as const];
-    await inSandbox(root, { granted }, (sandbox) => shell(sandbox, 'CI=1 pnpm install --offline'));
+    const command = 'CI=1 pnpm install --offline && node --test';
+    await inSandbox(root, { granted, command }, async (sandbox) => assertRed(await sandbox.run({ timeoutMs }), 7));
   });
 
   for (const installed of ['size', '.pnpm/size@file+size/node_modules/size']) {
