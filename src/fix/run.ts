@@ -9,8 +9,10 @@ import { defaultTestTimeoutMs, unsavedOverlay } from '../sandbox/verify.js';
 import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
 import { realPathOf } from '../workspace/paths.js';
+import { loadMask, type Mask } from '../workspace/secrets.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import type { Phase } from './events.js';
+import { maskEvent, maskResult } from './masking.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult } from './result.js';
 
@@ -44,10 +46,13 @@ export async function withRun(
   const model = { calls: 0, promptTokens: 0, outputTokens: 0 };
   const record: Run['record'] = { evidence: 'per-test', suspects: [], attempts: [], notes: [], model };
   let root: string | undefined;
+  let mask: Mask = (text) => text;
   let ending: Ending;
   try {
     root = await findRoot(request.folder);
-    const run = await openRun(request, front, root, record);
+    mask = await loadMask(root, process.env, request.testCommand);
+    const report: FixFront['report'] = (event) => front.report(maskEvent(event, mask));
+    const run = await openRun(request, { ...front, report }, root, record);
     try {
       ending = await body(run);
       front.cancel.throwIfAborted();
@@ -58,7 +63,7 @@ export async function withRun(
   } catch (error) {
     ending = endingOf(error, front);
   }
-  return { proposals: [], ...record, ...ending, root, durationMs: Date.now() - started };
+  return maskResult({ proposals: [], ...record, ...ending, root, durationMs: Date.now() - started }, mask);
 }
 
 /** A path of the request, as the snapshot names it. It starts with `..` where it lies outside. */

@@ -118,7 +118,7 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       async (prepared) => {
         applied = patch && (await applyPatch(prepared, patch, within(root, folder) ?? ''));
         // The sandbox repeats the edit for each run that it needs to explain a failure.
-        if (!isAnnounced) front.onProgress?.(`Running ${plan.command}`);
+        if (!isAnnounced) front.onProgress?.(`Running ${sandbox.mask(plan.command)}`);
         isAnnounced = true;
       },
       { timeoutMs, signal },
@@ -133,7 +133,7 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
     const failed = run.tests.filter((test) => test.status === 'failed');
     const { evidence, output } = run;
     const facts = {
-      command: plan.command,
+      command: sandbox.mask(plan.command),
       evidence,
       tests,
       failed,
@@ -152,7 +152,9 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       describeRun(run, patch ? ' with the patch' : '', timeoutMs, doubts),
       ...doubts.map((doubt) => doubt.message),
       ...(plan.chores.length > 0 ? [`Not run, for want of the network: ${listSome(plan.chores)}.`] : []),
-    ].join(' ');
+    ]
+      .map((sentence) => sandbox.mask(sentence))
+      .join(' ');
     // Such a run vouches for no content, and speaks against none.
     if (isGreen(run) && doubts.some(({ isDecisive }) => isDecisive)) return { outcome: 'unproven', message, ...facts };
 

@@ -15,7 +15,7 @@ import { grantedBy, type PermissionFlags } from './permissions.js';
 import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
 import { review } from './review.js';
-import { loadNameMask, maskEvent, maskResult } from './test-names.js';
+import { loadNameMask, maskProofs, maskTargets } from './test-names.js';
 import { inert, jsonLine, painter } from './text.js';
 
 export interface FixFlags extends PermissionFlags {
@@ -60,7 +60,7 @@ export function fixCommand(flags: FixFlags): Promise<number> {
         return exitCodeOf(cancel.aborted && !ending.applied ? 'cancelled' : ending.outcome);
       }
       const opinion = flags.review && best ? await consult(best, cancel) : undefined;
-      const shown = maskResult(result, mask);
+      const shown = maskProofs(result, mask);
       process.stderr.write(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${inert(shown.message)}\n`);
       if (flags.json) process.stdout.write(jsonLine(fixJson(shown, command, opinion)));
       else printPatch(shown, opinion);
@@ -119,7 +119,7 @@ async function watch<Result>(
         };
         keyboard.listen();
       }
-      progress.report(maskEvent(event, mask));
+      progress.report(maskTargets(event, mask));
     },
     granted,
     confirm:

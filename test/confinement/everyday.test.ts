@@ -146,15 +146,15 @@ describe('what a stop asks for', () => {
   });
 });
 
-describe("a secret in a test's name", () => {
+describe("a secret in a command and in a test's name", () => {
   isolateSandboxes();
 
   it('is masked in what fix and verify print', async () => {
     const test = "require('node:test')(process.env.API_TOKEN, () => require('node:assert').fail());";
     const cwd = makeRepository({ 'a.test.js': test });
-    setEnv({ API_TOKEN: 'made-up-4711' });
+    const command = ['--test-command', 'API_TOKEN=made-up-4711 node --test'];
     for (const args of [['verify'], ['fix', '--proposers', 'rules']]) {
-      const { stdout, stderr } = await runCli([...args, '--json'], { cwd });
+      const { stdout, stderr } = await runCli([...args, ...command, '--json'], { cwd });
       assert.match(stdout + stderr, /a\.test\.js > \[masked API_TOKEN\]/);
       assert.doesNotMatch(stdout + stderr, /made-up-4711/);
     }
