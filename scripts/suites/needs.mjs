@@ -5,6 +5,7 @@ import { ensureOllama, startOllama } from '../lab/ollama.mjs';
 import { findProgram } from '../lab/programs.mjs';
 import { say } from '../lab/report.mjs';
 import { editorKind, ensureCodeServer, ensureDesktop } from '../lab/vscode.mjs';
+import { warmGoCache } from './go-cache.mjs';
 
 /**
  * Starts every download that `jobs` need, so that they overlap with the first jobs.
@@ -13,7 +14,7 @@ import { editorKind, ensureCodeServer, ensureDesktop } from '../lab/vscode.mjs';
 export function startInstalls(jobs) {
   const needs = (...kinds) => jobs.some((job) => kinds.includes(job.needs));
   const installs = {
-    tools: needs('tools') && installBubblewrap(),
+    tools: needs('tools') && Promise.all([installBubblewrap(), warmGoCache()]),
     editor: needs('editor', 'model') && installEditor(),
   };
   // One conda at a time: each locks the package cache.

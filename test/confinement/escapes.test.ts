@@ -8,12 +8,10 @@ import { findReach } from '../../src/sandbox/confine/reach.js';
 import { assertGreen, inSandbox, isolateSandboxes, setEnv, timeoutMs } from '../sandbox/fixtures.js';
 import { layers, useLayer } from '../support/layers.js';
 import { hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
-import { warmGoCache } from '../support/toolchains.js';
 import { aim, type Language, projects, ways } from './ways.js';
 import { startService, useScratchHome } from './world.js';
 
 describe('a candidate that deletes, writes, spawns and connects', () => {
-  before(warmGoCache);
   isolateSandboxes();
 
   for (const language of Object.keys(ways) as Language[]) {

@@ -10,7 +10,6 @@ import { setEnv, shell, timeoutMs } from '../sandbox/fixtures.js';
 import { runCli } from '../support/cli.js';
 import { useLayer } from '../support/layers.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
-import { warmGoCache } from '../support/toolchains.js';
 import { startService, useScratchHome } from './world.js';
 
 const doing = (code: string, files = {}) =>
@@ -60,7 +59,6 @@ describe('an ordinary project in confinement', () => {
 
   it('gets its Go modules on a machine that has no module cache yet', async function () {
     useLayer('bubblewrap', this);
-    warmGoCache();
     const [proxy, module] = [makeFolder(), 'example.com/unit'];
     const manifest = `module ${module}\n`;
     writeFiles(proxy, { [`${module}/@v/v1.0.0.mod`]: manifest, [`${module}/@v/v1.0.0.info`]: '{"Version":"v1.0.0"}' });

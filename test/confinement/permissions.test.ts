@@ -9,7 +9,6 @@ import { type OpenOptions, shell, timeoutMs, withOperator } from '../sandbox/fix
 import { runCli } from '../support/cli.js';
 import { layers, useLayer } from '../support/layers.js';
 import { makeRepository, writeFiles } from '../support/repository.js';
-import { warmGoCache } from '../support/toolchains.js';
 import { openTerminal } from '../terminal/terminal.js';
 import { startService, useScratchHome } from './world.js';
 
@@ -104,7 +103,6 @@ describe('a suite that needs something real', () => {
 
   it('names the service of a Go test that hides its error', async function () {
     useLayer('bubblewrap', this);
-    warmGoCache();
     const { port } = await startService();
     const root = makeRepository({
       'go.mod': 'module example.com/a\n\ngo 1.20\n',

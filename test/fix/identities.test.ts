@@ -3,7 +3,7 @@ import { Identities } from '../../src/runners/identities.js';
 import type { RunOptions } from '../../src/sandbox/sandbox.js';
 import { closeProjects, failed, openProject, packageJson, statuses } from '../runners/project.js';
 import { makeVenv } from '../support/python.js';
-import { installNodePackages, warmGoCache } from '../support/toolchains.js';
+import { installNodePackages } from '../support/toolchains.js';
 import { feeReply, fix, nodeTests, rightReply } from './fixture.js';
 
 /** In each, "adds" is red until `n - 2` is mended, and there is a "keeps" for each of `kinds`. */
@@ -41,7 +41,6 @@ for (const kind of kinds) it('keeps ' + kind + ' ' + Math.random().toString(36),
   },
   'go test': {
     source: 'fee.go',
-    install: warmGoCache,
     files: {
       'go.mod': 'module example.com/fee\n\ngo 1.20\n',
       'fee.go': 'package fee\n\nvar kinds = []string{"cash", "card"}\n\nfunc Fee(n int) int { return n - 2 }\n',

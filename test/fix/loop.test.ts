@@ -6,7 +6,6 @@ import { retestChanges } from '../../src/fix/retest.js';
 import { makeVenv } from '../support/python.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { stoppedOllamaHost } from '../support/scripted-ollama.js';
-import { warmGoCache } from '../support/toolchains.js';
 import { block, feeProject, feeReply, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture.js';
 
 const fixedSource = feeSource.replace('n - 2', 'n + 2');
@@ -210,7 +209,6 @@ describe('the fix loop', () => {
   });
 
   it('requires a Go test that a panic had kept from running', async () => {
-    warmGoCache();
     const [first, double] = [
       'func First(ns []int) int {\n\treturn ns[1]\n}',
       'func Double(n int) int {\n\treturn n + 2\n}',

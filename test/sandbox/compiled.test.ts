@@ -5,7 +5,6 @@ import path from 'node:path';
 import { isLoaded } from '../../src/sandbox/canary.js';
 import { cargoCacheLimit, claimCargoTarget, pruneCargoTargets } from '../../src/sandbox/cargo-cache.js';
 import { commit, git, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
-import { warmGoCache } from '../support/toolchains.js';
 import { assertGreen, assertRed, assertVerdicts, inSandbox, isolateSandboxes, setEnv } from './fixtures.js';
 import { shell, timeoutMs, withOperator } from './fixtures.js';
 
@@ -27,7 +26,6 @@ function makeWithNeighbours(files: Record<string, string>, others: Record<string
 }
 
 describe('the sandbox of a Go project', () => {
-  before(warmGoCache);
   isolateSandboxes();
   const unit = { 'libs/unit/go.mod': goMod('unit'), 'libs/unit/unit.go': 'package unit\n\nconst Three = 3\n' };
   const size = { 'size.go': goArea, 'size_test.go': goTest('import "example.com/unit"', 'Area(unit.Three, 4)') };

@@ -41,22 +41,6 @@ export function pythonPackages(...specs: string[]) {
   });
 }
 
-let isGoWarm = false;
-
-/** Runs borrow the user's Go build cache and cannot add to it, so on a new machine each would compile the standard library. */
-export function warmGoCache() {
-  if (isGoWarm) return;
-  const folder = cached(['go-warm'], (draft) => {
-    fs.writeFileSync(path.join(draft, 'go.mod'), 'module example.com/warm\n\ngo 1.20\n');
-    fs.writeFileSync(path.join(draft, 'warm.go'), 'package warm\n\nfunc One() int { return 1 }\n');
-    const test =
-      'package warm\n\nimport (\n\t_ "net"\n\t_ "os/exec"\n\t"testing"\n)\n\nfunc TestOne(t *testing.T) { One() }\n';
-    fs.writeFileSync(path.join(draft, 'warm_test.go'), test);
-  });
-  for (const flags of [[], ['-cover']]) execFileSync('go', ['test', ...flags], { cwd: folder, stdio: 'pipe' });
-  isGoWarm = true;
-}
-
 /** The folder to put on PATH for `uv` or `pnpm`. */
 export function toolFolder(tool: 'uv' | 'pnpm') {
   return tool === 'uv' ? path.join(pythonPackages('uv'), 'bin') : path.join(nodePackages('pnpm@10'), '.bin');
