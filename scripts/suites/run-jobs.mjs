@@ -5,7 +5,8 @@ import { makeTempFolder, run } from '../lab/programs.mjs';
 import { say, SetupError } from '../lab/report.mjs';
 import { startInstalls } from './needs.mjs';
 
-const jobLimitMs = 900_000;
+/** Only against a hang: the longest suite takes about ten minutes on two shared cores. */
+const jobLimitMs = 1_800_000;
 
 /** Runs the jobs side by side, but never two editors at once, and the real model last and alone. */
 export async function runJobs(jobs) {
