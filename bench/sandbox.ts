@@ -103,8 +103,8 @@ async function measureCandidates(name: string, words: string[]) {
     await sandbox.dispose();
   }
   const [whole, tests] = [median(inside), median(direct)];
-  const beyond = { wallMs: whole.wallMs - tests.wallMs, cpuMs: whole.cpuMs - tests.cpuMs };
-  report(`A candidate, beyond ${name} (target 150 ms)`, show(beyond));
+  // The CPU time of a confined process is not counted as our child's, so only the clock can compare them.
+  report(`A candidate, beyond ${name} (target 150 ms)`, `${Math.round(whole.wallMs - tests.wallMs)} ms`);
 }
 
 /** The peak resident size of the `closed-loop verify` process itself. */

@@ -144,6 +144,10 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       output,
       confinement: sandbox.confinement,
     };
+    if (run.stopped?.kind === 'unconfined') {
+      const message = `${run.stopped.message}. To run it all the same, answer yes or pass --allow-unconfined.`;
+      return { outcome: 'error', message, errorCode: 'needs-permission', ...facts };
+    }
     if (run.problem && isBroken) {
       return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };
     }

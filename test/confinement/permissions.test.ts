@@ -156,6 +156,16 @@ describe('a suite that needs something real', () => {
     }
   });
 
+  it('gives no verdict on a patch that nothing can confine', async function () {
+    useLayer('guards', this);
+    const cwd = makeRepository({ 'check.sh': 'exit 1\n' });
+    const input = '--- a/check.sh\n+++ b/check.sh\n@@ -1 +1 @@\n-exit 1\n+exit 0\n';
+    const { stdout } = await runCli(['verify', '-', '--json', '--test-command', 'sh check.sh'], { cwd, input });
+    const { outcome, errorCode, message } = JSON.parse(stdout);
+    assert.deepEqual([outcome, errorCode], ['error', 'needs-permission']);
+    assert.match(message, /check\.sh.*--allow-unconfined/);
+  });
+
   it('starts a program that it starts unpatched, and another only after a yes, where there is no wall', async function () {
     useLayer('guards', this);
     const starts = (program: string) => `require('node:child_process').execSync('${program}');`;
