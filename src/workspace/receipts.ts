@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { namesIn } from './folders.js';
 import { gitDirectory } from './git-reader.js';
 import { codeOf, messageOf, UserError } from './user-error.js';
 
@@ -47,11 +48,11 @@ export async function recordReceipt(root: string, run: TestedContent): Promise<v
   const receipt: Receipt = { version: 1, time: new Date().toISOString(), ...run, command: mask(run.command) };
   try {
     await mkdir(folder, { recursive: true });
-    const last = Math.max(0, ...namesIn(folder).map((name) => Number(/^\d{10}(?=-)/.exec(name)?.[0] ?? 0)));
+    const last = Math.max(0, ...newestFirst(folder).map((name) => Number(/^\d{10}(?=-)/.exec(name)?.[0] ?? 0)));
     const file = path.join(folder, `${String(last + 1).padStart(10, '0')}-${randomBytes(6).toString('hex')}`);
     await writeFile(`${file}.part`, `${JSON.stringify(receipt, null, 2)}\n`);
     await rename(`${file}.part`, `${file}.json`);
-    const surplus = namesIn(folder).slice(maxReceipts);
+    const surplus = newestFirst(folder).slice(maxReceipts);
     await Promise.all(surplus.map((name) => rm(path.join(folder, name), { force: true, recursive: true })));
   } catch (error) {
     throw new UserError(
@@ -66,7 +67,7 @@ export function readReceipts(gitDirectory: string): { receipts: Receipt[]; warni
   const folder = receiptsFolder(gitDirectory);
   const receipts: Receipt[] = [];
   const warnings: string[] = [];
-  for (const name of namesIn(folder).filter((each) => each.endsWith('.json'))) {
+  for (const name of newestFirst(folder).filter((each) => each.endsWith('.json'))) {
     const file = path.join(folder, name);
     try {
       const stat = statSync(file);
@@ -86,14 +87,10 @@ export function receiptsFolder(gitDirectory: string): string {
   return path.join(gitDirectory, 'closed-loop', 'receipts');
 }
 
-/** Newest first; a name that is not ours counts as oldest. */
-function namesIn(folder: string): string[] {
-  try {
-    const names = readdirSync(folder).sort().reverse();
-    return [...names.filter((name) => /^\d{10}-/.test(name)), ...names.filter((name) => !/^\d{10}-/.test(name))];
-  } catch {
-    return [];
-  }
+/** A name that is not ours counts as oldest. */
+function newestFirst(folder: string): string[] {
+  const names = namesIn(folder).sort().reverse();
+  return [...names.filter((name) => /^\d{10}-/.test(name)), ...names.filter((name) => !/^\d{10}-/.test(name))];
 }
 
 function isReceipt(value: unknown): value is Receipt {

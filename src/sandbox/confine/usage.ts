@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { readText } from '../../runners/folder.js';
 import { namesIn } from '../../workspace/folders.js';
 import { runProcess } from '../../workspace/process.js';
 
@@ -64,7 +65,7 @@ export function namelessBytes(family: readonly ProcessRow[]): number {
 
 function rowsInProc(): ProcessRow[] {
   return namesIn('/proc').flatMap((name) => {
-    const stat = /^\d+$/.test(name) ? readProc(`/proc/${name}/stat`) : '';
+    const stat = /^\d+$/.test(name) ? readText(`/proc/${name}/stat`) : '';
     const [, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     return stat ? [{ pid: Number(name), parent: Number(parent), group: Number(session), bytes: 0 }] : [];
   });
@@ -72,17 +73,8 @@ function rowsInProc(): ProcessRow[] {
 
 /** What the process has allocated. Its program and the files that it maps can be dropped and read again. */
 function residentBytes(pid: number): number {
-  const parts = readProc(`/proc/${pid}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB/gm);
+  const parts = readText(`/proc/${pid}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB/gm);
   return [...parts].reduce((sum, [, kilobytes]) => sum + 1024 * Number(kilobytes), 0);
-}
-
-/** Empty for a process that has just ended. */
-function readProc(file: string): string {
-  try {
-    return fs.readFileSync(file, 'latin1');
-  } catch {
-    return '';
-  }
 }
 
 async function listing(): Promise<string> {

@@ -67,7 +67,7 @@ export class Lacks {
     const isLikely = (item: LeftOut): boolean =>
       isNamed(item, missing) || (scene.edit !== undefined && item.origin === 'workspace');
     const items = this.items().filter(
-      (item) => isLikely(item) && !this.needOf(item) && !this.spent.has(`patched ${item.place}`),
+      (item) => !this.spent.has(`patched ${item.place}`) && isLikely(item) && !this.needOf(item),
     );
     for (const { place } of items) this.spent.add(`patched ${place}`);
     if (items.length > 0) {

@@ -69,6 +69,8 @@ export function isPrivate({ origin, real }: LeftOut): boolean {
 
 /** Whether the lines, which say that something is missing, name the item. */
 export function isNamed({ origin, real, place }: LeftOut, lines: string): boolean {
+  // Every red candidate asks this of every item, and most miss nothing.
+  if (!lines) return false;
   const name = escapeRegExp(path.basename(real));
   const spellings = origin === 'workspace' ? [`(?<![\\w-])${name}`] : [`\\.\\.[\\\\/]${name}`, escapeRegExp(place)];
   if (path.dirname(real) === systemTmp) spellings.push(escapeRegExp(real));
