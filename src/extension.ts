@@ -12,7 +12,7 @@ import { SessionCheck } from './editor/session/session-check.js';
 import { TestCommands } from './editor/setup/test-command.js';
 import { selectionActions } from './editor/start/starts.js';
 import { TerminalRuns } from './editor/start/terminal-runs.js';
-import { runJob } from './editor/worker/run-job.js';
+import { runJob } from './worker/run-job.js';
 
 const launcherDelayMs = 2000;
 const sweepDelayMs = 5000;

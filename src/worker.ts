@@ -1,3 +1,3 @@
-import { serveJob } from './editor/worker/serve.js';
+import { serveJob } from './worker/serve.js';
 
 serveJob();

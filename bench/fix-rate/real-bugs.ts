@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyPatch, parsePatch } from 'diff';
-import { fenced } from '../../src/fix/propose/code-blocks.js';
+import { fenced } from '../../src/fix/reply/code-blocks.js';
 import { fenceNameOf } from '../../src/patch/languages.js';
 import { hunksBetween } from '../../src/patch/line-hunks.js';
 import { definitionAt, outline, type Definition } from '../../src/patch/outline.js';

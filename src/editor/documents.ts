@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { ChangeText } from './worker/patch-jobs.js';
+import type { ChangeText } from '../worker/patch-jobs.js';
 
 /** Read-only virtual documents of one scheme, shown in the native editors. */
 export class Documents implements vscode.TextDocumentContentProvider {

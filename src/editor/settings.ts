@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { proposerNames, type FixRequest, type ProposerName } from '../fix/request.js';
 import { UserError } from '../workspace/user-error.js';
-import type { TestSetup } from './worker/test-command-job.js';
+import type { TestSetup } from '../worker/test-command-job.js';
 
 const pythonPatienceMs = 5000;
 

@@ -1,13 +1,13 @@
 import { likelyCause } from '../sandbox/doubts/bypasses.js';
 import { count, listSome } from '../workspace/wording.js';
 import { defaults } from './defaults.js';
-import { unsteadyMessage, type Findings } from './findings.js';
+import { unsteadyMessage, type Findings } from './search/progress.js';
 import type { Problem } from './problem.js';
 import { withProjectChecks } from './prove/project-checks.js';
 import { prove } from './prove/prove.js';
 import type { AttemptResult, Proposal } from './result.js';
 import { headlineOf, isUnproved } from './review-text.js';
-import type { Ending, Run } from './run.js';
+import type { Ending, Run } from './job.js';
 
 const fallWords: Record<AttemptResult, string> = {
   passed: 'passed',

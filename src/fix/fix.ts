@@ -6,8 +6,8 @@ import { readProblem } from './problem.js';
 import { proposers } from './propose/proposers.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult } from './result.js';
-import { withRun, type Run } from './run.js';
-import { search } from './search.js';
+import { withRun, type Run } from './job.js';
+import { search } from './search/search.js';
 
 /** The whole loop. It changes nothing in the workspace, and never throws. */
 export function runFix(request: FixRequest, front: FixFront): Promise<FixResult> {

@@ -7,7 +7,7 @@ import { takeBaseline } from './prove/baseline.js';
 import { Judge } from './prove/judge.js';
 import { Regressions } from './prove/regressions.js';
 import { checkBaseline } from './prove/steadiness.js';
-import { fromRoot, type Ending, type Run } from './run.js';
+import { fromRoot, type Ending, type Run } from './job.js';
 
 /** The red tests and all that stays the same for every patch of a run. */
 export interface Problem {

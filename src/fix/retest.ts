@@ -6,7 +6,7 @@ import { readProblem } from './problem.js';
 import { confirm } from './prove/prove.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult } from './result.js';
-import { withRun, type Run } from './run.js';
+import { withRun, type Run } from './job.js';
 
 /**
  * Proves a patch that a person edited, or that was carried over to newer files, against the whole suite. It is taken

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { Clock } from '../../src/fix/clock.js';
+import { Clock } from '../../src/fix/search/clock.js';
 import { conclude } from '../../src/fix/ending.js';
-import { Findings } from '../../src/fix/findings.js';
+import { Findings } from '../../src/fix/search/progress.js';
 import type { Problem } from '../../src/fix/problem.js';
-import { readReply } from '../../src/fix/propose/read-reply.js';
-import { Sight } from '../../src/fix/propose/sight.js';
+import { readReply } from '../../src/fix/reply/read-reply.js';
+import { Sight } from '../../src/fix/reply/sight.js';
 import { findStruckEntry } from '../../src/sandbox/doubts/tables.js';
 import { verify } from '../../src/sandbox/verify.js';
 import { isolateSandboxes } from '../sandbox/fixtures.js';

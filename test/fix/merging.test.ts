@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { Guard } from '../../src/fix/guard/guard.js';
-import { readReply } from '../../src/fix/propose/read-reply.js';
-import { draftsFor } from '../../src/fix/propose/retype-drafts.js';
-import { Gaps } from '../../src/fix/propose/retype-gaps.js';
-import { Sight } from '../../src/fix/propose/sight.js';
+import { readReply } from '../../src/fix/reply/read-reply.js';
+import { draftsFor } from '../../src/fix/propose/retype/candidates.js';
+import { Gaps } from '../../src/fix/propose/retype/gaps.js';
+import { Sight } from '../../src/fix/reply/sight.js';
 import { briefFor, unlocatedBrief } from './brief.js';
 import { block, feeTest, fix, nodeTests } from './fixture.js';
 

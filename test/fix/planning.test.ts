@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { History } from '../../src/fix/locate/history.js';
 import { locate } from '../../src/fix/locate/locate.js';
-import { readReply } from '../../src/fix/propose/read-reply.js';
-import { Gaps } from '../../src/fix/propose/retype-gaps.js';
-import { rules } from '../../src/fix/propose/rules.js';
-import { Sight } from '../../src/fix/propose/sight.js';
+import { readReply } from '../../src/fix/reply/read-reply.js';
+import { Gaps } from '../../src/fix/propose/retype/gaps.js';
+import { rules } from '../../src/fix/propose/rules/rules.js';
+import { Sight } from '../../src/fix/reply/sight.js';
 import { applyHunks, hunksBetween } from '../../src/patch/line-hunks.js';
 import { stoppable } from '../../src/workspace/pause.js';
 import { makeFolder } from '../support/repository.js';

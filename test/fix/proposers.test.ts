@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
-import { rewrite } from '../../src/fix/propose/rewrite.js';
+import { rewrite } from '../../src/fix/propose/rewrite/rewrite.js';
 import { briefFor } from './brief.js';
 import { block, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture.js';
 

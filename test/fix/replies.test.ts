@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { Codebase } from '../../src/fix/codebase.js';
 import { Guard } from '../../src/fix/guard/guard.js';
 import { protectionFor } from '../../src/fix/guard/protected-paths.js';
-import { readReply } from '../../src/fix/propose/read-reply.js';
-import { Sight } from '../../src/fix/propose/sight.js';
+import { readReply } from '../../src/fix/reply/read-reply.js';
+import { Sight } from '../../src/fix/reply/sight.js';
 import { commit, makeRepository } from '../support/repository.js';
 import { block, feeProject, feeReply, feeSource, feeTest, fix, rightReply } from './fixture.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rules } from '../../src/fix/propose/rules.js';
+import { rules } from '../../src/fix/propose/rules/rules.js';
 import { briefFor } from './brief.js';
 
 const wrappers = {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
-import { Schedule } from '../../src/fix/schedule.js';
+import { Schedule } from '../../src/fix/search/schedule.js';
 
 /** The order of the turns, where each takes the given seconds and a model's turn the given calls. */
 function turns(seconds: Record<string, number>, { result = 'still-red', maxCalls = 200, count = 9 } = {}) {

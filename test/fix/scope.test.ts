@@ -5,7 +5,7 @@ import { Losses } from '../../src/fix/prove/losses.js';
 import type { FixFront, FixRequest } from '../../src/fix/request.js';
 import { retestChanges } from '../../src/fix/retest.js';
 import { headlineOf } from '../../src/fix/review-text.js';
-import { withRun } from '../../src/fix/run.js';
+import { withRun } from '../../src/fix/job.js';
 import type { TestRun } from '../../src/runners/test-run.js';
 import { packageJson } from '../runners/project.js';
 import { makeFolder, makeRepository } from '../support/repository.js';

@@ -8,7 +8,7 @@ import { setKey } from '../context-keys.js';
 import { info, showLog, warning, type Ending } from '../ending.js';
 import { present, testInSandbox } from '../run/fix.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 import { dropEdit, type DraftTexts } from './drafts.js';
 import { withOriginOf, type Offer } from './offer.js';
 import { writeUndoably } from './undo.js';

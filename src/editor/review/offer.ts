@@ -3,7 +3,7 @@ import type { Proposal } from '../../fix/result.js';
 import type { ReviewSection } from '../../fix/review-text.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { Start } from '../run/fix.js';
-import type { DescribedResult, Description } from '../worker/descriptions.js';
+import type { DescribedResult, Description } from '../../worker/descriptions.js';
 
 /** A tested proposal, with all that it takes to show it, test it again and apply it. */
 export interface Offer extends Description {

@@ -7,7 +7,7 @@ import { codeOf, messageOf, UserError } from '../../workspace/user-error.js';
 import { currentBytes, differingOnDisk } from '../buffers.js';
 import { info, type Ending } from '../ending.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 
 /** It saves what the user is looking at: the edit from the edit's tab, and else the proposal. */
 export async function savePatch({ review, drafts }: Workbench): Promise<Ending | undefined> {

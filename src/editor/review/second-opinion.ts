@@ -6,8 +6,8 @@ import { ignoreAfter, withProgress } from '../progress.js';
 import { remoteHostOf } from '../remote-host.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import type { JobEvent } from '../worker/messages.js';
-import { runJob } from '../worker/run-job.js';
+import type { JobEvent } from '../../worker/messages.js';
+import { runJob } from '../../worker/run-job.js';
 
 /** It is no run, so Apply never has to wait for it. */
 export async function secondOpinion({ review, log }: Workbench): Promise<Ending | undefined> {

@@ -5,7 +5,7 @@ import { currentBytes, differingOnDisk, writeChanges } from '../buffers.js';
 import { setKey } from '../context-keys.js';
 import { hideEndingsWith, info, warning, type Ending } from '../ending.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 
 /** Kept as JSON in the workspace's state, so Undo outlives a reload. */
 interface LastFix {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { uriOf } from '../folders.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 import { verdictOf } from './run-rows.js';
 
 /** Opens the diff, with the test output beside it. They have a scheme of their own, so neither carries Apply. */

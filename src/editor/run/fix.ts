@@ -7,9 +7,9 @@ import { errorEnding, nextSteps } from '../next-steps.js';
 import { offersOf, type Offer } from '../review/offer.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import type { JobFront } from '../worker/messages.js';
-import type { DescribedResult } from '../worker/descriptions.js';
-import { runJob } from '../worker/run-job.js';
+import type { JobFront } from '../../worker/messages.js';
+import type { DescribedResult } from '../../worker/descriptions.js';
+import { runJob } from '../../worker/run-job.js';
 
 /** What the way of starting adds to the settings. */
 export type Start = Pick<FixRequest, 'folder'> & Partial<FixRequest>;

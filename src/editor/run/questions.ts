@@ -4,7 +4,7 @@ import type { PermissionQuestion } from '../../sandbox/permission.js';
 import { info, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
 import { firstLine, withoutIcons } from '../plain-text.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 
 export async function chooseTargets(red: TestResult[], cancel: AbortSignal): Promise<string[] | undefined> {
   const closing = new vscode.CancellationTokenSource();

@@ -4,7 +4,7 @@ import type { ModelUse, SuspectPlace } from '../../fix/result.js';
 import type { TestResult } from '../../runners/test-run.js';
 import { inEditorWords } from '../editor-words.js';
 import type { Button } from '../ending.js';
-import type { JobEvent } from '../worker/messages.js';
+import type { JobEvent } from '../../worker/messages.js';
 import type { Start } from './fix.js';
 
 export type AttemptEvent = Extract<FixEvent, { kind: 'attempt' }>;

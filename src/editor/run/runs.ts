@@ -7,7 +7,7 @@ import { inert } from '../plain-text.js';
 import { withProgress } from '../progress.js';
 import { RowView } from '../rows.js';
 import type { TestCommands } from '../setup/test-command.js';
-import type { JobEvent, JobFront } from '../worker/messages.js';
+import type { JobEvent, JobFront } from '../../worker/messages.js';
 import type { Start } from './fix.js';
 import { chooseTargets, confirmPermission } from './questions.js';
 import { runRows } from './run-rows.js';

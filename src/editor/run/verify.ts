@@ -7,7 +7,7 @@ import { chooseFolder } from '../folders.js';
 import { errorEnding, fixAgainButton } from '../next-steps.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 
 export async function verify(workbench: Workbench, resource?: unknown): Promise<Ending | undefined> {
   const folder = await chooseFolder(resource);

@@ -4,7 +4,7 @@ import { basisTitles, oneLine } from '../../session/report-text.js';
 import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
 import type { Workbench } from '../workbench.js';
-import type { SessionState } from '../worker/session-jobs.js';
+import type { SessionState } from '../../worker/session-jobs.js';
 import { describeTests, describeUncommitted, statusIcons, statusWords, summarise } from './summary.js';
 
 interface CheckItem extends vscode.QuickPickItem {

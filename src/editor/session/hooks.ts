@@ -4,8 +4,8 @@ import * as vscode from 'vscode';
 import { agents, type AgentName } from '../../session/hooks/agents.js';
 import { info, type Ending } from '../ending.js';
 import type { Workbench } from '../workbench.js';
-import type { LauncherPlace } from '../worker/hook-jobs.js';
-import { runJob } from '../worker/run-job.js';
+import type { LauncherPlace } from '../../worker/hook-jobs.js';
+import { runJob } from '../../worker/run-job.js';
 
 export async function installHook({ context, sessionCheck }: Workbench): Promise<Ending | undefined> {
   const folder = sessionCheck.requireFolder().fsPath;

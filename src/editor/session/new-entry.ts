@@ -3,7 +3,7 @@ import type { EntryDraft } from '../../session/new-entry.js';
 import { UserError } from '../../workspace/user-error.js';
 import { uriOf } from '../folders.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 
 let opening: Promise<void> | undefined;
 

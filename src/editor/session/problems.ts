@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Place } from '../../session/report.js';
 import { oneLine } from '../../session/report-text.js';
 import { uriOf } from '../folders.js';
-import type { SessionState } from '../worker/session-jobs.js';
+import type { SessionState } from '../../worker/session-jobs.js';
 
 const maxPerCheck = 50;
 

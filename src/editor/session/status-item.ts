@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Report } from '../../session/report.js';
 import { basisTitles, describeSubject, oneLine } from '../../session/report-text.js';
 import { withoutIcons } from '../plain-text.js';
-import type { SessionState } from '../worker/session-jobs.js';
+import type { SessionState } from '../../worker/session-jobs.js';
 import { describeUncommitted, statusIcons, statusWords, summarise } from './summary.js';
 
 const maxTooltipMessage = 160;

@@ -1,7 +1,7 @@
 import type { CheckStatus, ReceiptState, Report } from '../../session/report.js';
 import { count } from '../../workspace/wording.js';
 import { withoutIcons } from '../plain-text.js';
-import type { SessionState } from '../worker/session-jobs.js';
+import type { SessionState } from '../../worker/session-jobs.js';
 
 export interface Summary {
   icon: string;

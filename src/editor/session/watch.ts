@@ -1,7 +1,7 @@
 import { watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Repository } from '../worker/session-jobs.js';
+import type { Repository } from '../../worker/session-jobs.js';
 
 /**
  * Calls back when git or a receipt changes. The editor's own watchers leave parts of git's directory out, and the git

@@ -11,7 +11,7 @@ import { confirmPermission } from '../run/questions.js';
 import { statusIcons } from '../session/summary.js';
 import { modelSettings, testSetupOf } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 
 const words = { pass: 'passed', fail: 'failed', warn: 'warning', skip: 'skipped' };
 const worstFirst = ['fail', 'warn', 'pass', 'skip'];

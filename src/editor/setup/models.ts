@@ -5,8 +5,8 @@ import { fixAgainButton, sampleButton } from '../next-steps.js';
 import { withoutIcons } from '../plain-text.js';
 import { ignoreAfter, withProgress } from '../progress.js';
 import { modelSettings, settingsOf } from '../settings.js';
-import { runJob } from '../worker/run-job.js';
-import type { ModelChoices } from '../worker/setup-jobs.js';
+import { runJob } from '../../worker/run-job.js';
+import type { ModelChoices } from '../../worker/setup-jobs.js';
 
 interface ModelItem extends vscode.QuickPickItem {
   name?: string;

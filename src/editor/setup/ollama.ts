@@ -7,7 +7,7 @@ import { info, warning, type Ending } from '../ending.js';
 import { chooseModelButton, fixAgainButton, openPage, openSetting, sampleButton } from '../next-steps.js';
 import { withProgress } from '../progress.js';
 import { modelSettings } from '../settings.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 
 const looks = 15;
 const lookEveryMs = 1000;

@@ -1,7 +1,7 @@
 import type { Ending } from '../ending.js';
 import { fix } from '../run/fix.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 
 /** The sample is fixed in the extension's own storage, so the window and its walkthrough stay as they are. */
 export async function trySample(workbench: Workbench): Promise<Ending | undefined> {

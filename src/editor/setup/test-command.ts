@@ -4,7 +4,7 @@ import { inert } from '../plain-text.js';
 import type { Row } from '../rows.js';
 import { settingsOf, testSetupOf } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import { runJob, type JobOutput } from '../worker/run-job.js';
+import { runJob, type JobOutput } from '../../worker/run-job.js';
 
 type Chosen = JobOutput<'testCommand'> | undefined;
 

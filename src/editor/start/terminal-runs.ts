@@ -8,7 +8,7 @@ import { fix, type Start, type Tested } from '../run/fix.js';
 import { settingsOf, testSetupOf } from '../settings.js';
 import type { TestCommands } from '../setup/test-command.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../worker/run-job.js';
+import { runJob } from '../../worker/run-job.js';
 import { runsTests } from './test-command-line.js';
 
 interface Began {

@@ -2,7 +2,7 @@ import { fenceNameOf } from '../../patch/languages.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
 import { definitionAt } from '../../patch/outline.js';
 import type { FileChange } from '../../workspace/file-change.js';
-import { fenced } from '../propose/code-blocks.js';
+import { fenced } from '../reply/code-blocks.js';
 import { estimateTokens } from '../propose/metered-model.js';
 import { readPatchedFile } from '../review/patched-file.js';
 

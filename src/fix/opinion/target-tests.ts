@@ -6,7 +6,7 @@ import { unsavedOverlay } from '../../sandbox/verify.js';
 import { listWorkingFiles } from '../../workspace/files.js';
 import { Codebase } from '../codebase.js';
 import { readFailures } from '../failure.js';
-import { fenced } from '../propose/code-blocks.js';
+import { fenced } from '../reply/code-blocks.js';
 import { testExcerpt } from '../propose/excerpts.js';
 
 const mostTests = 2;

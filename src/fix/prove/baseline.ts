@@ -2,7 +2,7 @@ import { isGreen, type LoadError, type TestResult, type TestRun } from '../../ru
 import { UserError } from '../../workspace/user-error.js';
 import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
-import type { Ending, Run } from '../run.js';
+import type { Ending, Run } from '../job.js';
 import { readTestName, type TestName } from './named-tests.js';
 
 /** The unpatched run, and what a patch has to turn green. */

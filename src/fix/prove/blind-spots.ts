@@ -1,6 +1,6 @@
 import type { TestRun } from '../../runners/test-run.js';
 import { isLoaded } from '../../sandbox/canary.js';
-import type { Briefing, Footing } from '../brief.js';
+import type { Briefing, Footing } from '../search/context.js';
 import { condense } from '../failure.js';
 import type { Problem } from '../problem.js';
 

@@ -2,7 +2,7 @@ import { whyCutShort } from '../../runners/cut-short.js';
 import { countTests, isGreen, type TestResult } from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Cover, Gap, ProofRun } from '../result.js';
-import type { Run } from '../run.js';
+import type { Run } from '../job.js';
 import type { Comparison, Suite } from './suite.js';
 
 /** A suite in which the patch broke nothing. */

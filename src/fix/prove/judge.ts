@@ -2,7 +2,7 @@ import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.j
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Cover } from '../result.js';
-import type { Run } from '../run.js';
+import type { Run } from '../job.js';
 import type { Baseline } from './baseline.js';
 import { type Cleared, describeCover } from './cover.js';
 import { Regressions } from './regressions.js';

@@ -4,7 +4,7 @@ import { isTestPath } from '../../runners/test-paths.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { Codebase } from '../codebase.js';
 import { rowNaming } from '../failure.js';
-import { fromRoot, type Run } from '../run.js';
+import { fromRoot, type Run } from '../job.js';
 
 /** What the user called a test: its id, its name, its file, or `file:line`. */
 export interface TestName {

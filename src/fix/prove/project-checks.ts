@@ -1,6 +1,6 @@
 import type { ProcessResult } from '../../workspace/process.js';
 import type { Proof, Proposal } from '../result.js';
-import type { Run } from '../run.js';
+import type { Run } from '../job.js';
 
 const quickChecksMs = 8_000;
 

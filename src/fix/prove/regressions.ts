@@ -1,6 +1,6 @@
 import { wholeFilesOf } from '../../runners/identities.js';
 import { UserError } from '../../workspace/user-error.js';
-import type { Run } from '../run.js';
+import type { Run } from '../job.js';
 import type { Baseline } from './baseline.js';
 import { Suite } from './suite.js';
 import { findSuites } from './suites.js';

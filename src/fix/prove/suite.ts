@@ -1,6 +1,6 @@
 import type { LoadError, TestResult, TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
-import type { Run } from '../run.js';
+import type { Run } from '../job.js';
 import { Losses, mostRepeats } from './losses.js';
 import type { MeasuredPlan } from './suites.js';
 

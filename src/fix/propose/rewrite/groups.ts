@@ -1,0 +1,160 @@
+import { definitionAt, isInside, type Definition } from '../../../patch/outline.js';
+import { sourceOf } from '../../codebase.js';
+import { importedFrom } from '../../locate/imported-files.js';
+import type { Place } from '../../locate/suspect.js';
+import { identifiersOf, similarity } from '../../words.js';
+import { withComment } from '../excerpts.js';
+import { estimateTokens, type MeteredModel } from '../metered-model.js';
+import type { Brief, Fate } from '../proposer.js';
+
+/** The rest of the window is for the test, the failure and the reply. */
+const shareOfWindow = 0.45;
+const fewCalls = 20;
+
+/** Which code each rewrite is shown: the top suspect alone, then ever larger groups. */
+export class Groups {
+  places: Place[] = [];
+  private readonly shown = new Set<Definition>();
+  private readonly dropped = new Set<Definition | undefined>();
+  private tokens = 0;
+
+  constructor(
+    private readonly brief: Brief,
+    private readonly model: MeteredModel,
+  ) {}
+
+  dropFirst(): void {
+    this.dropped.add(this.places[0]?.definition);
+  }
+
+  /** For a prompt that does not fit. What is left out comes again later. */
+  halve(): void {
+    for (const { definition } of this.places.splice(Math.ceil(this.places.length / 2))) this.shown.delete(definition);
+  }
+
+  /** A fix may need the code that the last attempt changed as well as something new. */
+  async next(last: Fate | undefined): Promise<void> {
+    const suspects = this.usable(this.brief.suspects);
+    if (suspects.every((place) => this.shown.has(place.definition))) this.shown.clear();
+    const changed = this.changedBy(last);
+    this.show(changed, [...(await this.relativesOf(changed, last)), ...suspects]);
+    const isCrowdedOut =
+      this.places.length === changed.length && suspects.some(({ definition }) => !this.shown.has(definition));
+    if (isCrowdedOut && changed.length > 0) this.show([], suspects);
+  }
+
+  /** The same group, so that its prompt stays cached. Where the model is quick, what the change bears on joins it. */
+  async again(last: Fate | undefined): Promise<void> {
+    if (!this.model.isQuick) return;
+    const changed = this.changedBy(last);
+    const fresh = [
+      ...(await this.relativesOf(changed, last)),
+      ...(this.places.length === 1 ? this.usable(this.brief.suspects) : []),
+    ];
+    const wanted = Math.min(this.room / 2, totalTokens(fresh.filter(({ definition }) => !this.shown.has(definition))));
+    const kept = [...this.places];
+    for (const place of this.places.toReversed()) {
+      if (totalTokens(kept) + wanted > this.room && !changed.includes(place)) kept.splice(kept.indexOf(place), 1);
+    }
+    this.show(kept, fresh);
+  }
+
+  private show(kept: Place[], candidates: Place[]): void {
+    const group = [...kept];
+    let room = this.room - totalTokens(kept);
+    let isFirst = true;
+    for (const place of candidates) {
+      if (this.shown.has(place.definition)) continue;
+      const isHeld = group.some((other) => other.file === place.file && isInside(place.definition, other.definition));
+      const fits = tokensOf(place) <= room || (isFirst && totalTokens([...group, place]) <= 1.3 * this.most);
+      if (!isHeld && !fits) continue;
+      // A first prompt is too terse to be a place's only chance.
+      if (this.model.isQuick || this.places.length > 0) this.shown.add(place.definition);
+      if (isHeld) continue;
+      group.push(place);
+      room -= tokensOf(place);
+      isFirst = false;
+    }
+    this.tokens = Math.max(900, this.tokens * 2.5);
+    this.places = group;
+  }
+
+  private changedBy(last: Fate | undefined): Place[] {
+    const isSuspected = ({ file }: Place): boolean => this.brief.suspects.some((suspect) => suspect.file === file);
+    const changed = this.places.filter(
+      ({ file, definition }) => last?.texts?.get(file.path)?.includes(sourceOf(file, definition)) === false,
+    );
+    return changed
+      .filter(isSuspected)
+      .filter((_, index, all) => index === 0 || totalTokens(all.slice(0, index + 1)) < this.most * 0.7);
+  }
+
+  /** Where the new failure points, then what uses the changed code, what it uses, and its copies, which share its bug. */
+  private async relativesOf(changed: Place[], last: Fate | undefined): Promise<Place[]> {
+    if (changed.length === 0) return [];
+    const { codebase, protection, suspects } = this.brief;
+    const traced: Place[] = [];
+    for (const { path, row } of last?.failures.flatMap(({ frames }) => frames) ?? []) {
+      const file = protection.reasonFor(path) ? undefined : await codebase.file(path);
+      const definition = file && definitionAt(file.definitions, row);
+      if (file && definition?.kind === 'function' && !definition.isTest) traced.push({ file, definition });
+    }
+    const files = new Set([...changed, ...suspects].map(({ file }) => file));
+    for (const [path, distance] of await importedFrom(
+      codebase,
+      changed.map(({ file }) => file.path),
+    )) {
+      const file = distance === 1 && !protection.reasonFor(path) ? await codebase.file(path) : undefined;
+      if (file) files.add(file);
+    }
+    const ranked = [...files]
+      .flatMap((file) => file.definitions.map((definition) => ({ file, definition })))
+      .filter(({ definition: { kind, isTest } }) => (kind === 'function' || kind === 'statement') && !isTest)
+      .map((place) => {
+        const rank = suspects.findIndex(({ definition }) => definition === place.definition);
+        const kinship = Math.max(...changed.map((one) => kinshipOf(place, one)));
+        return { place, score: kinship > 0 ? kinship + (rank < 0 ? 0 : 1 / (1 + rank / 10)) : 0 };
+      })
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score);
+    return this.usable([...traced, ...ranked.slice(0, 10).map(({ place }) => place)]);
+  }
+
+  private usable(places: readonly Place[]): Place[] {
+    return places.map(widen).filter((place) => tokensOf(place) <= this.most && !this.dropped.has(place.definition));
+  }
+
+  private get most(): number {
+    return this.model.contextTokens * shareOfWindow;
+  }
+
+  private get room(): number {
+    const { isQuick, callsLeft, affordableTokens } = this.model;
+    return Math.min(isQuick && callsLeft < fewCalls ? Infinity : this.tokens, this.most, affordableTokens);
+  }
+}
+
+export function tokensOf(place: Place): number {
+  return estimateTokens(withComment(place)) + 15;
+}
+
+function totalTokens(places: readonly Place[]): number {
+  return places.reduce((sum, place) => sum + tokensOf(place), 0);
+}
+
+function kinshipOf(place: Place, changed: Place): number {
+  const [text = '', changedText = ''] = [place, changed].map(({ file, definition }) => sourceOf(file, definition));
+  const names = (code: string, { name }: Definition): boolean => name.length > 2 && identifiersOf(code).has(name);
+  const alike = similarity(text, changedText);
+  const isLinked = names(text, changed.definition) || names(changedText, place.definition);
+  return (isLinked ? 0.7 : 0) + (alike > 0.5 ? alike : 0);
+}
+
+/** A closure means little without the function around it, where that is short enough to show. */
+function widen({ file, definition }: Place): Place {
+  let widest = definition;
+  for (let outer = definition.parent; outer; outer = outer.parent) {
+    if (outer.kind === 'function' && outer.endRow - outer.startRow < 60) widest = outer;
+  }
+  return { file, definition: widest };
+}

@@ -1,0 +1,119 @@
+import { posix } from 'node:path';
+import { fenceNameOf } from '../../../patch/languages.js';
+import { hunksBetween } from '../../../patch/line-hunks.js';
+import { condense, type Failure } from '../../failure.js';
+import type { Place } from '../../locate/suspect.js';
+import { fenced } from '../../reply/code-blocks.js';
+import { apartFromDocs, definitionsUsedBy, testExcerpt, withComment } from '../excerpts.js';
+import type { Brief, Fate } from '../proposer.js';
+
+/**
+ * Stable text comes first and feedback last, as the server caches only a common prefix. `detail` scales all that is
+ * not the code to fix: under 2 suits a slow model.
+ */
+export async function rewritePrompt(
+  brief: Brief,
+  places: readonly Place[],
+  last: Fate | undefined,
+  detail: number,
+): Promise<string> {
+  const failures = distinct(brief.failures).slice(0, detail < 2 ? 1 : 3);
+  const what = places.every((place) => place.definition.kind === 'function') ? 'function' : 'piece of code';
+  const task =
+    places.length === 1
+      ? `The ${what} has a bug. Reply only with the whole corrected ${what}, in one code block, with no docstring or comments.`
+      : `One or more of these has a bug. For each ${what} that you change, give its file name, then all of it in a code block, with no docstring or comments.`;
+  const sections = [
+    ...failures.map((failure) => describeFailure(failure, detail)),
+    ...describeCode(places, detail),
+    brief.hint && `Hint: ${brief.hint.slice(0, 2000)}`,
+    `${task} ${brief.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
+    last && (await describeFate(brief, last, detail)),
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}
+
+function describeFailure({ name, text, test }: Failure, detail: number): string {
+  if (!test)
+    return `${name ? `The test "${name.slice(0, 200)}"` : 'The test run'} fails:\n${fenced(condense(text, 700 * detail))}`;
+  const { file, failing } = test;
+  const excerpt = testExcerpt(test, 300 * detail);
+  const goesOn = failing && !excerpt.endsWith(file.lines[failing.endRow] ?? '');
+  const where = goesOn ? ` at ${file.lines[failing.startRow]?.trim().slice(0, 200)}` : '';
+  const quoted = new Set(excerpt.split('\n').map((line) => line.trim()));
+  const unseen = withoutFramesIn(
+    failing ? posix.basename(file.path) : undefined,
+    detail < 2 ? withoutRestating(text) : text,
+  ).filter((line) => !quoted.has(line.trim()));
+  return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(condense(unseen.join('\n'), 300 * detail))}`;
+}
+
+/** pytest and testify give the values, and then give them again in another form. */
+function withoutRestating(text: string): string {
+  return text.replace(/^E +\+ +where .*\n?|\n\s*Diff:\n[^]*/gm, '');
+}
+
+/** The excerpt shows where the test failed, so the stack's lines for that file say nothing, nor the code that pytest quotes under them. */
+function withoutFramesIn(name: string | undefined, text: string): string[] {
+  const isFrame = (line = ''): boolean =>
+    name !== undefined && line.includes(name) && /^\s*at |:\d+:( in \w+)?$/.test(line);
+  const quotes = (line: string, above = ''): boolean =>
+    isFrame(above) && / in \w+$/.test(above) && line.startsWith(' ');
+  return text.split('\n').filter((line, index, all) => !isFrame(line) && !quotes(line, all[index - 1]));
+}
+
+function describeCode(places: readonly Place[], detail: number): string[] {
+  const files = [...new Set(places.map((place) => place.file))];
+  const context = files.flatMap((file) => {
+    const used = definitionsUsedBy(file, places, (400 * detail) / files.length);
+    return used.length > 0
+      ? [`For reference, from ${file.path}:\n${fenced(used.join('\n'), fenceNameOf(file.path))}`]
+      : [];
+  });
+  const code = places.map((place) => {
+    const { file, definition } = place;
+    const owner = definition.symbol === definition.name ? '' : ` (${definition.symbol})`;
+    const { docs, code } = detail < 2 ? apartFromDocs(place) : { docs: '', code: withComment(place) };
+    const purpose = docs && `The documentation of ${definition.symbol}:\n${leadingLines(docs, 250 * detail)}\n\n`;
+    return `${purpose}${file.path}${owner}:\n${fenced(code, fenceNameOf(file.path))}`;
+  });
+  return [...context, ...code];
+}
+
+/** Up to the first example, as the test is one. */
+function leadingLines(docs: string, maxChars: number): string {
+  const prose = docs.replace(/\n(>>>|(for )?examples?\b|@example)[^]*/i, '');
+  return prose.length <= maxChars ? prose : prose.slice(0, maxChars).replace(/\n.*$/, '');
+}
+
+async function describeFate(
+  { codebase }: Brief,
+  { result, detail: why, texts, failures }: Fate,
+  detail: number,
+): Promise<string> {
+  const base = 'It was discarded: start again from the code above, and make a different change.';
+  if (result === 'unchanged') return 'Your last reply repeated the code as it is. It must change to pass the test.';
+  const lines: string[] = [];
+  for (const [path, text] of texts ?? []) {
+    const [before, after] = [(await codebase.file(path))?.lines ?? [], text.split('\n')];
+    for (const { start, end, newStart, newEnd } of hunksBetween(before, after)) {
+      lines.push(
+        ...before.slice(start, end).map((line) => `- ${line.trim()}`),
+        ...after.slice(newStart, newEnd).map((line) => `+ ${line.trim()}`),
+      );
+    }
+  }
+  const change =
+    lines.length > 0
+      ? `Your last reply made this change:\n${fenced(lines.join('\n').slice(0, 400 * detail))}\n`
+      : 'About your last reply: ';
+  const [failure] = failures;
+  const evidence = failure ? `:\n${fenced(condense(failure.text, 300 * detail))}\n` : '. ';
+  return `${change}${why}${evidence}${base}`;
+}
+
+/** The cases of one parametrised test say the same thing. */
+function distinct(failures: Failure[]): Failure[] {
+  const key = ({ test, text }: Failure): string => (test ? `${test.file.path}:${test.startRow}` : text);
+  return failures.filter((failure, index) => failures.findIndex((other) => key(other) === key(failure)) === index);
+}

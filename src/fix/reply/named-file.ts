@@ -1,0 +1,59 @@
+import path from 'node:path';
+import { isRunnerConfiguration } from '../../runners/test-paths.js';
+import type { Place } from '../locate/suspect.js';
+import type { CodeBlock } from './code-blocks.js';
+import type { Brief } from '../propose/proposer.js';
+
+const nameComment = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:file(?:name)?:\s*)?(\S[^\n]*?\.\w+)\s*(?:\*\/|-->)?\s*\n/i;
+const mostNames = 20;
+
+/**
+ * The file that a block says it is, in its first line, its info string or the prose before it, as the path really
+ * resolves. A protected file counts even where it does not exist yet. The block comes back without that first line.
+ */
+export async function namedFile(
+  block: CodeBlock,
+  brief: Brief,
+  shown: readonly Place[],
+): Promise<{ path?: string; block: CodeBlock }> {
+  const comment = nameComment.exec(block.code);
+  const inComment = comment?.[1] === undefined ? undefined : await resolveName(comment[1], brief, shown);
+  if (comment && inComment) return { path: inComment, block: { ...block, code: block.code.slice(comment[0].length) } };
+
+  for (const line of block.label.split('\n').reverse()) {
+    const found: string[] = [];
+    for (const name of namesIn(line).slice(0, mostNames)) {
+      const resolved = await resolveName(name, brief, shown);
+      if (resolved) found.push(resolved);
+    }
+    // "To make fee.test.js pass, change fee.js" means the one that may be changed.
+    const meant = found.findLast((file) => !brief.protection.isTest(file)) ?? found.at(-1);
+    if (meant) return { path: meant, block };
+  }
+  return { block };
+}
+
+function namesIn(line: string): string[] {
+  const short = line.slice(-400);
+  const quoted = [...short.matchAll(/[`*"']+([^`*"']+)[`*"']/g)].map((match) => match[1] ?? '');
+  const whole = short.replace(/^[#*\s`]+|(\s\(.*\))?[:*\s`]*$/g, '');
+  const words = short.split(/[\s`*"'(),:=[\]]+/).map((word) => word.replace(/[.!?]+$/, ''));
+  return [...new Set([...words, ...quoted, whole])].filter((name) => /\.\w+$|^Makefile$/.test(name));
+}
+
+async function resolveName(
+  name: string,
+  { codebase, protection }: Brief,
+  shown: readonly Place[],
+): Promise<string | undefined> {
+  const plain = path.posix.normalize(name.replaceAll('\\', '/'));
+  if (plain.includes('\0')) return undefined;
+  const exact = await codebase.snapshot.resolve(plain);
+  if (exact) return exact;
+  const tails = codebase.snapshot.files.filter((file) => file.toLowerCase().endsWith(`/${plain.toLowerCase()}`));
+  const tail =
+    shown.find(({ file }) => tails.includes(file.path))?.file.path ?? (tails.length === 1 ? tails[0] : undefined);
+  const isNewProtected =
+    !/\s/.test(plain) && (isRunnerConfiguration(plain) || (plain.includes('/') && protection.isTest(plain)));
+  return tail ?? (isNewProtected ? plain : undefined);
+}

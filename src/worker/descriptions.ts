@@ -1,0 +1,27 @@
+import type { FixResult } from '../fix/result.js';
+import { describeProposal, headlineOf, type ReviewSection } from '../fix/review-text.js';
+import { remoteHostOf } from '../editor/remote-host.js';
+import { textsOf, type ChangeText } from './patch-jobs.js';
+
+/** A result with what the host needs to draw each proposal, in the proposals' order. */
+export interface DescribedResult {
+  result: FixResult;
+  descriptions: Description[];
+}
+
+export interface Description {
+  headline: string;
+  sections: ReviewSection[];
+  texts: ChangeText[];
+  sentTo?: string;
+}
+
+export function describeResult(result: FixResult): DescribedResult {
+  const descriptions = result.proposals.map((proposal) => ({
+    headline: headlineOf(proposal.proof, result.outcome === 'partial'),
+    sections: describeProposal(proposal, result),
+    texts: textsOf(proposal.changes),
+    sentTo: remoteHostOf(result.model),
+  }));
+  return { result, descriptions };
+}

@@ -1,0 +1,51 @@
+import { audit } from '../session/audit.js';
+import { draftEntry, type EntryDraft, findUnfinishedEntry } from '../session/new-entry.js';
+import { openProject } from '../session/project.js';
+import type { Place, Report } from '../session/report.js';
+import { openRepository } from '../workspace/git-reader.js';
+import { within } from '../workspace/paths.js';
+import { messageOf, UserError } from '../workspace/user-error.js';
+
+/** With the extension alone, there is no `closed-loop` on PATH. */
+const verifyCommand = 'Closed Loop: Run the tests in a sandbox';
+
+export interface Repository {
+  root: string;
+  gitDirectory: string;
+}
+
+/** What the status item is drawn from. */
+export type SessionState =
+  | { kind: 'checked'; repository: Repository; report: Report; unsaved: number }
+  | { kind: 'not-checkable'; repository?: Repository; reason: string; code?: string };
+
+/** `buffers` are the bytes of the unsaved ones, by real path. */
+export async function checkSession({
+  folder,
+  buffers,
+}: {
+  folder: string;
+  buffers: Map<string, Buffer>;
+}): Promise<SessionState> {
+  const placeOf = ({ root, gitDirectory }: Repository): Repository => ({ root, gitDirectory });
+  try {
+    const project = await openProject(folder);
+    const unsaved = new Map<string, Buffer>();
+    for (const [file, bytes] of buffers) {
+      const name = within(project.root, file);
+      if (name) unsaved.set(name, bytes);
+    }
+    const { report } = await audit({ ...project, unsaved, verifyCommand });
+    return { kind: 'checked', repository: placeOf(project.repository), report, unsaved: unsaved.size };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const repository = await openRepository(folder).then(placeOf, () => undefined);
+    return { kind: 'not-checkable', repository, reason: messageOf(error), code: error.code };
+  }
+}
+
+/** A new entry, or the place of one that was started and not finished. */
+export async function draftJournalEntry(folder: string): Promise<(EntryDraft | Place) & { root: string }> {
+  const project = await openProject(folder);
+  return { root: project.root, ...((await findUnfinishedEntry(project)) ?? (await draftEntry(project, new Date()))) };
+}

@@ -1,0 +1,35 @@
+import { realpath } from 'node:fs/promises';
+import path from 'node:path';
+import type { ExtentRequest } from '../runners/extent.js';
+import { planTests, type TestPlan } from '../runners/plan.js';
+import { loadConfig } from '../workspace/config.js';
+import { findRoot } from '../workspace/git.js';
+
+export interface TestSetup {
+  folder: string;
+  testCommand?: string;
+  /** The setting, also where a typed line is the command. */
+  suiteCommand?: string;
+  python?: string;
+}
+
+/** `cwd` is absolute. */
+export async function testCommand(
+  setup: TestSetup,
+): Promise<Pick<TestPlan, 'command' | 'fullCommand' | 'source' | 'cwd'>> {
+  const request = await planRequestOf(setup);
+  const plan = await planTests(request);
+  return {
+    command: plan.command,
+    fullCommand: plan.fullCommand,
+    source: plan.source,
+    cwd: path.resolve(plan.root, plan.cwd),
+  };
+}
+
+export async function planRequestOf(setup: TestSetup): Promise<ExtentRequest> {
+  const folder = await realpath(setup.folder);
+  const root = await findRoot(folder);
+  const { testCommand: command, suiteCommand, python } = setup;
+  return { root, folder, config: await loadConfig(root), command, suiteCommand, python };
+}
