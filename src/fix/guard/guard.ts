@@ -97,8 +97,8 @@ export function refusePath(protection: Protection, path: string): Rejection | un
   if (!reason) return undefined;
   return {
     result: 'refused',
-    detail: `It edits a protected file: ${reason}`,
-    needs: reason.endsWith('is a test') ? 'allowTestEdits' : undefined,
+    detail: `It edits a protected file: ${reason.message}`,
+    needs: reason.kind === 'test' ? 'allowTestEdits' : undefined,
   };
 }
 

@@ -3,10 +3,17 @@ import { isRunnerConfiguration, isTestPath } from '../../runners/test-paths.js';
 
 const options = { dot: true, nocase: true };
 
+/** Why no patch may touch a file. */
+export interface ProtectionReason {
+  kind: 'protected-path' | 'runner-configuration' | 'test';
+  /** A clause that starts with the file's path. */
+  message: string;
+}
+
 export interface Protection {
   isTest(path: string): boolean;
-  /** Why no patch may touch the file, if that is so. */
-  reasonFor(path: string): string | undefined;
+  /** Nothing for a file that a patch may touch. */
+  reasonFor(path: string): ProtectionReason | undefined;
   allowTestEdits: boolean;
 }
 
@@ -24,10 +31,10 @@ export function protectionFor({ protectedPaths = [], testFiles, allowTestEdits }
   });
   const isConfigured = picomatch(globs, options);
   const isTest = (path: string): boolean => testFiles.has(path) || isTestPath(path);
-  function reasonFor(path: string): string | undefined {
-    if (isConfigured(path)) return `${path} is in protectedPaths`;
-    if (isRunnerConfiguration(path)) return `${path} configures the test run`;
-    return isTest(path) && !allowTestEdits ? `${path} is a test` : undefined;
+  function reasonFor(path: string): ProtectionReason | undefined {
+    if (isConfigured(path)) return { kind: 'protected-path', message: `${path} is in protectedPaths` };
+    if (isRunnerConfiguration(path)) return { kind: 'runner-configuration', message: `${path} configures the test run` };
+    return isTest(path) && !allowTestEdits ? { kind: 'test', message: `${path} is a test` } : undefined;
   }
   return { isTest, reasonFor, allowTestEdits };
 }

@@ -91,7 +91,7 @@ async function readPointers({ run, codebase, protection }: Problem): Promise<Poi
     if (file && !(await codebase.file(file)))
       throw new UserError(codebase.unreadable.get(file) ?? `${file} cannot be read.`, 'unsafe-encoding');
     const reason = file && protection.reasonFor(file);
-    if (reason) run.front.report({ kind: 'notice', message: `${reason}, so no patch will touch it.` });
+    if (reason) run.front.report({ kind: 'notice', message: `${reason.message}, so no patch will touch it.` });
     files.push(...within);
   }
   const path = selection && (await run.sandbox.resolve(fromRoot(run, selection.path)));
