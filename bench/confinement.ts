@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import os from 'node:os';
 import { parseArgs } from 'node:util';
-import { planTests } from '../src/runners/plan.js';
+import { planTests } from '../src/runners/plan/plan.js';
 import { Sandbox } from '../src/sandbox/sandbox.js';
 import { runProcess } from '../src/workspace/process.js';
 import { layers, pathFor } from '../test/support/layers.js';

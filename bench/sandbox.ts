@@ -7,7 +7,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { planTests } from '../src/runners/plan.js';
+import { planTests } from '../src/runners/plan/plan.js';
 import { isGreen } from '../src/runners/test-run.js';
 import { Sandbox } from '../src/sandbox/sandbox.js';
 import { cliEnvironment, cliPath } from '../test/support/cli.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { ExtentRequest } from '../runners/extent.js';
-import { Identities } from '../runners/identities.js';
-import { planTests, type TestPlan } from '../runners/plan.js';
+import type { ExtentRequest } from '../runners/plan/extent.js';
+import { Identities } from '../runners/execute/identities.js';
+import { planTests, type TestPlan } from '../runners/plan/plan.js';
 import type { TestRun } from '../runners/test-run.js';
 import { type RunOptions, Sandbox } from '../sandbox/sandbox.js';
 import { defaultTestTimeoutMs, unsavedOverlay } from '../sandbox/verify.js';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { within } from '../workspace/paths.js';
-import type { Interpreter } from './interpreter.js';
+import type { Interpreter } from './python/interpreter.js';
 
 /** A folder of the workspace, as detection sees it. */
 export interface Folder {

@@ -4,8 +4,8 @@ import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { UserError } from '../workspace/user-error.js';
-import type { Copy } from './copy.js';
-import { remove } from './remove.js';
+import type { Copy } from '../workspace/copy/copy.js';
+import { remove } from '../workspace/copy/remove.js';
 
 /** Writes the changes into the copy. No path, and no link on the way, can take a write out of it. */
 export function writeChanges({ copyRoot, tree }: Copy, changes: readonly FileChange[]): void {

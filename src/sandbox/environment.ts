@@ -3,8 +3,8 @@ import path from 'node:path';
 import { installedPath } from '../workspace/installation.js';
 import { realPathOf, within } from '../workspace/paths.js';
 import { escapeRegExp } from '../workspace/text.js';
-import type { Copy } from './copy.js';
-import type { PythonOverlay } from './python.js';
+import type { Copy } from '../workspace/copy/copy.js';
+import type { PythonOverlay } from '../runners/python/overlay.js';
 import type { Surroundings } from './surroundings.js';
 
 export interface EnvironmentParts {

@@ -5,7 +5,7 @@ import { isDependency } from '../runners/folder.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import { type FileEntry, listIgnored, listWorkingFiles, statOf } from '../workspace/files.js';
 import { isUnder } from '../workspace/paths.js';
-import { walk } from './copy.js';
+import { walk } from '../workspace/copy/copy.js';
 import { credentialsAmong } from './credentials.js';
 import { limits } from './limits.js';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { type FileEntry, statOf } from '../workspace/files.js';
 import { isDirect, within } from '../workspace/paths.js';
 import { escapeRegExp } from '../workspace/text.js';
-import type { Copy } from './copy.js';
+import type { Copy } from '../workspace/copy/copy.js';
 
 /** Folders outside the workspace that its manifests reach with `..`, such as a Go `replace` or a Cargo `path`. */
 export interface Neighbours {

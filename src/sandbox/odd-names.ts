@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { git } from '../workspace/git.js';
-import type { Copy } from './copy.js';
+import type { Copy } from '../workspace/copy/copy.js';
 
 /**
  * The files that git does not ignore and whose names are not UTF-8, as root-relative bytes. No string can spell them,

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { git } from '../workspace/git.js';
-import type { Copy } from './copy.js';
+import type { Copy } from '../workspace/copy/copy.js';
 
 /** What a repository of the workspace passes on to its copy. */
 export interface RepositoryFacts {

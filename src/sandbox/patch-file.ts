@@ -5,7 +5,7 @@ import { statOf } from '../workspace/files.js';
 import { isUnder, within } from '../workspace/paths.js';
 import { runProcess } from '../workspace/process.js';
 import { UserError } from '../workspace/user-error.js';
-import { walk } from './copy.js';
+import { walk } from '../workspace/copy/copy.js';
 import { type Reading, readingsOf } from './patch-text.js';
 import type { Prepared } from './prepare.js';
 

@@ -1,29 +1,29 @@
 import { statfsSync } from 'node:fs';
 import path from 'node:path';
-import type { TestPlan } from '../runners/plan.js';
+import type { TestPlan } from '../runners/plan/plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import type { Overlay } from '../workspace/file-change.js';
 import { loadMask, type Mask } from '../workspace/secrets.js';
 import { listSome } from '../workspace/wording.js';
-import { claimCargoTarget } from './cargo-cache.js';
+import { claimCargoTarget } from '../runners/rust/cache.js';
 import { rulesFileOf } from './confine/runtime-guard.js';
-import type { Copy } from './copy.js';
+import type { Copy } from '../workspace/copy/copy.js';
 import { baseEnvironment, sandboxEnvironment } from './environment.js';
-import { redirectGoWork } from './go.js';
+import { redirectGoWork } from '../runners/go/go-work.js';
 import { type Inventory, takeInventory } from './inventory.js';
 import { checkRoom } from './limits.js';
 import { findNeighbours, linkNeighbours } from './neighbours.js';
-import { addNodeModules } from './node-modules.js';
+import { addNodeModules } from '../runners/node/node-modules.js';
 import { listOddNames } from './odd-names.js';
 import { addRepository, describeRepository } from './own-repository.js';
 import type { Permission, PermissionFront } from './permission.js';
 import { Permissions } from './permissions.js';
-import { addPythonOverlays } from './python.js';
+import { addPythonOverlays } from '../runners/python/overlay.js';
 import type { RunFolders } from './run-folders.js';
-import { selfWritingPackages } from './self-writing.js';
+import { selfWritingPackages } from '../runners/node/self-writing.js';
 import { type Snapshot, takeSnapshot } from './snapshot.js';
 import { surround, type Surroundings } from './surroundings.js';
-import type { Tree } from './tree.js';
+import type { Tree } from '../workspace/copy/tree.js';
 
 export interface SandboxOptions extends PermissionFront {
   /** The real path of the repository's top folder. */

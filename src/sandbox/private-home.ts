@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { git } from '../workspace/git.js';
 import { realPathOf } from '../workspace/paths.js';
-import type { Copy } from './copy.js';
+import type { Copy } from '../workspace/copy/copy.js';
 
 /** The home folder that runs get. It lies in the copy's tree, and so is reset with it. */
 export interface PrivateHome {

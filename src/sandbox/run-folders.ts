@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { statOf } from '../workspace/files.js';
-import { remove } from './remove.js';
+import { remove } from '../workspace/copy/remove.js';
 
 // These caches are keyed by content, so they carry no verdict from run to run, only compiled code.
 const contentCaches = /^(jest(_\w+)?|tsx-\w+|node-compile-cache|closed-loop-bytecode)$/;

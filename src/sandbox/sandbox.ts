@@ -6,8 +6,8 @@ import { realPathOf, within } from '../workspace/paths.js';
 import type { ProcessResult } from '../workspace/process.js';
 import type { Mask } from '../workspace/secrets.js';
 import { codeOf } from '../workspace/user-error.js';
-import { pruneCargoTargets } from './cargo-cache.js';
-import { claimHome, type Home, sweepHomes } from './home.js';
+import { pruneCargoTargets } from '../runners/rust/cache.js';
+import { claimHome, type Home, sweepHomes } from './sandbox-folder.js';
 import { Vetting } from './lacks/vetting.js';
 import { supplyAllowed } from './lacks/supply.js';
 import { diskFull } from './limits.js';
@@ -15,7 +15,7 @@ import { prepare, type Prepared, type SandboxOptions } from './prepare.js';
 import { presentRun, presentText } from './present.js';
 import { RunFolders } from './run-folders.js';
 import { type RunLimits, type RunOptions, type Scene, Stage } from './stage.js';
-import { Tree } from './tree.js';
+import { Tree } from '../workspace/copy/tree.js';
 
 export type { RunLimits, RunOptions, SandboxOptions };
 

@@ -6,7 +6,7 @@ import { statOf } from '../workspace/files.js';
 import { scanContent } from '../workspace/fingerprint.js';
 import { git } from '../workspace/git.js';
 import { realPathOf, within } from '../workspace/paths.js';
-import { type Copy, copyEntries } from './copy.js';
+import { type Copy, copyEntries } from '../workspace/copy/copy.js';
 import type { Inventory } from './inventory.js';
 
 /** The user's files as the sandbox holds them. */

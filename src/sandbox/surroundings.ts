@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { TestPlan } from '../runners/plan.js';
+import type { TestPlan } from '../runners/plan/plan.js';
 import { installedPath } from '../workspace/installation.js';
 import { Confinement } from './confine/confinement.js';
 import { PrivateTmp } from './confine/private-tmp.js';
-import type { Copy } from './copy.js';
-import { borrowGoCache, goPlaces } from './go-cache.js';
+import type { Copy } from '../workspace/copy/copy.js';
+import { borrowGoCache, goPlaces } from '../runners/go/cache.js';
 import type { Permissions } from './permissions.js';
 import { addPrivateHome, type PrivateHome } from './private-home.js';
 import type { RunFolders } from './run-folders.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { measureExtent } from '../runners/extent.js';
-import { planTests, type TestPlan } from '../runners/plan.js';
+import { measureExtent } from '../runners/plan/extent.js';
+import { planTests, type TestPlan } from '../runners/plan/plan.js';
 import {
   countTests,
   type EvidenceKind,

@@ -1,4 +1,4 @@
-import { planTests, type TestPlan } from '../runners/plan.js';
+import { planTests, type TestPlan } from '../runners/plan/plan.js';
 import { countTests, isGreen, type TestRun } from '../runners/test-run.js';
 import type { PermissionFront } from '../sandbox/permission.js';
 import { Sandbox } from '../sandbox/sandbox.js';

@@ -1,7 +1,7 @@
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
-import { measureExtent } from '../runners/extent.js';
-import { planTests } from '../runners/plan.js';
+import { measureExtent } from '../runners/plan/extent.js';
+import { planTests } from '../runners/plan/plan.js';
 import { listFiles } from '../workspace/files.js';
 import { fingerprintWorkspace } from '../workspace/fingerprint.js';
 import { findRoot } from '../workspace/git.js';

@@ -1,4 +1,4 @@
-import { sweepHomes } from '../sandbox/home.js';
+import { sweepHomes } from '../sandbox/sandbox-folder.js';
 import { forgetPermissions } from '../sandbox/permissions.js';
 import { verify } from '../sandbox/verify.js';
 import { findRoot } from '../workspace/git.js';

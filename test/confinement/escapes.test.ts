@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
-import { findReach } from '../../src/sandbox/confine/reach.js';
+import { findReach } from '../../src/sandbox/confine/effects.js';
 import { assertGreen, inSandbox, isolateSandboxes, setEnv, timeoutMs } from '../sandbox/fixtures.js';
 import { layers, useLayer } from '../support/layers.js';
 import { hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';

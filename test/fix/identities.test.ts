@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Identities } from '../../src/runners/identities.js';
+import { Identities } from '../../src/runners/execute/identities.js';
 import type { RunOptions } from '../../src/sandbox/sandbox.js';
 import { closeProjects, failed, openProject, packageJson, statuses } from '../runners/project.js';
 import { makeVenv } from '../support/python.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { type ExtentRequest, measureExtent } from '../../src/runners/extent.js';
-import { planTests } from '../../src/runners/plan.js';
+import { type ExtentRequest, measureExtent } from '../../src/runners/plan/extent.js';
+import { planTests } from '../../src/runners/plan/plan.js';
 import { makeRepository } from '../support/repository.js';
 import { packageJson } from './project.js';
 

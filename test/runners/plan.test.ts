@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type PlanRequest, planTests } from '../../src/runners/plan.js';
+import { type PlanRequest, planTests } from '../../src/runners/plan/plan.js';
 import { makeVenv } from '../support/python.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { toolFolder } from '../support/toolchains.js';

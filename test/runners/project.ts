@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { planTests } from '../../src/runners/plan.js';
+import { planTests } from '../../src/runners/plan/plan.js';
 import type { TestRun } from '../../src/runners/test-run.js';
 import { type RunOptions, Sandbox } from '../../src/sandbox/sandbox.js';
 import type { ProjectConfig } from '../../src/workspace/config.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { planTests } from '../../src/runners/plan.js';
+import { planTests } from '../../src/runners/plan/plan.js';
 import { isGreen, type TestRun } from '../../src/runners/test-run.js';
 import { Sandbox, type SandboxOptions } from '../../src/sandbox/sandbox.js';
 import { loadConfig } from '../../src/workspace/config.js';

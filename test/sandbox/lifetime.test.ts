@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { sweepHomes } from '../../src/sandbox/home.js';
+import { sweepHomes } from '../../src/sandbox/sandbox-folder.js';
 import { checkRoom, limits } from '../../src/sandbox/limits.js';
 import { useLayer } from '../support/layers.js';
 import { hashTree, writeFiles } from '../support/repository.js';

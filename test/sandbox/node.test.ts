@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { wholeCopyLimit } from '../../src/sandbox/node-modules.js';
+import { wholeCopyLimit } from '../../src/runners/node/node-modules.js';
 import { useLayer } from '../support/layers.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { toolFolder } from '../support/toolchains.js';

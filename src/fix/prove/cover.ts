@@ -1,4 +1,4 @@
-import { whyCutShort } from '../../runners/cut-short.js';
+import { whyCutShort } from '../../runners/execute/cut-short.js';
 import { countTests, isGreen, type TestResult } from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Cover, Gap, ProofRun } from '../result.js';

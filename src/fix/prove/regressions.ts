@@ -1,4 +1,4 @@
-import { wholeFilesOf } from '../../runners/identities.js';
+import { wholeFilesOf } from '../../runners/execute/identities.js';
 import { UserError } from '../../workspace/user-error.js';
 import type { Run } from '../job.js';
 import type { Baseline } from './baseline.js';

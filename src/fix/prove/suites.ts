@@ -1,5 +1,5 @@
-import { type ExtentRequest, measureExtent } from '../../runners/extent.js';
-import { planIfAny, type TestPlan } from '../../runners/plan.js';
+import { type ExtentRequest, measureExtent } from '../../runners/plan/extent.js';
+import { planIfAny, type TestPlan } from '../../runners/plan/plan.js';
 import type { Extent } from '../../workspace/receipts.js';
 
 export interface MeasuredPlan {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { statOf } from '../../workspace/files.js';
 import { realPathOf, within } from '../../workspace/paths.js';
-import type { Tree } from '../tree.js';
+import type { Tree } from '../../workspace/copy/tree.js';
 
 export const systemTmp = '/tmp';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { installedPath } from '../../workspace/installation.js';
-import { remove } from '../remove.js';
+import { remove } from '../../workspace/copy/remove.js';
 import type { Access } from './policy.js';
 
 /** What runtime/sandbox/guard.cjs and closed_loop_guard.py are told. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { Identities } from '../../runners/identities.js';
+import { Identities } from '../../runners/execute/identities.js';
 import { isGreen, type TestRun } from '../../runners/test-run.js';
 import { escapeRegExp } from '../../workspace/text.js';
 import type { RunOptions } from '../sandbox.js';

@@ -10,7 +10,7 @@ import { credentialsAmong, standInFor } from '../credentials.js';
 import { isToolState } from '../inventory.js';
 import { megabyte } from '../limits.js';
 import type { Prepared } from '../prepare.js';
-import { remove } from '../remove.js';
+import { remove } from '../../workspace/copy/remove.js';
 import { complaintsOf, missingLines } from './failures.js';
 
 /** A real file or folder that the user's own test run can see, and the sandbox has not got. */

@@ -1,0 +1,92 @@
+import path from 'node:path';
+import { readText, upwards } from '../folder.js';
+import { type NodePackage, readPackage } from './package.js';
+
+/** What a JavaScript file leads to through its imports. Paths are root-relative. */
+export interface Reach {
+  /** Files that git lists. */
+  listed: Set<string>;
+  /** Paths that an import names and git does not list, deepest import first. */
+  unlisted: Set<string>;
+  /** The names of other packages and of Node's own modules. `*` stands for an import that is computed. */
+  outside: Set<string>;
+}
+
+/** Follows imports by their text alone, which is enough to tell whether tests lead to built files. */
+export class ImportGraph {
+  private readonly edges = new Map<string, string[]>();
+  private readonly packages: Map<string, NodePackage | undefined>;
+
+  constructor(
+    private readonly root: string,
+    private readonly files: ReadonlySet<string>,
+    packageFolders: readonly string[],
+  ) {
+    this.packages = new Map(packageFolders.map((folder) => [folder, readPackage(root, folder)]));
+  }
+
+  reachOf(starts: readonly string[]): Reach {
+    const reach: Reach = { listed: new Set(starts), unlisted: new Set(), outside: new Set() };
+    for (const file of reach.listed) {
+      for (const specifier of this.importsOf(file)) {
+        const target = this.targetOf(specifier, file);
+        const found = target === undefined ? undefined : this.resolve(target);
+        if (target === undefined || found === undefined) reach.outside.add(specifier.replace(/^node:/, ''));
+        else if (this.files.has(found)) reach.listed.add(found);
+        else reach.unlisted = new Set([found, ...reach.unlisted]);
+      }
+    }
+    return reach;
+  }
+
+  packageOf(file: string): string | undefined {
+    return upwards(file).find((folder) => this.packages.has(folder));
+  }
+
+  private importsOf(file: string): string[] {
+    const known = this.edges.get(file);
+    if (known) return known;
+    const text = /\.[cm]?[jt]sx?$/.test(file) ? readText(this.root, file) : '';
+    const found = [...text.matchAll(importOrCall)].map((match) => match[1] ?? match[2] ?? '*');
+    // A test may start a built program instead of importing it.
+    const started = /child_process|execa/.test(text) ? [...text.matchAll(builtPath)] : [];
+    found.push(
+      ...started.map(
+        (match) => `./${path.posix.relative(path.posix.dirname(file), `${this.packageOf(file)}/${match[1]}/index.js`)}`,
+      ),
+    );
+    this.edges.set(file, found);
+    return found;
+  }
+
+  private targetOf(specifier: string, from: string): string | undefined {
+    if (/^\.\.?(\/|$)/.test(specifier)) return path.posix.join(path.posix.dirname(from), specifier, '.');
+    for (const [folder, found] of this.packages) {
+      if (!found?.name || !`${specifier}/`.startsWith(`${found.name}/`)) continue;
+      const subpath = `.${specifier.slice(found.name.length)}`;
+      const exported = subpath !== '.' && firstPath((found.exports as Record<string, unknown> | undefined)?.[subpath]);
+      return path.posix.join(folder, exported || subpath);
+    }
+    return undefined;
+  }
+
+  private resolve(target: string): string | undefined {
+    if (target.startsWith('..')) return undefined;
+    const found = this.packages.get(target);
+    const entry = found && (firstPath(found.exports) ?? found.main ?? 'index.js');
+    const file = entry ? path.posix.join(target, entry) : target;
+    const stems = [file, file.replace(/\.[cm]?jsx?$/, ''), `${file}/index`];
+    const names = stems.flatMap((stem) => extensions.map((extension) => stem + extension));
+    return [file, ...names].find((name) => this.files.has(name)) ?? file;
+  }
+}
+
+const importOrCall =
+  /^[^\n/*]*?\b(?:from|import)\s*['"]([^'"\n]+)['"]|\b(?:require|import)\(\s*(?:['"]([^'"\n]+)['"]\s*\))?/gm;
+const builtPath = /['"`/](dist|build|out)['"`/]/g;
+const extensions = ['.js', '.ts', '.tsx', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.json'];
+
+function firstPath(exported: unknown): string | undefined {
+  if (typeof exported === 'string') return /\.d\.[cm]?ts$|package\.json$/.test(exported) ? undefined : exported;
+  return typeof exported === 'object' && exported ? Object.values(exported).map(firstPath).find(Boolean) : undefined;
+}

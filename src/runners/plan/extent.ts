@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import { listFiles } from '../../workspace/files.js';
+import type { Extent } from '../../workspace/receipts.js';
+import { upwards } from '../folder.js';
+import { type PlanRequest, planIfAny, type TestPlan } from './plan.js';
+import { type Reach, reachOf } from './scope.js';
+
+export interface ExtentRequest extends PlanRequest {
+  /** The command that the user's settings name as the suite, in the place of a detected one. */
+  suiteCommand?: string;
+}
+
+export interface Measured {
+  extent: Extent;
+  /** For a part: the whole suite of its folder, if the project has one that we know. */
+  suite?: TestPlan;
+}
+
+/** Whether `plan`, made from `request`, is its folder's whole suite. What we cannot read as that suite is a part. */
+export async function measureExtent(plan: TestPlan, request: ExtentRequest): Promise<Measured> {
+  const files = await listFiles(request.root);
+  const read = (one: TestPlan): Reach[] =>
+    one.steps.filter((step) => step.role === 'test').map((step) => reachOf(step, files));
+  const ran = read(plan);
+  const isCovered = (suite: TestPlan): boolean => read(suite).every((step) => ran.some((own) => covers(own, step)));
+  const suiteAt = async (folder: string): Promise<TestPlan | undefined> => {
+    const isSetHere = request.suiteCommand && folder === plan.cwd;
+    const set = isSetHere ? await planIfAny({ ...request, command: request.suiteCommand }) : undefined;
+    if (set && !read(set).some((step) => step.picks)) return set;
+    return planIfAny({ ...request, folder, command: undefined, near: undefined });
+  };
+
+  let suite = plan.source === 'given' ? await suiteAt(plan.cwd) : plan;
+  // `cd b && npm test` is the suite of b.
+  const [home = plan.cwd, ...others] = new Set(ran.map((step) => step.cwd));
+  if (suite && !isCovered(suite) && others.length === 0 && home !== plan.cwd) suite = (await suiteAt(home)) ?? suite;
+
+  const whole = suite ? isCovered(suite) : !ran.some((step) => step.picks);
+  const own = suite ? read(suite) : ran;
+  const narrowed = ran.map((step) => own.find((wider) => narrows(step, wider)));
+  const suites = namesOf(whole ? own : narrowed.every((step) => step !== undefined) ? narrowed : []);
+  const atRoot = suite?.cwd === '.' && (suite !== plan || !request.near?.length) ? suite : await suiteAt('.');
+  const found = atRoot ? read(atRoot) : own;
+  // The settings' command stands in for what is detected in its folder.
+  const isReplaced = ({ cwd }: Reach): boolean => own.some((step) => upwards(cwd).includes(step.cwd));
+  const all = suite?.source === 'given' ? [...own, ...found.filter((step) => !isReplaced(step))] : found;
+  const extent = { folder: (whole && suite ? suite : plan).cwd, whole, suites, allSuites: namesOf(all) };
+  return { extent, suite: whole ? undefined : suite };
+}
+
+function covers(ran: Reach, suite: Reach): boolean {
+  if (ran.cwd !== suite.cwd) return false;
+  // Left to itself, pytest finds all that it can be pointed at, and unittest's tests too.
+  const isPlain = suite.program === 'unittest' || (suite.program === 'pytest' && suite.options.length === 0);
+  if (ran.program === 'pytest' && ran.words.length === 0 && isPlain) return true;
+  return ran.program === suite.program && ran.words.join('\0') === suite.words.join('\0');
+}
+
+/** Another flag, such as a configuration or a build tag, may reach tests that the suite leaves out. */
+function narrows(ran: Reach, suite: Reach): boolean {
+  return (
+    ran.program === suite.program &&
+    upwards(ran.cwd).includes(suite.cwd) &&
+    suite.words.every((word) => ran.words.includes(word)) &&
+    ran.options.every((option) => suite.options.includes(option))
+  );
+}
+
+/** The words are hashed, as they may hold a secret. */
+function namesOf(steps: Reach[]): string[] {
+  const nameOf = ({ cwd, program, words }: Reach): string =>
+    `${cwd}:${createHash('sha256')
+      .update([program, ...words].join('\0'))
+      .digest('hex')
+      .slice(0, 12)}`;
+  return [...new Set(steps.map(nameOf))];
+}

@@ -1,0 +1,62 @@
+import { readFileSync } from 'node:fs';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { existingFile } from '../folder.js';
+import type { Launch, RunnerReport, ReportedTest } from '../runner.js';
+
+export function readJunit(file: string, launch: Launch): RunnerReport {
+  const text = decode(readFileSync(file));
+  const validity = XMLValidator.validate(text);
+  if (validity !== true) {
+    const message = `The JUnit report ${file} is not valid XML: ${validity.err.msg} (line ${validity.err.line})`;
+    return { tests: [], loadErrors: [{ message }], complete: true };
+  }
+  const parser = new XMLParser({
+    ignoreAttributes: false,
+    attributeNamePrefix: '@',
+    parseTagValue: false,
+    alwaysCreateTextNode: true,
+    htmlEntities: true,
+    processEntities: { enabled: true, maxTotalExpansions: Infinity, maxExpandedLength: 50_000_000 },
+    isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
+  });
+  return { tests: testsIn(parser.parse(text) as Element, [], undefined, launch), loadErrors: [], complete: true };
+}
+
+type Element = { [attribute in `@${string}` | '#text']?: string } & {
+  [child in 'testsuites' | 'testsuite' | 'testcase' | 'failure' | 'error' | 'skipped']?: Element[];
+};
+
+function decode(bytes: Buffer): string {
+  const declared = /^<\?xml[^>]*encoding=["'](ISO-8859-1|windows-1252)/i.exec(bytes.toString('latin1', 0, 100))?.[1];
+  const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
+  return new TextDecoder(marked ?? declared ?? 'utf-8').decode(bytes).trimStart();
+}
+
+function testsIn(parent: Element, suites: string[], suiteFile: string | undefined, launch: Launch): ReportedTest[] {
+  const own = (parent.testcase ?? []).map((element): ReportedTest => {
+    const name = element['@name'] ?? '';
+    const faults = [...(element.failure ?? []), ...(element.error ?? [])];
+    const skipped = element.skipped ?? /^(notrun|skipped|disabled)$/.test(element['@status'] ?? '');
+    const line = Number(element['@line']);
+    return {
+      id: [...new Set([...suites, element['@classname'] ?? ''])].filter(Boolean).concat(name).join(' > '),
+      name,
+      file: existingFile(launch, element['@file'] ?? suiteFile),
+      line: line > 0 ? line : undefined,
+      status: faults.length > 0 ? 'failed' : skipped ? 'skipped' : 'passed',
+      failure: faults.map(describeFault).join('\n\n'),
+      base: launch.cwd,
+    };
+  });
+  const nested = [
+    ...(parent.testsuites ?? []).flatMap((group) => testsIn(group, suites, suiteFile, launch)),
+    ...(parent.testsuite ?? []).flatMap((suite) =>
+      testsIn(suite, [...suites, suite['@name'] ?? ''], suite['@file'] ?? suiteFile, launch),
+    ),
+  ];
+  return [...own, ...nested];
+}
+
+function describeFault({ '@message': message = '', '#text': text = '' }: Element): string {
+  return text.includes(message) ? text : `${message}\n${text}`;
+}

@@ -1,0 +1,59 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import type { ProjectConfig } from '../../workspace/config.js';
+import { filesIn, readText, relativeTo } from '../folder.js';
+import { readJunit } from './junit.js';
+import type { Launch, Listener, RunnerReport } from '../runner.js';
+import { listenToTap } from './tap.js';
+
+type Configured = NonNullable<ProjectConfig['testReport']>;
+
+/** Reads the report that the configuration names: a file, a folder of files, a glob, or the command's output. */
+export function listenToReport({ format, path: pattern }: Configured, launch: Launch): Listener {
+  if (!pattern) return listenToTap(launch);
+  // A report from before the run says nothing about it.
+  for (const file of reportFiles(launch.root, pattern, format)) rmSync(file);
+  return {
+    onLine: () => undefined,
+    finish() {
+      const reports = reportFiles(launch.root, pattern, format).flatMap(
+        (file) => readReport(file, format, launch) ?? [],
+      );
+      if (reports.length === 0) return undefined;
+      return {
+        tests: reports.flatMap((report) => report.tests),
+        loadErrors: reports.flatMap((report) => report.loadErrors),
+        complete: reports.every((report) => report.complete),
+      };
+    },
+  };
+}
+
+const largestReportBytes = 20_000_000;
+
+function readReport(file: string, format: Configured['format'], launch: Launch): RunnerReport | undefined {
+  if (statSync(file).size > largestReportBytes) {
+    return {
+      tests: [],
+      loadErrors: [{ message: `The report ${file} is over 20 MB, and was not read.` }],
+      complete: true,
+    };
+  }
+  if (format === 'junit') return readJunit(file, launch);
+  const listener = listenToTap(launch);
+  for (const line of readText(file).split(/\r?\n/)) listener.onLine(line);
+  return listener.finish();
+}
+
+function reportFiles(root: string, pattern: string, format: Configured['format']): string[] {
+  const literal = path.join(root, pattern);
+  const { base, glob } = existsSync(literal) ? { base: pattern, glob: '' } : picomatch.scan(pattern);
+  const start = path.join(root, base);
+  if (!relativeTo(root, start) || !existsSync(start)) return [];
+  if (statSync(start).isFile()) return [start];
+  const matches = picomatch(glob || (format === 'junit' ? '*.xml' : '*.tap'), { dot: true });
+  return filesIn(start)
+    .filter((file) => matches(relativeTo(start, file) ?? ''))
+    .sort();
+}

@@ -1,0 +1,123 @@
+import { createHash, randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { statOf } from '../workspace/files.js';
+import { namesIn } from '../workspace/folders.js';
+import { realPathOf, within } from '../workspace/paths.js';
+import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
+import { remove } from '../workspace/copy/remove.js';
+
+/** The private folder that holds all of one sandbox. A file in it is named after the process that owns it. */
+export interface Home {
+  folder: string;
+  release(): void;
+}
+
+const homeName = /^closed-loop-[0-9a-f]{8}-\d+$/;
+const ownerName = /^owner-(\d+)-(\d*)-(\d*)-[0-9a-f]+$/;
+const foreignOwnerPatienceMs = 24 * 60 * 60 * 1000;
+
+/** Takes the workspace's first free numbered folder. The path repeats, so Go and Cargo keep what they built. */
+export function claimHome(root: string): Home {
+  const temp = tempFolder();
+  if (within(root, temp) !== undefined) {
+    throw new UserError(`The temp folder ${temp} is inside the workspace. Point TMPDIR outside it.`, 'temp-unusable');
+  }
+  const key = createHash('sha256').update(`${process.getuid?.()}:${root}`).digest('hex').slice(0, 8);
+  for (let slot = 0; ; slot++) {
+    const folder = path.join(temp, `closed-loop-${key}-${slot}`);
+    const owner = newOwner();
+    try {
+      fs.mkdirSync(folder, { mode: 0o700 });
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') continue;
+      const message = `No sandbox can be made in ${temp} (${messageOf(error)}). Point TMPDIR at a folder with room.`;
+      throw new UserError(message, codeOf(error) === 'ENOSPC' ? 'disk-full' : 'temp-unusable');
+    }
+    if (sign(folder, owner)) return { folder, release: () => clear(folder, owner) };
+  }
+}
+
+/** Removes the sandboxes of this user's processes that died. */
+export function sweepHomes(): void {
+  const temp = tempFolder();
+  for (const name of namesIn(temp).filter((entry) => homeName.test(entry))) {
+    try {
+      sweep(path.join(temp, name));
+    } catch {
+      // Another process swept it first, or a file is still locked. The next start tries again.
+    }
+  }
+}
+
+function sweep(folder: string): void {
+  const stat = statOf(folder);
+  if (!stat?.isDirectory() || (process.getuid && stat.uid !== process.getuid())) return;
+  const owners = namesIn(folder).filter((name) => ownerName.test(name));
+  if (owners.some((owner) => isAlive(owner, stat.mtimeMs))) return;
+  if (!owners[0]) return fs.rmdirSync(folder);
+  // Only one sweeper can rename the dead owner's file, so none removes a folder that was claimed again meanwhile.
+  const owner = newOwner();
+  fs.renameSync(path.join(folder, owners[0]), path.join(folder, owner));
+  clear(folder, owner);
+}
+
+/** False if a sweep took the folder while it was empty, and another process made it again. */
+function sign(folder: string, owner: string): boolean {
+  try {
+    fs.writeFileSync(path.join(folder, owner), '');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return false;
+    throw error;
+  }
+  if (namesIn(folder).length === 1) return true;
+  remove(path.join(folder, owner));
+  return false;
+}
+
+/** The owner's file goes last, so that a removal which is cut short is taken up by the next sweep. */
+function clear(folder: string, owner: string): void {
+  for (const name of namesIn(folder)) if (name !== owner) remove(path.join(folder, name));
+  remove(path.join(folder, owner));
+  try {
+    fs.rmdirSync(folder);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTEMPTY') throw error;
+  }
+}
+
+function newOwner(): string {
+  return `owner-${process.pid}-${startOf(process.pid) ?? ''}-${ownNamespace()}-${randomBytes(4).toString('hex')}`;
+}
+
+function isAlive(owner: string, changedMs: number): boolean {
+  const [, pid, start, namespace] = ownerName.exec(owner) ?? [];
+  // Containers can share a temp folder, and their process ids mean nothing here.
+  if (namespace !== ownNamespace()) return Date.now() - changedMs < foreignOwnerPatienceMs;
+  if (start) return startOf(Number(pid)) === start;
+  try {
+    return process.kill(Number(pid), 0);
+  } catch {
+    return false;
+  }
+}
+
+/** On Linux, when a running process started. It tells the owner from a later process with the same id. */
+function startOf(pid: number): string | undefined {
+  try {
+    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return fields[0] === 'Z' ? undefined : fields[19];
+  } catch {
+    return undefined;
+  }
+}
+
+function ownNamespace(): string {
+  return statOf('/proc/self/ns/pid') ? fs.readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : '';
+}
+
+function tempFolder(): string {
+  return realPathOf(os.tmpdir());
+}
