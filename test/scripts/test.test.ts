@@ -15,6 +15,7 @@ describe('npm test', () => {
     fs.rmSync(path.join(checkout, 'test'), { recursive: true });
     writeFiles(checkout, {
       'esbuild.config.mjs': '',
+      'test/support/environment.ts': '',
       'test/green/a.test.ts': `it('one', () => {}); it('two', () => {});`,
       'test/red/a.test.ts': `it('three', () => {}); it('four', () => { throw new Error('9 passing'); });`,
       'test/quitting/a.test.ts': `it('five', () => process.exit(0));`,

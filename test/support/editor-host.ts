@@ -10,6 +10,7 @@ import { makeTempFolder } from '../../scripts/lab/programs.mjs';
 import { runScript, SetupError } from '../../scripts/lab/report.mjs';
 import { editorEnv, editorKind, ensureDesktop, makeProfile } from '../../scripts/lab/vscode.mjs';
 import { openServerWindow } from './editor-window.js';
+import './environment.js';
 import { makeRepository } from './repository.js';
 
 const limitMs = 600_000;

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { npm, runOrFail } from '../../scripts/lab/programs.mjs';
+import { registryTrust } from './environment.js';
 import { labOllama } from './lab.js';
 import { startScriptedOllama } from './scripted-ollama.js';
 
@@ -31,7 +32,7 @@ export function userEnvironment() {
 }
 
 export function runNpm(cwd: string, ...args: string[]) {
-  return runOrFail(npm(...args), { cwd, env: userEnvironment() });
+  return runOrFail(npm(...args), { cwd, env: { ...userEnvironment(), ...registryTrust } });
 }
 
 /** Holds an installed copy against what the product reads at run time, and against what must stay behind. */

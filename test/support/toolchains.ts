@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { registryTrust } from './environment.js';
 
 const cache = path.resolve(import.meta.dirname, '../../.cache/toolchains');
 
@@ -11,12 +12,12 @@ export function cached(key: string[], install: (folder: string) => void) {
   const folder = path.join(cache, name);
   if (!fs.existsSync(folder)) {
     fs.mkdirSync(cache, { recursive: true });
-    const draft = fs.mkdtempSync(`${folder}-draft-`);
+    const unfinished = fs.mkdtempSync(`${folder}-unfinished-`);
     try {
-      install(draft);
-      if (!fs.existsSync(folder)) fs.renameSync(draft, folder);
+      install(unfinished);
+      if (!fs.existsSync(folder)) fs.renameSync(unfinished, folder);
     } finally {
-      fs.rmSync(draft, { recursive: true, force: true });
+      fs.rmSync(unfinished, { recursive: true, force: true });
     }
   }
   return fs.realpathSync(folder);
@@ -36,8 +37,8 @@ export function installNodePackages(root: string, ...specs: string[]) {
 /** A folder with `specs` installed by pip, for a `.pth` file or PYTHONPATH. Programs are in its `bin`. */
 export function pythonPackages(...specs: string[]) {
   const version = execFileSync('python3', ['-V'], { encoding: 'utf8' });
-  return cached([...specs, version], (draft) => {
-    execFileSync('python3', ['-m', 'pip', 'install', '--quiet', '--target', draft, ...specs], { stdio: 'pipe' });
+  return cached([...specs, version], (unfinished) => {
+    execFileSync('python3', ['-m', 'pip', 'install', '--quiet', '--target', unfinished, ...specs], { stdio: 'pipe' });
   });
 }
 
@@ -48,10 +49,11 @@ export function toolFolder(tool: 'uv' | 'pnpm') {
 
 /** The `node_modules` of a real `npm install` of `specs`, such as `jest@30`. */
 function nodePackages(...specs: string[]) {
-  const folder = cached(specs, (draft) => {
-    fs.writeFileSync(path.join(draft, 'package.json'), '{}');
+  const folder = cached(specs, (unfinished) => {
+    fs.writeFileSync(path.join(unfinished, 'package.json'), '{}');
     execFileSync('npm', ['install', '--silent', '--no-audit', '--no-fund', '--no-package-lock', ...specs], {
-      cwd: draft,
+      cwd: unfinished,
+      env: { ...process.env, ...registryTrust },
     });
   });
   return path.join(folder, 'node_modules');
