@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../workspace/user-error.js';
-import { inEditorWords } from './editor-words.js';
 import { showEnding, type Ending } from './ending.js';
 import { errorEnding } from './next-steps.js';
+import { withCommands } from './remedies.js';
 import { editProposal, retestProposal, runWholeSuite, showReviewText } from './review/actions.js';
 import { apply, discard } from './review/apply.js';
 import { savePatch } from './review/save-patch.js';
@@ -86,7 +86,6 @@ export function registerCommands(workbench: Workbench): vscode.Disposable[] {
         ending = endingOf(error, workbench.log);
       }
       if (!ending) return undefined;
-      ending = { ...ending, message: inEditorWords(ending.message) };
       workbench.log.info(ending.message);
       showEnding(ending).catch((error: unknown) => workbench.log.error(messageOf(error)));
       return ending;
@@ -95,7 +94,7 @@ export function registerCommands(workbench: Workbench): vscode.Disposable[] {
 }
 
 function endingOf(error: unknown, log: vscode.LogOutputChannel): Ending {
-  if (error instanceof UserError) return errorEnding(error.message, error.code);
+  if (error instanceof UserError) return errorEnding(withCommands(error), error.code);
   if (error instanceof Error) log.error(error, error.cause ?? '');
   return errorEnding(`Closed Loop failed: ${messageOf(error)}`, undefined);
 }

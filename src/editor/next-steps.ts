@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { ErrorCode } from '../workspace/user-error.js';
 import { showLog, type Button, type Ending } from './ending.js';
 
 export const chooseModelButton: Button = { title: 'Choose a model', command: 'closedLoop.chooseModel' };
@@ -7,7 +8,7 @@ export const fixAgainButton: Button = { title: 'Fix with local model', command: 
 export const sampleButton: Button = { title: 'Try the sample', command: 'closedLoop.trySample' };
 const changeCommand = { title: 'Change test command', command: 'closedLoop.changeTestCommand' };
 
-const buttonsByCode: Record<string, Button[]> = {
+const buttonsByCode: Partial<Record<ErrorCode, Button[]>> = {
   'ollama-down': [{ title: 'Start Ollama', command: 'closedLoop.startOllama' }, openSetting('Change host', 'host')],
   'bad-host': [openSetting('Change host', 'host')],
   'no-models': [{ ...chooseModelButton, title: 'Get a model' }],
@@ -31,11 +32,11 @@ const buttonsByCode: Record<string, Button[]> = {
 };
 
 /** The buttons that take the next step after a `UserError` with this code. */
-export function nextSteps(code: string | undefined): Button[] {
-  return buttonsByCode[code ?? ''] ?? [];
+export function nextSteps(code: ErrorCode | undefined): Button[] {
+  return (code && buttonsByCode[code]) ?? [];
 }
 
-export function errorEnding(message: string, code: string | undefined): Ending {
+export function errorEnding(message: string, code: ErrorCode | undefined): Ending {
   return { level: 'error', message, buttons: [...nextSteps(code), showLog] };
 }
 

@@ -1,5 +1,6 @@
 import type { TestResult } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
+import type { Remedy } from '../workspace/remedy.js';
 import type { Attempt, ModelUse, SuspectPlace } from './result.js';
 
 export type Phase = 'snapshot' | 'baseline' | 'locate' | 'propose' | 'verify' | 'minimise' | 'confirm' | 'opinion';
@@ -15,5 +16,5 @@ export type FixEvent =
   /** Running totals. `waiting` is true from a request until its first token. */
   | { kind: 'model'; use: ModelUse; waiting: boolean }
   /** Something that the user should see even without the log. */
-  | { kind: 'notice'; message: string }
+  | { kind: 'notice'; message: string; remedies?: Remedy[] }
   | { kind: 'log'; topic: 'prompt' | 'reply' | 'tests' | 'fault'; text: string };

@@ -34,7 +34,8 @@ export interface Run {
   test(options: Partial<RunOptions>): Promise<TestRun>;
 }
 
-export type Ending = Pick<FixResult, 'outcome' | 'message' | 'errorCode'> & Partial<Pick<FixResult, 'proposals'>>;
+export type Ending = Pick<FixResult, 'outcome' | 'message' | 'remedies' | 'errorCode'> &
+  Partial<Pick<FixResult, 'proposals'>>;
 
 /** Gives `body` a sandbox, and removes it after every ending. A fault or a cancel becomes a result too. */
 export async function withRun(
@@ -101,7 +102,7 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
     signal: front.cancel,
     granted: front.granted,
     confirm: front.confirm?.bind(front),
-    onNotice: (message) => front.report({ kind: 'notice', message }),
+    onNotice: (message, remedies) => front.report({ kind: 'notice', message, remedies }),
   });
   const testTimeoutMs = request.testTimeoutMs ?? defaultTestTimeoutMs;
   const start: Run['test'] = async (options) => {
@@ -128,7 +129,8 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
 function endingOf(error: unknown, front: FixFront): Ending {
   if (front.cancel.aborted)
     return { outcome: 'cancelled', message: 'Cancelled. Nothing in the workspace was changed.' };
-  if (error instanceof UserError) return { outcome: 'error', message: error.message, errorCode: error.code };
+  if (error instanceof UserError)
+    return { outcome: 'error', message: error.message, remedies: error.remedies, errorCode: error.code };
   front.report({ kind: 'log', topic: 'fault', text: error instanceof Error ? (error.stack ?? '') : String(error) });
   return {
     outcome: 'error',

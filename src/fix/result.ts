@@ -1,16 +1,18 @@
 import type { EvidenceKind, TestCounts } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import type { Extent } from '../workspace/receipts.js';
+import type { Advice } from '../workspace/remedy.js';
+import type { ErrorCode } from '../workspace/user-error.js';
 import type { ProposerName } from './request.js';
 
 export type Outcome = 'fixed' | 'partial' | 'already-green' | 'not-fixed' | 'flaky' | 'cancelled' | 'error';
 
-export interface FixResult {
+export interface FixResult extends Advice {
   outcome: Outcome;
   /** What happened and, without a fix, what was tried and what might help. */
   message: string;
   /** The `UserError` code behind an `error`, or behind a run that went on without the model. */
-  errorCode?: string;
+  errorCode?: ErrorCode;
   /** The repository's root, once it is known. */
   root?: string;
   evidence: EvidenceKind;
@@ -71,9 +73,8 @@ export interface Cover {
 }
 
 /** What the proof lacks. With any kind but `cannot-run`, the patch is no fix. */
-export interface Gap {
+export interface Gap extends Advice {
   kind: 'timed-out' | 'refused' | 'cut-short' | 'unknown-before' | 'cannot-run';
-  message: string;
 }
 
 export interface ProofRun {

@@ -1,8 +1,9 @@
 import http from 'node:http';
 import https from 'node:https';
 import { Ollama } from 'ollama/browser';
-import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
+import { codeOf, messageOf } from '../workspace/user-error.js';
 import { isLoopback, withoutCredentials } from './host.js';
+import { ModelFault } from './model.js';
 
 /** The server's own refusal of a request. */
 export class StatusError extends Error {
@@ -33,20 +34,20 @@ export function openClient(host: string, signal: AbortSignal): Ollama {
 }
 
 /** Any fault of a request, in words for the user. */
-export function serverFault(host: string, error: unknown): UserError {
-  if (error instanceof UserError) return error;
+export function serverFault(host: string, error: unknown): ModelFault {
+  if (error instanceof ModelFault) return error;
   const cause = codeOf(error) === 'ECONNRESET' ? 'it closed the connection' : messageOf(error).replace(/[.\s]+$/, '');
-  return new UserError(
+  return new ModelFault(
     `Ollama at ${withoutCredentials(host)} failed: ${cause}. Look at its log, then try again.`,
     'ollama-failed',
   );
 }
 
-export function serverDown(host: string, cause: string): UserError {
+export function serverDown(host: string, cause: string): ModelFault {
   const next = isLoopback(host)
     ? 'Start it with "ollama serve", or install it from https://ollama.com/download.'
     : 'Check the address and its port (11434 as a rule), and that Ollama there listens on the network.';
-  return new UserError(`Ollama is not running at ${withoutCredentials(host)} (${cause}). ${next}`, 'ollama-down');
+  return new ModelFault(`Ollama is not running at ${withoutCredentials(host)} (${cause}). ${next}`, 'ollama-down');
 }
 
 function send(

@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net';
-import { UserError } from '../workspace/user-error.js';
+import { ModelFault } from './model.js';
 
 const defaultPort = '11434';
 const wildcards: Record<string, string> = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' };
@@ -14,7 +14,7 @@ export function resolveHost(setting?: string, env: NodeJS.ProcessEnv = process.e
   // A URL parser reads a bare port number as an IPv4 address.
   if (!url || !['http:', 'https:'].includes(url.protocol) || /^\d+$/.test(given)) {
     const source = unquoted(setting) ? 'The Ollama host' : 'OLLAMA_HOST';
-    throw new UserError(
+    throw new ModelFault(
       `${source} "${given}" is not an address. Write it like http://127.0.0.1:${defaultPort}.`,
       'bad-host',
     );

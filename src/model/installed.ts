@@ -1,7 +1,7 @@
 import type { Ollama } from 'ollama/browser';
-import { UserError } from '../workspace/user-error.js';
 import { openClient, serverDown, serverFault, StatusError } from './client.js';
 import { withoutCredentials } from './host.js';
+import { ModelFault } from './model.js';
 
 export interface InstalledModel {
   name: string;
@@ -96,8 +96,8 @@ export function isCloudName(name: string): boolean {
   return /[:-]cloud(:latest)?$/i.test(name);
 }
 
-export function cloudRefusal(name: string): UserError {
-  return new UserError(
+export function cloudRefusal(name: string): ModelFault {
+  return new ModelFault(
     `${name} runs in the cloud, so your code would leave your machines. Choose a local model.`,
     'cloud-model',
   );
@@ -124,8 +124,8 @@ async function ask(
   }
 }
 
-function notOllama(host: string): UserError {
-  return new UserError(
+function notOllama(host: string): ModelFault {
+  return new ModelFault(
     `The server at ${withoutCredentials(host)} does not answer as Ollama does. Check the address: it has no /api or /v1 at its end.`,
     'ollama-failed',
   );

@@ -1,4 +1,9 @@
-/** A model for one run. Faults of the server are `UserError`s; every other ending is a `Reply`. */
+import { UserError } from '../workspace/user-error.js';
+
+/** A fault of the model or its server. Work that needs no model can go on after one. */
+export class ModelFault extends UserError {}
+
+/** A model for one job. Faults of the server are `ModelFault`s; every other ending is a `Reply`. */
 export interface Model {
   readonly name: string;
   /** Without any credentials, so it is fit to show. */

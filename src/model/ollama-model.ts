@@ -1,9 +1,9 @@
 import type { ChatResponse, GenerateResponse, Ollama, Options } from 'ollama/browser';
-import { messageOf, UserError } from '../workspace/user-error.js';
+import { messageOf } from '../workspace/user-error.js';
 import { openClient, serverFault, StatusError } from './client.js';
 import { withoutCredentials } from './host.js';
 import { isOnGpu, type ModelFacts } from './installed.js';
-import type { Fork, Message, Model, Reply, ReplyOptions } from './model.js';
+import { ModelFault, type Fork, type Message, type Model, type Reply, type ReplyOptions } from './model.js';
 import { stripReasoning } from './reasoning.js';
 
 type Chunk = Partial<ChatResponse & GenerateResponse>;
@@ -146,8 +146,8 @@ export class OllamaModel implements Model {
   }
 }
 
-export function missingModel(host: string, name: string): UserError {
-  return new UserError(
+export function missingModel(host: string, name: string): ModelFault {
+  return new ModelFault(
     `The model ${name} is not installed at ${withoutCredentials(host)}. Get it with "ollama pull ${name}".`,
     'model-missing',
   );

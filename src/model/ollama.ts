@@ -1,8 +1,7 @@
-import { UserError } from '../workspace/user-error.js';
 import { defaultModel, memoryAt, rankModels } from './choice.js';
 import { resolveHost, withoutCredentials } from './host.js';
 import { cloudRefusal, factsOf, isCloudName, isSameModel, listAll, unknownFacts, usableModels } from './installed.js';
-import type { Model } from './model.js';
+import { ModelFault, type Model } from './model.js';
 import { missingModel, OllamaModel } from './ollama-model.js';
 
 /** Checks the server and the model, and sends no code. Without a name, it takes the best installed model. */
@@ -19,7 +18,7 @@ export async function connectModel(options: { host?: string; model?: string; sig
   if (!facts) throw missingModel(host, name);
   if (facts.remote) throw cloudRefusal(name);
   if (!facts.writesText) {
-    throw new UserError(`${name} cannot write text. Choose a model that can, such as a coding model.`, 'model-unfit');
+    throw new ModelFault(`${name} cannot write text. Choose a model that can, such as a coding model.`, 'model-unfit');
   }
   return new OllamaModel(host, name, facts);
 }
@@ -27,7 +26,7 @@ export async function connectModel(options: { host?: string; model?: string; sig
 async function bestInstalled(host: string, signal?: AbortSignal): Promise<string> {
   const [best] = rankModels(await usableModels(host, signal), memoryAt(host));
   if (best) return best.name;
-  throw new UserError(
+  throw new ModelFault(
     `Ollama at ${withoutCredentials(host)} has no models that write text locally. Get one with "ollama pull ${defaultModel(memoryAt(host)).name}".`,
     'no-models',
   );

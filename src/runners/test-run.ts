@@ -1,3 +1,5 @@
+import type { Advice } from '../workspace/remedy.js';
+
 export interface TestResult {
   /** Unique within a run. `Identities` keeps it the same where a title changes by itself. */
   id: string;
@@ -29,7 +31,7 @@ export interface LoadError {
 }
 
 /** Why a run says nothing about the code. The message names the cause and the next step. */
-export interface RunProblem {
+export interface RunProblem extends Advice {
   kind:
     | 'no-tests'
     | 'command-not-found'
@@ -37,7 +39,6 @@ export interface RunProblem {
     | 'missing-snapshot'
     | 'workspace-only-path'
     | 'needs-permission';
-  message: string;
 }
 
 /** One-based lines by root-relative source path. */

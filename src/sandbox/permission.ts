@@ -1,3 +1,5 @@
+import type { Remedy } from '../workspace/remedy.js';
+
 /**
  * One thing that a person lets the tests reach beyond the sandbox. `target` is a path for `read` and `folder`, and a
  * loopback port or a socket's path for `service`.
@@ -47,9 +49,14 @@ export function actionOf(permission: Permission): string {
   }[permission.kind];
 }
 
-/** The flag that gives the same yes. It also names the permission where answers are kept. */
-export function flagOf(permission: Permission): string {
-  return `--allow-${permission.kind} ${targetOf(permission)}`.trim();
+/** Tells one permission from another. */
+export function keyOf(permission: Permission): string {
+  return `${permission.kind} ${targetOf(permission)}`;
+}
+
+/** `goal` says what the permission is for. */
+export function remedyFor(permission: Permission, goal: string): Remedy {
+  return { goal, control: `allow-${permission.kind}`, value: targetOf(permission), isAsked: true };
 }
 
 export function targetOf(permission: Permission): string {

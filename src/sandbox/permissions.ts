@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gitDirectory } from '../workspace/git.js';
 import { within } from '../workspace/paths.js';
-import { flagOf, type Permission, type PermissionFront, questionFor, targetOf } from './permission.js';
+import { keyOf, type Permission, type PermissionFront, questionFor, targetOf } from './permission.js';
 
 interface Front extends PermissionFront {
   onNotice?(message: string): void;
@@ -46,7 +46,7 @@ export class Permissions {
   /** Undefined where nobody has said. */
   answerTo(wanted: Permission): boolean | undefined {
     if (this.all.some((given) => this.covers(given, wanted))) return true;
-    return this.declined.has(flagOf(wanted)) || this.hasKeptNo(wanted) ? false : undefined;
+    return this.declined.has(keyOf(wanted)) || this.hasKeptNo(wanted) ? false : undefined;
   }
 
   hasKeptNo(wanted: Permission): boolean {
@@ -65,7 +65,7 @@ export class Permissions {
       this.front.signal?.throwIfAborted();
       // A no that the run can live with is kept. Any other ends the run, and the next run asks again.
       if (isAllowed || isOptional) this.keep([first, ...others].map((one) => ({ ...one, isAllowed })));
-      else for (const one of [first, ...others]) this.declined.add(flagOf(one));
+      else for (const one of [first, ...others]) this.declined.add(keyOf(one));
     }
     return wanted.every((permission) => this.answerTo(permission));
   }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { TestPlan } from '../runners/plan/plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import type { Overlay } from '../workspace/file-change.js';
+import type { Remedy } from '../workspace/remedy.js';
 import { loadMask, type Mask } from '../workspace/secrets.js';
 import { listSome } from '../workspace/wording.js';
 import { claimCargoTarget } from '../runners/rust/cache.js';
@@ -32,7 +33,7 @@ export interface SandboxOptions extends PermissionFront {
   plan: TestPlan;
   unsaved?: Overlay;
   signal?: AbortSignal;
-  onNotice?(message: string): void;
+  onNotice?(message: string, remedies?: Remedy[]): void;
 }
 
 /** A copy that is ready for tests, and all that a run in it needs. */
@@ -147,7 +148,7 @@ async function admitCredentials(
   ];
   const unasked = files.filter((file) => permissions.answerTo(reading(file)) === undefined);
   if (unasked.length === 0) return;
-  options.onNotice?.(
-    `Left out of the sandbox, for holding credentials or addresses: ${listSome(unasked, 5)}. To copy one, pass --allow-read.`,
-  );
+  options.onNotice?.(`Left out of the sandbox, for holding credentials or addresses: ${listSome(unasked, 5)}.`, [
+    { goal: 'To copy one', control: 'allow-read' },
+  ]);
 }

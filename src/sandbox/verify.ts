@@ -15,14 +15,15 @@ import type { Overlay } from '../workspace/file-change.js';
 import { findRoot } from '../workspace/git.js';
 import { realPathOf, within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
-import { messageOf, UserError } from '../workspace/user-error.js';
+import type { Advice, Remedy } from '../workspace/remedy.js';
+import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
 import { listSome } from '../workspace/wording.js';
 import { judgeOwnSnapshots, writtenSnapshots } from './doubts/snapshots.js';
 import type { Doubt } from './doubts/trial.js';
 import { doubtGreenPatch, doubtRedPatch } from './doubts/verified-patch.js';
 import { inMegabytes, limits } from './limits.js';
 import { type AppliedPatch, applyPatch } from './patch-file.js';
-import type { PermissionFront } from './permission.js';
+import { type PermissionFront, remedyFor } from './permission.js';
 import { type RunLimits, Sandbox } from './sandbox.js';
 
 export const defaultTestTimeoutMs = 600_000;
@@ -43,15 +44,13 @@ export interface VerifyRequest {
 export interface VerifyFront extends PermissionFront {
   cancel: AbortSignal;
   onProgress?(message: string): void;
-  onNotice?(message: string): void;
+  onNotice?(message: string, remedies?: Remedy[]): void;
 }
 
-export interface VerifyResult {
+export interface VerifyResult extends Advice {
   /** `unproven`: the tests pass, and one of `doubts` shows that this means nothing. */
   outcome: 'green' | 'unproven' | 'red' | 'timed-out' | 'error';
-  message: string;
-  /** `cancelled`, a run's problem, or the code of a `UserError`. */
-  errorCode?: string;
+  errorCode?: ErrorCode;
   command?: string;
   evidence: EvidenceKind;
   tests: TestCounts;
@@ -79,6 +78,7 @@ export async function verify(request: VerifyRequest, front: VerifyFront): Promis
       outcome: 'error',
       message,
       errorCode,
+      remedies: error instanceof UserError ? error.remedies : undefined,
       evidence: 'exit-code',
       tests: countTests([]),
       failed: [],
@@ -143,10 +143,17 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       doubts,
       output,
       confinement: sandbox.confinement,
+      remedies: run.problem?.remedies,
     };
     if (run.stopped?.kind === 'unconfined') {
-      const message = `${run.stopped.message}. To run it all the same, answer yes or pass --allow-unconfined.`;
-      return { outcome: 'error', message, errorCode: 'needs-permission', ...facts };
+      const remedies = [remedyFor({ kind: 'unconfined' }, 'To run it all the same')];
+      return {
+        outcome: 'error',
+        message: `${run.stopped.message}.`,
+        errorCode: 'needs-permission',
+        ...facts,
+        remedies,
+      };
     }
     if (run.problem && isBroken) {
       return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };

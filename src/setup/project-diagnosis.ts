@@ -4,6 +4,7 @@ import type { PermissionFront } from '../sandbox/permission.js';
 import { Sandbox } from '../sandbox/sandbox.js';
 import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
+import type { Advice } from '../workspace/remedy.js';
 import { UserError } from '../workspace/user-error.js';
 import { type Diagnosis, failure, skipped } from './diagnosis.js';
 
@@ -59,11 +60,11 @@ export async function diagnoseProject(options: ProjectOptions): Promise<[git: Di
 
 async function tryTests(project: Project, options: ProjectOptions): Promise<Diagnosis[]> {
   const { signal, testTimeoutMs: timeoutMs = trialTimeoutMs } = options;
-  const notices: string[] = [];
+  const notices: Advice[] = [];
   const sandbox = await Sandbox.create({
     ...project,
     signal,
-    onNotice: (message) => notices.push(message),
+    onNotice: (message, remedies) => notices.push({ message, remedies }),
     granted: options.granted,
     confirm: options.confirm,
   });
@@ -71,19 +72,22 @@ async function tryTests(project: Project, options: ProjectOptions): Promise<Diag
     const run = await sandbox.run({ timeoutMs, signal });
     const title = titleOf(project.plan);
     if (run.problem?.kind === 'workspace-only-path' || run.problem?.kind === 'needs-permission') {
-      const error = new UserError(run.problem.message, run.problem.kind);
+      const error = new UserError(run.problem.message, run.problem.kind, run.problem.remedies);
       return [
         { name: 'test command', status: 'pass', message: `${title} starts.` },
         failure('sandbox', error, 'Give the tests what they need, or change them to do without it.'),
       ];
     }
     const copied = `The temp copy works, and holds ${sandbox.files.length} of the project's files.`;
-    const message = [copied, sandbox.confinement, ...notices].join(' ');
+    const message = [copied, sandbox.confinement, ...notices.map((notice) => notice.message)].join(' ');
+    const remedies = notices.find((notice) => notice.remedies)?.remedies;
     const next = 'Install bubblewrap, and let it use user namespaces, so that every program is confined.';
     const isWeak = !sandbox.hasWall && process.platform === 'linux';
     return [
       diagnoseRun(title, run, timeoutMs),
-      isWeak ? { name: 'sandbox', status: 'warn', message, next } : { name: 'sandbox', status: 'pass', message },
+      isWeak
+        ? { name: 'sandbox', status: 'warn', message, next, remedies }
+        : { name: 'sandbox', status: 'pass', message, remedies },
     ];
   } finally {
     await sandbox.dispose();
@@ -93,7 +97,8 @@ async function tryTests(project: Project, options: ProjectOptions): Promise<Diag
 /** Red tests are no fault of the setup: they are what the tool is for. */
 function diagnoseRun(title: string, run: TestRun, timeoutMs: number): Diagnosis {
   const name = 'test command';
-  if (run.problem) return failure(name, new UserError(run.problem.message, run.problem.kind), nameCommand);
+  if (run.problem)
+    return failure(name, new UserError(run.problem.message, run.problem.kind, run.problem.remedies), nameCommand);
   if (run.ending !== 'exited') {
     const message = `${title} starts, but was still running after ${timeoutMs / 1000} s.`;
     return {

@@ -1,8 +1,10 @@
+import { worded } from '../setup/diagnosis.js';
 import { type Diagnosis, runDoctor } from '../setup/doctor.js';
 import { milliseconds } from './arguments.js';
 import { interruptible } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
 import { grantedBy, type PermissionFlags } from './permissions.js';
+import { withFlags } from './remedies.js';
 import { inert, jsonLine, type Paint, painter, type Style } from './text.js';
 
 export interface DoctorFlags extends PermissionFlags {
@@ -22,6 +24,7 @@ export function doctorCommand({ json, testTimeout, ...settings }: DoctorFlags): 
     const keyboard = hasTerminal() && !json ? new Keyboard(signal) : undefined;
     const front = { signal, granted: grantedBy(settings), confirm: keyboard?.confirm.bind(keyboard) };
     const checks = await runDoctor({ ...settings, folder: process.cwd(), testTimeoutMs, ...front })
+      .then((all) => all.map((check) => worded(check, withFlags)))
       .catch((error) => {
         if (!signal.aborted) throw error;
         return [];

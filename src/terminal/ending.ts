@@ -1,4 +1,5 @@
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
+import { withFlags } from './remedies.js';
 import { inert, jsonLine } from './text.js';
 
 /** The fields that each command's JSON always has, so that a script needs no second shape for errors. */
@@ -35,7 +36,7 @@ export async function runToExit(args: string[], run: () => Promise<number>): Pro
 
 function showFault(error: unknown, args: string[]): number {
   const expected = error instanceof UserError;
-  const message = messageOf(error);
+  const message = expected ? withFlags(error) : messageOf(error);
   process.stderr.write(
     `closed-loop: ${inert(!expected && error instanceof Error ? (error.stack ?? message) : message)}\n`,
   );

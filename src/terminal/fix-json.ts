@@ -1,6 +1,7 @@
 import { summariseOpinion } from '../fix/opinion/opinion-text.js';
 import type { Opinion } from '../fix/opinion/opinion.js';
 import type { FixResult, Proposal } from '../fix/result.js';
+import { withFlags } from './remedies.js';
 
 /** What `fix --json` prints. The best proposal stands at the top level, and the others under `alternatives`. */
 export function fixJson(result: FixResult, command: string | undefined, opinion?: Opinion): object {
@@ -8,7 +9,7 @@ export function fixJson(result: FixResult, command: string | undefined, opinion?
   return {
     version: 1,
     outcome: result.outcome,
-    message: result.message,
+    message: withFlags(result),
     errorCode: result.errorCode,
     ...(best ? proposalJson(best) : { patch: '', patchEncoding: 'utf8' }),
     evidence: result.evidence,

@@ -14,6 +14,7 @@ import { formatOpinion, opinionOn } from './opinion.js';
 import { grantedBy, type PermissionFlags } from './permissions.js';
 import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
+import { withFlags } from './remedies.js';
 import { review } from './review.js';
 import { loadNameMask, maskProofs, maskTargets } from './test-names.js';
 import { inert, jsonLine, painter } from './text.js';
@@ -61,7 +62,7 @@ export function fixCommand(flags: FixFlags): Promise<number> {
       }
       const opinion = flags.review && best ? await consult(best, cancel) : undefined;
       const shown = maskProofs(result, mask);
-      process.stderr.write(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${inert(shown.message)}\n`);
+      process.stderr.write(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${inert(withFlags(shown))}\n`);
       if (flags.json) process.stdout.write(jsonLine(fixJson(shown, command, opinion)));
       else printPatch(shown, opinion);
       return exitCodeOf(result.outcome);

@@ -1,6 +1,7 @@
 import type { FixEvent } from '../fix/events.js';
 import type { Attempt } from '../fix/result.js';
 import { count } from '../workspace/wording.js';
+import { withFlags } from './remedies.js';
 import { inert, inertLine, type Paint, painter } from './text.js';
 
 export interface ProgressStream {
@@ -97,7 +98,7 @@ export class Progress {
       case 'attempt':
         return [this.attemptLine(event.attempt)];
       case 'notice':
-        return [this.paint('yellow', inert(event.message))];
+        return [this.paint('yellow', inert(withFlags(event)))];
       case 'log':
         if (!this.verbose && event.topic !== 'fault') return [];
         return [this.paint('cyan', `--- ${event.topic} ---`), inert(event.text).trimEnd()];

@@ -12,6 +12,7 @@ import { listSome } from '../workspace/wording.js';
 import type { Keyboard } from './keyboard.js';
 import { formatOpinion } from './opinion.js';
 import { formatDiff, formatSections } from './proposal-text.js';
+import { withFlags } from './remedies.js';
 import { inert, painter, type Style } from './text.js';
 
 export interface Reviewer {
@@ -27,7 +28,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
   const { proposals, root = process.cwd() } = result;
   let { outcome } = result;
   let proposal = proposals[0];
-  say(`\n${result.message}`, outcome === 'fixed' && !proposal?.proof.stillRed.length ? 'green' : 'yellow');
+  say(`\n${withFlags(result)}`, outcome === 'fixed' && !proposal?.proof.stillRed.length ? 'green' : 'yellow');
   if (proposal) show(proposal, result);
   if (proposal && reviewer.consultsUnasked) await showOpinion(proposal, reviewer);
 
@@ -47,7 +48,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
       if (!(error instanceof UserError)) throw error;
       const retested = error.code === 'changed-since-tested' ? await retestOnDisk(proposal, root, reviewer) : undefined;
       if (retested?.proposals.length) return review(retested, { ...reviewer, consultsUnasked: false });
-      say(retested?.message ?? error.message, 'red');
+      say(withFlags(retested ?? error), 'red');
       outcome = 'error';
     }
   }

@@ -6,6 +6,7 @@ import { milliseconds } from './arguments.js';
 import { interruptible } from './interrupt.js';
 import { hasTerminal, Keyboard } from './keyboard.js';
 import { grantedBy, type PermissionFlags } from './permissions.js';
+import { withFlags } from './remedies.js';
 import { loadNameMask } from './test-names.js';
 import { inert, inertLine, jsonLine, painter } from './text.js';
 
@@ -32,12 +33,13 @@ export async function verifyCommand(patchPath: string | undefined, flags: Verify
       {
         cancel,
         onProgress: tell,
-        onNotice: tell,
+        onNotice: (message, remedies) => tell(withFlags({ message, remedies })),
         granted: grantedBy(flags),
         confirm: canAsk ? (question) => keyboard.confirm(question) : undefined,
       },
     );
     keyboard.close();
+    result.message = withFlags(result);
     if (result.failed.length > 0) {
       const mask = await loadNameMask(flags.testCommand);
       result.failed = result.failed.map((test) => ({ ...test, id: mask(test.id) }));

@@ -1,5 +1,7 @@
 import type { FixEvent } from '../fix/events.js';
 import type { FixFront } from '../fix/request.js';
+import type { Remedy } from '../workspace/remedy.js';
+import type { ErrorCode } from '../workspace/user-error.js';
 
 export type JobEvent = FixEvent | { kind: 'progress'; message: string; fraction?: number };
 
@@ -20,5 +22,5 @@ export type WorkerMessage =
   | { kind: 'event'; event: JobEvent }
   | { kind: 'question'; id: number; question: Question; about: unknown }
   | { kind: 'done'; value: unknown }
-  | { kind: 'refused'; message: string; code?: string }
+  | { kind: 'refused'; message: string; code?: ErrorCode; remedies?: Remedy[] }
   | { kind: 'fault'; message: string; stack?: string };

@@ -44,7 +44,7 @@ export function runJob<Name extends JobName>(
     worker.on('message', (message: WorkerMessage) => {
       if (message.kind === 'event') front.report?.(message.event);
       else if (message.kind === 'done') resolve(message.value as JobOutput<Name>);
-      else if (message.kind === 'refused') reject(new UserError(message.message, message.code));
+      else if (message.kind === 'refused') reject(new UserError(message.message, message.code, message.remedies));
       else if (message.kind === 'fault') reject(Object.assign(new Error(message.message), { stack: message.stack }));
       else {
         front[message.question]?.(message.about as never).then(

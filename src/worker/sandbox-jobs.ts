@@ -8,7 +8,7 @@ export function verifyFolder(request: Parameters<typeof verify>[0], front: JobFr
   return verify(request, {
     cancel: front.cancel,
     onProgress: (message) => front.report({ kind: 'progress', message }),
-    onNotice: (message) => front.report({ kind: 'notice', message }),
+    onNotice: (message, remedies) => front.report({ kind: 'notice', message, remedies }),
     confirm: front.confirm,
   });
 }

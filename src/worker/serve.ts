@@ -58,7 +58,8 @@ async function perform(name: string, input: unknown, front: JobFront): Promise<W
     const job = jobs[name as keyof typeof jobs] as (input: unknown, front: JobFront) => Promise<unknown>;
     return { kind: 'done', value: await job(input, front) };
   } catch (error) {
-    if (error instanceof UserError) return { kind: 'refused', message: error.message, code: error.code };
+    if (error instanceof UserError)
+      return { kind: 'refused', message: error.message, code: error.code, remedies: error.remedies };
     return { kind: 'fault', message: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
   }
 }

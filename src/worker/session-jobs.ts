@@ -4,7 +4,7 @@ import { openProject } from '../session/project.js';
 import type { Place, Report } from '../session/report.js';
 import { openRepository } from '../workspace/git-reader.js';
 import { within } from '../workspace/paths.js';
-import { messageOf, UserError } from '../workspace/user-error.js';
+import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
 
 /** With the extension alone, there is no `closed-loop` on PATH. */
 const verifyCommand = 'Closed Loop: Run the tests in a sandbox';
@@ -17,7 +17,7 @@ export interface Repository {
 /** What the status item is drawn from. */
 export type SessionState =
   | { kind: 'checked'; repository: Repository; report: Report; unsaved: number }
-  | { kind: 'not-checkable'; repository?: Repository; reason: string; code?: string };
+  | { kind: 'not-checkable'; repository?: Repository; reason: string; code?: ErrorCode };
 
 /** `buffers` are the bytes of the unsaved ones, by real path. */
 export async function checkSession({

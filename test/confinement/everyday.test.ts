@@ -5,6 +5,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { TestRun } from '../../src/runners/test-run.js';
 import { standInFor } from '../../src/sandbox/credentials.js';
+import { withFlags } from '../../src/terminal/remedies.js';
 import { assertGreen, inSandbox, isolateSandboxes, makeNodeProject, type OpenOptions } from '../sandbox/fixtures.js';
 import { setEnv, shell, timeoutMs } from '../sandbox/fixtures.js';
 import { runCli } from '../support/cli.js';
@@ -91,7 +92,7 @@ describe('what a stop asks for', () => {
     const root = makeRepository({
       'test_a.py': `import tempfile, unittest\n\nclass A(unittest.TestCase):\n    def test_a(self):\n        tempfile.NamedTemporaryFile(dir="${folder}")\n`,
     });
-    assert.ok((await runOf(root)).problem!.message.endsWith(`--allow-folder ${folder}.`));
+    assert.ok(withFlags((await runOf(root)).problem!).endsWith(`--allow-folder ${folder}.`));
   });
 
   it('is never the whole home folder', async function () {
@@ -107,7 +108,7 @@ describe('what a stop asks for', () => {
     const target = path.join(above, 'out');
     fs.mkdirSync(target);
     const { problem } = await runOf(doing(`fs.rmdirSync('${target}');`), { granted: [{ kind: 'folder', target }] });
-    assert.ok(problem!.message.endsWith(`--allow-folder ${above}.`));
+    assert.ok(withFlags(problem!).endsWith(`--allow-folder ${above}.`));
   });
 
   it('is an .env file whose value no failure names, where no trial may have its credentials', async function () {
@@ -115,7 +116,7 @@ describe('what a stop asks for', () => {
     const test = "require('node:assert').ok(fs.existsSync('.env') && /LIMIT=3/.test(fs.readFileSync('.env')), 'low');";
     const root = doing(test, { '.gitignore': '.env\n' });
     writeFiles(root, { '.env': 'API_TOKEN=made-up-4711\nLIMIT=3\n' });
-    assert.match((await runOf(root)).problem!.message, /--allow-read \.env/);
+    assert.match(withFlags((await runOf(root)).problem!), /--allow-read \.env/);
     writeFiles(root, { '.env': 'API_TOKEN=made-up-4711\nLIMIT=4\n' });
     assert.equal((await runOf(root)).problem, undefined);
   });
@@ -137,8 +138,10 @@ describe('what a stop asks for', () => {
     );
     assert.match(told.join(), /echo \[masked API_TOKEN\]/);
     assert.doesNotMatch(told.join(), /4711/);
-    await inSandbox(doing(''), { onNotice: (notice) => told.push(notice) }, (sandbox) =>
-      sandbox.run({ changes: [{ path: 'a.test.js', before: null, after }], timeoutMs }),
+    await inSandbox(
+      doing(''),
+      { onNotice: (message, remedies) => told.push(withFlags({ message, remedies })) },
+      (sandbox) => sandbox.run({ changes: [{ path: 'a.test.js', before: null, after }], timeoutMs }),
     );
     assert.match(told.at(-1)!, /masked API_TOKEN.*pass --allow-unconfined/);
   });

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { findCulprits } from '../../src/sandbox/lacks/culprits.js';
+import { withFlags } from '../../src/terminal/remedies.js';
 import { assertGreen, assertRed, inSandbox, isolateSandboxes, jsTest, makeNodeProject } from '../sandbox/fixtures.js';
 import { openSandbox, setEnv, shell, timeoutMs, withOperator } from '../sandbox/fixtures.js';
 import { useLayer } from '../support/layers.js';
@@ -65,7 +66,7 @@ describe('tests that are red only in the copy', () => {
     const root = needing("fs.appendFileSync(process.env.HOME + '/.config/plot/unit', '2');");
     await inSandbox(root, {}, async (sandbox) => {
       const { problem } = await sandbox.run({ timeoutMs });
-      assert.match(problem!.message, new RegExp(`--allow-read ${home}/.config/plot\\.`));
+      assert.match(withFlags(problem!), new RegExp(`--allow-read ${home}/.config/plot\\.`));
     });
     await assertTrueVerdicts(root, { granted: [{ kind: 'read', target: `${home}/.config/plot` }] });
     assert.equal(hashTree(home), before);
@@ -99,10 +100,14 @@ describe('tests that are red only in the copy', () => {
     });
     writeFiles(root, { 'data/table': '' });
     const notices: string[] = [];
-    await inSandbox(root, { onNotice: (notice) => notices.push(notice) }, async (sandbox) => {
-      const { tests, problem } = await sandbox.run({ timeoutMs });
-      assert.deepEqual([problem, ...tests.map(({ status }) => status)], [undefined, 'passed', 'failed', 'skipped']);
-    });
+    await inSandbox(
+      root,
+      { onNotice: (message, remedies) => notices.push(withFlags({ message, remedies })) },
+      async (sandbox) => {
+        const { tests, problem } = await sandbox.run({ timeoutMs });
+        assert.deepEqual([problem, ...tests.map(({ status }) => status)], [undefined, 'passed', 'failed', 'skipped']);
+      },
+    );
     assert.match(notices.join(), new RegExp(`need data.*skipped.*--allow-service ${service.port}`));
   });
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { TestRun } from '../../src/runners/test-run.js';
 import type { PermissionQuestion } from '../../src/sandbox/permission.js';
 import { forgetPermissions } from '../../src/sandbox/permissions.js';
+import { withFlags } from '../../src/terminal/remedies.js';
 import { assertGreen, inSandbox, isolateSandboxes, jsTest, makeNodeProject } from '../sandbox/fixtures.js';
 import { type OpenOptions, shell, timeoutMs, withOperator } from '../sandbox/fixtures.js';
 import { runCli } from '../support/cli.js';
@@ -44,7 +45,7 @@ describe('a suite that needs something real', () => {
       const root = makeRepository({ 'rate.test.js': callsService(wanted.port) });
       const { run } = await runOf(root);
       assert.equal(run.problem?.kind, 'needs-permission');
-      assert.match(run.problem.message, new RegExp(`localhost:${wanted.port}.*--allow-service ${wanted.port}`));
+      assert.match(withFlags(run.problem), new RegExp(`localhost:${wanted.port}.*--allow-service ${wanted.port}`));
       assert.equal(wanted.callers, 0);
 
       const { asked, confirm } = person(true);
@@ -57,7 +58,7 @@ describe('a suite that needs something real', () => {
       );
 
       writeFiles(root, { 'rate.test.js': callsService(wanted.port, other.port) });
-      assert.match((await runOf(root)).run.problem!.message, new RegExp(`--allow-service ${other.port}`));
+      assert.match(withFlags((await runOf(root)).run.problem!), new RegExp(`--allow-service ${other.port}`));
       assert.equal(other.callers, 0);
     });
 
@@ -82,7 +83,7 @@ describe('a suite that needs something real', () => {
         `require('node:test')('a', () => require('node:fs').writeFileSync('${file}', 'x'));`;
       const root = makeRepository({ 'a.test.js': writes(`${home}/exports/new`) });
       const no = person(false);
-      assert.match((await runOf(root, no)).run.problem!.message, new RegExp(`--allow-folder ${home}/exports`));
+      assert.match(withFlags((await runOf(root, no)).run.problem!), new RegExp(`--allow-folder ${home}/exports`));
       assert.deepEqual([no.asked.length, fs.readdirSync(`${home}/exports`)], [1, ['old']]);
       assertGreen((await runOf(root, person(true))).run);
       assert.deepEqual(fs.readdirSync(`${home}/exports`), ['new', 'old']);
@@ -109,7 +110,7 @@ describe('a suite that needs something real', () => {
       'a_test.go': `package a\n\nimport (\n\t"net"\n\t"testing"\n)\n\nfunc TestA(t *testing.T) {
         if c, e := net.Dial("tcp", "127.0.0.1:${port}"); e != nil { t.Fail() } else if _, e = c.Read([]byte{0}); e != nil { t.Fail() }\n}\n`,
     });
-    assert.match((await runOf(root)).run.problem!.message, new RegExp(`--allow-service ${port}`));
+    assert.match(withFlags((await runOf(root)).run.problem!), new RegExp(`--allow-service ${port}`));
   });
 
   it('asks for the network when Python wants another machine, and for nothing when the service is down', async function () {
@@ -118,7 +119,7 @@ describe('a suite that needs something real', () => {
     const test = (address: string) =>
       `import socket, unittest\n\nclass A(unittest.TestCase):\n    def test_a(self):\n        socket.create_connection(${address})\n`;
     const root = makeRepository({ 'test_a.py': test('("rates.invalid", 443)') });
-    assert.match((await runOf(root)).run.problem!.message, /network \(rates\.invalid:443\).*--allow-network/);
+    assert.match(withFlags((await runOf(root)).run.problem!), /network \(rates\.invalid:443\).*--allow-network/);
 
     const service = await startService();
     service.close();
@@ -261,7 +262,7 @@ describe('a git-ignored file with credentials', () => {
         'area.test.js': "require('node:test')('a', () => require('node:fs').readFileSync('.env'));",
       });
       const { problem } = (await runOf(root)).run;
-      assert.match(problem!.message, /need \.env, which may hold credentials.*--allow-read \.env/);
+      assert.match(withFlags(problem!), /need \.env, which may hold credentials.*--allow-read \.env/);
     });
   }
 

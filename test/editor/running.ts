@@ -81,7 +81,7 @@ describe('a run', () => {
 
   const mistakes = [
     ['model', 'absent:1b', /absent:1b/, 'Pull the model'],
-    ['testCommand', 'no-such-runner', /no-such-runner.*with "Change test command…"/s, 'Change test command'],
+    ['testCommand', 'no-such-runner', /no-such-runner.*run "Change test command…"/s, 'Change test command'],
     ['timeLimitSeconds', 'soon', /closedLoop\.timeLimitSeconds must be a whole number/, 'Open settings'],
   ] as const;
   for (const [key, value, message, button] of mistakes) {

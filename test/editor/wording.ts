@@ -1,31 +1,12 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
-import { inEditorWords } from '../../src/editor/editor-words.js';
 import { offersOf } from '../../src/editor/review/offer.js';
 import { reviewMessage, reviewRows } from '../../src/editor/review/review-rows.js';
 import { describeResult } from '../../src/worker/descriptions.js';
 import { findEditFault } from '../../src/worker/edit-fault.js';
 import { wrapRow } from '../../src/editor/wrap.js';
 import type { FixResult, Proposal } from '../../src/fix/result.js';
-import { installedPath } from '../../src/workspace/installation.js';
 
 describe("the editor's wording", () => {
-  it("has its own words for each flag in the core's messages, and leaves a test command's flags alone", () => {
-    const flag = /[ (]--(allow-test-edits|allow-risky-calls|test-command|test-timeout|file|model|host)(?![\w-])/;
-    const lines = ['fix', 'model', 'runners', 'sandbox', 'setup']
-      .flatMap((folder) =>
-        fs
-          .readdirSync(installedPath('src', folder), { recursive: true, encoding: 'utf8' })
-          .filter((file) => file.endsWith('.ts'))
-          .flatMap((file) => fs.readFileSync(installedPath('src', folder, file), 'utf8').split('\n')),
-      )
-      .filter((line) => flag.test(line) && !/^\s*(\/\/|\/?\*)/.test(line));
-    assert.ok(lines.length > 0);
-    for (const line of lines) assert.doesNotMatch(inEditorWords(line), flag);
-    const quoted = '"mocha --file setup.js" found no tests.';
-    assert.equal(inEditorWords(quoted), quoted);
-  });
-
   it('names the host only where code left the machine', () => {
     assert.match(reviewMessage(offerFrom('http://gpu.invalid:11434', 1)), /sent to http:\/\/gpu\.invalid:11434\./);
     assert.doesNotMatch(reviewMessage(offerFrom('http://gpu.invalid:11434', 0)), /sent/);

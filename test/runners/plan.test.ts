@@ -156,7 +156,8 @@ describe('detecting the tests', () => {
   it('says what to do when there are none, or when package.json is broken', async () => {
     await assert.rejects(planOf({ 'a.txt': '' }), {
       code: 'no-test-command',
-      message: /No tests were found.*--test-command/,
+      message: /No tests were found/,
+      remedies: [{ goal: 'To give the test command', control: 'test-command' }],
     });
     await assert.rejects(planOf({ 'package.json': '{,' }), { code: 'no-test-command', message: /not valid JSON/ });
   });

@@ -4,6 +4,7 @@ import { unsavedBuffers } from '../buffers.js';
 import { setKey } from '../context-keys.js';
 import { hideEndingsWith, info, showLog, warning, type Ending } from '../ending.js';
 import { errorEnding, nextSteps } from '../next-steps.js';
+import { withCommands } from '../remedies.js';
 import { offersOf, type Offer } from '../review/offer.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
@@ -46,7 +47,7 @@ export async function testInSandbox(
   const request = { ...(await requestFor(start.folder)), ...start, unsaved: await unsavedBuffers() };
   return runs.run(start, async (front) => {
     const described = await job(request, front);
-    const { result } = described;
+    const result = { ...described.result, message: withCommands(described.result) };
     const offers = offersOf(described, start, runs.state?.targets ?? []);
     return [
       { result, offers },

@@ -2,9 +2,9 @@ import type { FixEvent } from '../../fix/events.js';
 import { count } from '../../workspace/wording.js';
 import type { ModelUse, SuspectPlace } from '../../fix/result.js';
 import type { TestResult } from '../../runners/test-run.js';
-import { inEditorWords } from '../editor-words.js';
 import type { Button } from '../ending.js';
 import type { JobEvent } from '../../worker/messages.js';
+import { withCommands } from '../remedies.js';
 import type { Start } from './fix.js';
 
 export type AttemptEvent = Extract<FixEvent, { kind: 'attempt' }>;
@@ -50,7 +50,7 @@ export function record(state: RunState, event: JobEvent): void {
   else if (event.kind === 'targets') state.targets = event.tests;
   else if (event.kind === 'suspects') state.suspects = event.suspects;
   else if (event.kind === 'attempt') state.attempts.push(event);
-  else if (event.kind === 'notice') state.notices.push(event.message);
+  else if (event.kind === 'notice') state.notices.push(withCommands(event));
   else if (event.kind === 'model') Object.assign(state, { use: event.use, waiting: event.waiting });
 }
 
@@ -61,7 +61,7 @@ export function statusOf(state: RunState): string {
 /** One line while the run lasts, so that the rows below it stay still. */
 export function runMessage(state: RunState): string {
   if (state.durationMs === undefined) return `Running: ${costOf(state)}`;
-  return `${inEditorWords(state.status)} (${costOf(state)})`;
+  return `${state.status} (${costOf(state)})`;
 }
 
 export function costOf(state: RunState): string {

@@ -5,6 +5,7 @@ import { Documents } from '../documents.js';
 import { showLog, type Ending } from '../ending.js';
 import { inert } from '../plain-text.js';
 import { withProgress } from '../progress.js';
+import { withCommands } from '../remedies.js';
 import { RowView } from '../rows.js';
 import type { TestCommands } from '../setup/test-command.js';
 import type { JobEvent, JobFront } from '../../worker/messages.js';
@@ -129,7 +130,7 @@ export class Runs implements vscode.Disposable {
   private write(event: JobEvent): void {
     if (event.kind === 'phase' || event.kind === 'progress') this.log.info(event.message);
     else if (event.kind === 'command') this.log.info(`Test command: ${event.command}`);
-    else if (event.kind === 'notice') this.log.warn(event.message);
+    else if (event.kind === 'notice') this.log.warn(withCommands(event));
     else if (event.kind === 'log')
       this.log[event.topic === 'fault' ? 'error' : 'info'](`${event.topic}:\n${event.text}`);
     else if (event.kind === 'attempt') {

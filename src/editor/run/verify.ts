@@ -5,6 +5,7 @@ import { unsavedBuffers } from '../buffers.js';
 import { info, showLog, warning, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
 import { errorEnding, fixAgainButton } from '../next-steps.js';
+import { withCommands } from '../remedies.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 import { runJob } from '../../worker/run-job.js';
@@ -26,7 +27,8 @@ async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Pr
   const unsaved = await unsavedBuffers();
   const request = { folder, patch, testCommand, suiteCommand, python, testTimeoutMs, unsaved };
   const result = await runs.run({ folder }, async (front) => {
-    const ended = await runJob('verify', request, front);
+    const verified = await runJob('verify', request, front);
+    const ended = { ...verified, message: withCommands(verified) };
     if (front.cancel.aborted) return [undefined, { status: 'Cancelled.' }];
     if (ended.command) front.report({ kind: 'command', command: ended.command });
     front.report({ kind: 'targets', tests: ended.failed });

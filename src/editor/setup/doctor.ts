@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import type { Diagnosis } from '../../setup/diagnosis.js';
+import { worded } from '../../setup/diagnosis.js';
 import { setKey } from '../context-keys.js';
-import { inEditorWords } from '../editor-words.js';
 import { info, press, showLog, warning, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
 import { nextSteps } from '../next-steps.js';
 import { withoutIcons } from '../plain-text.js';
 import { ignoreAfter, withProgress } from '../progress.js';
+import { withCommands } from '../remedies.js';
 import { confirmPermission } from '../run/questions.js';
 import { statusIcons } from '../session/summary.js';
 import { modelSettings, testSetupOf } from '../settings.js';
@@ -23,14 +24,15 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
   const folder = hasFolder ? await chooseFolder() : undefined;
   if (hasFolder && !folder) return undefined;
   const request = { ...(folder ? await testSetupOf(folder) : {}), ...modelSettings() };
-  const checks = await withProgress('Closed Loop', async ({ cancel, show }) => {
+  const found = await withProgress('Closed Loop', async ({ cancel, show }) => {
     show('Checking git, Ollama, the model, the test command and the sandbox');
     return runJob('doctor', request, {
       cancel: cancel.signal,
       confirm: (question) => confirmPermission(question, cancel),
     }).catch(ignoreAfter(cancel.signal));
   });
-  if (!checks) return undefined;
+  if (!found) return undefined;
+  const checks = found.map((check) => worded(check, withCommands));
   for (const { name, status, message, next } of checks) log.info(`${name}: ${words[status]}. ${message} ${next ?? ''}`);
   const failed = checks.filter((check) => check.status === 'fail').length;
   setKey('setupPassed', failed === 0 && hasFolder);
@@ -52,7 +54,7 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
 /** A row with the check's name, and as many more as its cause and its next step take. */
 function rowsOf(check: Diagnosis): (vscode.QuickPickItem & { check: Diagnosis })[] {
   const { name, status, message, next } = check;
-  const lines = [message, next && `Next: ${next}`].flatMap((text) => wrapped(inEditorWords(text ?? '')));
+  const lines = [message, next && `Next: ${next}`].flatMap((text) => wrapped(text ?? ''));
   const [detail, ...rest] = lines.map(withoutIcons);
   const head = { label: `$(${statusIcons[status]}) ${name}`, description: words[status], detail, check };
   return [head, ...rest.map((description) => ({ label: '', description, check }))];

@@ -87,11 +87,12 @@ function narrowToNames(baseline: Baseline, names: TestName[]): Baseline | Ending
 }
 
 function requireUsable(run: Run, result: TestRun): void {
-  if (result.problem) throw new UserError(result.problem.message, result.problem.kind);
+  if (result.problem) throw new UserError(result.problem.message, result.problem.kind, result.problem.remedies);
   if (result.ending === 'timed-out') {
     throw new UserError(
-      `The tests timed out after ${run.testTimeoutMs / 1000} s without a patch. If they are slow, raise the test timeout (--test-timeout, or closedLoop.testTimeoutSeconds). If "${run.plan.command}" watches for changes or hangs, give a command that ends.`,
+      `The tests timed out after ${run.testTimeoutMs / 1000} s without a patch. If "${run.plan.command}" watches for changes or hangs, give a command that ends.`,
       'timed-out',
+      [{ goal: 'If they are only slow', control: 'test-timeout' }],
     );
   }
   if (

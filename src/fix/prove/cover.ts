@@ -58,7 +58,8 @@ function redIn({ suite, comparison: { run } }: Cleared, passed: ReadonlySet<stri
 function timedOut({ testTimeoutMs }: Run, { measured }: Suite): Gap {
   return {
     kind: 'timed-out',
-    message: `The whole suite has not run: "${measured.plan.command}" takes over ${testTimeoutMs / 1000} s even without the patch. If it is slow, raise the test timeout (--test-timeout, or closedLoop.testTimeoutSeconds). If it never ends, set "testCommand" in .closed-loop.json.`,
+    message: `The whole suite has not run: "${measured.plan.command}" takes over ${testTimeoutMs / 1000} s even without the patch. If it never ends, set "testCommand" in .closed-loop.json.`,
+    remedies: [{ goal: 'If it is only slow', control: 'test-timeout' }],
   };
 }
 
@@ -81,7 +82,11 @@ function refused({ suite, comparison }: Cleared): Gap | undefined {
   const { problem } = suite.unpatched;
   const isOurs = problem?.kind === 'needs-permission' || problem?.kind === 'workspace-only-path';
   if (!isOurs || isGreen(comparison.run)) return undefined;
-  return { kind: 'refused', message: `Some tests of "${suite.measured.plan.command}" cannot run. ${problem.message}` };
+  return {
+    kind: 'refused',
+    message: `Some tests of "${suite.measured.plan.command}" cannot run. ${problem.message}`,
+    remedies: problem.remedies,
+  };
 }
 
 function cannotRun({ suite, comparison }: Cleared): Gap {
@@ -90,6 +95,7 @@ function cannotRun({ suite, comparison }: Cleared): Gap {
   return {
     kind: 'cannot-run',
     message: `The project's suite, "${suite.measured.plan.command}", could not run. ${cause}`,
+    remedies: problem?.remedies,
   };
 }
 

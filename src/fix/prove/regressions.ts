@@ -68,8 +68,9 @@ export class Regressions {
     }
     if (own.unpatched.ending === 'exited') return own;
     throw new UserError(
-      `A patch passes its targets, but the other tests time out after ${run.testTimeoutMs / 1000} s even without it, so it cannot be proved. Raise the test timeout (--test-timeout, or closedLoop.testTimeoutSeconds).`,
+      `A patch passes its targets, but the other tests time out after ${run.testTimeoutMs / 1000} s even without it, so it cannot be proved.`,
       'timed-out',
+      [{ goal: 'To give them longer', control: 'test-timeout' }],
     );
   }
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { Model } from '../../model/model.js';
+import { ModelFault, type Model } from '../../model/model.js';
 import { stoppable } from '../../workspace/pause.js';
 import { UserError } from '../../workspace/user-error.js';
 import { Attempts } from './evaluate.js';
@@ -105,7 +105,7 @@ class Search {
         step = await next(fate);
       }
     } catch (error) {
-      if (!(error instanceof UserError) || !/ollama|model/.test(error.code ?? '')) throw error;
+      if (!(error instanceof ModelFault)) throw error;
       this.loseModel(error);
     } finally {
       if (this.closing) this.closing.batches--;

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import type { Remedy } from '../../workspace/remedy.js';
 import { escapeRegExp } from '../../workspace/text.js';
 import { listSome } from '../../workspace/wording.js';
 import { readText, upwards } from '../folder.js';
@@ -31,10 +32,10 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
   if (run.evidence !== 'per-test' || passed || messages.length > 0) return undefined;
   const cause =
     run.tests.length > 0 ? `every test of "${plan.command}" was skipped` : `"${plan.command}" found no tests`;
-  return { kind: 'no-tests', message: `No tests ran: ${cause}. Add a test that fails, or ${changeCommand}` };
+  return { kind: 'no-tests', message: `No tests ran: ${cause}. Add a test that fails.`, remedies };
 }
 
-const changeCommand = 'give another command with --test-command or as "testCommand" in .closed-loop.json.';
+const remedies: Remedy[] = [{ goal: 'To run another command', control: 'test-command' }];
 
 /** As jest, node:test, syrupy, pytest-snapshot and pytest-regressions say it, and a plain read of a golden file. */
 const noSnapshot =
@@ -52,8 +53,8 @@ function commandNotFound(run: TestRun, plan: TestPlan, root: string): RunProblem
   const script =
     /Missing script: "?([^"\s]+)|Command "(.+?)" not found|No rule to make target [`'](.+?)'\.\s+Stop/.exec(run.output);
   if (script) {
-    const message = `Command not found: the project has no "${script[1] ?? script[2] ?? script[3]}". Add it, or ${changeCommand}`;
-    return { kind: 'command-not-found', message };
+    const message = `Command not found: the project has no "${script[1] ?? script[2] ?? script[3]}". Add it.`;
+    return { kind: 'command-not-found', message, remedies };
   }
   const byShell =
     /([^\s:]{1,200}): (?:command )?not found$|command not found: (\S+)|'(.{1,200}?)' is not recognized as an internal/m.exec(
@@ -71,7 +72,8 @@ function commandNotFound(run: TestRun, plan: TestPlan, root: string): RunProblem
   if (isDeclared(program, plan, root)) return installNode(program, plan, root);
   return {
     kind: 'command-not-found',
-    message: `Command not found: "${program}". Install it and put it on PATH, or ${changeCommand}`,
+    message: `Command not found: "${program}". Install it and put it on PATH.`,
+    remedies,
   };
 }
 

@@ -141,12 +141,9 @@ const otherManifest = /(^|\/)(package\.json|go\.mod|go\.work|Cargo\.toml)$/;
 function noTestCommand(folder: string): UserError {
   const broken = readText(folder, 'package.json') && !isJson(readText(folder, 'package.json'));
   const cause = broken
-    ? `${path.join(folder, 'package.json')} is not valid JSON, so no test command was found. Mend it, or give`
-    : `No tests were found in ${folder}: there is no "test" script or make target, and nothing for ${runners.map((runner) => runner.name).join(', ')}. Give`;
-  return new UserError(
-    `${cause} the test command with --test-command, or as "testCommand" in .closed-loop.json.`,
-    'no-test-command',
-  );
+    ? `${path.join(folder, 'package.json')} is not valid JSON, so no test command was found. Mend it.`
+    : `No tests were found in ${folder}: there is no "test" script or make target, and nothing for ${runners.map((runner) => runner.name).join(', ')}.`;
+  return new UserError(cause, 'no-test-command', [{ goal: 'To give the test command', control: 'test-command' }]);
 }
 
 function isJson(text: string): boolean {

@@ -4,7 +4,7 @@ import { namesIn } from '../../workspace/folders.js';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { type ProcessOptions, type ProcessResult, runProcess } from '../../workspace/process.js';
 import { UserError } from '../../workspace/user-error.js';
-import { actionOf, flagOf } from '../permission.js';
+import { actionOf, keyOf } from '../permission.js';
 import type { Permissions } from '../permissions.js';
 import type { RunFolders } from '../run-folders.js';
 import { Bridge } from './bridge.js';
@@ -69,7 +69,7 @@ export class Confinement {
 
   /** How runs are confined, in a line. */
   get line(): string {
-    const given = new Map(this.parts.permissions.all.map((one) => [flagOf(one), actionOf(one)]));
+    const given = new Map(this.parts.permissions.all.map((one) => [keyOf(one), actionOf(one)]));
     const allowed = given.size > 0 ? ` You let the tests ${[...given.values()].join('; ')}.` : '';
     const network = this.policy.hasNetwork ? '' : ', no network';
     const layers = this.wall

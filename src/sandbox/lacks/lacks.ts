@@ -3,7 +3,7 @@ import type { TestPlan } from '../../runners/plan/plan.js';
 import type { RunProblem, Stop, TestResult, TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { listSome } from '../../workspace/wording.js';
-import { flagOf, type Permission } from '../permission.js';
+import { keyOf, type Permission, remedyFor } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import { presentText } from '../present.js';
 import type { Outcome, Scene, Stage } from '../stage.js';
@@ -186,10 +186,10 @@ export class Lacks {
 
   /** Once for each permission that nobody has said no to. */
   private tell({ permission, evidence }: Need, opening: string): void {
-    const flag = flagOf(permission);
-    if (this.spent.has(flag) || this.prepared.permissions.answerTo(permission) === false) return;
-    this.spent.add(flag);
-    this.prepared.copy.onNotice?.(`${opening} ${evidence} To allow that, pass ${flag}.`);
+    const key = keyOf(permission);
+    if (this.spent.has(key) || this.prepared.permissions.answerTo(permission) === false) return;
+    this.spent.add(key);
+    this.prepared.copy.onNotice?.(`${opening} ${evidence}`, [remedyFor(permission, 'To allow that')]);
   }
 
   private async refit(change: () => void): Promise<Finding> {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { RunProblem } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { mayBeAllowed } from '../confine/confinement.js';
-import { actionOf, flagOf, type Permission } from '../permission.js';
+import { actionOf, type Permission, remedyFor } from '../permission.js';
 import type { Permissions } from '../permissions.js';
 import type { Prepared } from '../prepare.js';
 import { folderOf, type Refusal } from './refusals.js';
@@ -36,8 +36,12 @@ export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement
   if (!target) {
     const message =
       'The tests were refused a write outside the sandbox, and their error does not name the path. ' +
-      'Have them write in the temp folder, or name the folder with --allow-folder.';
-    return { kind: 'needs-permission', message };
+      'Have them write in the temp folder.';
+    return {
+      kind: 'needs-permission',
+      message,
+      remedies: [{ goal: 'To allow their folder', control: 'allow-folder' }],
+    };
   }
   const folder = folderOf(target);
   if (mayBeAllowed(folder, copy.root, snapshot.files)) {
@@ -52,21 +56,23 @@ export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement
 
 /** The stop after a no, or where nobody could be asked. */
 export function unmet({ permission, evidence }: Need, permissions: Permissions): RunProblem {
-  const again = permissions.hasKeptNo(permission)
-    ? ` Your no is kept until you run "Forget permissions", or delete ${permissions.store}.`
-    : '';
-  return {
-    kind: 'needs-permission',
-    message:
-      `${evidence} So they may be red only in the sandbox, and nothing can be proved. To let them ${actionOf(permission)}, ` +
-      `with code that nobody has read, answer yes in the editor or on a terminal, or pass ${flagOf(permission)}.${again}`,
-  };
+  const remedies = [remedyFor(permission, `To let them ${actionOf(permission)}, with code that nobody has read`)];
+  if (permissions.hasKeptNo(permission)) {
+    remedies.push({
+      goal: 'Your no is kept: to be asked again',
+      control: 'forget-permissions',
+      value: permissions.store,
+    });
+  }
+  const message = `${evidence} So they may be red only in the sandbox, and nothing can be proved.`;
+  return { kind: 'needs-permission', message, remedies };
 }
 
 /** Nobody is asked for the whole of their home folder, or of their disk. */
 function tooWide(target: string, folder: string): RunProblem {
   const message =
     `The tests were refused a write to ${target}, which would take leave to change all of ${folder}. Have them write ` +
-    'below the folder that HOME or TMPDIR names, or make a folder for them and name it with --allow-folder.';
-  return { kind: 'needs-permission', message };
+    'below the folder that HOME or TMPDIR names.';
+  const goal = 'To allow a folder that you make for them';
+  return { kind: 'needs-permission', message, remedies: [{ goal, control: 'allow-folder' }] };
 }

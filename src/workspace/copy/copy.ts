@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { FileEntry } from '../files.js';
 import { realPathOf, within } from '../paths.js';
+import type { Remedy } from '../remedy.js';
 import { codeOf } from '../user-error.js';
 import type { Tree } from './tree.js';
 
@@ -11,7 +12,7 @@ export interface Copy {
   copyRoot: string;
   tree: Tree;
   signal?: AbortSignal;
-  onNotice?(message: string): void;
+  onNotice?(message: string, remedies?: Remedy[]): void;
 }
 
 /** A file that was made empty in the copy, or the reason why it was not. */
