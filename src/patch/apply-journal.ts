@@ -3,7 +3,7 @@ import { mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fromStored, toStored, type FileChange, type StoredChange } from '../workspace/file-change.js';
-import { gitDirectory } from '../workspace/git-reader.js';
+import { gitDirectory } from '../workspace/git.js';
 
 /** What is about to be written, kept under git's directory until all of it is written or taken back. */
 export interface Journal {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { access, constants, readFile, rename, rm, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { FileChange } from '../workspace/file-change.js';
-import { findRoot } from '../workspace/git-reader.js';
+import { findRoot } from '../workspace/git.js';
 import { realPathOf } from '../workspace/paths.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { abandonedJournals, newJournal, saveJournal, type Journal } from './apply-journal.js';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { FileChange, Overlay } from '../workspace/file-change.js';
-import { openRepository, splitAtNul } from '../workspace/git-reader.js';
+import { splitAtNul } from '../workspace/git.js';
+import { openRepository } from '../workspace/git-reader.js';
 import { UserError } from '../workspace/user-error.js';
 import { carryOver, linesApart, reversed, sameBytes } from './carry-over.js';
 
@@ -49,6 +50,6 @@ async function renamesSince(root: string, sinceMs: number): Promise<[string, str
     await repository.attempt(['log', '--reverse', '--format=', since, ...onlyRenames]),
     await repository.attempt(['diff', '--cached', ...onlyRenames]),
   ];
-  const items = listings.flatMap(({ ok, stdout }) => (ok ? splitAtNul(stdout) : []));
+  const items = listings.flatMap(({ exitCode, stdout }) => (exitCode === 0 ? splitAtNul(stdout) : []));
   return items.flatMap((_, at) => (at % 3 === 0 ? [items.slice(at + 1, at + 3) as [string, string]] : []));
 }

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
+import { runGit } from '../workspace/git.js';
 import { isUnder, within } from '../workspace/paths.js';
-import { runProcess } from '../workspace/process.js';
 import { UserError } from '../workspace/user-error.js';
 import { walk } from '../workspace/copy/copy.js';
 import { type Reading, readingsOf } from './patch-text.js';
@@ -15,7 +15,7 @@ export interface AppliedPatch {
   isPlainContent: boolean;
 }
 
-const applyTimeoutMs = 120_000;
+const timeoutMs = 120_000;
 
 /**
  * Applies anyone's unified diff to the clean copy. git does the writing: it takes renames, modes and binary files,
@@ -43,23 +43,12 @@ export async function applyPatch(prepared: Prepared, patch: Buffer, folder: stri
 }
 
 /** Gives git's complaint if it refused, and then nothing was written. */
-async function gitApply(
-  { copy, environment, folders }: Prepared,
-  { text, flags }: Reading,
-): Promise<string | undefined> {
-  const file = path.join(folders.temp, 'patch');
-  fs.writeFileSync(file, text, 'latin1');
-  const result = await runProcess({
-    command: ['git', '-c', 'apply.ignoreWhitespace=no', 'apply', '--whitespace=nowarn', ...flags, file],
-    cwd: copy.copyRoot,
-    env: environment(),
-    timeoutMs: applyTimeoutMs,
-    signal: copy.signal,
-  });
-  fs.rmSync(file);
-  copy.signal?.throwIfAborted();
-  if (result.exitCode === 0) return undefined;
-  const lines = result.output.trim().split('\n').slice(0, 4);
+async function gitApply({ copy, environment }: Prepared, { text, flags }: Reading): Promise<string | undefined> {
+  const args = ['-c', 'apply.ignoreWhitespace=no', 'apply', '--whitespace=nowarn', ...flags];
+  const options = { input: Buffer.from(text, 'latin1'), env: environment(), timeoutMs, signal: copy.signal };
+  const { exitCode, stderr } = await runGit(copy.copyRoot, args, options);
+  if (exitCode === 0) return undefined;
+  const lines = stderr.trim().split('\n').slice(0, 4);
   return lines.map((line) => line.replace(/^(error|fatal): /, '')).join('; ');
 }
 
@@ -84,9 +73,10 @@ async function describe({ copy, snapshot, environment }: Prepared): Promise<Appl
   const members = new Set(snapshot.files);
   const others = changes.filter((change) => !members.has(change.path));
   if (others.some((change) => change.before)) isPlainContent = false;
-  for (let start = 0; start < others.length && isPlainContent; start += 100) {
-    const command = ['git', 'check-ignore', '--', ...others.slice(start, start + 100).map((c) => `./${c.path}`)];
-    isPlainContent = (await runProcess({ command, cwd: copyRoot, env, timeoutMs: applyTimeoutMs })).exitCode === 1;
+  if (isPlainContent && others.length > 0) {
+    const input = others.map((change) => `./${change.path}`).join('\0');
+    const { exitCode } = await runGit(copyRoot, ['check-ignore', '-z', '--stdin'], { input, env, timeoutMs });
+    isPlainContent = exitCode === 1;
   }
   return { changes, isPlainContent };
 }

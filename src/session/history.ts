@@ -1,4 +1,5 @@
-import { splitAtNul, type GitReader } from '../workspace/git-reader.js';
+import { splitAtNul } from '../workspace/git.js';
+import type { GitReader } from '../workspace/git-reader.js';
 import type { Status } from '../workspace/git-status.js';
 
 export interface Change {

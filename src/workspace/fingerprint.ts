@@ -5,7 +5,8 @@ import { loadConfig, type ProjectConfig } from './config.js';
 import { layoutOf } from './config-layout.js';
 import type { Overlay } from './file-change.js';
 import { blobId, onDisk, predictBlobIds, type BlobSource } from './git-blobs.js';
-import { openRepository, splitAtNul, type GitReader } from './git-reader.js';
+import { splitAtNul } from './git.js';
+import { openRepository, type GitReader } from './git-reader.js';
 import { fromRawPath, readStatus, toRawPath, type Status } from './git-status.js';
 
 /** The files of a working tree at one moment, without its journal, tasks and handoff note. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { splitAtNul, type GitReader } from './git-reader.js';
+import { splitAtNul } from './git.js';
+import type { GitReader } from './git-reader.js';
 import { fromRawPath } from './git-status.js';
 
 /** A regular file, by its name's bytes as Latin-1. Without `bytes` it is read from disk. */

@@ -1,4 +1,5 @@
-import { splitAtNul, type GitReader } from './git-reader.js';
+import { splitAtNul } from './git.js';
+import type { GitReader } from './git-reader.js';
 
 export interface StatusEntry {
   /** An untracked nested repository has no trailing slash. */

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { namesIn } from './folders.js';
-import { gitDirectory } from './git-reader.js';
+import { gitDirectory } from './git.js';
 import { codeOf, messageOf, UserError } from './user-error.js';
 
 /** Where a run was, and how much it ran. A suite is one runner's tests in one folder, under a name that is only compared. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { splitAtNul } from '../../workspace/git-reader.js';
+import { splitAtNul } from '../../workspace/git.js';
 import type { FileClaim } from '../claims/files.js';
 import { once } from '../deferred.js';
 import { maxWindow, type Evidence } from '../evidence.js';
@@ -154,7 +154,7 @@ async function isOutOfSight({ project }: Evidence, claimed: string): Promise<boo
   const { repository, root } = project;
   const ignoring = await repository.attempt(['check-ignore', '-z', '--stdin'], `./${claimed}`);
   // git refuses to answer for a path in a submodule or beyond a link.
-  if (ignoring.ok || ignoring.stderr) return true;
+  if (ignoring.exitCode === 0 || ignoring.stderr) return true;
   const [ignored, indexed] = await Promise.all([
     repository.read(['ls-files', '-z', '-o', '-i', '--exclude-standard', '--directory']).then(splitAtNul),
     repository.read(['ls-files', '-z', '-s']).then(splitAtNul),

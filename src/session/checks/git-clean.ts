@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { filtersOf, predictBlobIds } from '../../workspace/git-blobs.js';
-import { openRepository, splitAtNul, type GitReader } from '../../workspace/git-reader.js';
+import { splitAtNul } from '../../workspace/git.js';
+import { openRepository, type GitReader } from '../../workspace/git-reader.js';
 import { readStatus, type Status } from '../../workspace/git-status.js';
 import type { Project } from '../project.js';
 import { fail, listed, pass, warn, type Verdict } from '../report.js';

@@ -1,4 +1,4 @@
-import { splitAtNul } from '../../workspace/git-reader.js';
+import { splitAtNul } from '../../workspace/git.js';
 import { taskClaimsOf, type TaskClaim } from '../claims/tasks.js';
 import type { Evidence } from '../evidence.js';
 import { readBlobs, readLog, short } from '../history.js';
