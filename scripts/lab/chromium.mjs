@@ -2,8 +2,11 @@ import { canUseApt, installFromApt } from './install.mjs';
 import { findProgram } from './programs.mjs';
 import { SetupError } from './report.mjs';
 
+/** Chromium without a user interface of its own, which costs less to install, to start and to run. */
+const headless = 'chromium-headless-shell';
+
 export async function ensureChromium() {
-  if (!findChromium() && canUseApt()) await installFromApt('chromium', '120 MB');
+  if (!findChromium() && canUseApt()) await installFromApt(headless, '100 MB');
   const chromium = findChromium();
   if (chromium) return chromium;
   throw new SetupError(
@@ -16,5 +19,5 @@ function findChromium() {
   const chosen = process.env.CLOSED_LOOP_CHROMIUM;
   if (chosen) return findProgram(chosen);
   const onMac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
-  return findProgram('chromium', 'chromium-browser', 'google-chrome', onMac);
+  return findProgram(headless, 'chromium', 'chromium-browser', 'google-chrome', onMac);
 }

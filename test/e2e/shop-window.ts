@@ -37,6 +37,7 @@ export function useShopWindow() {
       'closedLoop.host': ollama.host,
       'closedLoop.proposers': ['rewrite'],
       'workbench.reduceMotion': 'on',
+      'git.enabled': false,
       'testing.automaticallyOpenPeekView': 'never',
     };
     editor = await openEditor({ workspaceFile, settings });

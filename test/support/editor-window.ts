@@ -22,6 +22,21 @@ const viewport = { width: 1280, height: 800 };
  */
 const loopbackOnly = ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
 
+/** What VS Code does by default for looks or for JavaScript, and no test needs. Each takes seconds of the processor. */
+const thrifty = {
+  'editor.cursorBlinking': 'solid',
+  'editor.minimap.enabled': false,
+  'typescript.tsserver.useSyntaxServer': 'always',
+  'workbench.reduceMotion': 'on',
+};
+
+/** With no GPU, a progress bar that moves keeps a core busy. */
+function stopAnimations() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('* { animation: none !important; }');
+  document.adoptedStyleSheets = [sheet];
+}
+
 /** code-server in headless Chromium, on a profile of its own. `prepare` runs before the workbench loads. */
 export async function openServerWindow(
   options: EditorOptions,
@@ -29,7 +44,7 @@ export async function openServerWindow(
   prepare?: (page: Page) => Promise<void>,
 ) {
   const executablePath = await ensureChromium();
-  const profile = makeProfile(options.settings);
+  const profile = makeProfile({ ...thrifty, ...options.settings });
   const server = await startCodeServer({ profile, vsix: options.vsix, env: options.env });
   let browser;
   const close = async () => {
@@ -42,6 +57,7 @@ export async function openServerWindow(
     const context = await browser.newContext({ viewport, permissions: ['clipboard-read', 'clipboard-write'] });
     await context.route(leavesMachine, (route) => route.abort());
     const page: Page = await context.newPage();
+    await page.addInitScript(stopAnimations);
     await prepare?.(page);
     await page.goto(server.urlOf(options, paths), { timeout: 120_000 });
     return { page, profileFolder: profile.folder, close };
