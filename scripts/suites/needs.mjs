@@ -8,7 +8,7 @@ import { editorKind, ensureCodeServer, ensureDesktop } from '../lab/vscode.mjs';
 import { warmGoCache } from './go-cache.mjs';
 
 /**
- * Starts every download that `jobs` need, so that they overlap with the first jobs.
+ * Starts every download and build that `jobs` need, so that they overlap with the first jobs.
  * Gives a function that waits until a job can run, and gives its extra environment.
  */
 export function startInstalls(jobs) {
@@ -18,16 +18,14 @@ export function startInstalls(jobs) {
     editor: needs('editor', 'model') && installEditor(),
   };
   // One conda at a time: each locks the package cache.
-  installs.model = needs('model') && Promise.all([installs.editor.then(ensureOllama), fetchWeights()]);
+  installs.model =
+    needs('model') && Promise.all([installs.editor.then(ensureOllama), fetchWeights()]).then(serveLabModel);
   // A failed install is reported by the jobs that wait for it.
   void Promise.allSettled(Object.values(installs));
 
   return async (job) => {
-    await installs[job.needs];
-    if (job.needs !== 'model') return {};
-    const { host } = await startOllama();
-    await ensureLabModel(host);
-    return { CLOSED_LOOP_LAB_HOST: host };
+    const installed = await installs[job.needs];
+    return job.needs === 'model' ? { CLOSED_LOOP_LAB_HOST: installed } : {};
   };
 }
 
@@ -43,4 +41,11 @@ async function installEditor() {
 
 async function fetchWeights() {
   if (!isLabModelCached()) await downloadWeights();
+}
+
+/** Gives the host. */
+async function serveLabModel() {
+  const { host } = await startOllama();
+  await ensureLabModel(host);
+  return host;
 }

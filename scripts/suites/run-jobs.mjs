@@ -5,8 +5,12 @@ import { makeTempFolder, run } from '../lab/programs.mjs';
 import { say, SetupError } from '../lab/report.mjs';
 import { startInstalls } from './needs.mjs';
 
-/** Only against a hang: the longest suite takes about ten minutes on two shared cores. */
+/** Only against a hang: many times what the longest suite takes on two shared cores. */
 const jobLimitMs = 1_800_000;
+/** Beside the editor's lane. A suite often waits for a timer or the disk, so there is one lane more than cores. */
+const plainLanes = Math.min(os.availableParallelism(), 4);
+/** These start first, so that no lane is left alone with one at the end. */
+const longSuites = ['fix', 'sandbox', 'runners', 'confinement', 'terminal', 'package'].map((name) => `test/${name}`);
 
 /** Runs the jobs side by side, but never two editors at once, and the real model last and alone. */
 export async function runJobs(jobs) {
@@ -21,10 +25,10 @@ export async function runJobs(jobs) {
   const [checks, plain, editor, model] = ['nothing', 'tools', 'editor', 'model'].map((kind) =>
     jobs.filter(({ needs }) => needs === kind),
   );
-  // Those with the most files go first, so that no lane starts a long job at the end.
-  plain.sort((a, b) => b.args.length - a.args.length);
-  const plainLanes = Array.from({ length: Math.min(os.availableParallelism(), 4) - 1 }, () => drain(plain, checks));
-  await Promise.all([drain(checks, editor, plain), ...plainLanes]);
+  const place = ({ name }) => (longSuites.includes(name) ? longSuites.indexOf(name) : longSuites.length);
+  plain.sort((a, b) => place(a) - place(b));
+  const lanes = Array.from({ length: plainLanes }, () => drain(checks, plain));
+  await Promise.all([drain(editor, plain), ...lanes]);
   await drain(model);
   return results;
 }
