@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { markedEncodingOf } from '../workspace/decode.js';
 import { UserError } from '../workspace/user-error.js';
 import { hunksBetween, splitKeepingEnds } from './line-hunks.js';
 
@@ -9,15 +10,24 @@ export interface SourceText {
   encode(text: string): Buffer;
 }
 
-/** Anything that is not UTF-8 is read as Latin-1, which maps each byte to a character and back. */
+/** How a string holds a file's bytes without loss. With `latin1`, each character stands for one byte. */
+export type PatchEncoding = 'utf8' | 'latin1';
+
+/** What is not valid UTF-8 is patched byte for byte. */
+export function patchEncodingOf(...contents: Buffer[]): PatchEncoding {
+  return contents.every((bytes) => isUtf8(bytes)) ? 'utf8' : 'latin1';
+}
+
 export function decodeSource(path: string, bytes: Buffer): SourceText {
-  const unsafe = unsafeEncodingOf(bytes);
-  if (unsafe) {
-    throw new UserError(`${path} is ${unsafe}, which cannot be patched safely. Save it as UTF-8.`, 'unsafe-encoding');
+  const marked = markedEncodingOf(bytes);
+  // git takes such a file for binary, so no patch could show the change. UTF-32 LE starts with the mark of UTF-16 LE.
+  if (marked && marked !== 'utf-8') {
+    const cause = `${path} is UTF-16 or UTF-32, which cannot be patched safely.`;
+    throw new UserError(`${cause} Save it as UTF-8.`, 'unsafe-encoding');
   }
-  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  const encoding = patchEncodingOf(bytes);
   const whole = bytes.toString(encoding);
-  const mark = /^(?:\uFEFF|ï»¿)/.exec(whole)?.[0] ?? '';
+  const mark = marked ? Buffer.from('\uFEFF').toString(encoding) : '';
   const raw = splitKeepingEnds(whole.slice(mark.length));
   const plain = raw.map((line) => line.replace(/\r\n$/, '\n'));
   const text = plain.join('');
@@ -43,11 +53,4 @@ export function decodeSource(path: string, bytes: Buffer): SourceText {
 function lineEndNear(lines: string[], index: number): string {
   const near = [lines[index], lines[index - 1], lines[index + 1]].find((line) => line?.endsWith('\n'));
   return near?.endsWith('\r\n') ? '\r\n' : '\n';
-}
-
-function unsafeEncodingOf(bytes: Buffer): string | undefined {
-  const head = bytes.subarray(0, 4).toString('hex');
-  if (head === 'fffe0000' || head === '0000feff') return 'UTF-32';
-  if (/^(fffe|feff)/.test(head) || /^(?:(?!00)..00){2}$|^(?:00(?!00)..){2}$/.test(head)) return 'UTF-16';
-  return undefined;
 }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../workspace/decode.js';
 import { within } from '../workspace/paths.js';
 import type { Interpreter } from './python/interpreter.js';
 
@@ -16,7 +17,7 @@ export interface Folder {
 /** The text of a file without its byte order mark; empty if it cannot be read. */
 export function readText(...parts: string[]): string {
   try {
-    return readFileSync(path.join(...parts), 'utf8').replace(/^\uFEFF/, '');
+    return decodeText(readFileSync(path.join(...parts)));
   } catch {
     return '';
   }

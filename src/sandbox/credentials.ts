@@ -4,7 +4,7 @@ import { statOf } from '../workspace/files.js';
 import { isHarmless } from '../workspace/secret-values.js';
 import { holdsCredentials } from '../workspace/secrets.js';
 import { kindOfFile, settingsIn } from '../workspace/settings-files.js';
-import { decodeText } from '../workspace/text.js';
+import { decodeText } from '../workspace/decode.js';
 import { megabyte } from './limits.js';
 
 /** Anything larger is data, not settings. */

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { FileChange } from '../workspace/file-change.js';
-import { statOf } from '../workspace/files.js';
+import { isExecutable, statOf } from '../workspace/files.js';
 import { runGit } from '../workspace/git.js';
 import { isUnder, within } from '../workspace/paths.js';
 import { UserError } from '../workspace/user-error.js';
 import { walk } from '../workspace/copy/copy.js';
-import { type Reading, readingsOf } from './patch-text.js';
+import { type PatchReading, readingsOf } from './patch-text.js';
 import type { Prepared } from './prepare.js';
 
 export interface AppliedPatch {
@@ -15,16 +15,17 @@ export interface AppliedPatch {
   isPlainContent: boolean;
 }
 
+/** Only a git that hangs takes this long. */
 const timeoutMs = 120_000;
+/** git says two lines of each hunk that does not fit, and the first two hunks tell enough. */
+const complaintLines = 4;
 
 /**
  * Applies anyone's unified diff to the clean copy. git does the writing: it takes renames, modes and binary files,
  * and refuses a path that leaves the tree, enters `.git` or passes through a link.
  */
 export async function applyPatch(prepared: Prepared, patch: Buffer, folder: string): Promise<AppliedPatch> {
-  const { root, copyRoot, tree } = prepared.copy;
-  const exists = (file: string): boolean => tree.kindOf(path.join(copyRoot, file)) === 'file';
-  const readings = readingsOf(patch, { root, folder, exists });
+  const readings = readingsOf(patch, prepared.copy.root, folder);
   const complaints: string[] = [];
   for (const reading of readings) {
     const complaint = await gitApply(prepared, reading);
@@ -43,12 +44,12 @@ export async function applyPatch(prepared: Prepared, patch: Buffer, folder: stri
 }
 
 /** Gives git's complaint if it refused, and then nothing was written. */
-async function gitApply({ copy, environment }: Prepared, { text, flags }: Reading): Promise<string | undefined> {
+async function gitApply({ copy, environment }: Prepared, { text, flags }: PatchReading): Promise<string | undefined> {
   const args = ['-c', 'apply.ignoreWhitespace=no', 'apply', '--whitespace=nowarn', ...flags];
   const options = { input: Buffer.from(text, 'latin1'), env: environment(), timeoutMs, signal: copy.signal };
   const { exitCode, stderr } = await runGit(copy.copyRoot, args, options);
   if (exitCode === 0) return undefined;
-  const lines = stderr.trim().split('\n').slice(0, 4);
+  const lines = stderr.trim().split('\n').slice(0, complaintLines);
   return lines.map((line) => line.replace(/^(error|fatal): /, '')).join('; ');
 }
 
@@ -66,7 +67,7 @@ async function describe({ copy, snapshot, environment }: Prepared): Promise<Appl
   const changes = [...new Set(paths)].sort().map((relative) => {
     const file = path.join(copyRoot, relative);
     const stat = statOf(file);
-    const changesMode = stat && (stat.mode & 0o100) !== ((tree.modeOf(file) ?? 0) & 0o100);
+    const changesMode = stat && isExecutable(stat.mode) !== isExecutable(tree.modeOf(file) ?? 0);
     if (changesMode || stat?.isSymbolicLink() || tree.kindOf(file) === 'link') isPlainContent = false;
     return { path: relative, before: tree.read(file) ?? null, after: stat?.isFile() ? fs.readFileSync(file) : null };
   });

@@ -1,9 +1,10 @@
 import { loadMask } from '../workspace/secrets.js';
+import { lineAt } from '../workspace/text.js';
 import { UserError } from '../workspace/user-error.js';
 import type { Project } from './project.js';
 import type { CheckResult, Report } from './report.js';
 import { describeResult, describeSubject, oneLine } from './report-text.js';
-import { editFile } from './text-file.js';
+import { editFile, gapAfter } from './text-file.js';
 
 const begin = '<!-- closed-loop:begin -->';
 const end = '<!-- closed-loop:end -->';
@@ -28,7 +29,7 @@ export async function writeHandoff({ root, layout }: Project, report: Report): P
     const block = lines.join(eol);
     const span = findBlock(text, layout.handoff);
     if (span) return text.slice(0, span.start) + block + text.slice(span.end);
-    return text + (text === '' ? '' : text.endsWith('\n') ? eol : eol + eol) + block + eol;
+    return text + gapAfter(text, eol) + block + eol;
   });
 }
 
@@ -45,9 +46,8 @@ function findBlock(text: string, name: string): { start: number; end: number } |
   const [first, second] = prose.matchAll(new RegExp(`^(?:${begin}|${end})(?=[ \\t]*$)`, 'gm'));
   if (!first) return undefined;
   if (first[0] === begin && second?.[0] === end) return { start: first.index, end: second.index + end.length };
-  const line = text.slice(0, first.index).split('\n').length;
   throw new UserError(
-    `${name}:${line}: this marker has lost its partner, so the block cannot be told from your text. Delete the line.`,
+    `${name}:${lineAt(text, first.index)}: this marker has lost its partner, so the block cannot be told from your text. Delete the line.`,
     'bad-handoff',
   );
 }

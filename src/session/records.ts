@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
-import { decodeText } from '../workspace/text.js';
-import { messageOf, UserError } from '../workspace/user-error.js';
+import { readdirSync, type Dirent } from 'node:fs';
+import { decodeDocument, decodeText } from '../workspace/decode.js';
+import { readSmallFile } from '../workspace/small-file.js';
+import { UserError } from '../workspace/user-error.js';
 
 export const limits = {
   journalBytes: 16 * 1024 * 1024,
@@ -31,21 +32,27 @@ export function childrenOf(root: string, folder: string): Dirent[] {
   }
 }
 
-/** A journal or task file as text with LF line ends. */
-export function readRecord(root: string, path: string, maxBytes: number): string {
-  let problem: string;
-  try {
-    const stat = statSync(`${root}/${path}`);
-    if (stat.isFile() && stat.size <= maxBytes) return textOf(readFileSync(`${root}/${path}`));
-    problem = stat.isFile() ? `is over the limit of ${maxBytes / 1024 / 1024} MB. Split it.` : 'is not a regular file.';
-  } catch (error) {
-    problem = `cannot be read (${messageOf(error)}). Check its permissions.`;
-  }
-  throw new UserError(`${path} ${problem}`, 'unreadable');
+/** A journal or task file as text with LF line ends. An error calls it `name`. */
+export function readRecord(root: string, path: string, maxBytes: number, name = path): string {
+  return withLf(decodeDocument(readSmallFile(`${root}/${path}`, maxBytes, unreadable(name)), unreadable(name)));
 }
 
-export function textOf(bytes: Buffer): string {
-  return decodeText(bytes).replace(/\r\n?/g, '\n');
+/** Any other file of the project, as `textOf` gives it. */
+export function readText(root: string, path: string): string {
+  return textOf(readSmallFile(`${root}/${path}`, limits.journalBytes, unreadable(path)));
+}
+
+/** Any file or blob as text with LF line ends; empty where there is none. */
+export function textOf(bytes?: Buffer): string {
+  return bytes ? withLf(decodeText(bytes)) : '';
+}
+
+function unreadable(name: string): (problem: string) => UserError {
+  return (problem) => new UserError(`${name} ${problem}`, 'unreadable');
+}
+
+function withLf(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
 }
 
 /** Templates and read-me files lie among entries and tasks. */

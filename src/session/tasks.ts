@@ -63,10 +63,10 @@ export function taskIdOf(path: string): string {
 
 export async function readTask(root: string, path: string): Promise<Task> {
   try {
-    return await parseTask(readRecord(root, path, limits.taskBytes));
+    return await parseTask(readRecord(root, path, limits.taskBytes, 'the file'));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { line: 1, recurs: false, untickedBoxes: 0, problem: error.message.replace(path, 'the file') };
+    return { line: 1, recurs: false, untickedBoxes: 0, problem: error.message };
   }
 }
 

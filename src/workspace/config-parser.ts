@@ -1,7 +1,9 @@
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
 import { checkNames, configName, fieldNames, type ProjectConfig } from './config.js';
 import { configSchema } from './config-schema.js';
+import { decodeDocument } from './decode.js';
 import { parseJson } from './json.js';
+import { readSmallFile } from './small-file.js';
 import { lineAt } from './text.js';
 import { UserError } from './user-error.js';
 
@@ -12,7 +14,12 @@ const knownKeys: Record<string, readonly string[]> = {
   testReport: ['format', 'path'],
 };
 
-export function parseConfig(text: string): ProjectConfig {
+/** Far more than any configuration needs, and little enough to parse at once. */
+const maxBytes = 256 * 1024;
+
+export function readConfig(file: string): ProjectConfig {
+  const refuseFile = (problem: string): UserError => new UserError(`${configName} ${problem}`, 'bad-config');
+  const text = decodeDocument(readSmallFile(file, maxBytes, refuseFile), refuseFile);
   const refuse = (offset: number, problem: string): UserError =>
     new UserError(`${configName}:${lineAt(text, offset)}: ${problem}`, 'bad-config');
   const tree = parseJson(text, refuse);

@@ -1,7 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { decodeText } from './text.js';
-import { codeOf, messageOf, UserError } from './user-error.js';
 
 export const configName = '.closed-loop.json';
 
@@ -48,25 +46,10 @@ export interface ProjectConfig {
   headings?: Partial<Record<FieldName, string[]>>;
 }
 
-const maxBytes = 256 * 1024;
-
 /** The file is optional. Its parser and schema load only where there is one. */
 export async function loadConfig(root: string): Promise<ProjectConfig> {
-  const bytes = readConfig(path.join(root, configName));
-  if (!bytes) return {};
-  const { parseConfig } = await import('./config-parser.js');
-  return parseConfig(decodeText(bytes));
-}
-
-function readConfig(file: string): Buffer | undefined {
-  let problem: string;
-  try {
-    const stat = statSync(file);
-    if (stat.isFile() && stat.size <= maxBytes) return readFileSync(file);
-    problem = stat.isFile() ? `is over the limit of ${maxBytes / 1024} KB. Shorten it.` : 'is not a file. Remove it.';
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    problem = `cannot be read (${messageOf(error)}). Check its permissions.`;
-  }
-  throw new UserError(`${configName} ${problem}`, 'bad-config');
+  const file = path.join(root, configName);
+  if (!existsSync(file)) return {};
+  const { readConfig } = await import('./config-parser.js');
+  return readConfig(file);
 }

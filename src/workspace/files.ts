@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, type Stats } from 'node:fs';
+import { constants, existsSync, lstatSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { git } from './git.js';
@@ -43,6 +43,11 @@ export function statOf(file: string): Stats | undefined {
     if (codeOf(error) === 'ENOTDIR') return undefined;
     throw error;
   }
+}
+
+/** The one bit of a file's mode that git keeps. */
+export function isExecutable(mode: number): boolean {
+  return (mode & constants.S_IXUSR) !== 0;
 }
 
 async function collect(root: string, prefix: string, found: WorkingFiles): Promise<void> {

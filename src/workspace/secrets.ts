@@ -16,7 +16,7 @@ import {
   type Setting,
 } from './secret-values.js';
 import { isNamedAsData, isNamedAsSettings, kindOfFile, settingsIn } from './settings-files.js';
-import { decodeText } from './text.js';
+import { decodeText } from './decode.js';
 
 export type { Mask };
 
@@ -53,7 +53,7 @@ export function holdsCredentials(file: string, bytes: Buffer): boolean {
   const isDataBySettingsName = kind === 'data' && isNamedAsSettings(path.posix.basename(file));
   if (kind === 'made' || (isNamedAsData(file) && kind !== 'env' && kind !== 'keys' && !isDataBySettingsName))
     return false;
-  const text = decodeText(bytes.subarray(0, most.fileBytes));
+  const text = textOf(file, bytes);
   if (kind === 'keys') return !text.includes('-----BEGIN CERTIFICATE') || text.includes('PRIVATE KEY');
   if (kind === 'env') return !settingsIn(file, text).every(isHarmless);
   if (text.includes('\0')) return false;
@@ -72,6 +72,12 @@ export function holdsCredentials(file: string, bytes: Buffer): boolean {
   });
 }
 
+/** A file of settings is never taken for binary: a NUL between its letters must not hide a secret. */
+function textOf(file: string, bytes: Buffer): string {
+  const text = decodeText(bytes.subarray(0, most.fileBytes));
+  return ['env', 'data', 'code'].includes(kindOfFile(file)) ? text.replaceAll('\0', '') : text;
+}
+
 function assignmentsIn(command: string): Setting[] {
   return [...command.matchAll(/(?<![^\s;&(])([A-Za-z_]\w*)=(?:"([^"]*)"|'([^']*)'|([^\s;&]+))/g)].map(
     ([, name = '', ...values]) => ({ name, value: values.join('') }),
@@ -80,7 +86,7 @@ function assignmentsIn(command: string): Setting[] {
 
 function secretsOfFile(root: string, file: string): Secret[] {
   const bytes = readSmallFile(path.join(root, file));
-  const text = bytes ? decodeText(bytes) : '';
+  const text = bytes ? textOf(file, bytes) : '';
   if (!bytes || text.includes('\0')) return [];
   const kind = kindOfFile(file);
   const settings = settingsIn(file, text);

@@ -51,6 +51,22 @@ describe('patches', () => {
     fc.assert(property, { seed: 11, numRuns: 150 });
   });
 
+  it('create and remove files, empty ones too, whatever their names', () => {
+    const root = makeRepository({ 'old é': 'a\r\nb', 'was empty': '' });
+    const changes = [
+      { path: 'old é', before: Buffer.from('a\r\nb'), after: null },
+      { path: 'was empty', before: Buffer.alloc(0), after: null },
+      { path: 'new folder/a b', before: null, after: Buffer.from('caf\xe9\r\n', 'latin1') },
+      { path: 'is empty', before: null, after: Buffer.alloc(0) },
+    ];
+    const { text, encoding } = formatPatch(changes);
+    execFileSync('git', ['apply'], { cwd: root, input: Buffer.from(text, encoding), stdio: 'pipe' });
+    for (const { path: name, after } of changes) {
+      const file = path.join(root, name);
+      assert.deepEqual(fs.existsSync(file) ? fs.readFileSync(file) : null, after, name);
+    }
+  });
+
   it('keep the bytes of every line but the edited one', () => {
     const line = fc.tuple(fc.constantFrom('x', 'caf\xe9', '  y', ''), fc.constantFrom('\n', '\r\n'));
     const property = fc.property(fc.array(line, { minLength: 1 }), fc.nat(), (lines, at) => {

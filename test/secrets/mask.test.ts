@@ -36,6 +36,7 @@ describe('the mask', () => {
       'local_settings.py': 'SECRET_KEY: str = os.environ.get("DJANGO_KEY", "k9#2mv(x@q!7")\n',
       'instance/config.py': "STRIPE = {'webhook_secret': 'whsec_88aa99bb'}\n",
       '.npmrc': '//registry.example.test/:_authToken=0a1b2c3d-4e5f\n',
+      '.env.wide': Buffer.from('WIDE_TOKEN=w1de-and-unmarked\n', 'utf16le'),
       'server.pem': privateKey,
       'results.json': '{"title":"order-20931-total"}',
     });
@@ -53,6 +54,7 @@ describe('the mask', () => {
 
   for (const [name, value] of [
     ['API_KEY', 'sk_live_MADEUP7654321'],
+    ['WIDE_TOKEN', 'w1de-and-unmarked'],
     ['ORG', 'ghp_MADEUP1234567'],
     ['SIGNING_SALT', 'n4Cl-of-the-earth'],
     ['ONE_OFF_TOKEN', 'typed4once'],

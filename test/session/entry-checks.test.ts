@@ -69,7 +69,7 @@ describe('the checks that read the entry', () => {
     for (const [form, variant] of Object.entries({
       'with a BOM and CRLF': `\ufeff${text.replaceAll('\n', '\r\n')}`,
       'in UTF-16 LE': Buffer.from(`\ufeff${text}`, 'utf16le'),
-      'in UTF-16 BE without a BOM': Buffer.from(text, 'utf16le').swap16(),
+      'in UTF-16 BE': Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
       'with deeper headings': text.replace(/^#/gm, '###'),
       'with flat headings': text.replace(/^##/gm, '#'),
       'with emoji, numbers and colons': text.replace(/^## (.*)/gm, '## 2. 🚀 $1:'),
@@ -90,6 +90,7 @@ describe('the checks that read the entry', () => {
     ['front matter without an end', `---\na: 1\n${entry()}`, /7c1e\.md:1: .*never closed/],
     ['deep front matter', `---\na: ${'['.repeat(5000)}\n---\n`, /md:2: .*limit of 32/],
     ['deep nesting', `# A\n\n${'> '.repeat(5000)}a`, /md:3: nested past the limit of 32/],
+    ['UTF-16 without a BOM', Buffer.from(entry(), 'utf16le'), /\.md is neither UTF-8 .* Save it as UTF-8/],
     ['a long entry', 'word\n'.repeat(6000), /over the limit of 256 KB or 5000 lines/],
   ] as const) {
     it(`refuse ${fault}`, () => assert.rejects(checkText(text), { message }));

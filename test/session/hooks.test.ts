@@ -96,6 +96,44 @@ describe('installing a stop hook', () => {
     assert.equal(git(root, 'status', '--porcelain'), '');
   });
 
+  it('cuts only its own keys out of TOML, and keeps each comment and each key that the user added', async () => {
+    const command = 'command = "closed-loop hook run gptme"';
+    const ours = `[[hooks.scripts]]\nevent = "session.end"\n${command}\n`;
+    const inline = `{ event = "session.end", ${command} }`;
+    const example = `prompt = """\n${ours}"""\n`;
+    const root = makeRepository({});
+    for (const [before, after] of [
+      [`a = 1 # one\n\n${ours}\n[b]\n`, 'a = 1 # one\n\n[b]\n'],
+      [`a = 1\n\n${ours}`.replaceAll('\n', '\r\n'), 'a = 1\r\n'],
+      [`# one\n[[ hooks.scripts ]] # two\n# three\n  ${command} # four\n`, '# one\n# two\n# three\n# four\n'],
+      [`a = 1\n\n${ours}[hooks.scripts.env]\nb = 2\n\n${ours}`, 'a = 1\n'],
+      [`hooks.scripts = [${inline}, { a = 1 }] # one\n`, 'hooks.scripts = [{ a = 1 }] # one\n'],
+      [`[hooks]\nscripts = [{ a = 1 }, # one\n${inline}]\n`, '[hooks]\nscripts = [{ a = 1 }, # one\n]\n'],
+      [example, example],
+    ]) {
+      writeFiles(root, { 'gptme.toml': before });
+      await remove(root, 'gptme');
+      assert.equal(read(root, 'gptme.toml'), after);
+    }
+    writeFiles(root, { 'gptme.toml': `${ours}timeout = 5 # mine\n` });
+    await install(root, 'gptme', { handoff: false });
+    assert.equal(read(root, 'gptme.toml'), `${ours.replace('gptme', 'gptme --no-handoff')}timeout = 5 # mine\n`);
+  });
+
+  it('keeps the encoding of a file, and refuses by name one whose bytes it could not keep', async () => {
+    const file = '.claude/settings.json';
+    const root = makeRepository({ [file]: Buffer.from('\ufeff{"a": "é"}', 'utf16le').swap16() });
+    const bytes = () => fs.readFileSync(path.join(root, file));
+    await install(root, 'claude');
+    assert.match(bytes().swap16().toString('utf16le'), /^\ufeff\{"a": "é", "hooks"/);
+    for (const encoding of ['latin1', 'utf16le'] as const) {
+      const saved = Buffer.from('{"a": "é"}', encoding);
+      writeFiles(root, { [file]: saved });
+      await assert.rejects(install(root, 'claude'), /settings\.json is neither UTF-8 .* Save it as UTF-8/);
+      assert.deepEqual(bytes(), saved);
+    }
+  });
+
   it('names the line of a broken configuration, and leaves it alone', async () => {
     const root = makeRepository({ '.claude/settings.json': '{\n"hooks": []}', 'gptme.toml': 'a = 1\nb = \n' });
     await assert.rejects(install(root, 'claude'), /settings.json:2: hooks must be an object/);

@@ -46,6 +46,7 @@ describe('the configuration file', () => {
     ['a JUnit report without a path', '{"testReport": {"format": "junit"}}', /json:1: "testReport" needs a "path"/],
     ['a list at the top', '[]', /json:1: The file must be an object/],
     ['deep nesting', '['.repeat(100_000), /json:1: nested deeper than the limit of 16/],
+    ['UTF-16 without a BOM', Buffer.from(text, 'utf16le'), /^\.closed-loop\.json is neither UTF-8 .* Save it as UTF-8/],
     ['a huge file', ' '.repeat(300_000), /over the limit of 256 KB/],
   ] as const) {
     it(`refuses ${fault}`, () => assert.rejects(load(content), { code: 'bad-config', message }));

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { decodeText } from '../../workspace/decode.js';
 import { existingFile } from '../folder.js';
 import type { Launch, RunnerReport, ReportedTest } from '../runner.js';
 
@@ -28,8 +29,7 @@ type Element = { [attribute in `@${string}` | '#text']?: string } & {
 
 function decode(bytes: Buffer): string {
   const declared = /^<\?xml[^>]*encoding=["'](ISO-8859-1|windows-1252)/i.exec(bytes.toString('latin1', 0, 100))?.[1];
-  const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(marked ?? declared ?? 'utf-8').decode(bytes).trimStart();
+  return decodeText(bytes, declared).trimStart();
 }
 
 function testsIn(parent: Element, suites: string[], suiteFile: string | undefined, launch: Launch): ReportedTest[] {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isCode, languageOf } from '../../patch/languages.js';
 import { type Definition, outline } from '../../patch/outline.js';
 import type { FileChange } from '../../workspace/file-change.js';
-import { decodeText } from '../../workspace/text.js';
+import { decodeText } from '../../workspace/decode.js';
 
 /** The project as a patched run would see it. */
 export interface Sources {

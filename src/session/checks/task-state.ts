@@ -150,5 +150,5 @@ async function taskFilesAt({ repository, layout }: Project, commit: string): Pro
 
 async function taskAt({ repository }: Project, commit: string, path: string): Promise<Task> {
   const [bytes] = (await readBlobs(repository, [`${commit}:${path}`])).values();
-  return parseTask(bytes ? textOf(bytes) : '');
+  return parseTask(textOf(bytes));
 }

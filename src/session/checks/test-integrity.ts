@@ -3,7 +3,7 @@ import { mentionOfLostTests } from '../claims/tests.js';
 import type { Evidence } from '../evidence.js';
 import { readBlobs, type Change, type Commit } from '../history.js';
 import { entriesAddedBy } from '../journal/timeline.js';
-import { baseName, limits, readRecord, textOf } from '../records.js';
+import { baseName, readText, textOf } from '../records.js';
 import { listed, pass, skip, verdictOf, type Finding, type Verdict } from '../report.js';
 import { lostTests, mayHoldTests, type LostTest } from '../test-inventory.js';
 import { isNamedBy } from './files.js';
@@ -94,9 +94,8 @@ async function compare({ project }: Evidence, changes: Change[]): Promise<LostTe
   );
   const blobs = await readBlobs(project.repository, names);
   const read = (path: string, name?: string): string => {
-    if (name === onDisk)
-      return existsSync(`${project.root}/${path}`) ? readRecord(project.root, path, limits.journalBytes) : '';
-    return textOf(blobs.get(name ?? '') ?? Buffer.alloc(0));
+    if (name === onDisk) return existsSync(`${project.root}/${path}`) ? readText(project.root, path) : '';
+    return textOf(blobs.get(name ?? ''));
   };
   // A partial clone may lack a blob, which is not the same as an empty file.
   const readable = [...spans.values()].filter(({ after }) => !after || after === onDisk || blobs.has(after));

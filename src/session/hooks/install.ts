@@ -1,7 +1,7 @@
 import type { GitReader } from '../../workspace/git-reader.js';
 import { quoteWord } from '../own-command.js';
 import type { Project } from '../project.js';
-import { childrenOf, readRecord, limits } from '../records.js';
+import { childrenOf, readText } from '../records.js';
 import { editFile } from '../text-file.js';
 import { agents, type Agent, type AgentName } from './agents.js';
 import { addJsonHook, removeJsonHook } from './json-hooks.js';
@@ -24,7 +24,7 @@ export async function installHook(
   const changed = editFile(project.root, file, (text, eol) => {
     const edited = agent.json
       ? addJsonHook(text, { file, agent: name, format: agent.json, eol }, command)
-      : addTomlHook(text, eol, command);
+      : addTomlHook(text ?? '', eol, command);
     const original = withoutHook(text, { file, name, eol }, readOriginal(gitDirectory, name));
     keepOriginal(gitDirectory, name, { text: original, installedDigest: digestOf(edited) });
     return edited;
@@ -82,5 +82,5 @@ function filesWithHook(root: string, name: AgentName): string[] {
   return childrenOf(root, folder)
     .filter((child) => child.isFile() && child.name.endsWith('.json'))
     .map((child) => `${folder}/${child.name}`)
-    .filter((file) => readRecord(root, file, limits.journalBytes).includes(` hook run ${name}`));
+    .filter((file) => readText(root, file).includes(` hook run ${name}`));
 }

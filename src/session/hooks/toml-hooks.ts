@@ -1,70 +1,92 @@
-import { isDeepStrictEqual } from 'node:util';
-import { parse, TomlError } from 'smol-toml';
+import { getStaticTOMLValue, ParseError, parseTOML, traverseNodes, type AST } from 'toml-eslint-parser';
+import { lineAt } from '../../workspace/text.js';
 import { UserError } from '../../workspace/user-error.js';
+import { gapAfter } from '../text-file.js';
 import { agents, isOurCommand } from './agents.js';
 
 const { file } = agents.gptme;
 
-/** TOML libraries drop comments, so the text is edited, and an edit counts only if it parses to what was meant. */
-export function addTomlHook(text: string | undefined, eol: string, command: string): string {
-  const { ours, others } = read(text ?? '');
-  if (text && ours.length === 1 && ours[0] === command) return text;
-  const clean = removeTomlHook(text ?? '');
+/** The parser says where each thing stands, and only that much of the text changes, so comments and layout stay. */
+export function addTomlHook(text: string, eol: string, command: string): string {
+  const nodes = nodesOf(text);
+  const [ours, another] = nodes.filter(isOurCommandKey);
+  if (another) return addTomlHook(removeTomlHook(text), eol, command);
+  // Whatever the user added to our entry, such as a time limit, stays.
+  if (ours)
+    return getStaticTOMLValue(ours.value) === command ? text : splice(text, ours.value.range, JSON.stringify(command));
+
   const fields = ['event = "session.end"', `command = ${JSON.stringify(command)}`];
-  const gap = clean === '' ? '' : clean.endsWith('\n') ? eol : eol + eol;
-  const candidates = [
-    clean + gap + ['[[hooks.scripts]]', ...fields, ''].join(eol),
-    ...[...clean.matchAll(/\bscripts\s*=\s*\[/g)].map(({ index, 0: opening }) =>
-      splice(clean, index + opening.length, 0, `{ ${fields.join(', ')} }, `),
-    ),
-  ];
-  const edited = candidates.find((candidate) => holds(candidate, [command], others));
-  if (edited) return edited;
-  throw new UserError(
-    `${file} has "hooks" in a form that cannot be added to. Add this by hand:\n[[hooks.scripts]]\n${fields.join('\n')}`,
-    'bad-hook-config',
-  );
+  const list = nodes.find((node) => node.type === 'TOMLArray' && pathOf(node) === 'hooks.scripts');
+  if (list) return splice(text, [list.range[0], list.range[0] + 1], `[{ ${fields.join(', ')} }, `);
+  const table = ['[[hooks.scripts]]', ...fields].join(eol);
+  const edited = text + gapAfter(text, eol) + table + eol;
+  try {
+    parseTOML(edited);
+    return edited;
+  } catch {
+    const cause = `${file} has "hooks" in a form that cannot be added to.`;
+    throw new UserError(`${cause} Add this by hand:\n${table}`, 'bad-hook-config');
+  }
 }
 
 export function removeTomlHook(text: string): string {
-  const { ours, others } = read(text);
-  if (ours.length === 0) return text;
-  const forms =
-    /(?:(?<=\n)\r?\n)?^[ \t]*\[\[\s*hooks\.scripts\s*\]\].*(?:\r?\n[ \t]*\w+[ \t]*=.*)+(?:\r?\n)?|\{[^{}]*\},? ?/gm;
-  const candidates = [...text.matchAll(forms)].map((match) => splice(text, match.index, match[0].length, ''));
-  const edited = candidates.find((candidate) => holds(candidate, ours.slice(1), others));
-  if (edited === undefined)
-    throw new UserError(`The hook in ${file} has been rewritten. Remove it by hand.`, 'bad-hook-config');
-  return removeTomlHook(edited);
+  const nodes = nodesOf(text);
+  const script = nodes.find(isOurCommandKey)?.parent;
+  if (!script) return text;
+  if (script.type === 'TOMLInlineTable') {
+    const [start, end] = script.range;
+    return removeTomlHook(text.slice(0, start) + text.slice(end).replace(/^((?:\s|#.*\n)*), ?/, '$1'));
+  }
+  // Each header and key goes by itself, which spares the comments between them.
+  const tables = nodes.filter((node) => node.type === 'TOMLTable').filter((table) => isPartOf(script, table));
+  const ranges = tables.flatMap((table) => [headerOf(table, text), ...table.body.map(({ range }) => range)]);
+  return removeTomlHook(ranges.reduceRight(cutLine, text));
 }
 
-function read(text: string): { ours: unknown[]; others: unknown } {
+function nodesOf(text: string): AST.TOMLNode[] {
+  const nodes: AST.TOMLNode[] = [];
   try {
-    const { hooks = {}, ...rest } = parse(text);
-    const { scripts = [], ...otherHooks } = hooks as { scripts?: { command?: unknown }[] };
-    const list = Array.isArray(scripts) ? scripts : [scripts];
-    const ours = list.filter((script) => isOurCommand(script.command, 'gptme'));
-    return {
-      ours: ours.map((script) => script.command),
-      others: [rest, otherHooks, list.filter((script) => !ours.includes(script))],
-    };
+    traverseNodes(parseTOML(text), { enterNode: (node) => nodes.push(node), leaveNode: () => undefined });
+    return nodes;
   } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    throw new UserError(
-      `${file}:${error.line}: ${error.message.split('\n', 1)[0]}. Mend that line. The file was left as it is.`,
-      'bad-hook-config',
-    );
+    if (!(error instanceof ParseError)) throw error;
+    const cause = `${file}:${lineAt(text.trimEnd(), error.index)}: ${error.message}.`;
+    // The parser may notice that a line is unfinished only on the next.
+    throw new UserError(`${cause} Mend that line or the one before. The file was left as it is.`, 'bad-hook-config');
   }
 }
 
-function holds(text: string, ours: unknown[], others: unknown): boolean {
-  try {
-    return isDeepStrictEqual(read(text), { ours, others });
-  } catch {
-    return false;
-  }
+/** The dotted keys that lead to a node, with its index in each list. */
+function pathOf(node: AST.TOMLNode): string {
+  if (node.type === 'TOMLTable') return node.resolvedKey.join('.');
+  if (!node.parent) return '';
+  const keys: (string | number)[] = [pathOf(node.parent)];
+  if (node.type === 'TOMLKeyValue') keys.push(...getStaticTOMLValue(node.key));
+  if (node.parent.type === 'TOMLArray') keys.push(node.parent.elements.findIndex((element) => element === node));
+  return keys.filter((key) => key !== '').join('.');
 }
 
-function splice(text: string, start: number, length: number, inserted: string): string {
-  return text.slice(0, start) + inserted + text.slice(start + length);
+function isOurCommandKey(node: AST.TOMLNode): node is AST.TOMLKeyValue {
+  if (node.type !== 'TOMLKeyValue' || !/^hooks\.scripts\.\d+\.command$/.test(pathOf(node))) return false;
+  return isOurCommand(getStaticTOMLValue(node.value), 'gptme');
+}
+
+function isPartOf(whole: AST.TOMLNode, node: AST.TOMLNode): boolean {
+  return `${pathOf(node)}.`.startsWith(`${pathOf(whole)}.`);
+}
+
+/** With the blank line above it, as the install added one. */
+function headerOf({ range: [start], key, kind }: AST.TOMLTable, text: string): AST.Range {
+  const blankLine = /\n(\r?\n)$/.exec(text.slice(0, start))?.[1] ?? '';
+  const closer = kind === 'array' ? ']]' : ']';
+  return [start - blankLine.length, text.indexOf(closer, key.range[1]) + closer.length];
+}
+
+/** The line goes too, unless it ends in a comment. */
+function cutLine(text: string, [start, end]: AST.Range): string {
+  return text.slice(0, start).replace(/[ \t]*$/, '') + text.slice(end).replace(/^[ \t]*(\r?\n)?/, '');
+}
+
+function splice(text: string, [start, end]: AST.Range, inserted: string): string {
+  return text.slice(0, start) + inserted + text.slice(end);
 }

@@ -64,7 +64,7 @@ export async function textAt(project: Project, commit: JournalCommit, path: stri
   const text =
     held.get(path) ??
     readBlobs(project.repository, [name]).then(
-      (blobs) => textOf(blobs.get(name) ?? Buffer.alloc(0)),
+      (blobs) => textOf(blobs.get(name)),
       () => '',
     );
   versions.set(commit, held.set(path, text));
