@@ -1,22 +1,6 @@
 import path from 'node:path';
 import { parse } from 'shell-quote';
-
-/** One command of a test script. */
-export interface Step {
-  /** The command for a shell, without `env`. */
-  text: string;
-  /** Absent if the command needs more of a shell than words and globs. */
-  words?: string[];
-  /** The words that a shell would expand to file names. */
-  globs: string[];
-  env: Record<string, string>;
-  /** Root-relative. */
-  cwd: string;
-  /** The package script that it comes from, and that package's folder. */
-  script?: { name: string; folder: string };
-  /** The names of the scripts that led to it, its own last. */
-  via?: string[];
-}
+import type { Step } from './test-plan.js';
 
 /** The steps of `a && b && c`, or the whole text as one step without words if it uses other shell syntax. */
 export function parseSteps(text: string, cwd: string): Step[] {

@@ -82,6 +82,10 @@ export function isGreen(run: TestRun): boolean {
   return run.evidence === 'exit-code' || (passed > 0 && failed === 0);
 }
 
+export function isRed({ status }: TestResult): boolean {
+  return status === 'failed';
+}
+
 export function countTests(tests: readonly TestResult[]): TestCounts {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const test of tests) counts[test.status]++;

@@ -1,6 +1,6 @@
 import { statfsSync } from 'node:fs';
 import path from 'node:path';
-import type { TestPlan } from '../runners/plan/plan.js';
+import type { TestPlan } from '../runners/test-plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import type { Overlay } from '../workspace/file-change.js';
 import type { Remedy } from '../workspace/remedy.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runTests } from '../runners/execute/execute.js';
-import type { TestPlan } from '../runners/plan/plan.js';
+import type { TestPlan } from '../runners/test-plan.js';
 import type { Stop, TestResult, TestRun } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { TestPlan } from '../runners/plan/plan.js';
+import type { TestPlan } from '../runners/test-plan.js';
 import { installedPath } from '../workspace/installation.js';
 import { Confinement } from './confine/confinement.js';
 import { PrivateTmp } from './confine/private-tmp.js';

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { measureExtent } from '../runners/plan/extent.js';
-import { planTests, type TestPlan } from '../runners/plan/plan.js';
+import { planTests } from '../runners/plan/plan.js';
+import type { TestPlan } from '../runners/test-plan.js';
 import {
   countTests,
   type EvidenceKind,

@@ -1,4 +1,5 @@
-import { planTests, type TestPlan } from '../runners/plan/plan.js';
+import { planTests } from '../runners/plan/plan.js';
+import type { TestPlan } from '../runners/test-plan.js';
 import { countTests, isGreen, type TestRun } from '../runners/test-run.js';
 import type { PermissionFront } from '../sandbox/permission.js';
 import { Sandbox } from '../sandbox/sandbox.js';

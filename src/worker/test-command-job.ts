@@ -1,7 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import type { ExtentRequest } from '../runners/plan/extent.js';
-import { planTests, type TestPlan } from '../runners/plan/plan.js';
+import { planTests } from '../runners/plan/plan.js';
+import type { TestPlan } from '../runners/test-plan.js';
 import { loadConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { TestPlan } from '../../runners/plan/plan.js';
+import type { TestPlan } from '../../runners/test-plan.js';
 import { isTestPath } from '../../runners/test-paths.js';
 import type { Codebase } from '../codebase.js';
 

@@ -1,5 +1,6 @@
 import { type ExtentRequest, measureExtent } from '../../runners/plan/extent.js';
-import { planIfAny, type TestPlan } from '../../runners/plan/plan.js';
+import { planIfAny } from '../../runners/plan/plan.js';
+import type { TestPlan } from '../../runners/test-plan.js';
 import type { Extent } from '../../workspace/receipts.js';
 
 export interface MeasuredPlan {

@@ -2,9 +2,9 @@ import path from 'node:path';
 import { listSome } from '../../workspace/wording.js';
 import { upwards } from '../folder.js';
 import { unfinished } from '../reports/hook-report.js';
-import type { TestPlan } from '../plan/plan.js';
-import type { PlannedStep } from '../plan/roles.js';
-import type { TestResult, TestRun } from '../test-run.js';
+import type { TestPlan } from '../test-plan.js';
+import type { PlannedStep } from '../test-plan.js';
+import { isRed, type TestRun } from '../test-run.js';
 
 const testFile = /(^|\/)(test_[^/]*\.py|[^/]*_test\.(py|go)|[^/]*\.(test|spec)\.[cm]?[jt]sx?|tests\/[^/]*\.rs)$/;
 const crash = /^\s*(panic|fatal error): /m;
@@ -47,8 +47,4 @@ export function whyCutShort(
 function goesOnAfterFailure({ tests }: TestRun): boolean {
   const ran = tests.filter(({ status }) => status !== 'skipped');
   return ran.slice(0, -1).some(isRed);
-}
-
-function isRed({ status }: TestResult): boolean {
-  return status === 'failed';
 }

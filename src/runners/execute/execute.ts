@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { compiles } from '../node/builds.js';
-import type { TestPlan } from '../plan/plan.js';
+import type { TestPlan } from '../test-plan.js';
 import { runSteps } from './sequence.js';
 import { selectionOf } from './selection.js';
 import type { TestResult, TestRun } from '../test-run.js';

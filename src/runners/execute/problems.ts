@@ -6,7 +6,7 @@ import { listSome } from '../../workspace/wording.js';
 import { readText, upwards } from '../folder.js';
 import { isEnvironment } from '../python/interpreter.js';
 import { packageManager, readPackage } from '../node/package.js';
-import type { TestPlan } from '../plan/plan.js';
+import type { TestPlan } from '../test-plan.js';
 import type { RunProblem, TestRun } from '../test-run.js';
 
 /** Why a run in the copy at `root` says nothing about the code, if that is so. */

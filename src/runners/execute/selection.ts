@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { upwards } from '../folder.js';
-import type { TestPlan } from '../plan/plan.js';
-import type { PlannedStep } from '../plan/roles.js';
+import type { TestPlan } from '../test-plan.js';
+import type { PlannedStep } from '../test-plan.js';
 import type { Rerun, TestResult, TestRun } from '../test-run.js';
 
 /** What the runners have to run. Nothing, if that is everything. */

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { bounded } from '../bounded-text.js';
-import type { TestPlan } from '../plan/plan.js';
+import type { TestPlan } from '../test-plan.js';
 import { findProblem } from './problems.js';
 import { collectResults } from './results.js';
-import type { PlannedStep } from '../plan/roles.js';
+import type { PlannedStep } from '../test-plan.js';
 import { runStep, type StepRun } from './launch.js';
 import type { RunTestsOptions } from './execute.js';
 import type { RunnerReport } from '../runner.js';

@@ -5,7 +5,8 @@ import { git } from '../../workspace/git.js';
 import { upwards } from '../folder.js';
 import { ImportGraph, type Reach } from './imports.js';
 import { isJavaScriptTest, packageManager, readPackage } from './package.js';
-import { type PlannedStep, roleOf } from '../plan/roles.js';
+import { roleOf } from '../plan/roles.js';
+import type { PlannedStep } from '../test-plan.js';
 import { expandScripts, type Packages } from './scripts.js';
 import { joinWords, parseSteps, programName } from '../shell.js';
 

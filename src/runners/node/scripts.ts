@@ -3,7 +3,8 @@ import picomatch from 'picomatch';
 import { parse as parseYaml } from 'yaml';
 import { readText, upwards } from '../folder.js';
 import { needsPackageManager, packageManager, readPackage } from './package.js';
-import { joinWords, parseSteps, programName, type Step } from '../shell.js';
+import { joinWords, parseSteps, programName } from '../shell.js';
+import type { Step } from '../test-plan.js';
 
 export interface Packages {
   root: string;

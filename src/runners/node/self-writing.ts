@@ -1,5 +1,5 @@
 import { readText } from '../folder.js';
-import type { TestPlan } from '../plan/plan.js';
+import type { TestPlan } from '../test-plan.js';
 
 const settingsFile = /(^|\/)(package\.json|vite(st)?\.([\w-]+\.)*[cm]?[jt]s)$/;
 

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { listFiles } from '../../workspace/files.js';
 import type { Extent } from '../../workspace/receipts.js';
 import { upwards } from '../folder.js';
-import { type PlanRequest, planIfAny, type TestPlan } from './plan.js';
+import { type PlanRequest, planIfAny } from './plan.js';
+import type { TestPlan } from '../test-plan.js';
 import { type Reach, reachOf } from './scope.js';
 
 export interface ExtentRequest extends PlanRequest {

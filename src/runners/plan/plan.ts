@@ -16,37 +16,13 @@ import {
 } from '../python/interpreter.js';
 import { packageManager } from '../node/package.js';
 import { pythonManifest } from '../python/project.js';
-import { assignRoles, needsNetwork, type PlannedStep } from './roles.js';
+import { assignRoles, needsNetwork } from './roles.js';
+import type { PlannedStep } from '../test-plan.js';
 import { runners } from '../ecosystems.js';
 import { expandScripts } from '../node/scripts.js';
 import { joinWords, parseSteps, programName } from '../shell.js';
 import { condaEnvironment, unwrap } from './wrappers.js';
-
-export interface TestPlan {
-  /** As shown to the user. */
-  command: string;
-  /** The detected command that this one was cut from, which also lints or audits. */
-  fullCommand?: string;
-  /** Root-relative; `.` is the root. */
-  cwd: string;
-  source: 'given' | 'configured' | 'detected';
-  runner?: string;
-  /** The absolute path of the project's real interpreter. */
-  python?: string;
-  /** The lint and type steps that were taken out of the command. */
-  checks: { command: string; cwd: string }[];
-  /** The chores of a detected script that were left out, as commands. */
-  chores: string[];
-  /** What is run. */
-  steps: PlannedStep[];
-  /** Test files that can run without the steps that compile. */
-  unbuiltTests: string[];
-  report?: ProjectConfig['testReport'];
-  /** The workspace that the plan was made for. */
-  root: string;
-  /** Root-relative paths of the files that describe packages. */
-  manifests: string[];
-}
+import type { TestPlan } from '../test-plan.js';
 
 export interface PlanRequest {
   root: string;

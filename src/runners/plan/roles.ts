@@ -1,19 +1,8 @@
 import { readText } from '../folder.js';
 import { runners } from '../ecosystems.js';
-import { programName, type Step } from '../shell.js';
+import { programName } from '../shell.js';
+import type { PlannedStep, Role, Step } from '../test-plan.js';
 import { unwrap } from './wrappers.js';
-
-/**
- * `build` is whatever prepares the tests or tidies up after them. A `check` judges the source without running it.
- * A `chore` has no bearing on the source: an audit, an install, an upload.
- */
-export type Role = 'test' | 'build' | 'check' | 'chore';
-
-export interface PlannedStep extends Step {
-  role: Role;
-  /** The name of the runner that it starts, if we can see that. */
-  runner?: string;
-}
 
 export function assignRoles(steps: readonly Step[], root: string): PlannedStep[] {
   const planned = steps.map((step): PlannedStep => {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { filesBelow } from '../folder.js';
 import { isJavaScriptTest } from '../node/package.js';
-import type { PlannedStep } from './roles.js';
+import type { PlannedStep } from '../test-plan.js';
 import { dropFlags, programName } from '../shell.js';
 import { unwrap } from './wrappers.js';
 

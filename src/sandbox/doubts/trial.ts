@@ -1,4 +1,4 @@
-import type { TestPlan } from '../../runners/plan/plan.js';
+import type { TestPlan } from '../../runners/test-plan.js';
 import type { TestResult, TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { RunLimits, RunOptions, Sandbox } from '../sandbox.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { TestPlan } from '../../runners/plan/plan.js';
+import type { TestPlan } from '../../runners/test-plan.js';
 import type { RunProblem, Stop, TestResult, TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { listSome } from '../../workspace/wording.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { TestPlan } from '../../runners/plan/plan.js';
+import type { TestPlan } from '../../runners/test-plan.js';
 import { isGreen, type RunProblem, type TestRun } from '../../runners/test-run.js';
 import type { ProcessResult } from '../../workspace/process.js';
 import { megabyte } from '../limits.js';

@@ -1,0 +1,56 @@
+import type { ProjectConfig } from '../workspace/config.js';
+
+export interface TestPlan {
+  /** As shown to the user. */
+  command: string;
+  /** The detected command that this one was cut from, which also lints or audits. */
+  fullCommand?: string;
+  /** Root-relative; `.` is the root. */
+  cwd: string;
+  source: 'given' | 'configured' | 'detected';
+  runner?: string;
+  /** The absolute path of the project's real interpreter. */
+  python?: string;
+  /** The lint and type steps that were taken out of the command. */
+  checks: { command: string; cwd: string }[];
+  /** The chores of a detected script that were left out, as commands. */
+  chores: string[];
+  /** What is run. */
+  steps: PlannedStep[];
+  /** Test files that can run without the steps that compile. */
+  unbuiltTests: string[];
+  report?: ProjectConfig['testReport'];
+  /** The workspace that the plan was made for. */
+  root: string;
+  /** Root-relative paths of the files that describe packages. */
+  manifests: string[];
+}
+
+/** One command of a test script. */
+export interface Step {
+  /** The command for a shell, without `env`. */
+  text: string;
+  /** Absent if the command needs more of a shell than words and globs. */
+  words?: string[];
+  /** The words that a shell would expand to file names. */
+  globs: string[];
+  env: Record<string, string>;
+  /** Root-relative. */
+  cwd: string;
+  /** The package script that it comes from, and that package's folder. */
+  script?: { name: string; folder: string };
+  /** The names of the scripts that led to it, its own last. */
+  via?: string[];
+}
+
+/**
+ * `build` is whatever prepares the tests or tidies up after them. A `check` judges the source without running it.
+ * A `chore` has no bearing on the source: an audit, an install, an upload.
+ */
+export type Role = 'test' | 'build' | 'check' | 'chore';
+
+export interface PlannedStep extends Step {
+  role: Role;
+  /** The name of the runner that it starts, if we can see that. */
+  runner?: string;
+}
