@@ -1,4 +1,5 @@
 // Replays the session check through a repository's history, then falsifies one claim in some of its entries.
+// A repository in journals.tsv is replayed up to its listed commit, and any other up to HEAD.
 // Usage: npx tsx bench/check-study.ts REPOSITORY [--stride N] [--offset N] [--falsify N] [--seed N] [--warnings]
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -10,6 +11,7 @@ import { audit, type Audit } from '../src/session/audit.js';
 import { openProject } from '../src/session/project.js';
 import { layoutOf } from '../src/workspace/config-layout.js';
 import { candidatesIn, falsify } from './check-falsify.js';
+import { journalsList, readList } from './lists.js';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -42,6 +44,7 @@ fs.writeFileSync(
   git(source, 'rev-parse', '--path-format=absolute', '--git-path', 'objects'),
 );
 
+const last = readList(journalsList).find(({ commit }) => isInSource(commit))?.commit ?? 'HEAD';
 const adding = commitsThatAddAnEntry();
 const chosen = adding.filter((_, index) => index % Number(flags.stride) === Number(flags.offset));
 const counts = Object.fromEntries(
@@ -70,6 +73,7 @@ for (const commit of chosen) {
     }
   }
 }
+console.log(`Up to ${last}:`);
 console.log(`${chosen.length} of ${adding.length} commits that add an entry; ${entries.size} different entries judged`);
 console.table(counts);
 console.log(`${excused} finding(s) only warn because the entry came with a possible squash or rebase`);
@@ -96,6 +100,10 @@ async function check(): Promise<Audit> {
   return audit(await openProject(replay));
 }
 
+function isInSource(commit: string) {
+  return spawnSync('git', ['cat-file', '-e', commit], { cwd: source }).status === 0;
+}
+
 function checkOut(commit: string) {
   // A blob that the source lacks leaves its file out, which only git_clean sees.
   if (spawnSync('git', ['read-tree', '--reset', '-u', commit], { cwd: replay }).status !== 0) {
@@ -113,13 +121,13 @@ function commitsThatAddAnEntry() {
   const folders = journals.filter((place) => !place.endsWith('.md')).map((folder) => `${folder}/*.md`);
   const logs = journals.filter((place) => place.endsWith('.md'));
   const added = new Set(
-    git(source, 'log', '--format=%H', '--no-renames', '--diff-filter=A', '--', ...folders).split('\n'),
+    git(source, 'log', '--format=%H', '--no-renames', '--diff-filter=A', last, '--', ...folders).split('\n'),
   );
-  for (const patch of git(source, 'log', '--format=%x00%H', '-p', '-U0', '--', ...logs).split('\0')) {
+  for (const patch of git(source, 'log', '--format=%x00%H', '-p', '-U0', last, '--', ...logs).split('\0')) {
     if ((patch.match(/^\+## /gm)?.length ?? 0) > (patch.match(/^-## /gm)?.length ?? 0))
       added.add(patch.split('\n', 1)[0]);
   }
-  return git(source, 'rev-list', '--reverse', 'HEAD')
+  return git(source, 'rev-list', '--reverse', last)
     .split('\n')
     .filter((commit) => commit && added.has(commit));
 }

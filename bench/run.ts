@@ -8,10 +8,11 @@ import { measure, type Row, type Settings, type Task } from './fix-rate/measure.
 import { realBugTasks } from './fix-rate/real-bugs.js';
 import { tabulate, type Measurement } from './fix-rate/table.js';
 import { keptOrMade } from './kept.js';
+import { realBugsList } from './lists.js';
 
 const options = new Command('npm run bench --')
   .description('Measures "closed-loop fix" on public bugs. Run it again with the same options to resume.')
-  .argument('<data>', 'a HumanEvalFix .jsonl file, or a .tsv list of real bugs')
+  .argument('[data]', 'a HumanEvalFix .jsonl file, or a .tsv list of real bugs (default: bench/real-bugs.tsv)')
   .option('--checkouts <folder>', 'where the real bugs are laid out')
   .option('--stride <n>', 'take every nth task', Number, 1)
   .option('--offset <n>', 'start at this task, from 0', Number, 0)
@@ -30,13 +31,13 @@ const options = new Command('npm run bench --')
   .option('--out <folder>', 'where results are kept', '.cache/bench')
   .parse();
 
-const [data] = options.args as [string];
+const [data = realBugsList] = options.args;
 const { checkouts, stride, offset, count, out, oracle, ...settings } = options.opts();
 if (!settings.model && !oracle) options.error('Name the model to measure with --model.');
 if (!fs.existsSync(settings.cli)) options.error(`${settings.cli} is missing. Run "npm run build" first.`);
 if (!fs.existsSync(data)) options.error(`${data} does not exist. docs/benchmarks.md says where the data comes from.`);
 if (data.endsWith('.tsv') !== Boolean(checkouts))
-  options.error('--checkouts goes with a .tsv list of real bugs, and only with one.');
+  options.error('Give either a HumanEvalFix .jsonl file, or --checkouts for real bugs.');
 if (oracle && !checkouts) options.error('--oracle is for real bugs.');
 
 const all: Task[] = checkouts ? realBugTasks(data, checkouts, oracle) : humanEvalFixTasks(data);

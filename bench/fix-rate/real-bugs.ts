@@ -6,6 +6,7 @@ import { fenceNameOf } from '../../src/patch/languages.js';
 import { hunksBetween } from '../../src/patch/line-hunks.js';
 import { definitionAt, outline, type Definition } from '../../src/patch/outline.js';
 import { startScriptedOllama } from '../../test/support/scripted-ollama.js';
+import { readList } from '../lists.js';
 import type { Task } from './measure.js';
 
 /** A definition that the authors' fix changes or, with no `before`, adds. */
@@ -20,13 +21,8 @@ interface Fault {
 
 /** Each bug lies in `<checkouts>/<repository name>-<7 digits of the fix commit>`, with the fix beside it as `.patch`. */
 export function realBugTasks(list: string, checkouts: string, oracle: boolean): Task[] {
-  const [header, ...rows] = fs
-    .readFileSync(list, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => line.split('\t'));
-  return rows.map((row) => {
-    const id = `${path.posix.basename(row[header.indexOf('repo')])}-${row[header.indexOf('fix_commit')].slice(0, 7)}`;
+  return readList(list).map(({ repo, fix_commit: commit }) => {
+    const id = `${path.posix.basename(repo)}-${commit.slice(0, 7)}`;
     const root = path.resolve(checkouts, id);
     return {
       id,

@@ -44,7 +44,8 @@ export function tabulate(measurements: Measurement[]): string {
   const table = [header, header.map(() => '---'), ...lines].map((line) => `| ${line.filter(filled).join(' | ')} |`);
   const leftOut = measurements.flatMap(({ rows }) => rows.filter((row) => row.outcome === 'left-out'));
   const reasons = new Set(leftOut.map(({ id, message }) => `${id} (${message})`));
-  return `${table.join('\n')}\n\nLeft out: ${[...reasons].join(', ') || 'none'}.\n`;
+  const footnote = reasons.size > 0 ? ['', `Left out: ${[...reasons].join(', ')}.`] : [];
+  return [...table, ...footnote, ''].join('\n');
 }
 
 export function isFlagged({ notes }: Pick<Row, 'notes'>): boolean {
