@@ -6,7 +6,7 @@ import { fromStored, toStored, type FileChange, type StoredChange } from '../wor
 import { gitDirectory } from '../workspace/git.js';
 
 /** What is about to be written, kept under git's directory until all of it is written or taken back. */
-export interface Journal {
+export interface ApplyJournal {
   file: string;
   /** Starts with the id of the process that writes. */
   id: string;
@@ -17,14 +17,19 @@ export interface Journal {
 
 /** Writing takes milliseconds. After this long, a live process with the writer's id is taken for another one. */
 const writerPatienceMs = 10_000;
+/** A writer is done within a few of these, so a start seldom waits longer than it must. */
 const pollMs = 50;
 
-export async function newJournal(root: string, changes: readonly FileChange[], newFolders: string[]): Promise<Journal> {
+export async function newJournal(
+  root: string,
+  changes: readonly FileChange[],
+  newFolders: string[],
+): Promise<ApplyJournal> {
   const id = `${process.pid}-${randomBytes(4).toString('hex')}`;
   return { file: path.join(await folderOf(root), id), id, changes, newFolders };
 }
 
-export async function saveJournal({ file, changes, newFolders }: Journal): Promise<void> {
+export async function saveJournal({ file, changes, newFolders }: ApplyJournal): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true });
   const handle = await open(file, 'wx', 0o600);
   try {
@@ -39,9 +44,9 @@ export async function saveJournal({ file, changes, newFolders }: Journal): Promi
 }
 
 /** The journals that their writers left behind. It waits for a writer that is still at work. */
-export async function abandonedJournals(root: string): Promise<Journal[]> {
+export async function abandonedJournals(root: string): Promise<ApplyJournal[]> {
   const folder = await folderOf(root);
-  const journals: Journal[] = [];
+  const journals: ApplyJournal[] = [];
   for (const id of (await readdir(folder).catch(() => [])).filter((name) => /^\d+-[0-9a-f]+$/.test(name))) {
     const file = path.join(folder, id);
     while (await isBeingWritten(file, Number.parseInt(id))) await sleep(pollMs);
@@ -52,7 +57,7 @@ export async function abandonedJournals(root: string): Promise<Journal[]> {
 }
 
 /** No file is touched before its journal is whole, so one that breaks off stands for no changes. */
-function parse(text: string): Pick<Journal, 'changes' | 'newFolders'> {
+function parse(text: string): Pick<ApplyJournal, 'changes' | 'newFolders'> {
   try {
     const { changes, newFolders } = JSON.parse(text) as { changes: StoredChange[]; newFolders: string[] };
     return { changes: changes.map(fromStored), newFolders };

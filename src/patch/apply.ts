@@ -6,7 +6,7 @@ import type { FileChange } from '../workspace/file-change.js';
 import { findRoot } from '../workspace/git.js';
 import { realPathOf } from '../workspace/paths.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
-import { abandonedJournals, newJournal, saveJournal, type Journal } from './apply-journal.js';
+import { abandonedJournals, newJournal, saveJournal, type ApplyJournal } from './apply-journal.js';
 import { sameBytes } from './carry-over.js';
 import { isHalfWritten, prepareReplacement } from './replacement.js';
 
@@ -74,7 +74,7 @@ export function changedSinceTested(file: string, current: Buffer | null, how: st
   return new UserError(message, 'changed-since-tested');
 }
 
-async function recover(root: string, journal: Journal): Promise<string> {
+async function recover(root: string, journal: ApplyJournal): Promise<string> {
   const inState = async (wanted: FileState): Promise<FileChange[]> => {
     const states = await Promise.all(journal.changes.map((change) => stateOf(root, change)));
     return journal.changes.filter((_, index) => states[index] === wanted);
@@ -95,7 +95,7 @@ async function recover(root: string, journal: Journal): Promise<string> {
 }
 
 /** If it fails, the journal stays for the next start. */
-async function takeBack(root: string, journal: Journal, changes: readonly FileChange[]): Promise<void> {
+async function takeBack(root: string, journal: ApplyJournal, changes: readonly FileChange[]): Promise<void> {
   // The spare files hold room that the old bytes may need.
   for (const change of journal.changes) if (change.after) await removeSpare(root, change, journal);
   for (const change of changes) {
@@ -112,27 +112,27 @@ async function takeBack(root: string, journal: Journal, changes: readonly FileCh
   await close(root, journal);
 }
 
-async function close(root: string, journal: Journal): Promise<void> {
+async function close(root: string, journal: ApplyJournal): Promise<void> {
   for (const change of journal.changes) await removeSpare(root, change, journal);
   // Only those that are empty go.
   for (const folder of journal.newFolders) await rmdir(path.join(root, folder)).catch(() => undefined);
   await rm(journal.file, { force: true });
 }
 
-async function prepare(root: string, change: FileChange, journal: Journal): Promise<() => Promise<void>> {
+async function prepare(root: string, change: FileChange, journal: ApplyJournal): Promise<() => Promise<void>> {
   const { file, spare } = placesOf(root, change, journal);
   return change.after ? prepareReplacement(file, change.after, spare) : () => rename(file, spare);
 }
 
 /** An edit goes through a symbolic link, and a removal takes the link itself. */
-function placesOf(root: string, change: FileChange, { id }: Journal): { file: string; spare: string } {
+function placesOf(root: string, change: FileChange, { id }: ApplyJournal): { file: string; spare: string } {
   const named = path.join(root, change.path);
   const file = change.after ? realPathOf(named) : named;
   const key = createHash('sha256').update(change.path).digest('hex').slice(0, 8);
   return { file, spare: path.join(path.dirname(file), `.closed-loop-${id}-${key}.tmp`) };
 }
 
-async function removeSpare(root: string, change: FileChange, journal: Journal): Promise<void> {
+async function removeSpare(root: string, change: FileChange, journal: ApplyJournal): Promise<void> {
   const { spare } = placesOf(root, change, journal);
   if (existsSync(spare)) await rm(spare, { force: true });
 }
@@ -159,6 +159,8 @@ async function requireAsTested(root: string, change: FileChange): Promise<void> 
   if (!sameBytes(current, change.before)) throw changedSinceTested(change.path, current, 'since the patch was tested');
 }
 
+const writeBits = 0o222;
+
 /** The mode is read too, since `access` lets the superuser write to anything. */
 async function requireWritable(root: string, change: FileChange): Promise<void> {
   if (!change.before) return;
@@ -167,7 +169,7 @@ async function requireWritable(root: string, change: FileChange): Promise<void> 
     () => true,
     () => false,
   );
-  if (!isAllowed || ((await stat(file)).mode & 0o222) === 0) {
+  if (!isAllowed || ((await stat(file)).mode & writeBits) === 0) {
     throw new UserError(`${change.path} is read-only. Nothing was changed: make it writable.`, 'not-writable');
   }
 }

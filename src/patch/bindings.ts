@@ -30,12 +30,15 @@ interface Item {
   isListed?: boolean;
 }
 
-const statementTypes = ['import_statement', 'import_from_statement', 'future_import_statement'].concat([
+const statementTypes = [
+  'import_statement',
+  'import_from_statement',
+  'future_import_statement',
   'import_declaration',
   'use_declaration',
   'lexical_declaration',
   'variable_declaration',
-]);
+];
 
 /** Of every import in the text, at any depth. */
 export function readBindings(root: SyntaxNode, text: string, { family }: Language): Binding[] {
@@ -94,9 +97,8 @@ const itemsOf: Record<Language['family'], (statement: SyntaxNode) => Item[]> = {
           }))
         : [{ node, name: lastWord(node.text), module }],
     );
-    return items.length > 0
-      ? items
-      : [{ node: statement, name: /^import (\w+) =/.exec(statement.text)?.[1] ?? '', module }];
+    if (items.length > 0) return items;
+    return [{ node: statement, name: /^import (\w+) =/.exec(statement.text)?.[1] ?? '', module }];
   },
   go: (statement) =>
     descendants(statement, ['import_spec']).map((node) => {

@@ -79,9 +79,8 @@ async function withBindings(
 }
 
 async function bindingsOf(language: Language, text: string): Promise<Binding[]> {
-  return (await withTree(language, text, (root) => readBindings(root, text, language))).filter(
-    ({ isTopLevel }) => isTopLevel,
-  );
+  const all = await withTree(language, text, (root) => readBindings(root, text, language));
+  return all.filter(({ isTopLevel }) => isTopLevel);
 }
 
 async function addGoImport(path: string, text: string, spec: string): Promise<string> {

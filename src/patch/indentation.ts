@@ -1,4 +1,4 @@
-import { indentOf } from './code-lines.js';
+import { indentOf, indentWidth } from './code-lines.js';
 
 /** One level of a file's indentation, where the file shows one. */
 export function indentUnit(lines: readonly string[]): string | undefined {
@@ -27,11 +27,11 @@ export function reindent(
   const [first = '', ...rest] = code.split('\n');
   const movable = rest.filter((line, index) => line.trim() && !verbatim.has(index + 1));
   const base = baseWidth(first, ownIndent, movable);
-  const ownUnit = width(indentUnit([' '.repeat(base) + first.trimStart(), ...movable.map(spaced)]) ?? '    ');
+  const ownUnit = indentWidth(indentUnit([' '.repeat(base) + first.trimStart(), ...movable.map(spaced)]) ?? '    ');
   const moved = rest.map((line, index) => {
     if (verbatim.has(index + 1)) return line;
     if (!line.trim()) return '';
-    const extra = Math.max(0, width(indentOf(line)) - base);
+    const extra = Math.max(0, indentWidth(line) - base);
     const levels = (unit ?? ' '.repeat(ownUnit)).repeat(Math.floor(extra / ownUnit));
     return indent + levels + ' '.repeat(extra % ownUnit) + line.trimStart();
   });
@@ -41,17 +41,13 @@ export function reindent(
 /** Models often strip the first line's indentation alone, so the other lines say where it belongs. */
 function baseWidth(first: string, ownIndent: string, rest: string[]): number {
   const last = rest.at(-1);
-  if (ownIndent || last === undefined) return width(ownIndent);
-  const least = Math.min(...rest.map((line) => width(indentOf(line))));
+  if (ownIndent || last === undefined) return indentWidth(ownIndent);
+  const least = Math.min(...rest.map(indentWidth));
   if (/^\s*[}\])]/.test(last) && !/^\s*(async )?def /.test(first)) return least;
   const step = indentUnit(rest.map(spaced));
   return step && least > step.length && least % step.length === 0 ? least - step.length : 0;
 }
 
 function spaced(line: string): string {
-  return ' '.repeat(width(indentOf(line))) + line.trimStart();
-}
-
-function width(indent: string): number {
-  return indent.replaceAll('\t', '    ').length;
+  return ' '.repeat(indentWidth(line)) + line.trimStart();
 }

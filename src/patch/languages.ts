@@ -1,34 +1,20 @@
 import path from 'node:path';
 
 export interface Language {
-  /** As a Markdown fence names it. */
+  /** As a Markdown fence and its tree-sitter grammar name it. */
   name: string;
-  grammar: string;
   family: 'python' | 'javascript' | 'go' | 'rust' | 'java';
   extensions: string[];
-  lineComment: string;
 }
 
 const languages: Language[] = [
-  { name: 'python', grammar: 'python', family: 'python', extensions: ['.py'], lineComment: '#' },
-  {
-    name: 'javascript',
-    grammar: 'javascript',
-    family: 'javascript',
-    extensions: ['.js', '.mjs', '.cjs', '.jsx'],
-    lineComment: '//',
-  },
-  {
-    name: 'typescript',
-    grammar: 'typescript',
-    family: 'javascript',
-    extensions: ['.ts', '.mts', '.cts'],
-    lineComment: '//',
-  },
-  { name: 'tsx', grammar: 'tsx', family: 'javascript', extensions: ['.tsx'], lineComment: '//' },
-  { name: 'go', grammar: 'go', family: 'go', extensions: ['.go'], lineComment: '//' },
-  { name: 'rust', grammar: 'rust', family: 'rust', extensions: ['.rs'], lineComment: '//' },
-  { name: 'java', grammar: 'java', family: 'java', extensions: ['.java'], lineComment: '//' },
+  { name: 'python', family: 'python', extensions: ['.py'] },
+  { name: 'javascript', family: 'javascript', extensions: ['.js', '.mjs', '.cjs', '.jsx'] },
+  { name: 'typescript', family: 'javascript', extensions: ['.ts', '.mts', '.cts'] },
+  { name: 'tsx', family: 'javascript', extensions: ['.tsx'] },
+  { name: 'go', family: 'go', extensions: ['.go'] },
+  { name: 'rust', family: 'rust', extensions: ['.rs'] },
+  { name: 'java', family: 'java', extensions: ['.java'] },
 ];
 
 /** Code that we have no grammar for, by its line comment. It is repaired in windows of lines. */
@@ -47,10 +33,10 @@ export function languageOf(file: string): Language | undefined {
 
 /** Nothing for a file that is not code. */
 export function lineCommentOf(file: string): string | undefined {
+  const language = languageOf(file);
+  if (language) return language.family === 'python' ? '#' : '//';
   const extension = path.posix.extname(file).slice(1).toLowerCase();
-  return (
-    languageOf(file)?.lineComment ?? Object.keys(otherCode).find((c) => otherCode[c]?.split(' ').includes(extension))
-  );
+  return Object.keys(otherCode).find((comment) => otherCode[comment]?.split(' ').includes(extension));
 }
 
 export function isCode(file: string): boolean {

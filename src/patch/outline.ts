@@ -30,18 +30,23 @@ const classTypes = [
   ...['class_definition', 'class_declaration', 'abstract_class_declaration', 'class', 'internal_module'],
   ...['impl_item', 'trait_item', 'mod_item'],
 ];
-const bindingFields: Record<string, string[]> = {
-  variable_declarator: ['name'],
-  assignment: ['left'],
-  assignment_expression: ['left'],
-  pair: ['key'],
-  field_definition: ['property'],
-  public_field_definition: ['name'],
+const bindingFields: Record<string, string> = {
+  variable_declarator: 'name',
+  assignment: 'left',
+  assignment_expression: 'left',
+  pair: 'key',
+  field_definition: 'property',
+  public_field_definition: 'name',
 };
 const declarationTypes = /^(lexical_declaration|variable_declaration|expression_statement)$/;
 const wrapperTypes = /^(decorated_definition|export_statement)$/;
 const importTypes = /^(import_\w+|future_import_statement|use_declaration|package_clause|package_declaration)$/;
-const windowRows = 30;
+/** About one function, which a small model can rewrite whole. A window may end early, but not within its first rows. */
+const windowRows = { most: 30, least: 5 };
+/** The name in `const (a = …)` lies at most two nodes down. Deeper ones belong to something else. */
+const deepestBinding = 2;
+/** A test shows in its decorators and first line, so the patterns see no more. */
+const headCharacters = 200;
 
 /** In order of position, outer before inner. A file with no grammar is cut into windows of lines. */
 export async function outline(path: string, text: string): Promise<Definition[]> {
@@ -66,10 +71,8 @@ export function readOutline(root: SyntaxNode): Definition[] {
     const core = node.childForFieldName('declaration') ?? node;
     const isImport =
       importTypes.test(node.type) || /^(const|let|var)\b[^=]+=\s*require\([^)]*\)[\w.]*;?$/.test(node.text);
-    found.set(
-      node.id,
-      define(isImport ? 'import' : 'statement', isImport ? '' : boundName(core), node, core, node.startIndex),
-    );
+    const name = isImport ? '' : boundName(core);
+    found.set(node.id, define(isImport ? 'import' : 'statement', name, node, core, node.startIndex));
   }
   return nest([...found.values()]);
 }
@@ -99,7 +102,7 @@ export function isInside(inner: Definition, outer: Definition): boolean {
 /** A function's name, and the node that declares it: for `const f = () => …` that is the whole statement. */
 function bindingOf(node: SyntaxNode): { name: string; core: SyntaxNode } {
   const parent = node.parent;
-  const field = parent && bindingFields[parent.type]?.[0];
+  const field = parent && bindingFields[parent.type];
   if (parent && field) {
     const name = parent.childForFieldName(field)?.text ?? '';
     const statement = parent.parent;
@@ -118,9 +121,9 @@ function bindingOf(node: SyntaxNode): { name: string; core: SyntaxNode } {
 }
 
 function boundName(node: SyntaxNode, depth = 0): string {
-  const named = node.childForFieldName(bindingFields[node.type]?.[0] ?? 'name');
+  const named = node.childForFieldName(bindingFields[node.type] ?? 'name');
   if (named) return named.text;
-  const binds = /declaration$|^expression_statement$|_spec_list$/.test(node.type) && depth < 2;
+  const binds = /declaration$|^expression_statement$|_spec_list$/.test(node.type) && depth < deepestBinding;
   const first = node.childForFieldName('declarator') ?? namedChildren(node)[0];
   return binds && first ? boundName(first, depth + 1) : '';
 }
@@ -158,7 +161,7 @@ function attributesOf(node: SyntaxNode): SyntaxNode[] {
 
 function isInlineTest(kind: Definition['kind'], node: SyntaxNode): boolean {
   if (attributesOf(node).some(({ text }) => /^#\[(cfg\((all\()?test\b|([\w:]*::)?(rs)?test\b)/.test(text))) return true;
-  const head = node.text.slice(0, 200);
+  const head = node.text.slice(0, headCharacters);
   if (kind === 'statement') return /^if\s*\(import\.meta\.vitest\b|^(test|it|describe)(\.\w+)?\(\s*['"`]/.test(head);
   return /^(@.*\n\s*)*((async )?def test_\w*\((self)?\)|class \w+\([\w.]*TestCase\))|^@Test\b/.test(head);
 }
@@ -182,9 +185,9 @@ function windowsOf(text: string): Definition[] {
   const lines = text.trimEnd().split('\n');
   const windows: Definition[] = [];
   for (let [startRow, start] = [0, 0]; startRow < lines.length;) {
-    let rows = lines.slice(startRow, startRow + windowRows);
+    let rows = lines.slice(startRow, startRow + windowRows.most);
     const blank = rows.findLastIndex((line, index) => line.trim() === '' && /^\S/.test(rows[index + 1] ?? ''));
-    if (startRow + windowRows < lines.length && blank > 4) rows = rows.slice(0, blank + 1);
+    if (startRow + windowRows.most < lines.length && blank >= windowRows.least) rows = rows.slice(0, blank + 1);
     const [end, endRow] = [start + rows.join('\n').length, startRow + rows.length - 1];
     const symbol = `lines ${startRow + 1}-${endRow + 1}`;
     const place = { start, coreStart: start, bodyStart: start, end, startRow, endRow };

@@ -12,7 +12,7 @@ export async function withTree<T>(
   read: (root: SyntaxNode) => T | Promise<T>,
 ): Promise<T> {
   await pause();
-  const tree = (await parserFor(language.grammar)).parse(text);
+  const tree = (await parserFor(language.name)).parse(text);
   if (!tree) throw new Error(`The ${language.name} parser gave no tree.`);
   try {
     await pause();

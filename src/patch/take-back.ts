@@ -47,8 +47,8 @@ async function renamesSince(root: string, sinceMs: number): Promise<[string, str
   const onlyRenames = ['-z', '--name-status', '--find-renames', '--diff-filter=R'];
   const since = `--max-age=${Math.floor(sinceMs / 1000)}`;
   const listings = [
-    await repository.attempt(['log', '--reverse', '--format=', since, ...onlyRenames]),
-    await repository.attempt(['diff', '--cached', ...onlyRenames]),
+    await repository.ask(['log', '--reverse', '--format=', since, ...onlyRenames]),
+    await repository.ask(['diff', '--cached', ...onlyRenames]),
   ];
   const items = listings.flatMap(({ exitCode, stdout }) => (exitCode === 0 ? splitAtNul(stdout) : []));
   return items.flatMap((_, at) => (at % 3 === 0 ? [items.slice(at + 1, at + 3) as [string, string]] : []));

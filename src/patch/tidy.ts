@@ -12,12 +12,9 @@ export async function tidy(path: string, oldText: string, newText: string): Prom
   const newRows = newText.split('\n');
   let rows = oldText.split('\n');
   // A reply that is indented anew moves the lines within its strings too, so those count only where nothing else changed.
-  if (
-    edit.hunks.length === 0 &&
-    edit.after.every((line, index) => line.text === edit.before[index]?.text || (line.continues && hasCode(line)))
-  ) {
-    return newText;
-  }
+  const isKeptOrInString = (line: CodeLine, index: number): boolean =>
+    line.text === edit.before[index]?.text || (line.continues && hasCode(line));
+  if (edit.hunks.length === 0 && edit.after.every(isKeptOrInString)) return newText;
   const isJavaScript = languageOf(path)?.family === 'javascript';
   const endsStatement = (line: CodeLine): boolean =>
     isJavaScript && !/^\s*([-+*.?:&|<>=,([`]|\/(?![/*]))/.test(newRows[line.row + 1] ?? '');
@@ -60,7 +57,8 @@ function withTrailingComments(oldCode: CodeLine[], added: CodeLine[]): string[] 
     const comment = old.text.slice(codeEnd(old));
     if (!comment.trim() || rows.some((row) => row.includes(comment.trim()))) continue;
     const heir = [...free].findLast((line) => line.tokens[0]?.text === old.tokens[0]?.text);
-    if (heir && free.delete(heir) && !added[added.indexOf(heir) + 1]?.continues) rows[added.indexOf(heir)] += comment;
+    if (heir) free.delete(heir);
+    if (heir && !added[added.indexOf(heir) + 1]?.continues) rows[added.indexOf(heir)] += comment;
     else orphans.push(indentOf(old.text) + comment.trim());
   }
   return [...orphans, ...rows];
@@ -96,7 +94,8 @@ function spacedLike(old: CodeLine, line: CodeLine): string {
       const wereNeighbours = twin !== undefined && twins[index - 1] === twin - 1;
       const own = tidyGapBefore(line, index);
       const wouldMerge = /^([-+*/<>&|=])\1$|^<-$/.test(`${after[index - 1]?.at(-1)}${text[0]}`) && own !== '';
-      return (wereNeighbours ? gapBefore(old, twin) || (wouldMerge ? own : '') : own) + text;
+      if (!wereNeighbours) return own + text;
+      return (gapBefore(old, twin) || (wouldMerge ? own : '')) + text;
     })
     .join('');
 }

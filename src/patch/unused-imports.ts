@@ -37,14 +37,17 @@ export async function withoutUnusedImports(
         return binding.name ? !wanted.has(binding.name) && !isUsed(binding, root, now, all) : !isWholeChange;
       });
     });
-    // Rust writes a list of one without its braces.
-    if (!unused)
-      return text.replace(/^use .*::\{(?!self\})\w+\};$/gm, (line) =>
-        oldText.includes(line) ? line : line.replace(/[{}]/g, ''),
-      );
+    if (!unused) return withoutLoneBraces(oldText, text);
     text = without(text, unused);
     if (unused.removal.start === 0 && !oldText.startsWith('\n')) text = text.replace(/^\n+/, '');
   }
+}
+
+/** Rust writes a list of one without its braces. */
+function withoutLoneBraces(oldText: string, text: string): string {
+  return text.replace(/^use .*::\{(?!self\})\w+\};$/gm, (line) =>
+    oldText.includes(line) ? line : line.replace(/[{}]/g, ''),
+  );
 }
 
 /** A mention in a comment, a message or another import, or after a dot, is no use. */

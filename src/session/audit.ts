@@ -11,7 +11,7 @@ import { listJournalFiles, openJournal, readEntry, type Journal } from './journa
 import { selectEntry } from './journal/selection.js';
 import { traceEntry } from './journal/timeline.js';
 import { findLastRun } from './last-run.js';
-import { type Project } from './project.js';
+import type { Project } from './project.js';
 import { skip, warn, type CheckResult, type Report } from './report.js';
 
 export interface AuditOptions {
@@ -44,14 +44,16 @@ export async function audit(project: Project, options: AuditOptions = {}): Promi
   if (lastRun) planned.push({ name: 'tests', basis: 'evidence', run: () => checkLastRun(project, lastRun) });
   const checks = await Promise.all(planned.map((check) => runCheck(project, check)));
 
+  const modeWithoutEntry = options.minimal ? 'minimal' : 'no-journal';
+  const hasWeighed = checks.some(
+    ({ name, status, claims }) => claims?.checked || (name === 'test_integrity' && status === 'fail'),
+  );
   const report: Report = {
     version: 1,
     closed: !checks.some(({ status }) => status === 'fail' || (status === 'warn' && options.strict)),
-    mode: evidence ? 'entry' : options.minimal ? 'minimal' : 'no-journal',
+    mode: evidence ? 'entry' : modeWithoutEntry,
     entry: evidence && { ...evidence.at(evidence.entry), id: evidence.entry.id, newest: evidence.isNewest },
-    structureOnly:
-      !!evidence &&
-      !checks.some((check) => check.claims?.checked || (check.name === 'test_integrity' && check.status === 'fail')),
+    structureOnly: !!evidence && !hasWeighed,
     uncommitted: uncommitted.files.length,
     receipt: lastRun?.state,
     passedIn: lastRun?.passedIn,
@@ -63,6 +65,7 @@ export async function audit(project: Project, options: AuditOptions = {}): Promi
 
 async function findJournal(project: Project): Promise<Journal> {
   const files = listJournalFiles(project);
+  // git reads the journal's recent commits while we read its files.
   if (files.single.length + files.logs.length > 0) void project.journalCommits[0]();
   return openJournal(project, files);
 }

@@ -1,7 +1,10 @@
 /** Computes at the first call, and only then. */
 export function once<Value>(compute: () => Value): () => Value {
   let held: { value: Value } | undefined;
-  return () => (held ??= { value: compute() }).value;
+  return () => {
+    held ??= { value: compute() };
+    return held.value;
+  };
 }
 
 /** A promise that may fail before anything waits for it. */

@@ -1,17 +1,11 @@
-import { fieldNames, type CheckName, type FieldName } from '../workspace/config.js';
+import { fieldNames, type CheckName, type FieldName } from '../workspace/config-names.js';
 import type { Receipt } from '../workspace/receipts.js';
-import { checkCategory } from './checks/category.js';
 import { checkCommits } from './checks/commits.js';
-import { checkDetails } from './checks/details.js';
 import { checkFiles } from './checks/files.js';
-import { checkGoal } from './checks/goal.js';
-import { checkNextAction } from './checks/next-action.js';
-import { checkOutcome } from './checks/outcome.js';
-import { checkPersistedLearning } from './checks/persisted-learning.js';
+import { formChecks } from './checks/form.js';
 import { checkTaskState } from './checks/task-state.js';
 import { checkTestIntegrity } from './checks/test-integrity.js';
 import { checkTests } from './checks/tests.js';
-import { checkVerification } from './checks/verification.js';
 import type { Evidence } from './evidence.js';
 import type { Entry, EntrySource } from './journal/entry.js';
 import { referenceHeading } from './journal/fields.js';
@@ -31,16 +25,7 @@ const againstEvidence: [CheckName, (evidence: Evidence, receipts: Receipt[]) => 
   ['test_integrity', checkTestIntegrity],
 ];
 
-const fromTheEntry: [CheckName, FieldName, (entry: Entry, expected: ReadonlySet<FieldName>) => Verdict][] = [
-  ['goal', 'goal', checkGoal],
-  ['outcome', 'outcome', checkOutcome],
-  ['category', 'category', checkCategory],
-  ['details', 'work', checkDetails],
-  ['verification', 'verification', checkVerification],
-  ['persisted_learning', 'learning', checkPersistedLearning],
-  ['next_action', 'next', checkNextAction],
-];
-
+/** Enough that a field which the journal often uses turns up, and few enough to parse at every check. */
 const entriesThatShowTheForm = 10;
 
 /** Every check that needs an entry. */
@@ -63,7 +48,7 @@ export async function planEntryChecks(
       basis: 'evidence',
       run: () => check(evidence, receipts).then((verdict) => (evidence.isUnplaced ? doubted(verdict) : verdict)),
     })),
-    ...fromTheEntry.map(([name, field, check]): PlannedCheck => ({
+    ...formChecks.map(([name, field, check]): PlannedCheck => ({
       name,
       basis: 'entry',
       run: () => ({
@@ -97,7 +82,7 @@ async function expectedFields(
     if (used.size === fieldNames.length) break;
     // A neighbour that cannot be read is no fault of this entry.
     const other = await readEntry(project, source).catch(() => undefined);
-    fieldNames.forEach((name) => other?.fields[name] && used.add(name));
+    for (const name of fieldNames) if (other?.fields[name]) used.add(name);
   }
   return used;
 }

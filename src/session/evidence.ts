@@ -1,3 +1,4 @@
+import type { GitReader } from '../workspace/git-reader.js';
 import { escapeRegExp } from '../workspace/text.js';
 import { commitClaimsOf, type CommitClaim } from './claims/commits.js';
 import { fileClaimsOf, type FileClaim } from './claims/files.js';
@@ -36,6 +37,7 @@ export interface Evidence {
   squashWith(words: string): Promise<Commit | undefined>;
 }
 
+/** More than a session makes. It bounds the time of a first entry, whose window is the whole history. */
 export const maxWindow = 1000;
 
 export async function readWindow(project: Project, timeline: Timeline, end = 'HEAD'): Promise<Commit[]> {
@@ -59,32 +61,23 @@ export function gatherEvidence(
   const carriesId = ({ subject, body }: Commit): boolean =>
     idPattern.test(subject) || new RegExp(`^Git-Session-Id:\\s*${escapeRegExp(entry.id)}\\s*$`, 'im').test(body);
 
-  const resolved = once(async () => {
-    const known = (await window()).map((commit) => commit.hash);
-    const found = new Map(claims.commits.map(({ hash }) => [hash, known.find((each) => each.startsWith(hash)) ?? '']));
-    const unknown = [...found].flatMap(([hash, full]) => (full ? [] : hash));
-    const input = unknown.map((hash) => `${hash}\n`).join('');
-    const answers =
-      unknown.length > 0
-        ? (await repository.attempt(['cat-file', '--batch-check'], input)).stdout.toString().split('\n')
-        : [];
-    unknown.forEach((hash, index) => {
-      const [full = '', type] = answers[index]?.split(' ') ?? [];
-      if (type === 'commit') found.set(hash, full);
-      else if (type === 'missing') found.delete(hash);
-      else found.set(hash, 'ambiguous');
-    });
-    return found;
-  });
+  const resolved = once(async () =>
+    resolveHashes(
+      repository,
+      claims.commits.map(({ hash }) => hash),
+      await window(),
+    ),
+  );
   const cited = once(async () => {
     const hashes = new Set([...(await resolved()).values()].filter((hash) => hash !== 'ambiguous'));
-    const inWindow = (await window()).filter((commit) => hashes.delete(commit.hash));
+    const inWindow = (await window()).filter((commit) => hashes.has(commit.hash));
+    for (const { hash } of inWindow) hashes.delete(hash);
     return hashes.size === 0 ? inWindow : [...inWindow, ...(await readLog(repository, ['--no-walk', ...hashes]))];
   });
   const later = once(async () => {
     if (facts.judgedAt || timeline.isUncommitted || !timeline.lastChanged) return [];
     const commits = await window();
-    const earlier = ancestryWithin(commits, [timeline.lastChanged.hash]);
+    const earlier = ancestryWithin(commits, [timeline.lastChanged]);
     return commits.filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
   });
   const squashes = once(async () => {
@@ -111,13 +104,34 @@ export function gatherEvidence(
   };
 }
 
+/** git is asked only for hashes that the window lacks, which are few. */
+async function resolveHashes(repository: GitReader, hashes: string[], window: Commit[]): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  for (const hash of hashes) {
+    const full = window.find((commit) => commit.hash.startsWith(hash))?.hash;
+    if (full) found.set(hash, full);
+  }
+  const unknown = hashes.filter((hash) => !found.has(hash));
+  if (unknown.length === 0) return found;
+  const { stdout } = await repository.ask(['cat-file', '--batch-check'], `${unknown.join('\n')}\n`);
+  const answers = stdout.toString().split('\n');
+  unknown.forEach((hash, index) => {
+    const [full = '', type] = answers[index]?.split(' ') ?? [];
+    if (type !== 'missing') found.set(hash, type === 'commit' ? full : 'ambiguous');
+  });
+  return found;
+}
+
 /** `tips` and their ancestors among `commits`. */
-export function ancestryWithin(commits: Commit[], tips: string[]): Set<string> {
-  const reached = new Set(tips);
+export function ancestryWithin(commits: Commit[], tips: Commit[]): Set<string> {
+  const reached = new Set(tips.map((commit) => commit.hash));
   const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
   for (const hash of reached) byHash.get(hash)?.parents.forEach((parent) => reached.add(parent));
   return reached;
 }
+
+/** As long as the ids that a new entry gets. */
+const shortestDistinctId = 4;
 
 /** A plain number or word could be anything in a subject, so it needs "session" before it or brackets around it. */
 function patternOfId({ id }: Entry): RegExp {
@@ -125,6 +139,6 @@ function patternOfId({ id }: Entry): RegExp {
     .split(/[^a-z\d:]+/i)
     .map(escapeRegExp)
     .join('\\W+');
-  const isDistinct = /\d/.test(id) && /[a-z]/i.test(id) && id.length >= 4;
+  const isDistinct = /\d/.test(id) && /[a-z]/i.test(id) && id.length >= shortestDistinctId;
   return new RegExp(isDistinct ? `\\b${words}\\b` : `\\bsession\\W{0,2}${words}\\b|[[(]${words}[\\])]`, 'i');
 }

@@ -8,12 +8,14 @@ export interface FrontMatter {
   problem?: { line: number; message: string };
 }
 
+/** A rule at the top of a page is no front matter: a key or a comment must follow it. */
+const openingFence = /^\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:["']?[\w-][\w -]*["']?[ \t]*:|---)|[a-z])/;
+/** Room for comments before the first key, and a bound on that pattern's backtracking. */
+const openingWithinCharacters = 4096;
+
 export async function readFrontMatter(text: string): Promise<FrontMatter> {
   const values: FrontMatter['values'] = new Map();
-  // A rule at the top of a page is no front matter: a key or a comment must follow it.
-  const opening = /^\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:["']?[\w-][\w -]*["']?[ \t]*:|---)|[a-z])/.exec(
-    text.slice(0, 4096),
-  );
+  const opening = openingFence.exec(text.slice(0, openingWithinCharacters));
   if (!opening) return { values, lineCount: 0 };
   const firstLine = opening[0].split('\n').length - 1;
   const rest = text.slice(opening[0].length);
@@ -62,5 +64,7 @@ function offsetPastNesting(source: string): number {
     depth = '[{'.includes(bracket[0]) ? depth + 1 : Math.max(0, depth - 1);
     if (depth > limits.nesting) return bracket.index;
   }
-  return source.search(new RegExp(`^(?: {${limits.nesting * 4}} *\\S| *(?:[-?] +){${limits.nesting}})`, 'm'));
+  return source.search(
+    new RegExp(`^(?: {${limits.nesting * limits.spacesPerLevel}} *\\S| *(?:[-?] +){${limits.nesting}})`, 'm'),
+  );
 }

@@ -23,7 +23,8 @@ export interface Commit {
 }
 
 const start = '\x01';
-const format = ['%x01%H', '%P', '%ae', '%at', '%ct', '%s', '%b'].join('%x00');
+const placeholders = ['%x01%H', '%P', '%ae', '%at', '%ct', '%s', '%b'];
+const format = placeholders.join('%x00');
 
 /** Newest first, never a parent before its child. A root commit's files are listed only for a query with paths. */
 export async function readLog(repository: GitReader, revisions: string[], paths: string[] = []): Promise<Commit[]> {
@@ -37,35 +38,49 @@ export async function readLog(repository: GitReader, revisions: string[], paths:
   for (let index = 0; index < items.length; index++) {
     const item = items[index]?.replace(/^\n/, '') ?? '';
     if (item.startsWith(start)) {
-      const [parents = '', author = '', authored, committed, subject = '', body = ''] = items.slice(
-        index + 1,
-        index + 7,
-      );
-      const times = { authoredAt: Number(authored), committedAt: Number(committed) };
-      commits.push({
-        hash: item.slice(1),
-        parents: parents.match(/\w+/g) ?? [],
-        author,
-        ...times,
-        subject,
-        body,
-        changes: [],
-      });
-      index += 6;
+      commits.push(commitOf(item.slice(start.length), items.slice(index + 1, index + placeholders.length)));
+      index += placeholders.length - 1;
     } else if (item.startsWith(':')) {
-      const fields = item.split(' ');
-      const [before, after] = item.startsWith('::')
-        ? []
-        : fields.slice(2, 4).map((id) => (/^0+$/.test(id) ? undefined : id));
-      commits.at(-1)?.changes.push({ path: items[++index] ?? '', kind: fields.at(-1)?.[0] ?? 'M', before, after });
+      index++;
+      commits.at(-1)?.changes.push(changeOf(item, items[index] ?? ''));
     }
   }
   return commits;
 }
 
-export function uncommittedChanges({ entries }: Status): Change[] {
-  return entries.map(({ path, code }) => ({ path, kind: code.includes('D') ? 'D' : /[?A]/.test(code) ? 'A' : 'M' }));
+function commitOf(hash: string, fields: string[]): Commit {
+  const [parents = '', author = '', authored, committed, subject = '', body = ''] = fields;
+  const times = { authoredAt: Number(authored), committedAt: Number(committed) };
+  return { hash, parents: parents.match(/\w+/g) ?? [], author, ...times, subject, body, changes: [] };
 }
+
+/** `raw` is `:mode mode id id letter`. That of a merge has a colon for each parent. */
+function changeOf(raw: string, path: string): Change {
+  const fields = raw.split(' ');
+  const ids = raw.startsWith('::') ? [] : fields.slice(2, 4);
+  const [before, after] = ids.map((id) => (/^0+$/.test(id) ? undefined : id));
+  return { path, kind: fields.at(-1)?.[0] ?? 'M', before, after };
+}
+
+export function uncommittedChanges({ entries }: Status): Change[] {
+  return entries.map(({ path, code }) => {
+    if (code.includes('D')) return { path, kind: 'D' };
+    return { path, kind: /[?A]/.test(code) ? 'A' : 'M' };
+  });
+}
+
+/** The files of a commit, below `folders` if any are given. */
+export async function listFilesAt(repository: GitReader, commit: string, folders: string[] = []): Promise<string[]> {
+  return splitAtNul(await repository.read(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...folders]));
+}
+
+/** Empty if git has none for the user. */
+export async function ownEmail(repository: GitReader): Promise<string> {
+  return (await repository.ask(['config', 'user.email'])).stdout.toString().trim();
+}
+
+/** A name that stands for itself within a `:(glob)` pathspec. */
+export const escapeGlob = (name: string): string => name.replace(/[*?[\\]/g, '\\$&');
 
 /** The bytes of each named blob (`id` or `commit:path`) that is here. */
 export async function readBlobs(repository: GitReader, names: string[]): Promise<Map<string, Buffer>> {
@@ -87,7 +102,7 @@ export async function readBlobs(repository: GitReader, names: string[]): Promise
 
 /** Whether the commit came with a clone or a fetch, so that whatever led up to it may never have been here. */
 export async function wasMadeElsewhere(repository: GitReader, commit: Commit): Promise<boolean> {
-  const reflog = await repository.attempt(['log', '-g', '--format=%H %gs', 'HEAD', '--']);
+  const reflog = await repository.ask(['log', '-g', '--format=%H %gs', 'HEAD', '--']);
   return !new RegExp(`^${commit.hash} (commit|cherry-pick|revert|am|rebase.*\\((?!start|finish))`, 'm').test(
     reflog.stdout.toString(),
   );
@@ -109,4 +124,6 @@ export function isMarkedAsSquash({ subject, body }: Commit): boolean {
   return /\([#!]\d+\)$|^Merged PR \d+|^Squashed commit|^See merge request /im.test(`${subject}\n${body}`);
 }
 
-export const short = (hash: string): string => hash.slice(0, 7);
+/** As many as git shows in a small repository. */
+const shortHashDigits = 7;
+export const short = (hash: string): string => hash.slice(0, shortHashDigits);

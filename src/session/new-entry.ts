@@ -4,7 +4,7 @@ import { readReceipts } from '../workspace/receipts.js';
 import { loadMask } from '../workspace/secrets.js';
 import { UserError } from '../workspace/user-error.js';
 import { maxWindow } from './evidence.js';
-import { readLog, short, uncommittedChanges, type Commit } from './history.js';
+import { ownEmail, readLog, short, uncommittedChanges, type Commit } from './history.js';
 import type { EntrySource } from './journal/entry.js';
 import { placeholders } from './journal/fields.js';
 import { listJournalFiles, openJournal, readEntry } from './journal/journal.js';
@@ -22,7 +22,13 @@ export interface EntryDraft {
   before?: number | 'end';
 }
 
+/** A person reads and edits these lists, so they stay within a screen. */
 const maxListed = 30;
+const maxSubjectCharacters = 200;
+/** About half of the ids that four hex digits give. Past that, a free one could take long to draw. */
+const maxDistinctIds = 30_000;
+const deepestHeading = 6;
+/** With no entry before it to start from, an entry covers one day. */
 const firstEntryReachSeconds = 24 * 60 * 60;
 
 /** An entry in the reference form with what git and the receipts know. Nothing is written. */
@@ -33,14 +39,15 @@ export async function draftEntry(project: Project, now: Date): Promise<EntryDraf
   const date = `${now.getFullYear()}-${two(now.getMonth() + 1)}-${two(now.getDate())}`;
   let id: string;
   do id = randomBytes(2).toString('hex');
-  while (entries.length < 30_000 && entries.some((entry) => entry.id === id));
+  while (entries.length < maxDistinctIds && entries.some((entry) => entry.id === id));
   const place = placeFor(project, entries, files.logs, date, id);
   const depth = place.before === undefined ? 1 : (/^#+/.exec(entries[0]?.part?.text ?? '')?.[0].length ?? 2);
   const section = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [`${'#'.repeat(Math.min(depth + 1, 6))} ${title}`, '', ...lines, ''] : [];
+    lines.length > 0 ? [`${'#'.repeat(Math.min(depth + 1, deepestHeading))} ${title}`, '', ...lines, ''] : [];
   const facts = await gatherFacts(project, entries, now);
+  const stamp = place.before === undefined ? '' : ` — ${date} ${two(now.getHours())}:${two(now.getMinutes())}`;
   const text = [
-    `${'#'.repeat(depth)} Session ${id}${place.before === undefined ? '' : ` — ${date} ${two(now.getHours())}:${two(now.getMinutes())}`}`,
+    `${'#'.repeat(depth)} Session ${id}${stamp}`,
     '',
     `**Outcome**: ${placeholders.outcome}`,
     `**Category**: ${placeholders.category}`,
@@ -98,7 +105,7 @@ async function gatherFacts(
   for (const entry of entries.slice(0, maxListed)) base ??= await findAddingCommit(project, entry);
   const since = base?.committedAt ?? now.getTime() / 1000 - firstEntryReachSeconds;
   const range = base ? [`^${base.hash}`] : [`--since=${new Date(since * 1000).toISOString()}`];
-  const me = (await repository.attempt(['config', 'user.email'])).stdout.toString().trim();
+  const me = await ownEmail(repository);
   const log = status.head && readLog(repository, [`-${maxWindow}`, '--no-merges', 'HEAD', ...range]);
   // A partial clone may lack what the commits changed, and the entry can be written without.
   const recent = log ? await log.catch((error: unknown) => (repository.hasMetGap() ? [] : Promise.reject(error))) : [];
@@ -132,7 +139,8 @@ async function gatherFacts(
     // A subject is quoted, so that its words are not read as claims.
     commits: capped(
       commits.map(
-        ({ hash, subject }) => `- ${code(short(hash))} "${oneLine(subject).replace(/["`]/g, "'").slice(0, 200)}"`,
+        ({ hash, subject }) =>
+          `- ${code(short(hash))} "${oneLine(subject).replace(/["`]/g, "'").slice(0, maxSubjectCharacters)}"`,
       ),
     ),
     verification:

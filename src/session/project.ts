@@ -29,6 +29,7 @@ export interface Project {
   journalCommits: [recent: () => Promise<JournalCommit[]>, all: () => Promise<JournalCommit[]>];
 }
 
+/** The entry and the one before it are nearly always among these, which spares a walk of the whole history. */
 const recentCommits = 12;
 
 export async function openProject(folder: string): Promise<Project> {

@@ -1,8 +1,9 @@
-import { readdirSync, type Dirent } from 'node:fs';
 import { decodeDocument, decodeText } from '../workspace/decode.js';
+import { childrenOf } from '../workspace/folders.js';
 import { readSmallFile } from '../workspace/small-file.js';
 import { UserError } from '../workspace/user-error.js';
 
+/** Far above what people write. Past them, a stray log or a loop of folders would cost seconds or the stack. */
 export const limits = {
   journalBytes: 16 * 1024 * 1024,
   taskBytes: 1024 * 1024,
@@ -10,6 +11,7 @@ export const limits = {
   entryLines: 5000,
   frontMatterCharacters: 64 * 1024,
   nesting: 32,
+  spacesPerLevel: 4,
 };
 
 /** The regular files under a root-relative folder. Links are not followed. */
@@ -17,19 +19,11 @@ export function filesUnder(root: string, folder: string, found: string[] = []): 
   if (folder.split('/').length > limits.nesting) {
     throw new UserError(`${folder} lies deeper than the limit of ${limits.nesting} folders. Move it up.`, 'too-large');
   }
-  for (const child of childrenOf(root, folder)) {
+  for (const child of childrenOf(`${root}/${folder}`)) {
     if (child.isFile()) found.push(`${folder}/${child.name}`);
     else if (child.isDirectory() && !child.name.startsWith('.')) filesUnder(root, `${folder}/${child.name}`, found);
   }
   return found;
-}
-
-export function childrenOf(root: string, folder: string): Dirent[] {
-  try {
-    return readdirSync(`${root}/${folder}`, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 /** A journal or task file as text with LF line ends. An error calls it `name`. */

@@ -1,4 +1,4 @@
-import type { CheckName } from '../workspace/config.js';
+import type { CheckName } from '../workspace/config-names.js';
 
 export type CheckStatus = 'pass' | 'fail' | 'warn' | 'skip';
 
@@ -54,12 +54,22 @@ export interface Report {
   warnings: string[];
 }
 
+/** Enough to act on, and few enough for one line. `findings` has them all. */
 const maxNamed = 5;
 
 export const pass = (message: string): Verdict => ({ status: 'pass', message, findings: [] });
 export const skip = (message: string): Verdict => ({ status: 'skip', message, findings: [] });
 export const fail = (message: string, at?: Place): Verdict => verdictOf([{ status: 'fail', message, at }], '');
 export const warn = (message: string, at?: Place): Verdict => verdictOf([{ status: 'warn', message, at }], '');
+
+export const warning = (message: string): Finding => ({ status: 'warn', message });
+export const failure = (message: string): Finding => ({ status: 'fail', message });
+export const unclaimed = (message: string): Verdict => ({ ...skip(message), claims: { found: 0, checked: 0 } });
+
+/** A claim that only drew a warning is not settled. */
+export function countClaims(found: number, findings: Finding[]): Verdict['claims'] {
+  return { found, checked: found - findings.filter((finding) => finding.status === 'warn').length };
+}
 
 /** The worst finding decides. With none, the check passes with `passed`. */
 export function verdictOf(all: Finding[], passed: string): Verdict {

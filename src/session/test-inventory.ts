@@ -35,6 +35,9 @@ const skipInPlace =
   /^(x(it|test|describe|context)\b|\w+(\.\w+)*\.(skip|todo|fixme|failing|fails))|[{,]\s*(skip|todo):(?!\s*false)|\s-Skip\b/;
 const conditional = /skip(if|unless)(?!\(\s*true)|cfg_attr|Disabled(On|If)|skip:(?!\s*(true|['"`]))|-Skip:/i;
 
+/** A declaration stands at the start of its line. The rest of a minified one would only slow the patterns. */
+const longestLine = 400;
+
 /** Rust keeps tests in the file that they test. Fixtures only look like tests. */
 export function mayHoldTests(path: string): boolean {
   if (/(^|\/)(fixtures?|testdata|node_modules|vendor)\//.test(path)) return false;
@@ -50,32 +53,23 @@ export function lostTests(files: FileVersions[]): LostTest[] {
   const [before, after] = [parsed.flatMap((file) => file.before), parsed.flatMap((file) => file.after)];
   const count = (tests: DeclaredTest[]): number => tests.filter((test) => !test.isGroup).length;
   const namesOf = (tests: DeclaredTest[]): Set<string> => new Set(tests.map((test) => test.name));
-  const [namesBefore, namesAfter, skippedBefore] = [
-    namesOf(before),
-    namesOf(after),
-    namesOf(before.filter((test) => test.skip)),
-  ];
+  const [namesBefore, namesAfter] = [namesOf(before), namesOf(after)];
+  const skippedBefore = namesOf(before.filter((test) => test.skip));
   return parsed.flatMap(({ path, ...file }): LostTest[] => {
     const skipped = file.after.filter((test) => test.skip && !skippedBefore.has(test.name));
     const gone = file.before.filter((test) => !test.isGroup && !test.skip && !namesAfter.has(test.name));
     const fresh = file.after.filter((test) => !test.isGroup && !namesBefore.has(test.name));
     const shrank = count(after) < count(before) && fresh.length === 0;
-    return [
-      ...skipped
-        .filter((test) => test.skip === 'always' || namesBefore.has(test.name))
-        .map(({ name, skip }) => ({
-          path,
-          name,
-          how: 'skips' as const,
-          certain: skip === 'always' && namesBefore.has(name),
-        })),
-      ...(gone.length > fresh.length ? gone : []).map(({ name }) => ({
+    const skips = skipped
+      .filter((test) => test.skip === 'always' || namesBefore.has(test.name))
+      .map(({ name, skip }): LostTest => ({
         path,
         name,
-        how: 'deletes' as const,
-        certain: shrank,
-      })),
-    ];
+        how: 'skips',
+        certain: skip === 'always' && namesBefore.has(name),
+      }));
+    if (gone.length <= fresh.length) return skips;
+    return [...skips, ...gone.map(({ name }): LostTest => ({ path, name, how: 'deletes', certain: shrank }))];
   });
 }
 
@@ -88,7 +82,7 @@ function testsIn(source: string): DeclaredTest[] {
   let pending: { skip?: DeclaredTest['skip']; isTest?: boolean } = {};
   let [current, previous]: [DeclaredTest | undefined, string] = [undefined, ''];
   for (const raw of code.split('\n')) {
-    const line = raw.trim().slice(0, 400);
+    const line = raw.trim().slice(0, longestLine);
     const skip = conditional.test(line) ? 'sometimes' : 'always';
     if (skipAttribute.test(line)) pending.skip = skip;
     if (testAttribute.test(line)) pending.isTest = true;
@@ -105,10 +99,8 @@ function testsIn(source: string): DeclaredTest[] {
     } else if (/^(async )?(def|func|fn) /.test(raw)) {
       [current, pending] = [undefined, {}];
     } else if (current && skipCall.test(line)) {
-      current.skip ??=
-        /^(if|else|elif|except|case|\} (else|catch))\b/.test(previous) || line.startsWith('if')
-          ? 'sometimes'
-          : 'always';
+      const isInBranch = /^(if|else|elif|except|case|\} (else|catch))\b/.test(previous) || line.startsWith('if');
+      current.skip ??= isInBranch ? 'sometimes' : 'always';
     }
     if (line) previous = line;
   }

@@ -1,9 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { decodeExactly, encodeLike } from '../workspace/decode.js';
 import { isUnder, realPathOf, within } from '../workspace/paths.js';
-import { readSmallFile } from '../workspace/small-file.js';
+import { readSmallFile, writeAtomically } from '../workspace/small-file.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import { limits } from './records.js';
 
@@ -36,18 +35,6 @@ export function editFile(
   } catch (error) {
     if (error instanceof UserError) throw error;
     throw refuse(`could not be written (${messageOf(error)}). Check its permissions.`);
-  }
-}
-
-export function writeAtomically(file: string, content: string | Buffer, mode?: number): void {
-  const part = `${file}.${randomBytes(4).toString('hex')}.part`;
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  try {
-    fs.writeFileSync(part, content);
-    if (mode !== undefined) fs.chmodSync(part, mode);
-    fs.renameSync(part, file);
-  } finally {
-    fs.rmSync(part, { force: true });
   }
 }
 

@@ -13,7 +13,7 @@ import {
 import path from 'node:path';
 import { filesIn } from '../runners/folder.js';
 import { launcherNote, quoteWord } from '../session/own-command.js';
-import { writeAtomically } from '../session/text-file.js';
+import { writeAtomically } from '../workspace/small-file.js';
 import { installedPath } from '../workspace/installation.js';
 
 /**

@@ -1,6 +1,6 @@
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
-import { checkNames, configName, fieldNames, type ProjectConfig } from './config.js';
-import { configSchema } from './config-schema.js';
+import { checkNames, configName, fieldNames } from './config-names.js';
+import { configSchema, type ProjectConfig } from './config-schema.js';
 import { decodeDocument } from './decode.js';
 import { parseJson } from './json.js';
 import { readSmallFile } from './small-file.js';

@@ -1,15 +1,13 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { checkNames, fieldNames } from './config.js';
+import { checkNames, fieldNames } from './config-names.js';
 
 const text = z.string('must be text in quotes').check(z.regex(/\S/, 'must not be empty'));
 const texts = z.array(text, 'must be a list, such as ["a", "b"]');
+const outsideWorkingTree = /^(\/|[a-z]:|\.\.(\/|$)|\.$|\.git(\/|$))/i;
 const place = z.pipe(
   text.check(
-    z.refine(
-      (name) => !/^(\/|[a-z]:|\.\.(\/|$)|\.$|\.git(\/|$))/i.test(tidy(name)),
-      'must be a path inside the repository',
-    ),
+    z.refine((name) => !outsideWorkingTree.test(tidy(name)), 'must be a path inside the repository'),
     z.refine((name) => !name.includes('*'), 'must name a folder or a file, without wildcards'),
   ),
   z.transform(tidy),
@@ -65,6 +63,9 @@ export const configSchema = z.strictObject(
   },
   anObject,
 );
+
+/** What `.closed-loop.json` says about a project. Paths and globs are relative to the repository's root. */
+export type ProjectConfig = Omit<z.output<typeof configSchema>, '$schema'>;
 
 function option<Type extends z.ZodMiniType>(type: Type, description: string): z.ZodMiniOptional<Type> {
   return z.optional(type).check(z.describe(description));

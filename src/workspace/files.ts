@@ -32,7 +32,7 @@ export async function listWorkingFiles(root: string): Promise<WorkingFiles> {
 
 /** Git-ignored paths of one repository. A folder that is ignored as a whole is one entry, which ends in a slash. */
 export async function listIgnored(repository: string): Promise<string[]> {
-  return namesIn(await git(repository, ['ls-files', '-z', '-o', '-i', '--exclude-standard', '--directory']));
+  return listedNames(await git(repository, ['ls-files', '-z', '-o', '-i', '--exclude-standard', '--directory']));
 }
 
 /** Undefined where nothing is there, also when a file stands in place of one of the path's folders. */
@@ -50,8 +50,11 @@ export function isExecutable(mode: number): boolean {
   return (mode & constants.S_IXUSR) !== 0;
 }
 
+/** Synchronous calls are several times faster than promised ones; a breath now and then keeps the event loop alive. */
+const filesBetweenBreaths = 1000;
+
 async function collect(root: string, prefix: string, found: WorkingFiles): Promise<void> {
-  const names = namesIn(await git(path.join(root, prefix), ['ls-files', '-z', '-co', '--exclude-standard']));
+  const names = listedNames(await git(path.join(root, prefix), ['ls-files', '-z', '-co', '--exclude-standard']));
   const realFolders = new Map<string, boolean>([['.', true]]);
   // The index still lists the files of a folder that has since become a link. They are not this tree's.
   const isRealFolder = (folder: string): boolean => {
@@ -63,14 +66,13 @@ async function collect(root: string, prefix: string, found: WorkingFiles): Promi
   };
 
   for (const [index, name] of names.entries()) {
-    // Synchronous calls are several times faster than promised ones; the pauses keep the event loop alive.
-    if (index % 1000 === 999) await breathe();
+    if ((index + 1) % filesBetweenBreaths === 0) await breathe();
     const relative = prefix + name.replace(/\/$/, '');
     const stat = isRealFolder(path.posix.dirname(relative)) ? statOf(`${root}/${relative}`) : undefined;
     if (!stat) found.hasOddNames ||= name.includes('\uFFFD');
     else if (stat.isFile()) found.entries.push({ path: relative, kind: 'file', bytes: stat.size });
-    else if (stat?.isSymbolicLink()) found.entries.push({ path: relative, kind: 'link', bytes: 0 });
-    else if (stat?.isDirectory() && existsSync(path.join(root, relative, '.git'))) {
+    else if (stat.isSymbolicLink()) found.entries.push({ path: relative, kind: 'link', bytes: 0 });
+    else if (stat.isDirectory() && existsSync(path.join(root, relative, '.git'))) {
       found.nestedRepositories.push(relative);
       await collect(root, `${relative}/`, found);
     }
@@ -78,6 +80,6 @@ async function collect(root: string, prefix: string, found: WorkingFiles): Promi
 }
 
 /** A conflicted file is listed once for each side. */
-function namesIn(listing: string): string[] {
+function listedNames(listing: string): string[] {
   return [...new Set(listing.split('\0').filter(Boolean))];
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { loadConfig, type ProjectConfig } from './config.js';
 import { layoutOf } from './config-layout.js';
 import type { Overlay } from './file-change.js';
+import { isExecutable } from './files.js';
 import { blobId, onDisk, predictBlobIds, type BlobSource } from './git-blobs.js';
 import { splitAtNul } from './git.js';
 import { openRepository, type GitReader } from './git-reader.js';
@@ -37,14 +38,11 @@ export function fingerprintCommit(repository: GitReader, config: ProjectConfig, 
 }
 
 type Excludes = (rawPath: string) => boolean;
-/** `mode id` by raw path; `undefined` is an absent file. */
-type Changes = Map<string, string | undefined>;
+/** `mode id` by raw path. */
+type Blobs = Map<string, string>;
 
-const gitlink = '160000';
-/** A row is `H mode id stage<tab>path`, as `git ls-files -s -v` prints it. */
-const rowOf = (rawPath: string, blob: string): string => `H ${blob} 0\t${rawPath}`;
-const pathOf = (row: string): string => row.slice(row.indexOf('\t') + 1);
-const modeOf = (row: string): string => row.slice(2, 8);
+const modes = { file: '100644', executable: '100755', link: '120000', gitlink: '160000' };
+const modeOf = (blob: string | undefined): string | undefined => blob?.slice(0, blob.indexOf(' '));
 
 function isRecordOf(config: ProjectConfig): Excludes {
   const layout = layoutOf(config);
@@ -52,123 +50,104 @@ function isRecordOf(config: ProjectConfig): Excludes {
 }
 
 async function scan(repository: GitReader, excludes: Excludes, known?: Status | Promise<Status>): Promise<Content> {
-  // What such a filter stores cannot be predicted, so its files always count as they are on disk.
-  const opaque = repository.filters.filter((name) => /^[\w-]+$/.test(name) && name !== 'lfs');
-  const [indexed, status, filtered] = await Promise.all([
-    repository.read(['ls-files', '-z', '-s', '-v']).then((output) => splitAtNul(output, 'latin1')),
-    known ?? readStatus(repository),
-    opaque.length > 0
-      ? repository.read(['ls-files', '-z', '--', ...opaque.map((name) => `:(attr:filter=${name})`)])
-      : Buffer.alloc(0),
-  ]);
-  const rows = indexed.filter((row) => !excludes(pathOf(row)));
-  const toRead = new Set(splitAtNul(filtered, 'latin1'));
-  const changes: Changes = new Map();
-  for (const row of rows) {
-    if (row.startsWith('H 1') && !row.startsWith(gitlink, 2)) continue;
-    // Submodules, conflicts, and files that git was told not to look at. A sparse checkout's absent files stay.
-    if (/^s/i.test(row) && !statOf(repository, pathOf(row)))
-      changes.set(pathOf(row), row.slice(2, row.indexOf('\t') - 2));
-    else toRead.add(pathOf(row));
-  }
-  for (const entry of status.entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
-
+  const { blobs, toRead } = await readIndex(repository, excludes, known);
   const nested = new Map<string, Content>();
   const files: (BlobSource & { mode: string })[] = [];
   for (const rawPath of toRead) {
-    if (excludes(rawPath)) continue;
     const stat = statOf(repository, rawPath);
-    const row = findRow(rows, rawPath);
+    const indexedMode = modeOf(blobs.get(rawPath));
     const folder = path.join(repository.root, fromRawPath(rawPath));
     if (stat?.isFile()) {
-      const modeOnDisk = stat.mode & 0o100 ? '100755' : '100644';
-      files.push({ rawPath, mode: repository.tracksFileMode ? modeOnDisk : row ? modeOf(row) : '100644' });
+      const modeOnDisk = isExecutable(stat.mode) ? modes.executable : modes.file;
+      files.push({ rawPath, mode: repository.tracksFileMode ? modeOnDisk : (indexedMode ?? modes.file) });
     } else if (stat?.isSymbolicLink()) {
-      changes.set(rawPath, `120000 ${blobId(repository, readlinkSync(onDisk(repository, rawPath), 'buffer'))}`);
+      blobs.set(rawPath, `${modes.link} ${blobId(repository, readlinkSync(onDisk(repository, rawPath), 'buffer'))}`);
     } else if (stat && (await isRepository(folder))) {
       nested.set(rawPath, await scan(await openRepository(folder), (inner) => excludes(`${rawPath}/${inner}`)));
-    } else if (!(stat && row && modeOf(row) === gitlink)) {
-      changes.set(rawPath, undefined);
+    } else if (!stat || indexedMode !== modes.gitlink) {
+      blobs.delete(rawPath);
     }
   }
   const ids = await predictBlobIds(repository, files);
-  for (const { rawPath, mode } of files) changes.set(rawPath, `${mode} ${ids.get(rawPath)}`);
-  const scanned = merge(rows, changes);
+  for (const { rawPath, mode } of files) blobs.set(rawPath, `${mode} ${ids.get(rawPath)}`);
 
   return {
     async fingerprint(overlay = new Map()) {
+      const all = new Map(blobs);
       const own = new Map([...overlay].map(([name, bytes]) => [toRawPath(name), bytes]));
-      const changed: Changes = new Map();
       for (const [folder, content] of nested) {
         const inside = [...own].filter(([rawPath]) => rawPath.startsWith(`${folder}/`));
         inside.forEach(([rawPath]) => own.delete(rawPath));
         const inner = new Map(inside.map(([rawPath, bytes]) => [fromRawPath(rawPath.slice(folder.length + 1)), bytes]));
-        changed.set(folder, `${gitlink} ${await content.fingerprint(inner)}`);
+        all.set(folder, `${modes.gitlink} ${await content.fingerprint(inner)}`);
       }
-      const ignored = await ignoredAmong(
-        repository,
-        [...own.keys()].filter((rawPath) => !findRow(scanned, rawPath)),
-      );
+      const added = [...own.keys()].filter((rawPath) => !blobs.has(rawPath));
+      const ignored = await ignoredAmong(repository, added);
       const counted = [...own].filter(([rawPath]) => !excludes(rawPath) && !ignored.has(rawPath));
+      for (const [rawPath] of counted) all.delete(rawPath);
       const written = counted.flatMap(([rawPath, bytes]) => (bytes ? [{ rawPath, bytes }] : []));
-      const writtenIds = await predictBlobIds(repository, written);
-      for (const [rawPath, bytes] of counted) {
-        const row = findRow(scanned, rawPath);
-        changed.set(rawPath, bytes ? `${row ? modeOf(row) : '100644'} ${writtenIds.get(rawPath)}` : undefined);
+      for (const [rawPath, id] of await predictBlobIds(repository, written)) {
+        all.set(rawPath, `${modeOf(blobs.get(rawPath)) ?? modes.file} ${id}`);
       }
-      return digest(merge(scanned, changed));
+      return digest(all);
     },
   };
 }
 
-async function digestCommit(repository: GitReader, excludes: Excludes, commit: string): Promise<string> {
-  const rows: string[] = [];
-  for (const item of splitAtNul((await repository.attempt(['ls-tree', '-r', '-z', commit])).stdout, 'latin1')) {
-    const rawPath = pathOf(item);
+/** The blobs of the index, and the paths at which the disk may hold something else. */
+async function readIndex(
+  repository: GitReader,
+  excludes: Excludes,
+  known?: Status | Promise<Status>,
+): Promise<{ blobs: Blobs; toRead: string[] }> {
+  const list = async (...args: string[]): Promise<string[]> =>
+    splitAtNul(await repository.read(['ls-files', '-z', ...args]), 'latin1');
+  // What such a filter stores cannot be predicted, so its files always count as they are on disk.
+  const opaque = repository.filters.filter((name) => /^[\w-]+$/.test(name) && name !== 'lfs');
+  const [rows, status, filtered] = await Promise.all([
+    list('-s', '-v'),
+    known ?? readStatus(repository),
+    opaque.length > 0 ? list('--', ...opaque.map((name) => `:(attr:filter=${name})`)) : [],
+  ]);
+  const blobs: Blobs = new Map();
+  const toRead = new Set([
+    ...filtered,
+    ...status.entries.filter(({ code }) => code[1] !== '.').map((entry) => entry.rawPath),
+  ]);
+  // A row is `tag mode id stage<tab>path`, with one character for the tag and one for the stage.
+  for (const row of rows) {
+    const tab = row.indexOf('\t');
+    const [tag, blob, rawPath] = [row[0], row.slice(2, tab - 2), row.slice(tab + 1)];
     if (excludes(rawPath)) continue;
-    const [mode, , id = ''] = item.slice(0, item.indexOf('\t')).split(' ');
-    const folder = mode === gitlink && path.join(repository.root, fromRawPath(rawPath));
+    blobs.set(rawPath, blob);
+    // `status` does not speak for submodules, conflicts, and files that git was told not to look at.
+    const isWatched = tag === 'H' && !blob.startsWith(modes.gitlink);
+    const isLeftOutOfCheckout = (tag === 'S' || tag === 's') && !statOf(repository, rawPath);
+    if (!isWatched && !isLeftOutOfCheckout) toRead.add(rawPath);
+  }
+  return { blobs, toRead: [...toRead].filter((rawPath) => !excludes(rawPath)) };
+}
+
+async function digestCommit(repository: GitReader, excludes: Excludes, commit: string): Promise<string> {
+  const blobs: Blobs = new Map();
+  for (const row of splitAtNul((await repository.ask(['ls-tree', '-r', '-z', commit])).stdout, 'latin1')) {
+    const rawPath = row.slice(row.indexOf('\t') + 1);
+    if (excludes(rawPath)) continue;
+    const [mode, , id = ''] = row.slice(0, row.indexOf('\t')).split(' ');
+    const folder = mode === modes.gitlink && path.join(repository.root, fromRawPath(rawPath));
     const inner =
       folder && (await isRepository(folder))
         ? await digestCommit(await openRepository(folder), (name) => excludes(`${rawPath}/${name}`), id)
         : id;
-    rows.push(rowOf(rawPath, `${mode} ${inner}`));
+    blobs.set(rawPath, `${mode} ${inner}`);
   }
-  return digest(rows);
+  return digest(blobs);
 }
 
-function digest(rows: string[]): string {
+/** Receipts store this, so what it hashes must stay as it is: the rows that `git ls-files -z -s -v` would print. */
+function digest(blobs: Blobs): string {
+  const rows = [...blobs.keys()].sort().map((rawPath) => `H ${blobs.get(rawPath)} 0\t${rawPath}`);
   return createHash('sha256').update(rows.join('\0'), 'latin1').digest('hex');
-}
-
-/** `rows` are sorted by path, and so is the result. */
-function merge(rows: string[], changes: Changes): string[] {
-  if (changes.size === 0) return rows;
-  const pieces: string[][] = [];
-  let next = 0;
-  for (const rawPath of [...changes.keys()].sort()) {
-    const place = firstRowFrom(rows, rawPath);
-    const blob = changes.get(rawPath);
-    pieces.push(rows.slice(next, place), blob ? [rowOf(rawPath, blob)] : []);
-    for (next = place; next < rows.length && pathOf(rows[next] ?? '') === rawPath;) next++;
-  }
-  pieces.push(rows.slice(next));
-  return pieces.flat();
-}
-
-function findRow(rows: string[], rawPath: string): string | undefined {
-  const row = rows[firstRowFrom(rows, rawPath)];
-  return row && pathOf(row) === rawPath ? row : undefined;
-}
-
-function firstRowFrom(rows: string[], rawPath: string): number {
-  let [low, high] = [0, rows.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (pathOf(rows[middle] ?? '') < rawPath) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 function statOf(repository: GitReader, rawPath: string): Stats | undefined {
@@ -191,6 +170,6 @@ async function isRepository(folder: string): Promise<boolean> {
 async function ignoredAmong(repository: GitReader, rawPaths: string[]): Promise<Set<string>> {
   if (rawPaths.length === 0) return new Set();
   const input = Buffer.from(rawPaths.map((rawPath) => `./${rawPath}`).join('\0'), 'latin1');
-  const { stdout } = await repository.attempt(['check-ignore', '-z', '--stdin'], input);
+  const { stdout } = await repository.ask(['check-ignore', '-z', '--stdin'], input);
   return new Set(splitAtNul(stdout, 'latin1').map((rawPath) => rawPath.replace(/^\.\//, '')));
 }

@@ -13,13 +13,7 @@ export interface BlobSource {
 /** The id that each file's blob would have once added, found without running a filter or writing an object. */
 export async function predictBlobIds(repository: GitReader, files: BlobSource[]): Promise<Map<string, string>> {
   if (files.length === 0) return new Map();
-  const [ids, filters] = await Promise.all([
-    hashWithGit(repository, files, true),
-    filtersOf(
-      repository,
-      files.map((file) => file.rawPath),
-    ),
-  ]);
+  const [ids, filters] = await Promise.all([hashWithGit(repository, files, true), filtersOf(repository, files)]);
   const unconverted = await hashWithGit(repository, files, false);
   const converted = files.filter(({ rawPath }) => ids.get(rawPath) !== unconverted.get(rawPath));
   for (const rawPath of await keepingTheirCrlf(repository, converted)) ids.set(rawPath, unconverted.get(rawPath) ?? '');
@@ -32,10 +26,10 @@ export async function predictBlobIds(repository: GitReader, files: BlobSource[])
 }
 
 /** The configured filter of each file that has one. */
-export async function filtersOf(repository: GitReader, rawPaths: string[]): Promise<Map<string, string>> {
+export async function filtersOf(repository: GitReader, files: BlobSource[]): Promise<Map<string, string>> {
   const filters = new Map<string, string>();
-  if (repository.filters.length === 0 || rawPaths.length === 0) return filters;
-  const input = Buffer.from(rawPaths.join('\0'), 'latin1');
+  if (repository.filters.length === 0 || files.length === 0) return filters;
+  const input = Buffer.from(files.map((file) => file.rawPath).join('\0'), 'latin1');
   const items = splitAtNul(await repository.read(['check-attr', '-z', '--stdin', 'filter'], input), 'latin1');
   for (let index = 0; index < items.length; index += 3) {
     const [rawPath = '', , name = ''] = items.slice(index, index + 3);
@@ -54,7 +48,10 @@ export function onDisk(repository: GitReader, rawPath: string): Buffer {
 
 const unreadable = 'unreadable';
 const lfsHeader = 'version https://git-lfs.github.com/spec/v1\n';
+/** With more, the command line could grow too long for Windows, so all files are listed instead. */
 const maxPathArguments = 100;
+/** A row of `ls-files --eol` for a file with CRLF in the index, and no attribute that forces conversion. */
+const rowWithCrlf = /^i\/(?:crlf|mixed) +\S+ +attr\/(?:text=auto[^\t]*| *)\t(.*)$/s;
 
 async function hashWithGit(repository: GitReader, files: BlobSource[], convert: boolean): Promise<Map<string, string>> {
   const ids = new Map<string, string>();
@@ -66,10 +63,8 @@ async function hashWithGit(repository: GitReader, files: BlobSource[], convert: 
   let waiting = files.filter((file) => !file.bytes).map((file) => file.rawPath);
   while (waiting.length > 0) {
     const input = Buffer.from(waiting.map((name) => `"${name.replace(/["\\\n\r]/g, inOctal)}"\n`).join(''), 'latin1');
-    const { stdout } = await repository.attempt(
-      ['hash-object', '--stdin-paths', ...(convert ? [] : ['--no-filters'])],
-      input,
-    );
+    const flags = convert ? [] : ['--no-filters'];
+    const { stdout } = await repository.ask(['hash-object', '--stdin-paths', ...flags], input);
     // git stops at a file that vanished or cannot be read.
     const found = [...(stdout.toString().match(/\w+/g) ?? []), unreadable];
     waiting.slice(0, found.length).forEach((rawPath, index) => ids.set(rawPath, found[index] ?? unreadable));
@@ -88,9 +83,7 @@ async function keepingTheirCrlf(repository: GitReader, files: BlobSource[]): Pro
   const wanted = new Set(files.map((file) => file.rawPath));
   const paths = files.length > maxPathArguments ? [] : [...wanted].map((name) => `:(literal)${fromRawPath(name)}`);
   const listed = splitAtNul(await repository.read(['ls-files', '-z', '--eol', '--', ...paths]), 'latin1');
-  return listed
-    .flatMap((item) => /^i\/(?:crlf|mixed) +\S+ +attr\/(?:text=auto[^\t]*| *)\t(.*)$/s.exec(item)?.[1] ?? [])
-    .filter((rawPath) => wanted.has(rawPath));
+  return listed.flatMap((item) => rowWithCrlf.exec(item)?.[1] ?? []).filter((rawPath) => wanted.has(rawPath));
 }
 
 /** What Git LFS stores for this content. It passes an empty file and a pointer through as they are. */

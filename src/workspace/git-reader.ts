@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { findWorkingTree, gitFailure, missingObjectIn, runGit, splitAtNul, withSettings } from './git.js';
 import type { GitOutput, WorkingTree } from './git.js';
+import { within } from './paths.js';
 import { UserError } from './user-error.js';
 
 /** Reads a repository without running any program that it configures, fetching an object, or writing to it. */
@@ -11,17 +13,18 @@ export interface GitReader extends WorkingTree {
   /** Whether git has so far stopped at an object that a partial clone lacks. */
   hasMetGap(): boolean;
   /** What git printed, whether or not it failed. */
-  attempt(args: string[], input?: string | Buffer): Promise<GitOutput>;
+  ask(args: string[], input?: string | Buffer): Promise<GitOutput>;
   /** Throws if git fails. */
   read(args: string[], input?: string | Buffer): Promise<Buffer>;
 }
 
 export async function openRepository(folder: string): Promise<GitReader> {
-  const [tree, settings] = await Promise.all([findWorkingTree(folder), readSettings(folder)]);
+  const keys = '^(filter\\..*\\.(clean|process)|core\\.filemode|extensions\\.objectformat)$';
+  const [tree, settings] = await Promise.all([findWorkingTree(folder), readSettings(folder, keys)]);
   const filters = [...new Set([...settings.keys()].flatMap((key) => /^filter\.(.*)\.\w+$/.exec(key)?.[1] ?? []))];
   const withoutFilters = withSettings(filters.flatMap(settingsThatSwitchOff));
   let hasMetGap = false;
-  const attempt: GitReader['attempt'] = async (args, input) => {
+  const ask: GitReader['ask'] = async (args, input) => {
     const output = await runGit(tree.root, [...withoutFilters, ...args], { input });
     if (missingObjectIn(output.stderr)) hasMetGap = true;
     return output;
@@ -32,18 +35,31 @@ export async function openRepository(folder: string): Promise<GitReader> {
     tracksFileMode: !/^(false|no|off|0)$/i.test(settings.get('core.filemode') ?? ''),
     hashAlgorithm: settings.get('extensions.objectformat') ?? 'sha1',
     hasMetGap: () => hasMetGap,
-    attempt,
+    ask,
     async read(args, input) {
-      const { exitCode, stdout, stderr } = await attempt(args, input);
+      const { exitCode, stdout, stderr } = await ask(args, input);
       if (exitCode !== 0) throw gitFailure(tree.root, args, stderr);
       return stdout;
     },
   };
 }
 
-async function readSettings(folder: string): Promise<Map<string, string>> {
-  const keys = '^(filter\\..*\\.(clean|process)|core\\.filemode|extensions\\.objectformat)$';
-  const { stdout } = await runGit(folder, ['config', '-z', '--get-regexp', keys]);
+/** The submodules that are checked out. `isWatched`: the project has not chosen to ignore changes in it. */
+export async function listSubmodules(root: string): Promise<{ folder: string; isWatched: boolean }[]> {
+  if (!existsSync(`${root}/.gitmodules`)) return [];
+  const settings = await readSettings(root, '^submodule\\..*\\.(path|ignore)$', '.gitmodules');
+  return [...settings]
+    .filter(([key, folder]) => key.endsWith('.path') && within(root, `${root}/${folder}`))
+    .filter(([, folder]) => existsSync(`${root}/${folder}/.git`))
+    .map(([key, folder]) => ({
+      folder,
+      isWatched: !/all|dirty/.test(settings.get(key.replace(/path$/, 'ignore')) ?? ''),
+    }));
+}
+
+/** The settings whose keys match, from git's own files or from `file`. */
+async function readSettings(folder: string, keys: string, file?: string): Promise<Map<string, string>> {
+  const { stdout } = await runGit(folder, ['config', '-z', ...(file ? ['--file', file] : []), '--get-regexp', keys]);
   return new Map(splitAtNul(stdout).map((item) => [item.split('\n', 1)[0] ?? '', item.slice(item.indexOf('\n') + 1)]));
 }
 

@@ -33,13 +33,12 @@ export async function readStatus(repository: GitReader): Promise<Status> {
   const status: Status = { entries: [] };
   for (const item of splitAtNul(output, 'latin1')) {
     const fields = item.split(' ');
-    const add = (fieldsBeforePath: number, facts: Omit<StatusEntry, 'path' | 'rawPath'>): void => {
-      const rawPath = fields.slice(fieldsBeforePath).join(' ').replace(/\/$/, '');
-      status.entries.push({ path: fromRawPath(rawPath), rawPath, ...facts });
-    };
-    if (fields[0] === '?') add(1, { code: '??' });
-    else if (fields[0] === '1') add(8, { code: fields[1] ?? '', indexId: fields[7] });
-    else if (fields[0] === 'u') add(10, { code: 'UU' });
+    const fieldsBeforePath = { '?': 1, '1': 8, u: 10 }[fields[0] ?? ''];
+    const rawPath = fields.slice(fieldsBeforePath).join(' ').replace(/\/$/, '');
+    const names = { path: fromRawPath(rawPath), rawPath };
+    if (fields[0] === '?') status.entries.push({ ...names, code: '??' });
+    else if (fields[0] === '1') status.entries.push({ ...names, code: fields[1] ?? '', indexId: fields[7] });
+    else if (fields[0] === 'u') status.entries.push({ ...names, code: 'UU' });
     else if (fields[1] === 'branch.oid' && fields[2] !== '(initial)') status.head = fields[2];
   }
   return status;

@@ -1,5 +1,6 @@
 import { parseTree, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
 
+/** Deeper than any settings file, and far from where the parser's recursion would run out of stack. */
 const maxDepth = 16;
 
 /** JSON as editors save it: comments and trailing commas are allowed. An empty file has no tree. */
@@ -10,7 +11,8 @@ export function parseJson(
   const options = { allowTrailingComma: true, allowEmptyContent: true };
   const open: Set<string>[] = [];
   const enter = (offset: number): void => {
-    if (open.push(new Set()) > maxDepth) throw refuse(offset, `nested deeper than the limit of ${maxDepth} levels.`);
+    open.push(new Set());
+    if (open.length > maxDepth) throw refuse(offset, `nested deeper than the limit of ${maxDepth} levels.`);
   };
   const leave = (): void => void open.pop();
   const onObjectProperty = (key: string, offset: number): void => {

@@ -1,5 +1,4 @@
-import type { Secret } from './secret-values.js';
-import { isWording, urlPasswords } from './secret-values.js';
+import { isWording, urlPasswords, type Secret } from './secret-values.js';
 
 /** Puts a label such as `[masked API_KEY]` in the place of each secret. Masking twice changes nothing more. */
 export type Mask = (text: string) => string;
@@ -27,6 +26,7 @@ const mostPlacesOfPiece = 16;
 /** How pytest, unittest, chai and our own bounds mark the place where they shortened a value. */
 const cut = String.raw`(?:\.\.\.|…|\[\d+ chars\]|\s?\[…\]\s?)`;
 const [cutFollows, cutPrecedes] = [new RegExp(`^\\.{0,2}${cut}`), new RegExp(`${cut}\\.{0,2}$`)];
+/** How far beside a piece such a mark is looked for. */
 const longestCut = 20;
 
 export function maskOf(secrets: readonly Secret[]): Mask {
@@ -81,7 +81,9 @@ function indexPieces(needles: Needle[]): Places {
       const count = seen.get(key) ?? 0;
       seen.set(key, count + 1);
       if (count >= mostPlacesOfPiece) continue;
-      if (!places.get(key)?.push({ needle, offset })) places.set(key, [{ needle, offset }]);
+      const known = places.get(key) ?? [];
+      known.push({ needle, offset });
+      places.set(key, known);
     }
   }
   return places;
@@ -154,6 +156,7 @@ function folded(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
+/** Seven bits of each character of a piece, which fit one small integer. */
 function keyAt(text: string, start: number): number {
   let key = 0;
   for (let index = start; index < start + shortestPiece; index++) key = (key << 7) | (text.charCodeAt(index) & 127);

@@ -39,6 +39,7 @@ const watched = `mark=$1; shift
 export "$mark=1"
 exec "$@" 3<&-`;
 
+/** Time for the watcher's few rounds. If a test has stopped it, every run pays this before we end the group ourselves. */
 const watcherPatienceMs = 400;
 
 async function startOnPosix(command: string | string[], cwd: string, env: NodeJS.ProcessEnv): Promise<ProcessTree> {

@@ -26,7 +26,9 @@ export interface ProcessResult {
   durationMs: number;
 }
 
+/** Node fires a longer timer at once. */
 const longestTimerMs = 2 ** 31 - 1;
+/** Time for the last output to arrive. A process that escaped could hold the pipe open for ever. */
 const drainMs = 400;
 
 /** Runs a command with no input. The command's own exit ends the run, and all that it started ends with it. */
@@ -63,7 +65,6 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
   return { ...verdict, output: output.text(), durationMs };
 }
 
-/** A process that escaped could hold the pipe open for ever, so the wait has an end. */
 async function drain(stream: Readable): Promise<void> {
   if (!stream.closed) await Promise.race([once(stream, 'close'), delay(drainMs, undefined, { ref: false })]);
   stream.destroy();

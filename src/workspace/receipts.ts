@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { namesIn } from './folders.js';
 import { gitDirectory } from './git.js';
+import { writeAtomically } from './small-file.js';
 import { codeOf, messageOf, UserError } from './user-error.js';
 
 /** Where a run was, and how much it ran. A suite is one runner's tests in one folder, under a name that is only compared. */
@@ -36,8 +37,13 @@ export interface Receipt extends TestedContent {
   time: string;
 }
 
+/** Enough to reach back over several sessions, and few enough for every check to read them all. */
 export const maxReceipts = 100;
+/** A larger file is no receipt of ours. */
 const maxBytes = 1024 * 1024;
+/** A name starts with its number, padded so that names sort by age. */
+const numberDigits = 10;
+const numbered = new RegExp(`^\\d{${numberDigits}}(?=-)`);
 
 /** One file a receipt, so two writers never meet. Names count up, so order survives a clock that is set back. */
 export async function recordReceipt(root: string, run: TestedContent): Promise<void> {
@@ -47,11 +53,9 @@ export async function recordReceipt(root: string, run: TestedContent): Promise<v
   const mask = await loadMask(root, process.env, run.command);
   const receipt: Receipt = { version: 1, time: new Date().toISOString(), ...run, command: mask(run.command) };
   try {
-    await mkdir(folder, { recursive: true });
-    const last = Math.max(0, ...newestFirst(folder).map((name) => Number(/^\d{10}(?=-)/.exec(name)?.[0] ?? 0)));
-    const file = path.join(folder, `${String(last + 1).padStart(10, '0')}-${randomBytes(6).toString('hex')}`);
-    await writeFile(`${file}.part`, `${JSON.stringify(receipt, null, 2)}\n`);
-    await rename(`${file}.part`, `${file}.json`);
+    const last = Math.max(0, ...newestFirst(folder).map((name) => Number(numbered.exec(name)?.[0] ?? 0)));
+    const file = path.join(folder, `${String(last + 1).padStart(numberDigits, '0')}-${randomBytes(6).toString('hex')}`);
+    writeAtomically(`${file}.json`, `${JSON.stringify(receipt, null, 2)}\n`);
     const surplus = newestFirst(folder).slice(maxReceipts);
     await Promise.all(surplus.map((name) => rm(path.join(folder, name), { force: true, recursive: true })));
   } catch (error) {
@@ -90,7 +94,7 @@ export function receiptsFolder(gitDirectory: string): string {
 /** A name that is not ours counts as oldest. */
 function newestFirst(folder: string): string[] {
   const names = namesIn(folder).sort().reverse();
-  return [...names.filter((name) => /^\d{10}-/.test(name)), ...names.filter((name) => !/^\d{10}-/.test(name))];
+  return [...names.filter((name) => numbered.test(name)), ...names.filter((name) => !numbered.test(name))];
 }
 
 function isReceipt(value: unknown): value is Receipt {

@@ -31,7 +31,12 @@ const loopback = /^(\w+:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[?::1\]?)(:\d+
 
 /** Shorter values turn up in any output. A word or a number needs more letters than a jumble to be told apart. */
 const shortest = { jumble: 4, word: 6, privateValue: 8, privateNumber: 10 };
+/** Longer than any key, and short enough to index in every spelling. */
 const longestValue = 16_384;
+/** Longer runs of letters are no words of a language or a program. */
+const longestWord = 23;
+/** A shorter mix of letters and digits is as likely a name, such as `sha256sum`. */
+const shortestRandomPart = 12;
 
 /** What must be masked of a setting: its credentials, and with `isPrivate` the whole of any value that is not ordinary. */
 export function secretsOf(setting: Setting, root: string, isPrivate: boolean): Secret[] {
@@ -107,7 +112,7 @@ export function urlPasswords(text: string): { password: string; start: number }[
 export function isWording(text: string): boolean {
   return text
     .split(/[\s_.,:/-]+/)
-    .every((word) => word.length < 24 && /^(([A-Z]?[a-z]{2,})*|[A-Z]+|[a-z])$/.test(word));
+    .every((word) => word.length <= longestWord && /^(([A-Z]?[a-z]{2,})*|[A-Z]+|[a-z])$/.test(word));
 }
 
 function isOrdinary({ name, value }: Setting): boolean {
@@ -126,7 +131,10 @@ function isOrdinary({ name, value }: Setting): boolean {
 
 function looksRandom(part: string): boolean {
   return (
-    part.length >= 12 && /\d/.test(part) && /[a-z]/i.test(part) && !isWording(part.replace(/\d+(?![a-z\d])/gi, ''))
+    part.length >= shortestRandomPart &&
+    /\d/.test(part) &&
+    /[a-z]/i.test(part) &&
+    !isWording(part.replace(/\d+(?![a-z\d])/gi, ''))
   );
 }
 

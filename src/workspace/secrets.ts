@@ -1,7 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { loadConfig, type ProjectConfig } from './config.js';
+import { decodeText } from './decode.js';
 import { listIgnored } from './files.js';
+import { childrenOf } from './folders.js';
+import { listSubmodules } from './git-reader.js';
 import { maskOf, type Mask } from './mask.js';
 import {
   credentialsInside,
@@ -16,7 +18,7 @@ import {
   type Setting,
 } from './secret-values.js';
 import { isNamedAsData, isNamedAsSettings, kindOfFile, settingsIn } from './settings-files.js';
-import { decodeText } from './decode.js';
+import { readSmallFile } from './small-file.js';
 
 export type { Mask };
 
@@ -28,6 +30,9 @@ const madeFolder =
   /(^|\/)(node_modules|\.?venv[^/]*|\.git|\.tox|\.nox|\.next|\.yarn|[^/]*cache[^/]*|target|dist|build|out|coverage|htmlcov|vendor|[^/]*\.egg-info)\/$/;
 /** A settings file is small and lies near the top. These keep a tree of ignored data from costing seconds. */
 const most = { fileBytes: 256 * 1024, files: 200, folders: 100, depth: 2, entriesOfFolder: 200, secretsOfFile: 500 };
+/** A tool says in its first comment that it made a file. */
+const headerChars = 1000;
+const privateKey = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)+\w/;
 
 /**
  * The mask for a repository: of the values of `env`, of `testEnv`, of the variables that the test command or `command`
@@ -57,8 +62,9 @@ export function holdsCredentials(file: string, bytes: Buffer): boolean {
   if (kind === 'keys') return !text.includes('-----BEGIN CERTIFICATE') || text.includes('PRIVATE KEY');
   if (kind === 'env') return !settingsIn(file, text).every(isHarmless);
   if (text.includes('\0')) return false;
-  if (/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)+\w/.test(text) || hasKnownToken(text)) return true;
-  const isGenerated = /generated|do not edit/i.test(text.slice(0, 1000)) || text.includes('//# sourceMappingURL=');
+  if (privateKey.test(text) || hasKnownToken(text)) return true;
+  const isGenerated =
+    /generated|do not edit/i.test(text.slice(0, headerChars)) || text.includes('//# sourceMappingURL=');
   const isSettings = isNamedAsSettings(file);
   if (!isSettings && (kind === 'text' || (kind === 'code' && isGenerated)))
     return urlPasswords(text).some(({ password }) => !isWording(password));
@@ -85,7 +91,7 @@ function assignmentsIn(command: string): Setting[] {
 }
 
 function secretsOfFile(root: string, file: string): Secret[] {
-  const bytes = readSmallFile(path.join(root, file));
+  const bytes = readIfSmall(path.join(root, file));
   const text = bytes ? textOf(file, bytes) : '';
   if (!bytes || text.includes('\0')) return [];
   const kind = kindOfFile(file);
@@ -104,8 +110,10 @@ async function ignoredSettings(root: string): Promise<string[]> {
   const names = (await ignoredWithSubmodules(root)).map((name) => ({ name, depth: 0 }));
   let folders = 0;
   for (const { name, depth } of names) {
-    if (!name.endsWith('/') || madeFolder.test(name) || depth >= most.depth || ++folders > most.folders) continue;
-    names.push(...namesIn(path.join(root, name)).map((inner) => ({ name: name + inner, depth: depth + 1 })));
+    if (!name.endsWith('/') || madeFolder.test(name) || depth >= most.depth) continue;
+    if (folders >= most.folders) break;
+    folders++;
+    names.push(...namesBelow(path.join(root, name)).map((inner) => ({ name: name + inner, depth: depth + 1 })));
   }
   const rankOf = (file: string): number => {
     const kind = kindOfFile(file);
@@ -123,29 +131,22 @@ async function ignoredSettings(root: string): Promise<string[]> {
 
 async function ignoredWithSubmodules(root: string): Promise<string[]> {
   const names = await listIgnored(root);
-  const modules = readSmallFile(path.join(root, '.gitmodules'))?.toString() ?? '';
-  for (const [, folder = ''] of modules.matchAll(/^\s*path = ([^.\s/].*?)\s*$/gm)) {
-    if (folder.includes('..') || !fs.existsSync(path.join(root, folder, '.git'))) continue;
+  for (const { folder } of await listSubmodules(root)) {
     names.push(...(await listIgnored(path.join(root, folder))).map((name) => `${folder}/${name}`));
   }
   return names;
 }
 
 /** What cannot be read here cannot be read, and so not printed, by the tests either. */
-function namesIn(folder: string): string[] {
-  try {
-    const entries = fs.readdirSync(folder, { withFileTypes: true });
-    if (entries.some(({ name }) => name === 'pyvenv.cfg')) return [];
-    return entries.slice(0, most.entriesOfFolder).map((entry) => entry.name + (entry.isDirectory() ? '/' : ''));
-  } catch {
-    return [];
-  }
+function namesBelow(folder: string): string[] {
+  const children = childrenOf(folder);
+  if (children.some(({ name }) => name === 'pyvenv.cfg')) return [];
+  return children.slice(0, most.entriesOfFolder).map((child) => child.name + (child.isDirectory() ? '/' : ''));
 }
 
-function readSmallFile(file: string): Buffer | undefined {
+function readIfSmall(file: string): Buffer | undefined {
   try {
-    const stat = fs.statSync(file);
-    return stat.isFile() && stat.size <= most.fileBytes ? fs.readFileSync(file) : undefined;
+    return readSmallFile(file, most.fileBytes, Error);
   } catch {
     return undefined;
   }

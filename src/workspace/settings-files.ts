@@ -41,16 +41,16 @@ export function kindOfFile(file: string): FileKind {
 
 /** Whether the path says that the file holds one machine's own settings. */
 export function isNamedAsSettings(file: string): boolean {
-  return /(^|[/._-])(\w*settings|conf|\w*configs?|configuration|secrets?|credentials?|local|private|env|keys|db|database|instance)([/._-]|$)|(^|\/)\.\w+rc$/i.test(
-    file,
-  );
+  const settingsWord =
+    /(^|[/._-])(\w*settings|conf|\w*configs?|configuration|secrets?|credentials?|local|private|env|keys|db|database|instance)([/._-]|$)/i;
+  return settingsWord.test(file) || /(^|\/)\.\w+rc$/i.test(file);
 }
 
 /** Whether the path says that the file is a build's output, or data for tests. */
 export function isNamedAsData(file: string): boolean {
-  return /(^|\/)_*(dist|build|out|lib|target|gen|generated|static|public|assets|locales?|coverage|(test_?)?data|fixtures?|snapshots?|cassettes|mocks?|samples?)_*\//i.test(
-    file,
-  );
+  const dataFolder =
+    /(^|\/)_*(dist|build|out|lib|target|gen|generated|static|public|assets|locales?|coverage|(test_?)?data|fixtures?|snapshots?|cassettes|mocks?|samples?)_*\//i;
+  return dataFolder.test(file);
 }
 
 /**
@@ -99,7 +99,8 @@ function keysIn(name: string, text: string): Setting[] {
 }
 
 function unescaped(value: string): string {
-  return value.replace(/\\(u[\da-f]{4}|[n"'\\/$])/gi, (_, code: string) =>
-    code === 'n' ? '\n' : code.length > 1 ? String.fromCharCode(parseInt(code.slice(1), 16)) : code,
-  );
+  return value.replace(/\\(u[\da-f]{4}|[n"'\\/$])/gi, (_, code: string) => {
+    if (code.length > 1) return String.fromCharCode(parseInt(code.slice(1), 16));
+    return code === 'n' ? '\n' : code;
+  });
 }

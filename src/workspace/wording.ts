@@ -2,7 +2,10 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-export function listSome(items: readonly string[], most = 3): string {
+/** Enough to show the kind, and few enough for one line. */
+const usuallyListed = 3;
+
+export function listSome(items: readonly string[], most = usuallyListed): string {
   const rest = items.length - most;
   return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }

@@ -1,7 +1,7 @@
 import type { CommitClaim } from '../claims/commits.js';
 import { ancestryWithin, type Evidence } from '../evidence.js';
 import { short, type Commit } from '../history.js';
-import { listed, skip, verdictOf, type Finding, type Verdict } from '../report.js';
+import { countClaims, failure, listed, unclaimed, verdictOf, warning, type Finding, type Verdict } from '../report.js';
 
 export async function checkCommits(evidence: Evidence): Promise<Verdict> {
   const claims = evidence.claims.commits;
@@ -9,31 +9,32 @@ export async function checkCommits(evidence: Evidence): Promise<Verdict> {
   const unreachable = await unreachableAmong(evidence, [...resolved.values()]);
   const findings: Finding[] = [];
   for (const claim of claims) {
-    const full = resolved.get(claim.hash);
-    const at = evidence.at(claim);
-    if (!full) findings.push({ ...(await judgeMissing(evidence, claim)), at });
-    else if (full === 'ambiguous')
-      findings.push({ status: 'warn', at, message: `${claim.hash} does not name one commit. Give more digits.` });
-    else if (unreachable.has(full))
-      findings.push({
-        status: 'warn',
-        at,
-        message: `commit ${claim.hash} exists, but is unreachable from HEAD. It may have been squashed, amended or left on a branch.`,
-      });
+    const finding = await judge(evidence, claim, resolved.get(claim.hash), unreachable);
+    if (finding) findings.push({ ...finding, at: evidence.at(claim) });
   }
-  const checked = claims.length - findings.filter((finding) => finding.status === 'warn').length;
+  const counted = countClaims(claims.length, findings);
   if (later.length > 0) {
     const hashes = listed(later.map((commit) => short(commit.hash)));
-    findings.push({
-      status: 'warn',
-      message: `${later.length} source commit(s) after the newest entry have no entry: ${hashes}. Write one.`,
-    });
+    findings.push(
+      warning(`${later.length} source commit(s) after the newest entry have no entry: ${hashes}. Write one.`),
+    );
   }
-  const verdict =
-    claims.length + findings.length === 0
-      ? skip('The entry cites no commit of its own')
-      : verdictOf(findings, `${claims.length} cited commit(s) are in this history`);
-  return { ...verdict, claims: { found: claims.length, checked } };
+  if (claims.length + findings.length === 0) return unclaimed('The entry cites no commit of its own');
+  return { ...verdictOf(findings, `${claims.length} cited commit(s) are in this history`), claims: counted };
+}
+
+async function judge(
+  evidence: Evidence,
+  claim: CommitClaim,
+  full: string | undefined,
+  unreachable: Set<string>,
+): Promise<Finding | undefined> {
+  if (!full) return judgeMissing(evidence, claim);
+  if (full === 'ambiguous') return warning(`${claim.hash} does not name one commit. Give more digits.`);
+  if (!unreachable.has(full)) return undefined;
+  return warning(
+    `commit ${claim.hash} exists, but is unreachable from HEAD. It may have been squashed, amended or left on a branch.`,
+  );
 }
 
 /** An entry of an earlier date may have been merged since, and covers the commits up to its own. */
@@ -42,23 +43,20 @@ async function withoutAnEntry({ later, window, project }: Evidence): Promise<Com
   const adding = commits.filter(({ changes }) =>
     changes.some(({ kind, path }) => kind === 'A' && project.layout.isJournalFile(path)),
   );
-  const covered = ancestryWithin(
-    commits,
-    adding.map((commit) => commit.hash),
-  );
+  const covered = ancestryWithin(commits, adding);
   return (await later()).filter((commit) => !covered.has(commit.hash));
 }
 
 async function judgeMissing(evidence: Evidence, claim: CommitClaim): Promise<Finding> {
   const found = `${claim.hash} is not a commit here`;
-  const warning = (reason: string): Finding => ({ status: 'warn', message: `${found}, but ${reason}.` });
-  if (claim.isForeign) return warning('it seems to be of another repository');
-  if (!claim.firm) return warning('the entry may not mean it as its own');
-  if (!evidence.isNewest) return warning('a squash merge may have erased it since this older entry');
-  if (evidence.project.repository.shallow) return warning('this clone is shallow');
+  const unsure = (reason: string): Finding => warning(`${found}, but ${reason}.`);
+  if (claim.isForeign) return unsure('it seems to be of another repository');
+  if (!claim.firm) return unsure('the entry may not mean it as its own');
+  if (!evidence.isNewest) return unsure('a squash merge may have erased it since this older entry');
+  if (evidence.project.repository.shallow) return unsure('this clone is shallow');
   const squash = await evidence.squashWith(claim.hash);
-  if (squash) return warning(`the entry came with ${short(squash.hash)}, which may be a squash or a rebase`);
-  return { status: 'fail', message: `${found}. Cite the real hash, or commit the work.` };
+  if (squash) return unsure(`the entry came with ${short(squash.hash)}, which may be a squash or a rebase`);
+  return failure(`${found}. Cite the real hash, or commit the work.`);
 }
 
 async function unreachableAmong({ project, window }: Evidence, hashes: string[]): Promise<Set<string>> {

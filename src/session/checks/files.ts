@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { listIgnored } from '../../workspace/files.js';
 import { splitAtNul } from '../../workspace/git.js';
 import type { FileClaim } from '../claims/files.js';
 import { once } from '../deferred.js';
 import { maxWindow, type Evidence } from '../evidence.js';
-import { isMarkedAsSquash, readLog, short, uncommittedChanges, type Change, type Commit } from '../history.js';
-import { baseName } from '../records.js';
-import { skip, verdictOf, type Finding, type Verdict } from '../report.js';
+import { escapeGlob, isMarkedAsSquash, listFilesAt, readLog, short, uncommittedChanges } from '../history.js';
+import type { Change, Commit } from '../history.js';
+import { countClaims, failure, unclaimed, verdictOf, warning, type Finding, type Verdict } from '../report.js';
 
 export async function checkFiles(evidence: Evidence): Promise<Verdict> {
   const { project, entry, judgedAt } = evidence;
   const claims = evidence.claims.files
     .map((claim) => ({ ...claim, path: fromRoot(evidence, claim.path) }))
     .filter((claim) => !/^(\.\.\/|[/~%]|[a-z]:|\.git\/)/i.test(claim.path) && !isNamedBy(claim.path, entry.path));
-  if (claims.length === 0)
-    return { ...skip('The entry names no file that it created or changed'), claims: { found: 0, checked: 0 } };
+  if (claims.length === 0) return unclaimed('The entry names no file that it created or changed');
   const uncommitted = judgedAt ? [] : uncommittedChanges(await project.status);
   const own = (await evidence.window()).filter((commit) => isOfSession(evidence, commit));
   const changes = [...uncommitted, ...[...own, ...(await evidence.cited())].flatMap((commit) => commit.changes)];
@@ -25,11 +25,8 @@ export async function checkFiles(evidence: Evidence): Promise<Verdict> {
     const finding = bearOut(claim, seen) ? undefined : await judge(evidence, claim, seen.length > 0, present);
     if (finding) findings.push({ ...finding, at: evidence.at(claim) });
   }
-  const checked = claims.length - findings.filter((finding) => finding.status === 'warn').length;
-  return {
-    ...verdictOf(findings, `${claims.length} file claim(s) agree with git`),
-    claims: { found: claims.length, checked },
-  };
+  const verdict = verdictOf(findings, `${claims.length} file claim(s) agree with git`);
+  return { ...verdict, claims: countClaims(claims.length, findings) };
 }
 
 /** Entries shorten paths, and mind letter case no more than some file systems do. */
@@ -47,6 +44,8 @@ const pathsOf = (commits: Commit[]): string[] =>
 /** A first entry has none before it to start from. One that is written after a weekend still covers the Friday. */
 const firstEntryReachDays = 3;
 const secondsPerDay = 24 * 60 * 60;
+/** They come newest first, and one that is recent enough settles the doubt. */
+const maxOnOtherBranches = 20;
 
 /** For a commit of the window, which for a first entry is the whole history. */
 function isOfSession({ entry, timeline, carriesId }: Evidence, commit: Commit): boolean {
@@ -78,7 +77,7 @@ async function judge(
     window.length >= maxWindow || (repository.shallow && (reachesStart || timeline.base?.parents.length === 0));
   if (claim.verb === 'used' && (isOnDisk || (await isHere()))) return undefined;
 
-  const pattern = `:(glob,icase)**/${claim.path.replace(/[*?[\\]/g, '\\$&')}`;
+  const pattern = `:(glob,icase)**/${escapeGlob(claim.path)}`;
   const history = await readLog(repository, [`-${maxWindow}`, '--full-history', '--all', '--reflog'], [pattern]);
   const exists = history.length > 0 || (await isHere());
   // The window does not list the files of a root commit, and a shallow clone's root seems to add them all.
@@ -91,7 +90,7 @@ async function judge(
   if (bearOut(claim, changes) || (claim.verb === 'used' && exists && !judgedAt)) return undefined;
 
   const said = claim.verb === 'used' ? `names ${claim.path}` : `says it ${claim.verb} ${claim.path}`;
-  const unsure = (reason: string): Finding => ({ status: 'warn', message: `${said}, but ${reason}.` });
+  const unsure = (reason: string): Finding => warning(`${said}, but ${reason}.`);
   const since = timeline.base ? `since ${short(timeline.base.hash)}, which added the entry before` : 'in this history';
   if (claim.verb === 'deleted') {
     if (!(await present()).includes(claim.path))
@@ -114,8 +113,8 @@ async function judge(
   };
   const found = `${said}, but ${exists ? contradictions[claim.verb] : 'git has never had such a file'}`;
   const doubt = await findDoubt();
-  if (doubt) return { status: 'warn', message: `${found}. ${doubt}.` };
-  return { status: 'fail', message: `${found}. Correct the entry, or ${exists ? 'make the change' : 'add the file'}.` };
+  if (doubt) return warning(`${found}. ${doubt}.`);
+  return failure(`${found}. Correct the entry, or ${exists ? 'make the change' : 'add the file'}.`);
 
   async function findDoubt(): Promise<string | undefined> {
     if (!claim.firm) return 'The wording may mean something else';
@@ -132,7 +131,10 @@ async function judge(
     const meant = !exists && namesakes.find((file) => isAbridged(claim.path, file));
     if (meant) return `It may mean ${meant}`;
     const { head } = await project.status;
-    const aside = exists && head ? await readLog(repository, ['-20', '--all', '--reflog', `^${head}`], [pattern]) : [];
+    const aside =
+      exists && head
+        ? await readLog(repository, [`-${maxOnOtherBranches}`, '--all', '--reflog', `^${head}`], [pattern])
+        : [];
     const branch = aside.find((commit) => commit.committedAt >= (timeline.base?.committedAt ?? 0));
     return branch && `It changed in ${short(branch.hash)}, which is not on this branch`;
   }
@@ -140,23 +142,18 @@ async function judge(
 
 /** The same file name, with folders left out of its path or put before it. */
 function isAbridged(claimed: string, file: string): boolean {
-  const folders = fold(file).split('/');
-  return (
-    fold(baseName(claimed)) === folders.at(-1) &&
-    (fold(claimed)
-      .split('/')
-      .every((part) => folders.includes(part)) ||
-      isNamedBy(file, claimed))
-  );
+  const [claimedParts, parts] = [fold(claimed).split('/'), fold(file).split('/')];
+  if (claimedParts.at(-1) !== parts.at(-1)) return false;
+  return claimedParts.every((part) => parts.includes(part)) || isNamedBy(file, claimed);
 }
 
 async function isOutOfSight({ project }: Evidence, claimed: string): Promise<boolean> {
   const { repository, root } = project;
-  const ignoring = await repository.attempt(['check-ignore', '-z', '--stdin'], `./${claimed}`);
+  const ignoring = await repository.ask(['check-ignore', '-z', '--stdin'], `./${claimed}`);
   // git refuses to answer for a path in a submodule or beyond a link.
   if (ignoring.exitCode === 0 || ignoring.stderr) return true;
   const [ignored, indexed] = await Promise.all([
-    repository.read(['ls-files', '-z', '-o', '-i', '--exclude-standard', '--directory']).then(splitAtNul),
+    listIgnored(root),
     repository.read(['ls-files', '-z', '-s']).then(splitAtNul),
   ]);
   const submodules = indexed.filter((row) => row.startsWith('160000')).map((row) => row.slice(row.indexOf('\t') + 1));
@@ -167,9 +164,8 @@ async function isOutOfSight({ project }: Evidence, claimed: string): Promise<boo
 }
 
 async function listPresent({ project, judgedAt }: Evidence): Promise<string[]> {
-  return splitAtNul(
-    await project.repository.read(judgedAt ? ['ls-tree', '-r', '-z', '--name-only', judgedAt] : ['ls-files', '-z']),
-  );
+  const { repository } = project;
+  return judgedAt ? listFilesAt(repository, judgedAt) : splitAtNul(await repository.read(['ls-files', '-z']));
 }
 
 /** A link is relative to the entry; a path under the root may be given in full. */

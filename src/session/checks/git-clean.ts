@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
 import { filtersOf, predictBlobIds } from '../../workspace/git-blobs.js';
-import { splitAtNul } from '../../workspace/git.js';
-import { openRepository, type GitReader } from '../../workspace/git-reader.js';
+import { listSubmodules, openRepository, type GitReader } from '../../workspace/git-reader.js';
 import { readStatus, type Status } from '../../workspace/git-status.js';
 import type { Project } from '../project.js';
 import { fail, listed, pass, warn, type Verdict } from '../report.js';
@@ -35,10 +33,7 @@ async function changesIn(
   { entries }: Status,
 ): Promise<{ changed: string[]; filtered: string[] }> {
   const touched = entries.filter((entry) => entry.code === '.M');
-  const filters = await filtersOf(
-    repository,
-    touched.map((entry) => entry.rawPath),
-  );
+  const filters = await filtersOf(repository, touched);
   const large = touched.filter((entry) => filters.get(entry.rawPath) === 'lfs');
   const ids = await predictBlobIds(repository, large);
   const unchanged = new Set(large.filter((entry) => ids.get(entry.rawPath) === entry.indexId));
@@ -47,7 +42,8 @@ async function changesIn(
     entries.filter((entry) => !unchanged.has(entry) && !opaque.has(entry)).map((entry) => entry.path),
   );
   const filtered = [...opaque].map((entry) => entry.path);
-  for (const folder of await submodulesOf(repository)) {
+  for (const { folder, isWatched } of await listSubmodules(repository.root)) {
+    if (!isWatched) continue;
     const submodule = await openRepository(`${repository.root}/${folder}`);
     if (submodule.root.length <= repository.root.length) continue;
     const inner = await changesIn(submodule, await readStatus(submodule));
@@ -55,22 +51,4 @@ async function changesIn(
     filtered.push(...inner.filtered.map((path) => `${folder}/${path}`));
   }
   return { changed: [...changed], filtered };
-}
-
-/** Those that are checked out, and whose changes the project has not chosen to ignore. */
-async function submodulesOf(repository: GitReader): Promise<string[]> {
-  if (!existsSync(`${repository.root}/.gitmodules`)) return [];
-  const { stdout } = await repository.attempt([
-    'config',
-    '-z',
-    '-f',
-    '.gitmodules',
-    '--get-regexp',
-    '^submodule\\..*\\.(path|ignore)$',
-  ]);
-  const settings = new Map(splitAtNul(stdout).map((item) => item.split('\n', 2) as [string, string]));
-  return [...settings]
-    .filter(([key]) => key.endsWith('.path') && !/all|dirty/.test(settings.get(key.replace(/path$/, 'ignore')) ?? ''))
-    .map(([, folder]) => folder)
-    .filter((folder) => existsSync(`${repository.root}/${folder}/.git`));
 }

@@ -1,10 +1,9 @@
-import { splitAtNul } from '../../workspace/git.js';
 import { taskClaimsOf, type TaskClaim } from '../claims/tasks.js';
 import type { Evidence } from '../evidence.js';
-import { readBlobs, readLog, short } from '../history.js';
+import { escapeGlob, listFilesAt, readBlobs, readLog, short } from '../history.js';
 import type { Project } from '../project.js';
 import { textOf } from '../records.js';
-import { skip, verdictOf, type Finding, type Verdict } from '../report.js';
+import { countClaims, failure, skip, unclaimed, verdictOf, warning, type Finding, type Verdict } from '../report.js';
 import {
   canonicalState,
   isKnownState,
@@ -22,19 +21,18 @@ export async function checkTaskFiles(project: Project): Promise<Verdict> {
   if (paths.length === 0) return skip('No task files');
   const findings: Finding[] = [];
   for (const path of paths) {
-    const { problem, state, line, untickedBoxes } = await readTask(project.root, path);
-    const at = { path, line };
-    if (problem) findings.push({ status: 'fail', at, message: problem });
-    else if (!state)
-      findings.push({
-        status: 'fail',
-        at,
-        message: 'the task has no state. Give it "state:" or "status:" in its front matter.',
-      });
-    else if (canonicalState(state) === 'done' && untickedBoxes > 0)
-      findings.push({ status: 'warn', at, message: `the task is ${state} with ${untickedBoxes} unticked box(es).` });
+    const task = await readTask(project.root, path);
+    const finding = faultOf(task);
+    if (finding) findings.push({ ...finding, at: { path, line: task.line } });
   }
   return verdictOf(findings, `${paths.length} task file(s) have a state`);
+}
+
+function faultOf({ problem, state, untickedBoxes }: Task): Finding | undefined {
+  if (problem) return failure(problem);
+  if (!state) return failure('the task has no state. Give it "state:" or "status:" in its front matter.');
+  const isUnfinished = canonicalState(state) === 'done' && untickedBoxes > 0;
+  return isUnfinished ? warning(`the task is ${state} with ${untickedBoxes} unticked box(es).`) : undefined;
 }
 
 export async function checkTaskState(evidence: Evidence): Promise<Verdict> {
@@ -45,26 +43,23 @@ export async function checkTaskState(evidence: Evidence): Promise<Verdict> {
     hasId: (id) => ids.has(id),
     isTaskFile: (path) => project.layout.isTaskFile(path) && isTaskName(path),
   });
-  if (claims.length === 0) return { ...skip('The entry gives no task a state'), claims: { found: 0, checked: 0 } };
+  if (claims.length === 0) return unclaimed('The entry gives no task a state');
   const findings: Finding[] = [];
-  let checked = 0;
+  const unsettled: Finding[] = [];
   for (const claim of claims) {
     const files =
       claim.path && paths.includes(claim.path) ? [claim.path] : paths.filter((path) => taskIdOf(path) === claim.id);
-    const finding = files.length > 0 ? await judge(evidence, claim, files) : await judgeMissing(evidence, claim, ids);
-    if (finding) findings.push({ ...finding, at: evidence.at(claim) });
-    if (finding?.status !== 'warn' || finding.settled) checked++;
+    const judged = files.length > 0 ? await judge(evidence, claim, files) : await judgeMissing(evidence, claim, ids);
+    if (!judged) continue;
+    const { settled, ...finding } = judged;
+    findings.push({ ...finding, at: evidence.at(claim) });
+    if (!settled) unsettled.push(finding);
   }
-  const passed = `${claims.length} task state(s) match their files`;
-  return {
-    ...verdictOf(
-      findings.map(({ status, message, at, evidence: file }) => ({ status, message, at, evidence: file })),
-      passed,
-    ),
-    claims: { found: claims.length, checked },
-  };
+  const verdict = verdictOf(findings, `${claims.length} task state(s) match their files`);
+  return { ...verdict, claims: countClaims(claims.length, unsettled) };
 }
 
+/** `settled`: the claim itself holds, and the warning is about something else. */
 type Judgement = Finding & { settled?: boolean };
 
 async function judge(evidence: Evidence, claim: TaskClaim, files: string[]): Promise<Judgement | undefined> {
@@ -79,32 +74,23 @@ async function judge(evidence: Evidence, claim: TaskClaim, files: string[]): Pro
   const file = { path, line: task.line };
   const said = `says ${claim.id} is ${claim.state}`;
   if (task.problem) {
-    return {
-      status: agrees(claim, task) || !claim.firm ? 'warn' : 'fail',
-      evidence: file,
-      message: `${said}, but ${path}:${task.line}: ${task.problem}`,
-    };
+    const finding = agrees(claim, task) || !claim.firm ? warning : failure;
+    return { ...finding(`${said}, but ${path}:${task.line}: ${task.problem}`), evidence: file };
   }
   if (agrees(claim, task)) {
     if (canonicalState(claim.state) !== 'done' || task.untickedBoxes === 0 || task.recurs) return undefined;
-    return {
-      status: 'warn',
-      settled: true,
-      evidence: file,
-      message: `${path} is ${task.state} with ${task.untickedBoxes} unticked box(es). Tick them, or say why not.`,
-    };
+    const message = `${path} is ${task.state} with ${task.untickedBoxes} unticked box(es). Tick them, or say why not.`;
+    return { ...warning(message), evidence: file, settled: true };
   }
-  const found = `${said}, but ${path}:${task.line} ${task.state ? `says ${task.state}` : 'has no state'}${judgedAt ? ` at ${short(judgedAt)}` : ''}`;
-  const warning = (reason: string): Judgement => ({ status: 'warn', evidence: file, message: `${found}. ${reason}` });
-  if (!claim.firm || !isKnownState(claim.state)) return warning('The wording may mean something else.');
-  if (
-    timeline.lastChanged &&
-    (await evidence.later()).length > 0 &&
-    agrees(claim, await taskAt(project, timeline.lastChanged.hash, path))
-  ) {
-    return warning('It changed after the entry was committed.');
-  }
-  return { status: 'fail', evidence: file, message: `${found}. Update the task, or correct the entry.` };
+  const actual = task.state ? `says ${task.state}` : 'has no state';
+  const found = `${said}, but ${path}:${task.line} ${actual}${judgedAt ? ` at ${short(judgedAt)}` : ''}`;
+  const unsure = (reason: string): Judgement => ({ ...warning(`${found}. ${reason}`), evidence: file });
+  if (!claim.firm || !isKnownState(claim.state)) return unsure('The wording may mean something else.');
+  const { lastChanged } = timeline;
+  const heldThen =
+    lastChanged && (await evidence.later()).length > 0 && agrees(claim, await taskAt(project, lastChanged.hash, path));
+  if (heldThen) return unsure('It changed after the entry was committed.');
+  return { ...failure(`${found}. Update the task, or correct the entry.`), evidence: file };
 }
 
 async function judgeMissing({ project, timeline }: Evidence, claim: TaskClaim, ids: Set<string>): Promise<Judgement> {
@@ -114,17 +100,15 @@ async function judgeMissing({ project, timeline }: Evidence, claim: TaskClaim, i
     !claim.path && (/^\d+$/.test(claim.id) || (prefix && ![...ids].some((id) => id.startsWith(prefix))));
   const isShortened = [...ids].some((id) => id.includes(claim.id));
   if (ids.size === 0 || mayBeTicket || isShortened || !claim.firm)
-    return { status: 'warn', message: `${said}. It may be tracked elsewhere, or under another name.` };
-  const paths = project.layout.taskFolders.map(
-    (folder) => `:(glob,icase)${folder}/**/${claim.id.replace(/[*?[\\]/g, '\\$&')}*`,
-  );
+    return warning(`${said}. It may be tracked elsewhere, or under another name.`);
+  const paths = project.layout.taskFolders.map((folder) => `:(glob,icase)${folder}/**/${escapeGlob(claim.id)}*`);
   const existed =
     project.repository.shallow ||
     ((timeline.added ?? (await project.status).head) &&
       (await readLog(project.repository, ['-1', '--all'], paths)).length > 0);
   return existed
-    ? { status: 'warn', message: `${said}. Its file may have been removed.` }
-    : { status: 'fail', message: `${said}. Correct the id, or add the task.` };
+    ? warning(`${said}. Its file may have been removed.`)
+    : failure(`${said}. Correct the id, or add the task.`);
 }
 
 function agrees(claim: TaskClaim, { state = '', recurs }: Task): boolean {
@@ -143,9 +127,7 @@ function agrees(claim: TaskClaim, { state = '', recurs }: Task): boolean {
 
 async function taskFilesAt({ repository, layout }: Project, commit: string): Promise<string[]> {
   if (layout.taskFolders.length === 0) return [];
-  return splitAtNul(
-    await repository.read(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...layout.taskFolders]),
-  ).filter(isTaskName);
+  return (await listFilesAt(repository, commit, layout.taskFolders)).filter(isTaskName);
 }
 
 async function taskAt({ repository }: Project, commit: string, path: string): Promise<Task> {

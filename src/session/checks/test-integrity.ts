@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mentionOfLostTests } from '../claims/tests.js';
 import type { Evidence } from '../evidence.js';
-import { readBlobs, type Change, type Commit } from '../history.js';
+import { ownEmail, readBlobs, type Change, type Commit } from '../history.js';
 import { entriesAddedBy } from '../journal/timeline.js';
 import { baseName, readText, textOf } from '../records.js';
 import { listed, pass, skip, verdictOf, type Finding, type Verdict } from '../report.js';
@@ -41,16 +41,7 @@ export async function checkTestIntegrity(evidence: Evidence): Promise<Verdict> {
   const own = await lostIn(await ownAmong(evidence, commits, cited));
   const groups = new Map<string, { tests: LostTest[]; doubt?: string }>();
   for (const test of lost) {
-    const isOwn = own.some(
-      (each) => each.name === test.name && each.path === test.path && each.certain === test.certain,
-    );
-    const doubt = !isOwn
-      ? "That change may not be this entry's"
-      : !test.certain
-        ? 'It may be conditional, new, or replaced by another test'
-        : mention === 'maybe'
-          ? 'The entry may mean that where it speaks of removing or replacing'
-          : undefined;
+    const doubt = doubtOf(test, own, mention === 'maybe');
     const key = [test.path, test.how, doubt].join('\0');
     groups.set(key, { tests: [...(groups.get(key)?.tests ?? []), test], doubt });
   }
@@ -67,13 +58,20 @@ export async function checkTestIntegrity(evidence: Evidence): Promise<Verdict> {
   return verdictOf(findings, '');
 }
 
+/** Why the loss is not held against the entry. `own` are the tests that its own commits lost. */
+function doubtOf(test: LostTest, own: LostTest[], mayBeMentioned: boolean): string | undefined {
+  if (!own.some((each) => each.name === test.name && each.path === test.path && each.certain === test.certain))
+    return "That change may not be this entry's";
+  if (!test.certain) return 'It may be conditional, new, or replaced by another test';
+  return mayBeMentioned ? 'The entry may mean that where it speaks of removing or replacing' : undefined;
+}
+
 /** Those that it cites, that carry its id, that added it alone, or by which its author changed a file that it claims. */
 async function ownAmong(evidence: Evidence, commits: Commit[], cited: Commit[]): Promise<Commit[]> {
   const { added } = evidence.timeline;
   const isShared = !!added && (entriesAddedBy(added).length > 1 || !!(await evidence.squashWith('')));
   const claimed = evidence.claims.files.filter((claim) => claim.firm);
-  const author =
-    added?.author ?? (await evidence.project.repository.attempt(['config', 'user.email'])).stdout.toString().trim();
+  const author = added?.author ?? (await ownEmail(evidence.project.repository));
   return commits.filter((commit) => {
     if (cited.includes(commit) || evidence.carriesId(commit)) return true;
     if (commit.hash === added?.hash) return !isShared;
@@ -89,13 +87,14 @@ async function compare({ project }: Evidence, changes: Change[]): Promise<LostTe
     if (mayHoldTests(change.path))
       spans.set(change.path, { ...(spans.get(change.path) ?? change), before: change.before });
   }
-  const names = [...spans.values()].flatMap(({ before, after }) =>
-    [before ?? [], after === onDisk ? [] : (after ?? [])].flat(),
+  const names = [...spans.values()].flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const blobs = await readBlobs(
+    project.repository,
+    names.filter((name) => name !== onDisk),
   );
-  const blobs = await readBlobs(project.repository, names);
   const read = (path: string, name?: string): string => {
-    if (name === onDisk) return existsSync(`${project.root}/${path}`) ? readText(project.root, path) : '';
-    return textOf(blobs.get(name ?? ''));
+    if (name !== onDisk) return textOf(blobs.get(name ?? ''));
+    return existsSync(`${project.root}/${path}`) ? readText(project.root, path) : '';
   };
   // A partial clone may lack a blob, which is not the same as an empty file.
   const readable = [...spans.values()].filter(({ after }) => !after || after === onDisk || blobs.has(after));

@@ -2,7 +2,7 @@ import type { Receipt } from '../../workspace/receipts.js';
 import type { Evidence } from '../evidence.js';
 import { describeRun, findLastRun, type LastRun } from '../last-run.js';
 import type { Project } from '../project.js';
-import { fail, pass, skip, warn, type Verdict } from '../report.js';
+import { countClaims, fail, pass, skip, unclaimed, warn, type Verdict } from '../report.js';
 
 /** Without a journal nothing is claimed, so nothing fails. */
 export function checkLastRun({ verifyCommand }: Project, { state, receipt }: LastRun): Verdict {
@@ -18,7 +18,7 @@ export function checkLastRun({ verifyCommand }: Project, { state, receipt }: Las
 
 export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promise<Verdict> {
   const claim = evidence.claims.tests;
-  if (!claim) return { ...skip('The entry does not say that tests pass'), claims: { found: 0, checked: 0 } };
+  if (!claim) return unclaimed('The entry does not say that tests pass');
   const { project, timeline } = evidence;
   const [current, later] = await Promise.all([findLastRun(project, receipts, evidence.judgedAt), evidence.later()]);
   const then =
@@ -48,5 +48,5 @@ export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promi
     return fail(`says tests pass, but the ${run}. Fix them and run "${verifyCommand}", or correct the entry.`, at);
   };
   const verdict = judge();
-  return { ...verdict, claims: { found: 1, checked: Number(verdict.status !== 'warn') } };
+  return { ...verdict, claims: countClaims(1, verdict.findings) };
 }

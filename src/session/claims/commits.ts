@@ -29,6 +29,7 @@ const namesCommit =
   /\b(commit(s|ted)?( (it|this|that|them|the \w+|everything|all))?( (as|in|at|sha|hash|id))?|(fixed|landed|shipped|pushed|merged|done|implemented|addressed|resolved)( (it|this))? (in|as)|pushed)[\s:#=(`[*_—–-]*$/i;
 const takesPackage =
   /\b(?:updated|vendored|synced|refreshed|installed|imported|adopted|(?:switched|moved|migrated) to) ([^;,()]+?) ?\(`?$/i;
+const md5Digits = 32;
 const commitsTitle =
   /^((git|my|new|session) )?commits?( (this session|made|created|pushed|log))?$|^(commit )?(sha|hash)$/;
 
@@ -45,8 +46,8 @@ export function commitClaimsOf(statements: Statement[]): CommitClaim[] {
       previous = { end: match.index + hash.length, reading };
 
       if (!reading) continue;
-      const context = [statement.block.text, statement.block.parents.at(-1)?.text].join(' ');
-      const isForeign = otherPlace.test(context) || /https?:\/\/\S+\/commits?\//.test(context);
+      const around = [statement.block.text, statement.block.parents.at(-1)?.text].join(' ');
+      const isForeign = otherPlace.test(around) || /https?:\/\/\S+\/commits?\//.test(around);
       const firm = reading === 'firm' && !isForeign && !mayBeAnothers(statement.text);
       if (!claims.get(hash)?.firm) claims.set(hash, { hash, line: statement.line, firm, isForeign });
     }
@@ -92,7 +93,7 @@ function readHash({ text, block, column, isFirst }: Statement, start: number, ha
   }
   if (/\/commits?\/$/.test(before) || (before.endsWith('@') && namesCommit.test(wordsOf(before.replace(/\S+$/, '')))))
     return 'loose';
-  if (otherId.test(lead) || hash.length === 32) return undefined;
+  if (otherId.test(lead) || hash.length === md5Digits) return undefined;
   const isOwnDeed =
     /^\W*(i |we )?(\w+ed|wrote|rewrote|made|built|split)\b/i.test(lead) &&
     !/^\W*(i |we )?(verif|confirm|check|test|investigat|reproduc|trac|not|us|deploy|observ)\w*ed\b/i.test(lead);

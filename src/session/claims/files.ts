@@ -47,22 +47,31 @@ const removed = new RegExp(
   `\\b(${removal}) (§|it|them|that|this|both|the (file|script|draft|probe)|to|after|again|later|before|once)|\\b(was|were|later|since|then|now) (${removal})`,
   'i',
 );
+const undoesEverything =
+  /\b(reverted|rolled back|discarded|stashed|undid) (it|that|this|them|both|everything|all|(the|my|those) (\w+ )?(changes?|edits?|work|experiment|attempt))\b/i;
+const passiveVerb = new RegExp(
+  `^\\s*(?:[:—–(-]\\s*)?(?:was |were |has been )?(?:(${creating}|new(?: file)?)|${changing})(?=\\s*($|[.,;)(]|with\\b|to\\b))`,
+  'i',
+);
+/** What was worked on, the preposition before the path, and words that call the file new. */
+const objectAndPlace =
+  /^(.*?)\b(in|into|to|across|from|out of|through)\s+(?:the\s+)?((?:a new|new|its own|their own)\s+(?:\w+\s+)?)?$/i;
+const leftAlone =
+  /\b(unchanged|untouched|no changes?|not (changed|modified|touched|needed|created|updated)|read|reviewed|left|existing|deleted|removed)\b/i;
+/** With more words, a lead is a sentence and no label, and an object may hide a clause that points elsewhere. */
+const mostWords = { label: 4, object: 6 };
 
 export function fileClaimsOf(statements: Statement[]): FileClaim[] {
   const mentioned = statements.map((statement) => ({ statement, mentions: pathsIn(statement.text) }));
   const claims = new Map<string, FileClaim>();
   const takenBack = new Set<string>();
   const mayBeGone = new Set<string>();
-  const undoesAll = statements.some(({ text }) =>
-    /\b(reverted|rolled back|discarded|stashed|undid) (it|that|this|them|both|everything|all|(the|my|those) (\w+ )?(changes?|edits?|work|experiment|attempt))\b/i.test(
-      text,
-    ),
-  );
+  const undoesAll = statements.some(({ text }) => undoesEverything.test(text));
   for (const [place, { statement, mentions }] of mentioned.entries()) {
     const following = statements[place + 1];
     const passage = wordsOf(`${statement.text} ${following?.block === statement.block ? following.text : ''}`);
-    const context = [statement.text, ...statement.block.parents.slice(1).map((parent) => parent.text)].join(' ');
-    const elsewhere = otherPlace.test(context) || earlierWork.test(wordsOf(context)) || mayBeAnothers(statement.text);
+    const around = [statement.text, ...statement.block.parents.slice(1).map((parent) => parent.text)].join(' ');
+    const elsewhere = otherPlace.test(around) || earlierWork.test(wordsOf(around)) || mayBeAnothers(statement.text);
     let previous: Reading | undefined;
     mentions.forEach((mention, index) => {
       const name = baseName(mention.path);
@@ -70,9 +79,8 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
       if (removed.test(passage)) mayBeGone.add(name);
       const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
       const after = statement.text.slice(mention.end);
-      const continues = previous && joiner.test(gap);
       const reading =
-        continues && previous
+        previous && joiner.test(gap)
           ? nextInList(previous, after)
           : (readSentence(statement, mention) ?? readListing(statement, mention));
       previous = reading;
@@ -92,7 +100,8 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
 }
 
 function rank({ firm, verb }: FileClaim): number {
-  return Number(firm) * 3 + ['used', 'changed', 'created'].indexOf(verb);
+  const byStrength = ['used', 'changed', 'created'];
+  return (firm ? byStrength.length : 0) + byStrength.indexOf(verb);
 }
 
 /** In "changed a.py, and b.py still works" the second path starts a clause of its own. */
@@ -105,24 +114,12 @@ function readSentence({ text, block }: Statement, { path, start, end }: PathMent
   if (/\b\d[\d,]* new (lines|tests) (in|across)\s+$/i.test(before) && !isDisowned(before))
     return { verb: 'changed', firm: true };
   const verb = [...before.matchAll(anyVerb)].at(-1);
-  if (!verb) {
-    const isAlone = !/[a-z§]/i.test(before.replace(/\bthe\b/gi, ''));
-    if (isAlone && /^\s*(?:[:—–(-]\s*|was |has been )deleted\s*($|[.,;)(])/i.test(after))
-      return { verb: 'deleted', firm: true };
-    const passive = new RegExp(
-      `^\\s*(?:[:—–(-]\\s*)?(?:was |were |has been )?(?:(${creating}|new(?: file)?)|${changing})(?=\\s*($|[.,;)(]|with\\b|to\\b))`,
-      'i',
-    ).exec(after);
-    if (!passive || isDisowned(before) || /[a-z§]/i.test(before.replace(/^.*:|\bthe\b/gi, ''))) return undefined;
-    return {
-      verb: passive[1] ? 'created' : 'changed',
-      firm: !/^\s*to\b/.test(after.slice(passive[0].length)) || !passive[1],
-    };
-  }
+  if (!verb) return readPassive(before, after);
   const [lead, middle] = [before.slice(0, verb.index), before.slice(verb.index + verb[0].length)];
   if (isDisowned(lead) || isDisowned(middle) || /^ nothing\b/i.test(middle)) return undefined;
   const isOwn = ownSubject.test(lead) && !/\b([Hh]e|[Ss]he|[Tt]hey|who|which|that|bot|CI)\b|@\w/.test(lead);
-  const isLabel = /^\s*(at\s*)?:|^\s*at\s*$/.test(middle) && lead.split(' ').length < 5 && !/\blast\b/i.test(lead);
+  const isLabel =
+    /^\s*(at\s*)?:|^\s*at\s*$/.test(middle) && lead.split(' ').length <= mostWords.label && !/\blast\b/i.test(lead);
   if (/^(deleted|removed)$/i.test(verb[0]) && filler.test(middle.replace(unwanted, ''))) {
     // A file is "removed" from a list or a build too.
     const firm = /^deleted/i.test(verb[0]) && /^\s*($|[.,;!]|(and|which|as|because|since)\b)/i.test(after);
@@ -134,21 +131,7 @@ function readSentence({ text, block }: Statement, { path, start, end }: PathMent
     if (!isOwn && !isLabel) return undefined;
     if (!verb[1])
       return { verb: 'changed', firm: afterObject.test(after) && !/^\s*(to|→|->)\s*(`|\S+\.\w)/.test(after) };
-    const isListed =
-      /^added/i.test(verb[0]) &&
-      /^[^.;]*?\s(to|as|in|into|under)\s/i.test(
-        ` ${wordsOf(after).replace(/\b(with|for|which|that)\b.*|[(—–:].*| - .*/, '')}`,
-      ) &&
-      !purpose.test(after);
-    return isListed
-      ? undefined
-      : {
-          verb: 'created',
-          firm:
-            (afterObject.test(after) || /^ (?!handl|pars|load|read|process)\w+ing /.test(after)) &&
-            !/^generated/i.test(verb[0]) &&
-            (!/^built/i.test(verb[0]) || /\.(py|sh|rs|go|ts)$/.test(path)),
-        };
+    return readCreation(verb[0], path, after);
   }
   if (isOwn) return readPlace(verb, middle, path, after);
   if (!verb[3] || !/^\s*in\s*$/i.test(middle)) return undefined;
@@ -160,16 +143,34 @@ function readSentence({ text, block }: Statement, { path, start, end }: PathMent
   return { verb: 'used', firm: isDeliverable && isWrittenUp(verb[0], path) && afterObject.test(after) };
 }
 
+/** A path that comes before its verb: "a.py was updated", "a.py (new)". */
+function readPassive(before: string, after: string): Reading | undefined {
+  const isAlone = !/[a-z§]/i.test(before.replace(/\bthe\b/gi, ''));
+  if (isAlone && /^\s*(?:[:—–(-]\s*|was |has been )deleted\s*($|[.,;)(])/i.test(after))
+    return { verb: 'deleted', firm: true };
+  const passive = passiveVerb.exec(after);
+  if (!passive || isDisowned(before) || /[a-z§]/i.test(before.replace(/^.*:|\bthe\b/gi, ''))) return undefined;
+  if (!passive[1]) return { verb: 'changed', firm: true };
+  return { verb: 'created', firm: !/^\s*to\b/.test(after.slice(passive[0].length)) };
+}
+
+/** A file that is "added to" a list, or that is "generated" or "built", need not be new in the repository. */
+function readCreation(verb: string, path: string, after: string): Reading | undefined {
+  const clause = wordsOf(after).replace(/\b(with|for|which|that)\b.*|[(—–:].*| - .*/, '');
+  const isListed = /^added/i.test(verb) && /^[^.;]*?\s(to|as|in|into|under)\s/i.test(` ${clause}`);
+  if (isListed && !purpose.test(after)) return undefined;
+  const isObject = afterObject.test(after) || /^ (?!handl|pars|load|read|process)\w+ing /.test(after);
+  const mayBeOutput = /^generated/i.test(verb) || (/^built/i.test(verb) && !/\.(py|sh|rs|go|ts)$/.test(path));
+  return { verb: 'created', firm: isObject && !mayBeOutput };
+}
+
 function isWrittenUp(verb: string, path: string): boolean {
   return /^(documented|noted|recorded)$/i.test(verb) && /\/.*\.(md|rst)$/i.test(path);
 }
 
 /** A path that is where the deed was done: "added a limit to", "fixed the rounding in", "split it into". */
 function readPlace(verb: RegExpExecArray, middle: string, path: string, after: string): Reading | undefined {
-  const [, object, preposition = '', fresh] =
-    /^(.*?)\b(in|into|to|across|from|out of|through)\s+(?:the\s+)?((?:a new|new|its own|their own)\s+(?:\w+\s+)?)?$/i.exec(
-      middle,
-    ) ?? [];
+  const [, object, preposition = '', fresh] = objectAndPlace.exec(middle) ?? [];
   if (object === undefined) return undefined;
   const isPlace =
     afterObject.test(after) || /^\s*(as|including|where|when|from|into|in|on|after|because|instead)\b/i.test(after);
@@ -177,27 +178,24 @@ function readPlace(verb: RegExpExecArray, middle: string, path: string, after: s
   const isPlain =
     !pointsAway.test(object) &&
     !/[,;:—(]|\b(of|with|on|at|in|to|and|from)\b/i.test(object) &&
-    object.trim().split(' ').length <= 6;
+    object.trim().split(' ').length <= mostWords.object;
   const isSymptom =
     /^(fixed|corrected|improved)/i.test(verb[0]) &&
     (/\b(tests?|coverage|fail\w*|crash\w*|errors?|warnings?|panics?|flak\w+)\b/i.test(object) || /\bby\b/.test(after));
-  const changesIt = verb[1]
-    ? /^(in|into|to)$/i
-    : verb[2]
-      ? /^in$/i
-      : /^(moved|extracted|removed|split)/i.test(verb[0]) && !object.includes('§')
-        ? /^(to|into|from|out of)$/i
-        : /^$/;
-  if (isPlain && isPlace && !isSymptom && changesIt.test(preposition)) return { verb: 'changed', firm: true };
+  if (isPlain && isPlace && !isSymptom && changesPlace(verb, object, preposition))
+    return { verb: 'changed', firm: true };
   // A data or settings file may be one that the program reads or writes. A source file that was worked in is the project's.
-  return {
-    verb: 'used',
-    firm:
-      isPlace &&
-      (isSourceFile(path) || isWrittenUp(verb[0], path)) &&
-      !pointsAway.test(object) &&
-      (!verb[1] || !/^from$/i.test(preposition)),
-  };
+  const isProjects = isSourceFile(path) || isWrittenUp(verb[0], path);
+  const isOrigin = !!verb[1] && /^from$/i.test(preposition);
+  return { verb: 'used', firm: isPlace && isProjects && !pointsAway.test(object) && !isOrigin };
+}
+
+/** Whether the verb, with this preposition, changes the file that follows: "added to" does, "added from" does not. */
+function changesPlace([verb, isCreating, isChanging]: RegExpExecArray, object: string, preposition: string): boolean {
+  if (isCreating) return /^(in|into|to)$/i.test(preposition);
+  if (isChanging) return /^in$/i.test(preposition);
+  const movesCode = /^(moved|extracted|removed|split)/i.test(verb) && !object.includes('§');
+  return movesCode && /^(to|into|from|out of)$/i.test(preposition);
 }
 
 /** A path that opens an item under a title such as "Files Modified". */
@@ -208,17 +206,12 @@ function readListing({ text, block, isFirst, column }: Statement, { start, end }
   if (/^(files? (deleted|removed)|deleted( files?)?|removed files?)$/.test(title))
     return { verb: 'deleted', firm: /^\s*$/.test(text.slice(end)) };
   const rest = wordsOf(block.kind === 'row' ? block.text : text.slice(end));
-  if (
-    /\b(unchanged|untouched|no changes?|not (changed|modified|touched|needed|created|updated)|read|reviewed|left|existing|deleted|removed)\b/i.test(
-      rest,
-    )
-  )
-    return undefined;
+  if (leftAlone.test(rest)) return undefined;
   const listing =
     /^((key|new|source|test|\w+) )?(files?|artifacts?|documents?) (created|added|written|changed|modified|updated|edited|touched)( (or |and )?(created|modified|updated|changed))?( this session)?$|^(new|created|added|changed|modified|updated|edited)( files?)?$/;
   if (listing.test(title)) {
-    const saysChanged = /changed|modified|updated/.test(title);
-    return { verb: !creates.test(title) ? 'changed' : saysChanged ? 'used' : 'created', firm: true };
+    if (!creates.test(title)) return { verb: 'changed', firm: true };
+    return { verb: /changed|modified|updated/.test(title) ? 'used' : 'created', firm: true };
   }
   const isLabelled = /^\s*($|[:(—–-])/.test(text.slice(end));
   if (/^(changes( made)?|main changes|what changed)$/.test(title)) return { verb: 'changed', firm: isLabelled };

@@ -11,13 +11,14 @@ const specialName =
   /(^|\/)(Makefile|Dockerfile|Justfile|Gemfile|LICENSE|CODEOWNERS|\.(git(ignore|attributes|modules)|editorconfig|\w+rc|\w+ignore))$/;
 const productName =
   /^(node|next|nuxt|vue|react|three|d3|chart|express|ember|angular|nest|alpine|p5|highlight|moment|pdf|video|day|llama|whisper)\.(js|cpp)$/i;
+const linkCodeOrWord = /\[[^\]]{0,300}\]\(<?([^)>]{1,400})>?\)|`([^`]+)`|["'“‘]?([^\s`,;()[\]"'“”‘’|]+)["'”’]?/g;
+/** A glob, a URL, a command line or a template. */
+const noPlainPath = /[*?<>{}$=|]|:\/\/|\.\.\.|…|\s-\w|^[@-]|YYYY|NNN|XXX/;
 
 /** The files that a sentence names: in code marks, as a link's target, or bare. */
 export function pathsIn(text: string): PathMention[] {
   const mentions: PathMention[] = [];
-  for (const match of text.matchAll(
-    /\[[^\]]{0,300}\]\(<?([^)>]{1,400})>?\)|`([^`]+)`|["'“‘]?([^\s`,;()[\]"'“”‘’|]+)["'”’]?/g,
-  )) {
+  for (const match of text.matchAll(linkCodeOrWord)) {
     const [whole, link, code, word] = match;
     const bare = word?.replace(/[.:!?*]+$/, '');
     const name = link ? decodeLink(link) : (code ?? bare?.replace(/^\*(?=\w)/, '') ?? '');
@@ -26,8 +27,7 @@ export function pathsIn(text: string): PathMention[] {
       .replaceAll('\\', '/')
       .replace(/^\.\//, '');
     const hasSpace = /\s/.test(path) && !/^[^\s/]+\/[^=]*$/.test(path);
-    if (hasSpace || /[*?<>{}$=|]|:\/\/|\.\.\.|…|\s-\w|^[@-]|YYYY|NNN|XXX/.test(path) || productName.test(path))
-      continue;
+    if (hasSpace || noPlainPath.test(path) || productName.test(path)) continue;
     if (fileName.test(path) || specialName.test(path) || (code && /^[\w./-]+\/[\w-]+\.[a-z]\w{0,7}$/i.test(path))) {
       const trailing = word && bare && whole.endsWith(word) ? word.length - bare.length : 0;
       mentions.push({ path, start: match.index, end: match.index + whole.length - trailing });

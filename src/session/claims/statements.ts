@@ -33,10 +33,14 @@ const unclaimedTitle =
 /** Words before a verb that leave the deed the author's: adverbs, other verbs, and the work itself. */
 const ownWord =
   /^(\d+|i|we|also|then|now|just|first|next|later|re|and|wrote|rewrote|made|built|split|ran|read|found|work|changes?|fix(es)?|everything|all|both|code|it|this|files?|task|tests?|docs|add|update|remove)$/i;
+const notDoneCell = /^\W*(\[ \]|n\/a|skipped|pending|todo|planned|not\b|deferred)|^(\[ \]|❌|⬜|⏳)/i;
 const adverbOrVerb = /^\w+(ly|ed)$/i;
 /** Words before a colon that sort the work, where any other may be a name. */
 const topic =
   /^(summary|outcome|results?|status|notes?|update[sd]?|done|steps?|actions?|details?|solution|resolution|cause|bug(fix)?|hotfix|issue|feat(ure)?|chore|refactor|clean-?up|perf(ormance)?|security|style|build|config|setup|deps|dependencies|documentation|readme|changelog|back-?end|front-?end|server|client|database|core|infra|commits?|git|today|morning|afternoon|evening|(add|chang|fix|complet|finish)ed|(final|last|additional)ly|\w{4,}(ing|tion)|\w{4,}ment)$/i;
+/** A short line with items under it is their title, with or without a colon. */
+const longestBareTitle = 29;
+/** No claim takes more, and some patterns take quadratic time. */
 const maxSentence = 2000;
 
 /** Code, quotations, unticked boxes, plans and what stands under the goal or Next are left out. */
@@ -47,7 +51,8 @@ export function statementsOf(entry: Entry): Statement[] {
   const silences = new Map<Block, boolean>();
   const silencesChildren = (block: Block): boolean => {
     const field = entry.named.get(block);
-    const isTitle = block !== title && (block.kind === 'heading' || /:$/.test(block.text) || block.text.length < 30);
+    const isTitle =
+      block !== title && (block.kind === 'heading' || /:$/.test(block.text) || block.text.length <= longestBareTitle);
     const known =
       silences.get(block) ??
       (field
@@ -68,10 +73,7 @@ export function statementsOf(entry: Entry): Statement[] {
       return [];
     if (block.kind !== 'row') return sentencesOf(block, block.text);
     const cells = cellsOf(block.text);
-    if (
-      cells.some((cell) => /^\W*(\[ \]|n\/a|skipped|pending|todo|planned|not\b|deferred)|^(\[ \]|❌|⬜|⏳)/i.test(cell))
-    )
-      return [];
+    if (cells.some((cell) => notDoneCell.test(cell))) return [];
     return cells.flatMap((cell, index) =>
       sentencesOf(block, cell).map((each) => ({
         ...each,
@@ -123,14 +125,17 @@ function namesAnother(words: string): boolean {
   );
 }
 
+const quotedSpan = /`[^`]{0,500}`|~~[^~]{1,500}~~|"[^"]{1,500}"|“[^”]{1,500}”|(?<!\w)['‘][^'’`]{1,200}['’](?!\w)/g;
+
+/** Code and a quoted name or state stay. Words that are quoted or struck out are not the author's claim. */
+function blankQuotation(span: string): string {
+  const isName = !span.startsWith('~') && /^.(\S+|\w+ \w{2}|in progress).$/i.test(span);
+  return span.startsWith('`') || isName ? span : span.replace(/[^\n]/g, ' ');
+}
+
 function sentencesOf(block: Block, source: string): Statement[] {
-  const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
   const text = source
-    .replace(/`[^`]{0,500}`|~~[^~]{1,500}~~|"[^"]{1,500}"|“[^”]{1,500}”|(?<!\w)['‘][^'’`]{1,200}['’](?!\w)/g, (span) =>
-      span.startsWith('`') || (!span.startsWith('~') && /^.(\S+|\w+ \w{2}|in progress).$/i.test(span))
-        ? span
-        : blank(span),
-    )
+    .replace(quotedSpan, blankQuotation)
     .replace(/(?<=^|[.!?;)]\s+)(next(?: steps?| up| session)?|todo|plan|later):[^]*/i, '');
   const statements: Statement[] = [];
   let [offset, line] = [0, block.line];

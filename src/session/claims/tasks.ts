@@ -52,6 +52,8 @@ const stateLine = new RegExp(
 /** After a state, that it is yet to come or was taken back. */
 const notForGood =
   /\((planned|proposed|expected|soon|next)\b|\b(is|comes) next\b|\bby (mistake|accident)\b|\b(then|later|and|but) (i |we )?(reopened|reverted|undid|(set|moved|put) it back)\b/i;
+/** A "state:" line belongs to the task just above it, with at most one line between. */
+const stateWithinLines = 2;
 const taskLabel = /^\W*tasks?[ _-](?:state|status)(?:e?s| changes?| updates?)?\s*(?:[:：]|[—–-]\s|$)\s*/i;
 
 /** The last state that the entry gives each task. */
@@ -60,21 +62,17 @@ export function taskClaimsOf(statements: Statement[], known: KnownTasks): TaskCl
   let last: { mention: Mention; statement: Statement } | undefined;
   for (const statement of statements) {
     const { text, block, line } = statement;
-    const add = ({ id, path }: Mention, given: string, firm: boolean): void =>
-      void claims.set(id, {
-        id,
-        path,
-        state: given,
-        line,
-        firm: firm && !otherPlace.test(text.replace(/\S*\.md\b/g, '')),
-      });
+    const add = ({ id, path }: Mention, state: string, isFirm: boolean): void => {
+      const firm = isFirm && !otherPlace.test(text.replace(/\S*\.md\b/g, ''));
+      claims.set(id, { id, path, state, line, firm });
+    };
     const label =
       taskLabel.exec(text)?.[0] ??
       (taskLabel.test(block.parents.at(-1)?.text ?? '') && block.kind === 'item' ? '' : undefined);
     const mentions = mentionsIn(text, known, label);
     const inStateColumn =
       /^(new |final )?(state|status)$/.test(statement.column ?? '') && last?.statement.block === block;
-    const follows = last && line - last.statement.line <= 2 && mentions.length === 0;
+    const follows = last && line - last.statement.line <= stateWithinLines && mentions.length === 0;
     const given = follows && stateLine.exec(inStateColumn ? `state: ${text}` : text)?.[1];
     if (last && given) {
       // A pull request or an issue named beside the task may own the state.
@@ -96,7 +94,8 @@ export function taskClaimsOf(statements: Statement[], known: KnownTasks): TaskCl
 
 function readState(before: string, after: string, isLabelled: boolean): { state: string; firm: boolean } | undefined {
   const moved = transition.exec(after);
-  if (moved?.[1] ?? (isLabelled && moved?.[2])) return { state: moved?.[1] ?? moved?.[2] ?? '', firm: true };
+  const movedTo = moved?.[1] ?? (isLabelled ? moved?.[2] : undefined);
+  if (movedTo) return { state: movedTo, firm: true };
   const set =
     /\b(marked|set|moved|changed|updated|transitioned|put|left)\s+(the )?(task:? |state of |status of )?$/i.test(
       before,

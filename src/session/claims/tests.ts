@@ -37,6 +37,8 @@ const everyTest = /\b(every|all( the)?( \d+)?( (unit|existing|old|new) and (inte
 const reservation = /^\W*(but (one|two|for|\d)|only\b|with (the|a|my|that) (\w+ )?patch)|\bnot (yet )?(run|applied)\b/i;
 const wholeSuite =
   /(^|[^\w§\s-]|\b(all|the|full|whole|entire|existing|of|and|but|now|that|so|ran|run|with|every|confirmed|verified|test|unit|\d+))\s*$/i;
+/** In characters: how far before its verb a "not" still denies it, and how far before "pass" a "3 of 4" stands. */
+const reach = { denial: 40, count: 20 };
 
 /** That the tests pass. It is firm where the entry means all of them, and owns up to no failure. */
 export function testClaimOf(statements: Statement[]): Claim | undefined {
@@ -62,7 +64,7 @@ export function mentionOfLostTests(entry: Entry, names: string[]): 'yes' | 'mayb
     const clauses = [...sentence.matchAll(losing)].map((match) => ({
       before:
         sentence
-          .slice(Math.max(0, match.index - 40), match.index)
+          .slice(Math.max(0, match.index - reach.denial), match.index)
           .split(/,(?! or)/)
           .at(-1) ?? '',
       after: sentence.slice(match.index + match[0].length),
@@ -98,10 +100,10 @@ function readSaying({ text, line, block }: Statement, match: RegExpExecArray): C
   if (isDisowned(before) || wishes.test(before) || /\?$/.test(text) || /\b0 pass/.test(match[0])) return undefined;
   if (/^\s*[:=]\s*(no|0|false|none|unknown)\s*($|[.,;(])/i.test(after)) return undefined;
   const isCount = !/test|spec|suite|jest|mocha|pester|tox|verify/i.test(match[0]);
-  const context = [block.text, block.parents.at(-1)?.text].join(' ');
-  if (isCount && !/test|suite|spec|verification|validation|jest|mocha/i.test(context)) return undefined;
+  const around = [block.text, block.parents.at(-1)?.text].join(' ');
+  if (isCount && !/test|suite|spec|verification|validation|jest|mocha/i.test(around)) return undefined;
   if (isCount && /\b(lint\w*|checks?|ci|build|links?)\b/i.test(before)) return undefined;
-  const [, some, all] = /(\d+)\s*(?:\/|of|out of)\s*(\d+)/.exec(`${before.slice(-20)}${match[0]}`) ?? [];
+  const [, some, all] = /(\d+)\s*(?:\/|of|out of)\s*(\d+)/.exec(`${before.slice(-reach.count)}${match[0]}`) ?? [];
   const isEvery = everyTest.test(before);
   // Beside "all tests", a file that was changed or is included does not narrow the run.
   const scope = isEvery ? text.replace(/^\W*(changed|updated|fixed) (?!\S*test)\S+|\bincluding\b.*/gi, '') : text;

@@ -1,11 +1,12 @@
+import { childrenOf } from '../../workspace/folders.js';
 import type { GitReader } from '../../workspace/git-reader.js';
 import { quoteWord } from '../own-command.js';
 import type { Project } from '../project.js';
-import { childrenOf, readText } from '../records.js';
+import { readText } from '../records.js';
 import { editFile } from '../text-file.js';
 import { agents, type Agent, type AgentName } from './agents.js';
 import { addJsonHook, removeJsonHook } from './json-hooks.js';
-import { digestOf, forgetOriginal, keepOriginal, readOriginal, type Original } from './originals.js';
+import { digestOf, forgetOriginal, keepOriginal, readOriginal, type Original } from './memory.js';
 import { rememberNewestEntry, type HookOptions } from './stop.js';
 import { addTomlHook, removeTomlHook } from './toml-hooks.js';
 
@@ -79,7 +80,7 @@ function withoutHook(
 function filesWithHook(root: string, name: AgentName): string[] {
   const folder = '.github/hooks';
   if (!agents[name].file.startsWith(folder)) return [];
-  return childrenOf(root, folder)
+  return childrenOf(`${root}/${folder}`)
     .filter((child) => child.isFile() && child.name.endsWith('.json'))
     .map((child) => `${folder}/${child.name}`)
     .filter((file) => readText(root, file).includes(` hook run ${name}`));

@@ -38,14 +38,12 @@ export function addJsonHook(text: string | undefined, hooks: JsonHooks, command:
 
 /** Lists and objects that held only our entry go with it. */
 export function removeJsonHook(text: string, hooks: JsonHooks): string {
-  let edited = text;
-  for (let [node] = oursIn(edited, hooks); node; [node] = oursIn(edited, hooks)) {
-    let whole = node;
-    while (whole.parent?.parent && (whole.parent.type === 'property' || whole.parent.children?.length === 1))
-      whole = whole.parent;
-    edited = cutMember(edited, whole);
-  }
-  return edited;
+  const [node] = oursIn(text, hooks);
+  if (!node) return text;
+  let whole = node;
+  while (whole.parent?.parent && (whole.parent.type === 'property' || whole.parent.children?.length === 1))
+    whole = whole.parent;
+  return removeJsonHook(cutMember(text, whole), hooks);
 }
 
 function oursIn(text: string, hooks: JsonHooks): Node[] {

@@ -1,6 +1,3 @@
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
 import { messageOf } from '../../workspace/user-error.js';
 import { audit } from '../audit.js';
 import type { Evidence } from '../evidence.js';
@@ -9,7 +6,7 @@ import { wasMadeElsewhere } from '../history.js';
 import type { Project } from '../project.js';
 import type { CheckResult } from '../report.js';
 import { oneLine } from '../report-text.js';
-import { writeAtomically } from '../text-file.js';
+import { digestOf, keepStops, readStops } from './memory.js';
 
 export interface HookOptions {
   handoff: boolean;
@@ -17,7 +14,7 @@ export interface HookOptions {
 }
 
 /** What the agent's host says on standard input. */
-export interface Stop {
+export interface StopEvent {
   sessionId?: string;
   /** The agent is running because a stop hook sent it back. Absent if the host did not say. */
   wasSentBack?: boolean;
@@ -30,16 +27,12 @@ export interface StopVerdict {
   notices: string[];
 }
 
-interface Memory {
-  /** Digests of the entries, and of the open states, that have had their turn. */
-  seen: string[];
-  sentBack: boolean;
-}
-
-const maxSeen = 200;
+/** Stored keys have this length. */
+const keyDigits = 24;
+/** With no memory of earlier stops, an entry from the last working day may be this session's. */
 const unknownEntryAgeSeconds = 12 * 60 * 60;
 
-export async function judgeStop(project: Project, stop: Stop, options: HookOptions): Promise<StopVerdict> {
+export async function judgeStop(project: Project, stop: StopEvent, options: HookOptions): Promise<StopVerdict> {
   const { report, evidence } = await audit(project);
   const notices = [...report.warnings];
   try {
@@ -47,27 +40,27 @@ export async function judgeStop(project: Project, stop: Stop, options: HookOptio
   } catch (error) {
     notices.push(messageOf(error));
   }
-  const memory = recall(project);
+  const { gitDirectory } = project.repository;
+  const memory = readStops(gitDirectory);
   const failed = report.checks.filter(
     ({ status, name }) => status === 'fail' && (options.unattended || name !== 'git_clean'),
   );
-  const entryKey = evidence ? digestOf(evidence) : '';
-  const key = options.unattended
-    ? digest([stop.sessionId, entryKey, ...failed.map((check) => check.message)])
-    : entryKey;
+  const entryKey = evidence ? keyOfEntry(evidence) : '';
+  const key = options.unattended ? keyOf(stop.sessionId, entryKey, ...failed.map((check) => check.message)) : entryKey;
   const isDue =
     failed.length > 0 && !memory?.seen.includes(key) && (options.unattended || (await isOwnNews(evidence, !!memory)));
   const sentBack = isDue && !(stop.wasSentBack ?? memory?.sentBack);
   // If this cannot be written the hook fails, and so lets the agent stop: it could not promise "once".
-  remember(project, { seen: [...(memory?.seen ?? []), entryKey, key], sentBack });
+  keepStops(gitDirectory, { seen: [...(memory?.seen ?? []), entryKey, key], sentBack });
   return { reason: sentBack ? reasonFor(await withoutSecrets(project.root, failed)) : undefined, notices };
 }
 
 /** An entry that was committed before the hook was installed is not new. */
 export async function rememberNewestEntry(project: Project): Promise<void> {
   const { evidence } = await audit(project).catch(() => ({ evidence: undefined }));
-  const known = evidence && !evidence.timeline.isUncommitted ? [digestOf(evidence)] : [];
-  remember(project, { seen: [...(recall(project)?.seen ?? []), ...known], sentBack: false });
+  const { gitDirectory } = project.repository;
+  const known = evidence && !evidence.timeline.isUncommitted ? [keyOfEntry(evidence)] : [];
+  keepStops(gitDirectory, { seen: [...(readStops(gitDirectory)?.seen ?? []), ...known], sentBack: false });
 }
 
 /** An entry that a clone or a pull brought is someone else's, and one with later work after it is old. */
@@ -90,23 +83,10 @@ function reasonFor(failed: CheckResult[]): string {
   ].join('\n');
 }
 
-const digest = (parts: unknown[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 24);
-const digestOf = ({ entry }: Evidence): string => digest([entry.path, entry.text.trim()]);
-const memoryFile = ({ repository }: Project): string => path.join(repository.gitDirectory, 'closed-loop', 'hook.json');
-
-function recall(project: Project): Memory | undefined {
-  try {
-    const { seen, sentBack } = JSON.parse(readFileSync(memoryFile(project), 'utf8')) as Partial<Memory>;
-    return Array.isArray(seen) ? { seen, sentBack: sentBack === true } : undefined;
-  } catch {
-    return undefined;
-  }
+function keyOf(...parts: unknown[]): string {
+  return digestOf(JSON.stringify(parts)).slice(0, keyDigits);
 }
 
-function remember(project: Project, { seen, sentBack }: Memory): void {
-  writeAtomically(
-    memoryFile(project),
-    JSON.stringify({ version: 1, seen: [...new Set(seen)].slice(-maxSeen), sentBack }),
-  );
+function keyOfEntry({ entry }: Evidence): string {
+  return keyOf(entry.path, entry.text.trim());
 }

@@ -21,7 +21,8 @@ const inlineRules = ['attention', 'autolink', 'characterEscape', 'characterRefer
 const blocksOnly = {
   disable: { null: [...inlineRules, 'labelEnd', 'labelStartImage', 'labelStartLink', 'htmlFlow', 'definition'] },
 };
-/** It serves as a heading below all others. */
+/** It serves as a heading below all of Markdown's six. */
+const boldLineDepth = 7;
 const boldLine = /^[^\w|*]{0,4}\*\*[^*\n:.!]{1,40}\*\*$/;
 const startsBlock =
   /^(?:\||[•◦▪–] |[^\w\s`("'[]*\s*(?:\*\*|__)[^*\n]{1,60}(?::(?:\*\*|__)|(?:\*\*|__)(?:\s*[:：—–-]|$))|\W{0,4}[A-Za-z][\w ]{0,30}[*_]?[:：](?:[\s*_]|$))/;
@@ -63,19 +64,14 @@ export function readBlocks(source: string, path: string, firstLine: number): Blo
     let columns: string[] | undefined;
     for (const piece of piecesOf(raw)) {
       const at = line + piece.offset;
+      const underLast = last ? [...above, last] : above;
       if (/^\|?[\s:|-]+$/.test(piece.text)) continue;
-      if (above.length === 0 && boldLine.test(piece.text)) addHeading(7, at, piece.text);
+      if (above.length === 0 && boldLine.test(piece.text)) addHeading(boldLineDepth, at, piece.text);
       else if (piece.isHeader) columns = cellsOf(piece.text.replaceAll('**', ''));
       else if (piece.text.startsWith('|') || (columns && piece.text.includes('|')))
         add('row', at, piece.text, above).columns = columns;
-      else if (/^[•◦▪–] /.test(piece.text)) add('item', at, piece.text.slice(2), last ? [...above, last] : above);
-      else
-        last = add(
-          piece.offset === 0 ? kind : 'text',
-          at,
-          piece.text,
-          kind === 'item' && last ? [...above, last] : above,
-        );
+      else if (/^[•◦▪–] /.test(piece.text)) add('item', at, piece.text.slice(2), underLast);
+      else last = add(piece.offset === 0 ? kind : 'text', at, piece.text, kind === 'item' ? underLast : above);
     }
     return last;
   };
@@ -145,7 +141,7 @@ function refusePastLimits(source: string, path: string, firstLine: number): void
     );
   }
   const nested = new RegExp(
-    `^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${limits.nesting + 1}}.*\\w|^(?:>[ \\t]*){${limits.nesting + 1}}|^(?: {${limits.nesting * 4}}|\\t{${limits.nesting}})\\s*[-+*] `,
+    `^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${limits.nesting + 1}}.*\\w|^(?:>[ \\t]*){${limits.nesting + 1}}|^(?: {${limits.nesting * limits.spacesPerLevel}}|\\t{${limits.nesting}})\\s*[-+*] `,
   );
   const deep = lines.findIndex((line) => nested.test(line));
   if (deep >= 0) {

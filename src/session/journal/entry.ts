@@ -1,4 +1,4 @@
-import type { FieldName } from '../../workspace/config.js';
+import type { FieldName } from '../../workspace/config-names.js';
 import { UserError } from '../../workspace/user-error.js';
 import { readFrontMatter } from '../front-matter.js';
 import type { Place } from '../report.js';
@@ -58,12 +58,8 @@ export async function parseEntry(source: EntrySource, text: string, findField: F
       block.kind === 'heading' || (block.kind !== 'row' && (value !== '' || !!pair || block.kind === 'text'));
     const vague =
       /^(result|status|tests?|changes|work|why|context|verified)$/.test(labelOf(key)) && block.kind !== 'heading';
-    if (
-      name &&
-      (isTitle || value) &&
-      !(vague && within) &&
-      !(block.kind === 'item' && within === 'next' && name !== 'next')
-    ) {
+    const isStepOfNext = block.kind === 'item' && within === 'next' && name !== 'next';
+    if (name && (isTitle || value) && !(vague && within) && !isStepOfNext) {
       entry.named.set(block, name);
       const field = open(name, key, block.line);
       if (value) field.content.push({ ...block, kind: 'text', text: value });

@@ -1,4 +1,5 @@
-import { fieldNames, type FieldName, type ProjectConfig } from '../../workspace/config.js';
+import type { ProjectConfig } from '../../workspace/config.js';
+import { fieldNames, type FieldName } from '../../workspace/config-names.js';
 
 /** The first is the reference form's. */
 const usualHeadings: Record<FieldName, string> = {
@@ -27,6 +28,9 @@ export const placeholders: Record<FieldName, string> = {
 /** Words around a heading that leave its meaning as it is. "What I Did Not Do" has none of them. */
 const asides = /^(session|key|todays) | ((in )?this session|today|so far|summary|notes|details|matters)$/g;
 
+/** Anything longer is a sentence, and is spared the work of being made a label. */
+const longestLabel = 120;
+
 export type FieldFinder = (label: string) => FieldName | undefined;
 
 export function referenceHeading(field: FieldName): string {
@@ -39,7 +43,7 @@ export function fieldFinder(config: ProjectConfig): FieldFinder {
   for (const field of fieldNames) usualHeadings[field].split('|').forEach((name) => fields.set(labelOf(name), field));
   for (const field of fieldNames) config.headings?.[field]?.forEach((name) => fields.set(labelOf(name), field));
   return (text) => {
-    const label = text.length > 120 ? '' : labelOf(text);
+    const label = text.length > longestLabel ? '' : labelOf(text);
     return fields.get(label) ?? fields.get(label.replace(asides, ''));
   };
 }
@@ -60,22 +64,22 @@ export function keyAndValue(text: string): [key: string, value: string] | undefi
   return match ? [match[1] ?? '', match[2] ?? ''] : undefined;
 }
 
+const placeholderForms = [
+  /^[([]?(todo|tbd|tba|tbc|fixme|xxx+|wip|pending|placeholder|lorem ipsum.*|fill (me|this) in.*|to be (done|\w+ed|written)\b.{0,40})[)\]]?$/i,
+  /^(todo|tbd)\W+(add|fill|write|describe|later)\b.{0,40}$/i,
+  /^(\((add|describe|fill|write|insert|list|enter)\b[^()]*\)|\[[^[\]]*\]|<[^<>/]*>|\{\{.*\}\})$/i,
+];
+const none =
+  /^\W*(n\/?a|none|nothing|nil|not applicable)(\W*$|\s*[-—–:,;.(]| (this|yet|new|to|for|needed|required|so far|today)\b)/i;
+
 /** Text that holds a place and says nothing. */
 export function isPlaceholder(text: string): boolean {
   const bare = text.replace(/^(\[(ok|x| )\])?[^\w([<{]*/i, '').replace(/[\s*_`.!]+$/, '');
-  return (
-    !/[a-z\d\u00c0-\u1fff\u3040-\ud7ff]/i.test(bare) ||
-    /^[([]?(todo|tbd|tba|tbc|fixme|xxx+|wip|pending|placeholder|lorem ipsum.*|fill (me|this) in.*|to be (done|\w+ed|written)\b.{0,40})[)\]]?$/i.test(
-      bare,
-    ) ||
-    /^(todo|tbd)\W+(add|fill|write|describe|later)\b.{0,40}$/i.test(bare) ||
-    /^(\((add|describe|fill|write|insert|list|enter)\b[^()]*\)|\[[^[\]]*\]|<[^<>/]*>|\{\{.*\}\})$/i.test(bare)
-  );
+  const hasWords = /[a-z\d\u00c0-\u1fff\u3040-\ud7ff]/i.test(bare);
+  return !hasWords || placeholderForms.some((form) => form.test(bare));
 }
 
 /** "N/A" and "none", alone or with an excuse. */
 export function isNone(text: string): boolean {
-  return /^\W*(n\/?a|none|nothing|nil|not applicable)(\W*$|\s*[-—–:,;.(]| (this|yet|new|to|for|needed|required|so far|today)\b)/i.test(
-    text,
-  );
+  return none.test(text);
 }

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { markdownName } from '../../workspace/config-layout.js';
-import { baseName, childrenOf, filesUnder, isGuide, isTemplate, limits, readRecord } from '../records.js';
+import { childrenOf } from '../../workspace/folders.js';
+import { baseName, filesUnder, isGuide, isTemplate, limits, readRecord } from '../records.js';
 import type { Project } from '../project.js';
 import { parseEntry, type Entry, type EntrySource } from './entry.js';
 import { compareStamps, dateIn, splitLog } from './log-file.js';
@@ -26,7 +27,7 @@ export function listJournalFiles({ root, layout, config }: Project): JournalFile
   const undated: EntrySource[] = [];
   for (const place of layout.journals) {
     // By the listing, as a file system that ignores case would answer to every spelling.
-    const child = childrenOf(root, path.posix.dirname(place)).find((each) => each.name === baseName(place));
+    const child = childrenOf(path.dirname(path.join(root, place))).find((each) => each.name === baseName(place));
     if (child?.isFile()) files.logs.push(place);
     for (const file of child?.isDirectory() ? filesUnder(root, place) : []) {
       if (!markdownName.test(file) || file === layout.handoff) continue;
@@ -67,14 +68,13 @@ function idOf(file: string): string {
 
 /** The date decides, and within a day the order of commits. */
 async function orderFiles(project: Project, sources: EntrySource[]): Promise<EntrySource[]> {
-  const byName = (a: EntrySource, b: EntrySource): number =>
-    a.date !== b.date ? ((a.date ?? '') < (b.date ?? '') ? 1 : -1) : naturally(a.path) < naturally(b.path) ? 1 : -1;
-  const sorted = sources.toSorted(byName);
-  const latest = await newestFirst(
-    project,
-    sorted.filter((source) => source.date === sorted[0]?.date),
-    (source) => source,
-  );
+  const byDateAndName = (a: EntrySource, b: EntrySource): number => {
+    const isOlder = a.date === b.date ? naturally(a.path) < naturally(b.path) : (a.date ?? '') < (b.date ?? '');
+    return isOlder ? 1 : -1;
+  };
+  const sorted = sources.toSorted(byDateAndName);
+  const ofLatestDay = sorted.filter((source) => source.date === sorted[0]?.date);
+  const latest = await newestFirst(project, ofLatestDay, (source) => source);
   const taken = new Set(latest);
   const ordered = [...latest, ...sorted.filter((source) => !taken.has(source))];
   const [first] = ordered;
@@ -95,10 +95,14 @@ async function readLogFile(project: Project, file: string): Promise<EntrySource[
   const topIsNewest = order
     ? order > 0
     : top === bottom || (await newestFirst(project, [bottom, top], (each) => each))[0] === top;
-  const oldestFirst = topIsNewest ? entries.toReversed() : entries;
   const seen = new Map<string, number>();
-  for (const { part } of oldestFirst) if (part) seen.set(part.stamp, (part.repeat = (seen.get(part.stamp) ?? 0) + 1));
-  return oldestFirst.toReversed();
+  const oldestFirst = (topIsNewest ? entries.toReversed() : entries).map(({ part, ...entry }) => {
+    if (!part) return entry;
+    const repeat = (seen.get(part.stamp) ?? 0) + 1;
+    seen.set(part.stamp, repeat);
+    return { ...entry, part: { ...part, repeat } };
+  });
+  return oldestFirst.reverse();
 }
 
 /** By the commits that added them. File times speak only for what git has not seen. */

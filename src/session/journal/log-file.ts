@@ -8,6 +8,11 @@ interface Heading {
   line: number;
 }
 
+/** A date line stands right under its heading, and a stamp near a heading's start. Reading on would only cost time. */
+const searched = { bodyCharacters: 400, headingCharacters: 200 };
+/** A fence, a heading with hashes, a comment that stays open, an underlined heading, or a comment's end. */
+const structure =
+  /^ {0,3}(?:(`{3,}(?!.*`)|~{3,})|(#{1,6})[ \t]+(.*)|(<!--)(?!.*-->)|([^\s*|>-].*)\n(={3,}|-{3,})$)|(-->)[ \t]*$/gm;
 const months = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const stampPattern =
   /\b(?:day|session|entry)\W{0,3}(?:\w*\d\w*|[a-f]{4}\b)|\b\d{4}[-/.]\d\d[-/.]\d\d|\b\d{1,2}:\d\d\b/gi;
@@ -26,18 +31,17 @@ export function splitLog(path: string, text: string, findField: FieldFinder): En
     below.length > 1 &&
     below.every((heading) => /^\W*session\b/i.test(heading.text)) &&
     !top.some((heading) => /session/i.test(heading.text));
-  const titled = (): Heading[] => headings.filter((heading) => heading.depth === 2 && !findField(heading.text));
-  const unstamped = headings.some((heading) => heading.depth === 2 && findField(heading.text))
-    ? (): Heading[] => []
-    : titled;
-  const starts = groups ? below : top.length > 0 ? top : unstamped();
+  // Without stamps, each second-level heading starts an entry, unless those are the fields of a single one.
+  const second = top.length > 0 ? [] : headings.filter((heading) => heading.depth === 2);
+  const titled = second.some((heading) => findField(heading.text)) ? [] : second;
+  const starts = groups ? below : [...top, ...titled];
   return starts.map((heading, index) => {
     const body = text.slice(heading.offset, starts[index + 1]?.offset);
     const stamp = stampOf(heading.text) || heading.text.toLowerCase();
     const id = /\bsession\W{0,3}(\w*\d\w*|[a-f]{4}\b)/i.exec(heading.text)?.[1] ?? stamp;
     const group = groups
       ? top.findLast((each) => each.offset < heading.offset)?.text
-      : /^\W*date\b.*/im.exec(body.slice(0, 400))?.[0];
+      : /^\W*date\b.*/im.exec(body.slice(0, searched.bodyCharacters))?.[0];
     const date = dateIn(heading.text) ?? dateIn(group ?? '');
     return {
       path,
@@ -58,7 +62,8 @@ export function compareStamps(a: EntrySource, b: EntrySource): number {
   ];
   const [first, second] = [keysOf(a), keysOf(b)];
   const index = first.findIndex((key, each) => key && second[each] && key !== second[each]);
-  return index < 0 ? 0 : (first[index] ?? '') > (second[index] ?? '') ? 1 : -1;
+  if (index < 0) return 0;
+  return (first[index] ?? '') > (second[index] ?? '') ? 1 : -1;
 }
 
 /** As `YYYY-MM-DD`. */
@@ -73,7 +78,8 @@ export function dateIn(text: string): string | undefined {
 }
 
 function stampOf(heading: string): string {
-  const parts = heading.slice(0, 200).match(stampPattern) ?? [dateIn(heading.slice(0, 200)) ?? ''];
+  const start = heading.slice(0, searched.headingCharacters);
+  const parts = start.match(stampPattern) ?? [dateIn(start) ?? ''];
   return parts.slice(0, 2).join(' ').toLowerCase();
 }
 
@@ -81,9 +87,7 @@ function headingsOf(text: string): Heading[] {
   const headings: Heading[] = [];
   let fence = '';
   let [line, counted] = [1, 0];
-  for (const match of text.matchAll(
-    /^ {0,3}(?:(`{3,}(?!.*`)|~{3,})|(#{1,6})[ \t]+(.*)|(<!--)(?!.*-->)|([^\s*|>-].*)\n(={3,}|-{3,})$)|(-->)[ \t]*$/gm,
-  )) {
+  for (const match of text.matchAll(structure)) {
     const [, marks, hashes, title, comment, underlined, underline, commentEnd] = match;
     if (fence) {
       if ((marks ?? commentEnd)?.startsWith(fence)) fence = '';

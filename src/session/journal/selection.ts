@@ -3,7 +3,8 @@ import { baseName } from '../records.js';
 import type { EntrySource } from './entry.js';
 import type { Journal } from './journal.js';
 
-const maxCandidates = 20;
+/** One screen of a terminal. */
+const maxListed = 20;
 
 /** By its id, else by its file, date or heading, else by a part of those. */
 export function selectEntry({ entries }: Journal, wanted: string): EntrySource {
@@ -23,17 +24,17 @@ export function selectEntry({ entries }: Journal, wanted: string): EntrySource {
       words(`${entry.path} ${entry.part?.heading ?? ''}`).includes(query) ||
       words(`${entry.date} ${entry.id}`) === query,
   ];
-  let matches: EntrySource[] = [];
-  for (const way of ways) if (matches.length === 0 && query.trim()) matches = entries.filter(way);
+  const fitting = ways.find((way) => query.trim() && entries.some(way));
+  const matches = fitting ? entries.filter(fitting) : [];
   if (matches[0] && matches.length === 1) return matches[0];
   if (entries.length === 0)
     throw new UserError(
       `There is no entry "${wanted}": no journal was found. Leave out --session-id.`,
       'unknown-entry',
     );
-  const candidates = matches.length > 0 ? matches : entries;
-  const lines = candidates.slice(0, maxCandidates).map((entry) => `  ${entry.id}  ${nameOf(entry)}`);
-  if (candidates.length > maxCandidates) lines.push(`  and ${candidates.length - maxCandidates} older`);
+  const choices = matches.length > 0 ? matches : entries;
+  const lines = choices.slice(0, maxListed).map((entry) => `  ${entry.id}  ${nameOf(entry)}`);
+  if (choices.length > maxListed) lines.push(`  and ${choices.length - maxListed} older`);
   const problem = matches.length > 0 ? `"${wanted}" fits ${matches.length} entries` : `No entry has the id "${wanted}"`;
   throw new UserError(
     [`${problem}. Give one of these ids or paths:`, ...lines].join('\n'),

@@ -59,15 +59,8 @@ export async function findAddingCommit(
 
 /** The entry's file as a commit left it. */
 export async function textAt(project: Project, commit: JournalCommit, path: string): Promise<string> {
-  const name = `${commit.hash}:${path}`;
-  const held = versions.get(commit) ?? new Map<string, Promise<string>>();
-  const text =
-    held.get(path) ??
-    readBlobs(project.repository, [name]).then(
-      (blobs) => textOf(blobs.get(name)),
-      () => '',
-    );
-  versions.set(commit, held.set(path, text));
+  const text = versions.get(commit)?.get(path) ?? readVersion(project, `${commit.hash}:${path}`);
+  versions.set(commit, (versions.get(commit) ?? new Map()).set(path, text));
   return text;
 }
 
@@ -77,9 +70,16 @@ export function entriesAddedBy(commit: JournalCommit): string[] {
   return fresh.filter((path) => markdownName.test(path) && !isGuide(path) && !isTemplate(path));
 }
 
+/** Each older entry costs a search of the log's history, and one commit seldom adds more. */
 const maxAddedTogether = 10;
 const versions = new WeakMap<JournalCommit, Map<string, Promise<string>>>();
 const additions = new WeakMap<JournalCommit, Map<string, string | undefined>>();
+
+/** Empty where git lacks it. */
+async function readVersion({ repository }: Project, name: string): Promise<string> {
+  const blobs = await readBlobs(repository, [name]).catch(() => undefined);
+  return textOf(blobs?.get(name));
+}
 
 /** Each file that the commit adds, with the path that it was moved from. */
 function additionsOf(commit: JournalCommit): Map<string, string | undefined> {
@@ -128,7 +128,7 @@ async function oldestWith(
     const touching = (await commits()).filter((commit) => commit.changes.some((change) => change.path === path));
     let [has, lacks] = [-1, touching.length];
     for (let step = 1; lacks - has > 1; step *= 2) {
-      const index = Math.min(has + step, (has + lacks + 1) >> 1, lacks - 1);
+      const index = Math.min(has + step, Math.ceil((has + lacks) / 2), lacks - 1);
       if (holds(await textAt(project, touching[index] as JournalCommit, path))) has = index;
       else lacks = index;
     }
