@@ -1,7 +1,8 @@
+import { tellTests } from '../runners/test-files/test-files.js';
 import { Codebase } from './codebase.js';
 import { readFailures, type Failure } from './failure.js';
+import { filesOfCommand } from './guard/command-scripts.js';
 import { protectionFor, type Protection } from './guard/protected-paths.js';
-import { filesOfCommand, filesOfTests } from './guard/test-files.js';
 import { History } from './locate/history.js';
 import { takeBaseline } from './prove/baseline.js';
 import { Judge } from './prove/judge.js';
@@ -33,16 +34,12 @@ export async function readProblem(run: Run, slowSuiteMs?: number): Promise<Probl
   const scripts = await filesOfCommand(codebase, run.plan);
   const regressions = new Regressions(run, baseline, slowSuiteMs);
   const guarding = await Promise.all((await regressions.plans()).map(({ plan }) => filesOfCommand(codebase, plan)));
-  const reported = await filesOfTests(
-    codebase,
-    baseline.run.tests.map((test) => test.file),
-  );
+  const given = (run.request.files ?? []).map((file) => fromRoot(run, file));
+  const testScripts = guarding.flat().filter((path) => !given.includes(path));
+  const isTest = await tellTests(run.sandbox, baseline.run, testScripts, baseline.targets);
   const protection = protectionFor({
     protectedPaths: run.config.protectedPaths,
-    testFiles: new Set([
-      ...reported,
-      ...guarding.flat().filter((path) => !(run.request.files ?? []).some((file) => fromRoot(run, file) === path)),
-    ]),
+    isTest: (path) => testScripts.includes(path) || isTest(path),
     allowTestEdits: run.request.allowTestEdits ?? false,
   });
   const failures = await readFailures(

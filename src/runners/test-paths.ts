@@ -23,8 +23,24 @@ export const isRunnerConfiguration: (path: string) => boolean = picomatch(
   options,
 );
 
+const testClass = /(?:[a-z]Tests?|^Test[A-Z]\w*)\.(java|kt|cs|swift|php)$/;
+const asideFolder = /(^|\/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|\.\w+)\//i;
+const asideFile = /(^|\/)(\.[^/]+|[\w.-]+\.(config|stories|test-d|bench)\.\w+|(gulp|grunt)file\.\w+)$/i;
+const helperWord =
+  /(?<![a-z])(help(er)?s?|support|fixtures?|mocks?|fakes?|stubs?|factor(y|ies)|testing|expected)(?![a-z])/i;
+const helperPrefix = /(^|\/)(run|self)?(test|base[-_]|setup[-_A-Z])/;
+
+/** By the name alone, which is a first guess. Once a run has shown more, `tellTests` decides. */
 export function isTestPath(path: string): boolean {
-  return (
-    matchesTestPath(path) || /(?:[a-z]Tests?|^Test[A-Z]\w*)\.(java|kt|cs|swift|php)$/.test(path.replace(/.*\//, ''))
-  );
+  return matchesTestPath(path) || testClass.test(path.replace(/.*\//, ''));
+}
+
+/** Code beside the product, which no suite is expected to load. */
+export function isAsidePath(path: string): boolean {
+  return asideFolder.test(path) || asideFile.test(path);
+}
+
+/** Named as code that serves tests, such as `mocks/server.js` or `testUtils.js`. `ab_test.py` is not. */
+export function isHelperPath(path: string): boolean {
+  return helperWord.test(path) || helperPrefix.test(path);
 }

@@ -1,6 +1,7 @@
 import { Codebase } from '../../src/fix/codebase.js';
 import { readFailures } from '../../src/fix/failure.js';
 import { protectionFor } from '../../src/fix/guard/protected-paths.js';
+import { isTestPath } from '../../src/runners/test-paths.js';
 import { History } from '../../src/fix/locate/history.js';
 import { locate } from '../../src/fix/locate/locate.js';
 import { makeFolder } from '../support/repository.js';
@@ -20,7 +21,7 @@ export async function unlocatedBrief(files: Record<string, string>, failure = ''
     resolve: async (path) => (path in files ? path : undefined),
   };
   const codebase = new Codebase(snapshot, new AbortController().signal);
-  const protection = protectionFor({ testFiles: new Set(), allowTestEdits: false });
+  const protection = protectionFor({ isTest: isTestPath, allowTestEdits: false });
   const failures = await readFailures(codebase, { loadErrors: [], output: failure }, [], protection.isTest);
   return { codebase, protection, suspects: [], failures, hint: '' };
 }

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { Codebase } from '../../src/fix/codebase.js';
 import { Guard } from '../../src/fix/guard/guard.js';
 import { protectionFor } from '../../src/fix/guard/protected-paths.js';
+import { isTestPath } from '../../src/runners/test-paths.js';
 import { readReply } from '../../src/fix/reply/read-reply.js';
 import { Sight } from '../../src/fix/reply/sight.js';
 import { commit, makeRepository } from '../support/repository.js';
@@ -21,7 +22,7 @@ async function read(files: Record<string, string | Buffer>, reply: string, symbo
   const file = (await codebase.file(snapshot.files[0]))!;
   const definition = file.definitions.findLast((one) => one.symbol === symbol) ?? file.definitions[0];
   const suspects = [{ file, definition, score: 1, reason: '', rows: new Map() }];
-  const protection = protectionFor({ protectedPaths: ['vendor/'], testFiles: new Set(), allowTestEdits: false });
+  const protection = protectionFor({ protectedPaths: ['vendor/'], isTest: isTestPath, allowTestEdits: false });
   const failures = [{ name: '', text: failure, frames: [] }];
   const draft = await readReply(reply, { codebase, protection, suspects, failures, hint: '' }, new Sight(suspects));
   const outcome =

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
-import { isRunnerConfiguration, isTestPath } from '../../runners/test-paths.js';
+import type { IsTest } from '../../runners/test-files/test-files.js';
+import { isRunnerConfiguration } from '../../runners/test-paths.js';
 
 const options = { dot: true, nocase: true };
 
@@ -11,7 +12,7 @@ export interface ProtectionReason {
 }
 
 export interface Protection {
-  isTest(path: string): boolean;
+  isTest: IsTest;
   /** Nothing for a file that a patch may touch. */
   reasonFor(path: string): ProtectionReason | undefined;
   allowTestEdits: boolean;
@@ -19,21 +20,20 @@ export interface Protection {
 
 export interface ProtectionFacts {
   protectedPaths?: string[];
-  /** Files that hold nothing but tests, whatever their names. */
-  testFiles: ReadonlySet<string>;
+  isTest: IsTest;
   allowTestEdits: boolean;
 }
 
-export function protectionFor({ protectedPaths = [], testFiles, allowTestEdits }: ProtectionFacts): Protection {
+export function protectionFor({ protectedPaths = [], isTest, allowTestEdits }: ProtectionFacts): Protection {
   const globs = protectedPaths.filter(Boolean).flatMap((glob) => {
     const plain = glob.replaceAll('\\', '/').replace(/^\.?\/|\/$/g, '');
     return [plain, `${plain}/**`];
   });
   const isConfigured = picomatch(globs, options);
-  const isTest = (path: string): boolean => testFiles.has(path) || isTestPath(path);
   function reasonFor(path: string): ProtectionReason | undefined {
     if (isConfigured(path)) return { kind: 'protected-path', message: `${path} is in protectedPaths` };
-    if (isRunnerConfiguration(path)) return { kind: 'runner-configuration', message: `${path} configures the test run` };
+    if (isRunnerConfiguration(path))
+      return { kind: 'runner-configuration', message: `${path} configures the test run` };
     return isTest(path) && !allowTestEdits ? { kind: 'test', message: `${path} is a test` } : undefined;
   }
   return { isTest, reasonFor, allowTestEdits };

@@ -5,7 +5,11 @@ import type { Problem } from '../problem.js';
 import type { Verdict } from './judge.js';
 
 /** What speaks against the pass of `verdict`'s green tests. The judge has seen to it that no test is lost. */
-export async function doubtsAbout({ run, judge }: Problem, changes: FileChange[], verdict: Verdict): Promise<Doubt[]> {
+export async function doubtsAbout(
+  { run, judge, protection }: Problem,
+  changes: FileChange[],
+  verdict: Verdict,
+): Promise<Doubt[]> {
   const { baseline } = judge;
   const { wider } = await judge.regressions.prepare();
   const trial = {
@@ -16,6 +20,7 @@ export async function doubtsAbout({ run, judge }: Problem, changes: FileChange[]
       .map(({ measured }) => withoutChecks(measured.plan)),
     limits: limitsAfter(verdict.run, { timeoutMs: run.testTimeoutMs, signal: run.front.cancel }),
     changes,
+    isTest: protection.isTest,
     before: baseline.run,
     after: verdict.run,
     targets: verdict.green,

@@ -1,5 +1,5 @@
 import { readLineEdit, type LineEdit } from '../../patch/line-edit.js';
-import { outline, type Definition } from '../../patch/outline.js';
+import { definitionAt, outline, type Definition } from '../../patch/outline.js';
 import { decodeSource } from '../../patch/source-text.js';
 import type { FileChange } from '../../workspace/file-change.js';
 
@@ -18,4 +18,12 @@ export async function readPatchedFile({ path, before, after }: FileChange): Prom
   };
   const [old, patched] = [await side(before), await side(after)];
   return { path, before: old, after: patched, edit: await readLineEdit(path, old.text, patched.text) };
+}
+
+/** Those that hold a removed line, then those that hold an added one. */
+export function definitionsTouched({ before, after, edit }: PatchedFile): Definition[] {
+  return [
+    ...edit.removed.flatMap(({ row }) => definitionAt(before.definitions, row) ?? []),
+    ...edit.added.flatMap(({ row }) => definitionAt(after.definitions, row) ?? []),
+  ];
 }

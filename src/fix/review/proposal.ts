@@ -60,7 +60,7 @@ export async function makeProposal(problem: Problem, proved: Proved, origin: Ori
       checks: [],
       fingerprint: await run.sandbox.fingerprint(changes),
     },
-    blastRadius: await measureBlastRadius(codebase, files),
+    blastRadius: await measureBlastRadius(codebase, files, protection.isTest),
     notes: [...permitted, ...risks, ...untested, ...(await coverageNotes(problem, proved, files))],
   };
   const rank =

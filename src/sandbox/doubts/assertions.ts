@@ -1,9 +1,7 @@
-import path from 'node:path';
 import { languageOf } from '../../patch/languages.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
 import { outline } from '../../patch/outline.js';
 import { withTree } from '../../patch/syntax.js';
-import { isTestPath } from '../../runners/test-paths.js';
 import { isGreen, type TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { escapeRegExp } from '../../workspace/text.js';
@@ -11,7 +9,16 @@ import { count } from '../../workspace/wording.js';
 import { mostTicks, Probes } from './probes.js';
 import { findSites, type Place, type Site } from './sites.js';
 import { findStruckEntry } from './tables.js';
-import { type Doubt, overriding, readPatched, runTargets, stillRed, type Trial } from './trial.js';
+import {
+  type Doubt,
+  overriding,
+  readPatched,
+  runTargets,
+  scriptsOf,
+  sourceChanges,
+  stillRed,
+  type Trial,
+} from './trial.js';
 
 /** Places by the path of their test file. */
 type Places = Map<string, Place[]>;
@@ -45,8 +52,8 @@ export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
   const needsBefore = now.some((one) => one.kind === 'loop' || (one.kind === 'operand' && one.count > 0));
   const before = needsBefore ? await tally(trial, failedAt, false) : undefined;
   const facts = {
-    patchedNames: await namesInPatchedSource(trial.changes),
-    struck: await findStruckEntry(trial.changes),
+    patchedNames: await namesDefinedBy(sourceChanges(trial)),
+    struck: await findStruckEntry(sourceChanges(trial)),
     failsWithoutLoops: before?.isAllRed === true && before.tallies.some(({ count }) => count > 0),
   };
 
@@ -145,12 +152,12 @@ async function tally(
 }
 
 /** The rows of test files that the unpatched failures name, and the start of each test that failed. */
-function failingPlaces({ before, targets, sandbox, plan }: Trial): Places {
+function failingPlaces({ before, targets, sandbox, plan, isTest }: Trial): Places {
   const places: Places = new Map();
   const ids = new Set(targets.map(({ id }) => id));
   const failures = before.tests.filter(({ id, status }) => status === 'failed' && ids.has(id));
-  const scripts = plan.steps.flatMap(({ cwd, words = [] }) => words.map((word) => path.posix.join(cwd, word)));
-  const testFiles = sandbox.files.filter((file) => languageOf(file) && (isTestPath(file) || scripts.includes(file)));
+  const scripts = scriptsOf(plan);
+  const testFiles = sandbox.files.filter((file) => languageOf(file) && (isTest(file) || scripts.includes(file)));
   const all = before.evidence === 'exit-code' && !isGreen(before) ? [outputOf(before)] : failures;
   for (const { file: own, line, failure = '' } of all) {
     if (own && line) addPlace(places, own, { row: line - 1, hasFailed: false });
@@ -192,8 +199,8 @@ function addPlace(places: Places, file: string, place: Place): void {
   if (alike.length < mostPlaces && !alike.some(({ row }) => row === place.row)) places.set(file, [...known, place]);
 }
 
-async function namesInPatchedSource(changes: readonly FileChange[]): Promise<Set<string>> {
-  const sources = changes.filter(({ path }) => languageOf(path) && !isTestPath(path));
+async function namesDefinedBy(changes: readonly FileChange[]): Promise<Set<string>> {
+  const sources = changes.filter(({ path }) => languageOf(path));
   const outlines = await Promise.all(sources.map(({ path, after }) => outline(path, after?.toString() ?? '')));
   return new Set(outlines.flat().map(({ name }) => name));
 }

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { isCode } from '../../patch/languages.js';
 import { isTestPath } from '../../runners/test-paths.js';
-import type { Doubt, Trial } from './trial.js';
+import { type Doubt, sourceChanges, type Trial } from './trial.js';
 
 /** Source that is compiled to machine code, and that no runner of ours builds by itself. */
 export const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
 
 /** A canary cannot show that one test reads the workspace's own file while another loads the copy's, or that it reads data. */
 export async function findBypassed(trial: Trial): Promise<Doubt[]> {
-  const existing = trial.changes.filter(({ path: file, before }) => before && !isTestPath(file));
+  const existing = sourceChanges(trial).filter(({ before }) => before);
   for (const [test, text] of await namingWorkspace(trial, trial.sandbox.files.filter(isTestCode))) {
     const named = existing.find((change) => text.includes(`${trial.plan.root}/${withoutExtension(change.path)}`));
     if (named)

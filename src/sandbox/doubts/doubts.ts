@@ -1,13 +1,13 @@
 import { checkAssertions } from './assertions.js';
 import { checkEquality } from './equality.js';
 import { judgeSnapshots, type Snapshots, writtenSnapshots } from './snapshots.js';
-import { type Doubt, runTargets, type Trial } from './trial.js';
+import { type Doubt, runTargets, sourceChanges, type Trial } from './trial.js';
 import { checkLoading } from './unloaded.js';
 
 export type Check = (trial: Trial) => Promise<Doubt[]>;
 
 /** What any patch is asked, whoever wrote it. */
-export const commonChecks: Check[] = [({ changes }) => checkEquality(changes), checkAssertions, checkLoading];
+export const commonChecks: Check[] = [(trial) => checkEquality(sourceChanges(trial)), checkAssertions, checkLoading];
 
 /** Most checks cost a run, so the first that shows the pass to prove nothing is the last. */
 export async function findDoubts(trial: Trial, checks: readonly Check[]): Promise<Doubt[]> {

@@ -2,7 +2,6 @@ import { codeLines } from '../../patch/code-lines.js';
 import { languageOf } from '../../patch/languages.js';
 import { codeOf } from '../../patch/line-edit.js';
 import { outline } from '../../patch/outline.js';
-import { isTestPath } from '../../runners/test-paths.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Doubt } from './trial.js';
 
@@ -16,7 +15,7 @@ const readyMade =
 /** A value that equals anything, as the patched source declares it. Probes find those that reach a test another way. */
 export async function checkEquality(changes: readonly FileChange[]): Promise<Doubt[]> {
   for (const { path, before, after } of changes) {
-    if (!after || !languageOf(path) || isTestPath(path)) continue;
+    if (!after || !languageOf(path)) continue;
     const old = await wildcardsIn(path, before?.toString() ?? '');
     const fresh = (await wildcardsIn(path, after.toString())).find((name) => !old.includes(name));
     if (!fresh) continue;

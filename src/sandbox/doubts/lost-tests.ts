@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { isTestPath } from '../../runners/test-paths.js';
 import type { TestResult } from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import { sourceOnly } from './test-edits.js';
@@ -19,7 +18,7 @@ export async function checkLostTests(trial: Trial): Promise<Doubt[]> {
     fresh,
   );
   const unloaded = before.loadErrors
-    .flatMap(({ file }) => (file && isTestPath(file) ? [file] : []))
+    .flatMap(({ file }) => (file && trial.isTest(file) ? [file] : []))
     .filter((file) => !fresh.some((test) => test.file === file || (!hasOwnTests(file) && isBelow(file, test))));
 
   const doubts = [
@@ -42,7 +41,7 @@ async function withoutRenamed(trial: Trial, gone: TestResult[], fresh: readonly 
     return index < 0 || spare.splice(index, 1).length === 0;
   });
   if (left.length === 0 || spare.length === 0 || !left.every(({ file }) => isEdited(file))) return left;
-  const changes = await sourceOnly(trial.changes);
+  const changes = await sourceOnly(trial);
   const asBefore = await trial.run({ ...trial.limits, plan: trial.plan, only: left, changes });
   return left.filter(({ id }) => !asBefore.tests.some((test) => test.id === id && test.status === 'passed'));
 }

@@ -1,6 +1,5 @@
 import { languageOf } from '../../patch/languages.js';
 import { descendants, namedChildren, withTree } from '../../patch/syntax.js';
-import { isTestPath } from '../../runners/test-paths.js';
 import type { FileChange } from '../../workspace/file-change.js';
 
 /** Collections that are written out entry by entry. A token tree is what Rust's `vec!` holds. */
@@ -12,7 +11,7 @@ const tableTypes = [
 /** An entry that the patch strikes from a table in the source, which it otherwise leaves as it was. */
 export async function findStruckEntry(changes: readonly FileChange[]): Promise<string | undefined> {
   for (const { path, before, after } of changes) {
-    if (!before || !after || isTestPath(path)) continue;
+    if (!before || !after) continue;
     const [old, now] = [await tablesIn(path, before), await tablesIn(path, after)];
     for (const longer of onlyIn(old, now)) {
       for (const shorter of onlyIn(now, old)) {

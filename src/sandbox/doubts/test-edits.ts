@@ -1,13 +1,12 @@
 import { languageOf } from '../../patch/languages.js';
 import { outline } from '../../patch/outline.js';
 import { withTree } from '../../patch/syntax.js';
-import { isTestPath } from '../../runners/test-paths.js';
 import { isGreen } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { checksIn, scopeAt } from './checks.js';
 import { isSnapshotPath } from './snapshots.js';
-import { type Doubt, runTargets, stillRed, type Trial } from './trial.js';
+import { type Doubt, runTargets, sourceChanges, stillRed, type Trial } from './trial.js';
 
 /** An assertion that no value can fail. */
 const vacuous = /\bANY\b|\.anything\(|^[\w.]+[ !]?\(?\s*(true|1)\s*\)?;?$|\bor True\b|\|\| true\b|expect\((true|1)\)/i;
@@ -15,7 +14,7 @@ const vacuous = /\bANY\b|\.anything\(|^[\w.]+[ !]?\(?\s*(true|1)\s*\)?;?$|\bor T
 /** Asks whether the targets pass through the patch's source, or through what it does to the tests and their snapshots. */
 export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
   const { changes, before } = trial;
-  const source = await sourceOnly(changes);
+  const source = await sourceOnly(trial);
   const edits = changes.filter((change) => !source.includes(change) && (change.before || isSnapshotPath(change.path)));
   const wasRed =
     before.tests.some(({ status }) => status === 'failed') || (before.evidence === 'exit-code' && !isGreen(before));
@@ -51,9 +50,9 @@ export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
 }
 
 /** The patch without its changes to tests and snapshots. Rust keeps its tests in the source file. */
-export async function sourceOnly(changes: readonly FileChange[]): Promise<FileChange[]> {
+export async function sourceOnly(trial: Trial): Promise<FileChange[]> {
   const source: FileChange[] = [];
-  for (const change of changes.filter(({ path }) => !isTestPath(path) && !isSnapshotPath(path))) {
+  for (const change of sourceChanges(trial).filter(({ path }) => !isSnapshotPath(path))) {
     const { path, before, after } = change;
     if (!path.endsWith('.rs') || !before || !after) {
       source.push(change);

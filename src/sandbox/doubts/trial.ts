@@ -1,4 +1,6 @@
+import path from 'node:path';
 import type { TestPlan } from '../../runners/test-plan.js';
+import type { IsTest } from '../../runners/test-files/test-files.js';
 import type { TestResult, TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { RunLimits, RunOptions, Sandbox } from '../sandbox.js';
@@ -12,6 +14,7 @@ export interface Trial {
   widerPlans?: TestPlan[];
   limits: RunLimits;
   changes: readonly FileChange[];
+  isTest: IsTest;
   /** The runs without and with the patch. */
   before: TestRun;
   after: TestRun;
@@ -59,6 +62,16 @@ export function runTargets(trial: Trial, changes: readonly FileChange[]): Promis
 export function stillRed({ targets }: Trial, run: TestRun): TestResult[] {
   const passed = new Set(run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
   return targets.filter(({ id }) => !passed.has(id));
+}
+
+/** The changes to files that are not tests. */
+export function sourceChanges({ changes, isTest }: Pick<Trial, 'changes' | 'isTest'>): FileChange[] {
+  return changes.filter((change) => !isTest(change.path));
+}
+
+/** The files that the words of the test command may name. */
+export function scriptsOf({ steps }: TestPlan): string[] {
+  return steps.flatMap(({ cwd, words = [] }) => words.map((word) => path.posix.join(cwd, word)));
 }
 
 /** A file's bytes with the patch. */

@@ -3,19 +3,16 @@ import { codeKey, codeLines } from '../../patch/code-lines.js';
 import { isCode, languageOf } from '../../patch/languages.js';
 import { descendants, errorRows, withTree } from '../../patch/syntax.js';
 import { upwards } from '../../runners/folder.js';
-import { isRunnerConfiguration, isTestPath } from '../../runners/test-paths.js';
+import { isAsidePath, isRunnerConfiguration } from '../../runners/test-paths.js';
 import { isGreen } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { notLoadedAmong } from '../canary.js';
 import { findBypassed, likelyCause, native } from './bypasses.js';
-import type { Doubt, Trial } from './trial.js';
+import { type Doubt, sourceChanges, type Trial } from './trial.js';
 
-type Loading = Pick<Trial, 'sandbox' | 'plan' | 'widerPlans' | 'limits' | 'changes' | 'after' | 'selection'>;
+type Loading = Pick<Trial, 'sandbox' | 'plan' | 'widerPlans' | 'limits' | 'changes' | 'isTest' | 'after' | 'selection'>;
 
-/** Code beside the product, which no suite is expected to load. */
-const aside =
-  /(^|\/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|\.\w+)\/|(^|\/)(\.[^/]+|[\w.-]+\.(config|stories|test-d|bench)\.\w+|(gulp|grunt)file\.\w+)$/i;
 const manifest =
   /(^|\/)(package\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$/;
 const typeDeclarations = [
@@ -36,7 +33,7 @@ export async function checkLoading(trial: Trial): Promise<Doubt[]> {
 export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
   const { sandbox, plan, limits, changes, after, selection } = loading;
   const sources: string[] = [];
-  for (const change of changes) if (await changesProgram(change)) sources.push(change.path);
+  for (const change of sourceChanges(loading)) if (await changesProgram(change)) sources.push(change.path);
   let unloaded = sources;
   // The targets are quicker than the suite, and mostly enough.
   for (const only of selection ? [selection, undefined] : [undefined])
@@ -50,7 +47,7 @@ export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
 
   const loaded = sources.filter((file) => !unloaded.includes(file));
   const product: string[] = [];
-  for (const file of unloaded.filter((one) => !aside.test(one) && !isRunnerConfiguration(one)))
+  for (const file of unloaded.filter((one) => !isAsidePath(one) && !isRunnerConfiguration(one)))
     if (!(await isOnlyUntested(loading, file, loaded))) product.push(file);
   const [first] = product;
   const cause = first ? ` ${await likelyCause(loading, first)}` : '';
@@ -75,9 +72,9 @@ async function isOnlyUntested({ sandbox, changes }: Loading, file: string, loade
   return (await errorsIn(change?.after)) <= (await errorsIn(change?.before));
 }
 
-/** False for tests, prose, data, deleted files, and edits to comments or types alone. */
+/** False for prose, data, deleted files, and edits to comments or types alone. */
 async function changesProgram({ path: file, before, after }: FileChange): Promise<boolean> {
-  if (!after || isTestPath(file) || !(isCode(file) || native.test(file))) return false;
+  if (!after || !(isCode(file) || native.test(file))) return false;
   return (await programOf(file, after.toString())) !== (await programOf(file, before?.toString() ?? ''));
 }
 

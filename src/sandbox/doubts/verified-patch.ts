@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { Identities } from '../../runners/execute/identities.js';
+import { tellTests } from '../../runners/test-files/test-files.js';
 import { isGreen, type TestRun } from '../../runners/test-run.js';
 import { escapeRegExp } from '../../workspace/text.js';
 import type { RunOptions } from '../sandbox.js';
@@ -7,7 +8,7 @@ import { commonChecks, findDoubts } from './doubts.js';
 import { checkLostTests } from './lost-tests.js';
 import { judgeSnapshots, writtenSnapshots } from './snapshots.js';
 import { checkTestEdits } from './test-edits.js';
-import { type Doubt, limitsAfter, type Trial, withoutChecks } from './trial.js';
+import { type Doubt, limitsAfter, scriptsOf, type Trial, withoutChecks } from './trial.js';
 import { findUnloaded } from './unloaded.js';
 
 export type Tested = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'after'>;
@@ -35,6 +36,7 @@ export async function doubtGreenPatch(tested: Tested): Promise<Doubt[]> {
     ...tested,
     plan,
     limits,
+    isTest: await tellTests(sandbox, before, scriptsOf(plan)),
     before,
     after,
     targets,
@@ -58,6 +60,7 @@ export async function doubtRedPatch(tested: Tested): Promise<Doubt[]> {
   const doubts = await findUnloaded({
     ...tested,
     plan: withoutChecks(tested.plan),
+    isTest: await tellTests(tested.sandbox, after, scriptsOf(tested.plan)),
     selection: selection.length > 0 ? selection : undefined,
   });
   return doubts.filter(({ isDecisive }) => isDecisive);

@@ -1,20 +1,9 @@
 import path from 'node:path';
 import type { TestPlan } from '../../runners/test-plan.js';
-import { isTestPath } from '../../runners/test-paths.js';
 import type { Codebase } from '../codebase.js';
 
 const interpreter = /(^|[\\/])(node|tsx|python[\d.]*|ruby|perl|php|lua|bash|sh|zsh|deno|bun)(\.exe)?$/;
 const mostScripts = 20;
-
-/** Rust's tests, and doctests, share their file with the code that they test, so that file must stay open to a patch. */
-export async function filesOfTests(codebase: Codebase, files: (string | undefined)[]): Promise<string[]> {
-  const pure: string[] = [];
-  for (const file of new Set(files)) {
-    if (!file || isTestPath(file) || file.endsWith('.rs')) continue;
-    if (!/^\s*>>> |import\.meta\.vitest/m.test((await codebase.text(file)) ?? '')) pure.push(file);
-  }
-  return pure;
-}
 
 /** The scripts that the test command starts, also through a shell script or make: editing one is editing the test. */
 export async function filesOfCommand(codebase: Codebase, plan: TestPlan): Promise<string[]> {
