@@ -11,13 +11,13 @@ import type { Entry, EntrySource } from './journal/entry.js';
 import { referenceHeading } from './journal/fields.js';
 import { readEntry, type Journal } from './journal/journal.js';
 import type { Project } from './project.js';
-import { fail, skip, verdictOf, type CheckResult, type Verdict } from './report.js';
+import { fail, skip, verdictOf, type CheckResult, type CheckVerdict } from './report.js';
 
 export interface PlannedCheck extends Pick<CheckResult, 'name' | 'basis'> {
-  run(): Verdict | Promise<Verdict>;
+  run(): CheckVerdict | Promise<CheckVerdict>;
 }
 
-const againstEvidence: [CheckName, (evidence: Evidence, receipts: Receipt[]) => Promise<Verdict>][] = [
+const againstEvidence: [CheckName, (evidence: Evidence, receipts: Receipt[]) => Promise<CheckVerdict>][] = [
   ['task_state', checkTaskState],
   ['commits', checkCommits],
   ['files', checkFiles],
@@ -38,7 +38,7 @@ export async function planEntryChecks(
   const { entry } = evidence;
   const expected = await expectedFields(evidence.project, entry, journal, older);
   const isBlank = entry.blocks.every((block) => block.kind === 'heading');
-  const unused = (field: FieldName): Verdict =>
+  const unused = (field: FieldName): CheckVerdict =>
     isBlank && field === 'work'
       ? fail('the entry is empty. Write what was done.', evidence.at(entry))
       : skip(`This journal does not use "${referenceHeading(field)}"`);
@@ -60,7 +60,7 @@ export async function planEntryChecks(
 }
 
 /** Evidence of the wrong moment is not held against an entry. */
-function doubted(verdict: Verdict): Verdict {
+function doubted(verdict: CheckVerdict): CheckVerdict {
   if (verdict.status !== 'fail') return verdict;
   const findings = verdict.findings.map((finding) => ({ ...finding, status: 'warn' as const }));
   const { message, ...doubtful } = verdictOf(findings, '');

@@ -9,7 +9,7 @@ import { mayHideCommits, readLog, type Commit } from './history.js';
 import type { Entry } from './journal/entry.js';
 import { textAt, type Timeline } from './journal/timeline.js';
 import type { Project } from './project.js';
-import type { Place } from './report.js';
+import type { FileLine } from './report.js';
 
 /** One entry, what it claims, and the history that it is held against. */
 export interface Evidence {
@@ -23,7 +23,7 @@ export interface Evidence {
   judgedAt?: string;
   statements: Statement[];
   claims: { files: FileClaim[]; commits: CommitClaim[]; tests?: Claim };
-  at(claim: { line: number }): Place;
+  at(claim: { line: number }): FileLine;
   /** The commits after the one that added the entry before. */
   window(): Promise<Commit[]>;
   /** The commits of the window that came after the entry, change source, and are not its own. */

@@ -12,10 +12,10 @@ import { findAddingCommit } from './journal/timeline.js';
 import { describeRun, findLastRun } from './last-run.js';
 import type { Project } from './project.js';
 import { baseName } from './records.js';
-import type { Place } from './report.js';
+import type { FileLine } from './report.js';
 import { oneLine } from './report-text.js';
 
-export interface EntryDraft {
+export interface NewEntry {
   path: string;
   text: string;
   /** In a file of many entries: the one-based line before which it goes, or the end. */
@@ -32,7 +32,7 @@ const deepestHeading = 6;
 const firstEntryReachSeconds = 24 * 60 * 60;
 
 /** An entry in the reference form with what git and the receipts know. Nothing is written. */
-export async function draftEntry(project: Project, now: Date): Promise<EntryDraft> {
+export async function composeEntry(project: Project, now: Date): Promise<NewEntry> {
   const files = listJournalFiles(project);
   const { entries } = await openJournal(project, files);
   const two = (value: number): string => `${value}`.padStart(2, '0');
@@ -63,7 +63,7 @@ export async function draftEntry(project: Project, now: Date): Promise<EntryDraf
 }
 
 /** A recent entry that is not committed and still has a placeholder. */
-export async function findUnfinishedEntry(project: Project): Promise<Place | undefined> {
+export async function findUnfinishedEntry(project: Project): Promise<FileLine | undefined> {
   const { entries } = await openJournal(project, listJournalFiles(project));
   const uncommitted = new Set((await project.status).entries.map(({ path }) => path));
   for (const source of entries.filter(({ path }) => uncommitted.has(path)).slice(0, maxListed)) {
@@ -81,7 +81,7 @@ function placeFor(
   logs: string[],
   date: string,
   id: string,
-): Omit<EntryDraft, 'text'> {
+): Omit<NewEntry, 'text'> {
   const [newest, before] = entries;
   if (newest && logs.includes(newest.path)) {
     const isNewestLast = !newest.part || (before?.path === newest.path && before.line < newest.line);

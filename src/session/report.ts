@@ -3,32 +3,32 @@ import type { CheckName } from '../workspace/config-names.js';
 export type CheckStatus = 'pass' | 'fail' | 'warn' | 'skip';
 
 /** A root-relative path and a one-based line. */
-export interface Place {
+export interface FileLine {
   path: string;
   line: number;
 }
 
-export interface Finding {
+export interface CheckFinding {
   status: 'fail' | 'warn';
   /** The evidence, and what would close it. */
   message: string;
   /** Where the claim stands. */
-  at?: Place;
+  at?: FileLine;
   /** The file that contradicts it. */
-  evidence?: Place;
+  evidence?: FileLine;
 }
 
-export interface Verdict {
+export interface CheckVerdict {
   status: CheckStatus;
   message: string;
-  findings: Finding[];
+  findings: CheckFinding[];
   /** The field that a check of the entry read. */
-  at?: Place;
+  at?: FileLine;
   /** How many claims the entry makes, and how many of them the evidence settled either way. */
   claims?: { found: number; checked: number };
 }
 
-export interface CheckResult extends Verdict {
+export interface CheckResult extends CheckVerdict {
   name: CheckName;
   /** `entry` checks read only what the author wrote. */
   basis: 'evidence' | 'entry';
@@ -41,7 +41,7 @@ export interface Report {
   version: 1;
   closed: boolean;
   mode: 'entry' | 'minimal' | 'no-journal';
-  entry?: Place & { id: string; newest: boolean };
+  entry?: FileLine & { id: string; newest: boolean };
   /** No claim of the entry could be held against evidence. */
   structureOnly: boolean;
   /** Files, without the journal and the handoff note. */
@@ -57,22 +57,22 @@ export interface Report {
 /** Enough to act on, and few enough for one line. `findings` has them all. */
 const maxNamed = 5;
 
-export const pass = (message: string): Verdict => ({ status: 'pass', message, findings: [] });
-export const skip = (message: string): Verdict => ({ status: 'skip', message, findings: [] });
-export const fail = (message: string, at?: Place): Verdict => verdictOf([{ status: 'fail', message, at }], '');
-export const warn = (message: string, at?: Place): Verdict => verdictOf([{ status: 'warn', message, at }], '');
+export const pass = (message: string): CheckVerdict => ({ status: 'pass', message, findings: [] });
+export const skip = (message: string): CheckVerdict => ({ status: 'skip', message, findings: [] });
+export const fail = (message: string, at?: FileLine): CheckVerdict => verdictOf([{ status: 'fail', message, at }], '');
+export const warn = (message: string, at?: FileLine): CheckVerdict => verdictOf([{ status: 'warn', message, at }], '');
 
-export const warning = (message: string): Finding => ({ status: 'warn', message });
-export const failure = (message: string): Finding => ({ status: 'fail', message });
-export const unclaimed = (message: string): Verdict => ({ ...skip(message), claims: { found: 0, checked: 0 } });
+export const warning = (message: string): CheckFinding => ({ status: 'warn', message });
+export const failure = (message: string): CheckFinding => ({ status: 'fail', message });
+export const unclaimed = (message: string): CheckVerdict => ({ ...skip(message), claims: { found: 0, checked: 0 } });
 
 /** A claim that only drew a warning is not settled. */
-export function countClaims(found: number, findings: Finding[]): Verdict['claims'] {
+export function countClaims(found: number, findings: CheckFinding[]): CheckVerdict['claims'] {
   return { found, checked: found - findings.filter((finding) => finding.status === 'warn').length };
 }
 
 /** The worst finding decides. With none, the check passes with `passed`. */
-export function verdictOf(all: Finding[], passed: string): Verdict {
+export function verdictOf(all: CheckFinding[], passed: string): CheckVerdict {
   const failures = all.filter((finding) => finding.status === 'fail');
   const findings = [...failures, ...all.filter((finding) => finding.status === 'warn')];
   if (!findings[0]) return pass(passed);

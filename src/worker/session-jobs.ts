@@ -1,7 +1,7 @@
 import { audit } from '../session/audit.js';
-import { draftEntry, type EntryDraft, findUnfinishedEntry } from '../session/new-entry.js';
+import { composeEntry, type NewEntry, findUnfinishedEntry } from '../session/new-entry.js';
 import { openProject } from '../session/project.js';
-import type { Place, Report } from '../session/report.js';
+import type { FileLine, Report } from '../session/report.js';
 import { openRepository } from '../workspace/git-reader.js';
 import { within } from '../workspace/paths.js';
 import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
@@ -45,7 +45,7 @@ export async function checkSession({
 }
 
 /** A new entry, or the place of one that was started and not finished. */
-export async function draftJournalEntry(folder: string): Promise<(EntryDraft | Place) & { root: string }> {
+export async function draftJournalEntry(folder: string): Promise<(NewEntry | FileLine) & { root: string }> {
   const project = await openProject(folder);
-  return { root: project.root, ...((await findUnfinishedEntry(project)) ?? (await draftEntry(project, new Date()))) };
+  return { root: project.root, ...((await findUnfinishedEntry(project)) ?? (await composeEntry(project, new Date()))) };
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { draftEntry, findUnfinishedEntry } from '../../src/session/new-entry.js';
+import { composeEntry, findUnfinishedEntry } from '../../src/session/new-entry.js';
 import { openProject } from '../../src/session/project.js';
 import { scanContent } from '../../src/workspace/fingerprint.js';
 import { recordReceipt } from '../../src/workspace/receipts.js';
@@ -148,13 +148,13 @@ describe('a new entry', () => {
       fingerprint,
       patchedFiles: ['src/postage.py'],
     });
-    const draft = await draftEntry(await openProject(root), new Date(2026, 2, 2));
-    assert.match(draft.path, /^journal\/2026-03-02\/session-[\da-f]{4}\.md$/);
+    const fresh = await composeEntry(await openProject(root), new Date(2026, 2, 2));
+    assert.match(fresh.path, /^journal\/2026-03-02\/session-[\da-f]{4}\.md$/);
     assert.match(
-      draft.text,
+      fresh.text,
       new RegExp(`Changed \`src/postage.py\`\n- Added \`src/scale.py\`\n- Applied .*postage[^]*${hash.slice(0, 7)}`),
     );
-    writeFiles(root, { [draft.path]: draft.text });
+    writeFiles(root, { [fresh.path]: fresh.text });
     const report = await check(root);
     assert.deepEqual(
       report.checks.filter((each) => each.status === 'fail').map((each) => each.name),
@@ -167,7 +167,7 @@ describe('a new entry', () => {
     const root = makeRepository({ 'JOURNAL.md': '# Log\n## 2026-01-01\nOne.\n## 2026-01-02\nTwo.\n' });
     const unfinished = async () => findUnfinishedEntry(await openProject(root));
     assert.equal(await unfinished(), undefined);
-    fs.appendFileSync(path.join(root, 'JOURNAL.md'), (await draftEntry(await openProject(root), new Date())).text);
+    fs.appendFileSync(path.join(root, 'JOURNAL.md'), (await composeEntry(await openProject(root), new Date())).text);
     assert.deepEqual(await unfinished(), { path: 'JOURNAL.md', line: 6 });
     commit(root);
     assert.equal(await unfinished(), undefined);
@@ -179,8 +179,8 @@ describe('a new entry', () => {
       [`# Log\n${newer}${older}`, 2],
       [`# Log\n${older}${newer}`, 'end'],
     ] as const) {
-      const draft = await draftEntry(await openProject(makeRepository({ 'JOURNAL.md': text })), new Date());
-      assert.deepEqual([draft.path, draft.before, draft.text.slice(0, 11)], ['JOURNAL.md', before, '## Session ']);
+      const fresh = await composeEntry(await openProject(makeRepository({ 'JOURNAL.md': text })), new Date());
+      assert.deepEqual([fresh.path, fresh.before, fresh.text.slice(0, 11)], ['JOURNAL.md', before, '## Session ']);
     }
   });
 });

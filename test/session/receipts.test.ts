@@ -5,7 +5,7 @@ import path from 'node:path';
 import { writeLauncher } from '../../src/worker/launcher.js';
 import { fingerprint, recordTerminalRun } from '../../src/worker/receipt-jobs.js';
 import { checkSession } from '../../src/worker/session-jobs.js';
-import { draftEntry } from '../../src/session/new-entry.js';
+import { composeEntry } from '../../src/session/new-entry.js';
 import { openProject } from '../../src/session/project.js';
 import { readReceipts, receiptsFolder } from '../../src/workspace/receipts.js';
 import { packageJson } from '../runners/project.js';
@@ -40,7 +40,7 @@ describe('receipts of one content', () => {
     const manifest = packageJson({ test: 'node --test' });
     const root = makeRepository({ 'a/package.json': manifest, 'b/package.json': manifest });
     const [a, b] = [path.join(root, 'a'), path.join(root, 'b')];
-    const written = async () => (await draftEntry(await openProject(root), new Date())).text;
+    const written = async () => (await composeEntry(await openProject(root), new Date())).text;
     await typed(a, 'npm test', 0);
     const { receipt, passedIn } = await check(root);
     assert.deepEqual([receipt, passedIn], ['part', ['a']]);

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { CheckResult, Place, Report } from '../../session/report.js';
+import type { CheckResult, FileLine, Report } from '../../session/report.js';
 import { basisTitles, oneLine } from '../../session/report-text.js';
 import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
@@ -69,7 +69,7 @@ function checkRows(
   root: string,
   runTests: CheckItem['go'],
 ): CheckItem[] {
-  const goTo = (place?: Place): CheckItem['go'] => {
+  const goTo = (place?: FileLine): CheckItem['go'] => {
     if (name === 'tests') return runTests;
     return place && name !== 'git_clean' ? () => openPlace(root, place) : sourceControl;
   };
@@ -97,7 +97,7 @@ function reasonRow({ reason, repository }: SessionState & { kind: 'not-checkable
   return { label: '$(question) Not checkable', detail: plain(reason), go };
 }
 
-async function openPlace(root: string, { path, line }: Place): Promise<void> {
+async function openPlace(root: string, { path, line }: FileLine): Promise<void> {
   const uri = await uriOf(root, path);
   const exists = await vscode.workspace.fs.stat(uri).then(Boolean, () => false);
   // A deleted test file can be seen only in the history.

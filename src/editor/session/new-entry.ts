@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { EntryDraft } from '../../session/new-entry.js';
+import type { NewEntry } from '../../session/new-entry.js';
 import { UserError } from '../../workspace/user-error.js';
 import { uriOf } from '../folders.js';
 import type { Workbench } from '../workbench.js';
@@ -29,7 +29,7 @@ async function openEntry(folder: string): Promise<void> {
 }
 
 /** Gives where the entry starts. */
-async function insertDraft(uri: vscode.Uri, { path, text, before }: EntryDraft): Promise<vscode.Position> {
+async function insertDraft(uri: vscode.Uri, { path, text, before }: NewEntry): Promise<vscode.Position> {
   const creation = new vscode.WorkspaceEdit();
   creation.createFile(uri, { ignoreIfExists: true });
   const refusal = new UserError(`${path} could not be written. Check its permissions.`, 'not-writable');

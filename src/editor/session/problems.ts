@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Place } from '../../session/report.js';
+import type { FileLine } from '../../session/report.js';
 import { oneLine } from '../../session/report-text.js';
 import { uriOf } from '../folders.js';
 import type { SessionState } from '../../worker/session-jobs.js';
@@ -41,6 +41,6 @@ async function problemsIn(state: SessionState | undefined): Promise<Problems> {
   return problems;
 }
 
-function rangeOf({ line }: Place): vscode.Range {
+function rangeOf({ line }: FileLine): vscode.Range {
   return new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
 }

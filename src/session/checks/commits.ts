@@ -1,13 +1,22 @@
 import type { CommitClaim } from '../claims/commits.js';
 import { ancestryWithin, type Evidence } from '../evidence.js';
 import { short, type Commit } from '../history.js';
-import { countClaims, failure, listed, unclaimed, verdictOf, warning, type Finding, type Verdict } from '../report.js';
+import {
+  countClaims,
+  failure,
+  listed,
+  unclaimed,
+  verdictOf,
+  warning,
+  type CheckFinding,
+  type CheckVerdict,
+} from '../report.js';
 
-export async function checkCommits(evidence: Evidence): Promise<Verdict> {
+export async function checkCommits(evidence: Evidence): Promise<CheckVerdict> {
   const claims = evidence.claims.commits;
   const [resolved, later] = await Promise.all([evidence.resolved(), withoutAnEntry(evidence)]);
   const unreachable = await unreachableAmong(evidence, [...resolved.values()]);
-  const findings: Finding[] = [];
+  const findings: CheckFinding[] = [];
   for (const claim of claims) {
     const finding = await judge(evidence, claim, resolved.get(claim.hash), unreachable);
     if (finding) findings.push({ ...finding, at: evidence.at(claim) });
@@ -28,7 +37,7 @@ async function judge(
   claim: CommitClaim,
   full: string | undefined,
   unreachable: Set<string>,
-): Promise<Finding | undefined> {
+): Promise<CheckFinding | undefined> {
   if (!full) return judgeMissing(evidence, claim);
   if (full === 'ambiguous') return warning(`${claim.hash} does not name one commit. Give more digits.`);
   if (!unreachable.has(full)) return undefined;
@@ -47,9 +56,9 @@ async function withoutAnEntry({ later, window, project }: Evidence): Promise<Com
   return (await later()).filter((commit) => !covered.has(commit.hash));
 }
 
-async function judgeMissing(evidence: Evidence, claim: CommitClaim): Promise<Finding> {
+async function judgeMissing(evidence: Evidence, claim: CommitClaim): Promise<CheckFinding> {
   const found = `${claim.hash} is not a commit here`;
-  const unsure = (reason: string): Finding => warning(`${found}, but ${reason}.`);
+  const unsure = (reason: string): CheckFinding => warning(`${found}, but ${reason}.`);
   if (claim.isForeign) return unsure('it seems to be of another repository');
   if (!claim.firm) return unsure('the entry may not mean it as its own');
   if (!evidence.isNewest) return unsure('a squash merge may have erased it since this older entry');

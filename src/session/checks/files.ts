@@ -7,9 +7,17 @@ import { once } from '../deferred.js';
 import { maxWindow, type Evidence } from '../evidence.js';
 import { escapeGlob, isMarkedAsSquash, listFilesAt, readLog, short, uncommittedChanges } from '../history.js';
 import type { Change, Commit } from '../history.js';
-import { countClaims, failure, unclaimed, verdictOf, warning, type Finding, type Verdict } from '../report.js';
+import {
+  countClaims,
+  failure,
+  unclaimed,
+  verdictOf,
+  warning,
+  type CheckFinding,
+  type CheckVerdict,
+} from '../report.js';
 
-export async function checkFiles(evidence: Evidence): Promise<Verdict> {
+export async function checkFiles(evidence: Evidence): Promise<CheckVerdict> {
   const { project, entry, judgedAt } = evidence;
   const claims = evidence.claims.files
     .map((claim) => ({ ...claim, path: fromRoot(evidence, claim.path) }))
@@ -19,7 +27,7 @@ export async function checkFiles(evidence: Evidence): Promise<Verdict> {
   const own = (await evidence.window()).filter((commit) => isOfSession(evidence, commit));
   const changes = [...uncommitted, ...[...own, ...(await evidence.cited())].flatMap((commit) => commit.changes)];
   const present = once(() => listPresent(evidence));
-  const findings: Finding[] = [];
+  const findings: CheckFinding[] = [];
   for (const claim of claims) {
     const seen = changes.filter((change) => isNamedBy(claim.path, change.path));
     const finding = bearOut(claim, seen) ? undefined : await judge(evidence, claim, seen.length > 0, present);
@@ -66,7 +74,7 @@ async function judge(
   claim: FileClaim,
   isTouched: boolean,
   present: () => Promise<string[]>,
-): Promise<Finding | undefined> {
+): Promise<CheckFinding | undefined> {
   const { project, timeline, judgedAt } = evidence;
   const { repository } = project;
   const window = await evidence.window();
@@ -90,7 +98,7 @@ async function judge(
   if (bearOut(claim, changes) || (claim.verb === 'used' && exists && !judgedAt)) return undefined;
 
   const said = claim.verb === 'used' ? `names ${claim.path}` : `says it ${claim.verb} ${claim.path}`;
-  const unsure = (reason: string): Finding => warning(`${said}, but ${reason}.`);
+  const unsure = (reason: string): CheckFinding => warning(`${said}, but ${reason}.`);
   const since = timeline.base ? `since ${short(timeline.base.hash)}, which added the entry before` : 'in this history';
   if (claim.verb === 'deleted') {
     if (!(await present()).includes(claim.path))

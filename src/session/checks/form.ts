@@ -2,10 +2,10 @@ import type { CheckName, FieldName } from '../../workspace/config-names.js';
 import type { Block } from '../journal/blocks.js';
 import type { Entry } from '../journal/entry.js';
 import { isNone, isPlaceholder, keyAndValue, placeholders, referenceHeading } from '../journal/fields.js';
-import { fail, pass, skip, type Verdict } from '../report.js';
+import { fail, pass, skip, type CheckVerdict } from '../report.js';
 
 /** The checks that read one field of the entry, and nothing else. `expected` are the fields that its journal uses. */
-export const formChecks: [CheckName, FieldName, (entry: Entry, expected: ReadonlySet<FieldName>) => Verdict][] = [
+export const formChecks: [CheckName, FieldName, (entry: Entry, expected: ReadonlySet<FieldName>) => CheckVerdict][] = [
   ['goal', 'goal', checkGoal],
   ['outcome', 'outcome', checkOutcome],
   ['category', 'category', checkCategory],
@@ -23,7 +23,7 @@ const bareNoneWords = { next: 2, verification: 3 };
 const gistCharacters = 80;
 const productive = /^[\W_]*(\w+[ -])?(?<!\b(not|non|un)[ -])(productive|completed?|success\w*|done)(?![a-z])/i;
 
-function checkGoal(entry: Entry): Verdict {
+function checkGoal(entry: Entry): CheckVerdict {
   const fault = faultIn(entry, 'goal', 'the goal of the session');
   if (fault) return fault;
   const isStated = writtenIn(entry, 'goal').some((block) => !isNone(block.text));
@@ -32,7 +32,7 @@ function checkGoal(entry: Entry): Verdict {
     : failAt(entry, 'goal', 'no goal is stated. Say why the work was done.');
 }
 
-function checkOutcome(entry: Entry, expected: ReadonlySet<string>): Verdict {
+function checkOutcome(entry: Entry, expected: ReadonlySet<string>): CheckVerdict {
   const fault = faultIn(entry, 'outcome', 'productive, partial, blocked or no-op');
   if (fault) return fault;
   const outcome = gistOf(entry, 'outcome');
@@ -42,11 +42,11 @@ function checkOutcome(entry: Entry, expected: ReadonlySet<string>): Verdict {
   return failAt(entry, 'outcome', `a productive outcome needs ${headings}. Add that, or change the outcome.`);
 }
 
-function checkCategory(entry: Entry): Verdict {
+function checkCategory(entry: Entry): CheckVerdict {
   return faultIn(entry, 'category', 'a word for the kind of work') ?? pass(`Category: ${gistOf(entry, 'category')}`);
 }
 
-function checkDetails(entry: Entry): Verdict {
+function checkDetails(entry: Entry): CheckVerdict {
   const written = writtenIn(entry, 'work').filter((block) => !isNone(block.text) && block.ticked !== false);
   const sections = written.filter((block) => block.kind === 'heading').length;
   const items = written.filter((block) => block.kind === 'item' || block.kind === 'row').length;
@@ -60,7 +60,7 @@ function checkDetails(entry: Entry): Verdict {
   return failAt(entry, 'work', `${title} has ${count} item(s) of work. List at least ${minItems}.`);
 }
 
-function checkVerification(entry: Entry): Verdict {
+function checkVerification(entry: Entry): CheckVerdict {
   const wanted = 'how the result was checked';
   const title = entry.fields.verification?.title;
   const says = writtenIn(entry, 'verification').some(
@@ -76,7 +76,7 @@ function checkVerification(entry: Entry): Verdict {
   return isIdle(entry) ? skip('A blocked or no-op entry needs no verification') : fault;
 }
 
-function checkPersistedLearning(entry: Entry): Verdict {
+function checkPersistedLearning(entry: Entry): CheckVerdict {
   const wanted = 'something that outlives the session, such as a document, a test or a decision';
   const fault = faultIn(entry, 'learning', wanted);
   if (fault) return fault;
@@ -88,7 +88,7 @@ function checkPersistedLearning(entry: Entry): Verdict {
   return failAt(entry, 'learning', `${title} names no deliverable. Write ${wanted}.`);
 }
 
-function checkNextAction(entry: Entry): Verdict {
+function checkNextAction(entry: Entry): CheckVerdict {
   const wanted = 'what the next session should do, or why nothing is left';
   const fault = faultIn(entry, 'next', wanted);
   if (fault) return fault;
@@ -106,7 +106,7 @@ function writtenIn(entry: Entry, name: FieldName): Block[] {
 }
 
 /** The failure of a field that is absent, empty or still to be written. `wanted` says what belongs there. */
-function faultIn(entry: Entry, name: FieldName, wanted: string): Verdict | undefined {
+function faultIn(entry: Entry, name: FieldName, wanted: string): CheckVerdict | undefined {
   const field = entry.fields[name];
   if (!field) return failAt(entry, name, `the entry has no "${referenceHeading(name)}". Add it, with ${wanted}.`);
   const isWritten = writtenIn(entry, name).length > 0;
@@ -116,7 +116,7 @@ function faultIn(entry: Entry, name: FieldName, wanted: string): Verdict | undef
   return isWritten ? undefined : failAt(entry, name, `${field.title} is empty. Write ${wanted}.`);
 }
 
-function failAt(entry: Entry, name: FieldName, message: string): Verdict {
+function failAt(entry: Entry, name: FieldName, message: string): CheckVerdict {
   return fail(message, { path: entry.path, line: entry.fields[name]?.line ?? entry.line });
 }
 

@@ -2,7 +2,7 @@ import { filtersOf, predictBlobIds } from '../../workspace/git-blobs.js';
 import { listSubmodules, openRepository, type GitReader } from '../../workspace/git-reader.js';
 import { readStatus, type Status } from '../../workspace/git-status.js';
 import type { Project } from '../project.js';
-import { fail, listed, pass, warn, type Verdict } from '../report.js';
+import { fail, listed, pass, warn, type CheckVerdict } from '../report.js';
 
 export interface Uncommitted {
   files: string[];
@@ -12,7 +12,7 @@ export interface Uncommitted {
   filtered: string[];
 }
 
-export function checkGitClean({ files, allowed, filtered }: Uncommitted): Verdict {
+export function checkGitClean({ files, allowed, filtered }: Uncommitted): CheckVerdict {
   if (files.length > 0) return fail(`${files.length} uncommitted change(s): ${listed(files)}. Commit or discard them.`);
   if (filtered.length > 0) {
     return warn(

@@ -3,7 +3,16 @@ import type { Evidence } from '../evidence.js';
 import { escapeGlob, listFilesAt, readBlobs, readLog, short } from '../history.js';
 import type { Project } from '../project.js';
 import { textOf } from '../records.js';
-import { countClaims, failure, skip, unclaimed, verdictOf, warning, type Finding, type Verdict } from '../report.js';
+import {
+  countClaims,
+  failure,
+  skip,
+  unclaimed,
+  verdictOf,
+  warning,
+  type CheckFinding,
+  type CheckVerdict,
+} from '../report.js';
 import {
   canonicalState,
   isKnownState,
@@ -16,10 +25,10 @@ import {
 } from '../tasks.js';
 
 /** Without an entry, every task file must be readable and have a state. */
-export async function checkTaskFiles(project: Project): Promise<Verdict> {
+export async function checkTaskFiles(project: Project): Promise<CheckVerdict> {
   const paths = listTaskFiles(project);
   if (paths.length === 0) return skip('No task files');
-  const findings: Finding[] = [];
+  const findings: CheckFinding[] = [];
   for (const path of paths) {
     const task = await readTask(project.root, path);
     const finding = faultOf(task);
@@ -28,14 +37,14 @@ export async function checkTaskFiles(project: Project): Promise<Verdict> {
   return verdictOf(findings, `${paths.length} task file(s) have a state`);
 }
 
-function faultOf({ problem, state, untickedBoxes }: Task): Finding | undefined {
+function faultOf({ problem, state, untickedBoxes }: Task): CheckFinding | undefined {
   if (problem) return failure(problem);
   if (!state) return failure('the task has no state. Give it "state:" or "status:" in its front matter.');
   const isUnfinished = canonicalState(state) === 'done' && untickedBoxes > 0;
   return isUnfinished ? warning(`the task is ${state} with ${untickedBoxes} unticked box(es).`) : undefined;
 }
 
-export async function checkTaskState(evidence: Evidence): Promise<Verdict> {
+export async function checkTaskState(evidence: Evidence): Promise<CheckVerdict> {
   const { project, judgedAt, statements } = evidence;
   const paths = judgedAt ? await taskFilesAt(project, judgedAt) : listTaskFiles(project);
   const ids = new Set(paths.map(taskIdOf));
@@ -44,8 +53,8 @@ export async function checkTaskState(evidence: Evidence): Promise<Verdict> {
     isTaskFile: (path) => project.layout.isTaskFile(path) && isTaskName(path),
   });
   if (claims.length === 0) return unclaimed('The entry gives no task a state');
-  const findings: Finding[] = [];
-  const unsettled: Finding[] = [];
+  const findings: CheckFinding[] = [];
+  const unsettled: CheckFinding[] = [];
   for (const claim of claims) {
     const files =
       claim.path && paths.includes(claim.path) ? [claim.path] : paths.filter((path) => taskIdOf(path) === claim.id);
@@ -60,7 +69,7 @@ export async function checkTaskState(evidence: Evidence): Promise<Verdict> {
 }
 
 /** `settled`: the claim itself holds, and the warning is about something else. */
-type Judgement = Finding & { settled?: boolean };
+type Judgement = CheckFinding & { settled?: boolean };
 
 async function judge(evidence: Evidence, claim: TaskClaim, files: string[]): Promise<Judgement | undefined> {
   const { project, judgedAt, timeline } = evidence;

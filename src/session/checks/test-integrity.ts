@@ -4,13 +4,13 @@ import type { Evidence } from '../evidence.js';
 import { ownEmail, readBlobs, type Change, type Commit } from '../history.js';
 import { entriesAddedBy } from '../journal/timeline.js';
 import { baseName, readText, textOf } from '../records.js';
-import { listed, pass, skip, verdictOf, type Finding, type Verdict } from '../report.js';
+import { listed, pass, skip, verdictOf, type CheckFinding, type CheckVerdict } from '../report.js';
 import { lostTests, mayHoldTests, type LostTest } from '../test-inventory.js';
 import { isNamedBy } from './files.js';
 
 const onDisk = 'on disk';
 
-export async function checkTestIntegrity(evidence: Evidence): Promise<Verdict> {
+export async function checkTestIntegrity(evidence: Evidence): Promise<CheckVerdict> {
   const claim = evidence.claims.tests;
   if (!claim) return skip('The entry does not say that tests pass');
   const [window, cited, later] = await Promise.all([evidence.window(), evidence.cited(), evidence.later()]);
@@ -45,7 +45,7 @@ export async function checkTestIntegrity(evidence: Evidence): Promise<Verdict> {
     const key = [test.path, test.how, doubt].join('\0');
     groups.set(key, { tests: [...(groups.get(key)?.tests ?? []), test], doubt });
   }
-  const findings = [...groups.values()].map(({ tests, doubt }): Finding => {
+  const findings = [...groups.values()].map(({ tests, doubt }): CheckFinding => {
     const { path, how } = tests[0] as LostTest;
     const found = `says tests pass, and does not mention that a change ${how} ${listed(tests.map((test) => test.name))} in ${path}`;
     return {

@@ -2,10 +2,10 @@ import type { Receipt } from '../../workspace/receipts.js';
 import type { Evidence } from '../evidence.js';
 import { describeRun, findLastRun, type LastRun } from '../last-run.js';
 import type { Project } from '../project.js';
-import { countClaims, fail, pass, skip, unclaimed, warn, type Verdict } from '../report.js';
+import { countClaims, fail, pass, skip, unclaimed, warn, type CheckVerdict } from '../report.js';
 
 /** Without a journal nothing is claimed, so nothing fails. */
-export function checkLastRun({ verifyCommand }: Project, { state, receipt }: LastRun): Verdict {
+export function checkLastRun({ verifyCommand }: Project, { state, receipt }: LastRun): CheckVerdict {
   const runThem = `Run "${verifyCommand}".`;
   if (!receipt) return skip(`No test run is recorded. ${runThem}`);
   if (state === 'stale') return warn(`The last receipt is stale: the content has changed since. ${runThem}`);
@@ -16,7 +16,7 @@ export function checkLastRun({ verifyCommand }: Project, { state, receipt }: Las
   return (state === 'green' ? pass : warn)(`The last run on this content ${describeRun(receipt)}`);
 }
 
-export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promise<Verdict> {
+export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promise<CheckVerdict> {
   const claim = evidence.claims.tests;
   if (!claim) return unclaimed('The entry does not say that tests pass');
   const { project, timeline } = evidence;
@@ -30,7 +30,7 @@ export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promi
   const at = evidence.at(claim);
   const { verifyCommand } = project;
   const runThem = `Run "${verifyCommand}".`;
-  const judge = (): Verdict => {
+  const judge = (): CheckVerdict => {
     if (!receipt) return warn(`says tests pass, but no receipt records a run on this content. ${runThem}`, at);
     if (state === 'stale')
       return warn(`says tests pass, but the last receipt is stale: it is of other content. ${runThem}`, at);

@@ -1,12 +1,12 @@
 import type { FieldName } from '../../workspace/config-names.js';
 import { UserError } from '../../workspace/user-error.js';
 import { readFrontMatter } from '../front-matter.js';
-import type { Place } from '../report.js';
+import type { FileLine } from '../report.js';
 import { cellsOf, readBlocks, type Block } from './blocks.js';
 import { keyAndValue, labelOf, type FieldFinder } from './fields.js';
 
 /** Where an entry stands. One that has a file to itself is read only when it is needed. */
-export interface EntrySource extends Place {
+export interface EntrySource extends FileLine {
   id: string;
   date?: string;
   /** Only in a file that holds many entries. `stamp` and `repeat` find it again in an earlier version of the file. */
