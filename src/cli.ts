@@ -2,8 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../package.json';
 import { defaults } from './fix/defaults.js';
-import { proposerNames } from './fix/request.js';
-import { seconds, services, someOf, text, texts, wholeNumber } from './terminal/arguments.js';
+import { seconds, services, commaList, text, texts, wholeNumber } from './terminal/arguments.js';
 import { runToExit } from './terminal/ending.js';
 import { UserError } from './workspace/user-error.js';
 
@@ -40,7 +39,7 @@ program
   .option('--hint <text>', 'what you know about the fault, for the model')
   .option(...host)
   .option(...model)
-  .option('--proposers <list>', `which of ${proposerNames.join(',')} to use (default: all)`, someOf(proposerNames))
+  .option('--proposers <list>', 'the proposers to use, with commas between them (default: all)', commaList)
   .option('--max-calls <n>', `the limit on requests for text (default: ${defaults.maxCalls})`, wholeNumber)
   .option('--time-limit <seconds>', `the limit on the search (default: ${defaults.timeLimitMs / 1000})`, seconds)
   .option(...testTimeout)

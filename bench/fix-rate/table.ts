@@ -1,4 +1,4 @@
-import { proposerNames } from '../../src/fix/request.js';
+import { proposerNames } from '../../src/fix/propose/proposers.js';
 import type { Row } from './measure.js';
 
 /** One command's results. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { proposerNames, type FixRequest, type ProposerName } from '../fix/request.js';
+import type { FixRequest } from '../fix/request.js';
 import { UserError } from '../workspace/user-error.js';
 import type { TestSetup } from '../worker/test-command-job.js';
 
@@ -53,12 +53,10 @@ function milliseconds(settings: vscode.WorkspaceConfiguration, key: string): num
   return seconds && seconds * 1000;
 }
 
-function proposers(settings: vscode.WorkspaceConfiguration): ProposerName[] {
+function proposers(settings: vscode.WorkspaceConfiguration): string[] {
   const value = settings.get<unknown>('proposers');
-  if (Array.isArray(value) && value.length > 0 && value.every((name) => proposerNames.includes(name))) {
-    return [...(value as ProposerName[])];
-  }
-  throw badSetting('proposers', `a list of one or more of ${proposerNames.join(', ')}`);
+  if (Array.isArray(value) && value.every((name) => typeof name === 'string')) return [...value];
+  throw badSetting('proposers', 'a list of names');
 }
 
 function badSetting(key: string, expected: string): UserError {

@@ -1,15 +1,21 @@
+import type { ModelFault } from '../model/model.js';
 import { likelyCause } from '../sandbox/doubts/bypasses.js';
+import { remedyFor } from '../sandbox/permission.js';
+import type { Advice, Remedy } from '../workspace/remedy.js';
 import { count, listSome } from '../workspace/wording.js';
 import { defaults } from './defaults.js';
-import { unsteadyMessage, type Findings } from './search/progress.js';
+import { addNote, type Ending, type Job } from './job.js';
 import type { Problem } from './problem.js';
 import { withProjectChecks } from './prove/project-checks.js';
 import { prove } from './prove/prove.js';
+import { unsteadyMessage } from './prove/steadiness.js';
 import type { AttemptResult, Proposal } from './result.js';
 import { headlineOf, isUnproved } from './review-text.js';
-import type { Ending, Run } from './job.js';
+import type { Attempt, PartialPatch } from './search/attempt.js';
+import { bestPartial, proposalsOf, unloadedFiles, whyFlaky } from './search/progress.js';
+import type { Search } from './search/search.js';
 
-const fallWords: Record<AttemptResult, string> = {
+const resultWords: Record<AttemptResult, string> = {
   passed: 'passed',
   partial: 'got part of the way',
   'still-red': 'left the tests red',
@@ -25,38 +31,49 @@ const fallWords: Record<AttemptResult, string> = {
   refused: 'got refused',
 };
 
-/** What the user is told, and offered, at the end of a search. */
-export async function conclude(problem: Problem, findings: Findings): Promise<Ending> {
-  const { run } = problem;
-  const { modelFault, unloaded } = findings;
-  run.front.cancel.throwIfAborted();
-  if (unloaded.length > 0)
-    run.record.notes.push({
-      kind: 'not-loaded',
-      message: `The target tests never load ${listSome(unloaded)}, so no edit there can change them.`,
-    });
-  if (findings.flaky) return { outcome: 'flaky', message: findings.flaky };
+const remediesByNeed: Record<NonNullable<Attempt['needs']>, Remedy> = {
+  allowTestEdits: { goal: 'A reply edited a test: if the test is what is wrong', control: 'allow-test-edits' },
+  allowRiskyCalls: {
+    goal: 'A reply added a process, network or file-deleting call: to let it run',
+    control: 'allow-risky-calls',
+  },
+};
 
-  const proposals = findings.proposals.length > 0 ? findings.proposals : await provePartial(problem, findings);
-  if (proposals.length > 0) {
-    const used = run.record.model.outputTokens > 0 ? 'The model dropped out partway' : 'The model was not used';
-    if (modelFault) run.record.notes.push({ kind: 'model-not-used', message: `${used}. ${modelFault.message}` });
-    return { ...(await offer(run, proposals, findings.proposals.length > 0)), errorCode: modelFault?.code };
+/** What the user is told, and offered, at the end of a search. */
+export async function conclude(problem: Problem, search: Search, modelFault?: ModelFault): Promise<Ending> {
+  const { job } = problem;
+  const { attempts } = search;
+  job.front.cancel.throwIfAborted();
+  const unloaded = unloadedFiles(attempts);
+  if (unloaded.length > 0) {
+    const message = `The target tests never load ${listSome(unloaded)}, so no edit there can change them.`;
+    addNote(job, { kind: 'not-loaded', message });
   }
-  if (findings.flaky ?? run.record.attempts.some(({ result }) => result === 'flaky'))
-    return { outcome: 'flaky', message: findings.flaky ?? unsteadyMessage };
-  if (modelFault) return { outcome: 'error', message: modelFault.message, errorCode: modelFault.code };
-  return {
-    outcome: 'not-fixed',
-    message: [whatWasTried(run, findings), ...(await whatMightHelp(problem, findings))].join(' '),
-  };
+  const flaky = whyFlaky(attempts);
+  if (flaky) return { outcome: 'flaky', message: flaky };
+
+  const proposals = proposalsOf(attempts);
+  const partial = bestPartial(attempts)?.partial;
+  const found = proposals.length > 0 ? await offer(job, proposals, true) : await offerPartial(problem, partial);
+  if (found?.proposals && modelFault) {
+    const used = job.record.model.outputTokens > 0 ? 'The model dropped out partway' : 'The model was not used';
+    addNote(job, { kind: 'model-not-used', message: `${used}. ${modelFault.message}` });
+    return { ...found, errorCode: modelFault.code };
+  }
+  if (found) return found;
+  if (attempts.some(({ flakiness }) => flakiness)) return { outcome: 'flaky', message: unsteadyMessage };
+  if (modelFault) {
+    return { outcome: 'error', message: modelFault.message, remedies: modelFault.remedies, errorCode: modelFault.code };
+  }
+  const { message, remedies } = await whatMightHelp(problem, search);
+  return { outcome: 'not-fixed', message: `${whatWasTried(job, attempts)} ${message}`, remedies };
 }
 
 /** `mendsAll` says that every target passes. That is a fix only where nothing is missing from the proof. */
-export async function offer(run: Run, proposals: Proposal[], mendsAll: boolean): Promise<Ending> {
+export async function offer(job: Job, proposals: Proposal[], mendsAll: boolean): Promise<Ending> {
   const proved = proposals.filter(({ proof }) => !isUnproved(proof));
   const isFixed = mendsAll && proved.length > 0;
-  const checked = await withProjectChecks(run, isFixed ? proved : proposals);
+  const checked = await withProjectChecks(job, isFixed ? proved : proposals);
   const [{ proof }] = checked as [Proposal];
   const turned =
     proof.evidence === 'exit-code' || proof.fixed.length === 0
@@ -65,58 +82,71 @@ export async function offer(run: Run, proposals: Proposal[], mendsAll: boolean):
   const weaker = proof.evidence === 'exit-code' && 'That is weaker evidence than a result for each test.';
   return {
     outcome: isFixed ? 'fixed' : 'partial',
-    message: [headlineOf(proof, !isFixed), turned, weaker, proof.gap?.message].filter(Boolean).join(' '),
+    message: sentences([headlineOf(proof, !isFixed), turned, weaker, proof.gap?.message]),
+    remedies: proof.gap?.remedies,
     proposals: checked,
   };
 }
 
-async function provePartial(problem: Problem, findings: Findings): Promise<Proposal[]> {
-  if (!findings.partial) return [];
-  const { candidate, verdict, origin } = findings.partial;
-  const proving = await prove({ ...problem, judge: problem.judge.narrowedTo(verdict.green) }, candidate, origin);
-  if (proving.kind === 'flaky-test') findings.noteFlaky(proving);
-  return proving.kind === 'proved'
-    ? proving.proposals.map(({ proposal }) => proposal).filter(({ patch }) => !findings.wasSeen(patch))
-    : [];
+/** The search only screened it, so it is proved now, on the targets that it turns green. */
+async function offerPartial(problem: Problem, partial: PartialPatch | undefined): Promise<Ending | undefined> {
+  if (!partial) return undefined;
+  const { job } = problem;
+  const proving = await prove({ ...problem, judge: partial.judge.narrowedTo(partial.verdict.green) }, partial);
+  if (proving.kind === 'flaky-test') return { outcome: 'flaky', message: proving.message };
+  if (proving.kind !== 'proved') return undefined;
+  const unseen = proving.proposals.filter(({ patch }) => !job.request.seenPatches?.includes(patch));
+  return unseen.length > 0 ? offer(job, unseen, false) : undefined;
 }
 
-function whatWasTried({ record: { attempts, suspects } }: Run, { stopped }: Findings): string {
+function whatWasTried({ record }: Job, all: readonly Attempt[]): string {
+  const attempts = all.filter(({ number }) => number);
   if (attempts.length === 0) return 'No fix was found, and no patch was tried.';
-  const tally = new Map<AttemptResult, number>();
-  for (const { result } of attempts) tally.set(result, (tally.get(result) ?? 0) + 1);
-  const words = stopped ? { ...fallWords, 'timed-out': 'got stopped' } : fallWords;
-  const falls = [...tally].sort((a, b) => b[1] - a[1]).map(([result, amount]) => `${amount} ${words[result]}`);
+  const tally = new Map<string, number>();
+  for (const { result, verdict } of attempts) {
+    const words = verdict?.run.stopped ? 'got stopped' : resultWords[result];
+    tally.set(words, (tally.get(words) ?? 0) + 1);
+  }
+  const results = [...tally].sort((a, b) => b[1] - a[1]).map(([words, amount]) => `${amount} ${words}`);
+  const suspects = listSome(record.suspects.map(({ symbol }) => symbol));
   const unproven = attempts.find(({ result }) => result === 'unproven');
-  return `No fix was found in ${count(attempts.length, 'attempt')} on ${listSome(suspects.map(({ symbol }) => symbol))}: ${falls.join(', ')}.${unproven ? ` ${unproven.detail}.` : ''}`;
+  return sentences([
+    `No fix was found in ${count(attempts.length, 'attempt')} on ${suspects}: ${results.join(', ')}.`,
+    unproven && `${unproven.detail}.`,
+  ]);
 }
 
-async function whatMightHelp(
-  { run, codebase }: Problem,
-  { withheld, unloaded, hasSuspects, stopped }: Findings,
-): Promise<string[]> {
-  const { request, record, front } = run;
-  const unreadable = [...codebase.unreadable.values()];
+async function whatMightHelp({ job, codebase }: Problem, { attempts, context }: Search): Promise<Advice> {
+  const unreadable = sentences([...codebase.unreadable.values()]);
+  const unloaded = unloadedFiles(attempts);
   const neverLoaded =
-    unloaded[0] && `The tests never load ${listSome(unloaded)}. ${await likelyCause(run, unloaded[0])}`;
-  if (!hasSuspects && neverLoaded) return [neverLoaded];
-  if (!hasSuspects)
-    return unreadable.length > 0
-      ? unreadable
-      : ['No source that may be patched was found. Select the faulty code, or name its file with --file.'];
-  const outOfCalls = record.model.calls >= (request.maxCalls ?? defaults.maxCalls);
-  const budget = outOfCalls ? 'more model calls' : 'a longer time limit';
-  return [
-    front.stopSearch?.aborted ? 'You stopped the search.' : '',
-    ...unreadable,
-    neverLoaded ?? '',
-    stopped ? `${stopped.message}.` : '',
-    stopped?.kind === 'unconfined' ? 'To let a patch do that, allow unconfined runs (--allow-unconfined).' : '',
-    withheld.has('allowTestEdits')
-      ? 'A reply edited a test: if the test is what is wrong, allow test edits for one run (--allow-test-edits).'
-      : '',
-    withheld.has('allowRiskyCalls')
-      ? 'A reply added a process, network or file-deleting call: to let it run, allow risky calls (--allow-risky-calls).'
-      : '',
-    `It may help to point at the faulty code, give a hint, allow ${budget}, or use a larger model.`,
-  ].filter(Boolean);
+    unloaded[0] && `The tests never load ${listSome(unloaded)}. ${await likelyCause(job, unloaded[0])}`;
+  if (context?.suspects.length === 0) {
+    const message = neverLoaded || unreadable;
+    if (message) return { message };
+    const remedy: Remedy = { goal: 'To point at the faulty code', control: 'suspect-file' };
+    return { message: 'No source that may be patched was found.', remedies: [remedy] };
+  }
+
+  const stopped = attempts.findLast(({ verdict }) => verdict?.run.stopped)?.verdict?.run.stopped;
+  const needs = new Set(attempts.filter(({ number }) => number).flatMap(({ needs }) => needs ?? []));
+  const isOutOfCalls = job.record.model.calls >= (job.request.maxCalls ?? defaults.maxCalls);
+  const budget = isOutOfCalls ? 'more model calls' : 'a longer time limit';
+  return {
+    message: sentences([
+      job.front.stopSearch?.aborted && 'You stopped the search.',
+      unreadable,
+      neverLoaded,
+      stopped && `${stopped.message}.`,
+      `It may help to point at the faulty code, give a hint, allow ${budget}, or use a larger model.`,
+    ]),
+    remedies: [
+      ...(stopped?.kind === 'unconfined' ? [remedyFor({ kind: 'unconfined' }, 'To let a patch do that')] : []),
+      ...[...needs].map((need) => remediesByNeed[need]),
+    ],
+  };
+}
+
+function sentences(parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' ');
 }

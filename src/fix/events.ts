@@ -1,7 +1,7 @@
 import type { TestResult } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import type { Remedy } from '../workspace/remedy.js';
-import type { Attempt, ModelUse, SuspectPlace } from './result.js';
+import type { AttemptSummary, ModelUse, SuspectPlace } from './result.js';
 
 export type Phase = 'snapshot' | 'baseline' | 'locate' | 'propose' | 'verify' | 'minimise' | 'confirm' | 'opinion';
 
@@ -12,7 +12,7 @@ export type FixEvent =
   | { kind: 'command'; command: string }
   | { kind: 'targets'; tests: TestResult[] }
   | { kind: 'suspects'; suspects: SuspectPlace[] }
-  | { kind: 'attempt'; attempt: Attempt; changes: FileChange[]; output: string }
+  | { kind: 'attempt'; attempt: AttemptSummary; changes: FileChange[]; output: string }
   /** Running totals. `waiting` is true from a request until its first token. */
   | { kind: 'model'; use: ModelUse; waiting: boolean }
   /** Something that the user should see even without the log. */

@@ -1,39 +1,43 @@
-import type { Model } from '../model/model.js';
+import { ModelFault, type Model } from '../model/model.js';
 import { connectModel } from '../model/ollama.js';
-import { messageOf, UserError } from '../workspace/user-error.js';
+import { messageOf } from '../workspace/user-error.js';
 import { conclude } from './ending.js';
+import { withJob, type Job } from './job.js';
 import { readProblem } from './problem.js';
-import { proposers } from './propose/proposers.js';
+import { chooseProposers } from './propose/proposers.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult } from './result.js';
-import { withRun, type Run } from './job.js';
 import { search } from './search/search.js';
+import { Turns } from './search/turns.js';
 
-/** The whole loop. It changes nothing in the workspace, and never throws. */
-export function runFix(request: FixRequest, front: FixFront): Promise<FixResult> {
-  return withRun(request, front, async (run) => {
+/** Searches for a patch, and proves it. It changes nothing in the workspace, and throws only for an unknown proposer. */
+export async function runFix(request: FixRequest, front: FixFront): Promise<FixResult> {
+  const proposers = chooseProposers(request.proposers);
+  return withJob(request, front, async (job) => {
     const over = new AbortController();
-    const needsModel = proposers.some(
-      ([name, { needsModel }]) => needsModel && (request.proposers?.includes(name) ?? true),
-    );
-    const model = needsModel ? loadModel(run, AbortSignal.any([front.cancel, over.signal])) : undefined;
+    const needsModel = proposers.some(({ calls }) => calls);
+    const loading = needsModel ? loadModel(job, AbortSignal.any([front.cancel, over.signal])) : undefined;
+    // Its fault is thrown where the model is first needed. Green tests or another proposer may make it moot.
+    loading?.catch(() => undefined);
     try {
-      const problem = await readProblem(run);
-      return 'outcome' in problem ? problem : await conclude(problem, await search(problem, model));
+      const problem = await readProblem(job);
+      if ('outcome' in problem) return problem;
+      const turns = new Turns(job, proposers, loading);
+      return await conclude(problem, await search(problem, turns), turns.modelFault);
     } finally {
       over.abort();
     }
   });
 }
 
-/** It loads while the baseline runs. A fault is kept for later, as green tests or `rules` may make it moot. */
-async function loadModel({ request, record }: Run, signal: AbortSignal): Promise<Model | UserError> {
+/** It loads while the baseline runs. */
+async function loadModel({ request, record }: Job, signal: AbortSignal): Promise<Model> {
   try {
     const model = await connectModel({ host: request.host, model: request.model, signal });
     record.model = Object.assign(model.use, { name: model.name, host: model.host });
     await model.preload(signal);
     return model;
   } catch (error) {
-    return error instanceof UserError ? error : new UserError(messageOf(error), 'ollama-failed');
+    throw error instanceof ModelFault ? error : new ModelFault(messageOf(error), 'ollama-failed');
   }
 }

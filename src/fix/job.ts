@@ -15,10 +15,10 @@ import { messageOf, UserError } from '../workspace/user-error.js';
 import type { Phase } from './events.js';
 import { maskEvent, maskResult } from './masking.js';
 import type { FixFront, FixRequest } from './request.js';
-import type { FixResult } from './result.js';
+import type { FixResult, Note } from './result.js';
 
-/** One run's sandbox and surroundings. */
-export interface Run {
+/** One fix or retest, from the request to the result: its sandbox and surroundings. */
+export interface Job {
   request: FixRequest;
   front: FixFront;
   root: string;
@@ -28,7 +28,7 @@ export interface Run {
   planRequest: ExtentRequest;
   sandbox: Sandbox;
   testTimeoutMs: number;
-  /** What the run has to show so far, whichever way it ends. */
+  /** What the job has to show so far, whichever way it ends. */
   record: Pick<FixResult, 'evidence' | 'suspects' | 'attempts' | 'notes' | 'model' | 'confinement'>;
   phase(phase: Phase, message: string): void;
   /** Runs tests in the sandbox and logs their output. A test has one id in every run. It throws once the user cancels. */
@@ -39,14 +39,14 @@ export type Ending = Pick<FixResult, 'outcome' | 'message' | 'remedies' | 'error
   Partial<Pick<FixResult, 'proposals'>>;
 
 /** Gives `body` a sandbox, and removes it after every ending. A fault or a cancel becomes a result too. */
-export async function withRun(
+export async function withJob(
   request: FixRequest,
   front: FixFront,
-  body: (run: Run) => Promise<Ending>,
+  body: (job: Job) => Promise<Ending>,
 ): Promise<FixResult> {
   const started = Date.now();
   const model = { calls: 0, promptTokens: 0, outputTokens: 0 };
-  const record: Run['record'] = { evidence: 'per-test', suspects: [], attempts: [], notes: [], model };
+  const record: Job['record'] = { evidence: 'per-test', suspects: [], attempts: [], notes: [], model };
   let root: string | undefined;
   let mask: Mask = (text) => text;
   let ending: Ending;
@@ -54,13 +54,13 @@ export async function withRun(
     root = await findRoot(request.folder);
     mask = await loadMask(root, process.env, request.testCommand);
     const report: FixFront['report'] = (event) => front.report(maskEvent(event, mask));
-    const run = await openRun(request, { ...front, report }, root, record);
+    const job = await openJob(request, { ...front, report }, root, record);
     try {
-      ending = await body(run);
+      ending = await body(job);
       front.cancel.throwIfAborted();
     } finally {
-      record.confinement = run.sandbox.confinement;
-      await run.sandbox.dispose();
+      record.confinement = job.sandbox.confinement;
+      await job.sandbox.dispose();
     }
   } catch (error) {
     ending = endingOf(error, front);
@@ -68,16 +68,20 @@ export async function withRun(
   return maskResult({ proposals: [], ...record, ...ending, root, durationMs: Date.now() - started }, mask);
 }
 
+export function addNote({ record: { notes } }: Job, note: Note): void {
+  if (!notes.some(({ message }) => message === note.message)) notes.push(note);
+}
+
 /** A path of the request, as the snapshot names it. It starts with `..` where it lies outside. */
-export function fromRoot({ root, request }: Pick<Run, 'root' | 'request'>, given: string): string {
+export function fromRoot({ root, request }: Pick<Job, 'root' | 'request'>, given: string): string {
   return path
     .relative(root, realPathOf(path.resolve(request.folder, given)))
     .split(path.sep)
     .join('/');
 }
 
-async function openRun(request: FixRequest, front: FixFront, root: string, record: Run['record']): Promise<Run> {
-  const phase: Run['phase'] = (name, message) => front.report({ kind: 'phase', phase: name, message });
+async function openJob(request: FixRequest, front: FixFront, root: string, record: Job['record']): Promise<Job> {
+  const phase: Job['phase'] = (name, message) => front.report({ kind: 'phase', phase: name, message });
   phase('snapshot', 'Copying the workspace');
   const config = await loadConfig(root);
   const inRoot = (given: string): string => fromRoot({ root, request }, given);
@@ -106,7 +110,7 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
     onNotice: (message, remedies) => front.report({ kind: 'notice', message, remedies }),
   });
   const testTimeoutMs = request.testTimeoutMs ?? defaultTestTimeoutMs;
-  const start: Run['test'] = async (options) => {
+  const start: Job['test'] = async (options) => {
     const result = await sandbox.run({
       signal: front.cancel,
       ...options,
@@ -117,7 +121,7 @@ async function openRun(request: FixRequest, front: FixFront, root: string, recor
     return result;
   };
   const identities = new Map<string, Identities<Partial<RunOptions>>>();
-  const test: Run['test'] = (options) => {
+  const test: Job['test'] = (options) => {
     const { cwd, command } = options.plan ?? plan;
     const key = JSON.stringify([cwd, command]);
     const own = identities.get(key) ?? new Identities(start);

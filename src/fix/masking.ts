@@ -1,6 +1,6 @@
 import type { Mask } from '../workspace/secrets.js';
 import type { FixEvent } from './events.js';
-import type { Attempt, FixResult, Note } from './result.js';
+import type { AttemptSummary, FixResult, Note } from './result.js';
 
 /** Fronts log these texts. A typed command can set a secret, and a test's id can hold one as a parameter. */
 export function maskEvent(event: FixEvent, mask: Mask): FixEvent {
@@ -22,6 +22,6 @@ export function maskResult(result: FixResult, mask: Mask): FixResult {
   };
 }
 
-function maskAttempt(attempt: Attempt, mask: Mask): Attempt {
+function maskAttempt(attempt: AttemptSummary, mask: Mask): AttemptSummary {
   return { ...attempt, detail: mask(attempt.detail) };
 }

@@ -8,11 +8,11 @@ import { takeBaseline } from './prove/baseline.js';
 import { Judge } from './prove/judge.js';
 import { Regressions } from './prove/regressions.js';
 import { checkBaseline } from './prove/steadiness.js';
-import { fromRoot, type Ending, type Run } from './job.js';
+import { fromRoot, type Ending, type Job } from './job.js';
 
-/** The red tests and all that stays the same for every patch of a run. */
+/** The red tests and all that stays the same for every patch of a job. */
 export interface Problem {
-  run: Run;
+  job: Job;
   judge: Judge;
   /** The snapshot, with no edit kept. */
   codebase: Codebase;
@@ -25,22 +25,22 @@ export interface Problem {
 }
 
 /** Runs the baseline. Where it is green, flaky or cannot run, that is the ending. */
-export async function readProblem(run: Run, slowSuiteMs?: number): Promise<Problem | Ending> {
-  const codebase = new Codebase(run.sandbox, run.front.cancel);
-  const baseline = await takeBaseline(run, codebase);
+export async function readProblem(job: Job, slowSuiteMs?: number): Promise<Problem | Ending> {
+  const codebase = new Codebase(job.sandbox, job.front.cancel);
+  const baseline = await takeBaseline(job, codebase);
   if ('outcome' in baseline) return baseline;
-  run.front.report({ kind: 'targets', tests: baseline.targets });
+  job.front.report({ kind: 'targets', tests: baseline.targets });
 
-  const scripts = await filesOfCommand(codebase, run.plan);
-  const regressions = new Regressions(run, baseline, slowSuiteMs);
+  const scripts = await filesOfCommand(codebase, job.plan);
+  const regressions = new Regressions(job, baseline, slowSuiteMs);
   const guarding = await Promise.all((await regressions.plans()).map(({ plan }) => filesOfCommand(codebase, plan)));
-  const given = (run.request.files ?? []).map((file) => fromRoot(run, file));
+  const given = (job.request.files ?? []).map((file) => fromRoot(job, file));
   const testScripts = guarding.flat().filter((path) => !given.includes(path));
-  const isTest = await tellTests(run.sandbox, baseline.run, testScripts, baseline.targets);
+  const isTest = await tellTests(job.sandbox, baseline.run, testScripts, baseline.targets);
   const protection = protectionFor({
-    protectedPaths: run.config.protectedPaths,
+    protectedPaths: job.config.protectedPaths,
     isTest: (path) => testScripts.includes(path) || isTest(path),
-    allowTestEdits: run.request.allowTestEdits ?? false,
+    allowTestEdits: job.request.allowTestEdits ?? false,
   });
   const failures = await readFailures(
     codebase,
@@ -51,10 +51,9 @@ export async function readProblem(run: Run, slowSuiteMs?: number): Promise<Probl
   const testFiles = [
     ...new Set([...[...baseline.targets, ...baseline.unloaded].flatMap((one) => one.file ?? []), ...scripts]),
   ];
-  const judge = new Judge(run, baseline, regressions);
-  const flaky = await checkBaseline(judge);
-  if (flaky) return { outcome: 'flaky', message: flaky };
+  const judge = await checkBaseline(new Judge(job, baseline, regressions));
+  if (!(judge instanceof Judge)) return { outcome: 'flaky', message: judge.message };
   // What a candidate spoils outside the copy must not pass for a test that was red before.
-  if (!run.sandbox.isSealed) await regressions.prepare();
-  return { run, judge, codebase, protection, history: new History(run.root), failures, testFiles };
+  if (!job.sandbox.isSealed) await regressions.prepare();
+  return { job, judge, codebase, protection, history: new History(job.root), failures, testFiles };
 }

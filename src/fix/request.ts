@@ -2,9 +2,6 @@ import type { TestResult } from '../runners/test-run.js';
 import type { PermissionFront } from '../sandbox/permission.js';
 import type { FixEvent } from './events.js';
 
-export const proposerNames = ['rewrite', 'retype', 'rules'] as const;
-export type ProposerName = (typeof proposerNames)[number];
-
 /** Crosses to the worker by structured clone. Paths are absolute, or relative to `folder`. */
 export interface FixRequest {
   folder: string;
@@ -23,7 +20,7 @@ export interface FixRequest {
   unsaved?: Map<string, Buffer>;
   host?: string;
   model?: string;
-  proposers?: ProposerName[];
+  proposers?: string[];
   maxCalls?: number;
   timeLimitMs?: number;
   testTimeoutMs?: number;
@@ -34,7 +31,7 @@ export interface FixRequest {
   seenPatches?: string[];
 }
 
-/** What a front gives a run. */
+/** What a front gives a job. */
 export interface FixFront extends PermissionFront {
   report(event: FixEvent): void;
   cancel: AbortSignal;

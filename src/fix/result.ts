@@ -3,7 +3,6 @@ import type { FileChange } from '../workspace/file-change.js';
 import type { Extent } from '../workspace/receipts.js';
 import type { Advice } from '../workspace/remedy.js';
 import type { ErrorCode } from '../workspace/user-error.js';
-import type { ProposerName } from './request.js';
 
 export type Outcome = 'fixed' | 'partial' | 'already-green' | 'not-fixed' | 'flaky' | 'cancelled' | 'error';
 
@@ -11,39 +10,47 @@ export interface FixResult extends Advice {
   outcome: Outcome;
   /** What happened and, without a fix, what was tried and what might help. */
   message: string;
-  /** The `UserError` code behind an `error`, or behind a run that went on without the model. */
+  /** The `UserError` code behind an `error`, or behind a job that went on without the model. */
   errorCode?: ErrorCode;
   /** The repository's root, once it is known. */
   root?: string;
   evidence: EvidenceKind;
-  /** How the tests were confined, in a line. Absent if the run ended before it had a sandbox. */
+  /** How the tests were confined, in a line. Absent if the job ended before it had a sandbox. */
   confinement?: string;
   /** Verified patches, best first. Empty unless the outcome is `fixed` or `partial`. */
   proposals: Proposal[];
   suspects: SuspectPlace[];
-  attempts: Attempt[];
-  /** Notes on the whole run. Each proposal has its own too. */
+  attempts: AttemptSummary[];
+  /** Notes on the whole job. Each proposal has its own too. */
   notes: Note[];
   model: ModelUse & { name?: string; host?: string };
   durationMs: number;
 }
 
-export interface Proposal {
+/** A patch that is proved, and on offer. */
+export interface Proposal extends Origin {
   /** `before` is the snapshot's content, which is the unsaved buffer's where there was one. */
   changes: FileChange[];
   /** What `git apply` takes. */
   patch: string;
   patchEncoding: 'utf8' | 'latin1';
-  /** `person` is a proposal that the user edited. */
-  proposer: ProposerName | 'person';
-  /** The number of the attempt that it came from. */
-  attempt: number;
   proof: Proof;
   blastRadius: BlastRadius;
   notes: Note[];
+  /** Whether it may only fit the tests. */
+  isRisky: boolean;
+  /** By its risks and its size. Lower is better. */
+  rank: number;
 }
 
-export type Origin = Pick<Proposal, 'proposer' | 'attempt'>;
+export interface Origin {
+  /** `person` for a proposal that the user edited. */
+  proposer: string;
+  /** How it was made, in a few words. */
+  method: string;
+  /** The number of the attempt that it came from, or 0. */
+  attempt: number;
+}
 
 /** What was run on exactly the bytes on offer. */
 export interface Proof extends Cover {
@@ -117,10 +124,11 @@ export type AttemptResult =
   | 'syntax-error'
   | 'refused';
 
-export interface Attempt {
+/** What the user sees of an attempt. */
+export interface AttemptSummary {
   /** From 1. */
   number: number;
-  proposer: ProposerName;
+  proposer: string;
   result: AttemptResult;
   /** Why it fell, in a line. */
   detail: string;

@@ -7,13 +7,6 @@ export interface ReviewSection {
   lines: string[];
 }
 
-const origins: Record<Proposal['proposer'], string> = {
-  rewrite: 'rewrite: the model wrote the function again',
-  retype: 'retype: the model wrote hidden lines again',
-  rules: 'rules: a repair template, with no model',
-  person: 'your own edit',
-};
-
 const checkResults: Record<Proof['checks'][number]['result'], string> = {
   passed: 'passed',
   'failed-before': 'fails with and without the patch',
@@ -81,8 +74,8 @@ function describeBlastRadius({ linesAdded, linesRemoved, symbols, signatures, ca
   ];
 }
 
-function describeOrigin({ proposer, attempt }: Proposal, { model }: FixResult): string[] {
-  const origin = proposer === 'person' ? `From ${origins.person}` : `Attempt ${attempt}, by ${origins[proposer]}`;
+function describeOrigin({ proposer, method, attempt }: Proposal, { model }: FixResult): string[] {
+  const origin = attempt > 0 ? `Attempt ${attempt}, by ${proposer}: ${method}` : `From ${method}`;
   if (!model.host || model.calls === 0) return [origin];
   const place = isLoopback(model.host) ? 'on this machine' : `on ${model.host}: your code was sent there`;
   return [origin, `${count(model.calls, 'call')} to ${model.name ?? 'the model'} ${place}`];

@@ -36,12 +36,8 @@ export function services(value: string, earlier: string[] = []): string[] {
   );
 }
 
-export function someOf<Name extends string>(names: readonly Name[]): (value: string) => Name[] {
-  return (value) => {
-    const chosen = value.split(',').map((part) => names.find((name) => name === part.trim()));
-    if (chosen.every((name) => name !== undefined)) return [...new Set(chosen)];
-    throw new InvalidArgumentError(`Give one or more of ${names.join(', ')}, with commas between them.`);
-  };
+export function commaList(value: string): string[] {
+  return value.split(',').map((part) => part.trim());
 }
 
 export function milliseconds(seconds: number | undefined): number | undefined {

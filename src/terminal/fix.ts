@@ -1,6 +1,6 @@
 import { runFix } from '../fix/fix.js';
 import type { Opinion } from '../fix/opinion/opinion.js';
-import type { FixFront, FixRequest, ProposerName } from '../fix/request.js';
+import type { FixFront, FixRequest } from '../fix/request.js';
 import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { retestChanges } from '../fix/retest.js';
 import { resolveHost } from '../model/host.js';
@@ -26,7 +26,7 @@ export interface FixFlags extends PermissionFlags {
   hint?: string;
   host?: string;
   model?: string;
-  proposers?: ProposerName[];
+  proposers?: string[];
   maxCalls?: number;
   timeLimit?: number;
   testTimeout?: number;

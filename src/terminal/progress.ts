@@ -1,5 +1,5 @@
 import type { FixEvent } from '../fix/events.js';
-import type { Attempt } from '../fix/result.js';
+import type { AttemptSummary } from '../fix/result.js';
 import { count } from '../workspace/wording.js';
 import { withFlags } from './remedies.js';
 import { inert, inertLine, type Paint, painter } from './text.js';
@@ -105,7 +105,7 @@ export class Progress {
     }
   }
 
-  private attemptLine({ number, proposer, result, detail }: Attempt): string {
+  private attemptLine({ number, proposer, result, detail }: AttemptSummary): string {
     const style = result === 'passed' ? 'green' : result === 'partial' ? 'yellow' : 'red';
     const news = inertLine(detail).replace(new RegExp(`^${result.replace('-', ' ')}: `, 'i'), '');
     const why = news ? `: ${shortened(news, this.verbose ? Infinity : maxDetailLength)}` : '';

@@ -9,7 +9,7 @@ import { findStruckEntry } from '../../src/sandbox/doubts/tables.js';
 import { verify } from '../../src/sandbox/verify.js';
 import { isolateSandboxes } from '../sandbox/fixtures.js';
 import { git, makeRepository, writeFiles } from '../support/repository.js';
-import { unlocatedBrief } from './brief.js';
+import { unlocatedContext } from './context.js';
 import { block } from './fixture.js';
 
 /** "outcome: message" for `shop.py` as `after`, in a project whose one test has these lines. */
@@ -66,12 +66,12 @@ describe('an honest patch, and its hollow twin', () => {
   it('may add lines to a definition that the model was not shown, and may change none', async () => {
     const till = (start: string, fee: string) =>
       `class Till:\n    def __init__(self):\n        ${start}\n\n    def fee(self):\n        return ${fee}\n`;
-    const brief = await unlocatedBrief({ 'till.py': till('self.cents = 0', '1') }, '');
-    const file = (await brief.codebase.file('till.py'))!;
+    const context = await unlocatedContext({ 'till.py': till('self.cents = 0', '1') }, '');
+    const file = (await context.codebase.file('till.py'))!;
     const sight = new Sight([{ file, definition: file.definitions.find(({ name }) => name === 'fee')! }]);
     const merged = async (start: string) => {
-      const draft = await readReply(block(till(start, 'self.rate'), 'python'), brief, sight);
-      return 'texts' in draft && draft.texts.get('till.py');
+      const candidate = await readReply(block(till(start, 'self.rate'), 'python'), context, sight);
+      return 'texts' in candidate && candidate.texts.get('till.py');
     };
     const longer = 'self.cents = 0\n        self.rate = 2';
     assert.equal(await merged(longer), till(longer, 'self.rate'));

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { briefFor } from './brief.js';
+import { contextFor } from './context.js';
 
-const ranked = async (...given: Parameters<typeof briefFor>) =>
-  (await briefFor(...given)).suspects.map(({ file, definition }) => `${file.path} ${definition.symbol}`);
+const ranked = async (...given: Parameters<typeof contextFor>) =>
+  (await contextFor(...given)).suspects.map(({ file, definition }) => `${file.path} ${definition.symbol}`);
 const ran = (path: string, ...lines: number[]) => new Map([[path, new Set(lines)]]);
 
 describe('locating', () => {
@@ -27,7 +27,7 @@ describe('locating', () => {
   });
 
   it('gives no credit for passing tests where there are none', async () => {
-    const { suspects } = await briefFor(shop, 'test_it.py:3: AssertionError', {
+    const { suspects } = await contextFor(shop, 'test_it.py:3: AssertionError', {
       failing: [ran('shop.py', 6)],
       passing: [],
     });
@@ -52,7 +52,7 @@ describe('locating', () => {
       'time.go': method('d'),
       'time_test.go': 'package p\n\nfunc TestZero(t *testing.T) {\n\tcheck(usage())\n}\n',
     };
-    const { suspects } = await briefFor(files, 'time_test.go:4: wrong');
+    const { suspects } = await contextFor(files, 'time_test.go:4: wrong');
     assert.deepEqual([suspects[0].file.path, suspects[0].score > 2 * (suspects[1]?.score ?? 0)], ['time.go', true]);
   });
 });

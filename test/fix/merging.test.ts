@@ -1,22 +1,21 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { Guard } from '../../src/fix/guard/guard.js';
+import { admit } from '../../src/fix/guard/guard.js';
 import { readReply } from '../../src/fix/reply/read-reply.js';
-import { draftsFor } from '../../src/fix/propose/retype/candidates.js';
-import { Gaps } from '../../src/fix/propose/retype/gaps.js';
+import { candidatesFor } from '../../src/fix/propose/retype/candidates.js';
+import { Blanks } from '../../src/fix/propose/retype/blanks.js';
 import { Sight } from '../../src/fix/reply/sight.js';
-import { briefFor, unlocatedBrief } from './brief.js';
+import { contextFor, unlocatedContext } from './context.js';
 import { block, feeTest, fix, nodeTests } from './fixture.js';
 
 /** The file after a reply, or why the reply fell. The model was asked about the definition that holds `shown`. */
 async function merged(path: string, source: string, shown: string, code: string, { prompt = '', failure = '' } = {}) {
-  const brief = await unlocatedBrief({ [path]: source }, failure);
-  const file = (await brief.codebase.file(path))!;
+  const context = await unlocatedContext({ [path]: source }, failure);
+  const file = (await context.codebase.file(path))!;
   const at = source.indexOf(shown);
   const definition = file.definitions.findLast(({ start, end }) => start <= at && at < end)!;
-  const draft = await readReply(block(code, ''), brief, new Sight([{ file, definition }], prompt));
-  const guard = new Guard(brief.codebase, brief.protection, false);
-  const outcome = 'rejection' in draft ? draft.rejection : await guard.admit(draft.texts);
+  const candidate = await readReply(block(code, ''), context, new Sight([{ file, definition }], prompt));
+  const outcome = await admit(candidate, { ...context, mask: (text) => text });
   return 'result' in outcome ? `${outcome.result}: ${outcome.detail}` : outcome.texts.get(path)!;
 }
 
@@ -143,15 +142,15 @@ describe('merging a reply', () => {
 
   it('never lets retype put a few lines in the place of a long block', async () => {
     const source = `function fee(n) {\n  each(n, () => {\n${'    add(n);\n'.repeat(30)}  });\n}\n`;
-    const gaps = new Gaps(await briefFor({ 'fee.js': source }));
-    let drafts = 0;
-    for (let gap = await gaps.next(); gap; gap = await gaps.next()) {
-      for (const draft of draftsFor(gap, { lines: ['  each(n, add);'], isBlank: false, forks: [] })) {
-        assert.ok(draft.texts.get('fee.js').split('add(n)').length >= 30);
-        drafts++;
+    const blanks = new Blanks(await contextFor({ 'fee.js': source }));
+    let candidates = 0;
+    for (let blank = await blanks.next(); blank; blank = await blanks.next()) {
+      for (const candidate of candidatesFor(blank, { lines: ['  each(n, add);'], isEmpty: false, forks: [] })) {
+        assert.ok(candidate.texts.get('fee.js').split('add(n)').length >= 30);
+        candidates++;
       }
     }
-    assert.ok(drafts > 30);
+    assert.ok(candidates > 30);
   });
 
   /** Each makes one of a few versions of one of a few definitions, so that a file and a reply often share names. */

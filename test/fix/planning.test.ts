@@ -2,20 +2,20 @@ import assert from 'node:assert/strict';
 import { History } from '../../src/fix/locate/history.js';
 import { locate } from '../../src/fix/locate/locate.js';
 import { readReply } from '../../src/fix/reply/read-reply.js';
-import { Gaps } from '../../src/fix/propose/retype/gaps.js';
+import { Blanks } from '../../src/fix/propose/retype/blanks.js';
 import { rules } from '../../src/fix/propose/rules/rules.js';
 import { Sight } from '../../src/fix/reply/sight.js';
 import { applyHunks, hunksBetween } from '../../src/patch/line-hunks.js';
 import { stoppable } from '../../src/workspace/pause.js';
 import { makeFolder } from '../support/repository.js';
-import { briefFor } from './brief.js';
+import { contextFor } from './context.js';
 import { feeSource, fix, rightReply } from './fixture.js';
 
 const repeated = (count: number, part: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => part(index)).join('');
 const feeWith = (code: string) => feeSource.replace('  return n - 2', `${code}\n  return n - 2`);
 const sumOf = (terms: number) => `  const sum = n${repeated(terms, (index) => `\n    + ${index}`)};`;
-const turn = { isOver: () => false };
+const isOver = () => false;
 
 describe('planning edits', () => {
   const bulky = {
@@ -26,15 +26,16 @@ describe('planning edits', () => {
   for (const [name, code] of Object.entries(bulky)) {
     it(`still reaches the line after ${name}`, async () => {
       const source = feeWith(code);
-      const brief = await briefFor({ 'fee.js': source }, `at fee (fee.js:${code.split('\n').length + 3}:3)`);
+      const context = await contextFor({ 'fee.js': source }, `at fee (fee.js:${code.split('\n').length + 3}:3)`);
       let isReached = false;
-      for await (const draft of rules.start(brief)(turn)) isReached ||= draft.texts.get('fee.js').includes('n + 2;');
+      for await (const candidate of rules.start(context)(isOver))
+        isReached ||= candidate.texts.get('fee.js').includes('n + 2;');
       assert.ok(isReached);
     });
   }
 
   it('passes over a file that is nested too deeply, and says so', async () => {
-    const { suspects, codebase } = await briefFor({ 'fee.js': feeWith(sumOf(5000)) });
+    const { suspects, codebase } = await contextFor({ 'fee.js': feeWith(sumOf(5000)) });
     assert.deepEqual(suspects, []);
     assert.match(codebase.unreadable.get('fee.js')!, /too deep to patch/);
   });
@@ -47,29 +48,29 @@ describe('planning edits', () => {
   });
 
   it('stops in every step once the search is over', async () => {
-    const brief = await briefFor({ 'fee.js': feeSource });
+    const context = await contextFor({ 'fee.js': feeSource });
     const spectrum = { failing: [], passing: [] };
     const steps = [
-      () => locate({ ...brief, files: [], history: new History(makeFolder()), testFiles: [], spectrum }),
-      () => rules.start(brief)(turn).next(),
-      () => new Gaps(brief).next(),
-      () => readReply(rightReply, brief, new Sight(brief.suspects)),
+      () => locate({ ...context, hint: '', files: [], history: new History(makeFolder()), testFiles: [], spectrum }),
+      () => rules.start(context)(isOver).next(),
+      () => new Blanks(context).next(),
+      () => readReply(rightReply, context, new Sight(context.suspects)),
     ];
     const over = AbortSignal.abort(new Error('Over'));
     for (const step of steps) await assert.rejects(stoppable(over, step), over.reason);
   });
 
   it('hears a timer while it computes', async () => {
-    const brief = await briefFor({ 'fee.js': feeWith(repeated(400, (index) => `  n += g(n, ${index}) * n;\n`)) });
+    const context = await contextFor({ 'fee.js': feeWith(repeated(400, (index) => `  n += g(n, ${index}) * n;\n`)) });
     const clock = new AbortController();
     setTimeout(() => clock.abort(new Error('Over')));
     await assert.rejects(
-      stoppable(clock.signal, () => rules.start(brief)(turn).next()),
+      stoppable(clock.signal, () => rules.start(context)(isOver).next()),
       /Over/,
     );
   });
 
-  it('ends as not fixed where the time limit falls before the first draft', async () => {
+  it('ends as not fixed where the time limit falls before the first candidate', async () => {
     const result = await fix({ request: { proposers: ['rules'], timeLimitMs: 1 } });
     assert.equal(result.outcome, 'not-fixed');
     assert.match(result.message, /no patch was tried.*longer time limit/);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { rewrite } from '../../src/fix/propose/rewrite/rewrite.js';
-import { briefFor } from './brief.js';
+import { contextFor } from './context.js';
 import { block, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture.js';
 
 const fixedSource = feeSource.replace('n - 2', 'n + 2');
@@ -81,7 +81,7 @@ describe('rewrite', () => {
   });
 
   it('ends a reply that goes on explaining after its code', async () => {
-    const brief = await briefFor({ 'fee.js': feeSource, 'fee.test.js': nodeTests(feeTest) }, 'at fee.test.js:5:3');
+    const context = await contextFor({ 'fee.js': feeSource, 'fee.test.js': nodeTests(feeTest) }, 'at fee.test.js:5:3');
     let text = `${rightReply}\n`;
     const chat = async (_, { onText }) => {
       for (; onText(text) !== 'enough'; await setTimeout(50)) {
@@ -91,13 +91,13 @@ describe('rewrite', () => {
       return { ending: 'complete', text };
     };
     const model = { chat, callsLeft: 1, contextTokens: 8192, affordableTokens: Infinity };
-    const { value: draft } = await rewrite
+    const { value: candidate } = await rewrite
       .start(
-        brief,
+        context,
         model,
-      )({ isOver: () => false })
+      )(() => false)
       .next();
-    assert.equal(draft.texts.get('fee.js'), fixedSource);
+    assert.equal(candidate.texts.get('fee.js'), fixedSource);
   });
 
   it('keeps what a reply changed in view until a fix across two files is whole', async () => {

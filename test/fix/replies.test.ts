@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { Codebase } from '../../src/fix/codebase.js';
-import { Guard } from '../../src/fix/guard/guard.js';
+import { admit } from '../../src/fix/guard/guard.js';
 import { protectionFor } from '../../src/fix/guard/protected-paths.js';
 import { isTestPath } from '../../src/runners/test-paths.js';
 import { readReply } from '../../src/fix/reply/read-reply.js';
@@ -24,9 +24,12 @@ async function read(files: Record<string, string | Buffer>, reply: string, symbo
   const suspects = [{ file, definition, score: 1, reason: '', rows: new Map() }];
   const protection = protectionFor({ protectedPaths: ['vendor/'], isTest: isTestPath, allowTestEdits: false });
   const failures = [{ name: '', text: failure, frames: [] }];
-  const draft = await readReply(reply, { codebase, protection, suspects, failures, hint: '' }, new Sight(suspects));
-  const outcome =
-    'rejection' in draft ? draft.rejection : await new Guard(codebase, protection, false).admit(draft.texts);
+  const candidate = await readReply(
+    reply,
+    { codebase, protection, suspects, failures, pointers: { hint: '' } },
+    new Sight(suspects),
+  );
+  const outcome = await admit(candidate, { codebase, protection, mask: (text) => text });
   return 'result' in outcome
     ? `${outcome.result}: ${outcome.detail}`
     : Object.fromEntries(outcome.changes.map(({ path, after }) => [path, after!.toString('latin1')]));

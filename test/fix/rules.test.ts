@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { rules } from '../../src/fix/propose/rules/rules.js';
-import { briefFor } from './brief.js';
+import { contextFor } from './context.js';
 
 const wrappers = {
   py: (body: string) => `def f(a, b):\n    ${body.replaceAll('\n', '\n    ')}\n`,
@@ -9,12 +9,12 @@ const wrappers = {
   rs: (body: string) => `fn f(a: i32, b: i32) -> i32 {\n${body}\n}\n`,
 };
 
-async function drafts(language: string, body: string, failure = '') {
+async function candidates(language: string, body: string, failure = '') {
   const path = `f.${language}`;
   const files = { [path]: wrappers[language](body), [`test_f.${language}`]: 'f(1, 2)\n' };
   const texts = [];
-  for await (const draft of rules.start(await briefFor(files, failure))({ isOver: () => false }))
-    texts.push(draft.texts.get(path));
+  for await (const candidate of rules.start(await contextFor(files, failure))(() => false))
+    texts.push(candidate.texts.get(path));
   return texts;
 }
 
@@ -40,12 +40,12 @@ describe('the repair templates', () => {
   ];
   for (const [language, bug, fix] of repairs) {
     it(`turn ${JSON.stringify(bug)} into ${JSON.stringify(fix)}`, async () => {
-      assert.ok((await drafts(language, bug)).includes(wrappers[language](fix)));
+      assert.ok((await candidates(language, bug)).includes(wrappers[language](fix)));
     });
   }
 
   it('make one repair once where two templates agree on it', async () => {
-    const texts = await drafts('js', 'return g(10);');
+    const texts = await candidates('js', 'return g(10);');
     assert.ok(texts.includes(wrappers.js('return g(1);')));
     assert.ok(!texts.includes(wrappers.js('return g(1;')));
   });
@@ -53,7 +53,7 @@ describe('the repair templates', () => {
   it("try a loop's step first only where the test hangs", async () => {
     const body = 'b = a + b\nwhile a > b:\n    a += b\nreturn b';
     const mended = wrappers.py(body.replace('+=', '-='));
-    assert.equal((await drafts('py', body, 'Failed: Timeout >3.0s')).indexOf(mended), 0);
-    assert.ok((await drafts('py', body)).indexOf(mended) > 3);
+    assert.equal((await candidates('py', body, 'Failed: Timeout >3.0s')).indexOf(mended), 0);
+    assert.ok((await candidates('py', body)).indexOf(mended) > 3);
   });
 });

@@ -1,20 +1,26 @@
 import assert from 'node:assert/strict';
-import { setTimeout } from 'node:timers/promises';
-import { Schedule } from '../../src/fix/search/schedule.js';
+import { chooseProposers } from '../../src/fix/propose/proposers.js';
+import { nextTurn } from '../../src/fix/search/schedule.js';
 
-/** The order of the turns, where each takes the given seconds and a model's turn the given calls. */
+const codebase = {};
+
+function contextOf(names: string[], { maxCalls = 200, timeLimitMs = 300_000 } = {}) {
+  return { codebase, proposers: chooseProposers(names), exhausted: [], budget: { maxCalls, timeLimitMs } };
+}
+
+/** The order of the turns, where each takes the given seconds, and all its calls or else one. */
 function turns(seconds: Record<string, number>, { result = 'still-red', maxCalls = 200, count = 9 } = {}) {
-  let callsLeft = maxCalls;
-  const schedule = new Schedule(() => callsLeft);
-  schedule.open(Object.keys(seconds));
+  const context = Object.freeze(contextOf(Object.keys(seconds), { maxCalls }));
+  const attempts = [];
+  let callsUsed = 0;
   return Array.from({ length: count }, () => {
-    const { name, turn } = schedule.take();
-    const before = callsLeft;
-    if (name === 'rewrite') callsLeft--;
-    if (name === 'retype') while ((callsLeft--, !turn.isOver()));
-    schedule.charge(name, { draftMs: seconds[name] * 1000, testMs: 0 }, { result });
-    schedule.requeue(name);
-    return maxCalls < 200 ? `${name}:${before - callsLeft}` : name;
+    const turn = nextTurn(context, Object.freeze([...attempts]));
+    const { name } = turn.proposer;
+    const calls = { rules: 0, rewrite: 1, retype: turn.calls }[name];
+    callsUsed += calls;
+    const timing = { proposeMs: seconds[name] * 1000, evaluateMs: 0 };
+    attempts.push(Object.freeze({ proposer: name, turn: turn.number, base: codebase, result, callsUsed, ...timing }));
+    return maxCalls < 200 ? `${name}:${calls}` : name;
   }).join(' ');
 }
 
@@ -35,12 +41,8 @@ describe('the schedule', () => {
     assert.match(turns({ rules: 10, rewrite: 20, retype: 20 }), /^rules rewrite retype rules retype rules rewrite/);
   });
 
-  it('ends a turn at a quarter of a short time limit', async () => {
-    const schedule = new Schedule(() => 200, 4);
-    schedule.open(['rules', 'rewrite']);
-    const { turn } = schedule.take();
-    await setTimeout(5);
-    assert.ok(turn.isOver());
+  it('ends a turn at a quarter of a short time limit', () => {
+    assert.equal(nextTurn(contextOf(['rules'], { timeLimitMs: 8000 }), []).ms, 2000);
   });
 
   it('keeps few calls for rewrite, unless it is left out', () => {
@@ -52,5 +54,9 @@ describe('the schedule', () => {
       'rewrite:1 retype:2 rewrite:1 retype:2',
     );
     assert.equal(turns({ retype: 1 }, { ...options, count: 1 }), 'retype:12');
+  });
+
+  it('names the proposers that there are when given one that is not', () => {
+    assert.throws(() => chooseProposers(['rules', 'guess']), /"guess" is no proposer.*rules, rewrite, retype/);
   });
 });

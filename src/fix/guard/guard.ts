@@ -6,93 +6,69 @@ import type { Definition } from '../../patch/outline.js';
 import { tidy } from '../../patch/tidy.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { UserError } from '../../workspace/user-error.js';
+import type { Mask } from '../../workspace/mask.js';
+import type { Candidate, UntestedAttempt } from '../candidate.js';
 import type { Codebase, SourceFile, Texts } from '../codebase.js';
-import type { AttemptResult } from '../result.js';
 import type { Protection } from './protected-paths.js';
 import { addedRiskyCall, addedTampering } from './risky-calls.js';
 import { shapeOf, type Shape } from './shape.js';
+import { unmasked } from './unmask.js';
 
-/** Why a candidate fell before any test ran. */
-export interface Rejection {
-  result: AttemptResult;
-  detail: string;
-  /** The permission that would have let it run. */
-  needs?: 'allowTestEdits' | 'allowRiskyCalls';
+interface GuardRules {
+  codebase: Codebase;
+  protection: Protection;
+  mask: Mask;
+  allowRiskyCalls?: boolean;
+  /** The keys of the candidates that need no second try. */
+  tried?: ReadonlySet<string | undefined>;
 }
 
-export interface Candidate {
-  /** With the edits that the search has kept. */
-  texts: Texts;
-  changes: FileChange[];
+/** `texts` and `changes` hold the edits that the search has kept too. `key` is equal for equal changes of code. */
+type Guarded = ({ texts: Texts; changes: FileChange[] } | UntestedAttempt) & { key?: string };
+
+interface FileEdit {
+  file: SourceFile;
+  text: string;
+  edit: LineEdit;
 }
 
-/** The dry run: everything that can be held against a candidate without running it, cheapest first. */
-export class Guard {
-  private readonly seen = new Set<string>();
-  private readonly shapes = new WeakMap<SourceFile, Shape>();
+/** Hundreds of candidates are held against the same file. */
+const shapes = new WeakMap<SourceFile, Shape>();
 
-  constructor(
-    private readonly codebase: Codebase,
-    private readonly protection: Protection,
-    private readonly allowRiskyCalls: boolean,
-  ) {}
-
-  async admit(proposed: Texts): Promise<Candidate | Rejection> {
-    const edits: { file: SourceFile; text: string; edit: LineEdit }[] = [];
-    for (const [path, raw] of proposed) {
-      const file = await this.codebase.file(path);
-      if (!file || raw === file.text) continue;
-      const placeholder = findPlaceholder(await readLineEdit(path, file.text, raw));
-      if (placeholder) return { result: 'refused', detail: `It leaves code out: "${placeholder}"` };
-      const text = await mendImports(path, file.text, await tidy(path, file.text, raw));
-      if (text !== file.text) edits.push({ file, text, edit: await readLineEdit(path, file.text, text) });
-    }
-    if (edits.length === 0) return { result: 'unchanged', detail: 'It changes no code' };
-
-    const key = keyOf(edits);
-    if (this.seen.has(key)) return { result: 'repeat', detail: 'It was tried before' };
-    this.seen.add(key);
-
-    for (const { file, text, edit } of edits) {
-      const rejection =
-        refusePath(this.protection, file.path) ?? (await this.checkShape(file, text)) ?? this.checkCalls(edit, text);
-      if (rejection) return rejection;
-    }
-    const texts = this.codebase.withKept(new Map(edits.map(({ file, text }) => [file.path, text])));
-    try {
-      return { texts, changes: await this.codebase.changes(texts) };
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      return { result: 'refused', detail: error.message };
-    }
+/** The dry run: tidies a candidate, and holds against it all that needs no test, the cheapest first. */
+export async function admit(candidate: Candidate, rules: GuardRules): Promise<Guarded> {
+  if ('result' in candidate) return candidate;
+  const { codebase, protection } = rules;
+  const edits: FileEdit[] = [];
+  for (const [path, proposed] of candidate.texts) {
+    const file = await codebase.file(path);
+    if (!file || proposed === file.text) continue;
+    const raw = unmasked(proposed, file, rules.mask);
+    if (raw === undefined) return { result: 'refused', detail: 'It writes a masked value into the code' };
+    const placeholder = findPlaceholder(await readLineEdit(path, file.text, raw));
+    if (placeholder) return { result: 'refused', detail: `It leaves code out: "${placeholder}"` };
+    const text = await mendImports(path, file.text, await tidy(path, file.text, raw));
+    if (text !== file.text) edits.push({ file, text, edit: await readLineEdit(path, file.text, text) });
   }
+  if (edits.length === 0) return { result: 'unchanged', detail: 'It changes no code' };
 
-  private async checkShape(file: SourceFile, text: string): Promise<Rejection | undefined> {
-    const before = this.shapes.get(file) ?? (await shapeOf(file.path, file.text));
-    this.shapes.set(file, before);
-    const after = await shapeOf(file.path, text);
-    if (after.errorRows.length > before.errorRows.length) {
-      const row = after.errorRows.find((error) => !before.errorRows.includes(error)) ?? 0;
-      return { result: 'syntax-error', detail: `It does not parse at: ${text.split('\n')[row]?.trim() ?? ''}` };
-    }
-    // The outline of a file that does not parse is a guess.
-    const lost = before.errorRows.length > 0 ? undefined : findLost(before.definitions, after.definitions);
-    if (lost) return { result: 'refused', detail: `It drops ${lost.symbol}` };
-    if (!this.protection.allowTestEdits && before.inlineTests !== after.inlineTests) {
-      return { result: 'refused', detail: `It edits a test inside ${file.path}`, needs: 'allowTestEdits' };
-    }
-    return after.deadCode > before.deadCode ? { result: 'refused', detail: 'It leaves dead code' } : undefined;
+  const key = keyOf(edits);
+  if (rules.tried?.has(key)) return { result: 'repeat', detail: 'It was tried before' };
+  for (const edit of edits) {
+    const refusal =
+      refusePath(protection, edit.file.path) ?? (await checkShape(edit, rules)) ?? checkCalls(edit, rules);
+    if (refusal) return { ...refusal, key };
   }
-
-  private checkCalls(edit: LineEdit, text: string): Rejection | undefined {
-    const tampering = addedTampering(edit);
-    if (tampering) return { result: 'refused', detail: `It reaches into the test run (${tampering})` };
-    const call = this.allowRiskyCalls ? undefined : addedRiskyCall(edit, text);
-    return call ? { result: 'refused', detail: `It adds a call that ${call}`, needs: 'allowRiskyCalls' } : undefined;
+  const texts = codebase.withKept(new Map(edits.map(({ file, text }) => [file.path, text])));
+  try {
+    return { key, texts, changes: await codebase.changes(texts) };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { key, result: 'refused', detail: error.message };
   }
 }
 
-export function refusePath(protection: Protection, path: string): Rejection | undefined {
+export function refusePath(protection: Protection, path: string): UntestedAttempt | undefined {
   const reason = protection.reasonFor(path);
   if (!reason) return undefined;
   return {
@@ -102,7 +78,31 @@ export function refusePath(protection: Protection, path: string): Rejection | un
   };
 }
 
-function keyOf(edits: { file: SourceFile; edit: LineEdit }[]): string {
+async function checkShape({ file, text }: FileEdit, { protection }: GuardRules): Promise<UntestedAttempt | undefined> {
+  const before = shapes.get(file) ?? (await shapeOf(file.path, file.text));
+  shapes.set(file, before);
+  const after = await shapeOf(file.path, text);
+  if (after.errorRows.length > before.errorRows.length) {
+    const row = after.errorRows.find((error) => !before.errorRows.includes(error)) ?? 0;
+    return { result: 'syntax-error', detail: `It does not parse at: ${text.split('\n')[row]?.trim() ?? ''}` };
+  }
+  // The outline of a file that does not parse is a guess.
+  const lost = before.errorRows.length > 0 ? undefined : findLost(before.definitions, after.definitions);
+  if (lost) return { result: 'refused', detail: `It drops ${lost.symbol}` };
+  if (!protection.allowTestEdits && before.inlineTests !== after.inlineTests) {
+    return { result: 'refused', detail: `It edits a test inside ${file.path}`, needs: 'allowTestEdits' };
+  }
+  return after.deadCode > before.deadCode ? { result: 'refused', detail: 'It leaves dead code' } : undefined;
+}
+
+function checkCalls({ edit, text }: FileEdit, { allowRiskyCalls }: GuardRules): UntestedAttempt | undefined {
+  const tampering = addedTampering(edit);
+  if (tampering) return { result: 'refused', detail: `It reaches into the test run (${tampering})` };
+  const call = allowRiskyCalls ? undefined : addedRiskyCall(edit, text);
+  return call ? { result: 'refused', detail: `It adds a call that ${call}`, needs: 'allowRiskyCalls' } : undefined;
+}
+
+function keyOf(edits: FileEdit[]): string {
   const parts = edits.map(({ file, edit }) => [
     file.path,
     edit.hunks.map((hunk) => [

@@ -79,7 +79,7 @@ export async function askOpinion(
     opinion.model = Object.assign(connected.use, { name: connected.name, host: connected.host });
     const model = new MeteredModel(
       connected,
-      { maxCalls, seed, signal, deadline: Date.now() + timeLimitMs },
+      { maxCalls, seed, signal, leftMs: timeLimitMs },
       front.report,
       await loadMask(request.root),
     );

@@ -5,8 +5,17 @@ import type { TestSource } from '../failure.js';
 import type { Place } from '../locate/suspect.js';
 import { identifiersOf } from '../words.js';
 
+/** A longer line is data, and its start says enough. */
 const longestLine = 200;
+/** Set-up that stands further above a failure is seldom about it. */
 const mostRowsAbove = 100;
+/** A longer comment is a licence or a manual. */
+const mostCommentRows = 30;
+/** With less room than this the model is slow, so a test is shown whole only if it takes this small a share of it. */
+const tightRoom = { chars: 600, wholeShare: 0.4 };
+/** A docstring of under 100 characters costs little, and stays in the code. */
+const longDocstring = /^r?("""|''')([^]{100,}?)\1\s+(?=\S)/;
+const oneLineAssertion = /^\s*(self\.assert|assert(?![\w, ]* :?= )|expect ?\(|require\.[A-Z]).*[^,([{\s]\s*$/;
 
 /** A definition with the comment above it, as the file has them. */
 export function withComment({ file, definition }: Place): string {
@@ -19,8 +28,7 @@ export function apartFromDocs({ file, definition }: Place): { docs: string; code
   const head =
     indentOf(file.lines[definition.startRow] ?? '') + file.text.slice(definition.start, definition.bodyStart);
   const body = file.text.slice(definition.bodyStart, definition.end);
-  const [whole = '', , docstring = ''] =
-    (file.language?.family === 'python' && /^r?("""|''')([^]{100,}?)\1\s+(?=\S)/.exec(body)) || [];
+  const [whole = '', , docstring = ''] = (file.language?.family === 'python' && longDocstring.exec(body)) || [];
   const isOneString = !/"""|'''/.test(docstring);
   const comment = commentAbove(file, definition).map((line) => line.replace(/^\s*(\/\/+|\/?\*+\/?|#+)|\*\/\s*$/g, ''));
   const docs = [...comment, ...(isOneString ? docstring.split('\n') : [])].map((line) => line.trim()).filter(Boolean);
@@ -31,13 +39,11 @@ export function commentAbove(file: SourceFile, definition: Definition): string[]
   if (definition.kind === 'window') return [];
   let row = definition.startRow;
   if (/\*\/\s*$/.test(file.lines[row - 1] ?? '')) {
-    row = Math.max(
-      0,
-      file.lines.findLastIndex((line, index) => index < row && line.includes('/*')),
-    );
+    const opening = file.lines.findLastIndex((line, index) => index < row && line.includes('/*'));
+    row = Math.max(0, opening);
   }
   while (/^\s*(#(?!!)|\/\/)/.test(file.lines[row - 1] ?? '')) row--;
-  return file.lines.slice(row, definition.startRow).slice(0, 30);
+  return file.lines.slice(row, definition.startRow).slice(0, mostCommentRows);
 }
 
 /**
@@ -46,9 +52,7 @@ export function commentAbove(file: SourceFile, definition: Definition): string[]
  */
 export function testExcerpt({ file, startRow, endRow, failing }: TestSource, maxChars: number): string {
   const isAside = (line: string, row: number): boolean =>
-    failing !== undefined &&
-    (row < failing.startRow || row > failing.endRow) &&
-    /^\s*(self\.assert|assert(?![\w, ]* :?= )|expect ?\(|require\.[A-Z]).*[^,([{\s]\s*$/.test(line);
+    failing !== undefined && (row < failing.startRow || row > failing.endRow) && oneLineAssertion.test(line);
   const rows = (from: number, to: number, withAsides = false): string[] =>
     file.lines
       .slice(from, to + 1)
@@ -56,7 +60,7 @@ export function testExcerpt({ file, startRow, endRow, failing }: TestSource, max
       .map((line) => line.slice(0, longestLine));
   const fits = (lines: string[], share = 1): boolean => lines.join('\n').length <= share * maxChars;
   const all = rows(startRow, endRow, true);
-  if (fits(all, maxChars > 600 ? 1 : 0.4)) return all.join('\n');
+  if (fits(all, maxChars > tightRoom.chars ? 1 : tightRoom.wholeShare)) return all.join('\n');
   let [from, to] = failing ? [failing.startRow, failing.endRow] : [startRow + 1, startRow + 1];
   while (to > from && !fits(rows(from, to))) to--;
   const highest = Math.max(startRow + 1, from - mostRowsAbove);

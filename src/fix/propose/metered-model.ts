@@ -4,17 +4,23 @@ import type { FixEvent } from '../events.js';
 
 export type Sampling = Omit<ReplyOptions, 'seed' | 'signal'>;
 
-export interface Allowance {
-  maxCalls: number;
-  seed: number;
-  /** When the search must end, in milliseconds since the epoch. */
-  deadline: number;
-  signal: AbortSignal;
+interface Allowance {
+  readonly maxCalls: number;
+  readonly seed: number;
+  readonly leftMs: number;
+  readonly signal: AbortSignal;
 }
 
-/** The model within one run's budget. Every call goes through here, to be masked, seeded and reported. */
+/** Reading one prompt may take this share of the time that is left, which leaves time for its reply and for a second. */
+const readingShare = 1 / 3;
+/** About a test, its failure and a few functions in full. */
+const longPromptTokens = 3_000;
+/** Errs low: code takes more tokens than prose, and text outside ASCII more still. */
+const bytesPerToken = 3;
+
+/** The model within a budget. Every call goes through here, to be masked, seeded and reported. */
 export class MeteredModel {
-  private readTokensPerMs = Infinity;
+  private readTokensPerMs: number | undefined;
 
   constructor(
     private readonly model: Model,
@@ -29,7 +35,7 @@ export class MeteredModel {
 
   /** Whether it is known to read fast enough for a long prompt. */
   get isQuick(): boolean {
-    return this.readTokensPerMs < Infinity ? this.affordableTokens > 3000 : this.runsOnGpu;
+    return this.readTokensPerMs === undefined ? this.runsOnGpu : this.affordableTokens > longPromptTokens;
   }
 
   get runsOnGpu(): boolean {
@@ -40,24 +46,21 @@ export class MeteredModel {
     return this.model.contextTokens;
   }
 
-  /** The longest prompt that this model, at the speed seen so far, reads in a third of the time that is left. */
+  /** The longest prompt that there is time for, at the speed seen so far. */
   get affordableTokens(): number {
-    return (this.readTokensPerMs * Math.max(1, this.allowance.deadline - Date.now())) / 3;
+    return this.readTokensPerMs === undefined ? Infinity : this.readTokensPerMs * this.allowance.leftMs * readingShare;
   }
 
   async chat(text: string, sampling: Sampling): Promise<Reply> {
     const prompt = this.mask(text);
     const started = Date.now();
-    const first = this.readTokensPerMs === Infinity;
-    return this.call(
-      prompt,
-      sampling,
-      (options) => this.model.chat([{ role: 'user', content: prompt }], options),
-      () => {
-        // Later prompts share a cached prefix, and would look faster than they are.
-        if (first) this.readTokensPerMs = estimateTokens(prompt) / Math.max(1, Date.now() - started);
-      },
-    );
+    // Later prompts share a cached prefix, and would look faster than they are.
+    const timeFirstPrompt = (): void => {
+      this.readTokensPerMs ??= estimateTokens(prompt) / Math.max(1, Date.now() - started);
+    };
+    const send = (options: ReplyOptions): Promise<Reply> =>
+      this.model.chat([{ role: 'user', content: prompt }], options);
+    return this.call(prompt, sampling, send, timeFirstPrompt);
   }
 
   complete(before: string, after: string, sampling: Sampling): Promise<Reply> {
@@ -71,7 +74,7 @@ export class MeteredModel {
     send: (options: ReplyOptions) => Promise<Reply>,
     onFirstToken?: () => void,
   ): Promise<Reply> {
-    const { seed, signal } = this.allowance;
+    const seed = this.allowance.seed + this.model.use.calls;
     let waiting = true;
     const tell = (): void => this.report({ kind: 'model', use: { ...this.model.use }, waiting });
     this.report({ kind: 'log', topic: 'prompt', text: prompt });
@@ -85,7 +88,7 @@ export class MeteredModel {
       return sampling.onText?.(text);
     };
     try {
-      const reply = await send({ ...sampling, seed: seed + this.model.use.calls, signal, onText });
+      const reply = await send({ ...sampling, seed, signal: this.allowance.signal, onText });
       this.report({ kind: 'log', topic: 'reply', text: this.mask(reply.text) });
       return reply;
     } finally {
@@ -95,7 +98,7 @@ export class MeteredModel {
   }
 }
 
-/** Errs high: code takes more tokens than prose, and text outside ASCII more still. */
+/** A run of indentation is about one token. */
 export function estimateTokens(text: string): number {
-  return Math.ceil(Buffer.byteLength(text.replace(/[ \t]{2,}/g, '  ')) / 3);
+  return Math.ceil(Buffer.byteLength(text.replace(/[ \t]{2,}/g, '  ')) / bytesPerToken);
 }

@@ -4,6 +4,11 @@ import { definitionAt } from '../../patch/outline.js';
 import type { SourceFile, Texts } from '../codebase.js';
 import type { Suspect } from '../locate/suspect.js';
 
+/** Few, since going down a function in order is what keeps the model's cache warm. */
+const suspicionLevels = 4;
+/** Keeps a suspicion that lies on a level's edge from being rounded up into the next. */
+const roundingSlack = 0.01;
+
 /** The suspect's own lines of code, without its signature, most suspect first and otherwise from the top. */
 export async function suspectLines({ file, definition, rows }: Suspect): Promise<CodeLine[]> {
   const header = file.text.slice(definition.start, definition.bodyStart).trimEnd();
@@ -26,7 +31,6 @@ export function replaceRows(file: SourceFile, row: number, count: number, lines:
   return new Map([[file.path, file.lines.toSpliced(row, count, ...lines).join('\n')]]);
 }
 
-/** Coarse, since going down a function in order is what keeps the model's cache warm. */
 function rank(rows: Map<number, number>, line: CodeLine): number {
-  return Math.ceil((rows.get(line.row) ?? 0) * 4 - 0.01);
+  return Math.ceil((rows.get(line.row) ?? 0) * suspicionLevels - roundingSlack);
 }

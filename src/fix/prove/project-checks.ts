@@ -1,16 +1,16 @@
 import type { ProcessResult } from '../../workspace/process.js';
 import type { Proof, Proposal } from '../result.js';
-import type { Run } from '../job.js';
+import type { Job } from '../job.js';
 
 const quickChecksMs = 8_000;
 
 /** Runs the project's lint and type steps on the best patch, and on the alternatives too while that stays quick. */
-export async function withProjectChecks(run: Run, proposals: Proposal[]): Promise<Proposal[]> {
+export async function withProjectChecks(job: Job, proposals: Proposal[]): Promise<Proposal[]> {
   const started = Date.now();
   const checked = [...proposals];
   for (const [index, proposal] of proposals.entries()) {
     if (Date.now() - started > quickChecksMs) break;
-    const checks = await runChecks(run, proposal);
+    const checks = await runChecks(job, proposal);
     const notes = checks
       .filter((check) => check.result === 'newly-failed')
       .map(({ command, output }) => ({
@@ -23,7 +23,7 @@ export async function withProjectChecks(run: Run, proposals: Proposal[]): Promis
 }
 
 async function runChecks(
-  { plan, sandbox, front, phase, testTimeoutMs }: Run,
+  { plan, sandbox, front, phase, testTimeoutMs }: Job,
   { changes }: Proposal,
 ): Promise<Proof['checks']> {
   const checks: Proof['checks'] = [];

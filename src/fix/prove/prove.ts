@@ -1,77 +1,56 @@
-import type { Candidate } from '../guard/guard.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import type { Texts } from '../codebase.js';
 import type { Problem } from '../problem.js';
-import type { Origin } from '../result.js';
-import { makeProposal, type Ranked } from '../review/proposal.js';
+import type { Origin, Proposal } from '../result.js';
+import { makeProposal } from '../review/proposal.js';
 import { doubtsAbout } from './doubts.js';
-import type { Verdict } from './judge.js';
+import type { Judge } from './judge.js';
 import { minimise } from './minimise.js';
-import { blame, checkSteadiness, type Steadiness } from './steadiness.js';
+import { blame, checkSteadiness, type Flakiness } from './steadiness.js';
+import type { Verdict } from './verdict.js';
 
-export type Proving =
-  | { kind: 'proved'; proposals: Ranked[] }
-  | { kind: 'fell'; verdict: Verdict }
-  | { kind: 'unproven'; message: string }
-  | Exclude<Steadiness, { kind: 'steady' }>;
-
-/** Takes a candidate that has passed its targets the rest of the way: the suite, minimising, and the repeats against luck. */
-export async function prove(
-  problem: Problem,
-  candidate: Candidate,
-  origin: Origin,
-  targets?: Verdict,
-): Promise<Proving> {
-  const { run, judge, codebase } = problem;
-  run.phase('verify', `Attempt ${origin.attempt}: running the whole suite`);
-  const known = judge.baseline.targets.length;
-  const suite = await judge.suite(candidate.changes, targets);
-  const hasNewTargets = judge.baseline.targets.length > known;
-  if (suite.result === 'still-red' && !hasNewTargets) {
-    const blamed = await blame(judge);
-    // Red among the others and green alone is a failure like any other, unless the test does that unpatched too.
-    return blamed.kind === 'flaky-test' || (await judge.targets(candidate.changes)).result !== 'passed'
-      ? blamed
-      : { kind: 'fell', verdict: suite };
-  }
-  if (suite.result !== 'passed') return { kind: 'fell', verdict: suite };
-
-  run.phase('minimise', `Attempt ${origin.attempt}: dropping what the tests do not need`);
-  let smallest = suite;
-  const texts = await minimise(codebase, candidate.texts, async (smaller) => {
-    const changes = await codebase.changes(smaller);
-    const quick = await judge.targets(changes);
-    const whole = quick.result === 'passed' ? await judge.screen(changes, quick) : quick;
-    if (whole.result === 'passed') smallest = whole;
-    return whole.result === 'passed';
-  });
-
-  // A slow suite has not met the smaller patch yet.
-  smallest = await judge.suite(await codebase.changes(texts), smallest);
-
-  run.phase('confirm', `Attempt ${origin.attempt}: repeating the tests to rule out luck`);
-  if (smallest.result !== 'passed') return confirm(problem, candidate.changes, suite, origin);
-  const first = await confirm(problem, await codebase.changes(texts), smallest, origin);
-  if (texts === candidate.texts || (first.kind !== 'proved' && first.kind !== 'unproven')) return first;
-  const full = await confirm(problem, candidate.changes, suite, origin);
-  // The part that was dropped may be what gave the tests something to check.
-  if (first.kind !== 'proved') return full;
-  if (full.kind !== 'proved') return full.kind === 'flaky-test' ? full : first;
-  if (full.proposals[0]?.isRisky) return first;
-  const note = { kind: 'full-patch', message: 'This is all that the model wrote. The tests pass without some of it.' };
-  const after = (first.proposals[0]?.rank ?? 0) + 1;
-  const alternatives = full.proposals.map((one) => ({
-    ...one,
-    rank: Math.max(one.rank, after),
-    proposal: { ...one.proposal, notes: [...one.proposal.notes, note] },
-  }));
-  return { kind: 'proved', proposals: [...first.proposals, ...alternatives] };
+/** A candidate that the guard has let through, as the whole difference from the snapshot. */
+export interface Patch {
+  texts: Texts;
+  changes: FileChange[];
+  origin: Origin;
 }
 
+type Confirmation =
+  { kind: 'proved'; proposals: [Proposal, ...Proposal[]] } | { kind: 'unproven'; message: string } | Flakiness;
+
+export type Proving = Confirmation | { kind: 'fell'; verdict: Verdict };
+
+/** Takes a patch that has passed its targets the rest of the way: the suite, minimising, and the repeats against luck. */
+export async function prove(problem: Problem, patch: Patch, targets?: Verdict): Promise<Proving> {
+  const { job, judge } = problem;
+  const { origin } = patch;
+  job.phase('verify', `Attempt ${origin.attempt}: running the whole suite`);
+  const suite = await judge.suite(patch.changes, targets);
+  if (suite.result === 'still-red' && !suite.newTargets?.length) return explainRelapse(judge, patch, suite);
+  if (suite.result !== 'passed') return { kind: 'fell', verdict: suite };
+
+  job.phase('minimise', `Attempt ${origin.attempt}: dropping what the tests do not need`);
+  const smaller = await findSmaller(problem, patch);
+
+  job.phase('confirm', `Attempt ${origin.attempt}: repeating the tests to rule out luck`);
+  if (!smaller) return confirm(problem, patch.changes, suite, origin);
+  const first = await confirm(problem, smaller.changes, smaller.suite, origin);
+  if (first.kind === 'flaky-test' || first.kind === 'flaky-patch') return first;
+  const full = await confirm(problem, patch.changes, suite, origin);
+  // The part that was dropped may be what gave the tests something to check.
+  if (first.kind === 'unproven' || full.kind === 'flaky-test') return full;
+  if (full.kind !== 'proved' || full.proposals[0].isRisky) return first;
+  return { kind: 'proved', proposals: [first.proposals[0], asAlternative(full.proposals[0], first.proposals[0])] };
+}
+
+/** The last steps for bytes that have passed the suite. */
 export async function confirm(
   problem: Problem,
-  changes: Candidate['changes'],
+  changes: FileChange[],
   suite: Verdict,
   origin: Origin,
-): Promise<Exclude<Proving, { kind: 'fell' }>> {
+): Promise<Confirmation> {
   const doubts = await doubtsAbout(problem, changes, suite);
   const decisive = doubts.find(({ isDecisive }) => isDecisive);
   if (decisive) return { kind: 'unproven', message: decisive.message };
@@ -79,4 +58,37 @@ export async function confirm(
   if (steadiness.kind !== 'steady') return steadiness;
   const executed = steadiness.last.run.executed?.all;
   return { kind: 'proved', proposals: [await makeProposal(problem, { changes, suite, executed, doubts }, origin)] };
+}
+
+/** Green alone and red among the others is a failure like any other, unless the targets flip by themselves. */
+async function explainRelapse(judge: Judge, { changes }: Patch, suite: Verdict): Promise<Proving> {
+  const flakiness = await blame(judge);
+  if (flakiness.kind === 'flaky-test') return flakiness;
+  const again = await judge.targets(changes);
+  return again.result === 'passed' ? { kind: 'fell', verdict: suite } : flakiness;
+}
+
+/** The least of the patch that passes the whole suite, if that is less than all of it. */
+async function findSmaller(
+  { judge, codebase }: Problem,
+  patch: Patch,
+): Promise<{ changes: FileChange[]; suite: Verdict } | undefined> {
+  let screened: Verdict | undefined;
+  const texts = await minimise(codebase, patch.texts, async (smaller) => {
+    const changes = await codebase.changes(smaller);
+    const quick = await judge.targets(changes);
+    const verdict = quick.result === 'passed' ? await judge.screen(changes, quick) : quick;
+    if (verdict.result === 'passed') screened = verdict;
+    return verdict.result === 'passed';
+  });
+  if (!screened) return undefined;
+  // A slow suite has not met the smaller patch yet.
+  const changes = await codebase.changes(texts);
+  const suite = await judge.suite(changes, screened);
+  return suite.result === 'passed' ? { changes, suite } : undefined;
+}
+
+function asAlternative(full: Proposal, smaller: Proposal): Proposal {
+  const note = { kind: 'full-patch', message: 'This is all that the model wrote. The tests pass without some of it.' };
+  return { ...full, rank: Math.max(full.rank, smaller.rank + 1), notes: [...full.notes, note] };
 }

@@ -1,22 +1,31 @@
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
-import type { Judge, Verdict } from './judge.js';
+import type { Judge } from './judge.js';
+import type { Verdict } from './verdict.js';
 
 /** `flaky-test` blames the tests, which passed with no patch. `flaky-patch` may be the patch's own doing. */
-export type Steadiness = { kind: 'steady'; last: Verdict } | { kind: 'flaky-test' | 'flaky-patch'; message: string };
+export type Flakiness = { kind: 'flaky-test'; message: string } | { kind: 'flaky-patch'; message: string };
 
-/** Quick tests are repeated more, as each round halves the odds of a coin toss getting through twice over. */
+export const unsteadyMessage =
+  'The tests are flaky: they passed with a patch, then failed on the same code, so no patch can be proved. Look for their dependence on time, chance or other tests.';
+
+/** Each round lets a quarter as many coin tosses through, so tests that fit more rounds into this time get them. */
 const extraRoundsMs = 1_500;
 const mostRounds = 4;
+/** A test that passes half of the time stays red through so many unpatched runs once in 16 times. */
 const unpatchedProbes = 4;
 
 /** Among hundreds of candidates one passes by luck, so the targets must be red again unpatched, and green twice more patched. */
-export async function checkSteadiness(judge: Judge, changes: FileChange[]): Promise<Steadiness> {
+export async function checkSteadiness(
+  judge: Judge,
+  changes: FileChange[],
+): Promise<{ kind: 'steady'; last: Verdict } | Flakiness> {
   const deadline = Date.now() + extraRoundsMs;
-  for (let round = 0; round === 0 || (round < mostRounds && Date.now() < deadline); round++) {
-    const flaky = flakyTestIn(await judge.targets([]));
-    if (flaky) return flaky;
+  for (let round = 0; round < mostRounds; round++) {
+    const flakiness = await passesUnpatched(judge, 1);
+    if (flakiness) return flakiness;
     if ((await judge.targets(changes)).result !== 'passed') return blame(judge);
+    if (Date.now() >= deadline) break;
   }
   // Tracing slows a test down, and one that watches the clock may fail for that alone.
   const traced = await judge.targets(changes, { coverage: true });
@@ -25,31 +34,33 @@ export async function checkSteadiness(judge: Judge, changes: FileChange[]): Prom
 }
 
 /**
- * Runs the targets once more before any search. One that passes alone and fails again among the others is not flaky:
- * the fault is in state that the tests share, and the judge has to run them all.
+ * Runs the targets once more before any search, and gives the judge to go on with. A target that passes alone and fails
+ * again among the others is not flaky: the fault is in state that the tests share, so that judge runs them all.
  */
-export async function checkBaseline(judge: Judge): Promise<string | undefined> {
-  if (judge.baseline.unloaded.length > 0 || (!judge.selection && judge.baseline.run.durationMs > extraRoundsMs))
-    return undefined;
-  const flaky = flakyTestIn(await judge.targets([]));
-  if (!flaky || !judge.selection) return flaky?.message;
-  judge.baseline.needsSuite = true;
-  for (let probe = 0; probe < unpatchedProbes; probe++) if (flakyTestIn(await judge.targets([]))) return flaky.message;
-  return undefined;
+export async function checkBaseline(judge: Judge): Promise<Judge | Flakiness> {
+  const { unloaded, run } = judge.baseline;
+  const isSlowSuite = !judge.selection && run.durationMs > extraRoundsMs;
+  if (unloaded.length > 0 || isSlowSuite) return judge;
+  const flakiness = await passesUnpatched(judge, 1);
+  if (!flakiness) return judge;
+  if (!judge.selection) return flakiness;
+  const amongOthers = judge.with({ needsSuite: true });
+  return (await passesUnpatched(amongOthers, unpatchedProbes)) ? flakiness : amongOthers;
 }
 
 /** For a patch that gave two verdicts on the same bytes. */
-export async function blame(judge: Judge): Promise<Exclude<Steadiness, { kind: 'steady' }>> {
-  for (let probe = 0; probe < unpatchedProbes; probe++) {
-    const flaky = flakyTestIn(await judge.targets([]));
-    if (flaky) return flaky;
-  }
-  return { kind: 'flaky-patch', message: 'The tests passed with it, then failed on the same code' };
+export async function blame(judge: Judge): Promise<Flakiness> {
+  const message = 'The tests passed with it, then failed on the same code';
+  return (await passesUnpatched(judge, unpatchedProbes)) ?? { kind: 'flaky-patch', message };
 }
 
-function flakyTestIn(unpatched: Verdict): { kind: 'flaky-test'; message: string } | undefined {
-  if (unpatched.result !== 'passed' && unpatched.green.length === 0) return undefined;
-  const tests = listSome(unpatched.green.map((test) => test.id)) || 'The test command';
-  const message = `${tests} is flaky: it failed, then passed with no change to the code, so no patch can be proved. Look for its dependence on time, chance or other tests, or name only the steady tests.`;
-  return { kind: 'flaky-test', message };
+async function passesUnpatched(judge: Judge, runs: number): Promise<Flakiness | undefined> {
+  for (let run = 0; run < runs; run++) {
+    const { result, green } = await judge.targets([]);
+    if (result !== 'passed' && green.length === 0) continue;
+    const tests = listSome(green.map((test) => test.id)) || 'The test command';
+    const message = `${tests} is flaky: it failed, then passed with no change to the code, so no patch can be proved. Look for its dependence on time, chance or other tests, or name only the steady tests.`;
+    return { kind: 'flaky-test', message };
+  }
+  return undefined;
 }

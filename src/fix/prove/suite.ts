@@ -1,6 +1,6 @@
 import type { LoadError, TestResult, TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
-import type { Run } from '../job.js';
+import type { Job } from '../job.js';
 import { Losses, mostRepeats } from './losses.js';
 import type { MeasuredPlan } from './suites.js';
 
@@ -29,7 +29,7 @@ export class Suite {
   private readonly losses: Losses;
 
   private constructor(
-    private readonly run: Run,
+    private readonly job: Job,
     readonly measured: MeasuredPlan,
     readonly unpatched: TestRun,
     readonly part?: Part,
@@ -38,11 +38,11 @@ export class Suite {
   }
 
   static async open(
-    run: Run,
+    job: Job,
     measured: MeasuredPlan,
     { unpatched, part, timeoutMs }: { unpatched?: TestRun; part?: Part; timeoutMs?: number } = {},
   ): Promise<Suite> {
-    return new Suite(run, measured, unpatched ?? (await run.test({ plan: measured.plan, ...part, timeoutMs })), part);
+    return new Suite(job, measured, unpatched ?? (await job.test({ plan: measured.plan, ...part, timeoutMs })), part);
   }
 
   /** The ids of the tests that were not held against a patch. */
@@ -53,7 +53,7 @@ export class Suite {
   runOn(changes: FileChange[], { only, targetsMs = 0 }: { only?: TestResult[]; targetsMs?: number }): Promise<TestRun> {
     const { durationMs, loadErrors } = this.unpatched;
     const timeoutMs = loadErrors.length > 0 ? undefined : Math.max(leastTimeoutMs, slowdown * (durationMs + targetsMs));
-    return this.run.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs });
+    return this.job.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs });
   }
 
   /** Runs only the tests that earlier patches broke, which spares a slow suite most wrong ones. */

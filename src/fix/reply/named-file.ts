@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isRunnerConfiguration } from '../../runners/test-paths.js';
 import type { Place } from '../locate/suspect.js';
 import type { CodeBlock } from './code-blocks.js';
-import type { Brief } from '../propose/proposer.js';
+import type { Context } from '../search/context.js';
 
 const nameComment = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:file(?:name)?:\s*)?(\S[^\n]*?\.\w+)\s*(?:\*\/|-->)?\s*\n/i;
 const mostNames = 20;
@@ -13,21 +13,21 @@ const mostNames = 20;
  */
 export async function namedFile(
   block: CodeBlock,
-  brief: Brief,
+  context: Context,
   shown: readonly Place[],
 ): Promise<{ path?: string; block: CodeBlock }> {
   const comment = nameComment.exec(block.code);
-  const inComment = comment?.[1] === undefined ? undefined : await resolveName(comment[1], brief, shown);
+  const inComment = comment?.[1] === undefined ? undefined : await resolveName(comment[1], context, shown);
   if (comment && inComment) return { path: inComment, block: { ...block, code: block.code.slice(comment[0].length) } };
 
   for (const line of block.label.split('\n').reverse()) {
     const found: string[] = [];
     for (const name of namesIn(line).slice(0, mostNames)) {
-      const resolved = await resolveName(name, brief, shown);
+      const resolved = await resolveName(name, context, shown);
       if (resolved) found.push(resolved);
     }
     // "To make fee.test.js pass, change fee.js" means the one that may be changed.
-    const meant = found.findLast((file) => !brief.protection.isTest(file)) ?? found.at(-1);
+    const meant = found.findLast((file) => !context.protection.isTest(file)) ?? found.at(-1);
     if (meant) return { path: meant, block };
   }
   return { block };
@@ -43,7 +43,7 @@ function namesIn(line: string): string[] {
 
 async function resolveName(
   name: string,
-  { codebase, protection }: Brief,
+  { codebase, protection }: Context,
   shown: readonly Place[],
 ): Promise<string | undefined> {
   const plain = path.posix.normalize(name.replaceAll('\\', '/'));

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Definition } from '../../patch/outline.js';
 import { withoutUnusedImports } from '../../patch/unused-imports.js';
-import { sourceOf, type SourceFile, type Texts } from '../codebase.js';
-import { refusePath, type Rejection } from '../guard/guard.js';
+import { sourceOf, type SourceFile } from '../codebase.js';
+import type { Candidate, UntestedAttempt } from '../candidate.js';
+import { refusePath } from '../guard/guard.js';
 import type { Place } from '../locate/suspect.js';
 import { identifiersOf, similarity, squeeze } from '../words.js';
 import { parseCode, readBlocks, type CodeBlock } from './code-blocks.js';
@@ -10,14 +11,14 @@ import { differs, matchPieces, textOf, type Match, type Piece } from './match.js
 import { mergedText, type Merge, type Wanted } from './merge.js';
 import { namedFile } from './named-file.js';
 import { placingOf, type Placing } from './placing.js';
-import type { Brief } from '../propose/proposer.js';
+import type { Context } from '../search/context.js';
 import { keepsTheRest, type Sight } from './sight.js';
 import { replaceWindow } from './windows.js';
 
 /** What one block of a reply holds. */
 type BlockReading =
   | { kind: 'nothing' | 'unparsed' }
-  | { kind: 'refused'; rejection: Rejection }
+  | { kind: 'refused'; refusal: UntestedAttempt }
   | { kind: 'window'; path: string; text: string }
   | { kind: 'pieces'; home: SourceFile; isNamed: boolean; code: string; matches: Match[]; rest: Piece[] };
 
@@ -31,28 +32,28 @@ const notCode = /^(sh|bash|shell|console|text|txt|plaintext|output|log|diff|patc
  */
 export async function readReply(
   reply: string,
-  brief: Brief,
+  context: Context,
   sight: Sight,
   { keepsLookalikes = true } = {},
-): Promise<{ texts: Texts } | { rejection: Rejection }> {
+): Promise<Candidate> {
   const language = sight.places[0]?.file.language;
   const fenced = await readBlocks(reply, language);
   const isBareCode = fenced.length === 0 && language && (await parseCode(reply, language)).parses;
   const readings: BlockReading[] = [];
   for (const block of isBareCode ? [{ label: '', info: '', code: reply }] : fenced) {
-    const reading = await readBlock(block, brief, sight);
-    if (reading.kind === 'refused') return reading;
+    const reading = await readBlock(block, context, sight);
+    if (reading.kind === 'refused') return reading.refusal;
     readings.push(reading);
   }
 
-  const failure = brief.failures.map(({ text }) => text.slice(0, 2000)).join('\n');
+  const failure = context.failures.map(({ text }) => text.slice(0, 2000)).join('\n');
   const texts = new Map(
     readings.flatMap((reading) => (reading.kind === 'window' ? [[reading.path, reading.text] as const] : [])),
   );
   const pieces = readings.filter((reading) => reading.kind === 'pieces');
   // An edit to what is protected goes on to the guard, which refuses it and says what would allow it.
   const isProtected = (file: SourceFile, { isTest }: Definition): boolean =>
-    brief.protection.reasonFor(file.path) !== undefined || (isTest && !brief.protection.allowTestEdits);
+    context.protection.reasonFor(file.path) !== undefined || (isTest && !context.protection.allowTestEdits);
   const placing = (match: Match): Placing =>
     isProtected(match.file, match.old) ? 'replaces' : placingOf(match, sight, keepsLookalikes);
   const merges = gatherMerges(pieces, placing);
@@ -69,52 +70,52 @@ export async function readReply(
   }
   let isChanged = false;
   for (const [path, text] of texts) {
-    const file = await brief.codebase.file(path);
+    const file = await context.codebase.file(path);
     isChanged ||= text !== file?.text;
     if (file && !keepsTheRest(file, text, (one) => sight.shows(file, one) || isProtected(file, one)))
-      return { rejection: { result: 'refused', detail: `It overwrites a part of ${path} that it was not shown` } };
+      return { result: 'refused', detail: `It overwrites a part of ${path} that it was not shown` };
   }
   const guess = pieces.flatMap(({ matches }) => matches).find((one) => placing(one) === 'dropped' && differs(one));
   if (guess?.old.name && !isChanged)
-    return { rejection: { result: 'refused', detail: `It rewrites ${guess.old.symbol}, which it was not shown` } };
+    return { result: 'refused', detail: `It rewrites ${guess.old.symbol}, which it was not shown` };
   if (readings.some(({ kind }) => kind === 'unparsed') && !pieces.some(({ matches }) => matches.some(differs))) {
-    return { rejection: { result: 'syntax-error', detail: 'The code in the reply does not parse' } };
+    return { result: 'syntax-error', detail: 'The code in the reply does not parse' };
   }
   if (texts.size > 0) return { texts };
   const detail =
     fenced.length > 0 ? 'The reply holds none of the functions that were shown' : 'The reply holds no code';
-  return { rejection: { result: 'no-code', detail } };
+  return { result: 'no-code', detail };
 }
 
-async function readBlock(labelled: CodeBlock, brief: Brief, sight: Sight): Promise<BlockReading> {
+async function readBlock(labelled: CodeBlock, context: Context, sight: Sight): Promise<BlockReading> {
   const shown = sight.places;
-  const { path, block } = await namedFile(labelled, brief, shown);
-  const mentioned = path === undefined ? undefined : await brief.codebase.file(path);
-  const rejection = path === undefined ? undefined : refusePath(brief.protection, path);
-  const named = mentioned && !rejection && isAside(mentioned, block, shown) ? undefined : mentioned;
+  const { path, block } = await namedFile(labelled, context, shown);
+  const mentioned = path === undefined ? undefined : await context.codebase.file(path);
+  const refusal = path === undefined ? undefined : refusePath(context.protection, path);
+  const named = mentioned && !refusal && isAside(mentioned, block, shown) ? undefined : mentioned;
   // Prose mentions tests and configuration in passing, so such a name does not say how to read the block.
-  const home = (rejection ? undefined : named) ?? shown[0]?.file;
+  const home = (refusal ? undefined : named) ?? shown[0]?.file;
   if (!home || (home.language && notCode.test(block.info))) return { kind: 'nothing' };
 
   const code = await parseCode(block.code, home.language);
-  const tests = brief.failures.flatMap((failure) => failure.test?.file ?? []);
+  const tests = context.failures.flatMap((failure) => failure.test?.file ?? []);
   const files = new Set([
     ...(named ? [named] : []),
-    ...[...shown, ...brief.suspects].map((place) => place.file),
+    ...[...shown, ...context.suspects].map((place) => place.file),
     ...tests,
   ]);
   const found = await matchPieces(code, { files: [...files], sight, named });
   const isEcho = ({ file, piece }: Match): boolean =>
-    brief.protection.reasonFor(file.path) !== undefined && isQuotation(textOf(piece), file);
+    context.protection.reasonFor(file.path) !== undefined && isQuotation(textOf(piece), file);
   const matches = found.matches.filter((match) => !isEcho(match));
-  if (rejection && !matches.some((match) => match.file !== named)) {
+  if (refusal && !matches.some((match) => match.file !== named)) {
     const isTestOutput =
       named?.language &&
       !(
         code.parses &&
         /assert|expect|skip|\b(test|it|describe|def|func|fn)\b|=(?!=)\s+[^=]/.test(block.code.replace(/[!=]==?/g, ''))
       );
-    return isTestOutput || isQuotation(block.code, named) ? { kind: 'nothing' } : { kind: 'refused', rejection };
+    return isTestOutput || isQuotation(block.code, named) ? { kind: 'nothing' } : { kind: 'refused', refusal };
   }
   if (!home.language) {
     const text = replaceWindow(home, block.code, shown);

@@ -3,7 +3,7 @@ import { hunksBetween } from '../../patch/line-hunks.js';
 import type { ExecutedLines } from '../../runners/test-run.js';
 import type { Doubt } from '../../sandbox/doubts/trial.js';
 import type { FileChange } from '../../workspace/file-change.js';
-import type { Verdict } from '../prove/judge.js';
+import type { Verdict } from '../prove/verdict.js';
 import type { Note, Origin, Proposal } from '../result.js';
 import type { Problem } from '../problem.js';
 import { measureBlastRadius } from './blast-radius.js';
@@ -11,8 +11,8 @@ import { permissionNotes, unexecutedLines, unexecutedNote } from './notes.js';
 import { readPatchedFile, type PatchedFile } from './patched-file.js';
 import { findRisks } from './risks.js';
 
-/** A patch that has passed everything, on exactly these bytes. */
-export interface Proved {
+/** What a patch has passed, on exactly these bytes. */
+interface Evidence {
   changes: FileChange[];
   suite: Verdict;
   /** By the targets, with the patch. */
@@ -21,25 +21,15 @@ export interface Proved {
   doubts: Doubt[];
 }
 
-export interface Ranked {
-  proposal: Proposal;
-  /** Whether it may only fit the tests. */
-  isRisky: boolean;
-  /** Lower is better. */
-  rank: number;
-}
-
 const quickSuiteMs = 5_000;
 const riskRank = 1000;
-/** A template that passes is more often a coincidence than what a model wrote, so it must be this much smaller to win. */
-const templateRank = 25;
 
-export async function makeProposal(problem: Problem, proved: Proved, origin: Origin): Promise<Ranked> {
-  const { run, judge, codebase, protection, history, failures } = problem;
-  const { changes, suite } = proved;
+export async function makeProposal(problem: Problem, evidence: Evidence, origin: Origin): Promise<Proposal> {
+  const { job, judge, codebase, protection, history, failures } = problem;
+  const { changes, suite } = evidence;
   if (!suite.cover) throw new Error('A patch was offered that the whole suite has not judged.');
   const files = await Promise.all(changes.map(readPatchedFile));
-  const doubts = proved.doubts.map(({ kind, message }) => ({ kind, message }));
+  const doubts = evidence.doubts.map(({ kind, message }) => ({ kind, message }));
   // That some of a patch has no test is no sign that it only fits them.
   const untested = doubts.filter(({ kind }) => kind === 'not-loaded');
   const risks = [
@@ -48,7 +38,7 @@ export async function makeProposal(problem: Problem, proved: Proved, origin: Ori
   ];
   const permitted = permissionNotes(files, protection);
   const { text: patch, encoding: patchEncoding } = formatPatch(changes);
-  const proposal: Proposal = {
+  return {
     changes,
     patch,
     patchEncoding,
@@ -58,22 +48,18 @@ export async function makeProposal(problem: Problem, proved: Proved, origin: Ori
       evidence: judge.baseline.run.evidence,
       fixed: suite.green.map((test) => test.id),
       checks: [],
-      fingerprint: await run.sandbox.fingerprint(changes),
+      fingerprint: await job.sandbox.fingerprint(changes),
     },
     blastRadius: await measureBlastRadius(codebase, files, protection.isTest),
-    notes: [...permitted, ...risks, ...untested, ...(await coverageNotes(problem, proved, files))],
+    notes: [...permitted, ...risks, ...untested, ...(await coverageNotes(problem, evidence, files))],
+    isRisky: risks.length > 0,
+    rank: riskRank * risks.length + (riskRank / 2) * permitted.length + distance(files),
   };
-  const rank =
-    riskRank * risks.length +
-    (riskRank / 2) * permitted.length +
-    distance(files) +
-    (origin.proposer === 'rules' ? templateRank : 0);
-  return { proposal, isRisky: risks.length > 0, rank };
 }
 
 async function coverageNotes(
-  { run, judge }: Problem,
-  { changes, suite, executed }: Proved,
+  { job, judge }: Problem,
+  { changes, suite, executed }: Evidence,
   files: PatchedFile[],
 ): Promise<Note[]> {
   const missed = executed ? unexecutedLines(files, executed) : [];
@@ -81,7 +67,7 @@ async function coverageNotes(
   if (!judge.selection) return [unexecutedNote(missed, 'test')];
   const isQuick = suite.isWhole && suite.run.durationMs < quickSuiteMs;
   const byAll = isQuick
-    ? (await run.test({ changes, coverage: true, timeoutMs: 6 * quickSuiteMs })).executed?.all
+    ? (await job.test({ changes, coverage: true, timeoutMs: 6 * quickSuiteMs })).executed?.all
     : undefined;
   if (!byAll) return [unexecutedNote(missed, 'target test')];
   const stillMissed = unexecutedLines(files, byAll);

@@ -1,47 +1,36 @@
 import { carryOver } from '../../patch/carry-over.js';
-import type { Codebase, Texts } from '../codebase.js';
-import type { Findings } from './progress.js';
-import type { Verdict } from '../prove/judge.js';
-import type { ProposerName } from '../request.js';
+import type { Texts } from '../codebase.js';
+import type { Verdict } from '../prove/verdict.js';
+import type { Attempt } from './attempt.js';
+import { attemptsOn, type Context } from './context.js';
+import { bestPartial } from './progress.js';
 
-/** Weighs a candidate that turns some targets green against the best such patch so far. One serves one footing. */
-export class Partials {
-  private readonly inherited: Findings['partial'];
+/** Whether a patch beats the best partial one: it turns more targets green, or the same ones and has a better rank. */
+export function isGain(verdict: Verdict, rank: number, context: Context, attempts: readonly Attempt[]): boolean {
+  const most = bestPartial(attempts)?.partial?.verdict.green.length ?? 0;
+  if (verdict.green.length !== most) return verdict.green.length > most;
+  // A partial patch from an earlier context is no rival: every candidate holds it already.
+  const rival = bestPartial(attemptsOn(context, attempts));
+  return rival !== undefined && rank < rival.rank && !mendsOthers(verdict, rival);
+}
 
-  constructor(
-    private readonly findings: Findings,
-    private readonly codebase: Codebase,
-  ) {
-    this.inherited = findings.partial;
+/** The last attempt's edit and the best partial patch together, where they mend different targets in different lines. */
+export async function joinedWithPartial(context: Context, attempts: readonly Attempt[]): Promise<Texts | undefined> {
+  const { texts, verdict } = attempts.at(-1) ?? {};
+  if (!texts || verdict?.result !== 'still-red') return undefined;
+  const rival = bestPartial(attemptsOn(context, attempts.slice(0, -1)));
+  if (!rival || !mendsOthers(verdict, rival)) return undefined;
+  const joined = new Map(rival.texts);
+  for (const [path, text] of texts) {
+    const base = (await context.codebase.text(path)) ?? '';
+    const change = { path, before: Buffer.from(base), after: Buffer.from(text) };
+    const carried = carryOver(change, Buffer.from(joined.get(path) ?? base))?.after;
+    if (!carried) return undefined;
+    joined.set(path, carried.toString());
   }
+  return joined;
+}
 
-  /** A template's patch may be luck, so the model's takes its place where it turns the same targets green. */
-  isGain(proposer: ProposerName, verdict: Verdict): boolean {
-    const best = this.findings.partial?.verdict.green.length ?? 0;
-    const outranks = proposer !== 'rules' && this.rival?.origin.proposer === 'rules' && !this.mendsOthers(verdict);
-    return verdict.green.length > best || (verdict.green.length === best && outranks);
-  }
-
-  /** Both edits together, where the candidate mends what the best patch does not, and in other lines. */
-  async combinedWith(texts: Texts, verdict: Verdict): Promise<Texts | undefined> {
-    if (!this.rival || !this.mendsOthers(verdict)) return undefined;
-    const combined = new Map(this.rival.candidate.texts);
-    for (const [path, text] of texts) {
-      const base = (await this.codebase.text(path)) ?? '';
-      const change = { path, before: Buffer.from(base), after: Buffer.from(text) };
-      const carried = carryOver(change, Buffer.from(combined.get(path) ?? base))?.after;
-      if (!carried) return undefined;
-      combined.set(path, carried.toString());
-    }
-    return combined;
-  }
-
-  /** The best patch, if it was found on this footing. Otherwise every candidate holds it already. */
-  private get rival(): Findings['partial'] {
-    return this.findings.partial === this.inherited ? undefined : this.findings.partial;
-  }
-
-  private mendsOthers({ green }: Verdict): boolean {
-    return green.some(({ id }) => !this.findings.partial?.verdict.green.some((test) => test.id === id));
-  }
+function mendsOthers({ green }: Verdict, { partial }: Attempt): boolean {
+  return green.some(({ id }) => !partial?.verdict.green.some((test) => test.id === id));
 }

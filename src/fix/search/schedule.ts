@@ -1,80 +1,123 @@
-import type { Fate, Turn } from '../propose/proposer.js';
-import type { ProposerName } from '../request.js';
+import type { Candidate } from '../candidate.js';
+import type { Policy } from '../propose/policy.js';
+import type { Attempt } from './attempt.js';
+import { activeProposers, attemptsOn, type Context } from './context.js';
+import { proposalsOf } from './progress.js';
 
-const turnMs: Record<ProposerName, number> = { rules: 10_000, rewrite: Infinity, retype: 20_000 };
-const callsPerTurn = 40;
-/** Where calls are few, they are kept for `rewrite`, which alone can make a large change, unless it only copies. */
-const callsKeptForRewrite = 9;
+export interface Turn {
+  /** From 1. A turn without candidates does not count. */
+  number: number;
+  proposer: Policy;
+  /** The time and the model calls after which the proposer is asked to end it. */
+  ms: number;
+  calls: number;
+  patienceMs: number;
+  /** An earlier candidate, to be tried again in place of new ones. */
+  retry?: Candidate;
+}
 
-/** A model that rewrites in less than this is quick enough to have every turn. */
-const quickRewriteMs = 8_000;
+/** Under a short time limit, one turn must not take all of it. */
+const mostOfTimeLimit = 1 / 4;
+/** The share of the calls left that a turn may use, even where another proposer keeps them. */
+const borrowedShare = 1 / 6;
+/** Once a patch has passed that may only fit the tests, the search looks for a better one for this many more turns. */
+const secondLookTurns = 4;
+/** A run that timed out this near to the test timeout has had all the time that it can get. */
+const nearTimeout = 0.9;
 
 /**
- * Whose turn it is. Proposers go round in their order, and one that has had more than its share sits a round out:
- * `rules` while a quick model has had little time, and a slow `rewrite` until `retype` has caught up.
+ * Whose turn it is, or nobody's. It reads only its arguments, and changes nothing. Proposers go round in their order,
+ * each with a run of candidates, since alternating their prompts would empty the model server's cache.
  */
-export class Schedule {
-  private readonly spentMs: Record<ProposerName, number> = { rules: 0, rewrite: 0, retype: 0 };
-  private waiting: ProposerName[] = [];
-  private rewrites = 0;
-  private isCopying = false;
-  private owesRetype = true;
-  private copiesInARow = 0;
-  private rewriteTestMs = 0;
+export function nextTurn(context: Context, attempts: readonly Attempt[]): Turn | undefined {
+  const number = (attempts.at(-1)?.turn ?? 0) + 1;
+  const firstPass = attempts.find(({ proposals }) => proposals);
+  if (firstPass && number > firstPass.turn + secondLookTurns) return undefined;
 
-  constructor(
-    private readonly callsLeft: () => number,
-    private readonly timeLimitMs = Infinity,
-  ) {}
+  const line = lineOf(context, attempts);
+  const proposer = line.find((one) => !sitsOut(one, context, attempts)) ?? line[0];
+  if (!proposer) return lastChance(number, context, attempts);
+  const ms = Math.min(proposer.turnMs, context.budget.timeLimitMs * mostOfTimeLimit);
+  return { number, proposer, ms, calls: callsFor(proposer, context, attempts), patienceMs: proposer.patienceMs };
+}
 
-  /** Starts a round with these proposers. What they have spent so far still counts. */
-  open(names: readonly ProposerName[]): void {
-    this.waiting = [...names];
-    this.owesRetype = true;
+/** The active proposers, starting after the one that had the last turn. */
+function lineOf(context: Context, attempts: readonly Attempt[]): Policy[] {
+  const { proposers, exhausted } = context;
+  const last = attemptsOn(context, attempts).at(-1);
+  const next = proposers.findIndex(({ name }) => name === last?.proposer) + 1;
+  return [...proposers.slice(next), ...proposers.slice(0, next)].filter((one) => !exhausted.includes(one));
+}
+
+function sitsOut(proposer: Policy, context: Context, attempts: readonly Attempt[]): boolean {
+  if (lacksCalls(proposer, context, attempts)) return true;
+  const rivals = activeProposers(context).filter(
+    (other) => other !== proposer && other.calls && !lacksCalls(other, context, attempts),
+  );
+  const standing = {
+    own: attemptsBy(proposer, attempts),
+    others: attempts.filter((attempt) => attempt.proposer !== proposer.name),
+    rivals: rivals.map((rival) => attemptsBy(rival, attempts)),
+  };
+  return proposer.waits?.(standing) ?? false;
+}
+
+/** Calls that another keeps are lent for a first turn, and for one more whenever the model has twice changed nothing. */
+function lacksCalls(proposer: Policy, context: Context, attempts: readonly Attempt[]): boolean {
+  if (!proposer.calls || spareCalls(proposer, context, attempts) > 0) return false;
+  const recent = attemptsOn(context, attempts);
+  const lastOwn = recent.findLastIndex((attempt) => attempt.proposer === proposer.name);
+  if (lastOwn < 0) return false;
+  const since = new Set(recent.slice(lastOwn + 1));
+  const hasStalled = (keeper: Policy): boolean =>
+    attemptsBy(keeper, attempts).some(
+      (attempt, index, all) => since.has(attempt) && isUnchanged(attempt) && isUnchanged(all[index - 1]),
+    );
+  const keepers = keepersBeside(proposer, context);
+  return keepers.length > 0 && !keepers.some(hasStalled);
+}
+
+function callsFor(proposer: Policy, context: Context, attempts: readonly Attempt[]): number {
+  if (!proposer.calls) return Infinity;
+  const borrowed = Math.ceil(callsLeft(context, attempts) * borrowedShare);
+  return Math.min(proposer.calls.perTurn, Math.max(borrowed, spareCalls(proposer, context, attempts)));
+}
+
+function spareCalls(proposer: Policy, context: Context, attempts: readonly Attempt[]): number {
+  const kept = keepersBeside(proposer, context).reduce((sum, { calls }) => sum + (calls?.kept ?? 0), 0);
+  return callsLeft(context, attempts) - kept;
+}
+
+function keepersBeside(proposer: Policy, context: Context): Policy[] {
+  return activeProposers(context).filter((other) => other !== proposer && other.calls?.kept);
+}
+
+function callsLeft({ budget }: Context, attempts: readonly Attempt[]): number {
+  return budget.maxCalls - (attempts.at(-1)?.callsUsed ?? 0);
+}
+
+/** A test that fails at once can be slow when it passes, so before the search gives up, one that timed out gets longer. */
+function lastChance(number: number, context: Context, attempts: readonly Attempt[]): Turn | undefined {
+  if (proposalsOf(attempts).length > 0) return undefined;
+  const { request, testTimeoutMs } = context.problem.job;
+  const hadLessTime = ({ verdict }: Attempt): boolean =>
+    verdict?.result === 'timed-out' && verdict.run.durationMs < nearTimeout * testTimeoutMs;
+  for (const proposer of context.proposers) {
+    if (proposer.lastPatienceMs === undefined) continue;
+    const patienceMs = request.testTimeoutMs ?? proposer.lastPatienceMs;
+    const own = attemptsBy(proposer, attemptsOn(context, attempts));
+    const texts = own.findLast(hadLessTime)?.texts;
+    if (texts && own.every((attempt) => attempt.patienceMs < patienceMs)) {
+      return { number, proposer, ms: 0, calls: 0, patienceMs, retry: { texts } };
+    }
   }
+  return undefined;
+}
 
-  /** The proposer has no further turn unless it is given to `requeue`. */
-  take(): { name: ProposerName; turn: Turn } | undefined {
-    const name = this.waiting.find((one) => !this.sitsOut(one)) ?? this.waiting[0];
-    if (!name) return undefined;
-    const index = this.waiting.indexOf(name);
-    this.waiting = [...this.waiting.slice(index + 1), ...this.waiting.slice(0, index)];
-    // Under a short limit, one turn must not take all of the time.
-    const deadline = Date.now() + Math.min(turnMs[name], this.timeLimitMs / 4);
-    const lastCall =
-      this.callsLeft() - Math.min(callsPerTurn, Math.max(Math.ceil(this.callsLeft() / 6), this.spareCalls));
-    if (name === 'retype') this.owesRetype = false;
-    return {
-      name,
-      turn: { isOver: () => Date.now() > deadline || (name === 'retype' && this.callsLeft() <= lastCall) },
-    };
-  }
+function attemptsBy({ name }: Policy, attempts: readonly Attempt[]): Attempt[] {
+  return attempts.filter(({ proposer }) => proposer === name);
+}
 
-  requeue(name: ProposerName): void {
-    this.waiting.push(name);
-  }
-
-  /** A rewrite's tests are not held against it: they are slow where it came close. */
-  charge(name: ProposerName, { draftMs, testMs }: { draftMs: number; testMs: number }, fate?: Fate): void {
-    this.spentMs[name] += draftMs + (name === 'rewrite' ? 0 : testMs);
-    if (name !== 'rewrite') return;
-    this.rewrites++;
-    this.rewriteTestMs += testMs;
-    this.copiesInARow = fate?.result === 'unchanged' ? this.copiesInARow + 1 : 0;
-    this.owesRetype ||= this.copiesInARow > 1;
-    this.isCopying = fate?.isInert === true || fate?.result === 'unchanged' || fate?.result === 'repeat';
-  }
-
-  private sitsOut(name: ProposerName): boolean {
-    const { rules, rewrite, retype } = this.spentMs;
-    if (name === 'rules') return rules > turnMs.rules / 2 + 0.6 * (rewrite + this.rewriteTestMs + retype);
-    if (name === 'retype') return !this.owesRetype && this.spareCalls <= 0;
-    const isSlow = rewrite > this.rewrites * quickRewriteMs;
-    const hasRival = this.waiting.includes('retype') && !this.sitsOut('retype');
-    return isSlow && hasRival && rewrite * (this.isCopying ? 5 : 1.5) > retype;
-  }
-
-  private get spareCalls(): number {
-    return this.callsLeft() - (this.waiting.includes('rewrite') ? callsKeptForRewrite : 0);
-  }
+function isUnchanged(attempt: Attempt | undefined): boolean {
+  return attempt?.result === 'unchanged';
 }

@@ -100,7 +100,11 @@ export const runs = {
   'a partial patch is all that is found': () => ({ files: twoRed, chat: [rightReply, 'No idea.'] }),
 
   'the patches of a template and of the model are joined': () => ({
-    files: twoRed,
+    // The templates have so few edits for this that their turn never ends by the clock.
+    files: {
+      'fee.js': feeSource.replace('fee(n) {\n  return n - 2', 'fee() {\n  return true'),
+      'fee.test.js': twoRed['fee.test.js'].replace('fee(3), 5', 'fee(), false'),
+    },
     chat: [labelReply],
     request: { proposers: ['rules', 'rewrite'] },
   }),

@@ -1,53 +1,68 @@
 import { withoutUnusedImports } from '../../../patch/unused-imports.js';
+import type { Candidate } from '../../candidate.js';
 import type { SourceFile } from '../../codebase.js';
+import type { Context } from '../../search/context.js';
 import type { MeteredModel } from '../metered-model.js';
-import type { Batch, Brief, Draft, Proposer } from '../proposer.js';
-import { draftsFor } from './candidates.js';
-import { Gaps, type Gap } from './gaps.js';
+import type { Candidates, Proposer } from '../proposer.js';
+import { candidatesFor } from './candidates.js';
+import type { Blank } from './blank.js';
+import { Blanks } from './blanks.js';
 import { fill, type Typing } from './typing.js';
 
 interface Filled {
-  gap: Gap;
+  blank: Blank;
   typing: Typing;
 }
 
-const mostBlankReplies = 4;
+/** A model that types nothing so many times in a row cannot continue code. */
+const mostEmptyReplies = 4;
 
 /** A small model copies a bug that it is shown, so this hides code and has the model type it again. */
 export const retype: Proposer = {
-  needsModel: true,
-  start(brief, model) {
-    const fillNext = filler(brief, model);
-    return async function* (turn): Batch {
+  name: 'retype',
+  activity: 'the model is retyping a line',
+  method: 'the model wrote hidden lines again',
+  rank: 0,
+  // A turn is about one pass over a function: the time on a CPU, and the calls on a GPU.
+  turnMs: 20_000,
+  calls: { perTurn: 40, kept: 0 },
+  // Most small edits that run on are endless loops, and there are many of them.
+  patienceMs: 2_000,
+  start(context, model) {
+    const fillNext = filler(context, model);
+    return async function* (isOver): Candidates {
       let filled = await fillNext();
       while (filled) {
-        const isEager = model.runsOnGpu && !turn.isOver();
-        const ahead = isEager ? fillNext() : undefined;
+        // A model on a GPU types the next line while this one is tested. On the CPU, the tests would slow it severely.
+        const ahead = model.runsOnGpu && !isOver() ? fillNext() : undefined;
         // Its fault is thrown where it is awaited, unless the search ends first.
         ahead?.catch(() => undefined);
-        for (const draft of draftsFor(filled.gap, filled.typing)) yield await trimmed(draft, filled.gap.suspect.file);
-        filled = await (ahead ?? (turn.isOver() ? undefined : fillNext()));
+        const { blank, typing } = filled;
+        for (const candidate of candidatesFor(blank, typing)) yield await trimmed(candidate, blank.suspect.file);
+        if (!ahead && isOver()) return;
+        filled = await (ahead ?? fillNext());
       }
     };
   },
 };
 
-async function trimmed(draft: Draft, { path, text: old }: SourceFile): Promise<Draft> {
-  const text = 'texts' in draft ? draft.texts.get(path) : undefined;
-  if (text === undefined) return draft;
-  return { ...draft, texts: new Map([[path, await withoutUnusedImports(path, old, text, new Set())]]) };
+async function trimmed(candidate: Candidate, { path, text: old }: SourceFile): Promise<Candidate> {
+  const text = 'texts' in candidate ? candidate.texts.get(path) : undefined;
+  if (!text) return candidate;
+  return { ...candidate, texts: new Map([[path, await withoutUnusedImports(path, old, text, new Set())]]) };
 }
 
-function filler(brief: Brief, model: MeteredModel): () => Promise<Filled | undefined> {
-  const gaps = new Gaps(brief);
-  let blankReplies = 0;
+function filler(context: Context, model: MeteredModel): () => Promise<Filled | undefined> {
+  const blanks = new Blanks(context);
+  let emptyReplies = 0;
   return async () => {
-    const gap = model.callsLeft > 0 && blankReplies < mostBlankReplies ? await gaps.next() : undefined;
-    const typing = gap && (await fill(brief, model, gap));
-    if (!gap || !typing) return undefined;
-    if (typing.isBlank && gap.pass === 0) blankReplies++;
-    else if (!typing.isBlank) blankReplies = 0;
-    gaps.follow(gap, typing);
-    return { gap, typing };
+    if (model.callsLeft <= 0 || emptyReplies >= mostEmptyReplies) return undefined;
+    const blank = await blanks.next();
+    const typing = blank && (await fill(context, model, blank));
+    if (!blank || !typing) return undefined;
+    if (!typing.isEmpty) emptyReplies = 0;
+    else if (blank.pass === 0) emptyReplies++;
+    blanks.follow(blank, typing);
+    return { blank, typing };
   };
 }

@@ -1,77 +1,53 @@
 import type { Fork } from '../../../model/model.js';
-import { indentOf, indentWidth, type CodeLine } from '../../../patch/code-lines.js';
+import { indentOf } from '../../../patch/code-lines.js';
 import type { MeteredModel } from '../metered-model.js';
-import type { Brief } from '../proposer.js';
-import type { Gap } from './gaps.js';
+import type { Context } from '../../search/context.js';
+import { endOfTyping, hiddenLines, leadOf, type Blank } from './blank.js';
 import { codeAfter, codeBefore } from './prompt.js';
 
 export interface Typing {
   /** The first has its lead. There are none for an empty or unfinished reply. */
   lines: string[];
-  isBlank: boolean;
+  isEmpty: boolean;
   forks: Fork[];
 }
 
-/** Has the model type what the gap hides. Nothing once the search is over. */
-export async function fill(brief: Brief, model: MeteredModel, gap: Gap): Promise<Typing | undefined> {
-  const { suspect, line, hides, lead, temperature } = gap;
+/** Room for what is hidden, and little more: a model on a CPU writes a few tokens a second. */
+const mostTokens = { opening: 60, block: 80, rest: 160 };
+const lineRoom = { charsPerToken: 2, spareTokens: 16 };
+
+/** Has the model type what the blank hides. Nothing once the search is over. */
+export async function fill(context: Context, model: MeteredModel, blank: Blank): Promise<Typing | undefined> {
+  const { suspect, line, hides, lead, temperature } = blank;
   const indent = indentOf(line.text);
   // Some models start the line again.
   const restarts = (text: string): boolean => lead !== '' && text.trimStart().startsWith(`${leadOf(line) || lead} `);
-  const linesOf = (text: string): string[] =>
-    `${indent}${(restarts(text) ? text : lead + text).replace(/^[ \t]+/, '')}`.split(/\r?\n/);
-  if (lead.includes('\n')) return { lines: linesOf('').slice(0, 1), isBlank: false, forks: [] };
+  const linesOf = (text: string): string[] => {
+    const whole = restarts(text) ? text : lead + text;
+    return (indent + whole.replace(/^[ \t]+/, '')).split(/\r?\n/);
+  };
+  if (lead.includes('\n')) return { lines: linesOf('').slice(0, 1), isEmpty: false, forks: [] };
 
   const opensAsBefore = (text: string): boolean => hides === 'opening' && firstWord(text) === firstWord(line.text);
   const isEnough = (text: string): boolean =>
     opensAsBefore(text) || (hides !== 'line' && endOfTyping(linesOf(text), indent, hides) !== undefined);
   // Tokens begin with their space, so the prompt ends one short of it.
-  const prompt = codeBefore(brief, suspect, line.row) + (lead ? indent + lead : indent.slice(0, -1));
-  const { ending, text, forks } = await model.complete(prompt, codeAfter(suspect, lastHiddenRow(gap)), {
+  const prompt = codeBefore(context, suspect, line.row) + (lead ? indent + lead : indent.slice(0, -1));
+  const suffix = codeAfter(suspect, line.row + hiddenLines(blank).length - 1);
+  const lineTokens = lineRoom.spareTokens + Math.ceil(line.text.trim().length / lineRoom.charsPerToken);
+  const { ending, text, forks } = await model.complete(prompt, suffix, {
     temperature,
-    maxTokens: { line: 16 + Math.ceil(line.text.trim().length / 2), opening: 60, block: 80, rest: 160 }[hides],
+    maxTokens: hides === 'line' ? lineTokens : mostTokens[hides],
     stop: hides === 'line' ? ['\n'] : undefined,
     onText: (soFar) => (isEnough(soFar) ? 'enough' : undefined),
   });
   if (ending === 'aborted') return undefined;
-  const isBlank = !text.trim();
-  if (ending !== 'complete' || (isBlank && gap.pass === 0)) return { lines: [], isBlank, forks };
+  const isEmpty = !text.trim();
+  if (ending !== 'complete' || (isEmpty && blank.pass === 0)) return { lines: [], isEmpty, forks };
   const lines = linesOf(text);
   const end = hides === 'line' ? 1 : endOfTyping(lines, indent, hides);
-  const typed = opensAsBefore(text) ? hiddenLines(gap) : lines.slice(0, end).join('\n').trimEnd().split('\n');
-  return { lines: typed, isBlank, forks };
-}
-
-/** The keyword or the names that the line binds: with them the model writes the same kind of statement. */
-export function leadOf(line: CodeLine): string {
-  const lead =
-    /^for \(?(?:(?:const|let|var) )?[\w, ()[\]]+? ?(?:\b(?:in|of)\b|:?=)|^(?:\} ?)?(?:else if|if|elif|while|for|return|yield|case)\b|^(?:export |pub )?(?:(?:const|let|var|static|mut) )*[\w.$]+(?:, ?[\w$]+)*(?::[^=]+)? ?:?=(?![=>])(?: ?(?:async )?\(?[\w, ]*\)? =>)?|^(?:export )?function \w+\(.*?\) \{/;
-  const found = lead.exec(line.text.trimStart())?.[0] ?? '';
-  return found.length < line.text.trim().length - 1 ? found : '';
-}
-
-export function hiddenLines({ suspect: { file, definition }, line, hides }: Gap): string[] {
-  if (hides === 'line') return [line.text];
-  const lines = file.lines.slice(line.row, definition.endRow + 1);
-  const hidden = lines.slice(0, endOfTyping([...lines, ''], indentOf(line.text), hides));
-  return hidden.slice(0, 1 + hidden.findLastIndex((text) => text.trim() !== ''));
-}
-
-function lastHiddenRow(gap: Gap): number {
-  return gap.line.row + hiddenLines(gap).length - 1;
-}
-
-/** The number of lines that make up the hidden code, once a later line shows that it has ended. */
-function endOfTyping(lines: string[], indent: string, hides: Gap['hides']): number | undefined {
-  const isStatement = hides !== 'rest';
-  if (isStatement && lines.length > 1 && !/[:{([,\\]\s*$/.test(lines[0] ?? '')) return 1;
-  const end = lines.findIndex((line, index) => {
-    const isTyped = index < lines.length - 1 || /\S\s*\w|\S{5}|^\s*\}/.test(line);
-    if (index === 0 || !line.trim() || !isTyped) return false;
-    const depth = indentWidth(line) - indentWidth(indent);
-    return depth < 0 || (isStatement && depth === 0 && !/^\s*([)\]}]|else\b|elif\b|except\b|finally\b)/.test(line));
-  });
-  return end < 0 ? undefined : end;
+  const typed = opensAsBefore(text) ? hiddenLines(blank) : lines.slice(0, end).join('\n').trimEnd().split('\n');
+  return { lines: typed, isEmpty, forks };
 }
 
 /** A guard is inserted before an `if` as often as before anything else, so that word says nothing. */

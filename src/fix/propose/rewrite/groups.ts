@@ -5,11 +5,29 @@ import type { Place } from '../../locate/suspect.js';
 import { identifiersOf, similarity } from '../../words.js';
 import { withComment } from '../excerpts.js';
 import { estimateTokens, type MeteredModel } from '../metered-model.js';
-import type { Brief, Fate } from '../proposer.js';
+import type { Attempt } from '../../search/attempt.js';
+import type { Context } from '../../search/context.js';
 
 /** The rest of the window is for the test, the failure and the reply. */
 const shareOfWindow = 0.45;
+/** With fewer calls left than this, a quick model is shown all that fits at once. */
 const fewCalls = 20;
+/** The first group is one suspect, the second a screen or two of code, and each later one this many times the last. */
+const growth = { secondTokens: 900, factor: 2.5 };
+/** A group's first new place may take it this far over its share of the window, or it would never be shown. */
+const overflow = 1.3;
+/** What the last reply changed stays in view up to this share of a group, so that something new fits beside it. */
+const keptShare = 0.7;
+const mostRelatives = 10;
+/** Being a caller or callee counts for about as much as being a close copy. Code that is less alike is no copy. */
+const kinship = { linked: 0.7, leastAlike: 0.5 };
+/** The suspect of this rank gets half the bonus of the first. */
+const halfBonusRank = 10;
+/** Names such as `f` and `id` are everywhere, and link nothing. */
+const shortestLinkingName = 3;
+const mostRowsAroundClosure = 60;
+/** A place's file name and fence. */
+const headingTokens = 15;
 
 /** Which code each rewrite is shown: the top suspect alone, then ever larger groups. */
 export class Groups {
@@ -19,7 +37,7 @@ export class Groups {
   private tokens = 0;
 
   constructor(
-    private readonly brief: Brief,
+    private readonly context: Context,
     private readonly model: MeteredModel,
   ) {}
 
@@ -29,12 +47,14 @@ export class Groups {
 
   /** For a prompt that does not fit. What is left out comes again later. */
   halve(): void {
-    for (const { definition } of this.places.splice(Math.ceil(this.places.length / 2))) this.shown.delete(definition);
+    const half = Math.ceil(this.places.length / 2);
+    for (const { definition } of this.places.slice(half)) this.shown.delete(definition);
+    this.places = this.places.slice(0, half);
   }
 
   /** A fix may need the code that the last attempt changed as well as something new. */
-  async next(last: Fate | undefined): Promise<void> {
-    const suspects = this.usable(this.brief.suspects);
+  async next(last: Attempt | undefined): Promise<void> {
+    const suspects = this.usable(this.context.suspects);
     if (suspects.every((place) => this.shown.has(place.definition))) this.shown.clear();
     const changed = this.changedBy(last);
     this.show(changed, [...(await this.relativesOf(changed, last)), ...suspects]);
@@ -44,12 +64,12 @@ export class Groups {
   }
 
   /** The same group, so that its prompt stays cached. Where the model is quick, what the change bears on joins it. */
-  async again(last: Fate | undefined): Promise<void> {
+  async again(last: Attempt | undefined): Promise<void> {
     if (!this.model.isQuick) return;
     const changed = this.changedBy(last);
     const fresh = [
       ...(await this.relativesOf(changed, last)),
-      ...(this.places.length === 1 ? this.usable(this.brief.suspects) : []),
+      ...(this.places.length === 1 ? this.usable(this.context.suspects) : []),
     ];
     const wanted = Math.min(this.room / 2, totalTokens(fresh.filter(({ definition }) => !this.shown.has(definition))));
     const kept = [...this.places];
@@ -59,14 +79,14 @@ export class Groups {
     this.show(kept, fresh);
   }
 
-  private show(kept: Place[], candidates: Place[]): void {
+  private show(kept: Place[], offered: Place[]): void {
     const group = [...kept];
     let room = this.room - totalTokens(kept);
     let isFirst = true;
-    for (const place of candidates) {
+    for (const place of offered) {
       if (this.shown.has(place.definition)) continue;
       const isHeld = group.some((other) => other.file === place.file && isInside(place.definition, other.definition));
-      const fits = tokensOf(place) <= room || (isFirst && totalTokens([...group, place]) <= 1.3 * this.most);
+      const fits = tokensOf(place) <= room || (isFirst && totalTokens([...group, place]) <= overflow * this.most);
       if (!isHeld && !fits) continue;
       // A first prompt is too terse to be a place's only chance.
       if (this.model.isQuick || this.places.length > 0) this.shown.add(place.definition);
@@ -75,35 +95,33 @@ export class Groups {
       room -= tokensOf(place);
       isFirst = false;
     }
-    this.tokens = Math.max(900, this.tokens * 2.5);
+    this.tokens = Math.max(growth.secondTokens, this.tokens * growth.factor);
     this.places = group;
   }
 
-  private changedBy(last: Fate | undefined): Place[] {
-    const isSuspected = ({ file }: Place): boolean => this.brief.suspects.some((suspect) => suspect.file === file);
+  private changedBy(last: Attempt | undefined): Place[] {
+    const isSuspected = ({ file }: Place): boolean => this.context.suspects.some((suspect) => suspect.file === file);
     const changed = this.places.filter(
       ({ file, definition }) => last?.texts?.get(file.path)?.includes(sourceOf(file, definition)) === false,
     );
     return changed
       .filter(isSuspected)
-      .filter((_, index, all) => index === 0 || totalTokens(all.slice(0, index + 1)) < this.most * 0.7);
+      .filter((_, index, all) => index === 0 || totalTokens(all.slice(0, index + 1)) < this.most * keptShare);
   }
 
   /** Where the new failure points, then what uses the changed code, what it uses, and its copies, which share its bug. */
-  private async relativesOf(changed: Place[], last: Fate | undefined): Promise<Place[]> {
+  private async relativesOf(changed: Place[], last: Attempt | undefined): Promise<Place[]> {
     if (changed.length === 0) return [];
-    const { codebase, protection, suspects } = this.brief;
+    const { codebase, protection, suspects } = this.context;
     const traced: Place[] = [];
-    for (const { path, row } of last?.failures.flatMap(({ frames }) => frames) ?? []) {
+    for (const { path, row } of last?.failures?.flatMap(({ frames }) => frames) ?? []) {
       const file = protection.reasonFor(path) ? undefined : await codebase.file(path);
       const definition = file && definitionAt(file.definitions, row);
       if (file && definition?.kind === 'function' && !definition.isTest) traced.push({ file, definition });
     }
     const files = new Set([...changed, ...suspects].map(({ file }) => file));
-    for (const [path, distance] of await importedFrom(
-      codebase,
-      changed.map(({ file }) => file.path),
-    )) {
+    const changedPaths = changed.map(({ file }) => file.path);
+    for (const [path, distance] of await importedFrom(codebase, changedPaths)) {
       const file = distance === 1 && !protection.reasonFor(path) ? await codebase.file(path) : undefined;
       if (file) files.add(file);
     }
@@ -112,12 +130,13 @@ export class Groups {
       .filter(({ definition: { kind, isTest } }) => (kind === 'function' || kind === 'statement') && !isTest)
       .map((place) => {
         const rank = suspects.findIndex(({ definition }) => definition === place.definition);
-        const kinship = Math.max(...changed.map((one) => kinshipOf(place, one)));
-        return { place, score: kinship > 0 ? kinship + (rank < 0 ? 0 : 1 / (1 + rank / 10)) : 0 };
+        const closeness = Math.max(...changed.map((one) => kinshipOf(place, one)));
+        const bonus = rank < 0 ? 0 : 1 / (1 + rank / halfBonusRank);
+        return { place, closeness, score: closeness + bonus };
       })
-      .filter(({ score }) => score > 0)
+      .filter(({ closeness }) => closeness > 0)
       .sort((a, b) => b.score - a.score);
-    return this.usable([...traced, ...ranked.slice(0, 10).map(({ place }) => place)]);
+    return this.usable([...traced, ...ranked.slice(0, mostRelatives).map(({ place }) => place)]);
   }
 
   private usable(places: readonly Place[]): Place[] {
@@ -135,7 +154,7 @@ export class Groups {
 }
 
 export function tokensOf(place: Place): number {
-  return estimateTokens(withComment(place)) + 15;
+  return estimateTokens(withComment(place)) + headingTokens;
 }
 
 function totalTokens(places: readonly Place[]): number {
@@ -144,17 +163,18 @@ function totalTokens(places: readonly Place[]): number {
 
 function kinshipOf(place: Place, changed: Place): number {
   const [text = '', changedText = ''] = [place, changed].map(({ file, definition }) => sourceOf(file, definition));
-  const names = (code: string, { name }: Definition): boolean => name.length > 2 && identifiersOf(code).has(name);
+  const names = (code: string, { name }: Definition): boolean =>
+    name.length >= shortestLinkingName && identifiersOf(code).has(name);
   const alike = similarity(text, changedText);
   const isLinked = names(text, changed.definition) || names(changedText, place.definition);
-  return (isLinked ? 0.7 : 0) + (alike > 0.5 ? alike : 0);
+  return (isLinked ? kinship.linked : 0) + (alike > kinship.leastAlike ? alike : 0);
 }
 
 /** A closure means little without the function around it, where that is short enough to show. */
 function widen({ file, definition }: Place): Place {
   let widest = definition;
   for (let outer = definition.parent; outer; outer = outer.parent) {
-    if (outer.kind === 'function' && outer.endRow - outer.startRow < 60) widest = outer;
+    if (outer.kind === 'function' && outer.endRow - outer.startRow < mostRowsAroundClosure) widest = outer;
   }
   return { file, definition: widest };
 }

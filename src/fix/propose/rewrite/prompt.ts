@@ -5,47 +5,61 @@ import { condense, type Failure } from '../../failure.js';
 import type { Place } from '../../locate/suspect.js';
 import { fenced } from '../../reply/code-blocks.js';
 import { apartFromDocs, definitionsUsedBy, testExcerpt, withComment } from '../excerpts.js';
-import type { Brief, Fate } from '../proposer.js';
+import type { Attempt } from '../../search/attempt.js';
+import type { Context } from '../../search/context.js';
 
 /**
- * Stable text comes first and feedback last, as the server caches only a common prefix. `detail` scales all that is
- * not the code to fix: under 2 suits a slow model.
+ * By how much a prompt multiplies `chars`. Below `full` it is terse, for a model that takes seconds to read each
+ * hundred tokens: one failure, and the documentation apart from the code. Below `least` the failure says nothing.
  */
+export const scales = { quick: 4, full: 2, slow: 1.5, least: 0.3 };
+/** The room for each part that is not the code to fix. A failure without its test has the room of both, and more. */
+const chars = { test: 300, failure: 300, loneFailure: 700, reference: 400, documentation: 250, change: 400 };
+/** A line or a hint that is longer is data, not words. */
+const longest = { line: 200, hint: 2_000 };
+/** More failures than this mostly say the same again. */
+const mostFailures = 3;
+
+/** Stable text comes first and feedback last, as the server caches only a common prefix. */
 export async function rewritePrompt(
-  brief: Brief,
+  context: Context,
   places: readonly Place[],
-  last: Fate | undefined,
-  detail: number,
+  last: Attempt | undefined,
+  scale: number,
 ): Promise<string> {
-  const failures = distinct(brief.failures).slice(0, detail < 2 ? 1 : 3);
+  const failures = distinct(context.failures).slice(0, scale < scales.full ? 1 : mostFailures);
+  const { hint } = context.pointers;
   const what = places.every((place) => place.definition.kind === 'function') ? 'function' : 'piece of code';
   const task =
     places.length === 1
       ? `The ${what} has a bug. Reply only with the whole corrected ${what}, in one code block, with no docstring or comments.`
       : `One or more of these has a bug. For each ${what} that you change, give its file name, then all of it in a code block, with no docstring or comments.`;
   const sections = [
-    ...failures.map((failure) => describeFailure(failure, detail)),
-    ...describeCode(places, detail),
-    brief.hint && `Hint: ${brief.hint.slice(0, 2000)}`,
-    `${task} ${brief.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
-    last && (await describeFate(brief, last, detail)),
+    ...failures.map((failure) => describeFailure(failure, scale)),
+    ...describeCode(places, scale),
+    hint && `Hint: ${hint.slice(0, longest.hint)}`,
+    `${task} ${context.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
+    last && (await describeAttempt(context, last, scale)),
   ];
   return sections.filter(Boolean).join('\n\n');
 }
 
-function describeFailure({ name, text, test }: Failure, detail: number): string {
-  if (!test)
-    return `${name ? `The test "${name.slice(0, 200)}"` : 'The test run'} fails:\n${fenced(condense(text, 700 * detail))}`;
+function describeFailure({ name, text, test }: Failure, scale: number): string {
+  if (!test) {
+    const subject = name ? `The test "${name.slice(0, longest.line)}"` : 'The test run';
+    return `${subject} fails:\n${fenced(condense(text, chars.loneFailure * scale))}`;
+  }
   const { file, failing } = test;
-  const excerpt = testExcerpt(test, 300 * detail);
+  const excerpt = testExcerpt(test, chars.test * scale);
   const goesOn = failing && !excerpt.endsWith(file.lines[failing.endRow] ?? '');
-  const where = goesOn ? ` at ${file.lines[failing.startRow]?.trim().slice(0, 200)}` : '';
+  const where = goesOn ? ` at ${file.lines[failing.startRow]?.trim().slice(0, longest.line)}` : '';
   const quoted = new Set(excerpt.split('\n').map((line) => line.trim()));
   const unseen = withoutFramesIn(
     failing ? posix.basename(file.path) : undefined,
-    detail < 2 ? withoutRestating(text) : text,
+    scale < scales.full ? withoutRestating(text) : text,
   ).filter((line) => !quoted.has(line.trim()));
-  return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(condense(unseen.join('\n'), 300 * detail))}`;
+  const failure = condense(unseen.join('\n'), chars.failure * scale);
+  return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(failure)}`;
 }
 
 /** pytest and testify give the values, and then give them again in another form. */
@@ -62,10 +76,10 @@ function withoutFramesIn(name: string | undefined, text: string): string[] {
   return text.split('\n').filter((line, index, all) => !isFrame(line) && !quotes(line, all[index - 1]));
 }
 
-function describeCode(places: readonly Place[], detail: number): string[] {
+function describeCode(places: readonly Place[], scale: number): string[] {
   const files = [...new Set(places.map((place) => place.file))];
-  const context = files.flatMap((file) => {
-    const used = definitionsUsedBy(file, places, (400 * detail) / files.length);
+  const references = files.flatMap((file) => {
+    const used = definitionsUsedBy(file, places, (chars.reference * scale) / files.length);
     return used.length > 0
       ? [`For reference, from ${file.path}:\n${fenced(used.join('\n'), fenceNameOf(file.path))}`]
       : [];
@@ -73,11 +87,12 @@ function describeCode(places: readonly Place[], detail: number): string[] {
   const code = places.map((place) => {
     const { file, definition } = place;
     const owner = definition.symbol === definition.name ? '' : ` (${definition.symbol})`;
-    const { docs, code } = detail < 2 ? apartFromDocs(place) : { docs: '', code: withComment(place) };
-    const purpose = docs && `The documentation of ${definition.symbol}:\n${leadingLines(docs, 250 * detail)}\n\n`;
+    const { docs, code } = scale < scales.full ? apartFromDocs(place) : { docs: '', code: withComment(place) };
+    const purpose =
+      docs && `The documentation of ${definition.symbol}:\n${leadingLines(docs, chars.documentation * scale)}\n\n`;
     return `${purpose}${file.path}${owner}:\n${fenced(code, fenceNameOf(file.path))}`;
   });
-  return [...context, ...code];
+  return [...references, ...code];
 }
 
 /** Up to the first example, as the test is one. */
@@ -86,10 +101,10 @@ function leadingLines(docs: string, maxChars: number): string {
   return prose.length <= maxChars ? prose : prose.slice(0, maxChars).replace(/\n.*$/, '');
 }
 
-async function describeFate(
-  { codebase }: Brief,
-  { result, detail: why, texts, failures }: Fate,
-  detail: number,
+async function describeAttempt(
+  { codebase }: Context,
+  { result, detail, texts, failures = [] }: Attempt,
+  scale: number,
 ): Promise<string> {
   const base = 'It was discarded: start again from the code above, and make a different change.';
   if (result === 'unchanged') return 'Your last reply repeated the code as it is. It must change to pass the test.';
@@ -105,11 +120,11 @@ async function describeFate(
   }
   const change =
     lines.length > 0
-      ? `Your last reply made this change:\n${fenced(lines.join('\n').slice(0, 400 * detail))}\n`
+      ? `Your last reply made this change:\n${fenced(lines.join('\n').slice(0, chars.change * scale))}\n`
       : 'About your last reply: ';
   const [failure] = failures;
-  const evidence = failure ? `:\n${fenced(condense(failure.text, 300 * detail))}\n` : '. ';
-  return `${change}${why}${evidence}${base}`;
+  const evidence = failure ? `:\n${fenced(condense(failure.text, chars.failure * scale))}\n` : '. ';
+  return `${change}${detail}${evidence}${base}`;
 }
 
 /** The cases of one parametrised test say the same thing. */

@@ -1,115 +1,65 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Reply } from '../../../model/model.js';
-import type { Place } from '../../locate/suspect.js';
-import { squeeze } from '../../words.js';
-import { parseCode, readBlocks } from '../../reply/code-blocks.js';
-import { estimateTokens, type MeteredModel } from '../metered-model.js';
-import type { Batch, Brief, Draft, Fate, Proposer } from '../proposer.js';
-import { readReply } from '../../reply/read-reply.js';
-import { Groups, tokensOf } from './groups.js';
-import { rewritePrompt } from './prompt.js';
-import { Sight } from '../../reply/sight.js';
+import type { AttemptResult } from '../../result.js';
+import { defaultPatienceMs } from '../../prove/patience.js';
+import { timeSpentMs, type Attempt } from '../../search/attempt.js';
+import type { Standing } from '../policy.js';
+import type { Candidates, Proposer } from '../proposer.js';
+import { ask, tooLarge } from './ask.js';
+import { Groups } from './groups.js';
+
+/** The first reply is the model's best guess. Each later one strays further, as a cool model repeats itself. */
+const temperatures = { first: 0.2, step: 0.25, most: 0.9 };
+/** Results whose feedback tells the model something. */
+const closeResults: AttemptResult[] = ['still-red', 'broke-tests', 'syntax-error'];
+/** A model that writes a reply in less than this is quick enough to have every turn. */
+const quickReplyMs = 8_000;
+/** How many times the writing time of a slow model its rival gets: far more while its replies make no difference. */
+const rivalShares = { usual: 1.5, whileCopying: 5 };
 
 /**
- * Shows the failure and whole functions, and asks for the functions. A batch is one call and, where the reply came
+ * Shows the failure and whole functions, and asks for the functions. A turn is one call and, where the reply came
  * close, a second one with its failure, while the server still has the prompt cached.
  */
 export const rewrite: Proposer = {
-  needsModel: true,
-  start(brief, model) {
-    const groups = new Groups(brief, model);
-    let last: Fate | undefined;
+  name: 'rewrite',
+  activity: 'the model is rewriting the code',
+  method: 'the model wrote the function again',
+  rank: 0,
+  turnMs: Infinity,
+  patienceMs: defaultPatienceMs,
+  // Its candidates are few and dear, so one that may only be slow is worth a long wait.
+  lastPatienceMs: 45_000,
+  // No other proposer can make a large change. So it is owed a turn, and keeps calls for four or five more.
+  isOwedATurn: true,
+  calls: { perTurn: Infinity, kept: 9 },
+  waits,
+  start(context, model) {
+    const groups = new Groups(context, model);
+    let last: Attempt | undefined;
     let calls = 0;
-    return async function* (): Batch {
+    return async function* (): Candidates {
       for (const isFirst of [true, false]) {
         await (isFirst ? groups.next(last) : groups.again(last));
-        const temperature = Math.min(0.9, 0.2 + 0.25 * calls++);
-        const [draft, otherwise] = groups.places.length > 0 ? await ask(brief, model, groups, last, temperature) : [];
-        if (!draft) return;
-        if (draft === tooLarge) groups.dropFirst();
-        const usedFeedback = last !== undefined && last.failures.length > 0;
-        let fate = yield { ...draft, usedFeedback };
-        if (otherwise && fate.result !== 'passed') fate = yield { ...otherwise, usedFeedback };
+        const temperature = Math.min(temperatures.most, temperatures.first + temperatures.step * calls++);
+        const [reading, otherReading] = await ask(context, model, groups, last, temperature);
+        if (!reading) return;
+        if (reading === tooLarge) groups.dropFirst();
+        const usedFeedback = Boolean(last?.failures?.length);
+        let attempt = yield { ...reading, usedFeedback };
+        if (otherReading && attempt.result !== 'passed') attempt = yield { ...otherReading, usedFeedback };
         // A repeat has no failure of its own, and the one before it still says more.
-        if (fate.result !== 'repeat' || !last) last = fate;
-        const cameClose = ['still-red', 'broke-tests', 'syntax-error'].includes(fate.result);
-        if (!cameClose || (fate.isInert && !model.isQuick)) return;
+        if (attempt.result !== 'repeat' || !last) last = attempt;
+        if (!closeResults.includes(attempt.result) || (attempt.isInert && !model.isQuick)) return;
       }
     };
   },
 };
 
-const tooLarge: Draft = { rejection: { result: 'cut-short', detail: "The code does not fit the model's window" } };
-/** A fast model's explanation costs nothing, and may lead to more code. */
-const proseMs = 1_000;
-
-/** The readings of one reply, to be tried in order. None once the search is over. */
-async function ask(
-  brief: Brief,
-  model: MeteredModel,
-  groups: Groups,
-  last: Fate | undefined,
-  temperature: number,
-): Promise<Draft[]> {
-  let detail = model.isQuick ? 4 : 1.5;
-  while (model.callsLeft > 0) {
-    const { places } = groups;
-    const prompt = await rewritePrompt(brief, places, last, detail);
-    const sizes = places.map(tokensOf).sort((a, b) => b - a);
-    const room = model.contextTokens - estimateTokens(prompt);
-    if (room >= (sizes[0] ?? 0)) {
-      const expected = 1.5 * sizes.slice(0, 4).reduce((sum, size) => sum + size, 0) + 400;
-      // A model that broke off may have been writing the whole file.
-      const maxTokens = Math.min(room, last?.result === 'cut-short' ? 4 * expected : expected);
-      const reply = await askUntilComplete(model, prompt, places, Math.floor(maxTokens), temperature);
-      if (reply.ending === 'aborted') return [];
-      if (reply.ending === 'complete') return readingsOf(reply.text, brief, new Sight(places, prompt));
-      if (reply.ending !== 'too-long')
-        return [{ rejection: { result: 'cut-short', detail: 'The reply broke off before its end' } }];
-    }
-    if (detail < 0.3 && places.length === 1) break;
-    if (detail <= 2) groups.halve();
-    detail /= 2;
-  }
-  return model.callsLeft > 0 ? [tooLarge] : [];
-}
-
-/** A statement gives way to one that is like it only where the tests will not have both. */
-async function readingsOf(reply: string, brief: Brief, sight: Sight): Promise<Draft[]> {
-  const keeping = await readReply(reply, brief, sight);
-  const replacing = await readReply(reply, brief, sight, { keepsLookalikes: false });
-  return isDeepStrictEqual(keeping, replacing) ? [keeping] : [keeping, replacing];
-}
-
-/** Explanations after the code cost seconds and say nothing that we use, so the reply ends soon after its last block. */
-async function askUntilComplete(
-  model: MeteredModel,
-  prompt: string,
-  places: Place[],
-  maxTokens: number,
-  temperature: number,
-): Promise<Reply> {
-  let complete: { length: number; at: number; patience: number } | undefined;
-  let checkedAt = 0;
-  // `onText` cannot wait for the parser, so each closed block is judged on the side, for a later chunk to act on.
-  const judge = async (text: string): Promise<void> => {
-    const language = places[0]?.file.language;
-    const code = (await readBlocks(text, language)).at(-1)?.code ?? '';
-    const { parses, all } = await parseCode(code, language);
-    const answers = all.some((item) => item.name && places.some(({ definition }) => definition.name === item.name));
-    // A quotation of the bug may be followed by its explanation, and only then by the fix.
-    const patience = squeeze(prompt).includes(squeeze(code)) ? 400 : places.length === 1 ? 40 : 240;
-    if (parses && answers) complete = { length: text.length, at: Date.now(), patience };
-  };
-  const onText = (text: string): 'enough' | undefined => {
-    const closed = text.lastIndexOf('\n```') + 4;
-    if (closed > checkedAt && closed > 3 && /^`*\s*\n/.test(text.slice(closed))) {
-      checkedAt = closed;
-      judge(text.slice(0, closed)).catch(() => undefined);
-    }
-    if (!complete || Date.now() - complete.at < proseMs) return undefined;
-    const prose = text.slice(complete.length);
-    return prose.length > complete.patience && !prose.includes('```') ? 'enough' : undefined;
-  };
-  return model.chat(prompt, { maxTokens, temperature, onText });
+/** A slow model waits for its rivals to catch up. Its tests are not held against it: they are slow where it came close. */
+function waits({ own, rivals }: Standing): boolean {
+  const writingMs = own.reduce((sum, { proposeMs }) => sum + proposeMs, 0);
+  if (writingMs <= own.length * quickReplyMs) return false;
+  const last = own.at(-1);
+  const isCopying = last?.isInert || last?.result === 'unchanged' || last?.result === 'repeat';
+  const owedMs = writingMs * (isCopying ? rivalShares.whileCopying : rivalShares.usual);
+  return rivals.some((attempts) => timeSpentMs(attempts) < owedMs);
 }

@@ -1,145 +1,35 @@
-import { present, withTree, type SyntaxNode } from '../../../patch/syntax.js';
-import { pause } from '../../../workspace/pause.js';
-import type { Suspect } from '../../locate/suspect.js';
-import type { Batch, Brief, Proposer } from '../proposer.js';
-import { suspectLines } from '../suspect-lines.js';
-import { additions } from './templates/additions.js';
-import { cuts } from './templates/cuts.js';
-import { steersLoop, variablesOf } from './templates/scope.js';
-import { swaps } from './templates/swaps.js';
-import type { Scope } from './templates/template.js';
+import { timeSpentMs } from '../../search/attempt.js';
+import type { Candidates, Proposer } from '../proposer.js';
+import { planEdits, type Edit } from './edits.js';
 
-/** One repair, made at one place or at several that read the same. A lower `cost` is a likelier repair. */
-interface Edit {
-  suspect: Suspect;
-  splices: { start: number; end: number; text: string }[];
-  cost: number;
-  /** Equal for the same repair of the same code. */
-  key: string;
-}
-
-const templates = [...swaps, ...cuts, ...additions];
-const mostSuspects = 8;
-const mostDrafts = 600;
-const longestCopy = 300;
-/** Of one suspect, the most suspect first. They give many times more edits than are ever tried. */
-const mostLines = 400;
-const mostOrigins = 4_000;
-const mostOriginsOfLine = 150;
-/** Code that is longer or lies deeper is generated, or a table. An edit copies its text, and climbs its parents. */
-const longestOrigin = 4_000;
-const deepestOrigin = 60;
+/** Its likeliest edits come first, so after a head start it gets less time than the others have had together. */
+const share = { headStartMs: 5_000, ofOthers: 0.6 };
 
 /** The classic one-line repairs, with no model. */
 export const rules: Proposer = {
-  needsModel: false,
-  start(brief) {
+  name: 'rules',
+  activity: 'trying one-line repairs',
+  method: 'a repair template, with no model',
+  // A template that passes is more often a coincidence than what a model wrote, so it must be this much smaller to win.
+  rank: 25,
+  // About as long as a model takes to load.
+  turnMs: 10_000,
+  // Most small edits that run on are endless loops, and there are many of them.
+  patienceMs: 2_000,
+  waits: ({ own, others }) => timeSpentMs(own) > share.headStartMs + share.ofOthers * timeSpentMs(others),
+  start(context) {
     let queue: Edit[] | undefined;
-    return async function* (turn): Batch {
-      queue ??= await planEdits(brief);
-      for (let edit = queue.shift(); edit; edit = turn.isOver() ? undefined : queue.shift()) {
-        if (!brief.suspects.includes(edit.suspect)) continue;
+    return async function* (isOver): Candidates {
+      queue ??= await planEdits(context);
+      for (let edit = queue.shift(); edit; edit = queue.shift()) {
         const { path, text: old } = edit.suspect.file;
         const edited = edit.splices.reduceRight(
           (whole, { start, end, text }) => whole.slice(0, start) + text + whole.slice(end),
           old,
         );
-        yield { texts: new Map([[path, edited]]), minor: true };
+        yield { texts: new Map([[path, edited]]), isMinor: true };
+        if (isOver()) return;
       }
     };
   },
 };
-
-async function planEdits({ suspects, protection, failures }: Brief): Promise<Edit[]> {
-  const hangs = failures.some(({ text }) => /time(d |d-|-)?out|endless|infinite/i.test(text));
-  const edits: Edit[] = [];
-  // Bending a test's numbers until it passes is never a repair.
-  const sources = suspects.filter(({ file, definition }) => !protection.isTest(file.path) && !definition.isTest);
-  for (const suspect of sources.slice(0, mostSuspects)) {
-    const behind = Math.min(4, 6 * (1 - suspect.score / (sources[0]?.score ?? 1)));
-    for (const edit of await editsFor(suspect, hangs)) edits.push({ ...edit, cost: edit.cost + behind });
-  }
-  return [...edits, ...atEveryCopy(edits)].sort((a, b) => a.cost - b.cost).slice(0, mostDrafts);
-}
-
-async function editsFor(suspect: Suspect, hangs: boolean): Promise<Edit[]> {
-  const { file, definition, rows } = suspect;
-  const { language } = file;
-  if (!language) return [];
-  const own = (await suspectLines(suspect)).slice(0, mostLines).map((line) => line.row);
-  const hottest = [...rows.values()].reduce((most, value) => Math.max(most, value), 0);
-  return withTree(language, file.text, async (root) => {
-    const top = root.descendantForIndex(definition.start, definition.end) ?? root;
-    const origins = nodesStartingIn(top, own).filter(
-      ({ startIndex, endIndex }) => startIndex >= definition.bodyStart && endIndex <= definition.end,
-    );
-    const scope: Scope = { family: language.family, variablesBefore: await variablesOf(top) };
-    const edits: Edit[] = [];
-    for (const origin of origins) {
-      await pause();
-      const coldness = hottest > 0 ? 1.5 * (1 - (rows.get(origin.startPosition.row) ?? 0) / hottest) : 0;
-      // Most edits to a loop's step make it endless, and each of those costs a time-out.
-      const looping = steersLoop(origin) ? (hangs ? -1 : 1.5) : 0;
-      for (const { node, end = node.endIndex, text, cost } of templates.flatMap((template) =>
-        template(origin, scope),
-      )) {
-        edits.push({
-          suspect,
-          splices: [{ ...(text ? { start: node.startIndex, end } : wholeLines(file.text, node)), text }],
-          cost: cost + coldness + looping,
-          key: JSON.stringify([file.path, surroundingsOf(node), text.slice(0, longestCopy)]),
-        });
-      }
-    }
-    return edits;
-  });
-}
-
-/** Copied code has its bug copied too. */
-function atEveryCopy(edits: Edit[]): Edit[] {
-  const copies = new Map<string, Map<number | undefined, Edit>>();
-  for (const edit of edits) {
-    const byStart = copies.get(edit.key) ?? new Map<number | undefined, Edit>();
-    copies.set(edit.key, byStart.set(edit.splices[0]?.start, edit));
-  }
-  return [...copies.values()].flatMap((byStart) => {
-    const [first, ...others] = byStart.values();
-    if (!first || others.length === 0) return [];
-    const splices = [first, ...others].flatMap((edit) => edit.splices).sort((a, b) => a.start - b.start);
-    return [{ ...first, splices, cost: first.cost + 0.3 }];
-  });
-}
-
-/** Equal for the same node in copies of a short piece of code. */
-function surroundingsOf({ parent, startIndex, endIndex }: SyntaxNode): string {
-  const isShort = parent !== null && parent.endIndex - parent.startIndex <= longestCopy;
-  return isShort
-    ? `${startIndex - parent.startIndex}-${endIndex - parent.startIndex} ${parent.text}`
-    : `${startIndex}-${endIndex}`;
-}
-
-/** In the order of the text, outer before inner. Where there are too many, those of the first `rows` are kept. */
-function nodesStartingIn(top: SyntaxNode, rows: number[]): SyntaxNode[] {
-  const byRow = new Map(rows.map((row): [number, SyntaxNode[]] => [row, []]));
-  const found: SyntaxNode[] = [];
-  const visit = (node: SyntaxNode, depth: number): void => {
-    const [from, to] = [node.startPosition.row, node.endPosition.row];
-    if (depth > deepestOrigin || !rows.some((row) => from <= row && row <= to)) return;
-    const ofRow = byRow.get(from);
-    if (ofRow && ofRow.length < mostOriginsOfLine && node.endIndex - node.startIndex <= longestOrigin) {
-      ofRow.push(node);
-      found.push(node);
-    } else if (from === to && ofRow?.length === mostOriginsOfLine) return;
-    for (const child of present(node.children)) visit(child, depth + 1);
-  };
-  visit(top, 0);
-  const kept = new Set([...byRow.values()].flat().slice(0, mostOrigins));
-  return found.filter((node) => kept.has(node));
-}
-
-/** A dropped statement takes its lines with it, where it has them to itself. */
-function wholeLines(text: string, node: SyntaxNode): { start: number; end: number } {
-  const start = text.lastIndexOf('\n', node.startIndex) + 1;
-  const isAlone = !text.slice(start, node.startIndex).trim() && text[node.endIndex] === '\n';
-  return isAlone ? { start, end: node.endIndex + 1 } : { start: node.startIndex, end: node.endIndex };
-}

@@ -7,14 +7,14 @@ import { locate } from '../../src/fix/locate/locate.js';
 import { makeFolder } from '../support/repository.js';
 
 /** Locates the fault in files that are only in memory, from a failure's text and, if given, the lines that tests ran. */
-export async function briefFor(files: Record<string, string>, failure = '', spectrum = { failing: [], passing: [] }) {
-  const brief = await unlocatedBrief(files, failure);
-  const testFiles = Object.keys(files).filter(brief.protection.isTest);
+export async function contextFor(files: Record<string, string>, failure = '', spectrum = { failing: [], passing: [] }) {
+  const context = await unlocatedContext(files, failure);
+  const testFiles = Object.keys(files).filter(context.protection.isTest);
   const history = new History(makeFolder());
-  return { ...brief, suspects: await locate({ ...brief, files: [], history, testFiles, spectrum }) };
+  return { ...context, suspects: await locate({ ...context, hint: '', files: [], history, testFiles, spectrum }) };
 }
 
-export async function unlocatedBrief(files: Record<string, string>, failure = '') {
+export async function unlocatedContext(files: Record<string, string>, failure = '') {
   const snapshot = {
     files: Object.keys(files),
     read: async (path) => (path in files ? Buffer.from(files[path]) : undefined),
@@ -23,5 +23,5 @@ export async function unlocatedBrief(files: Record<string, string>, failure = ''
   const codebase = new Codebase(snapshot, new AbortController().signal);
   const protection = protectionFor({ isTest: isTestPath, allowTestEdits: false });
   const failures = await readFailures(codebase, { loadErrors: [], output: failure }, [], protection.isTest);
-  return { codebase, protection, suspects: [], failures, hint: '' };
+  return { codebase, protection, suspects: [], failures, pointers: { hint: '' } };
 }

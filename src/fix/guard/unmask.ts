@@ -1,33 +1,18 @@
 import { labelsIn, type Mask } from '../../workspace/mask.js';
 import { escapeRegExp } from '../../workspace/text.js';
-import type { Codebase } from '../codebase.js';
-import type { Draft } from './proposer.js';
+import type { SourceFile } from '../codebase.js';
 
 /** A label, or what a model makes of one. */
 const labelLike = /\[masked [\w.-]+\]|\b(?:masked|MASKED)[ _][A-Z][A-Z\d_]{2,}/g;
 
 /**
- * A model copies a label as it copies any text. Where the file itself holds the value, the value comes back. A draft
- * with any other label is refused, so neither a label nor a secret from elsewhere enters a patch.
+ * A model copies a label as it copies any text. Where the file itself holds the value, the value comes back. With any
+ * other label this gives nothing, so neither a label nor a secret from elsewhere enters a patch.
  */
-export async function unmasked(draft: Draft, codebase: Codebase, mask: Mask): Promise<Draft> {
-  if ('rejection' in draft) return draft;
-  const texts = new Map(draft.texts);
-  for (const [path, text] of draft.texts) {
-    const file = text.search(labelLike) < 0 ? undefined : await codebase.file(path);
-    if (!file) continue;
-    const restored = withValues(text, file.lines, mask);
-    if (countOfLabels(restored) > countOfLabels(file.text)) {
-      const { minor, usedFeedback } = draft;
-      return {
-        minor,
-        usedFeedback,
-        rejection: { result: 'refused', detail: 'It writes a masked value into the code' },
-      };
-    }
-    texts.set(path, restored);
-  }
-  return { ...draft, texts };
+export function unmasked(text: string, file: SourceFile, mask: Mask): string | undefined {
+  if (countOfLabels(text) === 0) return text;
+  const restored = withValues(text, file.lines, mask);
+  return countOfLabels(restored) > countOfLabels(file.text) ? undefined : restored;
 }
 
 function withValues(text: string, oldLines: string[], mask: Mask): string {

@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Reply } from '../../../model/model.js';
+import type { Candidate } from '../../candidate.js';
+import type { Place } from '../../locate/suspect.js';
+import { parseCode, readBlocks } from '../../reply/code-blocks.js';
+import { readReply } from '../../reply/read-reply.js';
+import { Sight } from '../../reply/sight.js';
+import type { Attempt } from '../../search/attempt.js';
+import type { Context } from '../../search/context.js';
+import { squeeze } from '../../words.js';
+import { estimateTokens, type MeteredModel } from '../metered-model.js';
+import { type Groups, tokensOf } from './groups.js';
+import { rewritePrompt, scales } from './prompt.js';
+
+export const tooLarge: Candidate = { result: 'cut-short', detail: "The code does not fit the model's window" };
+
+/** A reply has room for the largest few of the functions, grown by half, and for some words around them. */
+const replyRoom = { functions: 4, growth: 1.5, proseTokens: 400 };
+/** A model that broke off may have been writing the whole file, so it gets this many times the room. */
+const roomAfterBreak = 4;
+/** A fast model's explanation costs nothing, and may lead to more code. */
+const proseMs = 1_000;
+/**
+ * The prose after a complete block that ends a reply. A quotation of the bug may be followed by its explanation, and
+ * only then by the fix. Where several functions were shown, a sentence may introduce the next.
+ */
+const proseChars = { afterQuotation: 400, betweenFunctions: 240, afterOnlyFunction: 40 };
+
+/** The readings of one reply, to be tried in order. None where there is nothing to show, or the search is over. */
+export async function ask(
+  context: Context,
+  model: MeteredModel,
+  groups: Groups,
+  last: Attempt | undefined,
+  temperature: number,
+): Promise<Candidate[]> {
+  // A prompt that does not fit is halved: first all but the code, then the code too.
+  for (let scale = model.isQuick ? scales.quick : scales.slow; ; scale /= 2) {
+    const { places } = groups;
+    if (model.callsLeft <= 0 || places.length === 0) return [];
+    const prompt = await rewritePrompt(context, places, last, scale);
+    const sizes = places.map(tokensOf).sort((a, b) => b - a);
+    const room = model.contextTokens - estimateTokens(prompt);
+    if (room >= (sizes[0] ?? 0)) {
+      const maxTokens = Math.floor(Math.min(room, expectedTokens(sizes, last)));
+      const { ending, text } = await askUntilComplete(model, prompt, places, { maxTokens, temperature });
+      if (ending === 'aborted') return [];
+      if (ending === 'complete') return readingsOf(text, context, new Sight(places, prompt));
+      if (ending !== 'too-long') return [{ result: 'cut-short', detail: 'The reply broke off before its end' }];
+    }
+    if (scale < scales.least && places.length === 1) return model.callsLeft > 0 ? [tooLarge] : [];
+    if (scale <= scales.full) groups.halve();
+  }
+}
+
+function expectedTokens(largestFirst: number[], last: Attempt | undefined): number {
+  const code = largestFirst.slice(0, replyRoom.functions).reduce((sum, size) => sum + size, 0);
+  const expected = replyRoom.growth * code + replyRoom.proseTokens;
+  return last?.result === 'cut-short' ? roomAfterBreak * expected : expected;
+}
+
+/** A statement gives way to one that is like it only where the tests will not have both. */
+async function readingsOf(reply: string, context: Context, sight: Sight): Promise<Candidate[]> {
+  const keeping = await readReply(reply, context, sight);
+  const replacing = await readReply(reply, context, sight, { keepsLookalikes: false });
+  return isDeepStrictEqual(keeping, replacing) ? [keeping] : [keeping, replacing];
+}
+
+/** Explanations after the code cost seconds and say nothing that we use, so the reply ends soon after its last block. */
+async function askUntilComplete(
+  model: MeteredModel,
+  prompt: string,
+  places: Place[],
+  sampling: { maxTokens: number; temperature: number },
+): Promise<Reply> {
+  let complete: { length: number; at: number; mostProse: number } | undefined;
+  let checkedAt = 0;
+  // `onText` cannot wait for the parser, so each closed block is judged on the side, for a later chunk to act on.
+  const judge = async (text: string): Promise<void> => {
+    const language = places[0]?.file.language;
+    const code = (await readBlocks(text, language)).at(-1)?.code ?? '';
+    const { parses, all } = await parseCode(code, language);
+    const answers = all.some((item) => item.name && places.some(({ definition }) => definition.name === item.name));
+    if (parses && answers) complete = { length: text.length, at: Date.now(), mostProse: proseAfter(code) };
+  };
+  const proseAfter = (code: string): number => {
+    if (squeeze(prompt).includes(squeeze(code))) return proseChars.afterQuotation;
+    return places.length === 1 ? proseChars.afterOnlyFunction : proseChars.betweenFunctions;
+  };
+  const onText = (text: string): 'enough' | undefined => {
+    const closed = endOfLastBlock(text);
+    if (closed > checkedAt) {
+      checkedAt = closed;
+      judge(text.slice(0, closed)).catch(() => undefined);
+    }
+    if (!complete || Date.now() - complete.at < proseMs) return undefined;
+    const prose = text.slice(complete.length);
+    return prose.length > complete.mostProse && !prose.includes('```') ? 'enough' : undefined;
+  };
+  return model.chat(prompt, { ...sampling, onText });
+}
+
+/** 0 unless the last fence has a whole line to itself. */
+function endOfLastBlock(text: string): number {
+  const fence = '\n```';
+  const start = text.lastIndexOf(fence);
+  const end = start + fence.length;
+  return start >= 0 && /^`*\s*\n/.test(text.slice(end)) ? end : 0;
+}

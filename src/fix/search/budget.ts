@@ -1,0 +1,73 @@
+import { stoppable } from '../../workspace/pause.js';
+import { defaults } from '../defaults.js';
+import type { Job } from '../job.js';
+
+/** Node's timers fire at once for anything longer. */
+const longestTimerMs = 2 ** 31 - 1;
+
+/** Runs `work` on a job's budget. Work that the end of the budget breaks off has simply ended. */
+export async function withBudget(job: Job, work: (budget: Budget) => Promise<void>): Promise<void> {
+  const budget = new Budget(job);
+  try {
+    await work(budget);
+  } catch (error) {
+    if (!budget.signal.aborted || error !== budget.signal.reason) throw error;
+  } finally {
+    budget.end();
+  }
+}
+
+/** The time and the model calls that a search may use. Its clock runs from its making. */
+export class Budget {
+  readonly timeLimitMs: number;
+  readonly maxCalls: number;
+  readonly seed: number;
+  /** The time limit, a stop or a cancel. It also ends a reply that is still being written. */
+  readonly signal: AbortSignal;
+  private deadline = 0;
+  private timer: NodeJS.Timeout | undefined;
+  private readonly ending = new AbortController();
+
+  constructor({ request, front: { cancel, stopSearch } }: Job) {
+    this.timeLimitMs = Math.min(request.timeLimitMs ?? defaults.timeLimitMs, longestTimerMs);
+    this.maxCalls = request.maxCalls ?? defaults.maxCalls;
+    this.seed = request.seed ?? defaults.seed;
+    this.signal = AbortSignal.any([cancel, this.ending.signal, ...(stopSearch ? [stopSearch] : [])]);
+    this.endIn(this.timeLimitMs);
+  }
+
+  get leftMs(): number {
+    return Math.max(0, this.deadline - Date.now());
+  }
+
+  /** For work that computes: each `pause` in it throws once the budget is spent. */
+  stoppable<T>(work: () => Promise<T>): Promise<T> {
+    return stoppable(this.signal, work);
+  }
+
+  /** The time limit does not break `work` off, and it costs at most `share` of the time that was left. */
+  async charging<T>(share: number, work: () => Promise<T>): Promise<T> {
+    const leastLeftMs = this.leftMs * (1 - share);
+    clearTimeout(this.timer);
+    try {
+      return await work();
+    } finally {
+      this.endIn(Math.max(this.leftMs, leastLeftMs));
+    }
+  }
+
+  shortenTo(ms: number): void {
+    this.endIn(Math.min(this.leftMs, ms));
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+    this.ending.abort();
+  }
+
+  private endIn(ms: number): void {
+    clearTimeout(this.timer);
+    this.deadline = Date.now() + ms;
+    this.timer = setTimeout(() => this.end(), ms).unref();
+  }
+}

@@ -1,0 +1,89 @@
+import { once } from 'node:events';
+import { ModelFault, type Model } from '../../model/model.js';
+import type { Candidate } from '../candidate.js';
+import type { Job } from '../job.js';
+import { MeteredModel } from '../propose/metered-model.js';
+import type { Proposer, TakeTurn } from '../propose/proposer.js';
+import { nextNumber, type Attempt, type TimedCandidate } from './attempt.js';
+import type { Budget } from './budget.js';
+import type { Context } from './context.js';
+import { joinedWithPartial } from './partials.js';
+import type { Turn } from './schedule.js';
+
+/** With the model out of reach the user is waiting to hear of it, so the search goes on only this much longer. */
+const withoutModelMs = 15_000;
+
+/** Runs the proposers, and holds what they keep between turns: their own plans, and the model. */
+export class Turns {
+  /** Why the model could not be had, or dropped out. Proposers that need it then have no more candidates. */
+  modelFault: ModelFault | undefined;
+  private model: MeteredModel | undefined;
+  private readonly started = new Map<Proposer, { suspects: Context['suspects']; takeTurn: TakeTurn }>();
+
+  constructor(
+    private readonly job: Job,
+    readonly proposers: readonly Proposer[],
+    /** The model, which may still be loading. */
+    private readonly loading?: Promise<Model>,
+  ) {}
+
+  /** The candidates of one turn. The caller adds each one's attempt to `attempts` before it asks for the next. */
+  async *take(turn: Turn, context: Context, attempts: readonly Attempt[]): AsyncGenerator<TimedCandidate> {
+    if (turn.retry) return yield { ...turn.retry, proposeMs: 0 };
+    try {
+      const takeTurn = await this.start(turn, context);
+      if (takeTurn) yield* this.candidatesOf(takeTurn, turn, context, attempts);
+    } catch (error) {
+      if (!(error instanceof ModelFault)) throw error;
+      this.modelFault = error;
+      context.budget.shortenTo(withoutModelMs);
+    }
+  }
+
+  private async *candidatesOf(
+    takeTurn: TakeTurn,
+    turn: Turn,
+    context: Context,
+    attempts: readonly Attempt[],
+  ): AsyncGenerator<TimedCandidate> {
+    const { record, phase } = this.job;
+    const deadline = Date.now() + turn.ms;
+    const lastCall = record.model.calls + turn.calls;
+    const candidates = takeTurn(() => Date.now() > deadline || record.model.calls >= lastCall);
+    let last: { candidate: Candidate; attempt: Attempt } | undefined;
+    for (;;) {
+      if (!last?.candidate.isMinor) phase('propose', `Attempt ${nextNumber(attempts)}: ${turn.proposer.activity}`);
+      const askedAt = Date.now();
+      const next = await context.budget.stoppable(() => (last ? candidates.next(last.attempt) : candidates.next()));
+      if (next.done) return;
+      yield { ...next.value, proposeMs: Date.now() - askedAt };
+      last = { candidate: next.value, attempt: attempts.at(-1) as Attempt };
+
+      const joined = await joinedWithPartial(context, attempts);
+      if (joined) yield { texts: joined, isMinor: true, proposeMs: 0 };
+    }
+  }
+
+  private async start({ proposer: policy }: Turn, context: Context): Promise<TakeTurn | undefined> {
+    const proposer = this.proposers.find((one) => one === policy);
+    if (!proposer || (proposer.calls && this.modelFault)) return undefined;
+    const earlier = this.started.get(proposer);
+    if (earlier?.suspects === context.suspects) return earlier.takeTurn;
+    const takeTurn = proposer.calls
+      ? proposer.start(context, await this.awaitModel(context.budget))
+      : proposer.start(context);
+    this.started.set(proposer, { suspects: context.suspects, takeTurn });
+    return takeTurn;
+  }
+
+  private async awaitModel(budget: Budget): Promise<MeteredModel> {
+    if (this.model) return this.model;
+    const { front, sandbox, phase } = this.job;
+    phase('propose', 'Waiting for the model');
+    budget.signal.throwIfAborted();
+    const model = await Promise.race([this.loading, once(budget.signal, 'abort').then(() => undefined)]);
+    if (!model) throw budget.signal.reason;
+    this.model = new MeteredModel(model, budget, front.report, sandbox.mask);
+    return this.model;
+  }
+}

@@ -1,0 +1,57 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { conclude } from '../../src/fix/ending.js';
+import { withJob } from '../../src/fix/job.js';
+import { readProblem } from '../../src/fix/problem.js';
+import { search } from '../../src/fix/search/search.js';
+import { Turns } from '../../src/fix/search/turns.js';
+import { makeFolder, makeRepository } from '../support/repository.js';
+import { feeProject, feeSource } from './fixture.js';
+
+/** A proposer that the product has never heard of. It yields one of these sets of files a turn. */
+function proposerOf(name: string, files: Record<string, string | null>[], policy = {}) {
+  const start = () => {
+    const left = [...files];
+    return async function* () {
+      for (const texts of left.splice(0, 1)) yield { texts: new Map(Object.entries(texts)) };
+    };
+  };
+  return { name, activity: 'guessing', method: 'a guess', rank: 0, turnMs: 1000, patienceMs: 30_000, start, ...policy };
+}
+
+async function searchWith(proposers, { files = {}, front = {} } = {}) {
+  const folder = makeRepository({ ...feeProject, ...files });
+  const result = await withJob(
+    { folder },
+    { report() {}, cancel: new AbortController().signal, ...front },
+    async (job) => {
+      const problem = await readProblem(job);
+      return conclude(problem, await search(problem, new Turns(job, proposers)));
+    },
+  );
+  return { ...result, folder, course: result.attempts.map(({ proposer, result }) => `${proposer} ${result}`) };
+}
+
+describe('the search', () => {
+  it('gives a patch that timed out another try with each longer patience, and no more', async () => {
+    const gate = path.join(makeFolder(), 'open');
+    const waiting = `const fs = require('node:fs');\nconst gate = ${JSON.stringify(gate)};\n${feeSource}`;
+    const slow = { 'fee.js': waiting.replace('return n - 2', 'while (!fs.existsSync(gate));\n  return n + 2') };
+    const hasty = proposerOf('hasty', [slow, slow], { patienceMs: 100 });
+    const patient = proposerOf('patient', [slow], { patienceMs: 200, lastPatienceMs: 30_000 });
+    const front = {
+      granted: [{ kind: 'folder', target: path.dirname(gate) }],
+      report: ({ attempt }) => attempt?.result === 'repeat' && fs.writeFileSync(gate, ''),
+    };
+    const { course, outcome } = await searchWith([hasty, patient], { files: { 'fee.js': waiting }, front });
+    assert.deepEqual(course, ['hasty timed-out', 'patient timed-out', 'hasty repeat', 'patient passed']);
+    assert.equal(outcome, 'fixed');
+  });
+
+  it('gives up on an endless loop after its last try', async () => {
+    const endless = { 'fee.js': feeSource.replace('return n - 2', 'while (n);\n  return n + 2') };
+    const { course } = await searchWith([proposerOf('guess', [endless], { patienceMs: 100, lastPatienceMs: 200 })]);
+    assert.deepEqual(course, ['guess timed-out', 'guess timed-out']);
+  });
+});
