@@ -7,8 +7,8 @@ import type { Sandbox } from '../sandbox/sandbox.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { UserError } from '../workspace/user-error.js';
 
-/** Whole new texts, by path. */
-export type Texts = ReadonlyMap<string, string>;
+/** Whole new texts, by path. A path that the snapshot lacks is created, and `null` is an absent file. */
+export type Texts = ReadonlyMap<string, string | null>;
 
 export interface SourceFile {
   path: string;
@@ -18,8 +18,9 @@ export interface SourceFile {
   definitions: Definition[];
 }
 
-export type Snapshot = Pick<Sandbox, 'files' | 'read' | 'resolve'>;
+type SnapshotFiles = Pick<Sandbox, 'files' | 'read' | 'resolve'>;
 
+/** A larger file is generated or data, and every candidate would copy and parse it. */
 const maxSourceBytes = 2_000_000;
 /** The parser finds a node's parent from the top, so each step in deeper code costs too much. A long sum is as deep. */
 const maxDepth = 2_000;
@@ -31,7 +32,7 @@ export class Codebase {
   private readonly parsed = new Map<string, Promise<SourceFile | undefined>>();
 
   constructor(
-    readonly snapshot: Snapshot,
+    readonly snapshot: SnapshotFiles,
     private readonly cancel: AbortSignal,
     readonly kept: Texts = new Map(),
   ) {}
@@ -50,7 +51,7 @@ export class Codebase {
   }
 
   async text(path: string): Promise<string | undefined> {
-    return this.kept.get(path) ?? (await this.original(path))?.text;
+    return this.kept.has(path) ? (this.kept.get(path) ?? undefined) : (await this.original(path))?.text;
   }
 
   /** The snapshot's own version, without kept edits. */
@@ -73,6 +74,14 @@ export class Codebase {
     }
   }
 
+  /** An empty stand-in, if a file can be created at this path: inside the workspace, and where git sees nothing yet. */
+  async newFile(path: string): Promise<SourceFile | undefined> {
+    const isPlain = path.split('/').every((part) => !/^\.{0,2}$|^\.git$|[\\:\0]/i.test(part));
+    const isInTheWay = (file: string): boolean => file.startsWith(`${path}/`) || path.startsWith(`${file}/`);
+    if (!isPlain || (await this.snapshot.resolve(path)) || this.snapshot.files.some(isInTheWay)) return undefined;
+    return { path, text: '', lines: [''], language: languageOf(path), definitions: [] };
+  }
+
   withKept(texts: Texts): Texts {
     return new Map([...this.kept, ...texts]);
   }
@@ -82,9 +91,9 @@ export class Codebase {
     const changes: FileChange[] = [];
     for (const [path, text] of [...texts].sort(([a], [b]) => (a < b ? -1 : 1))) {
       const source = await this.original(path);
-      if (source && source.text !== text) {
-        changes.push({ path, before: source.encode(source.text), after: source.encode(text) });
-      }
+      if ((source?.text ?? null) === text) continue;
+      const encode = source?.encode ?? Buffer.from;
+      changes.push({ path, before: source ? encode(source.text) : null, after: text === null ? null : encode(text) });
     }
     return changes;
   }

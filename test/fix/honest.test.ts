@@ -112,7 +112,7 @@ test('guarded', () => {
     const record = { attempts: [{ result: 'timed-out' }], suspects: [{ symbol: 'fee' }], model: { calls: 0 } };
     const run = { record, request: {}, front: { cancel: new AbortController().signal } };
     const { message } = await conclude({ run, codebase: { unreadable: new Map() } } as unknown as Problem, findings);
-    assert.match(message, /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
+    assert.match(withFlags({ message, remedies }), /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
   });
 
   it('says once that the tests run, however often a failure is looked into', async () => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { conclude } from '../../src/fix/ending.js';
@@ -34,6 +35,30 @@ async function searchWith(proposers, { files = {}, front = {} } = {}) {
 }
 
 describe('the search', () => {
+  it('proves a candidate that creates and removes files, and drops those that it does not need', async () => {
+    const files = {
+      'fee.js': `module.exports = require('./rates');\n`,
+      'rates.js': feeSource,
+      'notes.txt': 'Keep me.\n',
+    };
+    const created = feeSource.replace('n - 2', 'n + 2');
+    // Node takes rates.js before rates/index.js, so both changes are needed.
+    const move = { 'rates.js': null, 'rates/index.js': created, 'notes.txt': null, 'spare.js': 'exports.spare = 1;\n' };
+    const { outcome, message, proposals, folder } = await searchWith([proposerOf('move', [move])], { files });
+    assert.equal(outcome, 'fixed', message);
+    execFileSync('git', ['apply'], { cwd: folder, input: proposals[0].patch });
+    const status = execFileSync('git', ['status', '--short', '-uall'], { cwd: folder }).toString();
+    assert.equal(status, ' D rates.js\n?? rates/index.js\n');
+    assert.equal(fs.readFileSync(path.join(folder, 'rates/index.js'), 'utf8'), created);
+  });
+
+  it('refuses to create a file outside the source, or to remove a test', async () => {
+    const paths = ['../out.js', '/out.js', '.git/hooks/pre-commit', 'fee.js/in.js', 'FEE.js', 'conftest.py'];
+    const candidates = [...paths.map((file) => ({ [file]: 'x = 1\n' })), { 'fee.test.js': null }];
+    const { course } = await searchWith([proposerOf('stray', candidates)]);
+    assert.deepEqual(course, Array(candidates.length).fill('stray refused'));
+  });
+
   it('gives a patch that timed out another try with each longer patience, and no more', async () => {
     const gate = path.join(makeFolder(), 'open');
     const waiting = `const fs = require('node:fs');\nconst gate = ${JSON.stringify(gate)};\n${feeSource}`;

@@ -28,7 +28,7 @@ type Guarded = ({ texts: Texts; changes: FileChange[] } | UntestedAttempt) & { k
 
 interface FileEdit {
   file: SourceFile;
-  text: string;
+  text: string | null;
   edit: LineEdit;
 }
 
@@ -41,14 +41,13 @@ export async function admit(candidate: Candidate, rules: GuardRules): Promise<Gu
   const { codebase, protection } = rules;
   const edits: FileEdit[] = [];
   for (const [path, proposed] of candidate.texts) {
-    const file = await codebase.file(path);
-    if (!file || proposed === file.text) continue;
-    const raw = unmasked(proposed, file, rules.mask);
-    if (raw === undefined) return { result: 'refused', detail: 'It writes a masked value into the code' };
-    const placeholder = findPlaceholder(await readLineEdit(path, file.text, raw));
-    if (placeholder) return { result: 'refused', detail: `It leaves code out: "${placeholder}"` };
-    const text = await mendImports(path, file.text, await tidy(path, file.text, raw));
-    if (text !== file.text) edits.push({ file, text, edit: await readLineEdit(path, file.text, text) });
+    const existing = await codebase.file(path);
+    if (proposed === (existing?.text ?? null)) continue;
+    const file = existing ?? (await codebase.newFile(path));
+    if (!file) return { result: 'refused', detail: `It writes ${path}, which no patch can` };
+    const text = proposed === null ? null : await tidied(file, proposed, rules);
+    if (text !== null && typeof text !== 'string') return text;
+    if (text !== existing?.text) edits.push({ file, text, edit: await readLineEdit(path, file.text, text ?? '') });
   }
   if (edits.length === 0) return { result: 'unchanged', detail: 'It changes no code' };
 
@@ -78,16 +77,25 @@ export function refusePath(protection: Protection, path: string): UntestedAttemp
   };
 }
 
+async function tidied(file: SourceFile, proposed: string, { mask }: GuardRules): Promise<string | UntestedAttempt> {
+  const { path, text: old } = file;
+  const text = unmasked(proposed, file, mask);
+  if (text === undefined) return { result: 'refused', detail: 'It writes a masked value into the code' };
+  const placeholder = findPlaceholder(await readLineEdit(path, old, text));
+  if (placeholder) return { result: 'refused', detail: `It leaves code out: "${placeholder}"` };
+  return mendImports(path, old, await tidy(path, old, text));
+}
+
 async function checkShape({ file, text }: FileEdit, { protection }: GuardRules): Promise<UntestedAttempt | undefined> {
   const before = shapes.get(file) ?? (await shapeOf(file.path, file.text));
   shapes.set(file, before);
-  const after = await shapeOf(file.path, text);
+  const after = await shapeOf(file.path, text ?? '');
   if (after.errorRows.length > before.errorRows.length) {
     const row = after.errorRows.find((error) => !before.errorRows.includes(error)) ?? 0;
-    return { result: 'syntax-error', detail: `It does not parse at: ${text.split('\n')[row]?.trim() ?? ''}` };
+    return { result: 'syntax-error', detail: `It does not parse at: ${text?.split('\n')[row]?.trim() ?? ''}` };
   }
-  // The outline of a file that does not parse is a guess.
-  const lost = before.errorRows.length > 0 ? undefined : findLost(before.definitions, after.definitions);
+  // The outline of a file that does not parse is a guess, and a whole file is not left out by accident.
+  const lost = before.errorRows.length > 0 || text === null ? undefined : findLost(before.definitions, after.definitions);
   if (lost) return { result: 'refused', detail: `It drops ${lost.symbol}` };
   if (!protection.allowTestEdits && before.inlineTests !== after.inlineTests) {
     return { result: 'refused', detail: `It edits a test inside ${file.path}`, needs: 'allowTestEdits' };
@@ -98,7 +106,7 @@ async function checkShape({ file, text }: FileEdit, { protection }: GuardRules):
 function checkCalls({ edit, text }: FileEdit, { allowRiskyCalls }: GuardRules): UntestedAttempt | undefined {
   const tampering = addedTampering(edit);
   if (tampering) return { result: 'refused', detail: `It reaches into the test run (${tampering})` };
-  const call = allowRiskyCalls ? undefined : addedRiskyCall(edit, text);
+  const call = allowRiskyCalls ? undefined : addedRiskyCall(edit, text ?? '');
   return call ? { result: 'refused', detail: `It adds a call that ${call}`, needs: 'allowRiskyCalls' } : undefined;
 }
 

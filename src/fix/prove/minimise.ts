@@ -5,12 +5,21 @@ import { breaksShape } from '../guard/shape.js';
 import { similarity } from '../words.js';
 import { leavesLooseEnd } from './loose-ends.js';
 
-interface Part {
+interface FileDiff {
   path: string;
-  hunks: Hunk[];
+  /** Absent for a file that is created or removed, which is one hunk, and stays or goes whole. */
+  old?: string;
+  text: string | null;
+  /** Its hunks, each cut into lines. */
+  hunks: Hunk[][];
 }
 
+/** Of hunks and lines. Each costs a run of the targets, and maybe of the suite. */
 const mostTrials = 16;
+/** Every line of a hunk's start is compared with every other, which grows fast. */
+const mostPairedRows = 40;
+/** Lines that share fewer of their words are not an old and a new version of each other. */
+const leastAlike = 0.5;
 
 /** Drops what `passes` does not need: whole files first, so that each one left is shown to matter, then hunks, then lines. */
 export async function minimise(
@@ -18,69 +27,59 @@ export async function minimise(
   texts: Texts,
   passes: (texts: Texts) => Promise<boolean>,
 ): Promise<Texts> {
-  const files = new Map<string, { before: string[]; after: string[] }>();
-  for (const [path, text] of texts) {
-    files.set(path, { before: ((await codebase.original(path))?.text ?? '').split('\n'), after: text.split('\n') });
-  }
-  const whole = [...files].flatMap(([path, { before, after }]) =>
-    hunksBetween(before, after).map((hunk) => ({ path, hunks: splitByLine(hunk, before, after) })),
-  );
-  const byFile = [...files.keys()].map((path) => ({
-    path,
-    hunks: whole.flatMap((part) => (part.path === path ? part.hunks : [])),
-  }));
-  const byLine = whole.flatMap(({ path, hunks }) =>
-    hunks.length > 1 ? hunks.map((hunk) => ({ path, hunks: [hunk] })) : [],
-  );
-  let kept = new Set(whole.flatMap((part) => part.hunks));
-  let best = texts;
+  const diffs = await Promise.all([...texts].map(([path, text]) => diffOf(codebase, path, text)));
+  const files = diffs.map((diff) => diff.hunks.flat());
+  const hunks = diffs.flatMap((diff) => diff.hunks);
+  const lines = hunks.filter((hunk) => hunk.length > 1).flatMap((hunk) => hunk.map((line) => [line]));
 
-  const build = async (hunks: Set<Hunk>): Promise<Texts | undefined> => {
-    const built = new Map<string, string>();
-    for (const { path, hunks: own } of byFile) {
-      const { before = [], after = [] } = files.get(path) ?? {};
-      const old = before.join('\n');
-      const text = await mendImports(
-        path,
-        old,
-        applyHunks(
-          before,
-          after,
-          own.filter((hunk) => hunks.has(hunk)),
-        ).join('\n'),
-      );
-      if (text === old) continue;
-      if ((await breaksShape(path, old, text)) || (await leavesLooseEnd(path, old, after.join('\n'), text)))
-        return undefined;
-      built.set(path, text);
-    }
-    return built;
-  };
-  const tryWithout = async ({ hunks }: Part): Promise<void> => {
-    const rest = new Set([...kept].filter((hunk) => !hunks.includes(hunk)));
-    const smaller = rest.size > 0 && rest.size < kept.size ? await build(rest) : undefined;
-    if (!smaller?.size || [...best].every(([path, text]) => smaller.get(path) === text)) return;
+  let kept = hunks.flat();
+  let best = texts;
+  for (const part of [...files, ...[...hunks.toReversed(), ...lines].slice(0, mostTrials)]) {
+    const rest = kept.filter((hunk) => !part.includes(hunk));
+    const smaller = rest.length < kept.length ? await build(diffs, rest) : undefined;
+    if (!smaller?.size || [...best].every(([path, text]) => smaller.get(path) === text)) continue;
     if (await passes(smaller)) [kept, best] = [rest, smaller];
-  };
-  for (const part of byFile) await tryWithout(part);
-  for (const part of [...whole.toReversed(), ...byLine].slice(0, mostTrials)) await tryWithout(part);
+  }
   return best;
+}
+
+async function diffOf(codebase: Codebase, path: string, text: string | null): Promise<FileDiff> {
+  const old = (await codebase.original(path))?.text;
+  if (old === undefined || text === null) {
+    return { path, text, hunks: [[{ start: 0, end: 0, newStart: 0, newEnd: 0 }]] };
+  }
+  const [before, after] = [old.split('\n'), text.split('\n')];
+  return { path, old, text, hunks: hunksBetween(before, after).map((hunk) => splitByLine(hunk, before, after)) };
+}
+
+/** The patch with only these hunks. Nothing, where that leaves a file broken in a way that tests may not see. */
+async function build(diffs: FileDiff[], kept: Hunk[]): Promise<Texts | undefined> {
+  const built = new Map<string, string | null>();
+  for (const { path, old, text: full, hunks } of diffs) {
+    const own = hunks.flat().filter((hunk) => kept.includes(hunk));
+    if (own.length === 0) continue;
+    if (old === undefined || full === null) {
+      built.set(path, full);
+      continue;
+    }
+    const text = await mendImports(path, old, applyHunks(old.split('\n'), full.split('\n'), own).join('\n'));
+    if (text === old) continue;
+    if ((await breaksShape(path, old, text)) || (await leavesLooseEnd(path, old, full, text))) return undefined;
+    built.set(path, text);
+  }
+  return built;
 }
 
 /** Cuts a hunk at the lines that are most alike, so that a fix comes apart from a deletion beside it. */
 function splitByLine(hunk: Hunk, before: string[], after: string[]): Hunk[] {
   const { start, end, newStart, newEnd } = hunk;
-  const pairs = before
-    .slice(start, end)
-    .slice(0, 40)
-    .flatMap((old, i) =>
-      after
-        .slice(newStart, newEnd)
-        .slice(0, 40)
-        .map((line, j) => ({ row: start + i, newRow: newStart + j, alike: similarity(old, line) })),
-    );
+  const olds = before.slice(start, end).slice(0, mostPairedRows);
+  const news = after.slice(newStart, newEnd).slice(0, mostPairedRows);
+  const pairs = olds.flatMap((old, i) =>
+    news.map((line, j) => ({ row: start + i, newRow: newStart + j, alike: similarity(old, line) })),
+  );
   const [best] = pairs.sort((a, b) => b.alike - a.alike);
-  if (!best || best.alike < 0.5) return start === end && newStart === newEnd ? [] : [hunk];
+  if (!best || best.alike < leastAlike) return start === end && newStart === newEnd ? [] : [hunk];
   const { row, newRow } = best;
   return [
     ...splitByLine({ ...hunk, end: row, newEnd: newRow }, before, after),

@@ -22,9 +22,14 @@ export async function joinedWithPartial(context: Context, attempts: readonly Att
   if (!rival || !mendsOthers(verdict, rival)) return undefined;
   const joined = new Map(rival.texts);
   for (const [path, text] of texts) {
-    const base = (await context.codebase.text(path)) ?? '';
+    if (!joined.has(path) || joined.get(path) === text) {
+      joined.set(path, text);
+      continue;
+    }
+    const [base, other] = [await context.codebase.text(path), joined.get(path)];
+    if (!base || !text || !other) return undefined;
     const change = { path, before: Buffer.from(base), after: Buffer.from(text) };
-    const carried = carryOver(change, Buffer.from(joined.get(path) ?? base))?.after;
+    const carried = carryOver(change, Buffer.from(other))?.after;
     if (!carried) return undefined;
     joined.set(path, carried.toString());
   }

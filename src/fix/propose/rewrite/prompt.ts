@@ -110,7 +110,7 @@ async function describeAttempt(
   if (result === 'unchanged') return 'Your last reply repeated the code as it is. It must change to pass the test.';
   const lines: string[] = [];
   for (const [path, text] of texts ?? []) {
-    const [before, after] = [(await codebase.file(path))?.lines ?? [], text.split('\n')];
+    const [before, after] = [(await codebase.file(path))?.lines ?? [], text?.split('\n') ?? []];
     for (const { start, end, newStart, newEnd } of hunksBetween(before, after)) {
       lines.push(
         ...before.slice(start, end).map((line) => `- ${line.trim()}`),
