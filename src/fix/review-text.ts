@@ -7,6 +7,9 @@ export interface ReviewSection {
   lines: string[];
 }
 
+/** Fills one line of the review. */
+const mostCallersNamed = 5;
+
 const checkResults: Record<Proof['checks'][number]['result'], string> = {
   passed: 'passed',
   'failed-before': 'fails with and without the patch',
@@ -70,7 +73,7 @@ function describeBlastRadius({ linesAdded, linesRemoved, symbols, signatures, ca
     `${count(linesAdded, 'line')} added, ${linesRemoved} removed`,
     ...symbols.map(({ path, symbol }) => `Changes ${symbol} in ${path}`),
     ...signatures.map(({ before, after }) => `Signature: ${before} → ${after}`),
-    places.length > 0 ? `Used by ${listSome(places, 5)}` : 'No use found outside the tests',
+    places.length > 0 ? `Used by ${listSome(places, mostCallersNamed)}` : 'No use found outside the tests',
   ];
 }
 

@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
-import { Clock } from '../../src/fix/search/clock.js';
 import { conclude } from '../../src/fix/ending.js';
-import { Findings } from '../../src/fix/search/progress.js';
-import type { Problem } from '../../src/fix/problem.js';
 import { readReply } from '../../src/fix/reply/read-reply.js';
 import { Sight } from '../../src/fix/reply/sight.js';
+import { Budget } from '../../src/fix/search/budget.js';
 import { findStruckEntry } from '../../src/sandbox/doubts/tables.js';
 import { verify } from '../../src/sandbox/verify.js';
+import { withFlags } from '../../src/terminal/remedies.js';
 import { isolateSandboxes } from '../sandbox/fixtures.js';
 import { git, makeRepository, writeFiles } from '../support/repository.js';
 import { unlocatedContext } from './context.js';
@@ -107,11 +106,11 @@ test('guarded', () => {
   });
 
   it('names the bound at which the sandbox stopped the attempts', async () => {
-    const findings = new Findings([]);
-    findings.stopped = { kind: 'unconfined', message: 'The patch starts a program' };
-    const record = { attempts: [{ result: 'timed-out' }], suspects: [{ symbol: 'fee' }], model: { calls: 0 } };
-    const run = { record, request: {}, front: { cancel: new AbortController().signal } };
-    const { message } = await conclude({ run, codebase: { unreadable: new Map() } } as unknown as Problem, findings);
+    const stopped = { kind: 'unconfined', message: 'The patch starts a program' };
+    const attempts = [{ number: 1, result: 'timed-out', verdict: { run: { stopped } } }];
+    const record = { suspects: [{ symbol: 'fee' }], model: { calls: 0 } };
+    const job = { record, request: {}, front: { cancel: new AbortController().signal } };
+    const { message, remedies } = await conclude({ job, codebase: { unreadable: new Map() } }, { attempts });
     assert.match(withFlags({ message, remedies }), /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
   });
 
@@ -130,15 +129,15 @@ test('guarded', () => {
     const [now, limitMs] = [Date.now, 60_000];
     let time = 0;
     Date.now = () => time;
-    const clock = new Clock(limitMs, []);
+    const budget = new Budget({ request: { timeLimitMs: limitMs }, front: { cancel: new AbortController().signal } });
     try {
-      await clock.sparing(async () => (time += limitMs / 3));
-      assert.equal(clock.deadline, limitMs);
-      await clock.sparing(async () => (time += 5 * limitMs));
-      assert.deepEqual([clock.deadline - time, clock.signal.aborted], [limitMs / 3, false]);
+      await budget.charging(1 / 2, async () => (time += limitMs / 3));
+      assert.equal(budget.leftMs, (2 * limitMs) / 3);
+      await budget.charging(1 / 2, async () => (time += 5 * limitMs));
+      assert.deepEqual([budget.leftMs, budget.signal.aborted], [limitMs / 3, false]);
     } finally {
       Date.now = now;
-      clock.stop();
+      budget.end();
     }
   });
 });

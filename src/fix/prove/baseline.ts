@@ -1,4 +1,4 @@
-import { isGreen, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
+import { isGreen, isRed, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
 import { UserError } from '../../workspace/user-error.js';
 import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
@@ -18,6 +18,9 @@ export interface Baseline {
   /** Narrows the tests that appear once they load. */
   pick(tests: readonly TestResult[]): TestResult[];
 }
+
+/** Enough for the user to find the one that they meant. */
+const mostRedNamed = 10;
 
 export async function takeBaseline(job: Job, codebase: Codebase): Promise<Baseline | Ending> {
   job.phase('baseline', 'Running the tests without a patch');
@@ -67,15 +70,17 @@ async function runNamedFiles(job: Job, names: TestName[]): Promise<TestRun | und
 function narrowToNames(baseline: Baseline, names: TestName[]): Baseline | Ending {
   const { tests, loadErrors } = baseline.run;
   const pick = (among: readonly TestResult[]): TestResult[] => [...new Set(names.flatMap((name) => name.pick(among)))];
-  const [unknown, ...more] = names.filter((name) => name.pick(tests).length === 0);
+  const unknowns = names.filter((name) => name.pick(tests).length === 0);
+  const [unknown] = unknowns;
   if (unknown && loadErrors.length === 0) {
     const red = tests.filter(isRed).map((test) => test.id);
-    const advice = red.length > 0 ? `The red tests are: ${listSome(red, 10)}.` : 'No test is red.';
+    const advice = red.length > 0 ? `The red tests are: ${listSome(red, mostRedNamed)}.` : 'No test is red.';
     throw new UserError(`No test that ran matches "${unknown.given}". ${advice}`, 'unknown-test');
   }
-  const files = unknown ? [unknown, ...more].flatMap((name) => name.files) : [];
+  const files = unknowns.flatMap((name) => name.files);
   const own = loadErrors.filter((error) => !error.file || files.includes(error.file));
-  const unloaded = !unknown ? [] : own.length > 0 ? own : loadErrors;
+  const likelyCauses = own.length > 0 ? own : loadErrors;
+  const unloaded = unknown ? likelyCauses : [];
   const picked = pick(tests);
   const targets = picked.filter(isRed);
   if (targets.length > 0 || unloaded.length > 0) return { ...baseline, targets, unloaded, pick };
@@ -109,8 +114,4 @@ function alreadyGreen(subject: string, tests: TestResult[] | undefined): Ending 
     ? `${count(tests.filter((test) => test.status === 'passed').length, 'test')} passed`
     : 'the command exits with 0';
   return { outcome: 'already-green', message: `${subject} are already green (${passed}), so there is nothing to fix.` };
-}
-
-function isRed(test: TestResult): boolean {
-  return test.status === 'failed';
 }

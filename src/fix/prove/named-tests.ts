@@ -14,7 +14,9 @@ export interface TestName {
   pick(tests: readonly TestResult[]): TestResult[];
 }
 
+/** A name that more files hold is no short cut past the whole suite. Nor is reading a very large suite to find it. */
 const mostFiles = 4;
+const mostSearched = 2_000;
 
 export async function readTestName(job: Job, codebase: Codebase, given: string): Promise<TestName> {
   const [, named = given, line, rest = ''] = /^(.+?\.\w+)(?::(\d+)|((?:::| > ).*))?$/s.exec(given) ?? [];
@@ -64,8 +66,11 @@ async function filesNaming(codebase: Codebase, name: string): Promise<string[]> 
       .split(/::| > /)
       .at(-1) ?? name;
   const files: string[] = [];
-  for (const path of codebase.snapshot.files.filter((file) => isTestPath(file) && isCode(file)).slice(0, 2000)) {
-    if ((await codebase.snapshot.read(path))?.includes(own) && files.push(path) > mostFiles) return [];
+  for (const path of codebase.snapshot.files
+    .filter((file) => isTestPath(file) && isCode(file))
+    .slice(0, mostSearched)) {
+    if ((await codebase.snapshot.read(path))?.includes(own)) files.push(path);
+    if (files.length > mostFiles) return [];
   }
   return files;
 }

@@ -2,7 +2,11 @@ import type { ProcessResult } from '../../workspace/process.js';
 import type { Proof, Proposal } from '../result.js';
 import type { Job } from '../job.js';
 
+/** The user is waiting for the best patch, and may never look at the others. */
 const quickChecksMs = 8_000;
+const longestComplaint = 300;
+/** What shells exit with when they cannot start a program: 126 and 127 in POSIX, 9009 on Windows. */
+const notStartedCodes = [126, 127, 9009];
 
 /** Runs the project's lint and type steps on the best patch, and on the alternatives too while that stays quick. */
 export async function withProjectChecks(job: Job, proposals: Proposal[]): Promise<Proposal[]> {
@@ -15,7 +19,7 @@ export async function withProjectChecks(job: Job, proposals: Proposal[]): Promis
       .filter((check) => check.result === 'newly-failed')
       .map(({ command, output }) => ({
         kind: 'check-failed',
-        message: `"${command}" has a new failure with this patch: ${output.trim().replace(/\s+/g, ' ').slice(0, 300)}`,
+        message: `"${command}" has a new failure with this patch: ${output.trim().replace(/\s+/g, ' ').slice(0, longestComplaint)}`,
       }));
     checked[index] = { ...proposal, proof: { ...proposal.proof, checks }, notes: [...notes, ...proposal.notes] };
   }
@@ -33,20 +37,23 @@ async function runChecks(
     const patched = await sandbox.runCheck(step, { ...limits, changes });
     const before = patched.exitCode === 0 ? undefined : await sandbox.runCheck(step, limits);
     front.cancel.throwIfAborted();
-    const fresh =
-      before?.exitCode === 0 ? patched.output || 'no output' : newComplaints(before?.output ?? '', patched.output);
-    const hasRun = [patched, before].some((one) => one && ranToItsEnd(one));
-    const failure = fresh ? 'newly-failed' : 'failed-before';
-    const result = !before ? 'passed' : hasRun ? failure : 'did-not-run';
-    checks.push({ command: step.command, result, output: result === 'newly-failed' ? fresh : patched.output });
+    checks.push({ command: step.command, ...compare(before, patched) });
   }
   return checks;
 }
 
-/** Shells have exit codes for a program that they cannot start. Package managers only say so. */
+function compare(before: ProcessResult | undefined, patched: ProcessResult): Omit<Proof['checks'][number], 'command'> {
+  const { output } = patched;
+  if (!before) return { result: 'passed', output };
+  if (!ranToItsEnd(before) && !ranToItsEnd(patched)) return { result: 'did-not-run', output };
+  const fresh = before.exitCode === 0 ? output || 'no output' : newComplaints(before.output, output);
+  return fresh ? { result: 'newly-failed', output: fresh } : { result: 'failed-before', output };
+}
+
+/** Package managers have no exit code for a missing program, and only say so. */
 function ranToItsEnd({ ending, exitCode, output }: ProcessResult): boolean {
   const isMissing = /^npm (error|ERR!) (code ENOTCACHED|npx canceled|could not determine)|Command "\S+" not found/m;
-  return ending === 'exited' && ![126, 127, 9009].includes(exitCode ?? 0) && !isMissing.test(output);
+  return ending === 'exited' && !notStartedCodes.includes(exitCode ?? 0) && !isMissing.test(output);
 }
 
 /** A step that was red already can still gain a complaint. Numbers are ignored, as a patch moves lines. */

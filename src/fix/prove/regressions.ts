@@ -12,6 +12,9 @@ interface Suites {
   wider: Suite[];
 }
 
+/** A suite that takes longer runs only on the bytes on offer: minimising a patch can take sixteen runs. */
+const defaultSlowSuiteMs = 60_000;
+
 /** The suites that guard a patch. Each runs unpatched once, when it is first needed. */
 export class Regressions {
   private found: ReturnType<typeof findSuites> | undefined;
@@ -21,8 +24,7 @@ export class Regressions {
   constructor(
     private readonly job: Job,
     private readonly baseline: Baseline,
-    /** A suite that takes longer runs only on the bytes on offer. */
-    private readonly slowSuiteMs = 60_000,
+    private readonly slowSuiteMs = defaultSlowSuiteMs,
   ) {}
 
   plans(): ReturnType<typeof findSuites> {

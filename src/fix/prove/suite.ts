@@ -19,6 +19,7 @@ export interface Comparison {
   unknown: TestResult[];
 }
 
+/** Few patches get this far, so a generous limit costs little, and one that is cut off by mistake is lost. */
 const leastTimeoutMs = 60_000;
 const slowdown = 5;
 /** Each takes a run of its own, since one file that does not load can keep the others from running. */
