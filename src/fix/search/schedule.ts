@@ -62,19 +62,11 @@ function sitsOut(proposer: Policy, context: Context, attempts: readonly Attempt[
   return proposer.waits?.(standing) ?? false;
 }
 
-/** Calls that another keeps are lent for a first turn, and for one more whenever the model has twice changed nothing. */
+/** The calls that another keeps are lent only for a first turn, and while the keeper has twice changed nothing. */
 function lacksCalls(proposer: Policy, context: Context, attempts: readonly Attempt[]): boolean {
   if (!proposer.calls || spareCalls(proposer, context, attempts) > 0) return false;
-  const recent = attemptsOn(context, attempts);
-  const lastOwn = recent.findLastIndex((attempt) => attempt.proposer === proposer.name);
-  if (lastOwn < 0) return false;
-  const since = new Set(recent.slice(lastOwn + 1));
-  const hasStalled = (keeper: Policy): boolean =>
-    attemptsBy(keeper, attempts).some(
-      (attempt, index, all) => since.has(attempt) && isUnchanged(attempt) && isUnchanged(all[index - 1]),
-    );
-  const keepers = keepersBeside(proposer, context);
-  return keepers.length > 0 && !keepers.some(hasStalled);
+  const hadATurn = attemptsBy(proposer, attemptsOn(context, attempts)).length > 0;
+  return hadATurn && keepersBeside(proposer, context).some((keeper) => !hasStalled(attemptsBy(keeper, attempts)));
 }
 
 function callsFor(proposer: Policy, context: Context, attempts: readonly Attempt[]): number {
@@ -118,6 +110,6 @@ function attemptsBy({ name }: Policy, attempts: readonly Attempt[]): Attempt[] {
   return attempts.filter(({ proposer }) => proposer === name);
 }
 
-function isUnchanged(attempt: Attempt | undefined): boolean {
-  return attempt?.result === 'unchanged';
+function hasStalled(attempts: readonly Attempt[]): boolean {
+  return attempts.at(-1)?.result === 'unchanged' && attempts.at(-2)?.result === 'unchanged';
 }
