@@ -3,7 +3,8 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../package.json';
 import { defaults } from './fix/defaults.js';
 import { seconds, services, commaList, text, texts, wholeNumber } from './terminal/arguments.js';
-import { runToExit } from './terminal/ending.js';
+import { runToExit } from './terminal/exit.js';
+import { tell } from './terminal/text.js';
 import { UserError } from './workspace/user-error.js';
 
 const testCommand = ['--test-command <command>', 'run this, not the configured or detected command', text] as const;
@@ -23,7 +24,9 @@ const program = new Command('closed-loop')
 
 // The next start takes back an Apply that was killed. A hook is no start of the user's.
 program.hook('preAction', async (_, command) => {
-  if (command.name() !== 'hook') await (await import('./terminal/recover.js')).recoverHere();
+  if (command.name() === 'hook') return;
+  const { recoverApplies } = await import('./patch/apply.js');
+  for (const message of await recoverApplies(process.cwd())) tell(`closed-loop: ${message}`);
 });
 
 // Each action imports its own code, so that a command pays for no other's.

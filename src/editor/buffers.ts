@@ -26,6 +26,11 @@ export async function currentBytes(root: string, changes: readonly FileChange[])
   return current;
 }
 
+/** Whether the changes were made for exactly these bytes. */
+export function startFrom(changes: readonly FileChange[], current: Overlay): boolean {
+  return changes.every((change) => sameBytes(change.before, current.get(change.path) ?? null));
+}
+
 /** The changes whose file on disk is not their `side`. */
 export async function differingOnDisk(
   root: string,

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../workspace/user-error.js';
-import { showEnding, type Ending } from './ending.js';
-import { errorEnding } from './next-steps.js';
+import { failure } from './next-steps.js';
+import { notify, type Notification } from './notification.js';
 import { withCommands } from './remedies.js';
 import { editProposal, retestProposal, runWholeSuite, showReviewText } from './review/actions.js';
 import { apply, discard } from './review/apply.js';
@@ -17,14 +17,13 @@ import { newJournalEntry } from './session/new-entry.js';
 import { doctor } from './setup/doctor.js';
 import { chooseModel, pullModel } from './setup/models.js';
 import { startOllama } from './setup/ollama.js';
-import { trySample } from './setup/sample.js';
 import { changeTestCommand } from './setup/test-command.js';
 import { getStarted } from './setup/walkthrough.js';
 import * as starts from './start/starts.js';
-import { fixTerminalFailure, stopTerminalOffers } from './start/terminal-runs.js';
+import { stopTerminalOffers } from './start/terminal-runs.js';
 import type { Workbench } from './workbench.js';
 
-/** It may give an `Ending`. */
+/** It may give a `Notification`. */
 type Command = (workbench: Workbench, ...args: never[]) => unknown;
 
 const commands: Record<string, Command> = {
@@ -35,7 +34,7 @@ const commands: Record<string, Command> = {
   fixWithHint: starts.fixWithHint,
   fixAllowing: starts.fixAllowing,
   fixAgain: starts.fixAgain,
-  fixTerminalFailure,
+  fixTerminalFailure: starts.fixTerminalFailure,
   stopTerminalOffers,
   cancel: ({ runs, review }) => {
     runs.cancel();
@@ -52,7 +51,7 @@ const commands: Record<string, Command> = {
   nextProposal: ({ review }) => review.step(1),
   previousProposal: ({ review }) => review.step(-1),
   editProposal,
-  openEdit: ({ drafts }, place: { path: string; line: number }) => drafts.show(place),
+  openEdit: ({ edit }, place: { path: string; line: number }) => edit.show(place),
   retestProposal,
   runWholeSuite,
   savePatch,
@@ -69,32 +68,28 @@ const commands: Record<string, Command> = {
   pullModel,
   startOllama,
   doctor,
-  trySample,
+  trySample: starts.trySample,
   getStarted,
   forgetEnvAnswers,
   showLog: ({ log }) => log.show(),
 };
 
-/** Each command resolves with its ending once that is on show, and does not wait for a button. */
+/** Each command resolves with its notification once that is on show, and does not wait for a button. */
 export function registerCommands(workbench: Workbench): vscode.Disposable[] {
   return Object.entries(commands).map(([name, command]) =>
     vscode.commands.registerCommand(`closedLoop.${name}`, async (...args: never[]) => {
-      let ending: Ending | undefined;
-      try {
-        ending = (await command(workbench, ...args)) as Ending | undefined;
-      } catch (error) {
-        ending = endingOf(error, workbench.log);
-      }
-      if (!ending) return undefined;
-      workbench.log.info(ending.message);
-      showEnding(ending).catch((error: unknown) => workbench.log.error(messageOf(error)));
-      return ending;
+      const run = async (): Promise<unknown> => command(workbench, ...args);
+      const closing = (await run().catch((error) => notificationOf(error, workbench.log))) as Notification | undefined;
+      if (!closing) return undefined;
+      workbench.log.info(closing.message);
+      notify(closing).catch((error: unknown) => workbench.log.error(messageOf(error)));
+      return closing;
     }),
   );
 }
 
-function endingOf(error: unknown, log: vscode.LogOutputChannel): Ending {
-  if (error instanceof UserError) return errorEnding(withCommands(error), error.code);
+function notificationOf(error: unknown, log: vscode.LogOutputChannel): Notification {
+  if (error instanceof UserError) return failure(withCommands(error), error.code);
   if (error instanceof Error) log.error(error, error.cause ?? '');
-  return errorEnding(`Closed Loop failed: ${messageOf(error)}`, undefined);
+  return failure(`Closed Loop failed: ${messageOf(error)}`, undefined);
 }

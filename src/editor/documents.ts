@@ -44,6 +44,11 @@ export class Documents implements vscode.TextDocumentContentProvider {
   }
 }
 
+/** The start of a line, counted from 1. */
+export function atLine(line: number): vscode.Range {
+  return new vscode.Range(line - 1, 0, line - 1, 0);
+}
+
 export async function closeTabs(scheme: string): Promise<void> {
   if (hasTabs(scheme)) await vscode.window.tabGroups.close(tabsOf(scheme), true);
 }

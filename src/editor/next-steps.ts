@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ErrorCode } from '../workspace/user-error.js';
-import { showLog, type Button, type Ending } from './ending.js';
+import { showLog, type Button, type Notification } from './notification.js';
 
 export const chooseModelButton: Button = { title: 'Choose a model', command: 'closedLoop.chooseModel' };
 export const checkSetupButton: Button = { title: 'Check setup', command: 'closedLoop.doctor' };
@@ -36,7 +36,7 @@ export function nextSteps(code: ErrorCode | undefined): Button[] {
   return (code && buttonsByCode[code]) ?? [];
 }
 
-export function errorEnding(message: string, code: ErrorCode | undefined): Ending {
+export function failure(message: string, code: ErrorCode | undefined): Notification {
   return { level: 'error', message, buttons: [...nextSteps(code), showLog] };
 }
 

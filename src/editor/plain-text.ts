@@ -8,6 +8,21 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u200b(');
 }
 
+/** More would not fit in a row or in its tooltip. */
+const longestLine = 200;
+
 export function firstLine(text: string | undefined): string {
-  return text?.trimStart().split('\n', 1)[0]?.slice(0, 200) ?? '';
+  return text?.trimStart().split('\n', 1)[0]?.slice(0, longestLine) ?? '';
+}
+
+/** Joined, the lines give the text. A line ends after a space, or after a separator of a path or a test's id. */
+export function wrap(text: string, columns: number): string[] {
+  const wordOrCharacter = new RegExp(`[^\\s/:_]{1,${columns - 2}}[/:_]{0,2}\\s*|[^]`, 'gu');
+  const lines: string[] = [];
+  for (const piece of text.match(wordOrCharacter) ?? []) {
+    const longer = `${lines.at(-1)}${piece}`;
+    if (lines.length > 0 && longer.trimEnd().length <= columns) lines[lines.length - 1] = longer;
+    else lines.push(piece);
+  }
+  return lines;
 }

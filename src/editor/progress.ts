@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { inert } from './plain-text.js';
+import { runJob, type JobInput, type JobName, type JobOutput } from './run-job.js';
+import { confirmPermission } from './run/questions.js';
 
-export interface Progress {
+interface Progress {
   cancel: AbortController;
   show(message: string, fraction?: number): void;
 }
@@ -25,7 +27,22 @@ export async function withProgress<T>(title: string, work: (progress: Progress) 
   });
 }
 
-/** For `catch`: a job that rejects because it was cancelled has not failed. */
+/** Runs a job under such a notification. A job that rejects because it was cancelled has not failed, and gives nothing. */
+export function runJobWithProgress<Name extends JobName>(
+  title: string,
+  job: Name,
+  input: JobInput<Name>,
+): Promise<JobOutput<Name> | undefined> {
+  return withProgress(title, ({ cancel, show }) =>
+    runJob(job, input, {
+      cancel: cancel.signal,
+      report: (event) => event.kind === 'progress' && show(event.message, event.fraction),
+      confirm: (question) => confirmPermission(question, cancel),
+    }).catch(ignoreAfter(cancel.signal)),
+  );
+}
+
+/** For `catch`. */
 export function ignoreAfter(cancel: AbortSignal): (error: unknown) => undefined {
   return (error) => {
     if (!cancel.aborted) throw error;

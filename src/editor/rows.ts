@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Button } from './ending.js';
-import { wrapRow } from './wrap.js';
+import type { Button } from './notification.js';
+import { wrap } from './plain-text.js';
 
 export interface Row {
   /** Keeps a row's focus and folding across redraws. */
@@ -11,7 +11,7 @@ export interface Row {
   icon?: string;
   /** What the icon says, for a screen reader. */
   state?: string;
-  /** For a screen reader, where it is not the label, the state and the description. */
+  /** For a screen reader. By default the label, the state and the description. */
   spoken?: string;
   onClick?: Button;
   children?: Row[];
@@ -19,6 +19,10 @@ export interface Row {
 
 /** Longer than the editor's own debounce, which would hold back a steady stream of redraws for ever. */
 const redrawEveryMs = 500;
+/** What fits in a row of the side bar at its default width of 300 pixels. An extension is not told the real width. */
+const columns = 35;
+/** The tooltip has the rest. */
+const mostLines = 8;
 
 /** A tree view that is drawn whole from one function. Redraws that come in a burst fold into one. */
 export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -45,13 +49,11 @@ export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable 
       id: row.id,
       label: row.label,
       description: row.description,
-      tooltip: row.tooltip ?? [row.label, row.description].filter(Boolean).join('\n'),
+      tooltip: row.tooltip,
       iconPath: row.icon ? new vscode.ThemeIcon(row.icon) : undefined,
       collapsibleState: row.children ? Expanded : None,
       command: row.onClick && { title: row.onClick.title, command: row.onClick.command, arguments: row.onClick.args },
-      accessibilityInformation: {
-        label: row.spoken ?? [row.label, row.state, row.description].filter(Boolean).join(', '),
-      },
+      accessibilityInformation: { label: row.spoken ?? row.label },
     };
   }
 
@@ -80,4 +82,21 @@ export class RowView implements vscode.TreeDataProvider<Row>, vscode.Disposable 
 /** A heading with its rows, or nothing where there are none. */
 export function section(label: string, children: Row[], description?: string): Row[] {
   return children.length > 0 ? [{ id: label, label, description, children }] : [];
+}
+
+/** A tree cuts a long row short and cannot wrap it, so the text goes on in further rows that act like the first. */
+export function wrapRow(row: Row): Row[] {
+  const { id, label, description = '', icon, state } = row;
+  const tooltip = row.tooltip ?? [label, description].filter(Boolean).join('\n');
+  const first = { ...row, tooltip, spoken: [label, state, description].filter(Boolean).join(', ') };
+  const lines = wrap(`${label} ${description}`.trimEnd(), columns);
+  if (row.children || lines.length <= 1) return [first];
+  return lines.slice(0, mostLines).map((line, index) => {
+    const labelLeft = Math.max(0, label.length - lines.slice(0, index).join('').length);
+    const texts = { label: line.slice(0, labelLeft).trim(), description: line.slice(labelLeft).trim() };
+    if (index === 0) return { ...first, ...texts };
+    const further = { ...first, id: `${id} line ${index}`, icon: icon && 'blank', spoken: 'continued' };
+    const isCut = index === mostLines - 1 && lines.length > mostLines;
+    return isCut ? { ...further, label: '…', description: '' } : { ...further, ...texts };
+  });
 }

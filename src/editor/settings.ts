@@ -1,10 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { FixRequest } from '../fix/request.js';
-import { UserError } from '../workspace/user-error.js';
 import type { TestSetup } from '../worker/test-command-job.js';
+import { UserError } from '../workspace/user-error.js';
 
+/** What the way of starting a fix adds to the settings. */
+export type Start = Pick<FixRequest, 'folder'> & Partial<FixRequest>;
+
+/** A Python extension that is still looking for environments must not hold up a run for longer. */
 const pythonPatienceMs = 5000;
+
+/** A day, as in the manifest, which the editor does not enforce. */
+const longestSeconds = 86_400;
 
 /** What the settings say about a run in `folder`. Those left at their default are left to the loop. */
 export async function requestFor(folder: string): Promise<FixRequest> {
@@ -47,7 +54,6 @@ function wholeNumber(settings: vscode.WorkspaceConfiguration, key: string, least
 }
 
 function milliseconds(settings: vscode.WorkspaceConfiguration, key: string): number | undefined {
-  const longestSeconds = 86_400;
   const seconds = wholeNumber(settings, key, 1);
   if (seconds !== undefined && seconds > longestSeconds) throw badSetting(key, `at most ${longestSeconds}`);
   return seconds && seconds * 1000;

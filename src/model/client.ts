@@ -15,20 +15,25 @@ export class StatusError extends Error {
   }
 }
 
+/** Far above the description of any model, which is the longest line that Ollama sends. */
 const maxLineBytes = 8 * 1024 * 1024;
+/** Of a server's error: how much is read, so that its JSON is whole, and how much is quoted. */
+const readErrorLength = 8000;
 const maxErrorLength = 500;
+const unreachable = /^E(CONNREFUSED|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|ADDRNOTAVAIL|TIMEDOUT)$/;
 
 /**
  * A client whose requests all end with `signal`, also before the first byte. It goes through `node:http`, because
  * Node's own fetch gives up after 300 s of silence, and a slow model reading a long prompt is silent for longer.
  */
 export function openClient(host: string, signal: AbortSignal): Ollama {
-  const fetch: typeof globalThis.fetch = async (url, init) => {
+  const fetch: typeof globalThis.fetch = async (url, init = {}) => {
     const response = await send(host, String(url), init, signal);
     const status = response.statusCode ?? 0;
     // The client would print to stdout about an error that is not JSON. Redirects stop here too: code goes to one host.
     if (status >= 300) throw new StatusError(await errorText(response), status);
-    return new Response(bodyOf(response));
+    // Node takes an iterable as a body, which the DOM's types do not know.
+    return new Response(bodyOf(response) as unknown as BodyInit);
   };
   return new Ollama({ host, fetch });
 }
@@ -50,50 +55,36 @@ export function serverDown(host: string, cause: string): ModelFault {
   return new ModelFault(`Ollama is not running at ${withoutCredentials(host)} (${cause}). ${next}`, 'ollama-down');
 }
 
-function send(
-  host: string,
-  url: string,
-  init: RequestInit | undefined,
-  signal: AbortSignal,
-): Promise<http.IncomingMessage> {
+function send(host: string, url: string, init: RequestInit, signal: AbortSignal): Promise<http.IncomingMessage> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    const headers = Object.fromEntries(new Headers(init?.headers));
-    const options = { method: init?.method, headers, signal, agent: false };
+    const headers = Object.fromEntries(new Headers(init.headers));
+    const options = { method: init.method, headers, signal, agent: false };
     const request = (url.startsWith('https:') ? https : http).request(url, options, resolve);
     request.on('error', (error) => {
       const code = codeOf(error) ?? '';
-      const unreachable = /^E(CONNREFUSED|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|ADDRNOTAVAIL|TIMEDOUT)$/.test(code);
-      reject(unreachable ? serverDown(host, code === 'ECONNREFUSED' ? 'connection refused' : code) : error);
+      const cause = code === 'ECONNREFUSED' ? 'connection refused' : code;
+      reject(unreachable.test(code) ? serverDown(host, cause) : error);
     });
-    request.end(init?.body ?? undefined);
+    request.end(init.body ?? undefined);
   });
 }
 
 /** The client holds a line in memory until it ends, so a line that never does is a fault. */
-function bodyOf(response: http.IncomingMessage): ReadableStream<Uint8Array> {
-  const chunks: AsyncIterator<Buffer> = response[Symbol.asyncIterator]();
+async function* bodyOf(response: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   let lineBytes = 0;
-  return new ReadableStream(
-    {
-      async pull(controller) {
-        const next = await chunks.next();
-        if (next.done) return controller.close();
-        lineBytes = next.value.includes('\n') ? 0 : lineBytes + next.value.length;
-        if (lineBytes <= maxLineBytes) return controller.enqueue(next.value);
-        response.destroy();
-        throw new Error('it sent a line without an end');
-      },
-    },
-    { highWaterMark: 0 },
-  );
+  for await (const chunk of response) {
+    lineBytes = chunk.includes('\n') ? 0 : lineBytes + chunk.length;
+    if (lineBytes > maxLineBytes) throw new Error('it sent a line without an end');
+    yield chunk;
+  }
 }
 
 async function errorText(response: http.IncomingMessage): Promise<string> {
   let text = '';
   for await (const chunk of response.setEncoding('utf8')) {
     text += String(chunk);
-    if (text.length > 16 * maxErrorLength) break;
+    if (text.length > readErrorLength) break;
   }
   try {
     const { error } = JSON.parse(text) as { error?: unknown };

@@ -32,6 +32,11 @@ export function isLoopback(host: string): boolean {
   return ['localhost', '[::1]'].includes(hostname) || (isIPv4(hostname) && hostname.startsWith('127.'));
 }
 
+/** The host that got the code, where that is another machine. */
+export function remoteHostOf({ host, calls }: { host?: string; calls: number }): string | undefined {
+  return host && calls > 0 && !isLoopback(host) ? host : undefined;
+}
+
 /** A resolved host as messages and results show it. */
 export function withoutCredentials(host: string): string {
   return host.replace(/\/\/[^/]*@/, '//');

@@ -6,8 +6,6 @@ import { ModelFault } from './model.js';
 export interface InstalledModel {
   name: string;
   sizeBytes: number;
-  /** As Ollama prints it, such as "7.6B". */
-  parameterSize?: string;
 }
 
 /** What the server says of a model. An old server says less, and then the model gets the benefit of the doubt. */
@@ -19,24 +17,23 @@ export interface ModelFacts {
   maxContextTokens?: number;
 }
 
-export interface Listing extends InstalledModel {
+interface Listing extends InstalledModel {
   remote: boolean;
 }
 
 export const unknownFacts: ModelFacts = { writesText: true, takesSuffix: false, remote: false };
 
+/** Questions about models are answered at once, even while one generates, so this much silence means a fault. */
 const answerTimeoutMs = 20_000;
 
 /** The models that run on the server itself and can write text. */
 export async function usableModels(host: string, signal?: AbortSignal): Promise<InstalledModel[]> {
   const local = (await listAll(host, signal)).filter((model) => !model.remote);
   const facts = await Promise.all(local.map((model) => factsOf(host, model.name, signal)));
-  return local
-    .filter((_, index) => {
-      const { writesText, remote } = facts[index] ?? unknownFacts;
-      return writesText && !remote;
-    })
-    .map(({ name, sizeBytes, parameterSize }) => ({ name, sizeBytes, parameterSize }));
+  return local.filter((_, index) => {
+    const { writesText, remote } = facts[index] ?? unknownFacts;
+    return writesText && !remote;
+  });
 }
 
 export async function listAll(host: string, signal?: AbortSignal): Promise<Listing[]> {
@@ -47,12 +44,7 @@ export async function listAll(host: string, signal?: AbortSignal): Promise<Listi
   return (models ?? []).map(fieldsOf).flatMap((model) => {
     const name = textOf(model.name) ?? textOf(model.model);
     if (!name) return [];
-    return {
-      name,
-      sizeBytes: Number(model.size) || 0,
-      parameterSize: textOf(fieldsOf(model.details).parameter_size),
-      remote: isCloudName(name) || Boolean(model.remote_host),
-    };
+    return { name, sizeBytes: Number(model.size) || 0, remote: isCloudName(name) || Boolean(model.remote_host) };
   });
 }
 
@@ -103,24 +95,20 @@ export function cloudRefusal(name: string): ModelFault {
   );
 }
 
-/** Questions about models are answered at once, even while one generates, so silence here means a fault. */
 async function ask(
   host: string,
   signal: AbortSignal | undefined,
   question: (client: Ollama) => Promise<unknown>,
 ): Promise<unknown> {
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), answerTimeoutMs);
+  const timeout = AbortSignal.timeout(answerTimeoutMs);
   try {
-    return await question(openClient(host, signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal));
+    return await question(openClient(host, signal ? AbortSignal.any([signal, timeout]) : timeout));
   } catch (error) {
     signal?.throwIfAborted();
-    if (timeout.signal.aborted) throw serverDown(host, `no answer in ${answerTimeoutMs / 1000} s`);
+    if (timeout.aborted) throw serverDown(host, `no answer in ${answerTimeoutMs / 1000} s`);
     if (error instanceof StatusError) return error;
     if (error instanceof SyntaxError) return undefined;
     throw serverFault(host, error);
-  } finally {
-    clearTimeout(timer);
   }
 }
 

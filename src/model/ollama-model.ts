@@ -19,7 +19,12 @@ interface Exchange {
 const wantedContextTokens = 8192;
 /** For a model whose reasoning cannot be switched off, and is paid from the reply's tokens. */
 const reasoningTokens = 1024;
+/** How many tokens the server reports at each step. Later ones are too unlikely to be worth a try. */
 const tokensWeighed = 5;
+/** A guess for code, until the server has counted a prompt. */
+const usualCharactersPerToken = 3.5;
+/** For a server that ignores `num_predict`: so much more than was asked that one which honours it never gets there. */
+const overrun = { chunksPerToken: 4, spareChunks: 64, charactersPerToken: 16, spareCharacters: 1024 };
 
 export class OllamaModel implements Model {
   readonly host: string;
@@ -27,7 +32,7 @@ export class OllamaModel implements Model {
   readonly use = { calls: 0, promptTokens: 0, outputTokens: 0 };
   runsOnGpu = false;
   private readonly alwaysReasons: boolean;
-  private charactersPerToken = 3.5;
+  private charactersPerToken = usualCharactersPerToken;
 
   constructor(
     private readonly url: string,
@@ -68,17 +73,11 @@ export class OllamaModel implements Model {
     const suffix = this.facts.takesSuffix ? (options.suffix ?? '') : '';
     // The suffix enters through the fill-in-the-middle branch of the model's template, which `raw` would skip.
     const form = suffix ? { suffix } : { raw: true };
+    const weighing = { logprobs: true, top_logprobs: tokensWeighed };
     return this.exchange({
       promptLength: prompt.length + suffix.length,
       options,
-      send: (client) =>
-        client.generate({
-          ...this.request(sampling(options)),
-          ...form,
-          prompt,
-          logprobs: true,
-          top_logprobs: tokensWeighed,
-        }),
+      send: (client) => client.generate({ ...this.request(sampling(options)), ...form, ...weighing, prompt }),
       answerOf: (text) => text,
     });
   }
@@ -129,6 +128,7 @@ export class OllamaModel implements Model {
 
   private endingOf(error: unknown): Reply['ending'] {
     const message = messageOf(error);
+    // These are the words of the client library and of the server, which give no codes.
     if (/Did not receive done or success|token repeat limit/.test(message)) return 'broken';
     if (error instanceof StatusError && error.status === 400 && /context/i.test(message)) return 'too-long';
     if (error instanceof StatusError && error.status === 404 && /model/i.test(message)) {
@@ -173,7 +173,7 @@ function beforeStop(text: string, stops: string[] = []): string {
   return stops.reduce((kept, stop) => (stop ? (kept.split(stop, 1)[0] ?? '') : kept), text);
 }
 
-/** For a server that ignores `num_predict`. The margins are so wide that one which honours it never gets here. */
 function isOverrun(seen: { chunks: number; length: number }, maxTokens: number): boolean {
-  return seen.chunks > 4 * maxTokens + 64 || seen.length > 16 * maxTokens + 1024;
+  const mostChunks = overrun.chunksPerToken * maxTokens + overrun.spareChunks;
+  return seen.chunks > mostChunks || seen.length > overrun.charactersPerToken * maxTokens + overrun.spareCharacters;
 }

@@ -4,8 +4,14 @@ import { cloudRefusal, factsOf, isCloudName, isSameModel, listAll, unknownFacts,
 import { ModelFault, type Model } from './model.js';
 import { missingModel, OllamaModel } from './ollama-model.js';
 
+export interface ModelOptions {
+  host?: string;
+  model?: string;
+  signal?: AbortSignal;
+}
+
 /** Checks the server and the model, and sends no code. Without a name, it takes the best installed model. */
-export async function connectModel(options: { host?: string; model?: string; signal?: AbortSignal }): Promise<Model> {
+export async function connectModel(options: ModelOptions): Promise<Model> {
   const { signal } = options;
   const host = resolveHost(options.host);
   if (/(^|\.)ollama\.com$/.test(new URL(host).hostname)) throw cloudRefusal(withoutCredentials(host));

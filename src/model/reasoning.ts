@@ -7,25 +7,28 @@ interface Tag {
   quoted: boolean;
 }
 
+/** Enough to see the rest of a fence's line. */
+const lookAhead = 80;
+
 /**
- * A chat reply without its `<think>` blocks. While the reply is not `finished`, the start of a tag is held back, so a
- * draft never shows as an answer because of where a chunk ended.
+ * A chat reply without its `<think>` blocks. While the reply is not `finished`, the start of a tag is held back, so that
+ * reasoning never shows as an answer because of where a chunk ended.
  */
 export function stripReasoning(reply: string, finished: boolean): string {
-  const first = findTag(reply, (tag) => !tag.quoted && (tag.startsLine || (tag.closes && endsDraft(reply, tag))));
+  const first = findTag(reply, (tag) => !tag.quoted && (tag.startsLine || (tag.closes && endsReasoning(reply, tag))));
   if (!first) return finished ? reply : reply.replace(/(?<=^|\n)[ \t]*<\/?[a-z]{0,8}$/, '');
   // Some templates open the block themselves, so that the reply holds only its end.
   if (first.closes) return stripReasoning(reply.slice(first.end).trimStart(), finished);
 
   const before = reply.slice(0, first.start).trimStart();
   const rest = reply.slice(first.end);
-  // A draft may leave its code block open, which shows only once no better end has come.
+  // Reasoning may leave its code block open, which shows only once no better end has come.
   const closer =
     findTag(rest, (tag) => tag.closes && !tag.quoted) ?? (finished ? findTag(rest, (tag) => tag.closes) : undefined);
   return closer ? before + stripReasoning(rest.slice(closer.end).trimStart(), finished) : before;
 }
 
-function endsDraft(reply: string, tag: Tag): boolean {
+function endsReasoning(reply: string, tag: Tag): boolean {
   return /^[ \t]*(\r?\n|```)/.test(reply.slice(tag.end)) && !/<think(ing)?>[^\n]*$/.test(reply.slice(0, tag.start));
 }
 
@@ -35,7 +38,7 @@ function findTag(text: string, wanted: (tag: Tag) => boolean): Tag | undefined {
     const end = start + mark.length;
     const lineBefore = text.slice(text.lastIndexOf('\n', start) + 1, start);
     const startsLine = lineBefore.trim() === '';
-    const after = text.slice(end, end + 80);
+    const after = text.slice(end, end + lookAhead);
     if (mark.startsWith('<')) {
       const quoted = fence !== undefined || (/["'`]$/.test(lineBefore) && /^(["']|`(?!``))/.test(after));
       const tag = { start, end, closes: mark[1] === '/', startsLine, quoted };

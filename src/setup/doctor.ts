@@ -1,17 +1,14 @@
-import { skipped, type Diagnosis } from './diagnosis.js';
-import { diagnoseModel } from './model-diagnosis.js';
-import { diagnoseProject, type ProjectOptions } from './project-diagnosis.js';
+import type { ModelOptions } from '../model/ollama.js';
+import { skipped, type SetupCheck } from './check.js';
+import { checkModel } from './model-checks.js';
+import { checkProject, type ProjectOptions } from './project-checks.js';
 
-export type { Diagnosis };
-
-export interface DoctorOptions extends Omit<ProjectOptions, 'folder'> {
+export interface DoctorOptions extends Omit<ProjectOptions, 'folder'>, ModelOptions {
   /** Absent in an editor window that has none open. */
   folder?: string;
-  host?: string;
-  model?: string;
 }
 
-const withoutFolder: [Diagnosis, ...Diagnosis[]] = [
+const withoutFolder: [SetupCheck, ...SetupCheck[]] = [
   {
     name: 'git',
     status: 'warn',
@@ -23,12 +20,12 @@ const withoutFolder: [Diagnosis, ...Diagnosis[]] = [
   skipped('sandbox', 'an open folder'),
 ];
 
-/** Checks all that a fix needs. A fault is a diagnosis, so this rejects only when it is cancelled. */
-export async function runDoctor(options: DoctorOptions): Promise<Diagnosis[]> {
+/** Checks all that a fix needs. A fault is a failed check, so this rejects only when it is cancelled. */
+export async function runDoctor(options: DoctorOptions): Promise<SetupCheck[]> {
   const { folder } = options;
   const [[git, ...project], model] = await Promise.all([
-    folder === undefined ? withoutFolder : diagnoseProject({ ...options, folder }),
-    diagnoseModel(options),
+    folder === undefined ? withoutFolder : checkProject({ ...options, folder }),
+    checkModel(options),
   ]);
   options.signal?.throwIfAborted();
   return [git, ...model, ...project];

@@ -5,16 +5,14 @@ import { cloudRefusal, type InstalledModel, isCloudName, usableModels } from '..
 import { connectModel } from '../model/ollama.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 
-export type { InstalledModel };
-
-export interface Suggestion {
+interface Suggestion {
   name: string;
   /** Of the download, where it is not installed. */
   sizeBytes: number;
   installed: boolean;
 }
 
-export interface PullProgress {
+interface PullProgress {
   completedBytes: number;
   /** Grows as the server names more layers. */
   totalBytes: number;
@@ -75,5 +73,6 @@ export async function pullModel(
 
 /** In the decimal units that Ollama shows. */
 export function formatSize(bytes: number): string {
-  return bytes >= 999.5e6 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
+  const megabytes = Math.round(bytes / 1e6);
+  return megabytes < 1000 ? `${megabytes} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }

@@ -3,14 +3,17 @@ import { InvalidArgumentError } from 'commander';
 /** Ollama's numbers and Node's timers both have 32 bits. */
 const maxWhole = 2 ** 31 - 1;
 const maxSeconds = Math.floor(maxWhole / 1000);
+const highestPort = 65_535;
 
 export function wholeNumber(value: string): number {
   if (/^\d+$/.test(value) && Number(value) <= maxWhole) return Number(value);
   throw new InvalidArgumentError(`Give a whole number from 0 to ${maxWhole}.`);
 }
 
+/** Gives milliseconds. */
 export function seconds(value: string): number {
-  if (/^\d*\.?\d+$/.test(value) && Number(value) > 0 && Number(value) <= maxSeconds) return Number(value);
+  if (/^\d*\.?\d+$/.test(value) && Number(value) > 0 && Number(value) <= maxSeconds)
+    return Math.ceil(Number(value) * 1000);
   throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${maxSeconds}.`);
 }
 
@@ -29,7 +32,7 @@ export function texts(value: string, earlier: string[] = []): string[] {
 /** A port of this machine, with or without its host, or the path of a socket. Repeatable. */
 export function services(value: string, earlier: string[] = []): string[] {
   const port = Number(/^(?:(?:localhost|127\.0\.0\.1|\[::1\]):)?(\d+)$/.exec(value)?.[1]);
-  if (port >= 1 && port <= 65535) return [...earlier, String(port)];
+  if (port >= 1 && port <= highestPort) return [...earlier, String(port)];
   if (/[\\/]/.test(value) && !value.includes('://')) return [...earlier, value];
   throw new InvalidArgumentError(
     'Give a port of this machine, such as 5432, or the path of a socket. For another machine, use --allow-network.',
@@ -38,8 +41,4 @@ export function services(value: string, earlier: string[] = []): string[] {
 
 export function commaList(value: string): string[] {
   return value.split(',').map((part) => part.trim());
-}
-
-export function milliseconds(seconds: number | undefined): number | undefined {
-  return seconds && Math.ceil(seconds * 1000);
 }

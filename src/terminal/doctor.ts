@@ -1,49 +1,34 @@
-import { worded } from '../setup/diagnosis.js';
-import { type Diagnosis, runDoctor } from '../setup/doctor.js';
-import { milliseconds } from './arguments.js';
-import { interruptible } from './interrupt.js';
-import { hasTerminal, Keyboard } from './keyboard.js';
-import { grantedBy, type PermissionFlags } from './permissions.js';
+import { worded, type SetupCheck } from '../setup/check.js';
+import { runDoctor } from '../setup/doctor.js';
+import { withFront, type TestFlags } from './front.js';
 import { withFlags } from './remedies.js';
-import { inert, jsonLine, type Paint, painter, type Style } from './text.js';
+import { inert, jsonLine, type Paint, painter, type Style, tell } from './text.js';
 
-export interface DoctorFlags extends PermissionFlags {
-  testCommand?: string;
-  testTimeout?: number;
-  host?: string;
-  model?: string;
-  json?: boolean;
-}
+const statusStyles: Record<SetupCheck['status'], Style> = { pass: 'green', fail: 'red', warn: 'yellow', skip: 'dim' };
+const nameWidth = 'test command'.length;
+const indent = ' '.repeat('pass  '.length + nameWidth + '  '.length);
 
-const statusStyles: Record<Diagnosis['status'], Style> = { pass: 'green', fail: 'red', warn: 'yellow', skip: 'dim' };
-
-export function doctorCommand({ json, testTimeout, ...settings }: DoctorFlags): Promise<number> {
-  return interruptible(async (signal) => {
-    process.stderr.write('Checking the setup. The tests run once, in a temp copy.\n');
-    const testTimeoutMs = milliseconds(testTimeout);
-    const keyboard = hasTerminal() && !json ? new Keyboard(signal) : undefined;
-    const front = { signal, granted: grantedBy(settings), confirm: keyboard?.confirm.bind(keyboard) };
-    const checks = await runDoctor({ ...settings, folder: process.cwd(), testTimeoutMs, ...front })
-      .then((all) => all.map((check) => worded(check, withFlags)))
-      .catch((error) => {
-        if (!signal.aborted) throw error;
-        return [];
-      })
-      .finally(() => keyboard?.close());
+export function doctorCommand(flags: TestFlags & { host?: string; model?: string }): Promise<number> {
+  return withFront(flags, async ({ cancel: signal, granted, confirm }) => {
+    tell('Checking the setup. The tests run once, in a temp copy.');
+    const request = { ...flags, folder: process.cwd(), testTimeoutMs: flags.testTimeout };
+    const found = await runDoctor({ ...request, signal, granted, confirm }).catch((error) => {
+      if (!signal.aborted) throw error;
+      return [];
+    });
+    const checks = found.map((check) => worded(check, withFlags));
     const failed = checks.filter((check) => check.status === 'fail').map((check) => check.name);
     const ready = !signal.aborted && failed.length === 0;
-    const message = ready ? 'Ready.' : signal.aborted ? 'Cancelled.' : `Not ready: ${failed.join(', ')}.`;
+    const verdict = ready ? 'Ready.' : `Not ready: ${failed.join(', ')}.`;
+    const message = signal.aborted ? 'Cancelled.' : verdict;
     const paint = painter(process.stdout);
-    process.stdout.write(
-      json
-        ? jsonLine({ version: 1, ready, message, checks })
-        : `${checks.map((check) => formatCheck(check, paint)).join('')}${paint('bold', message)}\n`,
-    );
+    const report = `${checks.map((check) => formatCheck(check, paint)).join('')}${paint('bold', message)}\n`;
+    process.stdout.write(flags.json ? jsonLine({ version: 1, ready, message, checks }) : report);
     return ready ? 0 : 1;
   });
 }
 
-function formatCheck({ name, status, message, next }: Diagnosis, paint: Paint): string {
-  const body = inert(next ? `${message}\nNext: ${next}` : message).replaceAll('\n', `\n${' '.repeat(20)}`);
-  return `${paint(statusStyles[status], status)}  ${paint('bold', name.padEnd(12))}  ${body}\n`;
+function formatCheck({ name, status, message, next }: SetupCheck, paint: Paint): string {
+  const body = inert(next ? `${message}\nNext: ${next}` : message).replaceAll('\n', `\n${indent}`);
+  return `${paint(statusStyles[status], status)}  ${paint('bold', name.padEnd(nameWidth))}  ${body}\n`;
 }

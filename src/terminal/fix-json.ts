@@ -26,16 +26,8 @@ export function fixJson(result: FixResult, command: string | undefined, opinion?
   };
 }
 
-function proposalJson({
-  patch,
-  patchEncoding,
-  changes,
-  proposer,
-  attempt,
-  proof,
-  blastRadius,
-  notes,
-}: Proposal): object {
+function proposalJson(proposal: Proposal): object {
+  const { patch, patchEncoding, changes, proposer, attempt, proof, blastRadius, notes } = proposal;
   const files = changes.map((change) => change.path);
   return { patch, patchEncoding, files, proposer, attempt, proof, blastRadius, notes };
 }

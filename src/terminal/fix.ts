@@ -6,101 +6,75 @@ import { retestChanges } from '../fix/retest.js';
 import { resolveHost } from '../model/host.js';
 import type { TestResult } from '../runners/test-run.js';
 import type { Mask } from '../workspace/secrets.js';
-import { milliseconds } from './arguments.js';
 import { fixJson } from './fix-json.js';
-import { interruptible, skippable } from './interrupt.js';
-import { hasTerminal, Keyboard } from './keyboard.js';
+import { withFront, type TerminalFront, type TestFlags } from './front.js';
+import { skippable } from './interrupt.js';
 import { formatOpinion, opinionOn } from './opinion.js';
-import { grantedBy, type PermissionFlags } from './permissions.js';
 import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
 import { withFlags } from './remedies.js';
 import { review } from './review.js';
 import { loadNameMask, maskProofs, maskTargets } from './test-names.js';
-import { inert, jsonLine, painter } from './text.js';
+import { inert, jsonLine, painter, tell } from './text.js';
 
-export interface FixFlags extends PermissionFlags {
-  testCommand?: string;
-  test?: string[];
-  file?: string[];
-  hint?: string;
-  host?: string;
-  model?: string;
-  proposers?: string[];
-  maxCalls?: number;
-  timeLimit?: number;
-  testTimeout?: number;
-  seed?: number;
-  allowTestEdits?: boolean;
-  allowRiskyCalls?: boolean;
-  review?: boolean;
-  verbose?: boolean;
-  json?: boolean;
-}
+/** The flags that have the name of a request's field, and the others. */
+type FixFlags = TestFlags &
+  Pick<FixRequest, 'hint' | 'host' | 'model' | 'proposers' | 'maxCalls' | 'seed'> &
+  Pick<FixRequest, 'allowTestEdits' | 'allowRiskyCalls'> & {
+    test?: string[];
+    file?: string[];
+    /** In milliseconds. */
+    timeLimit?: number;
+    review?: boolean;
+    verbose?: boolean;
+  };
 
 export function fixCommand(flags: FixFlags): Promise<number> {
   const request = requestOf(flags);
-  return interruptible(async (cancel) => {
+  return withFront(flags, async (terminal) => {
+    const { cancel, keyboard } = terminal;
     const mask = await loadNameMask(flags.testCommand);
-    const keyboard = hasTerminal() && !flags.json ? new Keyboard(cancel) : undefined;
-    const watching = { cancel, keyboard, mask, verbose: flags.verbose, granted: grantedBy(flags) };
-    try {
-      const { result, command, targets } = await watch((front) => runFix(request, front), watching);
-      const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
-        const searched = { request, result, targets };
-        return (await watch((front) => opinionOn(proposal, searched, front), { ...watching, cancel: stop })).result;
-      };
-      const [best] = result.proposals;
-      if (keyboard && best) {
-        const ending = await review(result, {
-          keyboard,
-          retest: async (changes) => (await watch((front) => retestChanges(request, changes, front), watching)).result,
-          consult: (proposal) => skippable((skip) => consult(proposal, AbortSignal.any([cancel, skip]))),
-          consultsUnasked: Boolean(flags.review),
-        });
-        return exitCodeOf(cancel.aborted && !ending.applied ? 'cancelled' : ending.outcome);
-      }
-      const opinion = flags.review && best ? await consult(best, cancel) : undefined;
-      const shown = maskProofs(result, mask);
-      process.stderr.write(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${inert(withFlags(shown))}\n`);
-      if (flags.json) process.stdout.write(jsonLine(fixJson(shown, command, opinion)));
-      else printPatch(shown, opinion);
-      return exitCodeOf(result.outcome);
-    } finally {
-      keyboard?.close();
+    const watching = { ...terminal, mask, verbose: flags.verbose };
+    const { result, command, targets } = await watch((front) => runFix(request, front), watching);
+    const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
+      const searched = { request, result, targets };
+      return (await watch((front) => opinionOn(proposal, searched, front), { ...watching, cancel: stop })).result;
+    };
+    const [best] = result.proposals;
+    if (keyboard && best) {
+      const { outcome, applied } = await review(result, {
+        keyboard,
+        retest: async (changes) => (await watch((front) => retestChanges(request, changes, front), watching)).result,
+        consult: (proposal) => skippable((skip) => consult(proposal, AbortSignal.any([cancel, skip]))),
+        consultsUnasked: Boolean(flags.review),
+      });
+      return exitCodeOf(cancel.aborted && !applied ? 'cancelled' : outcome);
     }
+    const opinion = flags.review && best ? await consult(best, cancel) : undefined;
+    const shown = maskProofs(result, mask);
+    tell(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${withFlags(shown)}`);
+    if (flags.json) process.stdout.write(jsonLine(fixJson(shown, command, opinion)));
+    else printPatch(shown, opinion);
+    return exitCodeOf(result.outcome);
   });
 }
 
-function requestOf(flags: FixFlags): FixRequest {
+function requestOf({ test, file, host, timeLimit, testTimeout, ...named }: FixFlags): FixRequest {
   return {
+    ...named,
     folder: process.cwd(),
-    testCommand: flags.testCommand,
-    tests: flags.test,
-    files: flags.file,
-    hint: flags.hint,
-    host: flags.host && resolveHost(flags.host),
-    model: flags.model,
-    proposers: flags.proposers,
-    maxCalls: flags.maxCalls,
-    timeLimitMs: milliseconds(flags.timeLimit),
-    testTimeoutMs: milliseconds(flags.testTimeout),
-    seed: flags.seed,
-    allowTestEdits: flags.allowTestEdits,
-    allowRiskyCalls: flags.allowRiskyCalls,
+    tests: test,
+    files: file,
+    host: host && resolveHost(host),
+    timeLimitMs: timeLimit,
+    testTimeoutMs: testTimeout,
   };
 }
 
 /** Gives `run` a front that draws its progress and, with a keyboard, lets the user answer and end the search. */
 async function watch<Result>(
   run: (front: FixFront) => Promise<Result>,
-  {
-    cancel,
-    granted,
-    keyboard,
-    mask,
-    verbose,
-  }: Pick<FixFront, 'cancel' | 'granted'> & { keyboard?: Keyboard; mask: Mask; verbose?: boolean },
+  { cancel, granted, keyboard, mask, verbose }: TerminalFront & { mask: Mask; verbose?: boolean },
 ): Promise<{ result: Result; command?: string; targets: TestResult[] }> {
   const progress = new Progress(process.stderr, verbose);
   const stopSearch = new AbortController();
@@ -143,8 +117,8 @@ async function watch<Result>(
 function printPatch(result: FixResult, opinion?: Opinion): void {
   const [best] = result.proposals;
   if (!best) {
-    for (const note of result.notes) process.stderr.write(`Note: ${inert(note.message)}\n`);
-    if (result.confinement) process.stderr.write(`${inert(result.confinement)}\n`);
+    for (const note of result.notes) tell(`Note: ${note.message}`);
+    if (result.confinement) tell(result.confinement);
     return;
   }
   process.stderr.write(formatSections(best, result, painter(process.stderr)));

@@ -6,9 +6,11 @@ import { openProject } from '../session/project.js';
 import { openRepository } from '../workspace/git-reader.js';
 import { installedPath } from '../workspace/installation.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
-import { inert, jsonLine } from './text.js';
+import { inert, jsonLine, tell } from './text.js';
 
+/** A host writes its input at once, and one that writes none waits this long at every stop. */
 const inputWaitMs = 500;
+/** The input can hold the agent's last message. More than this is no input of a hook. */
 const maxInputCharacters = 16 * 1024 * 1024;
 
 export async function hookCommand(action: string, agent: string, options: HookOptions): Promise<number> {
@@ -32,19 +34,13 @@ async function run(agent: Agent, options: HookOptions): Promise<number> {
   try {
     const input = agent.block ? await readInput() : {};
     const folder = typeof input.cwd === 'string' && existsSync(input.cwd) ? input.cwd : process.cwd();
-    const stop = {
-      sessionId: `${input.session_id ?? input.sessionId}`,
-      wasSentBack: agent.block
-        ? typeof input.stop_hook_active === 'boolean'
-          ? input.stop_hook_active
-          : undefined
-        : true,
-    };
+    const isActive = typeof input.stop_hook_active === 'boolean' ? input.stop_hook_active : undefined;
+    const stop = { sessionId: `${input.session_id ?? input.sessionId}`, wasSentBack: agent.block ? isActive : true };
     const { reason, notices } = await judgeStop(await openProject(folder), stop, options);
-    for (const notice of notices) process.stderr.write(`closed-loop: warning: ${inert(notice)}\n`);
+    for (const notice of notices) tell(`closed-loop: warning: ${notice}`);
     if (reason && agent.block) process.stdout.write(jsonLine(agent.block(reason)));
   } catch (error) {
-    process.stderr.write(`closed-loop: ${inert(messageOf(error))}\n`);
+    tell(`closed-loop: ${messageOf(error)}`);
   }
   return 0;
 }

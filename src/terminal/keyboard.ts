@@ -2,11 +2,6 @@ import { createInterface, type Interface } from 'node:readline';
 import type { PermissionQuestion } from '../sandbox/permission.js';
 import { inert, inertLine } from './text.js';
 
-/** Whether a person is there to read a question and to answer it. */
-export function hasTerminal(): boolean {
-  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
-}
-
 /** The lines that the user types. It leaves the terminal's mode alone, so no ending can leave that broken. */
 export class Keyboard {
   /** Called for an empty line outside a question. */

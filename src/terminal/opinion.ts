@@ -6,7 +6,7 @@ import type { TestResult } from '../runners/test-run.js';
 import { inertLine, type Paint } from './text.js';
 
 /** A finished search. */
-export interface Searched {
+interface Searched {
   request: FixRequest;
   result: FixResult;
   targets: TestResult[];

@@ -1,21 +1,26 @@
 import type { FixEvent } from '../fix/events.js';
 import type { AttemptSummary } from '../fix/result.js';
-import { count } from '../workspace/wording.js';
+import { count, shortened } from '../workspace/wording.js';
 import { withFlags } from './remedies.js';
-import { inert, inertLine, type Paint, painter } from './text.js';
+import { firstOf, inert, inertLine, type Paint, painter, type Style } from './text.js';
 
-export interface ProgressStream {
+interface ProgressStream {
   isTTY?: boolean;
   columns?: number;
   write(text: string): unknown;
 }
 
+/** These keep the attempts on the screen. `--verbose` lifts both. */
 const maxListed = 8;
 const maxDetailLength = 200;
+/** Often enough that the count of seconds runs evenly. */
 const tickMs = 250;
+const usualColumns = 80;
 /** In a pipe: how long a new activity, and any silence, may go without a line. */
 const unsaidMs = 2000;
 const quietMs = 15_000;
+
+const resultStyles: Partial<Record<AttemptSummary['result'], Style>> = { passed: 'green', partial: 'yellow' };
 
 /** Draws a run: lines that stay and, on a terminal, one status line below them that is redrawn. */
 export class Progress {
@@ -39,7 +44,8 @@ export class Progress {
   ) {
     this.live = Boolean(stream.isTTY) && process.env.TERM !== 'dumb';
     this.paint = painter(stream);
-    this.started = this.lastLineAt = now();
+    this.started = now();
+    this.lastLineAt = this.started;
   }
 
   start(): void {
@@ -106,17 +112,15 @@ export class Progress {
   }
 
   private attemptLine({ number, proposer, result, detail }: AttemptSummary): string {
-    const style = result === 'passed' ? 'green' : result === 'partial' ? 'yellow' : 'red';
     const news = inertLine(detail).replace(new RegExp(`^${result.replace('-', ' ')}: `, 'i'), '');
     const why = news ? `: ${shortened(news, this.verbose ? Infinity : maxDetailLength)}` : '';
-    return `Attempt ${number} (${proposer}) ${this.paint(style, result)}${why} ${this.paint('dim', `[${this.cost()}]`)}`;
+    return `Attempt ${number} (${proposer}) ${this.paint(resultStyles[result] ?? 'red', result)}${why} ${this.paint('dim', `[${this.cost()}]`)}`;
   }
 
   private list(title: string, items: string[]): string[] {
     if (items.length === 0) return [];
-    const shown = this.verbose ? items : items.slice(0, maxListed);
-    const rest = items.length > shown.length ? [`and ${items.length - shown.length} more`] : [];
-    return [this.paint('bold', `${title}:`), ...[...shown, ...rest].map((item) => `  ${item}`)];
+    const shown = this.verbose ? items : firstOf(items, maxListed);
+    return [this.paint('bold', `${title}:`), ...shown.map((item) => `  ${item}`)];
   }
 
   private print(lines: string[]): void {
@@ -128,7 +132,7 @@ export class Progress {
 
   private drawStatus(): void {
     if (!this.live || !this.timer) return;
-    const text = shortened(this.status(), (this.stream.columns || 80) - 1);
+    const text = shortened(this.status(), (this.stream.columns || usualColumns) - 1);
     // Wrapping is off while it is written: wide characters could push it to a second row, which would stay.
     this.stream.write(`\r\x1b[?7l${this.paint('cyan', text)}\x1b[K\x1b[?7h`);
     this.statusShown = true;
@@ -152,8 +156,4 @@ export class Progress {
   private since(time: number): string {
     return `${Math.floor((this.now() - time) / 1000)} s`;
   }
-}
-
-function shortened(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }

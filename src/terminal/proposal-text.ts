@@ -1,7 +1,8 @@
 import type { FixResult, Proposal } from '../fix/result.js';
 import { describeProposal } from '../fix/review-text.js';
-import { inert, type Paint, type Style } from './text.js';
+import { firstOf, inert, type Paint, type Style } from './text.js';
 
+/** A long list of tests must not scroll the diff away. */
 const maxSectionLines = 12;
 const lineStyles: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan', '\\': 'dim' };
 
@@ -24,9 +25,8 @@ export function formatSections(proposal: Proposal, result: FixResult, paint: Pai
     .map(({ title, lines }) => {
       // A note may be the one reason not to apply the patch, so all of them show.
       const isNotes = title === 'Notes';
-      const shown = isNotes ? lines : lines.slice(0, maxSectionLines);
-      const rest = lines.length > shown.length ? [`and ${lines.length - shown.length} more`] : [];
-      const body = inert([...shown, ...rest].join('\n')).replace(/^/gm, '  ');
+      const shown = isNotes ? lines : firstOf(lines, maxSectionLines);
+      const body = inert(shown.join('\n')).replace(/^/gm, '  ');
       return `${paint('bold', title)}\n${isNotes ? paint('yellow', body) : body}\n`;
     })
     .join('');

@@ -1,4 +1,4 @@
-import { rm, writeFile } from 'node:fs/promises';
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import type { Opinion } from '../fix/opinion/opinion.js';
 import { recordApply } from '../fix/record-apply.js';
@@ -6,8 +6,9 @@ import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { headlineOf } from '../fix/review-text.js';
 import { applyChanges, readIfPresent } from '../patch/apply.js';
 import { carryOver } from '../patch/carry-over.js';
+import { savePatchFile } from '../patch/save.js';
 import type { FileChange } from '../workspace/file-change.js';
-import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
+import { messageOf, UserError } from '../workspace/user-error.js';
 import { listSome } from '../workspace/wording.js';
 import type { Keyboard } from './keyboard.js';
 import { formatOpinion } from './opinion.js';
@@ -15,7 +16,7 @@ import { formatDiff, formatSections } from './proposal-text.js';
 import { withFlags } from './remedies.js';
 import { inert, painter, type Style } from './text.js';
 
-export interface Reviewer {
+interface Reviewer {
   keyboard: Keyboard;
   retest(changes: FileChange[]): Promise<FixResult>;
   consult(proposal: Proposal): Promise<Opinion>;
@@ -36,7 +37,8 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
     const answer = await reviewer.keyboard.ask(question(proposals.length));
     if (answer === undefined || /^(no?|q|quit)$/.test(answer)) break;
     const other = /^\d+$/.test(answer) ? proposals[Number(answer) - 1] : undefined;
-    if (other) show((proposal = other), result);
+    proposal = other ?? proposal;
+    if (other) show(other, result);
     if (/^r(eview)?$/.test(answer)) await showOpinion(proposal, reviewer);
     try {
       if (/^s(ave)?$/.test(answer)) await save(proposal, root);
@@ -100,18 +102,11 @@ async function retestOnDisk(proposal: Proposal, root: string, reviewer: Reviewer
 
 /** At the root, since `git apply` in a subfolder skips the files outside it. */
 async function save({ patch, patchEncoding }: Proposal, root: string): Promise<void> {
-  for (let number = 1; ; number++) {
-    const file = path.join(root, `closed-loop${number > 1 ? `-${number}` : ''}.patch`);
-    try {
-      await writeFile(file, Buffer.from(patch, patchEncoding), { flag: 'wx' });
-      return say(`Saved as ${path.relative(process.cwd(), file)}.`);
-    } catch (error) {
-      if (codeOf(error) === 'EEXIST') continue;
-      // On a full disk, the part that was written could pass for a smaller patch.
-      await rm(file).catch(() => undefined);
-      throw new UserError(`The patch could not be saved (${messageOf(error)}).`);
-    }
-  }
+  let file = path.join(root, 'closed-loop.patch');
+  for (let number = 2; lstatSync(file, { throwIfNoEntry: false }); number++)
+    file = path.join(root, `closed-loop-${number}.patch`);
+  await savePatchFile(file, Buffer.from(patch, patchEncoding), 'wx');
+  say(`Saved as ${path.relative(process.cwd(), file)}.`);
 }
 
 function say(text: string, style?: Style): void {

@@ -29,3 +29,13 @@ export function painter(stream: { isTTY?: boolean }): Paint {
   const wanted = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return (style, text) => (wanted ? `\x1b[${styleCodes[style]}m${text}\x1b[0m` : text);
 }
+
+/** A line on stderr, where all but a command's result goes. */
+export function tell(text: string): void {
+  process.stderr.write(`${inert(text)}\n`);
+}
+
+/** The first lines of a list, and a line that counts the rest. */
+export function firstOf(lines: string[], most: number): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines;
+}

@@ -1,6 +1,6 @@
 import type { FixResult } from '../fix/result.js';
 import { describeProposal, headlineOf, type ReviewSection } from '../fix/review-text.js';
-import { remoteHostOf } from '../editor/remote-host.js';
+import { remoteHostOf } from '../model/host.js';
 import { textsOf, type ChangeText } from './patch-jobs.js';
 
 /** A result with what the host needs to draw each proposal, in the proposals' order. */

@@ -23,5 +23,5 @@ export async function retestEdited(
   { request, changes, edited, current }: Retest & { edited: Map<string, string>; current: Overlay },
   front: JobFront,
 ): Promise<DescribedResult> {
-  return retest({ request, changes: await carryAllOver({ changes: withEdits(changes, edited), current }) }, front);
+  return retest({ request, changes: carryAllOver({ changes: withEdits(changes, edited), current }) }, front);
 }

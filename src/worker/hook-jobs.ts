@@ -3,12 +3,7 @@ import { installHook, removeHook } from '../session/hooks/install.js';
 import type { HookOptions } from '../session/hooks/stop.js';
 import { openProject } from '../session/project.js';
 import { openRepository } from '../workspace/git-reader.js';
-import { writeLauncher } from './launcher.js';
-
-export interface LauncherPlace {
-  storage: string;
-  runtime: string;
-}
+import { writeLauncher, type LauncherPlace } from './launcher.js';
 
 interface Hook {
   folder: string;
@@ -16,14 +11,10 @@ interface Hook {
 }
 
 export async function install(hook: Hook & LauncherPlace & { options: HookOptions }): Promise<string[]> {
-  const launcher = writeLauncher(hook.storage, hook.runtime);
+  const launcher = writeLauncher(hook);
   return installHook(await openProject(hook.folder), hook.agent, [launcher], hook.options);
 }
 
 export async function remove({ folder, agent }: Hook): Promise<string[]> {
   return removeHook(await openRepository(folder), agent);
-}
-
-export async function refreshLauncher({ storage, runtime }: LauncherPlace): Promise<void> {
-  writeLauncher(storage, runtime);
 }

@@ -16,11 +16,16 @@ import { launcherNote, quoteWord } from '../session/own-command.js';
 import { writeAtomically } from '../workspace/small-file.js';
 import { installedPath } from '../workspace/installation.js';
 
+export interface LauncherPlace {
+  storage: string;
+  runtime: string;
+}
+
 /**
  * Puts the command at a path that outlives updates of the extension, whose own folder is named for its version, and
  * gives that path. It runs on the editor's `runtime`, so it needs no Node, and on Node once an editor update has moved that.
  */
-export function writeLauncher(storage: string, runtime: string): string {
+export function writeLauncher({ storage, runtime }: LauncherPlace): string {
   const isWindows = process.platform === 'win32';
   const launcher = path.join(storage, isWindows ? 'closed-loop.cmd' : 'closed-loop');
   const copy = copyCommand(storage, launcher);

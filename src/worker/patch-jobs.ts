@@ -17,7 +17,7 @@ interface Carry {
   current: Overlay;
 }
 
-export async function carryAllOver({ changes, current }: Carry): Promise<FileChange[]> {
+export function carryAllOver({ changes, current }: Carry): FileChange[] {
   return changes.map((change) => {
     const bytes = current.get(change.path) ?? null;
     const carried = carryOver(change, bytes);
@@ -26,7 +26,7 @@ export async function carryAllOver({ changes, current }: Carry): Promise<FileCha
   });
 }
 
-export async function takeAllBack({ changes, current }: Carry): Promise<FileChange[]> {
+export function takeAllBack({ changes, current }: Carry): FileChange[] {
   return takeBack(changes, current);
 }
 
@@ -43,12 +43,8 @@ export function withEdits(changes: FileChange[], edited: Map<string, string>): F
   });
 }
 
-export async function editedPatch(edit: { changes: FileChange[]; edited: Map<string, string> }): Promise<PatchText> {
+export function editedPatch(edit: { changes: FileChange[]; edited: Map<string, string> }): PatchText {
   return formatPatch(withEdits(edit.changes, edit.edited));
-}
-
-export async function texts(changes: FileChange[]): Promise<ChangeText[]> {
-  return textsOf(changes);
 }
 
 export function textsOf(changes: FileChange[]): ChangeText[] {

@@ -1,5 +1,5 @@
-import { sweepHomes } from '../sandbox/sandbox-folder.js';
 import { forgetPermissions } from '../sandbox/permissions.js';
+import { sweepHomes } from '../sandbox/sandbox-folder.js';
 import { verify } from '../sandbox/verify.js';
 import { findRoot } from '../workspace/git.js';
 import type { JobFront } from './messages.js';
@@ -11,10 +11,6 @@ export function verifyFolder(request: Parameters<typeof verify>[0], front: JobFr
     onNotice: (message, remedies) => front.report({ kind: 'notice', message, remedies }),
     confirm: front.confirm,
   });
-}
-
-export async function sweep(): Promise<void> {
-  sweepHomes();
 }
 
 export async function forgetAnswers(folder: string): Promise<void> {

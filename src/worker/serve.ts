@@ -55,7 +55,7 @@ export function serveJob(): void {
 
 async function perform(name: string, input: unknown, front: JobFront): Promise<WorkerMessage> {
   try {
-    const job = jobs[name as keyof typeof jobs] as (input: unknown, front: JobFront) => Promise<unknown>;
+    const job = (await jobs[name as keyof typeof jobs]()) as (input: unknown, front: JobFront) => Promise<unknown>;
     return { kind: 'done', value: await job(input, front) };
   } catch (error) {
     if (error instanceof UserError)

@@ -9,25 +9,20 @@ import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js
 /** With the extension alone, there is no `closed-loop` on PATH. */
 const verifyCommand = 'Closed Loop: Run the tests in a sandbox';
 
-export interface Repository {
+export interface RepositoryPlace {
   root: string;
   gitDirectory: string;
 }
 
 /** What the status item is drawn from. */
 export type SessionState =
-  | { kind: 'checked'; repository: Repository; report: Report; unsaved: number }
-  | { kind: 'not-checkable'; repository?: Repository; reason: string; code?: ErrorCode };
+  | { kind: 'checked'; repository: RepositoryPlace; report: Report; unsaved: number }
+  | { kind: 'not-checkable'; repository?: RepositoryPlace; reason: string; code?: ErrorCode };
 
 /** `buffers` are the bytes of the unsaved ones, by real path. */
-export async function checkSession({
-  folder,
-  buffers,
-}: {
-  folder: string;
-  buffers: Map<string, Buffer>;
-}): Promise<SessionState> {
-  const placeOf = ({ root, gitDirectory }: Repository): Repository => ({ root, gitDirectory });
+export async function checkSession(input: { folder: string; buffers: Map<string, Buffer> }): Promise<SessionState> {
+  const { folder, buffers } = input;
+  const placeOf = ({ root, gitDirectory }: RepositoryPlace): RepositoryPlace => ({ root, gitDirectory });
   try {
     const project = await openProject(folder);
     const unsaved = new Map<string, Buffer>();
@@ -45,7 +40,7 @@ export async function checkSession({
 }
 
 /** A new entry, or the place of one that was started and not finished. */
-export async function draftJournalEntry(folder: string): Promise<(NewEntry | FileLine) & { root: string }> {
+export async function newJournalEntry(folder: string): Promise<(NewEntry | FileLine) & { root: string }> {
   const project = await openProject(folder);
   return { root: project.root, ...((await findUnfinishedEntry(project)) ?? (await composeEntry(project, new Date()))) };
 }

@@ -3,7 +3,8 @@ import { cp, mkdir, mkdtemp } from 'node:fs/promises';
 import path from 'node:path';
 import { memoryAt } from '../model/choice.js';
 import { isLoopback, resolveHost, withoutCredentials } from '../model/host.js';
-import { runDoctor } from '../setup/doctor.js';
+import type { SetupCheck } from '../setup/check.js';
+import { runDoctor, type DoctorOptions } from '../setup/doctor.js';
 import { formatSize, listModels, pullModel, suggestModel } from '../setup/models.js';
 import { git } from '../workspace/git.js';
 import { installedPath } from '../workspace/installation.js';
@@ -20,10 +21,7 @@ export interface ModelChoices {
 
 const sample = '1-shipping-js';
 
-export function doctor(
-  request: Omit<Parameters<typeof runDoctor>[0], 'signal'>,
-  front: JobFront,
-): ReturnType<typeof runDoctor> {
+export function doctor(request: DoctorOptions, front: JobFront): Promise<SetupCheck[]> {
   return runDoctor({ ...request, signal: front.cancel, confirm: front.confirm });
 }
 
@@ -40,7 +38,7 @@ export async function models(setting: string | undefined, front: JobFront): Prom
   };
 }
 
-export async function pull({ host, name }: { host?: string; name: string }, front: JobFront): Promise<void> {
+export async function pull({ host, name }: { host?: string; name: string }, front: JobFront): Promise<string> {
   await pullModel(host, name, {
     signal: front.cancel,
     onProgress: ({ completedBytes, totalBytes, status }) => {
@@ -49,9 +47,10 @@ export async function pull({ host, name }: { host?: string; name: string }, fron
       front.report({ kind: 'progress', message, fraction: completedBytes / totalBytes });
     },
   });
+  return name;
 }
 
-export async function findOllama(): Promise<string | undefined> {
+export function findOllama(): string | undefined {
   const name = process.platform === 'win32' ? 'ollama.exe' : 'ollama';
   // An editor that was open during the install still has its old PATH.
   const installFolders = [

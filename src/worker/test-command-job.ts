@@ -1,5 +1,4 @@
 import { realpath } from 'node:fs/promises';
-import path from 'node:path';
 import type { ExtentRequest } from '../runners/plan/extent.js';
 import { planTests } from '../runners/plan/plan.js';
 import type { TestPlan } from '../runners/test-plan.js';
@@ -14,18 +13,9 @@ export interface TestSetup {
   python?: string;
 }
 
-/** `cwd` is absolute. */
-export async function testCommand(
-  setup: TestSetup,
-): Promise<Pick<TestPlan, 'command' | 'fullCommand' | 'source' | 'cwd'>> {
-  const request = await planRequestOf(setup);
-  const plan = await planTests(request);
-  return {
-    command: plan.command,
-    fullCommand: plan.fullCommand,
-    source: plan.source,
-    cwd: path.resolve(plan.root, plan.cwd),
-  };
+export async function testCommand(setup: TestSetup): Promise<Pick<TestPlan, 'command' | 'fullCommand' | 'source'>> {
+  const { command, fullCommand, source } = await planTests(await planRequestOf(setup));
+  return { command, fullCommand, source };
 }
 
 export async function planRequestOf(setup: TestSetup): Promise<ExtentRequest> {

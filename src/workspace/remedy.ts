@@ -23,7 +23,7 @@ export interface Remedy {
   isAsked?: boolean;
 }
 
-/** Whatever the core says to a user: an error, a result, a notice or a diagnosis. */
+/** Whatever the core says to a user: an error, a result, a notice or a check of the setup. */
 export interface Advice {
   message: string;
   remedies?: Remedy[];

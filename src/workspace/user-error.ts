@@ -67,6 +67,17 @@ export class UserError extends Error implements Advice {
   }
 }
 
+/** A fault in one of the user's files, to which a front can go. `path` is root-relative. */
+export class FileFault extends UserError {
+  constructor(
+    readonly at: { path: string; line?: number },
+    readonly problem: string,
+    code: ErrorCode,
+  ) {
+    super(`${at.path}${at.line === undefined ? '' : `:${at.line}:`} ${problem}`, code);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

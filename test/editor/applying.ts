@@ -17,9 +17,9 @@ import {
   useScriptedModel,
 } from './host.js';
 
-async function openDraft() {
+async function openEdit() {
   await run('editProposal');
-  await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-draft');
+  await until(() => vscode.window.activeTextEditor?.document.uri.scheme === 'closed-loop-edit');
   return vscode.window.activeTextEditor!;
 }
 
@@ -120,7 +120,7 @@ describe('Apply and Undo', function () {
 
   it('keeps an untested edit through Apply, Discard, another run and another Edit, until the user drops it', async () => {
     await run('fix');
-    const editor = await openDraft();
+    const editor = await openEdit();
     await replace(editor, 'n + 2', '2 + n');
     await run('fix');
     assert.deepEqual(buttonsOf(await run('editProposal')), ['Test my edit', 'Drop my edit']);
@@ -160,7 +160,7 @@ describe('Apply and Undo', function () {
 
   it('tests an edited proposal before it can be applied, and an old button cannot apply it', async () => {
     const [oldApply] = (await run('fix')).buttons;
-    const editor = await openDraft();
+    const editor = await openEdit();
     await replace(editor, 'n + 2', 'n + * 3');
     const refusal = await run('retestProposal');
     assert.match(refusal.message, /^Your edit was not added.*does not parse at line 2 of fee\.js/);
@@ -178,7 +178,7 @@ describe('Apply and Undo', function () {
 
   it("keeps the user's tested edit through a new search, and when the suite withdraws it", async () => {
     await run('fix');
-    await replace(await openDraft(), 'n + 2', '2 + n');
+    await replace(await openEdit(), 'n + 2', '2 + n');
     await run('retestProposal');
     model.reply = 'No idea.';
     await run('fix');
@@ -186,12 +186,12 @@ describe('Apply and Undo', function () {
     writeFiles(root, { 'fee.test.js': feeTest.replace('fee(3), 5', 'fee(3), 6') });
     assert.match((await run('runWholeSuite')).message, /^The proposal is withdrawn/);
     assert.deepEqual(tabLabels(), ['fee.js (your edit, not tested)']);
-    assert.match((await openDraft()).document.getText(), /2 \+ n/);
+    assert.match((await openEdit()).document.getText(), /2 \+ n/);
   });
 
   it('does not apply a proposal whose diff is not open yet', async () => {
     await run('fix');
-    await replace(await openDraft(), 'n + 2', '2 + n');
+    await replace(await openEdit(), 'n + 2', '2 + n');
     await run('retestProposal');
 
     const [, early] = await Promise.all([run('nextProposal'), run('apply')]);

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Ending } from '../../src/editor/ending.js';
-import { dropEdit } from '../../src/editor/review/drafts.js';
+import type { Notification } from '../../src/editor/notification.js';
+import { dropEdit } from '../../src/editor/review/edit.js';
 import { makeFolder, writeFiles } from '../support/repository.js';
 import { startScriptedOllama, type ScriptedOllama, type ScriptedReply } from '../support/scripted-ollama.js';
 import { feeReply, resetProject } from './fee-project.js';
@@ -33,7 +33,7 @@ export function useScriptedModel() {
 }
 
 export async function run(command: string, ...args: unknown[]) {
-  return (await vscode.commands.executeCommand(`closedLoop.${command}`, ...args)) as Ending;
+  return (await vscode.commands.executeCommand(`closedLoop.${command}`, ...args)) as Notification;
 }
 
 export function setSetting(key: string, value: unknown) {
@@ -70,6 +70,6 @@ export function tabLabels() {
   return vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.label));
 }
 
-export function buttonsOf(ending: Ending) {
+export function buttonsOf(ending: Notification) {
   return ending.buttons.map((button) => button.title);
 }

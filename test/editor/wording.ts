@@ -3,7 +3,7 @@ import { offersOf } from '../../src/editor/review/offer.js';
 import { reviewMessage, reviewRows } from '../../src/editor/review/review-rows.js';
 import { describeResult } from '../../src/worker/descriptions.js';
 import { findEditFault } from '../../src/worker/edit-fault.js';
-import { wrapRow } from '../../src/editor/wrap.js';
+import { wrapRow } from '../../src/editor/rows.js';
 import type { FixResult, Proposal } from '../../src/fix/result.js';
 
 describe("the editor's wording", () => {

@@ -175,7 +175,7 @@ describe('a reply', () => {
     await assert.rejects((await connect({ routes })).chat(question, options), /line without an end/);
   });
 
-  it('never shows a draft, wherever the chunks end', async () => {
+  it('never shows reasoning, wherever the chunks end', async () => {
     const model = await connect({ chat: { chunks: [...'<think>wrong</think>\nright'] } });
     const shown = new Set();
     const reply = await model.chat(question, { ...options, onText: (text) => void shown.add(text) });

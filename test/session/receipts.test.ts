@@ -129,7 +129,7 @@ describe('a line typed in the terminal', () => {
 
 describe("the editor's launcher", () => {
   it('verifies as the command does, and names itself as the way to', async () => {
-    const launcher = writeLauncher(makeFolder(), process.execPath);
+    const launcher = writeLauncher({ storage: makeFolder(), runtime: process.execPath });
     const root = makeRepository({ 'a.test.js': green, [entryPath]: entry(allPass) });
     const run = (name: string) => execFileSync(launcher, [name], { cwd: root, env: cliEnvironment(), stdio: 'pipe' });
     assert.ok(run('check').includes(`Run "${launcher} verify"`));

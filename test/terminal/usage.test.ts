@@ -10,7 +10,7 @@ import { makeFeeProject } from './fee-project.js';
 describe("a flag's value", () => {
   const parsers = [
     [wholeNumber, { 0: 0, 12: 12 }, ['', '-1', '1.5', '1e3', '0x10', '3 calls', '9999999999']],
-    [seconds, { 0.5: 0.5, 300: 300 }, ['', '0', '-5', '5m', 'NaN', 'Infinity', '9999999']],
+    [seconds, { 0.5: 500, 300: 300_000 }, ['', '0', '-5', '5m', 'NaN', 'Infinity', '9999999']],
     [text, { 'npm test -- --bail': 'npm test -- --bail' }, ['', ' ', '--json']],
     [someOf(['a', 'b']), { 'b, a,b': ['b', 'a'] }, ['', 'a,', 'a,c']],
   ];

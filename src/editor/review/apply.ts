@@ -1,57 +1,62 @@
 import * as vscode from 'vscode';
-import { sameBytes } from '../../patch/carry-over.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { messageOf, UserError } from '../../workspace/user-error.js';
 import { listSome } from '../../workspace/wording.js';
-import { currentBytes } from '../buffers.js';
+import { currentBytes, startFrom } from '../buffers.js';
 import { setKey } from '../context-keys.js';
-import { info, showLog, warning, type Ending } from '../ending.js';
-import { present, testInSandbox } from '../run/fix.js';
+import { info, showLog, warning, type Notification } from '../notification.js';
+import { runJob } from '../run-job.js';
+import { present, retest } from '../run/fix.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../../worker/run-job.js';
-import { dropEdit, type DraftTexts } from './drafts.js';
-import { withOriginOf, type Offer } from './offer.js';
+import { dropEdit, type EditedTexts } from './edit.js';
+import type { Offer } from './offer.js';
 import { writeUndoably } from './undo.js';
 
 let applying = false;
 
-export async function apply(workbench: Workbench, batch?: unknown, choice?: unknown): Promise<Ending | undefined> {
+export async function apply(
+  workbench: Workbench,
+  batch?: unknown,
+  choice?: unknown,
+): Promise<Notification | undefined> {
   if (applying) return undefined;
   applying = true;
   try {
     const offer = workbench.review.requireShown(batch);
-    if (choice !== dropEdit && (await workbench.drafts.editedOffer())) {
+    if (choice !== dropEdit && (await workbench.edit.editedOffer())) {
       return warning(
         'Your edit of the proposal has not been tested. Nothing was applied.',
         { title: 'Test my edit', command: 'closedLoop.retestProposal' },
         { title: 'Apply without my edit', command: 'closedLoop.apply', args: [offer.batch, dropEdit] },
       );
     }
-    const dropped = (await workbench.drafts.read())?.edited;
+    const dropped = (await workbench.edit.read())?.edited;
     const { changes } = offer.proposal;
     const current = await currentBytes(offer.root, changes);
-    if (changes.every((change) => sameBytes(change.before, current.get(change.path) ?? null))) {
-      return await write(workbench, offer, dropped, '');
-    }
+    if (startFrom(changes, current)) return await write(workbench, offer, dropped, '');
     return await retestAndWrite(workbench, offer, dropped, await runJob('carryOver', { changes, current }));
   } finally {
     applying = false;
   }
 }
 
-export async function discard(workbench: Workbench, batch?: unknown, choice?: unknown): Promise<Ending | undefined> {
-  const { review, drafts } = workbench;
+export async function discard(
+  workbench: Workbench,
+  batch?: unknown,
+  choice?: unknown,
+): Promise<Notification | undefined> {
+  const { review, edit } = workbench;
   if (typeof batch === 'number' && batch !== review.current?.batch) return undefined;
-  const hasDraft = (await drafts.editedOffer()) !== undefined;
-  if (choice !== dropEdit && (hasDraft || review.offers.some((offer) => offer.isEdited))) {
+  const hasEdit = (await edit.editedOffer()) !== undefined;
+  if (choice !== dropEdit && (hasEdit || review.offers.some((offer) => offer.isEdited))) {
     return warning(
       'Discard your own edit of the proposal too? It is kept nowhere else.',
-      { title: 'Keep my edit', command: hasDraft ? 'closedLoop.openEdit' : 'closedLoop.showReview' },
+      { title: 'Keep my edit', command: hasEdit ? 'closedLoop.openEdit' : 'closedLoop.showReview' },
       { title: 'Discard my edit', command: 'closedLoop.discard', args: [review.current?.batch, dropEdit] },
     );
   }
   cancelRunForReview(workbench);
-  await drafts.close();
+  await edit.close();
   await review.close();
   return undefined;
 }
@@ -65,15 +70,12 @@ function cancelRunForReview({ runs, review }: Workbench): void {
 async function retestAndWrite(
   workbench: Workbench,
   offer: Offer,
-  dropped: DraftTexts | undefined,
+  dropped: EditedTexts | undefined,
   changes: FileChange[],
-): Promise<Ending | undefined> {
+): Promise<Notification | undefined> {
   cancelRunForReview(workbench);
   await workbench.runs.whenCancelEnds();
-  const tested = await testInSandbox(workbench, offer.start, (request, front) =>
-    runJob('retest', { request, changes }, front),
-  );
-  tested.offers = tested.offers.map((retested) => withOriginOf(offer, retested));
+  const tested = await retest(workbench, offer, changes);
   const [carried] = tested.offers;
   if (tested.result.outcome === 'cancelled' || !workbench.review.offers.includes(offer)) return undefined;
   if (!carried) {
@@ -89,15 +91,15 @@ async function retestAndWrite(
 async function write(
   workbench: Workbench,
   offer: Offer,
-  dropped: DraftTexts | undefined,
+  dropped: EditedTexts | undefined,
   remark: string,
-): Promise<Ending> {
-  const { review, drafts, runs } = workbench;
+): Promise<Notification> {
+  const { review, edit, runs } = workbench;
   const { root, proposal } = offer;
   const id = await writeUndoably(workbench, root, proposal.changes);
   setKey('applied', true);
   cancelRunForReview(workbench);
-  await drafts.closeUnlessChanged(dropped);
+  await edit.closeUnlessChanged(dropped);
   await review.close();
   await runs.documents.clear();
 

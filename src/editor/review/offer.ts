@@ -2,8 +2,8 @@ import type { Opinion } from '../../fix/opinion/opinion.js';
 import type { Proposal } from '../../fix/result.js';
 import type { ReviewSection } from '../../fix/review-text.js';
 import type { TestResult } from '../../runners/test-run.js';
-import type { Start } from '../run/fix.js';
 import type { DescribedResult, Description } from '../../worker/descriptions.js';
+import type { Start } from '../settings.js';
 
 /** A tested proposal, with all that it takes to show it, test it again and apply it. */
 export interface Offer extends Description {

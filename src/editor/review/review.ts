@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import type { Proposal } from '../../fix/result.js';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
-import { Documents, hasTabs, schemeOf } from '../documents.js';
-import { hideEndingsWith } from '../ending.js';
+import { atLine, Documents, hasTabs, schemeOf } from '../documents.js';
+import { hideNotificationsWith } from '../notification.js';
 import { RowView } from '../rows.js';
 import { canRunWholeSuite, type Offer } from './offer.js';
 import { reviewMessage, reviewRows } from './review-rows.js';
@@ -96,12 +96,11 @@ export class Review implements vscode.Disposable {
   /** The multi-file diff cannot be opened at a line, so one of several files gets a tab beside it. */
   async showLine(path: string, line: number): Promise<void> {
     const offer = this.require();
-    const selection = new vscode.Range(line - 1, 0, line - 1, 0);
     const isWhole = offer.texts.length === 1;
     if (isWhole) await this.documents.clear();
     const texts = offer.texts.filter((text) => text.path === path);
     const caption = `${isWhole ? '' : 'part of the '}${this.captionOf(offer)}`;
-    await this.documents.showDiff(texts, caption, { preview: !isWhole, selection });
+    await this.documents.showDiff(texts, caption, { preview: !isWhole, selection: atLine(line) });
   }
 
   /** One opinion is asked for at a time, and it ends with the review. */
@@ -142,7 +141,7 @@ export class Review implements vscode.Disposable {
     this.shown = undefined;
     this.index = 0;
     this.draw();
-    await hideEndingsWith('closedLoop.apply');
+    await hideNotificationsWith('closedLoop.apply');
     await this.documents.clear();
   }
 
@@ -178,7 +177,8 @@ export class Review implements vscode.Disposable {
     const { scheme } = this.documents;
     const isActive = schemeOf(vscode.window.tabGroups.activeTabGroup.activeTab) === scheme;
     setKey('reviewActive', isActive);
-    const diff = isActive ? 'in-front' : hasTabs(scheme) ? 'behind' : 'closed';
+    const elsewhere = hasTabs(scheme) ? 'behind' : 'closed';
+    const diff = isActive ? 'in-front' : elsewhere;
     if (diff === this.diff) return;
     this.diff = diff;
     this.changed.fire();

@@ -1,31 +1,24 @@
 import { summariseOpinion } from '../../fix/opinion/opinion-text.js';
+import { remoteHostOf } from '../../model/host.js';
+import type { JobEvent } from '../../worker/messages.js';
 import { unsavedBuffers } from '../buffers.js';
-import { info, showLog, warning, type Ending } from '../ending.js';
 import { checkSetupButton } from '../next-steps.js';
+import { info, showLog, warning, type Notification } from '../notification.js';
 import { ignoreAfter, withProgress } from '../progress.js';
-import { remoteHostOf } from '../remote-host.js';
+import { runJob } from '../run-job.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import type { JobEvent } from '../../worker/messages.js';
-import { runJob } from '../../worker/run-job.js';
 
 /** It is no run, so Apply never has to wait for it. */
-export async function secondOpinion({ review, log }: Workbench): Promise<Ending | undefined> {
+export async function secondOpinion({ review, log }: Workbench): Promise<Notification | undefined> {
   const offer = review.require();
   const opinion = await withProgress('Closed Loop', ({ cancel, show }) =>
     review.whileAsking(cancel, async () => {
       show('Asking for a second opinion');
-      const { host, model, seed, timeLimitMs } = await requestFor(offer.start.folder);
-      const request = {
-        root: offer.root,
-        changes: offer.proposal.changes,
-        tests: offer.fixedTests,
-        unsaved: await unsavedBuffers(),
-        host,
-        model,
-        seed,
-        timeLimitMs,
-      };
+      const { root, proposal, fixedTests: tests, start } = offer;
+      const { host, model, seed, timeLimitMs } = await requestFor(start.folder);
+      const unsaved = await unsavedBuffers();
+      const request = { root, changes: proposal.changes, tests, unsaved, host, model, seed, timeLimitMs };
       const report = (event: JobEvent): void => {
         if (event.kind === 'phase') show(event.message);
         else if (event.kind === 'log') log.info(`${event.topic}:\n${event.text}`);

@@ -3,9 +3,9 @@ import { fromStored, toStored, type FileChange, type StoredChange } from '../../
 import { UserError } from '../../workspace/user-error.js';
 import { currentBytes, differingOnDisk, writeChanges } from '../buffers.js';
 import { setKey } from '../context-keys.js';
-import { hideEndingsWith, info, warning, type Ending } from '../ending.js';
+import { hideNotificationsWith, info, warning, type Notification } from '../notification.js';
+import { runJob } from '../run-job.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../../worker/run-job.js';
 
 /** Kept as JSON in the workspace's state, so Undo outlives a reload. */
 interface LastFix {
@@ -38,7 +38,7 @@ export function showWhetherUndoable(memory: vscode.Memento): void {
 }
 
 /** `id` comes from a notification's button, which must not undo a later fix than its own. */
-export async function undo({ context, savedTexts }: Workbench, id?: unknown): Promise<Ending> {
+export async function undo({ context, savedTexts }: Workbench, id?: unknown): Promise<Notification> {
   const lastFix = context.workspaceState.get<LastFix>(key);
   if (!lastFix) throw new UserError('There is no fix to undo.');
   if (typeof id === 'number' && id !== lastFix.id) throw new UserError('Only the last fix can be undone.');
@@ -49,12 +49,12 @@ export async function undo({ context, savedTexts }: Workbench, id?: unknown): Pr
   await writeChanges(root, back, savedTexts);
   await context.workspaceState.update(key, undefined);
   showWhetherUndoable(context.workspaceState);
-  await hideEndingsWith('closedLoop.undo');
+  await hideNotificationsWith('closedLoop.undo');
   return info(`Took the fix back from ${namesOf(back)}.`);
 }
 
 /** The record stays, as the fix may be on another branch or in a stash. */
-async function nothingToTakeBack(root: string, changes: FileChange[]): Promise<Ending> {
+async function nothingToTakeBack(root: string, changes: FileChange[]): Promise<Notification> {
   const differing = await differingOnDisk(root, changes, 'after');
   const stillSaved = changes.filter((change) => !differing.includes(change));
   return stillSaved.length > 0

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { atLine } from '../documents.js';
 import { uriOf } from '../folders.js';
+import { runJob } from '../run-job.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../../worker/run-job.js';
 import { verdictOf } from './run-rows.js';
 
 /** Opens the diff, with the test output beside it. They have a scheme of their own, so neither carries Apply. */
@@ -21,5 +22,5 @@ export async function openAttempt({ runs }: Workbench, number: number): Promise<
 
 export async function openPlace(_: Workbench, folder: string, file: string, line: number): Promise<void> {
   const uri = await uriOf(await runJob('root', folder), file);
-  await vscode.window.showTextDocument(uri, { selection: new vscode.Range(line - 1, 0, line - 1, 0) });
+  await vscode.window.showTextDocument(uri, { selection: atLine(line) });
 }

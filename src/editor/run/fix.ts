@@ -1,19 +1,17 @@
 import type { FixRequest } from '../../fix/request.js';
 import type { FixResult } from '../../fix/result.js';
+import type { DescribedResult } from '../../worker/descriptions.js';
+import type { JobFront } from '../../worker/messages.js';
+import type { FileChange } from '../../workspace/file-change.js';
 import { unsavedBuffers } from '../buffers.js';
 import { setKey } from '../context-keys.js';
-import { hideEndingsWith, info, showLog, warning, type Ending } from '../ending.js';
-import { errorEnding, nextSteps } from '../next-steps.js';
+import { failure, nextSteps } from '../next-steps.js';
+import { hideNotificationsWith, info, showLog, warning, type Notification } from '../notification.js';
 import { withCommands } from '../remedies.js';
-import { offersOf, type Offer } from '../review/offer.js';
-import { requestFor } from '../settings.js';
+import { offersOf, withOriginOf, type Offer } from '../review/offer.js';
+import { runJob } from '../run-job.js';
+import { requestFor, type Start } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import type { JobFront } from '../../worker/messages.js';
-import type { DescribedResult } from '../../worker/descriptions.js';
-import { runJob } from '../../worker/run-job.js';
-
-/** What the way of starting adds to the settings. */
-export type Start = Pick<FixRequest, 'folder'> & Partial<FixRequest>;
 
 export interface Tested {
   result: FixResult;
@@ -21,21 +19,23 @@ export interface Tested {
 }
 
 /** Searches for a fix. With `seenPatches`, what it finds joins the open review; otherwise it replaces it. */
-export async function fix(workbench: Workbench, start: Start): Promise<Ending | undefined> {
-  const { runs, review, drafts, terminalRuns } = workbench;
+export async function fix(workbench: Workbench, start: Start): Promise<Notification | undefined> {
+  const { runs, review, edit, terminalRuns } = workbench;
   runs.requireIdle();
   if (!start.seenPatches) {
-    await drafts.closeUnlessEdited();
+    await edit.closeUnlessEdited();
     await review.closeUnlessEdited();
   }
-  await hideEndingsWith('closedLoop.apply');
+  await hideNotificationsWith('closedLoop.apply');
   await runs.view.reveal();
   const search = (request: FixRequest, front: JobFront): Promise<DescribedResult> => {
     setKey('searching', true);
     return runJob('fix', request, front).finally(() => setKey('searching', false));
   };
   const tested = await terminalRuns.withOfferHidden(() => testInSandbox(workbench, start, search));
-  return tested.offers.length > 0 ? present(workbench, tested) : runs.withNextSteps(endingWithoutFix(tested.result));
+  return tested.offers.length > 0
+    ? present(workbench, tested)
+    : runs.withNextSteps(notificationWithoutFix(tested.result));
 }
 
 /** Settings and unsaved buffers are read afresh for each run, also for one that repeats a `start`. */
@@ -56,9 +56,17 @@ export async function testInSandbox(
   });
 }
 
-export async function present({ review }: Workbench, { result, offers }: Tested): Promise<Ending | undefined> {
+/** Tests an offer again, with its changes as they are for today's files. */
+export async function retest(workbench: Workbench, offer: Offer, changes: FileChange[]): Promise<Tested> {
+  const { result, offers } = await testInSandbox(workbench, offer.start, (request, front) =>
+    runJob('retest', { request, changes }, front),
+  );
+  return { result, offers: offers.map((retested) => withOriginOf(offer, retested)) };
+}
+
+export async function present({ review }: Workbench, { result, offers }: Tested): Promise<Notification | undefined> {
   const [offer] = offers;
-  if (!offer) return endingWithoutFix(result);
+  if (!offer) return notificationWithoutFix(result);
   await review.add(offers);
   // The diff takes keys before its opening has been reported.
   if (!review.offers.includes(offer)) return undefined;
@@ -69,9 +77,9 @@ export async function present({ review }: Workbench, { result, offers }: Tested)
     : info(result.message, apply, discard, ...nextSteps(result.errorCode).slice(0, 1));
 }
 
-export function endingWithoutFix({ outcome, message, errorCode }: FixResult): Ending | undefined {
+export function notificationWithoutFix({ outcome, message, errorCode }: FixResult): Notification | undefined {
   if (outcome === 'cancelled') return undefined;
-  if (outcome === 'error') return errorEnding(message, errorCode);
+  if (outcome === 'error') return failure(message, errorCode);
   if (outcome === 'already-green') return info(message, ...nextSteps('no-tests'));
   if (outcome === 'flaky') return warning(message, showLog);
   const retries = [

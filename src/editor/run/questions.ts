@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { TestResult } from '../../runners/test-run.js';
 import type { PermissionQuestion } from '../../sandbox/permission.js';
-import { info, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
+import { info, type Notification } from '../notification.js';
 import { firstLine, withoutIcons } from '../plain-text.js';
-import { runJob } from '../../worker/run-job.js';
+import { runJob } from '../run-job.js';
 
 export async function chooseTargets(red: TestResult[], cancel: AbortSignal): Promise<string[] | undefined> {
   const closing = new vscode.CancellationTokenSource();
@@ -41,7 +41,7 @@ export async function confirmPermission(question: PermissionQuestion, cancel: Ab
   return answer === allow;
 }
 
-export async function forgetEnvAnswers(): Promise<Ending | undefined> {
+export async function forgetEnvAnswers(): Promise<Notification | undefined> {
   const folder = await chooseFolder();
   if (!folder) return undefined;
   await runJob('forgetEnvAnswers', folder);

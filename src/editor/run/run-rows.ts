@@ -1,13 +1,14 @@
+import * as vscode from 'vscode';
 import type { AttemptResult } from '../../fix/result.js';
-import type { Button } from '../ending.js';
 import { currentFolder } from '../folders.js';
+import type { Button } from '../notification.js';
 import { firstLine } from '../plain-text.js';
 import { section, type Row } from '../rows.js';
-import { commandRow, type TestCommands } from '../setup/test-command.js';
+import type { TestCommands } from '../test-commands.js';
 import type { AttemptEvent, RunState } from './run-state.js';
 
 /** The editor redraws every row after each attempt, so long lists are cut. The log has all attempts. */
-const shown = { targets: 50, suspects: 5, attempts: 200 };
+const shown = { targets: 50, suspects: 5, attempts: 200, failureCharacters: 1000 };
 
 const verdicts: Record<AttemptResult, { words: string; icon: string }> = {
   passed: { words: 'tests pass', icon: 'pass' },
@@ -46,11 +47,11 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
     ...state.notices.map((label, index) => ({ id: `notice ${index}`, label, icon: 'info' })),
     ...section(
       'Failing tests',
-      targets.slice(0, shown.targets).map((test) => ({
-        id: `test ${test.id}`,
+      targets.slice(0, shown.targets).map((test, index) => ({
+        id: `test ${index}`,
         label: test.name,
         description: test.file,
-        tooltip: test.failure?.slice(0, 1000),
+        tooltip: test.failure?.slice(0, shown.failureCharacters),
         icon: 'beaker',
         onClick: test.file ? openPlace(start.folder, test.file, test.line) : undefined,
       })),
@@ -73,6 +74,17 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
 
 export function verdictOf(result: AttemptResult): string {
   return verdicts[result].words;
+}
+
+function commandRow(command: string | undefined, folder: string): Row {
+  return {
+    id: 'command',
+    label: command ?? 'None found',
+    description: 'test command',
+    tooltip: `${command ?? 'No test command was found.'}\nClick to change it.`,
+    icon: 'terminal',
+    onClick: { title: 'Change test command', command: 'closedLoop.changeTestCommand', args: [vscode.Uri.file(folder)] },
+  };
 }
 
 function attemptRow({ attempt }: AttemptEvent): Row {

@@ -1,11 +1,11 @@
 import type { FixEvent } from '../../fix/events.js';
-import { count } from '../../workspace/wording.js';
 import type { ModelUse, SuspectPlace } from '../../fix/result.js';
 import type { TestResult } from '../../runners/test-run.js';
-import type { Button } from '../ending.js';
 import type { JobEvent } from '../../worker/messages.js';
+import { count } from '../../workspace/wording.js';
+import type { Button } from '../notification.js';
 import { withCommands } from '../remedies.js';
-import type { Start } from './fix.js';
+import type { Start } from '../settings.js';
 
 export type AttemptEvent = Extract<FixEvent, { kind: 'attempt' }>;
 
@@ -18,7 +18,7 @@ export interface RunState {
   status: string;
   /** How the tests were confined, once the run has ended. */
   confinement?: string;
-  /** What the ending advises. They outlast its notification. */
+  /** The buttons of the closing notification, which they outlast. */
   nextSteps: Button[];
   command?: string;
   targets: TestResult[];

@@ -1,21 +1,21 @@
 import * as vscode from 'vscode';
+import type { JobEvent, JobFront } from '../../worker/messages.js';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
 import { Documents } from '../documents.js';
-import { showLog, type Ending } from '../ending.js';
+import { showLog, type Notification } from '../notification.js';
 import { inert } from '../plain-text.js';
 import { withProgress } from '../progress.js';
 import { withCommands } from '../remedies.js';
 import { RowView } from '../rows.js';
-import type { TestCommands } from '../setup/test-command.js';
-import type { JobEvent, JobFront } from '../../worker/messages.js';
-import type { Start } from './fix.js';
+import type { Start } from '../settings.js';
+import type { TestCommands } from '../test-commands.js';
 import { chooseTargets, confirmPermission } from './questions.js';
 import { runRows } from './run-rows.js';
 import { costOf, record, runMessage, startState, statusOf, type RunState } from './run-state.js';
 
-export type RunEnding = Pick<RunState, 'status' | 'confinement'>;
-
+/** The view counts whole seconds. */
+const clockTickMs = 1000;
 const eventsWithRows: JobEvent['kind'][] = ['command', 'notice', 'targets', 'suspects', 'attempt'];
 
 /** The one run at a time that uses a sandbox: its progress, its log and its view. */
@@ -44,7 +44,7 @@ export class Runs implements vscode.Disposable {
   }
 
   /** `work` gives its value, and how the view should say that it ended. */
-  run<T>(start: Start, work: (front: JobFront) => Promise<[T, RunEnding]>): Promise<T> {
+  run<T>(start: Start, work: (front: JobFront) => Promise<[T, Pick<RunState, 'status' | 'confinement'>]>): Promise<T> {
     this.requireIdle();
     const state = (this.state = startState(start));
     return withProgress('Closed Loop', async ({ cancel, show }) => {
@@ -56,7 +56,7 @@ export class Runs implements vscode.Disposable {
         show(`${statusOf(state)} · ${costOf(state)}`);
         this.view.view.message = runMessage(state);
       };
-      const clock = setInterval(draw, 1000);
+      const clock = setInterval(draw, clockTickMs);
       cancel.signal.addEventListener('abort', () => (state.status = 'Cancelling'));
       draw();
       this.view.redraw();
@@ -72,7 +72,11 @@ export class Runs implements vscode.Disposable {
             if (eventsWithRows.includes(event.kind)) this.view.redraw();
             else if (event.kind !== 'log') draw();
           },
-          chooseTargets: async (red) => (start.tests = await chooseTargets(red, cancel.signal)),
+          chooseTargets: async (red) => {
+            // Kept, so that a retest or another try does not ask again.
+            start.tests = await chooseTargets(red, cancel.signal);
+            return start.tests;
+          },
           confirm: (question) => confirmPermission(question, cancel),
         });
         Object.assign(state, ending);
@@ -93,11 +97,11 @@ export class Runs implements vscode.Disposable {
     });
   }
 
-  /** Gives the view a row for each button of the latest run's ending, and passes the ending on. */
-  withNextSteps(ending: Ending | undefined): Ending | undefined {
-    if (this.state && !this.active) this.state.nextSteps = ending?.buttons.filter((each) => each !== showLog) ?? [];
+  /** Gives the view a row for each button of the latest run's notification, and passes that on. */
+  withNextSteps(closing: Notification | undefined): Notification | undefined {
+    if (this.state && !this.active) this.state.nextSteps = closing?.buttons.filter((each) => each !== showLog) ?? [];
     this.view.redraw();
-    return ending;
+    return closing;
   }
 
   /** Takes a run that has ended off the view. */

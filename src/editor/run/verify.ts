@@ -2,27 +2,27 @@ import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { VerifyResult } from '../../sandbox/verify.js';
 import { unsavedBuffers } from '../buffers.js';
-import { info, showLog, warning, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
-import { errorEnding, fixAgainButton } from '../next-steps.js';
+import { failure, fixAgainButton } from '../next-steps.js';
+import { info, showLog, warning, type Notification } from '../notification.js';
 import { withCommands } from '../remedies.js';
+import { runJob } from '../run-job.js';
 import { requestFor } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../../worker/run-job.js';
 
-export async function verify(workbench: Workbench, resource?: unknown): Promise<Ending | undefined> {
+export async function verify(workbench: Workbench, resource?: unknown): Promise<Notification | undefined> {
   const folder = await chooseFolder(resource);
   return folder ? verifyIn(workbench, folder) : undefined;
 }
 
-export async function verifyPatch(workbench: Workbench, resource?: unknown): Promise<Ending | undefined> {
+export async function verifyPatch(workbench: Workbench, resource?: unknown): Promise<Notification | undefined> {
   const folder = await chooseFolder(resource);
   if (!folder) return undefined;
   const [file] = resource instanceof vscode.Uri ? [resource] : ((await askForPatch(folder)) ?? []);
   return file && verifyIn(workbench, folder, await readFile(file.fsPath));
 }
 
-async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Promise<Ending | undefined> {
+async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Promise<Notification | undefined> {
   const { testCommand, suiteCommand, python, testTimeoutMs } = await requestFor(folder);
   const unsaved = await unsavedBuffers();
   const request = { folder, patch, testCommand, suiteCommand, python, testTimeoutMs, unsaved };
@@ -35,11 +35,11 @@ async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Pr
     front.report({ kind: 'log', topic: 'tests', text: ended.output });
     return [ended, { status: ended.message, confinement: ended.confinement }];
   });
-  return result && runs.withNextSteps(endingOf(result));
+  return result && runs.withNextSteps(notificationOf(result));
 }
 
-function endingOf({ outcome, errorCode, patchedFiles, ...result }: VerifyResult): Ending {
-  if (outcome === 'error') return errorEnding(result.message, errorCode);
+function notificationOf({ outcome, errorCode, patchedFiles, ...result }: VerifyResult): Notification {
+  if (outcome === 'error') return failure(result.message, errorCode);
   const message = [result.message, result.confinement].filter(Boolean).join(' ');
   if (outcome === 'green') return info(message);
   return warning(

@@ -1,16 +1,18 @@
 import * as vscode from 'vscode';
-import type { CheckResult, FileLine, Report } from '../../session/report.js';
 import { basisTitles, oneLine } from '../../session/report-text.js';
+import type { CheckResult, FileLine, Report } from '../../session/report.js';
+import type { SessionState } from '../../worker/session-jobs.js';
+import { atLine } from '../documents.js';
 import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
 import type { Workbench } from '../workbench.js';
-import type { SessionState } from '../../worker/session-jobs.js';
 import { describeTests, describeUncommitted, statusIcons, statusWords, summarise } from './summary.js';
 
 interface CheckItem extends vscode.QuickPickItem {
   go?: () => Thenable<unknown>;
 }
 
+/** One check with many findings must not push the others out of sight. */
 const maxRowsPerCheck = 10;
 const plain = (text: string): string => withoutIcons(oneLine(text));
 const command =
@@ -80,11 +82,10 @@ function checkRows(
     ];
   return findings.slice(0, maxRowsPerCheck).map((finding) => {
     const place = finding.evidence ?? finding.at;
-    const where =
-      name === 'tests' ? 'run the tests' : place ? plain(`${place.path}:${place.line}`) : 'show Source Control';
+    const where = place ? plain(`${place.path}:${place.line}`) : 'show Source Control';
     return {
       label: label(finding.status),
-      description: `${statusWords[finding.status]} → ${where}`,
+      description: `${statusWords[finding.status]} → ${name === 'tests' ? 'run the tests' : where}`,
       detail: plain(finding.message),
       go: goTo(place ?? finding.at),
     };
@@ -101,6 +102,6 @@ async function openPlace(root: string, { path, line }: FileLine): Promise<void> 
   const uri = await uriOf(root, path);
   const exists = await vscode.workspace.fs.stat(uri).then(Boolean, () => false);
   // A deleted test file can be seen only in the history.
-  if (exists) await vscode.window.showTextDocument(uri, { selection: new vscode.Range(line - 1, 0, line - 1, 0) });
+  if (exists) await vscode.window.showTextDocument(uri, { selection: atLine(line) });
   else await sourceControl();
 }

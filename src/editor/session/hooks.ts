@@ -1,13 +1,13 @@
-import { access } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { agents, type AgentName } from '../../session/hooks/agents.js';
-import { info, type Ending } from '../ending.js';
+import type { LauncherPlace } from '../../worker/launcher.js';
+import { info, type Notification } from '../notification.js';
+import { runJob } from '../run-job.js';
 import type { Workbench } from '../workbench.js';
-import type { LauncherPlace } from '../../worker/hook-jobs.js';
-import { runJob } from '../../worker/run-job.js';
 
-export async function installHook({ context, sessionCheck }: Workbench): Promise<Ending | undefined> {
+export async function installHook({ context, sessionCheck }: Workbench): Promise<Notification | undefined> {
   const folder = sessionCheck.requireFolder().fsPath;
   const agent = await pickAgent('Install a stop hook for which agent?');
   if (!agent) return undefined;
@@ -23,7 +23,7 @@ export async function installHook({ context, sessionCheck }: Workbench): Promise
   return info(lines.join(' '));
 }
 
-export async function removeHook({ sessionCheck }: Workbench): Promise<Ending | undefined> {
+export async function removeHook({ sessionCheck }: Workbench): Promise<Notification | undefined> {
   const folder = sessionCheck.requireFolder().fsPath;
   const agent = await pickAgent('Remove the stop hook of which agent?');
   return agent && info((await runJob('removeHook', { folder, agent })).join(' '));
@@ -32,11 +32,7 @@ export async function removeHook({ sessionCheck }: Workbench): Promise<Ending | 
 /** After an update of the extension or the editor, hooks that were installed from here get the new one. */
 export async function refreshLauncher(context: vscode.ExtensionContext): Promise<void> {
   const place = launcherPlace(context);
-  const isUsed = await access(place.storage).then(
-    () => true,
-    () => false,
-  );
-  if (isUsed) await runJob('refreshLauncher', place);
+  if (existsSync(place.storage)) await runJob('refreshLauncher', place);
 }
 
 function launcherPlace(context: vscode.ExtensionContext): LauncherPlace {

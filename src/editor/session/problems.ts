@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import type { FileLine } from '../../session/report.js';
 import { oneLine } from '../../session/report-text.js';
-import { uriOf } from '../folders.js';
+import type { FileLine } from '../../session/report.js';
 import type { SessionState } from '../../worker/session-jobs.js';
+import { uriOf } from '../folders.js';
 
+/** One faulty entry must not bury the compiler's problems. */
 const maxPerCheck = 50;
 
 type Problems = [vscode.Uri, vscode.Diagnostic[]][];
@@ -20,14 +21,11 @@ async function problemsIn(state: SessionState | undefined): Promise<Problems> {
   const { root } = state.repository;
   const problems: Problems = [];
   for (const { name, findings } of state.report.checks) {
-    for (const { at = state.report.entry, evidence, message } of findings
-      .filter(({ status }) => status === 'fail')
-      .slice(0, maxPerCheck)) {
+    const failures = findings.filter(({ status }) => status === 'fail').slice(0, maxPerCheck);
+    for (const { at = state.report.entry, evidence, message } of failures) {
       // Uncommitted work is no claim of the entry, and Source Control already shows it.
       if (!at || name === 'git_clean') continue;
-      const text = oneLine(message)
-        .replace(/^(says|names)\b/, 'The entry $1')
-        .replace(/^./, (letter) => letter.toUpperCase());
+      const text = oneLine(message).replace(/^./, (letter) => letter.toUpperCase());
       const problem = new vscode.Diagnostic(rangeOf(at), text, vscode.DiagnosticSeverity.Error);
       problem.source = 'Closed Loop';
       problem.code = name;

@@ -1,14 +1,16 @@
 import * as vscode from 'vscode';
+import type { SessionState } from '../../worker/session-jobs.js';
 import { messageOf, UserError } from '../../workspace/user-error.js';
 import { unsavedBuffers } from '../buffers.js';
 import { isInside, realPathOf } from '../folders.js';
-import { runJob } from '../../worker/run-job.js';
-import type { SessionState } from '../../worker/session-jobs.js';
+import { runJob } from '../run-job.js';
 import { problemsOf } from './problems.js';
 import { createStatusItem, drawStatusItem } from './status-item.js';
 import { watchFiles, watchGit } from './watch.js';
 
+/** A save or a commit comes as a burst of events, which one check should cover. */
 const settleMs = 300;
+/** The longest that the status item may lag behind a stream of changes. */
 const maxRestMs = 8000;
 
 interface Followed {
@@ -112,10 +114,11 @@ export class SessionCheck implements vscode.Disposable {
   private run(followed: Followed): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    return (this.running ??= this.check(followed).finally(() => {
+    this.running ??= this.check(followed).finally(() => {
       this.running = undefined;
       this.schedule([]);
-    }));
+    });
+    return this.running;
   }
 
   private async check(followed: Followed): Promise<void> {

@@ -1,11 +1,15 @@
 import * as vscode from 'vscode';
-import type { Report } from '../../session/report.js';
 import { basisTitles, describeSubject, oneLine } from '../../session/report-text.js';
-import { withoutIcons } from '../plain-text.js';
+import type { CheckResult, Report } from '../../session/report.js';
 import type { SessionState } from '../../worker/session-jobs.js';
+import { shortened } from '../../workspace/wording.js';
+import { withoutIcons } from '../plain-text.js';
 import { describeUncommitted, statusIcons, statusWords, summarise } from './summary.js';
 
+/** A tooltip has to fit on the screen. The list of checks has the rest. */
 const maxTooltipMessage = 160;
+const maxTooltipWarnings = 3;
+const markdownPunctuation = /[!-/:-@[-`{-~]/g;
 
 export function createStatusItem(): vscode.StatusBarItem {
   const item = vscode.window.createStatusBarItem('closedLoop.session', vscode.StatusBarAlignment.Left);
@@ -16,21 +20,18 @@ export function createStatusItem(): vscode.StatusBarItem {
 
 export function drawStatusItem(item: vscode.StatusBarItem, state: SessionState | undefined, folderName?: string): void {
   if (!state) return item.hide();
-  const { icon, text } = summarise(state);
+  const { icon, text, spoken = text } = summarise(state);
   const tooltip = new vscode.MarkdownString('', true);
   tooltip.appendMarkdown(`**Session check${folderName ? `: ${escaped(folderName)}` : ''}**\n\n`);
   tooltip.appendMarkdown(state.kind === 'checked' ? describeChecks(state.report) : escaped(state.reason, Infinity));
   item.text = `$(${icon}) ${text}`;
   item.tooltip = tooltip;
-  item.accessibilityInformation = {
-    label: `Session check: ${text.replace(/open: (\d+)/, 'open, $1 failed')}. Show the checks.`,
-    role: 'button',
-  };
+  item.accessibilityInformation = { label: `Session check: ${spoken}. Show the checks.`, role: 'button' };
   item.show();
 }
 
 function describeChecks(report: Report): string {
-  const notes = report.warnings.slice(0, 3).map((warning) => escaped(warning));
+  const notes = report.warnings.slice(0, maxTooltipWarnings).map((warning) => escaped(warning));
   if (report.mode !== 'entry') {
     const tests = report.checks.find((check) => check.name === 'tests')?.message ?? '';
     return [
@@ -41,18 +42,17 @@ function describeChecks(report: Report): string {
     ].join('\n\n');
   }
   const groups = Object.entries(basisTitles).map(([basis, title]) => {
-    const lines = report.checks
-      .filter((check) => check.basis === basis)
-      .map(
-        ({ status, name, message }) =>
-          `$(${statusIcons[status]}) \`${name}\` ${statusWords[status]}${status === 'fail' || status === 'warn' ? `: ${escaped(message)}` : ''}`,
-      );
+    const lines = report.checks.filter((check) => check.basis === basis).map(describeCheck);
     return `**${title}**  \n${lines.join('  \n')}`;
   });
   return [escaped(describeSubject(report)), ...groups, ...notes].join('\n\n');
 }
 
+function describeCheck({ status, name, message }: CheckResult): string {
+  const why = status === 'fail' || status === 'warn' ? `: ${escaped(message)}` : '';
+  return `$(${statusIcons[status]}) \`${name}\` ${statusWords[status]}${why}`;
+}
+
 function escaped(text: string, maxLength = maxTooltipMessage): string {
-  const shown = text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
-  return withoutIcons(oneLine(shown)).replace(/[!-/:-@[-`{-~]/g, '\\$&');
+  return withoutIcons(oneLine(shortened(text, maxLength))).replace(markdownPunctuation, '\\$&');
 }

@@ -1,11 +1,14 @@
 import type { CheckStatus, ReceiptState, Report } from '../../session/report.js';
+import type { SessionState } from '../../worker/session-jobs.js';
+import type { ErrorCode } from '../../workspace/user-error.js';
 import { count } from '../../workspace/wording.js';
 import { withoutIcons } from '../plain-text.js';
-import type { SessionState } from '../../worker/session-jobs.js';
 
-export interface Summary {
+interface Summary {
   icon: string;
   text: string;
+  /** For a screen reader, where it is not the text. */
+  spoken?: string;
 }
 
 export const statusIcons: Record<CheckStatus, string> = {
@@ -30,7 +33,7 @@ const receiptWords: Record<ReceiptState, string> = {
   none: 'tests not run',
 };
 
-const shortReasons: Record<string, string> = {
+const shortReasons: Partial<Record<ErrorCode, string>> = {
   'not-a-repository': 'no git repository',
   'git-missing': 'git not found',
   'git-refused': 'git refused',
@@ -44,7 +47,7 @@ const shortReasons: Record<string, string> = {
 /** The words of the status item. Without a journal, work in progress is only described. */
 export function summarise(state: SessionState): Summary {
   if (state.kind === 'not-checkable') {
-    return { icon: 'question', text: `Loop not checkable: ${shortReasons[state.code ?? ''] ?? 'an error'}` };
+    return { icon: 'question', text: `Loop not checkable: ${(state.code && shortReasons[state.code]) ?? 'an error'}` };
   }
   const { mode, closed, checks, uncommitted, receipt, structureOnly } = state.report;
   if (mode !== 'entry') {
@@ -52,11 +55,10 @@ export function summarise(state: SessionState): Summary {
     const unsaved = state.unsaved > 0 ? `${state.unsaved} unsaved, ` : '';
     return { icon, text: `${describeUncommitted(uncommitted)}, ${unsaved}${describeTests(state.report)}` };
   }
-  if (!closed)
-    return { icon: 'issue-reopened', text: `Loop open: ${checks.filter((check) => check.status === 'fail').length}` };
-  const warned = checks.filter((check) => check.status === 'warn').length;
-  const remark = warned > 0 ? ` (${count(warned, 'warning')})` : structureOnly ? ' (structure only)' : '';
-  return { icon: 'pass', text: `Loop closed${remark}` };
+  const [failed, warned] = ['fail', 'warn'].map((status) => checks.filter((check) => check.status === status).length);
+  if (!closed) return { icon: 'issue-reopened', text: `Loop open: ${failed}`, spoken: `Loop open, ${failed} failed` };
+  if (warned) return { icon: 'pass', text: `Loop closed (${count(warned, 'warning')})` };
+  return { icon: 'pass', text: structureOnly ? 'Loop closed (structure only)' : 'Loop closed' };
 }
 
 export function describeUncommitted(files: number): string {

@@ -1,17 +1,21 @@
 import { watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Repository } from '../../worker/session-jobs.js';
+import type { RepositoryPlace } from '../../worker/session-jobs.js';
+
+/** What changes often, and never changes the verdict. */
+const gitNoise = /\.(lock|part)$|^(FETCH_HEAD|hook\.json)$|fsmonitor|watchman/;
+const fileNoise = /\/(\.git\/(?!HEAD$)|(node_modules|__pycache__|\.venv)\/)/;
 
 /**
  * Calls back when git or a receipt changes. The editor's own watchers leave parts of git's directory out, and the git
  * extension's events wait for the window's focus. A folder that does not exist yet is seen through its parent.
  */
-export function watchGit({ gitDirectory }: Repository, onChange: () => void): vscode.Disposable {
+export function watchGit({ gitDirectory }: RepositoryPlace, onChange: () => void): vscode.Disposable {
   const watchers = ['.', 'logs', 'closed-loop', 'closed-loop/receipts'].flatMap((folder): FSWatcher[] => {
     try {
       const watcher = watch(path.join(gitDirectory, folder), { persistent: false }, (_event, name) => {
-        if (!/\.(lock|part)$|^(FETCH_HEAD|hook\.json)$|fsmonitor|watchman/.test(name ?? '')) onChange();
+        if (!gitNoise.test(name ?? '')) onChange();
       });
       return [watcher.on('error', () => watcher.close())];
     } catch {
@@ -25,7 +29,7 @@ export function watchGit({ gitDirectory }: Repository, onChange: () => void): vs
 export function watchFiles(onChange: (uri: vscode.Uri) => void, root?: string): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(root ? new vscode.RelativePattern(root, '**/*') : '**/*');
   const report = (uri: vscode.Uri): void => {
-    if (!/\/(\.git\/(?!HEAD$)|(node_modules|__pycache__|\.venv)\/)/.test(uri.path)) onChange(uri);
+    if (!fileNoise.test(uri.path)) onChange(uri);
   };
   return vscode.Disposable.from(
     watcher,

@@ -1,36 +1,28 @@
 import * as vscode from 'vscode';
-import type { Diagnosis } from '../../setup/diagnosis.js';
-import { worded } from '../../setup/diagnosis.js';
+import { worded, type SetupCheck } from '../../setup/check.js';
 import { setKey } from '../context-keys.js';
-import { info, press, showLog, warning, type Ending } from '../ending.js';
 import { chooseFolder } from '../folders.js';
 import { nextSteps } from '../next-steps.js';
-import { withoutIcons } from '../plain-text.js';
-import { ignoreAfter, withProgress } from '../progress.js';
+import { info, press, showLog, warning, type Notification } from '../notification.js';
+import { withoutIcons, wrap } from '../plain-text.js';
+import { runJobWithProgress } from '../progress.js';
 import { withCommands } from '../remedies.js';
-import { confirmPermission } from '../run/questions.js';
 import { statusIcons } from '../session/summary.js';
 import { modelSettings, testSetupOf } from '../settings.js';
 import type { Workbench } from '../workbench.js';
-import { runJob } from '../../worker/run-job.js';
 
 const words = { pass: 'passed', fail: 'failed', warn: 'warning', skip: 'skipped' };
 const worstFirst = ['fail', 'warn', 'pass', 'skip'];
 /** A quick pick cuts off a row, and never wraps it. This many characters fit in its 600 pixels. */
 const rowWidth = 76;
 
-export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
+export async function doctor({ log }: Workbench): Promise<Notification | undefined> {
   const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
   const folder = hasFolder ? await chooseFolder() : undefined;
   if (hasFolder && !folder) return undefined;
   const request = { ...(folder ? await testSetupOf(folder) : {}), ...modelSettings() };
-  const found = await withProgress('Closed Loop', async ({ cancel, show }) => {
-    show('Checking git, Ollama, the model, the test command and the sandbox');
-    return runJob('doctor', request, {
-      cancel: cancel.signal,
-      confirm: (question) => confirmPermission(question, cancel),
-    }).catch(ignoreAfter(cancel.signal));
-  });
+  const checking = 'Closed Loop: Checking git, Ollama, the model, the test command and the sandbox';
+  const found = await runJobWithProgress(checking, 'doctor', request);
   if (!found) return undefined;
   const checks = found.map((check) => worded(check, withCommands));
   for (const { name, status, message, next } of checks) log.info(`${name}: ${words[status]}. ${message} ${next ?? ''}`);
@@ -52,14 +44,11 @@ export async function doctor({ log }: Workbench): Promise<Ending | undefined> {
 }
 
 /** A row with the check's name, and as many more as its cause and its next step take. */
-function rowsOf(check: Diagnosis): (vscode.QuickPickItem & { check: Diagnosis })[] {
+function rowsOf(check: SetupCheck): (vscode.QuickPickItem & { check: SetupCheck })[] {
   const { name, status, message, next } = check;
-  const lines = [message, next && `Next: ${next}`].flatMap((text) => wrapped(text ?? ''));
-  const [detail, ...rest] = lines.map(withoutIcons);
+  const texts = next ? [message, `Next: ${next}`] : [message];
+  const lines = texts.flatMap((text) => wrap(text.replace(/\s+/g, ' '), rowWidth));
+  const [detail, ...rest] = lines.map((line) => withoutIcons(line.trim()));
   const head = { label: `$(${statusIcons[status]}) ${name}`, description: words[status], detail, check };
   return [head, ...rest.map((description) => ({ label: '', description, check }))];
-}
-
-function wrapped(text: string): string[] {
-  return text.replace(/\s+/g, ' ').match(new RegExp(`\\S.{0,${rowWidth - 1}}(?= |$)|\\S{${rowWidth}}`, 'g')) ?? [];
 }

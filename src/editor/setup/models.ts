@@ -1,24 +1,20 @@
 import * as vscode from 'vscode';
-import { setKey } from '../context-keys.js';
-import { info, type Ending } from '../ending.js';
-import { fixAgainButton, sampleButton } from '../next-steps.js';
-import { withoutIcons } from '../plain-text.js';
-import { ignoreAfter, withProgress } from '../progress.js';
-import { modelSettings, settingsOf } from '../settings.js';
-import { runJob } from '../../worker/run-job.js';
 import type { ModelChoices } from '../../worker/setup-jobs.js';
+import { setKey } from '../context-keys.js';
+import { fixAgainButton, sampleButton } from '../next-steps.js';
+import { info, type Notification } from '../notification.js';
+import { withoutIcons } from '../plain-text.js';
+import { runJobWithProgress } from '../progress.js';
+import { modelSettings, settingsOf } from '../settings.js';
 
 interface ModelItem extends vscode.QuickPickItem {
   name?: string;
   installed?: boolean;
 }
 
-export async function chooseModel(): Promise<Ending | undefined> {
+export async function chooseModel(): Promise<Notification | undefined> {
   const { host, model } = modelSettings();
-  const choices = await withProgress('Closed Loop', ({ cancel, show }) => {
-    show('Asking Ollama for its models');
-    return runJob('models', host, { cancel: cancel.signal }).catch(ignoreAfter(cancel.signal));
-  });
+  const choices = await runJobWithProgress('Closed Loop: Asking Ollama for its models', 'models', host);
   if (!choices) return undefined;
   setKey('ollamaReady', true);
   const picked = await vscode.window.showQuickPick(itemsOf(choices, model), {
@@ -32,7 +28,7 @@ export async function chooseModel(): Promise<Ending | undefined> {
 }
 
 /** Pulls the model that the settings name. */
-export function pullModel(): Promise<Ending | undefined> {
+export function pullModel(): Promise<Notification | undefined> {
   const { model } = modelSettings();
   return model ? pullAndUse(model) : chooseModel();
 }
@@ -66,18 +62,12 @@ async function askForName(): Promise<string | undefined> {
   return name?.trim();
 }
 
-async function pullAndUse(name: string): Promise<Ending | undefined> {
-  const isPulled = await withProgress(`Pulling ${name}`, ({ cancel, show }) =>
-    runJob(
-      'pull',
-      { host: modelSettings().host, name },
-      { cancel: cancel.signal, report: (event) => event.kind === 'progress' && show(event.message, event.fraction) },
-    ).then(() => true, ignoreAfter(cancel.signal)),
-  );
-  return isPulled ? use(name) : undefined;
+async function pullAndUse(name: string): Promise<Notification | undefined> {
+  const pulled = await runJobWithProgress(`Pulling ${name}`, 'pull', { host: modelSettings().host, name });
+  return pulled ? use(pulled) : undefined;
 }
 
-async function use(name: string): Promise<Ending> {
+async function use(name: string): Promise<Notification> {
   const { Global, Workspace } = vscode.ConfigurationTarget;
   const settings = settingsOf();
   await settings.update('model', name, settings.inspect('model')?.workspaceValue === undefined ? Global : Workspace);

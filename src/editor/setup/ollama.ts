@@ -3,17 +3,18 @@ import * as vscode from 'vscode';
 import { isLoopback, resolveHost, withoutCredentials } from '../../model/host.js';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
-import { info, warning, type Ending } from '../ending.js';
 import { chooseModelButton, fixAgainButton, openPage, openSetting, sampleButton } from '../next-steps.js';
+import { info, warning, type Notification } from '../notification.js';
 import { withProgress } from '../progress.js';
+import { runJob } from '../run-job.js';
 import { modelSettings } from '../settings.js';
-import { runJob } from '../../worker/run-job.js';
 
+/** Ollama looks for GPUs before it answers. After these looks, its terminal says more than we can. */
 const looks = 15;
 const lookEveryMs = 1000;
 
 /** The server runs in a terminal, where the user can see it and stop it. */
-export async function startOllama(): Promise<Ending | undefined> {
+export async function startOllama(): Promise<Notification | undefined> {
   const host = resolveHost(modelSettings().host);
   const changeHost = openSetting('Change host', 'host');
   return withProgress('Closed Loop', async ({ cancel, show }) => {
@@ -29,14 +30,8 @@ export async function startOllama(): Promise<Ending | undefined> {
       const again = { title: 'Look again', command: 'closedLoop.startOllama' };
       return warning('Ollama is not installed, or is not on PATH.', install, again, changeHost);
     }
-    const env = { OLLAMA_HOST: new URL(host).origin };
-    const terminal = vscode.window.createTerminal({
-      name: 'Ollama',
-      shellPath: program,
-      shellArgs: ['serve'],
-      env,
-      isTransient: true,
-    });
+    const server = { shellPath: program, shellArgs: ['serve'], env: { OLLAMA_HOST: new URL(host).origin } };
+    const terminal = vscode.window.createTerminal({ name: 'Ollama', isTransient: true, ...server });
     terminal.show(true);
     show('Starting Ollama');
     for (let look = 0; look < looks && !cancel.signal.aborted; look++) {
@@ -50,7 +45,7 @@ export async function startOllama(): Promise<Ending | undefined> {
   });
 }
 
-function ready(): Ending {
+function ready(): Notification {
   setKey('ollamaReady', true);
   return info(
     'Ollama is running.',

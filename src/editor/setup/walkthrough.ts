@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Workbench } from '../workbench.js';
 
+/** Time for the editor to open a tab. Longer would let the wrong page be read. */
 const settleMs = 700;
 
 /**

@@ -2,12 +2,14 @@ import { stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { FixRequest } from '../../fix/request.js';
 import { UserError } from '../../workspace/user-error.js';
-import type { Ending } from '../ending.js';
 import { chooseFolder, folderOf, isInside, realPathOf } from '../folders.js';
-import { fix, type Start } from '../run/fix.js';
+import type { Notification } from '../notification.js';
+import { runJob } from '../run-job.js';
+import { fix } from '../run/fix.js';
+import type { Start } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 
-type Started = Promise<Ending | undefined>;
+type Started = Promise<Notification | undefined>;
 
 export async function fixFolder(workbench: Workbench, resource?: unknown): Started {
   const start = await startFromEditor(resource);
@@ -34,7 +36,7 @@ export async function fixTestItems(
   workbench: Workbench,
   ...targets: (vscode.TestItem | { test?: vscode.TestItem })[]
 ): Started {
-  const items = targets.flatMap((target) => ('id' in target ? [target] : target.test ? [target.test] : []));
+  const items = targets.flatMap((target) => ('id' in target ? target : (target.test ?? [])));
   const tests = items.flatMap(testsIn);
   const uri = [...tests, ...items].find((item) => item.uri)?.uri;
   if (!uri) {
@@ -48,6 +50,20 @@ export async function fixTestItems(
     tests.map(async (test) => (test.uri ? placeOf(test.uri, test.range?.start.line) : test.label)),
   );
   return fix(workbench, { folder: folderOf(uri), tests: [...new Set(places)] });
+}
+
+export function fixTerminalFailure(workbench: Workbench): Started {
+  const start = workbench.terminalRuns.offered?.start;
+  if (!start) throw new UserError('No test command has failed in the terminal.');
+  return fix(workbench, start);
+}
+
+/** The sample is fixed in the extension's own storage, so the window and its walkthrough stay as they are. */
+export async function trySample(workbench: Workbench): Started {
+  workbench.runs.requireIdle();
+  const folder = await runJob('copySample', workbench.context.globalStorageUri.fsPath);
+  // The workspace's test command and interpreter are another project's.
+  return fix(workbench, { folder, testCommand: undefined, python: undefined });
 }
 
 /** The latest run once more, without what was allowed for it alone. */
@@ -109,7 +125,7 @@ async function startFromEditor(resource?: unknown): Promise<Start | undefined> {
   return { folder, selection: await selectionOf(file, editor.selection) };
 }
 
-/** `from` is `again` on the buttons of a run's own ending. Only those go back to the sample. */
+/** `from` is `again` on the buttons of a run's own notification. Only those go back to the sample. */
 function latestStart({ context, runs }: Workbench, from: unknown): Start | undefined {
   const start = runs.state?.start;
   if (!start || (from !== 'again' && isInside(context.globalStorageUri.fsPath, start.folder))) return undefined;

@@ -1,14 +1,13 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { messageOf, UserError } from '../../workspace/user-error.js';
+import type { FixResult } from '../../fix/result.js';
+import { messageOf } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
-import { info, type Ending } from '../ending.js';
 import { openSetting } from '../next-steps.js';
-import { fix, type Start, type Tested } from '../run/fix.js';
-import { settingsOf, testSetupOf } from '../settings.js';
-import type { TestCommands } from '../setup/test-command.js';
-import type { Workbench } from '../workbench.js';
-import { runJob } from '../../worker/run-job.js';
+import { info, type Notification } from '../notification.js';
+import { runJob } from '../run-job.js';
+import { settingsOf, testSetupOf, type Start } from '../settings.js';
+import type { TestCommands } from '../test-commands.js';
 import { runsTests } from './test-command-line.js';
 
 interface Began {
@@ -57,14 +56,15 @@ export class TerminalRuns implements vscode.Disposable {
   }
 
   /** The offer rests during a fix, and comes back unless that found one or found the tests green. */
-  async withOfferHidden(search: () => Promise<Tested>): Promise<Tested> {
+  async withOfferHidden<T extends { result: FixResult }>(search: () => Promise<T>): Promise<T> {
     const { offered } = this;
     this.withdrawOffer();
-    let tested: Tested | undefined;
+    let isSettled = false;
     try {
-      return (tested = await search());
+      const tested = await search();
+      isSettled = ['fixed', 'already-green'].includes(tested.result.outcome);
+      return tested;
     } finally {
-      const isSettled = tested && ['fixed', 'already-green'].includes(tested.result.outcome);
       if (offered && !isSettled && !this.offered && isOfferWanted()) this.offer(offered.commandLine, offered.start);
     }
   }
@@ -119,13 +119,7 @@ export class TerminalRuns implements vscode.Disposable {
   }
 }
 
-export function fixTerminalFailure(workbench: Workbench): Promise<Ending | undefined> {
-  const start = workbench.terminalRuns.offered?.start;
-  if (!start) throw new UserError('No test command has failed in the terminal.');
-  return fix(workbench, start);
-}
-
-export async function stopTerminalOffers(): Promise<Ending> {
+export async function stopTerminalOffers(): Promise<Notification> {
   await settingsOf().update('offerInTerminal', false, vscode.ConfigurationTarget.Global);
   return info('Failed test commands are no longer offered.', openSetting('Open the setting', 'offerInTerminal'));
 }

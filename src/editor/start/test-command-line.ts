@@ -9,6 +9,7 @@ const runners = [
 ];
 // The line is run again for each candidate, so one that goes on to do something else is not taken.
 const pattern = new RegExp(`^${prefix}${folder}(?:${runners.join('|')})(?: [^;&|<>\`\n]*)?$`);
+/** The pattern backtracks, and runs in the extension host. */
 const longestLine = 2000;
 
 /** Whether a line typed in a terminal runs tests, and nothing else. */

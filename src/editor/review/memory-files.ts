@@ -1,16 +1,16 @@
 import * as vscode from 'vscode';
 
-export interface DraftFile {
+export interface MemoryFile {
   bytes: Uint8Array;
   mtime: number;
   isReadOnly: boolean;
 }
 
 /** Files that live in memory, and can be read and written and nothing else. */
-export class DraftFiles implements vscode.FileSystemProvider {
+export class MemoryFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
   /** By address. */
-  all = new Map<string, DraftFile>();
+  all = new Map<string, MemoryFile>();
 
   constructor(private readonly onSave: () => void) {}
 
@@ -43,7 +43,7 @@ export class DraftFiles implements vscode.FileSystemProvider {
   delete = refuse;
   rename = refuse;
 
-  private require(uri: vscode.Uri): DraftFile {
+  private require(uri: vscode.Uri): MemoryFile {
     const file = this.all.get(uri.toString());
     if (!file) throw vscode.FileSystemError.FileNotFound(uri);
     return file;

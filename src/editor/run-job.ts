@@ -1,17 +1,19 @@
 import { fork } from 'node:child_process';
 import os from 'node:os';
+import type { jobs } from '../worker/jobs.js';
+import type { HostMessage, JobFront, Question, WorkerMessage } from '../worker/messages.js';
 import { installedPath } from '../workspace/installation.js';
 import { UserError } from '../workspace/user-error.js';
-import type { jobs } from './jobs.js';
-import type { HostMessage, JobFront, Question, WorkerMessage } from './messages.js';
 
-type Jobs = typeof jobs;
-export type JobName = keyof Jobs;
-export type JobInput<Name extends JobName> = Parameters<Jobs[Name]>[0];
-export type JobOutput<Name extends JobName> = Awaited<ReturnType<Jobs[Name]>>;
+export type JobName = keyof typeof jobs;
+type Job<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
+export type JobInput<Name extends JobName> = Parameters<Job<Name>>[0];
+export type JobOutput<Name extends JobName> = Awaited<ReturnType<Job<Name>>>;
 
 const questions: Question[] = ['chooseTargets', 'confirm'];
+/** Time for a cancelled job to end its tests and remove its sandbox, before it is killed. */
 const cancelGraceMs = 15_000;
+/** Room for the stack of a crash. */
 const keptErrorCharacters = 4000;
 
 /** Runs one job in a process of its own, so that nothing heavy is loaded into the extension host. */

@@ -7,8 +7,8 @@ export interface Button {
   args?: unknown[];
 }
 
-/** How a command ended. It is shown as the command's one closing notification. */
-export interface Ending {
+/** How a command ended. It shows at most one. */
+export interface Notification {
   level: 'info' | 'warning' | 'error';
   message: string;
   buttons: Button[];
@@ -19,15 +19,15 @@ export const showLog: Button = { title: 'Show log', command: 'closedLoop.showLog
 /** The commands on the buttons of each notification that has been neither answered nor closed. */
 const unanswered = new Set<string[]>();
 
-export function info(message: string, ...buttons: Button[]): Ending {
+export function info(message: string, ...buttons: Button[]): Notification {
   return { level: 'info', message, buttons };
 }
 
-export function warning(message: string, ...buttons: Button[]): Ending {
+export function warning(message: string, ...buttons: Button[]): Notification {
   return { level: 'warning', message, buttons };
 }
 
-export async function showEnding({ level, message, buttons }: Ending): Promise<void> {
+export async function notify({ level, message, buttons }: Notification): Promise<void> {
   const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
   const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
   const commands = buttons.map((button) => button.command);
@@ -42,7 +42,7 @@ export async function showEnding({ level, message, buttons }: Ending): Promise<v
  * For a button that has lost its meaning. An extension cannot close its own notification, so all toasts are put away.
  * They stay in the notification centre.
  */
-export async function hideEndingsWith(command: string): Promise<void> {
+export async function hideNotificationsWith(command: string): Promise<void> {
   const stale = [...unanswered].filter((commands) => commands.includes(command));
   for (const commands of stale) unanswered.delete(commands);
   if (stale.length > 0) await vscode.commands.executeCommand('notifications.hideToasts');

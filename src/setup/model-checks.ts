@@ -1,30 +1,26 @@
 import { defaultModel, fitsInMemory, memoryAt } from '../model/choice.js';
 import { isLoopback, resolveHost, withoutCredentials } from '../model/host.js';
-import { listAll, serverVersion } from '../model/installed.js';
-import { connectModel } from '../model/ollama.js';
-import { type Diagnosis, failure, skipped } from './diagnosis.js';
+import { isSameModel, listAll, serverVersion } from '../model/installed.js';
+import { connectModel, type ModelOptions } from '../model/ollama.js';
+import { type SetupCheck, failure, skipped } from './check.js';
 import { formatSize } from './models.js';
 
 /** Earlier servers cut a prompt that is too long, and do not say so. */
 const leastVersion = '0.12.6';
 
 /** Ollama and the model. Nothing is generated, so no model is loaded. */
-export async function diagnoseModel(options: {
-  host?: string;
-  model?: string;
-  signal?: AbortSignal;
-}): Promise<Diagnosis[]> {
-  let server: Diagnosis;
+export async function checkModel(options: ModelOptions): Promise<SetupCheck[]> {
+  let server: SetupCheck;
   try {
-    server = await diagnoseServer(resolveHost(options.host), options.signal);
+    server = await checkServer(resolveHost(options.host), options.signal);
   } catch (error) {
     return [failure('Ollama', error, 'Check the address of Ollama.'), skipped('model', 'Ollama')];
   }
-  const model = await diagnoseChoice(options).catch((error) => failure('model', error, 'Choose another model.'));
+  const model = await checkChoice(options).catch((error) => failure('model', error, 'Choose another model.'));
   return [server, model];
 }
 
-async function diagnoseServer(host: string, signal?: AbortSignal): Promise<Diagnosis> {
+async function checkServer(host: string, signal?: AbortSignal): Promise<SetupCheck> {
   await listAll(host, signal);
   const version = await serverVersion(host, signal).catch(() => undefined);
   const place = isLoopback(host) ? 'on this machine' : 'on another machine: your code is sent there';
@@ -37,10 +33,10 @@ async function diagnoseServer(host: string, signal?: AbortSignal): Promise<Diagn
   return { name: 'Ollama', status: 'pass', message };
 }
 
-async function diagnoseChoice(options: { host?: string; model?: string; signal?: AbortSignal }): Promise<Diagnosis> {
+async function checkChoice(options: ModelOptions): Promise<SetupCheck> {
   const host = resolveHost(options.host);
   const { name, contextTokens } = await connectModel(options);
-  const listed = (await listAll(host, options.signal)).find((model) => [name, `${name}:latest`].includes(model.name));
+  const listed = (await listAll(host, options.signal)).find((model) => isSameModel(model.name, name));
   const size = listed?.sizeBytes ? ` (${formatSize(listed.sizeBytes)})` : '';
   const message = `${name}${size} is installed, and gets a window of ${contextTokens.toLocaleString('en')} tokens.`;
   const memoryBytes = memoryAt(host);

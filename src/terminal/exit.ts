@@ -1,6 +1,6 @@
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { withFlags } from './remedies.js';
-import { inert, jsonLine } from './text.js';
+import { jsonLine, tell } from './text.js';
 
 /** The fields that each command's JSON always has, so that a script needs no second shape for errors. */
 const emptyFields: Record<string, object> = {
@@ -29,7 +29,7 @@ export async function runToExit(args: string[], run: () => Promise<number>): Pro
 
   const exitCode = await run().catch((error: unknown) => showFault(error, args));
   await flushed(process.stdout);
-  if (outputFault) process.stderr.write(`closed-loop: The result could not be written (${outputFault.message}).\n`);
+  if (outputFault) tell(`closed-loop: The result could not be written (${outputFault.message}).`);
   await flushed(process.stderr);
   process.exit(outputFault ? 2 : exitCode);
 }
@@ -37,9 +37,8 @@ export async function runToExit(args: string[], run: () => Promise<number>): Pro
 function showFault(error: unknown, args: string[]): number {
   const expected = error instanceof UserError;
   const message = expected ? withFlags(error) : messageOf(error);
-  process.stderr.write(
-    `closed-loop: ${inert(!expected && error instanceof Error ? (error.stack ?? message) : message)}\n`,
-  );
+  const stack = !expected && error instanceof Error ? error.stack : undefined;
+  tell(`closed-loop: ${stack ?? message}`);
   if (args.includes('--json')) {
     const fields = Object.entries(emptyFields).find(([name]) => name === args.find((arg) => !arg.startsWith('-')));
     const errorCode = expected ? error.code : undefined;

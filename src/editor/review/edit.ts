@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { setKey } from '../context-keys.js';
-import { closeTabs, schemeOf } from '../documents.js';
-import { DraftFiles, type DraftFile } from './draft-files.js';
+import { atLine, closeTabs, schemeOf } from '../documents.js';
+import { MemoryFiles, type MemoryFile } from './memory-files.js';
 import type { Offer } from './offer.js';
 
 /** The argument of a button by which the user gives up an edit. */
 export const dropEdit = 'drop-edit';
 
-const scheme = 'closed-loop-draft';
+const scheme = 'closed-loop-edit';
 
-interface Draft {
+interface Copy {
   offer: Offer;
   /** Part of each address, since the editor keeps a closed document for a while. */
   id: number;
@@ -18,26 +18,26 @@ interface Draft {
   isOnlyCopy?: boolean;
 }
 
-export interface DraftsState {
-  draft?: Draft;
-  files: Map<string, DraftFile>;
+export interface EditState {
+  copy?: Copy;
+  files: Map<string, MemoryFile>;
 }
 
 /** Each file's text by path, with LF line ends. */
-export type DraftTexts = Map<string, string>;
+export type EditedTexts = Map<string, string>;
 
 /** An editable copy of one offer. It cannot be applied: only a test run makes an offer of it. */
-export class Drafts implements vscode.Disposable {
+export class Edit implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private readonly files = new DraftFiles(() => this.changed.fire());
+  private readonly files = new MemoryFiles(() => this.changed.fire());
   private readonly provider = vscode.workspace.registerFileSystemProvider(scheme, this.files, {
     isCaseSensitive: true,
   });
-  private draft?: Draft;
+  private copy?: Copy;
 
-  get state(): DraftsState {
-    return { draft: this.draft, files: this.files.all };
+  get state(): EditState {
+    return { copy: this.copy, files: this.files.all };
   }
 
   get isInFront(): boolean {
@@ -45,16 +45,16 @@ export class Drafts implements vscode.Disposable {
   }
 
   /** The addresses are the same again, so the editor itself brings back the tabs and their unsaved typing. */
-  restore({ draft, files }: DraftsState): void {
-    this.draft = draft;
+  restore({ copy, files }: EditState): void {
+    this.copy = copy;
     this.files.all = files;
-    setKey('editing', draft !== undefined);
+    setKey('editing', copy !== undefined);
   }
 
   async open(offer: Offer, isOnlyCopy?: boolean): Promise<void> {
-    if (this.draft?.offer !== offer) await this.close();
-    this.draft ??= this.create(offer);
-    this.draft.isOnlyCopy ||= isOnlyCopy;
+    if (this.copy?.offer !== offer) await this.close();
+    this.copy ??= this.create(offer);
+    this.copy.isOnlyCopy ||= isOnlyCopy;
     setKey('editing', true);
     this.changed.fire();
     await this.show();
@@ -62,34 +62,34 @@ export class Drafts implements vscode.Disposable {
 
   /** All its files, or one of them at a line from 1. */
   async show(place?: { path: string; line: number }): Promise<void> {
-    const { draft } = this;
-    if (!draft) return;
-    const selection = place && new vscode.Range(place.line - 1, 0, place.line - 1, 0);
-    for (const { path } of place ? [place] : draft.offer.texts.toReversed()) {
+    const { copy } = this;
+    if (!copy) return;
+    const selection = place && atLine(place.line);
+    for (const { path } of place ? [place] : copy.offer.texts.toReversed()) {
       const title = `${path.split('/').at(-1)} (your edit, not tested)`;
-      const sides = [uriOf(draft, path, 'before'), uriOf(draft, path, 'after')];
+      const sides = [uriOf(copy, path, 'before'), uriOf(copy, path, 'after')];
       await vscode.commands.executeCommand('vscode.diff', ...sides, title, { preview: false, selection });
     }
   }
 
-  async read(): Promise<{ offer: Offer; edited: DraftTexts } | undefined> {
-    const { draft } = this;
-    if (!draft) return undefined;
-    const edited: DraftTexts = new Map();
-    for (const { path } of draft.offer.texts) {
-      const document = await vscode.workspace.openTextDocument(uriOf(draft, path, 'after'));
+  async read(): Promise<{ offer: Offer; edited: EditedTexts } | undefined> {
+    const { copy } = this;
+    if (!copy) return undefined;
+    const edited: EditedTexts = new Map();
+    for (const { path } of copy.offer.texts) {
+      const document = await vscode.workspace.openTextDocument(uriOf(copy, path, 'after'));
       edited.set(path, document.getText().replaceAll('\r\n', '\n'));
     }
-    return { offer: draft.offer, edited };
+    return { offer: copy.offer, edited };
   }
 
   /** The offer whose copy holds typing that is nowhere else. */
   async editedOffer(): Promise<Offer | undefined> {
-    const draft = await this.read();
-    const isEdited = draft?.offer.texts.some(
-      ({ path, after }) => draft.edited.get(path) !== after.replaceAll('\r\n', '\n'),
+    const read = await this.read();
+    const isEdited = read?.offer.texts.some(
+      ({ path, after }) => read.edited.get(path) !== after.replaceAll('\r\n', '\n'),
     );
-    return isEdited || this.draft?.isOnlyCopy ? draft?.offer : undefined;
+    return isEdited || this.copy?.isOnlyCopy ? read?.offer : undefined;
   }
 
   async closeUnlessEdited(): Promise<void> {
@@ -97,13 +97,13 @@ export class Drafts implements vscode.Disposable {
   }
 
   /** Typing that came while the tests ran stays open. */
-  async closeUnlessChanged(earlier: DraftTexts | undefined): Promise<void> {
+  async closeUnlessChanged(earlier: EditedTexts | undefined): Promise<void> {
     await (isDeepStrictEqual((await this.read())?.edited, earlier) ? this.close() : this.closeUnlessEdited());
   }
 
   async close(): Promise<void> {
-    if (!this.draft) return;
-    this.draft = undefined;
+    if (!this.copy) return;
+    this.copy = undefined;
     setKey('editing', false);
     // Saved to memory first, or the editor would ask about each file.
     for (const document of vscode.workspace.textDocuments) {
@@ -119,16 +119,16 @@ export class Drafts implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  private create(offer: Offer): Draft {
-    const draft = { offer, id: Date.now() };
+  private create(offer: Offer): Copy {
+    const copy = { offer, id: Date.now() };
     for (const { path, before, after } of offer.texts) {
-      this.files.add(uriOf(draft, path, 'before'), before, true);
-      this.files.add(uriOf(draft, path, 'after'), after, false);
+      this.files.add(uriOf(copy, path, 'before'), before, true);
+      this.files.add(uriOf(copy, path, 'after'), after, false);
     }
-    return draft;
+    return copy;
   }
 }
 
-function uriOf({ id }: Draft, path: string, side: 'before' | 'after'): vscode.Uri {
+function uriOf({ id }: Copy, path: string, side: 'before' | 'after'): vscode.Uri {
   return vscode.Uri.from({ scheme, path: `/${path}`, query: `${id}-${side}` });
 }

@@ -7,13 +7,12 @@ import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
 import type { Advice } from '../workspace/remedy.js';
 import { UserError } from '../workspace/user-error.js';
-import { type Diagnosis, failure, skipped } from './diagnosis.js';
+import { type SetupCheck, failure, skipped } from './check.js';
 
 export interface ProjectOptions extends PermissionFront {
   folder: string;
   testCommand?: string;
   python?: string;
-  /** How long the tests may run. What keeps them from running at all shows in their first seconds. */
   testTimeoutMs?: number;
   signal?: AbortSignal;
 }
@@ -24,11 +23,14 @@ interface Project {
   plan: TestPlan;
 }
 
+/** What keeps tests from running at all shows in their first seconds, so a slow suite need not be waited for. */
 const trialTimeoutMs = 30_000;
+/** Enough of a load error to know it by. */
+const longestCause = 200;
 const nameCommand = 'Set "testCommand" in .closed-loop.json to a command that runs the tests.';
 
 /** git, the test command and the sandbox. Only a real run shows a missing dependency, so the tests run once. */
-export async function diagnoseProject(options: ProjectOptions): Promise<[git: Diagnosis, ...rest: Diagnosis[]]> {
+export async function checkProject(options: ProjectOptions): Promise<[git: SetupCheck, ...rest: SetupCheck[]]> {
   let root: string;
   try {
     root = await findRoot(options.folder);
@@ -36,7 +38,7 @@ export async function diagnoseProject(options: ProjectOptions): Promise<[git: Di
     const git = failure('git', error, 'Run "git status" there, and mend what it reports.');
     return [git, skipped('test command', 'a git repository'), skipped('sandbox', 'a git repository')];
   }
-  const git: Diagnosis = { name: 'git', status: 'pass', message: `The repository is ${root}.` };
+  const git: SetupCheck = { name: 'git', status: 'pass', message: `The repository is ${root}.` };
 
   let project: Project;
   try {
@@ -50,16 +52,16 @@ export async function diagnoseProject(options: ProjectOptions): Promise<[git: Di
   try {
     return [git, ...(await tryTests(project, options))];
   } catch (error) {
-    const command: Diagnosis = {
-      name: 'test command',
-      status: 'skip',
-      message: `${titleOf(project.plan)} was not run.`,
-    };
-    return [git, command, failure('sandbox', error, 'Check that the temp folder is writable and has room.')];
+    const message = `${titleOf(project.plan)} was not run.`;
+    return [
+      git,
+      { name: 'test command', status: 'skip', message },
+      failure('sandbox', error, 'Check that the temp folder is writable and has room.'),
+    ];
   }
 }
 
-async function tryTests(project: Project, options: ProjectOptions): Promise<Diagnosis[]> {
+async function tryTests(project: Project, options: ProjectOptions): Promise<SetupCheck[]> {
   const { signal, testTimeoutMs: timeoutMs = trialTimeoutMs } = options;
   const notices: Advice[] = [];
   const sandbox = await Sandbox.create({
@@ -84,30 +86,22 @@ async function tryTests(project: Project, options: ProjectOptions): Promise<Diag
     const remedies = notices.find((notice) => notice.remedies)?.remedies;
     const next = 'Install bubblewrap, and let it use user namespaces, so that every program is confined.';
     const isWeak = !sandbox.hasWall && process.platform === 'linux';
-    return [
-      diagnoseRun(title, run, timeoutMs),
-      isWeak
-        ? { name: 'sandbox', status: 'warn', message, next, remedies }
-        : { name: 'sandbox', status: 'pass', message, remedies },
-    ];
+    const check: SetupCheck = { name: 'sandbox', status: 'pass', message, remedies };
+    return [checkRun(title, run, timeoutMs), isWeak ? { ...check, status: 'warn', next } : check];
   } finally {
     await sandbox.dispose();
   }
 }
 
 /** Red tests are no fault of the setup: they are what the tool is for. */
-function diagnoseRun(title: string, run: TestRun, timeoutMs: number): Diagnosis {
+function checkRun(title: string, run: TestRun, timeoutMs: number): SetupCheck {
   const name = 'test command';
   if (run.problem)
     return failure(name, new UserError(run.problem.message, run.problem.kind, run.problem.remedies), nameCommand);
   if (run.ending !== 'exited') {
     const message = `${title} starts, but was still running after ${timeoutMs / 1000} s.`;
-    return {
-      name,
-      status: 'warn',
-      message,
-      next: 'A slow suite is fine. If it waits for changes, turn its watch mode off.',
-    };
+    const next = 'A slow suite is fine. If it waits for changes, turn its watch mode off.';
+    return { name, status: 'warn', message, next };
   }
   if (run.evidence === 'exit-code') {
     const message = `${title} ${isGreen(run) ? 'passes' : 'fails'}, but only its exit code can be read, which is weaker evidence.`;
@@ -117,7 +111,8 @@ function diagnoseRun(title: string, run: TestRun, timeoutMs: number): Diagnosis 
   const counts = `${title} runs: ${passed} passed, ${failed} failed, ${skipped} skipped`;
   const [unloaded] = run.loadErrors;
   if (!unloaded) return { name, status: 'pass', message: `${counts}.` };
-  const cause = [unloaded.file, unloaded.message.trim().split('\n', 1)[0]?.slice(0, 200)].filter(Boolean).join(': ');
+  const [firstLine = ''] = unloaded.message.trim().split('\n', 1);
+  const cause = [unloaded.file, firstLine.slice(0, longestCause)].filter(Boolean).join(': ');
   return {
     name,
     status: 'warn',
