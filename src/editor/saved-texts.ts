@@ -7,16 +7,16 @@ const key = 'savedTexts';
  * The text that each buffer had before it was typed in. The editor does not tell an extension whether the file under
  * unsaved typing has changed, and writing the buffer would wipe out that change.
  */
-export class SavedTexts implements vscode.Disposable {
+export class SavedTexts {
   /** By address. Two for each, as the editor reports a first keystroke before it says that the buffer is unsaved. */
   private readonly seen = new Map<string, { version: number; hash: string }[]>();
   private readonly beforeReload: Record<string, string | undefined>;
-  private readonly parts = vscode.Disposable.from(
+  readonly subscriptions: vscode.Disposable[] = [
     vscode.workspace.onDidOpenTextDocument((document) => this.note(document)),
     vscode.workspace.onDidSaveTextDocument((document) => this.note(document)),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => this.seen.delete(uri.toString())),
     vscode.workspace.onDidChangeTextDocument(({ document }) => this.note(document)),
-  );
+  ];
 
   constructor(private readonly memory: vscode.Memento) {
     this.beforeReload = { ...memory.get(key, {}) };
@@ -27,10 +27,6 @@ export class SavedTexts implements vscode.Disposable {
   async isBaseOf(document: vscode.TextDocument, bytes: Buffer): Promise<boolean> {
     const text = await vscode.workspace.decode(bytes, { encoding: document.encoding });
     return this.baseOf(document) === hashOf(text);
-  }
-
-  dispose(): void {
-    this.parts.dispose();
   }
 
   private baseOf({ uri }: vscode.TextDocument): string | undefined {

@@ -8,16 +8,16 @@ type Chosen = JobOutput<'testCommand'> | undefined;
 const keptMs = 60_000;
 
 /** Each folder's test command, kept for a while so that a command in the terminal seldom starts a worker. */
-export class TestCommands implements vscode.Disposable {
+export class TestCommands {
   private readonly known = new Map<string, { atMs: number; chosen: Promise<Chosen> }>();
-  private readonly parts = vscode.Disposable.from(
+  readonly subscriptions: vscode.Disposable[] = [
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration('closedLoop') && this.known.clear(),
     ),
     vscode.workspace.onDidSaveTextDocument(
       ({ fileName }) => /\.(json|toml|ini|cfg)$/.test(fileName) && this.known.clear(),
     ),
-  );
+  ];
 
   /** Nothing where there is none. A run and the doctor say why. */
   of(folder: string): Promise<Chosen> {
@@ -28,9 +28,5 @@ export class TestCommands implements vscode.Disposable {
       .catch(() => undefined);
     this.known.set(folder, { atMs: Date.now(), chosen });
     return chosen;
-  }
-
-  dispose(): void {
-    this.parts.dispose();
   }
 }

@@ -1,21 +1,26 @@
-import type * as vscode from 'vscode';
-import type { Edit } from './review/edit.js';
-import type { Review } from './review/review.js';
-import type { Runs } from './run/runs.js';
-import type { SavedTexts } from './saved-texts.js';
-import type { SessionCheck } from './session/session-check.js';
-import type { TerminalRuns } from './start/terminal-runs.js';
-import type { TestCommands } from './test-commands.js';
+import * as vscode from 'vscode';
+import { Edit } from './review/edit.js';
+import { Review } from './review/review.js';
+import { Runs } from './run/runs.js';
+import { SavedTexts } from './saved-texts.js';
+import { SessionCheck } from './session/session-check.js';
+import { TerminalRuns } from './start/terminal-runs.js';
+import { TestCommands } from './test-commands.js';
 
 /** What lives as long as the window does. Each command takes it as its first argument. */
-export interface Workbench {
-  context: vscode.ExtensionContext;
-  log: vscode.LogOutputChannel;
-  runs: Runs;
-  review: Review;
-  edit: Edit;
-  savedTexts: SavedTexts;
-  testCommands: TestCommands;
-  terminalRuns: TerminalRuns;
-  sessionCheck: SessionCheck;
+export class Workbench {
+  readonly log = vscode.window.createOutputChannel('Closed Loop', { log: true });
+  readonly testCommands = new TestCommands();
+  readonly runs = new Runs(this.log, this.testCommands);
+  readonly review = new Review();
+  readonly edit = new Edit();
+  readonly terminalRuns = new TerminalRuns(this.testCommands, this.log);
+  readonly sessionCheck = new SessionCheck(this.log);
+  readonly savedTexts: SavedTexts;
+
+  constructor(readonly context: vscode.ExtensionContext) {
+    this.savedTexts = new SavedTexts(context.workspaceState);
+    const parts = [this.testCommands, this.runs, this.review, this.edit, this.terminalRuns, this.savedTexts];
+    context.subscriptions.push(this.log, this.sessionCheck, ...parts.flatMap((part) => part.subscriptions));
+  }
 }

@@ -1,6 +1,10 @@
 import os from 'node:os';
 import { isLoopback } from './host.js';
-import type { InstalledModel } from './installed.js';
+
+export interface InstalledModel {
+  name: string;
+  sizeBytes: number;
+}
 
 /** The share of memory that a model may take. The rest is for its window, the editor and the tests. */
 const memoryShare = 0.6;

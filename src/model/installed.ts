@@ -1,12 +1,8 @@
 import type { Ollama } from 'ollama/browser';
+import { type InstalledModel, memoryAt, rankModels } from './choice.js';
 import { openClient, serverDown, serverFault, StatusError } from './client.js';
 import { withoutCredentials } from './host.js';
 import { ModelFault } from './model.js';
-
-export interface InstalledModel {
-  name: string;
-  sizeBytes: number;
-}
 
 /** What the server says of a model. An old server says less, and then the model gets the benefit of the doubt. */
 export interface ModelFacts {
@@ -26,14 +22,15 @@ export const unknownFacts: ModelFacts = { writesText: true, takesSuffix: false, 
 /** Questions about models are answered at once, even while one generates, so this much silence means a fault. */
 const answerTimeoutMs = 20_000;
 
-/** The models that run on the server itself and can write text. */
-export async function usableModels(host: string, signal?: AbortSignal): Promise<InstalledModel[]> {
+/** The models that run on the server itself and can write text, best first. */
+export async function listModels(host: string, signal?: AbortSignal): Promise<InstalledModel[]> {
   const local = (await listAll(host, signal)).filter((model) => !model.remote);
   const facts = await Promise.all(local.map((model) => factsOf(host, model.name, signal)));
-  return local.filter((_, index) => {
+  const usable = local.filter((_, index) => {
     const { writesText, remote } = facts[index] ?? unknownFacts;
     return writesText && !remote;
   });
+  return rankModels(usable, memoryAt(host));
 }
 
 export async function listAll(host: string, signal?: AbortSignal): Promise<Listing[]> {

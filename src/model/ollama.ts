@@ -1,6 +1,6 @@
-import { defaultModel, memoryAt, rankModels } from './choice.js';
+import { defaultModel, memoryAt } from './choice.js';
 import { resolveHost, withoutCredentials } from './host.js';
-import { cloudRefusal, factsOf, isCloudName, isSameModel, listAll, unknownFacts, usableModels } from './installed.js';
+import { cloudRefusal, factsOf, isCloudName, isSameModel, listAll, listModels, unknownFacts } from './installed.js';
 import { ModelFault, type Model } from './model.js';
 import { missingModel, OllamaModel } from './ollama-model.js';
 
@@ -30,7 +30,7 @@ export async function connectModel(options: ModelOptions): Promise<Model> {
 }
 
 async function bestInstalled(host: string, signal?: AbortSignal): Promise<string> {
-  const [best] = rankModels(await usableModels(host, signal), memoryAt(host));
+  const [best] = await listModels(host, signal);
   if (best) return best.name;
   throw new ModelFault(
     `Ollama at ${withoutCredentials(host)} has no models that write text locally. Get one with "ollama pull ${defaultModel(memoryAt(host)).name}".`,

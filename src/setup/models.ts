@@ -1,7 +1,7 @@
-import { defaultModel, fitsInMemory, isCodingModel, memoryAt, rankModels } from '../model/choice.js';
+import { defaultModel, fitsInMemory, type InstalledModel, isCodingModel, rankModels } from '../model/choice.js';
 import { openClient } from '../model/client.js';
 import { resolveHost } from '../model/host.js';
-import { cloudRefusal, type InstalledModel, isCloudName, usableModels } from '../model/installed.js';
+import { cloudRefusal, isCloudName } from '../model/installed.js';
 import { connectModel } from '../model/ollama.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 
@@ -17,12 +17,6 @@ interface PullProgress {
   /** Grows as the server names more layers. */
   totalBytes: number;
   status: string;
-}
-
-/** The installed local models that can write text, best first. */
-export async function listModels(setting?: string, signal?: AbortSignal): Promise<InstalledModel[]> {
-  const host = resolveHost(setting);
-  return rankModels(await usableModels(host, signal), memoryAt(host));
 }
 
 /** A coding model that is installed and fits in memory, else the one to pull. */

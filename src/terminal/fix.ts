@@ -9,7 +9,7 @@ import type { Mask } from '../workspace/secrets.js';
 import { fixJson } from './fix-json.js';
 import { withFront, type TerminalFront, type TestFlags } from './front.js';
 import { skippable } from './interrupt.js';
-import { formatOpinion, opinionOn } from './opinion.js';
+import { formatOpinion, opinionOn, withUseOf } from './opinion.js';
 import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
 import { withFlags } from './remedies.js';
@@ -35,10 +35,13 @@ export function fixCommand(flags: FixFlags): Promise<number> {
     const { cancel, keyboard } = terminal;
     const mask = await loadNameMask(flags.testCommand);
     const watching = { ...terminal, mask, verbose: flags.verbose };
-    const { result, command, targets } = await watch((front) => runFix(request, front), watching);
+    const { command, targets, ...searched } = await watch((front) => runFix(request, front), watching);
+    let { result } = searched;
     const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
-      const searched = { request, result, targets };
-      return (await watch((front) => opinionOn(proposal, searched, front), { ...watching, cancel: stop })).result;
+      const ask = (front: FixFront): Promise<Opinion> => opinionOn(proposal, { request, result, targets }, front);
+      const { result: opinion } = await watch(ask, { ...watching, cancel: stop });
+      result = withUseOf(opinion, result);
+      return opinion;
     };
     const [best] = result.proposals;
     if (keyboard && best) {

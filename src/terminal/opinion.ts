@@ -1,7 +1,7 @@
 import { describeFinding, summariseOpinion } from '../fix/opinion/opinion-text.js';
 import { askOpinion, type Opinion } from '../fix/opinion/opinion.js';
 import type { FixFront, FixRequest } from '../fix/request.js';
-import type { FixResult, Proposal } from '../fix/result.js';
+import type { FixResult, ModelUse, Proposal } from '../fix/result.js';
 import type { TestResult } from '../runners/test-run.js';
 import { inertLine, type Paint } from './text.js';
 
@@ -12,32 +12,23 @@ interface Searched {
   targets: TestResult[];
 }
 
-/** Gives the opinion the calls that `--max-calls` has left, and adds what it uses to `result.model`. */
-export async function opinionOn(
+/** Gives the opinion the calls that `--max-calls` has left. */
+export function opinionOn(
   { changes, proof }: Proposal,
   { request, result, targets }: Searched,
   front: FixFront,
 ): Promise<Opinion> {
-  const used = result.model;
-  const opinion = await askOpinion(
-    {
-      ...request,
-      root: result.root ?? request.folder,
-      changes,
-      tests: targets.filter((test) => proof.fixed.includes(test.id)),
-      model: used.name ?? request.model,
-      maxCalls: request.maxCalls === undefined ? undefined : request.maxCalls - used.calls,
-    },
-    front,
-  );
-  result.model = {
-    ...used,
-    ...opinion.model,
-    calls: used.calls + opinion.model.calls,
-    promptTokens: used.promptTokens + opinion.model.promptTokens,
-    outputTokens: used.outputTokens + opinion.model.outputTokens,
-  };
-  return opinion;
+  const { root = request.folder, model: used } = result;
+  const tests = targets.filter((test) => proof.fixed.includes(test.id));
+  const maxCalls = request.maxCalls === undefined ? undefined : request.maxCalls - used.calls;
+  return askOpinion({ ...request, root, changes, tests, model: used.name ?? request.model, maxCalls }, front);
+}
+
+/** The result, with what the opinion has used of the model too. */
+export function withUseOf({ model: more }: Opinion, result: FixResult): FixResult {
+  const sum = (field: keyof ModelUse): number => result.model[field] + more[field];
+  const totals = { calls: sum('calls'), promptTokens: sum('promptTokens'), outputTokens: sum('outputTokens') };
+  return { ...result, model: { ...result.model, ...more, ...totals } };
 }
 
 export function formatOpinion(opinion: Opinion, paint: Paint): string {

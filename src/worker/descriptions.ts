@@ -1,15 +1,16 @@
-import type { FixResult } from '../fix/result.js';
+import type { FixResult, Proposal } from '../fix/result.js';
 import { describeProposal, headlineOf, type ReviewSection } from '../fix/review-text.js';
 import { remoteHostOf } from '../model/host.js';
 import { textsOf, type ChangeText } from './patch-jobs.js';
 
-/** A result with what the host needs to draw each proposal, in the proposals' order. */
+/** A result with what the host needs to draw each proposal. */
 export interface DescribedResult {
   result: FixResult;
   descriptions: Description[];
 }
 
 export interface Description {
+  proposal: Proposal;
   headline: string;
   sections: ReviewSection[];
   texts: ChangeText[];
@@ -18,6 +19,7 @@ export interface Description {
 
 export function describeResult(result: FixResult): DescribedResult {
   const descriptions = result.proposals.map((proposal) => ({
+    proposal,
     headline: headlineOf(proposal.proof, result.outcome === 'partial'),
     sections: describeProposal(proposal, result),
     texts: textsOf(proposal.changes),

@@ -2,7 +2,6 @@
 export const jobs = {
   fix: async () => (await import('./fix-jobs.js')).fix,
   retest: async () => (await import('./fix-jobs.js')).retest,
-  retestEdited: async () => (await import('./fix-jobs.js')).retestEdited,
   opinion: async () => (await import('../fix/opinion/opinion.js')).askOpinion,
   root: async () => (await import('../workspace/git.js')).findRoot,
   carryOver: async () => (await import('./patch-jobs.js')).carryAllOver,
@@ -16,7 +15,7 @@ export const jobs = {
   recordTerminalRun: async () => (await import('./receipt-jobs.js')).recordTerminalRun,
   testCommand: async () => (await import('./test-command-job.js')).testCommand,
   verify: async () => (await import('./sandbox-jobs.js')).verifyFolder,
-  sweep: async () => (await import('../sandbox/home.js')).sweepHomes,
+  sweep: async () => (await import('../sandbox/sandbox-folder.js')).sweepHomes,
   forgetEnvAnswers: async () => (await import('./sandbox-jobs.js')).forgetAnswers,
   checkSession: async () => (await import('./session-jobs.js')).checkSession,
   newJournalEntry: async () => (await import('./session-jobs.js')).newJournalEntry,

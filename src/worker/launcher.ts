@@ -13,8 +13,8 @@ import {
 import path from 'node:path';
 import { filesIn } from '../runners/folder.js';
 import { launcherNote, quoteWord } from '../session/own-command.js';
-import { writeAtomically } from '../workspace/small-file.js';
 import { installedPath } from '../workspace/installation.js';
+import { writeAtomically } from '../workspace/small-file.js';
 
 export interface LauncherPlace {
   storage: string;

@@ -17,8 +17,8 @@ interface Carry {
   current: Overlay;
 }
 
-export function carryAllOver({ changes, current }: Carry): FileChange[] {
-  return changes.map((change) => {
+export function carryAllOver({ changes, current, edited }: Carry & { edited?: Map<string, string> }): FileChange[] {
+  return withEdits(changes, edited).map((change) => {
     const bytes = current.get(change.path) ?? null;
     const carried = carryOver(change, bytes);
     if (carried) return carried;
@@ -35,9 +35,9 @@ export function renamed(fix: { root: string; changes: FileChange[]; sinceMs: num
 }
 
 /** `edited` holds each file's new text by path. Lines that the user left alone keep their bytes. */
-export function withEdits(changes: FileChange[], edited: Map<string, string>): FileChange[] {
+function withEdits(changes: FileChange[], edited?: Map<string, string>): FileChange[] {
   return changes.map((change) => {
-    const text = edited.get(change.path);
+    const text = edited?.get(change.path);
     if (text === undefined || !change.after) return change;
     return { ...change, after: decodeSource(change.path, change.before ?? change.after).encode(text) };
   });

@@ -1,5 +1,4 @@
 import { forgetPermissions } from '../sandbox/permissions.js';
-import { sweepHomes } from '../sandbox/sandbox-folder.js';
 import { verify } from '../sandbox/verify.js';
 import { findRoot } from '../workspace/git.js';
 import type { JobFront } from './messages.js';

@@ -3,9 +3,10 @@ import { cp, mkdir, mkdtemp } from 'node:fs/promises';
 import path from 'node:path';
 import { memoryAt } from '../model/choice.js';
 import { isLoopback, resolveHost, withoutCredentials } from '../model/host.js';
+import { listModels } from '../model/installed.js';
 import type { SetupCheck } from '../setup/check.js';
 import { runDoctor, type DoctorOptions } from '../setup/doctor.js';
-import { formatSize, listModels, pullModel, suggestModel } from '../setup/models.js';
+import { formatSize, pullModel, suggestModel } from '../setup/models.js';
 import { git } from '../workspace/git.js';
 import { installedPath } from '../workspace/installation.js';
 import type { JobFront } from './messages.js';
@@ -27,7 +28,7 @@ export function doctor(request: DoctorOptions, front: JobFront): Promise<SetupCh
 
 export async function models(setting: string | undefined, front: JobFront): Promise<ModelChoices> {
   const host = resolveHost(setting);
-  const installed = await listModels(setting, front.cancel);
+  const installed = await listModels(host, front.cancel);
   const memoryBytes = memoryAt(host);
   const suggested = suggestModel(installed, memoryBytes);
   return {

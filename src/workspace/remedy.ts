@@ -3,13 +3,7 @@ export type Control =
   | 'test-command'
   | 'test-timeout'
   | 'suspect-file'
-  | 'allow-test-edits'
-  | 'allow-risky-calls'
-  | 'allow-read'
-  | 'allow-folder'
-  | 'allow-service'
-  | 'allow-network'
-  | 'allow-unconfined'
+  | `allow-${'test-edits' | 'risky-calls' | 'read' | 'folder' | 'service' | 'network' | 'unconfined'}`
   | 'forget-permissions';
 
 /** A control that would help. */

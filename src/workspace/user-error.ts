@@ -1,60 +1,19 @@
 import type { Advice, Remedy } from './remedy.js';
 
 /** Scripts read these as `errorCode`, so none is ever renamed. */
-export type ErrorCode =
-  // The request
-  | 'usage'
-  | 'bad-setting'
-  | 'no-folder'
-  | 'busy'
-  | 'cancelled'
-  | 'unknown-file'
-  | 'unknown-test'
-  // The workspace
-  | 'git-missing'
-  | 'git-failed'
-  | 'git-refused'
-  | 'not-a-repository'
-  | 'bad-config'
-  | 'unreadable'
-  | 'not-writable'
-  | 'too-large'
-  // Patches
-  | 'bad-patch'
-  | 'patch-already-applied'
-  | 'changed-since-tested'
-  | 'unsafe-encoding'
-  // The tests
-  | 'no-test-command'
-  | 'no-tests'
-  | 'command-not-found'
-  | 'missing-dependency'
-  | 'missing-snapshot'
-  | 'timed-out'
-  | 'state-spoilt'
-  // The sandbox
-  | 'needs-permission'
-  | 'workspace-only-path'
-  | 'workspace-too-large'
-  | 'not-confined'
-  | 'python-unusable'
-  | 'temp-unusable'
-  | 'disk-full'
-  // The model
-  | 'bad-host'
-  | 'ollama-down'
-  | 'ollama-failed'
-  | 'no-models'
-  | 'model-missing'
-  | 'model-unfit'
-  | 'cloud-model'
-  | 'pull-failed'
-  // The session check
-  | 'bad-front-matter'
-  | 'bad-handoff'
-  | 'bad-hook-config'
-  | 'unknown-entry'
-  | 'ambiguous-entry';
+export type ErrorCode = RequestCode | WorkspaceCode | PatchCode | TestsCode | SandboxCode | ModelCode | SessionCode;
+
+type RequestCode = 'usage' | 'bad-setting' | 'no-folder' | 'busy' | 'cancelled' | 'unknown-file' | 'unknown-test';
+type GitCode = 'git-missing' | 'git-failed' | 'git-refused' | 'not-a-repository';
+type WorkspaceCode = GitCode | 'bad-config' | 'unreadable' | 'not-writable' | 'too-large';
+type PatchCode = 'bad-patch' | 'patch-already-applied' | 'changed-since-tested' | 'unsafe-encoding';
+type CommandCode = 'no-test-command' | 'command-not-found' | 'missing-dependency' | 'python-unusable';
+type TestsCode = CommandCode | 'no-tests' | 'missing-snapshot' | 'timed-out' | 'state-spoilt';
+type CopyCode = 'workspace-too-large' | 'temp-unusable' | 'disk-full';
+type SandboxCode = CopyCode | 'needs-permission' | 'workspace-only-path' | 'not-confined';
+type ServerCode = 'bad-host' | 'ollama-down' | 'ollama-failed' | 'pull-failed';
+type ModelCode = ServerCode | 'no-models' | 'model-missing' | 'model-unfit' | 'cloud-model';
+type SessionCode = 'bad-front-matter' | 'bad-handoff' | 'bad-hook-config' | 'unknown-entry' | 'ambiguous-entry';
 
 /** A fault that the user can mend. Its message names the cause and the next step, and is shown without a stack. */
 export class UserError extends Error implements Advice {

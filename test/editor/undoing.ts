@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { undo } from '../../src/editor/review/undo.js';
 import type { Workbench } from '../../src/editor/workbench.js';
+import * as released from '../released/project.js';
 import { commit, git, writeFiles } from '../support/repository.js';
 import { brokenFee, fixedFee, until } from './fee-project.js';
 import { model, open, read, replace, root, run, useScriptedModel } from './host.js';
@@ -59,11 +60,11 @@ describe('Apply and Undo, on files that have moved on', function () {
   });
 
   it('opens the Undo record of version 0.1.0', async () => {
-    const files = [{ path: 'fee.js', before: btoa(brokenFee), after: btoa(fixedFee) }];
-    const state = new Map<string, unknown>([['lastFix', { id: 1_790_000_000_000, root, files }]]);
+    const stored = JSON.parse(released.recorded('workspace-state.json'));
+    const state = new Map<string, unknown>([['lastFix', { ...stored.lastFix, root }]]);
     const workspaceState = { get: state.get.bind(state), update: state.set.bind(state), keys: () => [...state.keys()] };
-    writeFiles(root, { 'fee.js': fixedFee });
+    writeFiles(root, { 'fee.js': released.fixedFee });
     await undo({ context: { workspaceState } } as unknown as Workbench);
-    assert.deepEqual([read('fee.js'), state.get('lastFix')], [brokenFee, undefined]);
+    assert.deepEqual([read('fee.js'), state.get('lastFix')], [released.brokenFee, undefined]);
   });
 });

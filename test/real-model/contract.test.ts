@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { connectModel } from '../../src/model/ollama.js';
-import { listModels } from '../../src/setup/models.js';
+import { listModels } from '../../src/model/installed.js';
 import { labOllama } from '../support/lab.js';
 
 describe('a real Ollama', function () {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { formatSize, listModels, pullModel, suggestModel } from '../../src/setup/models.js';
+import { listModels } from '../../src/model/installed.js';
+import { formatSize, pullModel, suggestModel } from '../../src/setup/models.js';
 import { startScriptedOllama, stoppedOllamaHost } from '../support/scripted-ollama.js';
 
 describe('choosing a model', () => {

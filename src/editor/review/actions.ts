@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { JobEvent } from '../../worker/messages.js';
 import { UserError } from '../../workspace/user-error.js';
 import { currentBytes, startFrom } from '../buffers.js';
 import { showLog, warning, type Notification } from '../notification.js';
@@ -45,23 +44,16 @@ export async function retestProposal(workbench: Workbench): Promise<Notification
   const { offer, edited } = typed;
   const { changes } = offer.proposal;
   const current = await currentBytes(offer.root, changes);
-  let output = '';
-  const { result, offers } = await testInSandbox(workbench, offer.start, (request, front) => {
-    const report = (event: JobEvent): void => {
-      if (event.kind === 'log' && event.topic === 'tests') output = event.text;
-      front.report(event);
-    };
-    return runJob('retestEdited', { request, changes, edited, current }, { ...front, report });
-  });
+  const carried = await runJob('carryOver', { changes, edited, current });
+  const { result, offers } = await testInSandbox(workbench, offer.start, carried);
   const tested = { result, offers: offers.map((retested) => ({ ...retested, sentTo: offer.sentTo, isEdited: true })) };
   if (offers.length > 0) await workbench.edit.closeUnlessChanged(edited);
 
   const refusal = 'Your edit was not added to the review.';
   // An edit that was carried over ran with other line numbers.
-  const ranAsTyped = startFrom(changes, current);
+  const output = startFrom(changes, current) ? workbench.runs.state?.output : '';
   const edits = offer.texts.map((text) => ({ ...text, after: edited.get(text.path) ?? text.after }));
-  const fault =
-    result.outcome === 'not-fixed' && (await runJob('editFault', { edits, output: ranAsTyped ? output : '' }));
+  const fault = result.outcome === 'not-fixed' && (await runJob('editFault', { edits, output }));
   if (!fault) return presentRetest(workbench, tested, refusal);
   const place = `line ${fault.line} of ${fault.path}`;
   const cause = fault.isSyntax ? `It does not parse at ${place}.` : `${result.message} The tests name ${place}.`;

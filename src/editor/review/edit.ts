@@ -27,13 +27,14 @@ export interface EditState {
 export type EditedTexts = Map<string, string>;
 
 /** An editable copy of one offer. It cannot be applied: only a test run makes an offer of it. */
-export class Edit implements vscode.Disposable {
+export class Edit {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly files = new MemoryFiles(() => this.changed.fire());
-  private readonly provider = vscode.workspace.registerFileSystemProvider(scheme, this.files, {
-    isCaseSensitive: true,
-  });
+  readonly subscriptions = [
+    this.changed,
+    vscode.workspace.registerFileSystemProvider(scheme, this.files, { isCaseSensitive: true }),
+  ];
   private copy?: Copy;
 
   get state(): EditState {
@@ -112,11 +113,6 @@ export class Edit implements vscode.Disposable {
     await closeTabs(scheme);
     this.files.all.clear();
     this.changed.fire();
-  }
-
-  dispose(): void {
-    this.provider.dispose();
-    this.changed.dispose();
   }
 
   private create(offer: Offer): Copy {

@@ -1,5 +1,4 @@
 import type { Opinion } from '../../fix/opinion/opinion.js';
-import type { Proposal } from '../../fix/result.js';
 import type { ReviewSection } from '../../fix/review-text.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { DescribedResult, Description } from '../../worker/descriptions.js';
@@ -11,7 +10,6 @@ export interface Offer extends Description {
   batch: number;
   root: string;
   start: Start;
-  proposal: Proposal;
   partial: boolean;
   fixedTests: TestResult[];
   opinion?: Opinion;
@@ -23,15 +21,12 @@ export interface Offer extends Description {
 let batches = Date.now();
 
 export function offersOf({ result, descriptions }: DescribedResult, start: Start, targets: TestResult[]): Offer[] {
-  const { root, outcome, proposals } = result;
+  const { root = start.folder, outcome } = result;
   const batch = ++batches;
-  return proposals.flatMap((proposal, index) => {
-    const description = descriptions[index];
-    const fixed = new Set(proposal.proof.fixed);
+  return descriptions.map((description) => {
+    const fixed = new Set(description.proposal.proof.fixed);
     const fixedTests = targets.filter((test) => fixed.has(test.id));
-    return root && description
-      ? [{ batch, root, start, proposal, partial: outcome === 'partial', fixedTests, ...description }]
-      : [];
+    return { ...description, batch, root, start, partial: outcome === 'partial', fixedTests };
   });
 }
 

@@ -15,7 +15,7 @@ export interface ReviewState {
 }
 
 /** The offers that wait for a decision, and the one that is on show. */
-export class Review implements vscode.Disposable {
+export class Review {
   offers: Offer[] = [];
   readonly documents = new Documents('closed-loop');
   private readonly changed = new vscode.EventEmitter<void>();
@@ -25,13 +25,14 @@ export class Review implements vscode.Disposable {
   private diff: ReviewState['diff'] = 'closed';
   private asking?: AbortController;
   private readonly view = new RowView('closedLoop.review', () => reviewRows(this.current));
-  private readonly parts = vscode.Disposable.from(
+  readonly subscriptions: vscode.Disposable[] = [
     this.view,
     this.changed,
     vscode.workspace.registerTextDocumentContentProvider(this.documents.scheme, this.documents),
     vscode.window.tabGroups.onDidChangeTabs(() => this.followActiveTab()),
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.followActiveTab()),
-  );
+    new vscode.Disposable(() => this.cancelOpinion()),
+  ];
 
   get current(): Offer | undefined {
     return this.offers[this.index];
@@ -66,15 +67,11 @@ export class Review implements vscode.Disposable {
     const patches = new Set(offers.map((offer) => offer.proposal.patch));
     const typed = new Set(this.offers.filter((offer) => offer.isEdited).map((offer) => offer.proposal.patch));
     for (const offer of offers) offer.isEdited ||= typed.has(offer.proposal.patch);
-    this.offers = [...offers, ...this.offers.filter((offer) => !patches.has(offer.proposal.patch))];
-    this.index = 0;
-    await this.show();
+    await this.replace([...offers, ...this.offers.filter((offer) => !patches.has(offer.proposal.patch))]);
   }
 
-  async withdraw(proposal: Proposal): Promise<void> {
-    this.offers = this.offers.filter((offer) => offer.proposal !== proposal);
-    this.index = 0;
-    await (this.current ? this.show() : this.close());
+  withdraw(proposal: Proposal): Promise<void> {
+    return this.replace(this.offers.filter((offer) => offer.proposal !== proposal));
   }
 
   async step(by: number): Promise<void> {
@@ -127,12 +124,8 @@ export class Review implements vscode.Disposable {
   }
 
   /** For a new search. The user's own edits stay. */
-  async closeUnlessEdited(): Promise<void> {
-    const edits = this.offers.filter((offer) => offer.isEdited);
-    if (edits.length === 0) return this.close();
-    this.offers = edits;
-    this.index = 0;
-    await this.show();
+  closeUnlessEdited(): Promise<void> {
+    return this.replace(this.offers.filter((offer) => offer.isEdited));
   }
 
   async close(): Promise<void> {
@@ -145,9 +138,10 @@ export class Review implements vscode.Disposable {
     await this.documents.clear();
   }
 
-  dispose(): void {
-    this.cancelOpinion();
-    this.parts.dispose();
+  private replace(offers: Offer[]): Promise<void> {
+    this.offers = offers;
+    this.index = 0;
+    return this.current ? this.show() : this.close();
   }
 
   private get place(): string | undefined {

@@ -28,39 +28,31 @@ export async function fix(workbench: Workbench, start: Start): Promise<Notificat
   }
   await hideNotificationsWith('closedLoop.apply');
   await runs.view.reveal();
-  const search = (request: FixRequest, front: JobFront): Promise<DescribedResult> => {
-    setKey('searching', true);
-    return runJob('fix', request, front).finally(() => setKey('searching', false));
-  };
-  const tested = await terminalRuns.withOfferHidden(() => testInSandbox(workbench, start, search));
+  const tested = await terminalRuns.withOfferHidden(() => testInSandbox(workbench, start));
   return tested.offers.length > 0
     ? present(workbench, tested)
     : runs.withNextSteps(notificationWithoutFix(tested.result));
 }
 
-/** Settings and unsaved buffers are read afresh for each run, also for one that repeats a `start`. */
-export async function testInSandbox(
-  { runs }: Workbench,
-  start: Start,
-  job: (request: FixRequest, front: JobFront) => Promise<DescribedResult>,
-): Promise<Tested> {
+/** Tests `changes`, or else searches. Settings and unsaved buffers are read afresh, also to repeat a `start`. */
+export async function testInSandbox({ runs }: Workbench, start: Start, changes?: FileChange[]): Promise<Tested> {
   const request = { ...(await requestFor(start.folder)), ...start, unsaved: await unsavedBuffers() };
   return runs.run(start, async (front) => {
-    const described = await job(request, front);
+    const described = await (changes ? runJob('retest', { request, changes }, front) : search(request, front));
     const result = { ...described.result, message: withCommands(described.result) };
     const offers = offersOf(described, start, runs.state?.targets ?? []);
-    return [
-      { result, offers },
-      { status: offers[0]?.headline ?? result.message, confinement: result.confinement },
-    ];
+    return { result, offers, status: offers[0]?.headline ?? result.message, confinement: result.confinement };
   });
+}
+
+function search(request: FixRequest, front: JobFront): Promise<DescribedResult> {
+  setKey('searching', true);
+  return runJob('fix', request, front).finally(() => setKey('searching', false));
 }
 
 /** Tests an offer again, with its changes as they are for today's files. */
 export async function retest(workbench: Workbench, offer: Offer, changes: FileChange[]): Promise<Tested> {
-  const { result, offers } = await testInSandbox(workbench, offer.start, (request, front) =>
-    runJob('retest', { request, changes }, front),
-  );
+  const { result, offers } = await testInSandbox(workbench, offer.start, changes);
   return { result, offers: offers.map((retested) => withOriginOf(offer, retested)) };
 }
 

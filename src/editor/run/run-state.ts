@@ -25,6 +25,8 @@ export interface RunState {
   suspects: SuspectPlace[];
   attempts: AttemptEvent[];
   notices: string[];
+  /** Of the latest run of tests. */
+  output?: string;
   use: ModelUse;
   waiting: boolean;
 }
@@ -51,6 +53,7 @@ export function record(state: RunState, event: JobEvent): void {
   else if (event.kind === 'suspects') state.suspects = event.suspects;
   else if (event.kind === 'attempt') state.attempts.push(event);
   else if (event.kind === 'notice') state.notices.push(withCommands(event));
+  else if (event.kind === 'log' && event.topic === 'tests') state.output = event.text;
   else if (event.kind === 'model') Object.assign(state, { use: event.use, waiting: event.waiting });
 }
 

@@ -19,32 +19,37 @@ const clockTickMs = 1000;
 const eventsWithRows: JobEvent['kind'][] = ['command', 'notice', 'targets', 'suspects', 'attempt'];
 
 /** The one run at a time that uses a sandbox: its progress, its log and its view. */
-export class Runs implements vscode.Disposable {
+export class Runs {
   readonly documents = new Documents('closed-loop-attempt');
   readonly view: RowView;
   /** The current run, or the latest. */
   state?: RunState;
   private active?: { cancel: AbortController; stopSearch: AbortController; ended: Promise<void> };
-  private readonly parts = vscode.Disposable.from(
+  readonly subscriptions: vscode.Disposable[] = [
     vscode.workspace.registerTextDocumentContentProvider(this.documents.scheme, this.documents),
     // Before a run, the view has the active folder's test command.
     vscode.window.onDidChangeActiveTextEditor(() => this.state || this.view.redraw()),
     vscode.workspace.onDidChangeConfiguration(() => this.state || this.view.redraw()),
-  );
+    new vscode.Disposable(() => this.cancel()),
+  ];
 
   constructor(
     private readonly log: vscode.LogOutputChannel,
     testCommands: TestCommands,
   ) {
     this.view = new RowView('closedLoop.run', () => runRows(this.state, testCommands));
+    this.subscriptions.push(this.view);
   }
 
   requireIdle(): void {
     if (this.active) throw new UserError('A run is in progress. Wait for it, or cancel it.', 'busy');
   }
 
-  /** `work` gives its value, and how the view should say that it ended. */
-  run<T>(start: Start, work: (front: JobFront) => Promise<[T, Pick<RunState, 'status' | 'confinement'>]>): Promise<T> {
+  /** What `work` gives also tells the view how the run ended. */
+  run<T extends Pick<RunState, 'status' | 'confinement'>>(
+    start: Start,
+    work: (front: JobFront) => Promise<T>,
+  ): Promise<T> {
     this.requireIdle();
     const state = (this.state = startState(start));
     return withProgress('Closed Loop', async ({ cancel, show }) => {
@@ -62,7 +67,7 @@ export class Runs implements vscode.Disposable {
       this.view.redraw();
       try {
         await this.documents.clear();
-        const [value, ending] = await work({
+        const ended = await work({
           cancel: cancel.signal,
           stopSearch: stopSearch.signal,
           report: (event) => {
@@ -79,8 +84,8 @@ export class Runs implements vscode.Disposable {
           },
           confirm: (question) => confirmPermission(question, cancel),
         });
-        Object.assign(state, ending);
-        return value;
+        Object.assign(state, { status: ended.status, confinement: ended.confinement });
+        return ended;
       } catch (error) {
         state.status = 'Could not run.';
         throw error;
@@ -123,12 +128,6 @@ export class Runs implements vscode.Disposable {
 
   stopSearch(): void {
     this.active?.stopSearch.abort();
-  }
-
-  dispose(): void {
-    this.cancel();
-    this.view.dispose();
-    this.parts.dispose();
   }
 
   private write(event: JobEvent): void {

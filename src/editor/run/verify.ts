@@ -23,17 +23,15 @@ export async function verifyPatch(workbench: Workbench, resource?: unknown): Pro
 }
 
 async function verifyIn({ runs }: Workbench, folder: string, patch?: Buffer): Promise<Notification | undefined> {
-  const { testCommand, suiteCommand, python, testTimeoutMs } = await requestFor(folder);
-  const unsaved = await unsavedBuffers();
-  const request = { folder, patch, testCommand, suiteCommand, python, testTimeoutMs, unsaved };
-  const result = await runs.run({ folder }, async (front) => {
+  const request = { ...(await requestFor(folder)), patch, unsaved: await unsavedBuffers() };
+  const { result } = await runs.run({ folder }, async (front) => {
     const verified = await runJob('verify', request, front);
     const ended = { ...verified, message: withCommands(verified) };
-    if (front.cancel.aborted) return [undefined, { status: 'Cancelled.' }];
+    if (front.cancel.aborted) return { status: 'Cancelled.' };
     if (ended.command) front.report({ kind: 'command', command: ended.command });
     front.report({ kind: 'targets', tests: ended.failed });
     front.report({ kind: 'log', topic: 'tests', text: ended.output });
-    return [ended, { status: ended.message, confinement: ended.confinement }];
+    return { result: ended, status: ended.message, confinement: ended.confinement };
   });
   return result && runs.withNextSteps(notificationOf(result));
 }
@@ -42,11 +40,8 @@ function notificationOf({ outcome, errorCode, patchedFiles, ...result }: VerifyR
   if (outcome === 'error') return failure(result.message, errorCode);
   const message = [result.message, result.confinement].filter(Boolean).join(' ');
   if (outcome === 'green') return info(message);
-  return warning(
-    message,
-    ...(outcome === 'red' && !patchedFiles && !result.failedStep ? [fixAgainButton] : []),
-    showLog,
-  );
+  const isFixable = outcome === 'red' && !patchedFiles && !result.failedStep;
+  return warning(message, ...(isFixable ? [fixAgainButton] : []), showLog);
 }
 
 function askForPatch(folder: string): Thenable<vscode.Uri[] | undefined> {

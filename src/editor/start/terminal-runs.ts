@@ -27,18 +27,18 @@ const exitCodesWithoutVerdict = [126, 127, 130, 137, 143, 146, 148];
 const startLagMs = 500;
 
 /** Follows test commands in the terminal: a receipt for a whole suite, and a quiet offer when one fails. */
-export class TerminalRuns implements vscode.Disposable {
+export class TerminalRuns {
   offered?: { commandLine: string; start: Start };
   private readonly began = new WeakMap<vscode.TerminalShellExecution, Began>();
   private readonly item = vscode.window.createStatusBarItem('closedLoop.terminalOffer', vscode.StatusBarAlignment.Left);
-  private readonly parts = vscode.Disposable.from(
+  readonly subscriptions: vscode.Disposable[] = [
     this.item,
     vscode.window.onDidStartTerminalShellExecution(({ execution }) => this.begin(execution)),
     vscode.window.onDidEndTerminalShellExecution(({ execution, exitCode }) =>
       this.end(execution, exitCode).catch((error: unknown) => this.log.warn(`No receipt: ${messageOf(error)}`)),
     ),
     vscode.workspace.onDidChangeConfiguration(() => isOfferWanted() || this.withdrawOffer()),
-  );
+  ];
 
   constructor(
     private readonly testCommands: TestCommands,
@@ -67,10 +67,6 @@ export class TerminalRuns implements vscode.Disposable {
     } finally {
       if (offered && !isSettled && !this.offered && isOfferWanted()) this.offer(offered.commandLine, offered.start);
     }
-  }
-
-  dispose(): void {
-    this.parts.dispose();
   }
 
   private begin(execution: vscode.TerminalShellExecution): void {
