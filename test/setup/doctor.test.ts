@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { worded } from '../../src/setup/check.js';
 import { runDoctor } from '../../src/setup/doctor.js';
+import { withFlags } from '../../src/terminal/remedies.js';
 import { hashTree, makeFolder, makeRepository } from '../support/repository.js';
 import { startScriptedOllama, stoppedOllamaHost } from '../support/scripted-ollama.js';
 import { makeFeeProject } from '../terminal/fee-project.js';
@@ -10,7 +12,7 @@ describe('the doctor', () => {
 
   async function diagnose(options, script = {}) {
     server = await startScriptedOllama({ models: [{ name: 'm:1', size: 1e8 }], ...script });
-    const checks = await runDoctor({ host: server.host, ...options });
+    const checks = (await runDoctor({ host: server.host, ...options })).map((check) => worded(check, withFlags));
     for (const { name, status, next } of checks) assert.equal(Boolean(next), ['fail', 'warn'].includes(status), name);
     return { ...Object.fromEntries(checks.map((check) => [check.name, check])), all: checks.map((c) => c.status) };
   }
@@ -45,6 +47,7 @@ describe('the doctor', () => {
     assert.deepEqual(found.all, ['pass', 'pass', 'fail', 'fail', 'skip']);
     assert.equal(found.model.next, 'Get it with "ollama pull absent:1.5b".');
     assert.equal(found['test command'].code, 'no-test-command');
+    assert.match(found['test command'].next, /^To give the test command, .*pass --test-command\.$/);
   });
 
   it('warns of an old Ollama and of a model that is too large', async () => {
