@@ -13,6 +13,9 @@ const host = ['--host <url>', "Ollama's address (default: OLLAMA_HOST, else 127.
 const model = ['--model <name>', 'an installed model (default: the best one for code)', text] as const;
 const json = ['--json', 'print the result as JSON, errors too'] as const;
 
+const args = process.argv.slice(2);
+// The proposers load much of the loop, which no other command should pay for.
+const proposerNames = args.includes('fix') ? (await import('./fix/propose/proposers.js')).proposerNames : [];
 let exitCode = 0;
 
 const program = new Command('closed-loop')
@@ -42,7 +45,7 @@ program
   .option('--hint <text>', 'what you know about the fault, for the model')
   .option(...host)
   .option(...model)
-  .option('--proposers <list>', 'the proposers to use, with commas between them (default: all)', commaList)
+  .option('--proposers <list>', `which of ${proposerNames.join(',')} to use (default: all)`, commaList)
   .option('--max-calls <n>', `the limit on requests for text (default: ${defaults.maxCalls})`, wholeNumber)
   .option('--time-limit <seconds>', `the limit on the search (default: ${defaults.timeLimitMs / 1000})`, seconds)
   .option(...testTimeout)
@@ -112,7 +115,6 @@ for (const command of program.commands.filter((one) => ['fix', 'verify', 'doctor
     .option('--allow-unconfined', 'everything, for code that this system cannot confine');
 }
 
-const args = process.argv.slice(2);
 await runToExit(args, async () => {
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -27,6 +27,7 @@ const buttonsByCode: Partial<Record<ErrorCode, Button[]>> = {
   'not-a-repository': [{ title: 'Initialize repository', command: 'git.init' }],
   'no-folder': [sampleButton],
   'changed-since-tested': [{ title: 'Fix again', command: 'closedLoop.fixAgain', args: ['again'] }],
+  usage: [openSetting('Open settings', '')],
   'bad-setting': [openSetting('Open settings', '')],
   busy: [{ title: 'Cancel it', command: 'closedLoop.cancel' }],
 };

@@ -59,10 +59,11 @@ function milliseconds(settings: vscode.WorkspaceConfiguration, key: string): num
   return seconds && seconds * 1000;
 }
 
-function proposers(settings: vscode.WorkspaceConfiguration): string[] {
+/** The loop knows the names, and refuses a wrong one. */
+function proposers(settings: vscode.WorkspaceConfiguration): string[] | undefined {
   const value = settings.get<unknown>('proposers');
-  if (Array.isArray(value) && value.every((name) => typeof name === 'string')) return [...value];
-  throw badSetting('proposers', 'a list of names');
+  if (!Array.isArray(value)) throw badSetting('proposers', 'a list of names');
+  return value.length > 0 ? value.map(String) : undefined;
 }
 
 function badSetting(key: string, expected: string): UserError {

@@ -13,7 +13,7 @@ import { realPathOf } from '../workspace/paths.js';
 import { loadMask, type Mask } from '../workspace/secrets.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import type { Phase } from './events.js';
-import { maskEvent, maskResult } from './masking.js';
+import { maskFront, maskResult } from './masking.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult, Note } from './result.js';
 
@@ -53,8 +53,7 @@ export async function withJob(
   try {
     root = await findRoot(request.folder);
     mask = await loadMask(root, process.env, request.testCommand);
-    const report: FixFront['report'] = (event) => front.report(maskEvent(event, mask));
-    const job = await openJob(request, { ...front, report }, root, record);
+    const job = await openJob(request, maskFront(front, mask), root, record);
     try {
       ending = await body(job);
       front.cancel.throwIfAborted();

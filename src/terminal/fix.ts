@@ -5,7 +5,6 @@ import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { retestChanges } from '../fix/retest.js';
 import { resolveHost } from '../model/host.js';
 import type { TestResult } from '../runners/test-run.js';
-import type { Mask } from '../workspace/secrets.js';
 import { fixJson } from './fix-json.js';
 import { withFront, type TerminalFront, type TestFlags } from './front.js';
 import { skippable } from './interrupt.js';
@@ -14,7 +13,6 @@ import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
 import { withFlags } from './remedies.js';
 import { review } from './review.js';
-import { loadNameMask, maskProofs, maskTargets } from './test-names.js';
 import { inert, jsonLine, painter, tell } from './text.js';
 
 /** The flags that have the name of a request's field, and the others. */
@@ -33,8 +31,7 @@ export function fixCommand(flags: FixFlags): Promise<number> {
   const request = requestOf(flags);
   return withFront(flags, async (terminal) => {
     const { cancel, keyboard } = terminal;
-    const mask = await loadNameMask(flags.testCommand);
-    const watching = { ...terminal, mask, verbose: flags.verbose };
+    const watching = { ...terminal, verbose: flags.verbose };
     const { command, targets, ...searched } = await watch((front) => runFix(request, front), watching);
     let { result } = searched;
     const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
@@ -54,10 +51,9 @@ export function fixCommand(flags: FixFlags): Promise<number> {
       return exitCodeOf(cancel.aborted && !applied ? 'cancelled' : outcome);
     }
     const opinion = flags.review && best ? await consult(best, cancel) : undefined;
-    const shown = maskProofs(result, mask);
-    tell(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${withFlags(shown)}`);
-    if (flags.json) process.stdout.write(jsonLine(fixJson(shown, command, opinion)));
-    else printPatch(shown, opinion);
+    tell(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${withFlags(result)}`);
+    if (flags.json) process.stdout.write(jsonLine(fixJson(result, command, opinion)));
+    else printPatch(result, opinion);
     return exitCodeOf(result.outcome);
   });
 }
@@ -77,7 +73,7 @@ function requestOf({ test, file, host, timeLimit, testTimeout, ...named }: FixFl
 /** Gives `run` a front that draws its progress and, with a keyboard, lets the user answer and end the search. */
 async function watch<Result>(
   run: (front: FixFront) => Promise<Result>,
-  { cancel, granted, keyboard, mask, verbose }: TerminalFront & { mask: Mask; verbose?: boolean },
+  { cancel, granted, keyboard, verbose }: TerminalFront & { verbose?: boolean },
 ): Promise<{ result: Result; command?: string; targets: TestResult[] }> {
   const progress = new Progress(process.stderr, verbose);
   const stopSearch = new AbortController();
@@ -97,7 +93,7 @@ async function watch<Result>(
         };
         keyboard.listen();
       }
-      progress.report(maskTargets(event, mask));
+      progress.report(event);
     },
     granted,
     confirm:

@@ -112,9 +112,11 @@ export class Progress {
   }
 
   private attemptLine({ number, proposer, result, detail }: AttemptSummary): string {
-    const news = inertLine(detail).replace(new RegExp(`^${result.replace('-', ' ')}: `, 'i'), '');
-    const why = news ? `: ${shortened(news, this.verbose ? Infinity : maxDetailLength)}` : '';
-    return `Attempt ${number} (${proposer}) ${this.paint(resultStyles[result] ?? 'red', result)}${why} ${this.paint('dim', `[${this.cost()}]`)}`;
+    const why = shortened(inertLine(detail), this.verbose ? Infinity : maxDetailLength);
+    const word = this.paint(resultStyles[result] ?? 'red', result);
+    // The commonest result, whose detail says as much by itself.
+    const verdict = result === 'still-red' ? this.paint('red', why) : [word, why].filter(Boolean).join(': ');
+    return `Attempt ${number} (${proposer}) ${verdict} ${this.paint('dim', `[${this.cost()}]`)}`;
   }
 
   private list(title: string, items: string[]): string[] {

@@ -1,4 +1,5 @@
 import { audit } from '../session/audit.js';
+import { placeholders } from '../session/journal/fields.js';
 import { composeEntry, type NewEntry, findUnfinishedEntry } from '../session/new-entry.js';
 import { openProject } from '../session/project.js';
 import type { FileLine, Report } from '../session/report.js';
@@ -18,6 +19,9 @@ export interface RepositoryPlace {
 export type SessionState =
   | { kind: 'checked'; repository: RepositoryPlace; report: Report; unsaved: number }
   | { kind: 'not-checkable'; repository?: RepositoryPlace; reason: string; code?: ErrorCode };
+
+/** A new entry, or the place of one that was started and not finished. */
+type EntryToFill = (NewEntry | FileLine) & { root: string; placeholders: string[] };
 
 /** `buffers` are the bytes of the unsaved ones, by real path. */
 export async function checkSession(input: { folder: string; buffers: Map<string, Buffer> }): Promise<SessionState> {
@@ -39,8 +43,8 @@ export async function checkSession(input: { folder: string; buffers: Map<string,
   }
 }
 
-/** A new entry, or the place of one that was started and not finished. */
-export async function newJournalEntry(folder: string): Promise<(NewEntry | FileLine) & { root: string }> {
+export async function newJournalEntry(folder: string): Promise<EntryToFill> {
   const project = await openProject(folder);
-  return { root: project.root, ...((await findUnfinishedEntry(project)) ?? (await composeEntry(project, new Date()))) };
+  const entry = (await findUnfinishedEntry(project)) ?? (await composeEntry(project, new Date()));
+  return { ...entry, root: project.root, placeholders: Object.values(placeholders) };
 }

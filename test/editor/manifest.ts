@@ -5,7 +5,6 @@ import manifest from '../../package.json';
 import { inert } from '../../src/editor/plain-text.js';
 import { runsTests } from '../../src/editor/start/test-command-line.js';
 import { defaults } from '../../src/fix/defaults.js';
-import { proposerNames } from '../../src/fix/request.js';
 import { defaultTestTimeoutMs } from '../../src/sandbox/verify.js';
 import { installedPath } from '../../src/workspace/installation.js';
 
@@ -18,8 +17,6 @@ describe('the manifest', () => {
     assert.equal(settings['closedLoop.testTimeoutSeconds'].default * 1000, defaultTestTimeoutMs);
     assert.equal(settings['closedLoop.maxCalls'].default, defaults.maxCalls);
     assert.equal(settings['closedLoop.seed'].default, defaults.seed);
-    assert.deepEqual(settings['closedLoop.proposers'].default, proposerNames);
-    assert.deepEqual(settings['closedLoop.proposers'].items.enum, proposerNames);
     assert.equal(settings['closedLoop.host'].scope, 'machine');
   });
 

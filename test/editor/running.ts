@@ -82,13 +82,15 @@ describe('a run', () => {
   const mistakes = [
     ['model', 'absent:1b', /absent:1b/, 'Pull the model'],
     ['testCommand', 'no-such-runner', /no-such-runner.*run "Change test command…"/s, 'Change test command'],
+    ['proposers', ['rewirte'], /"rewirte" is no proposer.*rewrite/, 'Open settings'],
     ['timeLimitSeconds', 'soon', /closedLoop\.timeLimitSeconds must be a whole number/, 'Open settings'],
   ] as const;
   for (const [key, value, message, button] of mistakes) {
     it(`has a button for the next step when ${key} is ${value}`, async () => {
+      const earlier = vscode.workspace.getConfiguration('closedLoop').inspect(key)?.globalValue;
       await setSetting(key, value);
       const ending = await run('fix');
-      await setSetting(key, undefined);
+      await setSetting(key, earlier);
       assert.match(ending.message, message);
       assert.equal(buttonsOf(ending)[0], button);
     });

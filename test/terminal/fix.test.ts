@@ -27,7 +27,7 @@ describe('closed-loop fix, without a terminal', () => {
     assert.equal(exitCode, 0, stderr);
     assert.equal(hashTree(cwd), before);
     assert.match(stderr, /Failing tests:\n.*adds the fee[^]*Suspects:\n {2}fee \(fee\.js:2\)/);
-    assert.match(stderr, /Attempt 1 \(rewrite\) still-red.*\n[^]*Attempt 2 \(rewrite\) passed[^]*Red to green/);
+    assert.match(stderr, /Attempt 1 \(rewrite\) Still red.*\n[^]*Attempt 2 \(rewrite\) passed[^]*Red to green/);
     assert.doesNotMatch(stderr, /--- prompt ---|\r/);
     execFileSync('git', ['apply'], { cwd, input: stdoutBytes, stdio: 'pipe' });
     assert.deepEqual(fs.readFileSync(path.join(cwd, 'fee.js')), source('return n + 2;'));

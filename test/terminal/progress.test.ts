@@ -32,7 +32,7 @@ describe('progress', () => {
       '  a.js::adds',
       'Suspects:',
       '  fee (fee.js:1) ran',
-      'Attempt 2 (retype) still-red: 4 is not 5 [3 s, 100 tokens]',
+      'Attempt 2 (retype) Still red: 4 is not 5 [3 s, 100 tokens]',
       '',
     ]);
   });

@@ -19,13 +19,12 @@ async function openEntry(folder: string): Promise<void> {
   const start = 'text' in entry ? await insertEntry(uri, entry) : new vscode.Position(entry.line - 1, 0);
   const editor = await vscode.window.showTextDocument(uri, { preview: false });
   const { document } = editor;
-  const content = document.getText();
-  const offset = content.indexOf('(Add ', document.offsetAt(start));
-  if (offset < 0) return;
-  editor.selection = new vscode.Selection(
-    document.positionAt(offset),
-    document.positionAt(content.indexOf(')', offset) + 1),
-  );
+  const [content, from] = [document.getText(), document.offsetAt(start)];
+  const left = entry.placeholders.map((text) => ({ text, offset: content.indexOf(text, from) }));
+  const [first] = left.filter(({ offset }) => offset >= 0).sort((a, b) => a.offset - b.offset);
+  if (!first) return;
+  const { text, offset } = first;
+  editor.selection = new vscode.Selection(document.positionAt(offset), document.positionAt(offset + text.length));
   editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
