@@ -13,10 +13,10 @@ export function decodeText(bytes: Buffer, declared = 'utf-8'): string {
   return legacyHookDecode(bytes, declared);
 }
 
-/** For a file that a person wrote for us to read. No such text has a NUL, so one that does is refused, not misread. */
+/** For a file that a person wrote for us. No such text has a NUL in its first line, so that is refused, not misread. */
 export function decodeDocument(bytes: Buffer, refuse: (problem: string) => Error): string {
   const text = decodeText(bytes);
-  if (text.includes('\0')) throw refuse(notText);
+  if (/^\n*.*\0/.test(text)) throw refuse(notText);
   return text;
 }
 

@@ -38,11 +38,18 @@ export function fingerprintCommit(repository: GitReader, config: ProjectConfig, 
 }
 
 type Excludes = (rawPath: string) => boolean;
-/** `mode id` by raw path. */
-type Blobs = Map<string, string>;
+/** `mode id` by raw path; `undefined` is an absent file. */
+type Changes = Map<string, string | undefined>;
 
 const modes = { file: '100644', executable: '100755', link: '120000', gitlink: '160000' };
-const modeOf = (blob: string | undefined): string | undefined => blob?.slice(0, blob.indexOf(' '));
+/**
+ * A row is `H mode id stage<tab>path`, as `git ls-files -s -v` prints it, and stored receipts hold the hash of these.
+ * The index's rows are used as they come, since parsing them all would slow every check of a large repository.
+ */
+const rowOf = (rawPath: string, blob: string): string => `H ${blob} 0\t${rawPath}`;
+const pathOf = (row: string): string => row.slice(row.indexOf('\t') + 1);
+const blobOf = (row: string): string => row.split(' ', 3).slice(1).join(' ');
+const modeOf = (row: string | undefined): string | undefined => row?.split(' ', 2)[1];
 
 function isRecordOf(config: ProjectConfig): Excludes {
   const layout = layoutOf(config);
@@ -50,104 +57,122 @@ function isRecordOf(config: ProjectConfig): Excludes {
 }
 
 async function scan(repository: GitReader, excludes: Excludes, known?: Status | Promise<Status>): Promise<Content> {
-  const { blobs, toRead } = await readIndex(repository, excludes, known);
+  // What such a filter stores cannot be predicted, so its files always count as they are on disk.
+  const opaque = repository.filters.filter((name) => /^[\w-]+$/.test(name) && name !== 'lfs');
+  const [indexed, status, filtered] = await Promise.all([
+    repository.read(['ls-files', '-z', '-s', '-v']).then((output) => splitAtNul(output, 'latin1')),
+    known ?? readStatus(repository),
+    opaque.length > 0
+      ? repository.read(['ls-files', '-z', '--', ...opaque.map((name) => `:(attr:filter=${name})`)])
+      : Buffer.alloc(0),
+  ]);
+  const rows = indexed.filter((row) => !excludes(pathOf(row)));
+  const toRead = new Set(splitAtNul(filtered, 'latin1'));
+  const changes: Changes = new Map();
+  for (const row of rows) {
+    // `status` speaks for a row that is tagged H, but not for a submodule, a conflict, or a file that git was told to skip.
+    if (row.startsWith('H ') && !row.startsWith(`H ${modes.gitlink}`)) continue;
+    const isLeftOutOfCheckout = /^s/i.test(row) && !statOf(repository, pathOf(row));
+    if (isLeftOutOfCheckout) changes.set(pathOf(row), blobOf(row));
+    else toRead.add(pathOf(row));
+  }
+  for (const entry of status.entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
+
   const nested = new Map<string, Content>();
   const files: (BlobSource & { mode: string })[] = [];
   for (const rawPath of toRead) {
+    if (excludes(rawPath)) continue;
     const stat = statOf(repository, rawPath);
-    const indexedMode = modeOf(blobs.get(rawPath));
+    const indexedMode = modeOf(findRow(rows, rawPath));
     const folder = path.join(repository.root, fromRawPath(rawPath));
     if (stat?.isFile()) {
       const modeOnDisk = isExecutable(stat.mode) ? modes.executable : modes.file;
       files.push({ rawPath, mode: repository.tracksFileMode ? modeOnDisk : (indexedMode ?? modes.file) });
     } else if (stat?.isSymbolicLink()) {
-      blobs.set(rawPath, `${modes.link} ${blobId(repository, readlinkSync(onDisk(repository, rawPath), 'buffer'))}`);
+      changes.set(rawPath, `${modes.link} ${blobId(repository, readlinkSync(onDisk(repository, rawPath), 'buffer'))}`);
     } else if (stat && (await isRepository(folder))) {
       nested.set(rawPath, await scan(await openRepository(folder), (inner) => excludes(`${rawPath}/${inner}`)));
     } else if (!stat || indexedMode !== modes.gitlink) {
-      blobs.delete(rawPath);
+      changes.set(rawPath, undefined);
     }
   }
   const ids = await predictBlobIds(repository, files);
-  for (const { rawPath, mode } of files) blobs.set(rawPath, `${mode} ${ids.get(rawPath)}`);
+  for (const { rawPath, mode } of files) changes.set(rawPath, `${mode} ${ids.get(rawPath)}`);
+  const scanned = merge(rows, changes);
 
   return {
     async fingerprint(overlay = new Map()) {
-      const all = new Map(blobs);
       const own = new Map([...overlay].map(([name, bytes]) => [toRawPath(name), bytes]));
+      const changed: Changes = new Map();
       for (const [folder, content] of nested) {
         const inside = [...own].filter(([rawPath]) => rawPath.startsWith(`${folder}/`));
         inside.forEach(([rawPath]) => own.delete(rawPath));
         const inner = new Map(inside.map(([rawPath, bytes]) => [fromRawPath(rawPath.slice(folder.length + 1)), bytes]));
-        all.set(folder, `${modes.gitlink} ${await content.fingerprint(inner)}`);
+        changed.set(folder, `${modes.gitlink} ${await content.fingerprint(inner)}`);
       }
-      const added = [...own.keys()].filter((rawPath) => !blobs.has(rawPath));
+      const added = [...own.keys()].filter((rawPath) => !findRow(scanned, rawPath));
       const ignored = await ignoredAmong(repository, added);
       const counted = [...own].filter(([rawPath]) => !excludes(rawPath) && !ignored.has(rawPath));
-      for (const [rawPath] of counted) all.delete(rawPath);
       const written = counted.flatMap(([rawPath, bytes]) => (bytes ? [{ rawPath, bytes }] : []));
-      for (const [rawPath, id] of await predictBlobIds(repository, written)) {
-        all.set(rawPath, `${modeOf(blobs.get(rawPath)) ?? modes.file} ${id}`);
+      const writtenIds = await predictBlobIds(repository, written);
+      for (const [rawPath, bytes] of counted) {
+        const mode = modeOf(findRow(scanned, rawPath)) ?? modes.file;
+        changed.set(rawPath, bytes ? `${mode} ${writtenIds.get(rawPath)}` : undefined);
       }
-      return digest(all);
+      return digest(merge(scanned, changed));
     },
   };
 }
 
-/** The blobs of the index, and the paths at which the disk may hold something else. */
-async function readIndex(
-  repository: GitReader,
-  excludes: Excludes,
-  known?: Status | Promise<Status>,
-): Promise<{ blobs: Blobs; toRead: string[] }> {
-  const list = async (...args: string[]): Promise<string[]> =>
-    splitAtNul(await repository.read(['ls-files', '-z', ...args]), 'latin1');
-  // What such a filter stores cannot be predicted, so its files always count as they are on disk.
-  const opaque = repository.filters.filter((name) => /^[\w-]+$/.test(name) && name !== 'lfs');
-  const [rows, status, filtered] = await Promise.all([
-    list('-s', '-v'),
-    known ?? readStatus(repository),
-    opaque.length > 0 ? list('--', ...opaque.map((name) => `:(attr:filter=${name})`)) : [],
-  ]);
-  const blobs: Blobs = new Map();
-  const toRead = new Set([
-    ...filtered,
-    ...status.entries.filter(({ code }) => code[1] !== '.').map((entry) => entry.rawPath),
-  ]);
-  // A row is `tag mode id stage<tab>path`, with one character for the tag and one for the stage.
-  for (const row of rows) {
-    const tab = row.indexOf('\t');
-    const [tag, blob, rawPath] = [row[0], row.slice(2, tab - 2), row.slice(tab + 1)];
-    if (excludes(rawPath)) continue;
-    blobs.set(rawPath, blob);
-    // `status` does not speak for submodules, conflicts, and files that git was told not to look at.
-    const isWatched = tag === 'H' && !blob.startsWith(modes.gitlink);
-    const isLeftOutOfCheckout = (tag === 'S' || tag === 's') && !statOf(repository, rawPath);
-    if (!isWatched && !isLeftOutOfCheckout) toRead.add(rawPath);
-  }
-  return { blobs, toRead: [...toRead].filter((rawPath) => !excludes(rawPath)) };
-}
-
 async function digestCommit(repository: GitReader, excludes: Excludes, commit: string): Promise<string> {
-  const blobs: Blobs = new Map();
-  for (const row of splitAtNul((await repository.ask(['ls-tree', '-r', '-z', commit])).stdout, 'latin1')) {
-    const rawPath = row.slice(row.indexOf('\t') + 1);
+  const rows: string[] = [];
+  for (const item of splitAtNul((await repository.ask(['ls-tree', '-r', '-z', commit])).stdout, 'latin1')) {
+    const rawPath = pathOf(item);
     if (excludes(rawPath)) continue;
-    const [mode, , id = ''] = row.slice(0, row.indexOf('\t')).split(' ');
+    const [mode, , id = ''] = item.slice(0, item.indexOf('\t')).split(' ');
     const folder = mode === modes.gitlink && path.join(repository.root, fromRawPath(rawPath));
     const inner =
       folder && (await isRepository(folder))
         ? await digestCommit(await openRepository(folder), (name) => excludes(`${rawPath}/${name}`), id)
         : id;
-    blobs.set(rawPath, `${mode} ${inner}`);
+    rows.push(rowOf(rawPath, `${mode} ${inner}`));
   }
-  return digest(blobs);
+  return digest(rows);
 }
 
-/** Receipts store this, so what it hashes must stay as it is: the rows that `git ls-files -z -s -v` would print. */
-function digest(blobs: Blobs): string {
-  const rows = [...blobs.keys()].sort().map((rawPath) => `H ${blobs.get(rawPath)} 0\t${rawPath}`);
+function digest(rows: string[]): string {
   return createHash('sha256').update(rows.join('\0'), 'latin1').digest('hex');
+}
+
+/** `rows` are sorted by path, and so is the result. */
+function merge(rows: string[], changes: Changes): string[] {
+  if (changes.size === 0) return rows;
+  const pieces: string[][] = [];
+  let next = 0;
+  for (const rawPath of [...changes.keys()].sort()) {
+    const place = firstRowFrom(rows, rawPath);
+    const blob = changes.get(rawPath);
+    pieces.push(rows.slice(next, place), blob ? [rowOf(rawPath, blob)] : []);
+    next = place;
+    while (pathOf(rows[next] ?? '') === rawPath) next++;
+  }
+  pieces.push(rows.slice(next));
+  return pieces.flat();
+}
+
+function findRow(rows: string[], rawPath: string): string | undefined {
+  const row = rows[firstRowFrom(rows, rawPath)];
+  return row && pathOf(row) === rawPath ? row : undefined;
+}
+
+function firstRowFrom(rows: string[], rawPath: string): number {
+  let [low, high] = [0, rows.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (pathOf(rows[middle] ?? '') < rawPath) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function statOf(repository: GitReader, rawPath: string): Stats | undefined {

@@ -74,6 +74,7 @@ describe('the checks that read the entry', () => {
       'with flat headings': text.replace(/^##/gm, '#'),
       'with emoji, numbers and colons': text.replace(/^## (.*)/gm, '## 2. 🚀 $1:'),
       'with a word after the headings': text.replace(/^## (.*)/gm, '## $1 today'),
+      'with a stray NUL in pasted output': `${text}\n<!-- \0 -->\n`,
       'in upper case': text.toUpperCase(),
       'in lower case': text.toLowerCase(),
       'with colons inside the bold': text.replaceAll('**:', ':**').replace('→', '->'),

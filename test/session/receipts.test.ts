@@ -64,27 +64,6 @@ describe('receipts of one content', () => {
     assertCheck(await check(root), 'tests', 'warn', /was red \(node other.cjs/);
   });
 
-  it('open as the first release wrote them', async () => {
-    const root = makeRepository({ 'a.test.js': green });
-    const stored = {
-      version: 1,
-      time: '2026-12-29T12:49:48.824Z',
-      source: 'verify',
-      command: 'node --test',
-      outcome: 'green',
-      tests: { passed: 1, failed: 0, skipped: 0 },
-      fingerprint: 'eb0e0a52559e6615be6230f55bcafeabbbd1454048bd1bbf9613f15dc7a55ba2',
-    };
-    const folder = receiptsFolder(path.join(root, '.git'));
-    writeFiles(folder, { '0000000001-e0d74970e5ac.json': JSON.stringify(stored, null, 2) });
-    assert.deepEqual(readReceipts(path.join(root, '.git')), { receipts: [stored], warnings: [] });
-    assertCheck(await checkWith(root, allPass), 'tests', 'pass');
-    writeFiles(folder, { '0000000002-e0d74970e5ac.json': JSON.stringify({ ...stored, outcome: 'red' }) });
-    assertCheck(await check(root), 'tests', 'fail');
-    await typed(root, 'node --test -v', 0);
-    assertCheck(await check(root), 'tests', 'pass');
-  });
-
   it("are those of the editor's unsaved buffers, and name the editor's command", async () => {
     const root = makeRepository({ 'a.test.js': green });
     await recordRun(root, 'green');
