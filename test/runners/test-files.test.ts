@@ -67,8 +67,28 @@ const cases: [title: string, files: Record<string, string>, source: string[]][] 
   ],
   [
     'the subject of its own red test',
-    { 'other.py': py, 'ab_test.py': py, 'tests/test_ab.py': pyTest('from ab_test import bucket') },
+    { 'other.py': py, 'ab_test.py': py, 'tests/test_ab.py': pyTest('from ab_test import (\n    bucket,\n)') },
     ['ab_test.py'],
+  ],
+  [
+    'such a subject within a package',
+    { 'shop/__init__.py': py, 'shop/ab_test.py': py, 'shop/test_ab.py': pyTest('from shop import ab_test') },
+    ['shop/ab_test.py'],
+  ],
+  [
+    'a helper of a test that gets its subject as a fixture',
+    {
+      'price.py': py,
+      'conftest.py': 'import price\n',
+      'fee_test.py': py,
+      'test_fee.py': pyTest('import fee_test').replace('()', '(price)'),
+    },
+    [],
+  ],
+  [
+    'a helper of a test that imports its subject late, by a search path',
+    { 'app/price.py': py, 'fee_test.py': py, 'test_fee.py': `${pyTest('import fee_test')}    import price\n` },
+    [],
   ],
   [
     'a package that is all the product',
@@ -82,7 +102,7 @@ const cases: [title: string, files: Record<string, string>, source: string[]][] 
       'web/http.py': py,
       'web/test/__init__.py': '',
       'web/test/client.py': py,
-      'web/test/cases.py': py,
+      'web/test/cases.py': 'def test_tags():\n    assert 1\n',
       'tests/test_client/tests.py': pyTest('import web.http, web.test.client, web.test.cases'),
     },
     ['web/test/__init__.py', 'web/test/client.py'],

@@ -2,16 +2,17 @@ import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { languageOf } from '../../patch/languages.js';
 import { upwards } from '../folder.js';
-import { Modules, specifiersIn, withoutImportExtension } from './modules.js';
+import { Modules, pythonImports, specifiersIn, withoutImportExtension } from './modules.js';
 
 /** Comments, imports of types alone, and the new name of an import. None of them loads anything. */
 const inert = /^\s*(\/\/|\/?\*|import type |export type ).*|(^|\s)(#|\/\/)(\s.*|$)|(?<=\w) as \w+/gm;
 /** Code that does something else under test, or when it is started by itself. */
 const testMode = /__main__|require\.main|TESTING|TYPE_CHECKING|NODE_ENV|import\.meta\.(vitest|env)|pytest|def _?test/;
+const importLine = /^.*\b(import |import\(|require\().*/gm;
 const rustModule = /^((?:#\[[^\]]*\]\s*)*)(?:pub\S* )?mod (\w+);/gm;
 const goDeclaration = /(?<=^(?:func (?:\([^)]*\) )?|type |var |const ))\w+/gm;
 
-/** Which of a project's files a file loads for certain. An import that may mean another's package does not count. */
+/** Which of a project's files a file loads. */
 export class Links {
   private readonly modules: Modules;
 
@@ -22,23 +23,28 @@ export class Links {
     this.modules = new Modules(files.filter(languageOf));
   }
 
-  async from(file: string, isWanted: (target: string) => boolean = () => true): Promise<string[]> {
-    const text = await this.textOf(file);
-    const family = languageOf(file)?.family ?? 'javascript';
+  /** A `sure` link is none that may hold only under test, or that may mean another's package. */
+  async from(file: string, kind: 'sure' | 'possible', isWanted: (target: string) => boolean): Promise<string[]> {
+    const text = (await this.textOf(file)).replace(inert, '');
+    const family = file.endsWith('package.json') ? 'javascript' : languageOf(file)?.family;
+    const filesOf = (specifier: string): string[] => {
+      const name = withoutImportExtension(specifier);
+      return this.resolve(name, file) ?? (kind === 'possible' ? this.modules.endingIn(name) : undefined) ?? [];
+    };
     const found =
       family === 'go'
         ? await this.usedByGo(file, text, isWanted)
-        : specifiersOf(file, text).flatMap((specifier) => this.resolve(withoutImportExtension(specifier), file));
+        : importedBy(file, kind === 'sure' ? unconditional(text) : text, filesOf);
     return [...new Set(found)].filter((one) => one !== file && isWanted(one) && languageOf(one)?.family === family);
   }
 
-  private resolve(specifier: string, from: string): string[] {
+  private resolve(specifier: string, from: string): string[] | undefined {
     if (specifier.startsWith('.')) return this.modules.beside(from, specifier);
     const name = specifier.replace(/^([@~]\/|#\/?)/, '');
     const roots = upwards(path.posix.dirname(from)).map((folder) => (folder === '.' ? '' : `${folder}/`));
     // Python searches the folder above a package, and never the package itself.
     const searched = roots.filter((root) => !this.modules.at(`${root}__init__`));
-    return searched.map((root) => this.modules.at(root + name)).find(Boolean) ?? [];
+    return searched.map((root) => this.modules.at(root + name)).find(Boolean);
   }
 
   /** Go builds whole packages, with any helpers of their tests, so a file counts only if a name of its is used. */
@@ -50,7 +56,7 @@ export class Links {
       packages.push(...own.map((name) => path.posix.join(folder, name.slice(module?.length))));
     }
     const members = packages.flatMap((folder) => this.modules.at(folder) ?? []).filter(isWanted);
-    const words = new Set(members.length > 0 ? text.replace(inert, '').match(/\w+/g) : []);
+    const words = new Set(members.length > 0 ? text.match(/\w+/g) : []);
     const used: string[] = [];
     for (const member of members) {
       if ((await this.textOf(member)).match(goDeclaration)?.some((name) => words.has(name))) used.push(member);
@@ -59,17 +65,29 @@ export class Links {
   }
 }
 
-function specifiersOf(file: string, text: string): string[] {
-  if (file.endsWith('package.json')) return entriesOf(text).map((entry) => `./${entry}`);
-  const code = text.replace(inert, '');
-  if (file.endsWith('.rs')) {
-    const built = [...code.matchAll(rustModule)].filter(([, attributes = '']) => !/\btest\b/.test(attributes));
-    const folders = ['.', `./${path.posix.basename(file, '.rs')}`];
-    return built.flatMap(([, , name]) => folders.flatMap((folder) => [`${folder}/${name}`, `${folder}/${name}/mod`]));
-  }
-  const lines = code.split('\n');
-  const sure = testMode.test(code) ? lines.filter((line) => !/^\s/.test(line) && !testMode.test(line)) : lines;
-  return [...specifiersIn(file, sure.join('\n')), ...(file.endsWith('.py') ? ['./__init__'] : [])];
+function importedBy(file: string, code: string, filesOf: (specifier: string) => string[]): string[] {
+  if (file.endsWith('package.json')) return entriesOf(code).flatMap((entry) => filesOf(`./${entry}`));
+  if (file.endsWith('.rs')) return rustModules(file, code).flatMap(filesOf);
+  if (!file.endsWith('.py')) return specifiersIn(file, code).flatMap(filesOf);
+  return pythonImports(code).flatMap(({ base, members }) => {
+    const modules = members.map(filesOf);
+    const takesNames = base !== '' && (members.length === 0 || modules.some(({ length }) => length === 0));
+    return [...modules.flat(), ...(takesNames ? filesOf(base) : [])];
+  });
+}
+
+/** The modules that a Rust file declares for every build. */
+function rustModules(file: string, code: string): string[] {
+  const built = [...code.matchAll(rustModule)].filter(([, attributes = '']) => !/\btest\b/.test(attributes));
+  const folders = ['.', `./${path.posix.basename(file, '.rs')}`];
+  return built.flatMap(([, , name]) => folders.flatMap((folder) => [`${folder}/${name}`, `${folder}/${name}/mod`]));
+}
+
+/** Where a file has a mode for tests, any import within a block may be for that alone. */
+function unconditional(code: string): string {
+  return testMode.test(code)
+    ? code.replace(importLine, (line) => (/^\s/.test(line) || testMode.test(line) ? '' : line))
+    : code;
 }
 
 /** The files that a `package.json` offers. A private package may offer them to nothing but tests. */

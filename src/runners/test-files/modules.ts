@@ -9,16 +9,22 @@ const quotedImport = /\b(?:from|import|require\w*|include|source)\s*(?:\(\s*)?['
 /** What a file's text imports, each as a path with slashes. One that starts with a dot is relative to the file. */
 export function specifiersIn(file: string, text: string): string[] {
   const family = languageOf(file)?.family;
-  const slashed = (name: string): string => name.replaceAll('.', '/');
   if (family === 'java') return [...text.matchAll(javaImport)].map(([, name = '']) => slashed(name));
-  if (family !== 'python') {
-    return [...text.matchAll(family === 'go' ? goImport : quotedImport)].map(([, specifier = '']) => specifier);
-  }
-  return [...text.matchAll(pythonImport)].flatMap(([, dots = '', from = '', names = '']) => {
+  if (family === 'python')
+    return pythonImports(text).flatMap(({ base, members }) => [...members, base].filter(Boolean));
+  return [...text.matchAll(family === 'go' ? goImport : quotedImport)].map(([, specifier = '']) => specifier);
+}
+
+/** For `from a import b`, the base is `a` and the member is `a/b`, which may be a module or only a name. */
+export function pythonImports(text: string): { base: string; members: string[] }[] {
+  return [...text.matchAll(pythonImport)].map(([, dots = '', from = '', names = '']) => {
     const base = (dots ? `./${'../'.repeat(dots.length - 1)}` : '') + slashed(from);
-    const inner = (names.match(/[\w.]+/g) ?? []).map((name) => `${base}${from ? '/' : ''}${slashed(name)}`);
-    return [...inner, base].filter(Boolean);
+    return { base, members: (names.match(/[\w.]+/g) ?? []).map((name) => `${base}${from ? '/' : ''}${slashed(name)}`) };
   });
+}
+
+function slashed(name: string): string {
+  return name.replaceAll('.', '/');
 }
 
 export function withoutImportExtension(specifier: string): string {

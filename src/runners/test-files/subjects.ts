@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { upwards } from '../folder.js';
 import { isHelperPath, isTestPath } from '../test-paths.js';
 import type { Links } from './links.js';
 import { isPackageIndex } from './modules.js';
@@ -6,6 +7,7 @@ import { isPackageIndex } from './modules.js';
 /** Code that tries a program from outside, so that what it tests is not among its imports. */
 const drivesProgram = /\b(subprocess|child_process|execa|os\/exec|playwright|puppeteer|selenium|cypress)\b/;
 const checksResults = /\b(assert|expect\(|pytest|unittest)/;
+const takesFixture = /def test\w*\((?!(self)?\))/;
 const testAffix = /^test[-_]|[-_.](tests?|spec)$/;
 
 /**
@@ -18,15 +20,22 @@ export async function subjectsOf(
   product: ReadonlySet<string>,
   links: Links,
 ): Promise<string[]> {
-  if (drivesProgram.test(await links.textOf(test))) return [];
-  const imported = await links.from(test);
-  const rivals: string[] = [];
-  const modules = imported.filter((file) => doubtful.has(file));
-  for (const file of imported) {
-    if (product.has(file) && (await links.textOf(file)).trim() !== '') rivals.push(file);
-    if (doubtful.has(file) && isPackageIndex(file))
-      modules.push(...(await links.from(file, (one) => doubtful.has(one))));
+  const testText = await links.textOf(test);
+  if (drivesProgram.test(testText)) return [];
+  const isDoubtful = (file: string): boolean => doubtful.has(file);
+  const modules = await links.from(test, 'sure', isDoubtful);
+  for (const index of modules.filter(isPackageIndex)) modules.push(...(await links.from(index, 'sure', isDoubtful)));
+
+  // Rivals are the product that the test reaches without those modules: by itself, its helpers or its fixtures.
+  const conftests = takesFixture.test(testText)
+    ? upwards(test).map((folder) => path.posix.join(folder, 'conftest.py'))
+    : [];
+  const reached = new Set([test, ...conftests]);
+  for (const file of reached) {
+    if (!product.has(file))
+      for (const one of await links.from(file, 'possible', (other) => !isDoubtful(other))) reached.add(one);
   }
+  const rivals = [...reached].filter((file) => product.has(file));
 
   const topic = topicOf(test);
   const isNamesake = (file: string): boolean => nameOf(file) === topic;
@@ -35,9 +44,8 @@ export async function subjectsOf(
     const text = await links.textOf(file);
     const names = [nameOf(file), nameOf(file).replace(testAffix, ''), folderNameOf(file)];
     const isMeant = product.size === 0 || (names.includes(topic) && ![...product].some(isNamesake));
-    return (
-      rivals.length === 0 && isMeant && !isHelperPath(file) && !drivesProgram.test(text) && !checksResults.test(text)
-    );
+    const servesTests = isHelperPath(file) || drivesProgram.test(text) || checksResults.test(text);
+    return rivals.length === 0 && isMeant && !servesTests;
   };
   /** `test_ab_test.py` imports `ab_test.py`, or `test_client.py` imports `test/client.py` of a package that ships. */
   const bearsItsName = (file: string): boolean => {

@@ -1,9 +1,10 @@
+import { posix } from 'node:path';
 import { isCode, languageOf } from '../../patch/languages.js';
 import { decodeText } from '../../workspace/decode.js';
 import { pause } from '../../workspace/pause.js';
 import { upwards } from '../folder.js';
 import { isAsidePath, isHelperPath, isRunnerConfiguration, isTestPath } from '../test-paths.js';
-import type { TestResult, TestRun } from '../test-run.js';
+import { isRed, type TestResult, type TestRun } from '../test-run.js';
 import { Links } from './links.js';
 import { subjectsOf } from './subjects.js';
 
@@ -23,6 +24,19 @@ const scriptFolder = /(^|\/)(scripts?|tools?|ci|hack|cypress)\//;
 const inlineTests = /^\s*>>> |import\.meta\.vitest/m;
 const importsFramework =
   /^(import|from) (pytest|unittest)\b|['"](node:test|vitest|mocha|chai|sinon|msw|testing|@(jest|testing-library|playwright)\/[\w-]+)['"]/m;
+/** A file holds tests if it has all the signs of one row. Imports are not followed in other languages. */
+const signsOfTests: Record<string, RegExp[][]> = {
+  python: [
+    [/^((async )?def test|assert )/m],
+    [/^\s+(async )?def test/m, /^class (Test|.*\(.*Test)|\.assert[A-Z]|^\s+assert /m],
+  ],
+  javascript: [
+    [/(?<![\w$.])[fx]?(describe|suite|context|it|test|specify)(\.\w+)*\(\s*['"`[]/],
+    [/^(assert|expect)[.(]/m],
+  ],
+  go: [[/^\s*(import )?"testing"/m]],
+  rust: [[/^#(!\[cfg\(test|\[(\w+::)*test\b)/m]],
+};
 
 /**
  * A file is a test if the runner took tests from it. Otherwise its name decides, unless the product imports it or it is
@@ -32,7 +46,7 @@ export async function tellTests(
   project: Project,
   run: TestRun,
   scripts: readonly string[],
-  targets: readonly TestResult[] = run.tests.filter(({ status }) => status === 'failed'),
+  targets: readonly TestResult[] = run.tests.filter(isRed),
 ): Promise<IsTest> {
   const links = new Links(project.files, async (file) => {
     await pause();
@@ -41,31 +55,16 @@ export async function tellTests(
   const collected = await collectedIn(run, links);
   const named = new Set(project.files.filter(isTestPath));
   const doubtful = await withoutSureTests(named, collected, links);
-  const isTest = (file: string): boolean => collected.has(file) || named.has(file);
-  let used = new Set<string>();
-
-  if (doubtful.size > 0) {
-    const others = project.files.filter((file) => !isTest(file) && !scripts.includes(file));
-    const product = new Set(others.filter((file) => isCode(file) && !isBesideProduct(file)));
-    const manifests = others.filter((file) => /(^|\/)package\.json$/.test(file) && !isAsidePath(file));
-    // A file with a helper's name speaks for what it imports only once the product is seen to import it.
-    const unproved = new Set([...doubtful, ...[...product].filter(isHelperPath)]);
-    const starts = [...manifests, ...[...product].filter((file) => languageOf(file) && !unproved.has(file))];
-    const subjects: string[] = [];
-    for (const test of redFiles(run, targets, named).filter((file) => !doubtful.has(file))) {
-      subjects.push(...(await subjectsOf(test, doubtful, product, links)));
-    }
-    used = await reachedFrom(starts, subjects, unproved, links);
-  }
-  return (file) => !used.has(file) && (isTest(file) || isTestPath(file));
+  const others = project.files.filter((file) => !collected.has(file) && !named.has(file) && !scripts.includes(file));
+  const red = redFiles(run, targets, named).filter((file) => !doubtful.has(file));
+  const used = doubtful.size > 0 ? await findUsed(doubtful, others, red, links) : new Set();
+  return (file) => collected.has(file) || (isTestPath(file) && !used.has(file));
 }
 
 /** Rust's tests, and doctests, share their file with the code that they test, so that file is source. */
 async function collectedIn({ tests }: TestRun, links: Links): Promise<Set<string>> {
   // node:test starts every file with a test's name, and reports one that holds no test as a test of that name.
-  const real = tests.filter(
-    ({ file = '', name }) => !(isTestPath(file) && isCode(name) && name.endsWith(baseOf(file))),
-  );
+  const real = tests.filter(({ file, name }) => !(file && name.endsWith(posix.basename(file)) && isTestPath(file)));
   const collected = new Set<string>();
   for (const file of new Set(real.flatMap((test) => test.file ?? []))) {
     if (!file.endsWith('.rs') && !inlineTests.test(await links.textOf(file))) collected.add(file);
@@ -80,41 +79,19 @@ async function withoutSureTests(named: Set<string>, collected: Set<string>, link
   const doubtful: string[] = [];
   for (const file of [...named].filter(languageOf)) {
     if (liesWithTests(file)) continue;
-    if (collected.has(file) || holdsTests(file, await links.textOf(file))) {
-      const folder = upwards(file).find((one) => testFolder.test(one));
-      if (folder) foldersOfTests.add(folder);
-    } else if (!reserved.test(file)) {
-      doubtful.push(file);
-    }
+    const isSure = collected.has(file) || holdsTests(file, await links.textOf(file));
+    if (!isSure && !reserved.test(file)) doubtful.push(file);
+    // Python's runners go by a file's own name. A toolkit for tests defines `test` methods under other names.
+    const wouldRun = isSure && (collected.has(file) || !file.endsWith('.py') || isTestPath(posix.basename(file)));
+    const folder = upwards(file).find((one) => testFolder.test(one));
+    if (wouldRun && folder) foldersOfTests.add(folder);
   }
   return new Set(doubtful.filter((file) => !liesWithTests(file)));
 }
 
 /** For a file that this run did not collect, because it was narrowed or the file did not load. */
 function holdsTests(file: string, text: string): boolean {
-  switch (languageOf(file)?.family) {
-    case 'python': {
-      const isCollectable =
-        /(^|\/)(test[^/]*|[^/]*_test)\.py$/.test(file) && /^((async )?def test|class (Test|.*\(.*Test))/m.test(text);
-      const definesTest =
-        /^\s*(async )?def test/m.test(text) && (isCollectable || /\.assert[A-Z]|^\s*assert /m.test(text));
-      return definesTest || /^assert /m.test(text);
-    }
-    case 'javascript':
-      return /(?<![\w$.])[fx]?(describe|suite|context|it|test|specify)(\.\w+)*\(\s*['"`[]|^(assert|expect)[.(]/m.test(
-        text,
-      );
-    case 'go':
-      return /^\s*(import )?"testing"/m.test(text);
-    case 'rust':
-      return /^#(!\[cfg\(test|\[(\w+::)*test\b)/m.test(text);
-    default:
-      return false;
-  }
-}
-
-function isBesideProduct(file: string): boolean {
-  return isAsidePath(file) || scriptFolder.test(file) || isRunnerConfiguration(file);
+  return signsOfTests[languageOf(file)?.family ?? '']?.some((signs) => signs.every((sign) => sign.test(text))) ?? true;
 }
 
 function redFiles(run: TestRun, targets: readonly TestResult[], named: Set<string>): string[] {
@@ -122,24 +99,27 @@ function redFiles(run: TestRun, targets: readonly TestResult[], named: Set<strin
   return [...new Set([...targets, ...run.loadErrors].flatMap(({ file }) => file ?? []))];
 }
 
-/** The `subjects`, and those of `unproved` that they or the `starts` import, directly or through each other. */
-async function reachedFrom(
-  starts: string[],
-  subjects: string[],
-  unproved: Set<string>,
-  links: Links,
-): Promise<Set<string>> {
-  const reached = new Set(subjects);
-  const importedBy = (file: string): Promise<string[]> => links.from(file, (one) => unproved.has(one));
-  for (const file of starts) {
-    const imported = await importedBy(file);
-    if (imported.length === 0 || (isCode(file) && importsFramework.test(await links.textOf(file)))) continue;
-    for (const one of imported) reached.add(one);
-  }
-  for (const file of reached) for (const one of await importedBy(file)) reached.add(one);
-  return reached;
-}
+/** What the product among the `others` imports, and the subjects of the `red` test files, with all that those import. */
+async function findUsed(doubtful: Set<string>, others: string[], red: string[], links: Links): Promise<Set<string>> {
+  const central = others.filter((file) => !isAsidePath(file) && !scriptFolder.test(file));
+  const product = new Set(central.filter((file) => isCode(file) && !isRunnerConfiguration(file)));
+  // A file with a helper's name speaks for what it imports only once the product is seen to import it.
+  const unproved = new Set([...doubtful, ...[...product].filter(isHelperPath)]);
+  const importedBy = (file: string): Promise<string[]> => links.from(file, 'sure', (one) => unproved.has(one));
 
-function baseOf(file: string): string {
-  return file.slice(file.lastIndexOf('/') + 1);
+  const found: string[] = [];
+  for (const test of red) found.push(...(await subjectsOf(test, doubtful, product, links)));
+  for (const manifest of central.filter((file) => posix.basename(file) === 'package.json'))
+    found.push(...(await importedBy(manifest)));
+  for (const file of [...product].filter((one) => languageOf(one) && !unproved.has(one))) {
+    const imported = await importedBy(file);
+    if (imported.length > 0 && !importsFramework.test(await links.textOf(file))) found.push(...imported);
+  }
+  const used = new Set(found);
+  for (const file of used) {
+    const ownPackage = posix.join(file, '../__init__.py');
+    if (file.endsWith('.py') && unproved.has(ownPackage)) used.add(ownPackage);
+    for (const one of await importedBy(file)) used.add(one);
+  }
+  return used;
 }
