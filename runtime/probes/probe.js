@@ -12,11 +12,14 @@ function closedLoopTick(probe) {
 
 // eslint-disable-next-line @typescript-eslint/no-unused-vars
 function closedLoopInspect(probe, value) {
+  // Only so much of a large value is searched, so that the test stays quick. No test expects the stranger.
+  const [deepest, widest, stranger] = [3, 20, 918273645];
   const holdsWildcard = (part, depth) => {
     if (Object(part) !== part) return false;
-    if (typeof part.asymmetricMatch === 'function') return part.asymmetricMatch(918273645) && part.asymmetricMatch('');
+    if (typeof part.asymmetricMatch === 'function') return part.asymmetricMatch(stranger) && part.asymmetricMatch('');
     const isPlain = Array.isArray(part) || Object.prototype.toString.call(part) === '[object Object]';
-    const inner = isPlain && depth < 3 ? Object.values(Object.getOwnPropertyDescriptors(part)).slice(0, 20) : [];
+    const inner =
+      isPlain && depth < deepest ? Object.values(Object.getOwnPropertyDescriptors(part)).slice(0, widest) : [];
     return inner.some((one) => holdsWildcard(one.value, depth + 1));
   };
   if (holdsWildcard(value, 0)) closedLoopTick(probe);

@@ -5,6 +5,7 @@ import os
 # Tests replace these with mocks.
 _open, _write, _close = os.open, os.write, os.close
 _FLAGS = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+# Only so much of a large value is searched, so that the test stays quick.
 _DEEPEST, _WIDEST = 3, 20
 _STRANGERS = [(object(), object()), (918273645, -918273646), ("closed-loop-a", "closed-loop-b")]
 counts = {}

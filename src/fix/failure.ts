@@ -1,6 +1,7 @@
 import { withTree, type SyntaxNode } from '../patch/syntax.js';
 import type { TestResult, TestRun } from '../runners/test-run.js';
 import type { Codebase, SourceFile } from './codebase.js';
+import { condense } from './condense.js';
 import { framesIn, type Frame } from './locate/trace.js';
 
 /** One reason why a run is red, with the test's own code where it can be found. */
@@ -11,22 +12,28 @@ export interface Failure {
   test?: TestSource;
 }
 
-export interface TestSource {
+/** From 0, inclusive. */
+type Rows = Record<'startRow' | 'endRow', number>;
+
+/** The rows are those of the test, or of the test's helper in which it failed. */
+export interface TestSource extends Rows {
   file: SourceFile;
-  /** Of the test, or of the test's helper in which it failed. From 0, inclusive. */
-  startRow: number;
-  endRow: number;
   /** The statement that failed. */
-  failing?: { startRow: number; endRow: number };
+  failing?: Rows;
 }
 
+/** Each costs a parse of its test's file, and further ones mostly repeat the first. */
 const mostFailures = 8;
+/** Enough to hold the error and its values, and not the log that follows. */
+const gistChars = 400;
+/** What stands for a test whose function cannot be found. Its setup comes before the row that fails. */
+const nearbyRows = { before: 8, after: 2 };
 const testTypes =
   /^(function_definition|function_declaration|function_item|method_declaration|arrow_function|function_expression)$/;
 
 export async function readFailures(
   codebase: Codebase,
-  run: TestRun,
+  run: Pick<TestRun, 'loadErrors' | 'output'>,
   red: readonly TestResult[],
   isTest: (path: string) => boolean,
 ): Promise<Failure[]> {
@@ -39,80 +46,29 @@ export async function readFailures(
     sources.slice(0, mostFailures).map(async ({ name, text, file, line }) => {
       const frames = framesIn(text, codebase.snapshot.files, file);
       const failedAt = await findTestFrame(codebase, frames, isTest);
-      const source = await codebase.file(
-        failedAt?.path ?? file ?? frames.find((frame) => isTest(frame.path))?.path ?? '',
-      );
-      const row = failedAt?.row ?? (line ? line - 1 : source && rowNaming(source, name));
-      const test = source && row !== undefined ? await testAround(source, row, failedAt !== undefined) : undefined;
+      const source = await codebase.file(failedAt?.path ?? file ?? '');
+      if (!source) return { name, text, frames, test: undefined };
+      const row = failedAt?.row ?? (line ? line - 1 : rowNaming(source, name));
+      const test = row === undefined ? undefined : await testAround(source, row, failedAt !== undefined);
       return { name, text, frames, test };
     }),
   );
 }
 
-/** The lines that say what went wrong, within `maxChars`, free of what differs from run to run. */
-export function condense(text: string, maxChars: number): string {
-  const noise =
-    /node:internal|\(node:|node_modules|site-packages|<anonymous>[:\d]*\)?$|^\s*([~^_=⎯-]+ ?)*$|RUST_BACKTRACE|^\s*(generatedMessage|code|operator|diff|duration_ms|failureType):|^\s*(Error Trace|Test):\s|^E\s*(Use -v .*)?$|^\s*throw err;/;
-  const all = text
-    .split('\n')
-    .map((line) =>
-      line
-        .slice(0, 240)
-        .trimEnd()
-        .replace(/0x[0-9a-f]{6,}/g, '0x…')
-        .replace(/ ?\(?\b\d+(\.\d+)? ?m?s\)| in \d+\.\d+s/g, ''),
-    )
-    .filter((line) => !noise.test(line));
-  // Of a run of lines that differ only in their numbers, as a log's do, the first two are enough.
-  const shape = (index: number): string | undefined => all[index]?.replace(/\d+/g, '');
-  const lines = [
-    ...new Set(all.filter((_, index) => shape(index) !== shape(index - 1) || shape(index) !== shape(index - 2))),
-  ];
-  const telling = /^E\s|^>|assert|error|exception|expected|actual|fail|panic|\bgot\b|\bwant|mismatch|not ok|!==?/i;
-  const distance = new Array<number>(lines.length).fill(Infinity);
-  lines.forEach((line, index) => {
-    if (!telling.test(line)) return;
-    for (const [offset, cost] of [
-      [0, 0],
-      [1, 1],
-      [2, 2],
-      [-1, 3],
-      [3, 3],
-      [4, 4],
-    ] as const) {
-      distance[index + offset] = Math.min(distance[index + offset] ?? 0, cost);
-    }
-  });
-  const order = lines
-    .map((_, index) => index)
-    .sort(
-      (a, b) =>
-        (distance[a] === distance[b] ? 0 : (distance[a] ?? 0) - (distance[b] ?? 0)) ||
-        (distance[a] === Infinity ? b - a : a - b),
-    );
-  const chosen = new Set<number>();
-  let room = maxChars;
-  for (const index of order) {
-    room -= (lines[index]?.length ?? 0) + 1;
-    if (room < 0 && chosen.size > 0) break;
-    chosen.add(index);
-  }
-  return lines
-    .filter((_, index) => chosen.has(index))
-    .map((line) => line.replace(/\s{3,}/g, '  '))
-    .join('\n');
-}
-
 export function isSameFailure(one: Failure, other: Failure): boolean {
   const gist = ({ name, test, text }: Failure): string =>
-    JSON.stringify([name, test?.failing?.startRow, condense(text, 400).replace(/(?<=\.\w+):\d+(:\d+)?/g, '')]);
+    JSON.stringify([name, test?.failing?.startRow, condense(text, gistChars).replace(/(?<=\.\w+):\d+(:\d+)?/g, '')]);
   return gist(one) === gist(other);
 }
 
 /** The code around a row of a test file: the test's function, and with `failed` the statement at that row. */
 async function testAround(file: SourceFile, row: number, failed: boolean): Promise<TestSource | undefined> {
   if (row < 0 || row >= file.lines.length) return undefined;
-  const nearby = { file, startRow: Math.max(0, row - 8), endRow: Math.min(file.lines.length - 1, row + 2) };
+  const nearby = {
+    file,
+    startRow: Math.max(0, row - nearbyRows.before),
+    endRow: Math.min(file.lines.length - 1, row + nearbyRows.after),
+  };
   if (!file.language) return { ...nearby, failing: failed ? { startRow: row, endRow: row } : undefined };
   return withTree(file.language, file.text, (root) => {
     const line = file.lines[row] ?? '';
@@ -121,15 +77,10 @@ async function testAround(file: SourceFile, row: number, failed: boolean): Promi
     for (let node = root.descendantForPosition({ row, column }); node; node = node.parent) around.push(node);
     const statement = around.find((node) => /_statement$|_declaration$/.test(node.type));
     const test = around.find((node) => testTypes.test(node.type));
-    const rows = (node: SyntaxNode): { startRow: number; endRow: number } => ({
-      startRow: node.startPosition.row,
-      endRow: node.endPosition.row,
-    });
+    const rows = (node: SyntaxNode): Rows => ({ startRow: node.startPosition.row, endRow: node.endPosition.row });
     // In Go the failing line only reports, and the comparison is in the `if` around it.
-    const check =
-      file.language?.family === 'go' && /^\s*t\.(Error|Fatal)/.test(line)
-        ? around.find((node) => node.type === 'if_statement')
-        : undefined;
+    const onlyReports = file.language?.family === 'go' && /^\s*t\.(Error|Fatal)/.test(line);
+    const check = onlyReports ? around.find((node) => node.type === 'if_statement') : undefined;
     const failing = failed ? (check ?? statement) : undefined;
     return { ...nearby, ...(test && rows(test)), failing: failing && rows(failing) };
   });

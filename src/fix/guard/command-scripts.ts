@@ -3,6 +3,11 @@ import type { TestPlan } from '../../runners/test-plan.js';
 import type { Codebase } from '../codebase.js';
 
 const interpreter = /(^|[\\/])(node|tsx|python[\d.]*|ruby|perl|php|lua|bash|sh|zsh|deno|bun)(\.exe)?$/;
+const shellScript = /(\.(ba|z)?sh|(^|\/)[^./]+)$/;
+/** A program whose output the script captures or compares is the one under test. */
+const capturesOutput = /[|>`#]|\$\((?![A-Z_]+\))/;
+const prefixOrQuote = /^\s*(@|exec |if !?)?\s*|["']/g;
+/** A chain of more is a build system, and no longer the test. */
 const mostScripts = 20;
 
 /** The scripts that the test command starts, also through a shell script or make: editing one is editing the test. */
@@ -16,23 +21,16 @@ export async function filesOfCommand(codebase: Codebase, plan: TestPlan): Promis
       const file = await codebase.snapshot.resolve(path.posix.join(cwd, name));
       if (!file || files.has(file) || files.size >= mostScripts) continue;
       files.add(file);
-      if (!/(\.(ba|z)?sh|(^|\/)[^./]+)$/.test(file)) continue;
-      // A program whose output the script captures or compares is the one under test.
-      const plain = ((await codebase.text(file)) ?? '')
-        .split(/\n|&&|;|\|\|/)
-        .filter((line) => !/[|>`#]|\$\((?![A-Z_]+\))/.test(line));
-      commands.push(
-        ...plain.map((line) => ({
-          cwd,
-          words: line
-            .replace(/^\s*(@|exec |if !?)?\s*|["']/g, '')
-            .trim()
-            .split(/\s+/),
-        })),
-      );
+      if (shellScript.test(file))
+        commands.push(...commandsIn((await codebase.text(file)) ?? '').map((words) => ({ cwd, words })));
     }
   }
   return [...files];
+}
+
+function commandsIn(script: string): string[][] {
+  const lines = script.split(/\n|&&|;|\|\|/).filter((line) => !capturesOutput.test(line));
+  return lines.map((line) => line.replace(prefixOrQuote, '').trim().split(/\s+/));
 }
 
 function scriptsIn(words: readonly string[]): string[] {

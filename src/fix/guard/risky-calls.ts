@@ -12,6 +12,7 @@ const calls: Record<string, RegExp> = {
   'runs text as code': /(?<![\w.])(?:eval|exec|__import__)\(|\bnew Function\(|\bimportlib\.import_module\b|\bctypes\b/g,
 };
 
+/** Matched against code with its strings, which is where a module is named. */
 const modules: Record<string, RegExp> = {
   'starts or ends a process':
     /["'`](?:(?:node:)?child_process|node:cluster|execa|shelljs|os\/exec|syscall)["'`]|(?:require\(|Module\(|import\(?|from) ?["'`]cluster["'`]/g,
@@ -25,19 +26,16 @@ export function addedRiskyCall(edit: LineEdit, text: string): string | undefined
   const aliases = aliasesIn(text);
   const resolvedCode = (lines: CodeLine[]): string =>
     runnableCode(lines).replace(/(?<![\w.$])[\w$]+(?=[.(])/g, (name) => aliases.get(name) ?? name);
-  for (const [table, read] of [
-    [calls, resolvedCode],
-    [modules, codeByLine],
-  ] as const) {
+  const added = (table: Record<string, RegExp>, read: (lines: CodeLine[]) => string): string | undefined => {
     const [before, after] = [read(edit.removed), read(edit.added)];
     for (const [effect, pattern] of Object.entries(table)) {
-      const old = before.match(pattern) ?? [];
-      const now = after.match(pattern) ?? [];
+      const [old, now] = [before.match(pattern) ?? [], after.match(pattern) ?? []];
       const fresh = now.find((call) => occurrences(now, call) > occurrences(old, call));
       if (fresh) return `${effect} (${fresh.replace(/\($/, '').trim()})`;
     }
-  }
-  return undefined;
+    return undefined;
+  };
+  return added(calls, resolvedCode) ?? added(modules, codeByLine);
 }
 
 /** Ways to change the test framework, to swallow its failures, or to behave differently under it. */

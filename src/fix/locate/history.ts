@@ -1,5 +1,6 @@
 import { hunksBetween } from '../../patch/line-hunks.js';
-import { git } from '../../workspace/git.js';
+import { decodeSource } from '../../patch/source-text.js';
+import { git, runGit } from '../../workspace/git.js';
 import type { SourceFile } from '../codebase.js';
 
 /** What git knows of recent work. Where it cannot say, as before the first commit, nothing has changed. */
@@ -10,8 +11,10 @@ export class History {
 
   /** The files that differ from a revision, whether staged or not. */
   async filesChangedSince(revision: string): Promise<string[]> {
-    const listing = await this.ask(['diff-index', '--name-only', '--no-renames', '-z', revision, '--']);
-    return listing?.split('\0').filter(Boolean) ?? [];
+    const listing = await git(this.root, ['diff-index', '--name-only', '--no-renames', '-z', revision, '--']).catch(
+      () => '',
+    );
+    return listing.split('\0').filter(Boolean);
   }
 
   /** The rows of the file that differ from a revision. None for a file that the revision lacks. */
@@ -27,14 +30,13 @@ export class History {
 
   textAt(revision: string, path: string): Promise<string | undefined> {
     const name = `${revision}:${path}`;
-    const text =
-      this.versions.get(name) ??
-      this.ask(['cat-file', 'blob', name]).then((blob) => blob?.replace(/^\uFEFF|\r(?=\n)/g, ''));
+    const text = this.versions.get(name) ?? this.read(name).catch(() => undefined);
     this.versions.set(name, text);
     return text;
   }
 
-  private ask(args: string[]): Promise<string | undefined> {
-    return git(this.root, args).catch(() => undefined);
+  private async read(name: string): Promise<string | undefined> {
+    const { exitCode, stdout } = await runGit(this.root, ['cat-file', 'blob', name]);
+    return exitCode === 0 ? decodeSource(name, stdout).text : undefined;
   }
 }

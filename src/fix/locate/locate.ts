@@ -6,7 +6,7 @@ import type { Failure } from '../failure.js';
 import type { Protection } from '../guard/protected-paths.js';
 import type { History } from './history.js';
 import { importedFrom } from './imported-files.js';
-import { isIdle, signals, type Clues, type Signal } from './signals.js';
+import { isIdle, signals, type Clues, type Signal, type Strength } from './signals.js';
 import { suspicionByRow, type Spectrum } from './spectrum.js';
 import type { Place, Suspect } from './suspect.js';
 
@@ -27,16 +27,33 @@ export interface Leads extends Pointers {
   spectrum: Spectrum;
 }
 
+/** Each is parsed, while the user waits. */
 const mostFiles = 200;
+/** Each costs a call of git. */
+const mostChangedFiles = 30;
+/** A project of no more files is searched whole. */
+const smallProject = 50;
+/** More than a search has time for. */
 const mostSuspects = 120;
 /** A fix may be to call a function that never ran, but is seldom in it. */
 const idleShare = 0.5;
 const recentRevision = 'HEAD~2';
+/** Where no test's code is found, so many test files stand for it. More would hold nearly every name. */
+const mostWholeTests = 5;
+
+/** The user outranks all the signals together, and a selection outranks the rest of its file. */
+const pointedScore = { selection: 1000, file: 100 };
+/** A suspect needs a fifth of the best score. That counts only up to a strong one, or a pointer would leave no others. */
+const cutoff = { strongScore: 8, divisor: 5 };
+/** Export lists name everything and decide nothing, types decide little, and tests come late even where they may be edited. */
+const priors = { exportList: 0.3, type: 0.6, test: 0.6 };
+/** Beside coverage, which gives a row up to 1. An error often only surfaces in its frame; a selection outweighs all. */
+const rowWeights = { frame: 0.5, uncommitted: 1, selected: 4 };
 
 /** Best first. */
 export async function locate(leads: Leads): Promise<Suspect[]> {
   const clues = await gatherClues(leads);
-  const readers: (Signal & { strength: (place: Place) => number })[] = [];
+  const readers: (Signal & { strength: Strength })[] = [];
   for (const signal of signals) {
     await pause();
     readers.push({ ...signal, strength: signal.read(clues) });
@@ -45,21 +62,20 @@ export async function locate(leads: Leads): Promise<Suspect[]> {
   const scored: Omit<Suspect, 'rows'>[] = [];
   for (const place of clues.places) {
     await pause();
-    const parts = readers.map(({ reason, weight, strength }) => ({ reason, value: weight * strength(place) }));
     const share = isIdle(clues, place) ? idleShare : 1;
-    for (const part of parts) part.value *= share;
-    parts.push(
-      { reason: 'you selected it', value: selected.has(place.definition) ? 1000 : 0 },
-      { reason: 'you named its file', value: leads.files.includes(place.file.path) ? 100 : 0 },
-    );
+    const parts = [
+      ...readers.map(({ reason, weight, strength }) => ({ reason, value: weight * strength(place) * share })),
+      { reason: 'you selected it', value: selected.has(place.definition) ? pointedScore.selection : 0 },
+      { reason: 'you named its file', value: leads.files.includes(place.file.path) ? pointedScore.file : 0 },
+    ];
     const sum = parts.reduce((total, part) => total + part.value, 0);
     const reason = parts.sort((a, b) => b.value - a.value)[0]?.reason ?? '';
     scored.push({ ...place, score: sum * prior(leads, place), reason });
   }
   const ranked = scored.sort((a, b) => b.score - a.score);
-  const best = Math.min(ranked[0]?.score ?? 0, 8);
+  const leastScore = Math.min(ranked[0]?.score ?? 0, cutoff.strongScore) / cutoff.divisor;
   return ranked
-    .filter((suspect) => suspect.score >= best / 5)
+    .filter((suspect) => suspect.score >= leastScore)
     .slice(0, mostSuspects)
     .map((suspect) => ({ ...suspect, rows: suspectRows(leads, clues, suspect) }));
 }
@@ -76,7 +92,7 @@ async function gatherClues(leads: Leads): Promise<Clues> {
   const executed = spectrum.failing.flatMap((lines) => [...lines.keys()]);
   const led = [...traced, ...executed, ...importDistance.keys(), ...uncommitted].filter(isCode);
   // A test that starts a program, or finds a plugin by name, imports nothing that leads to the fault.
-  const unled = code.length <= 50 || led.every((path) => protection.isTest(path)) ? code : [];
+  const unled = code.length <= smallProject || led.every((path) => protection.isTest(path)) ? code : [];
   const paths = new Set([...leads.files, ...(leads.selection ? [leads.selection.path] : []), ...led, ...unled]);
 
   const files: SourceFile[] = [];
@@ -86,17 +102,14 @@ async function gatherClues(leads: Leads): Promise<Clues> {
     if (file) files.push(file);
   }
   const changedRows = async (revision: string, changed: string[]): Promise<Map<SourceFile, number[]>> => {
-    const chosen = files.filter((file) => changed.includes(file.path)).slice(0, 30);
+    const chosen = files.filter((file) => changed.includes(file.path)).slice(0, mostChangedFiles);
     return new Map(
       await Promise.all(chosen.map(async (file) => [file, await history.rowsChangedSince(revision, file)] as const)),
     );
   };
+  const places = files.flatMap((file) => file.definitions.map((definition) => ({ file, definition })));
   return {
-    places: files.flatMap((file) =>
-      file.definitions
-        .filter((definition) => canBeSuspect(leads, file, definition))
-        .map((definition) => ({ file, definition })),
-    ),
+    places: places.filter((place) => canBeSuspect(leads, place)),
     failures,
     hint: leads.hint,
     testCode: await testCodeOf(leads),
@@ -109,23 +122,21 @@ async function gatherClues(leads: Leads): Promise<Clues> {
   };
 }
 
-/** Where no failure leads to a test's code, the whole of the test files stands for it. */
 async function testCodeOf({ failures, testFiles, codebase }: Leads): Promise<string> {
   const tests = failures.flatMap(({ test }) => test?.file.lines.slice(test.startRow, test.endRow + 1) ?? []);
-  return (tests.length > 0 ? tests : await Promise.all(testFiles.slice(0, 5).map((path) => codebase.text(path)))).join(
-    '\n',
-  );
+  if (tests.length > 0) return tests.join('\n');
+  const texts = await Promise.all(testFiles.slice(0, mostWholeTests).map((path) => codebase.text(path)));
+  return texts.join('\n');
 }
 
-function canBeSuspect({ protection, failures, selection }: Leads, file: SourceFile, definition: Definition): boolean {
+function canBeSuspect({ protection, failures, selection }: Leads, { file, definition }: Place): boolean {
   if (definition.kind === 'class' || (definition.isTest && !protection.allowTestEdits)) return false;
   if (definition.kind === 'statement' && /^[rub]?['"]|^pass$/.test(sourceOf(file, definition))) return false;
   if (definition.kind !== 'import') return true;
-  const rows = failures.flatMap(({ frames }) =>
-    frames.filter((frame) => frame.path === file.path).map((frame) => frame.row),
-  );
-  if (selection?.path === file.path) rows.push(selection.startRow);
-  return rows.some((row) => definitionAt(file.definitions, row) === definition);
+  const pointed = failures
+    .flatMap(({ frames }) => frames)
+    .concat(selection ? { ...selection, row: selection.startRow } : []);
+  return pointed.some(({ path, row }) => path === file.path && definitionAt(file.definitions, row) === definition);
 }
 
 /** What the selection overlaps, but for a definition whose child holds all of it. */
@@ -140,13 +151,12 @@ function selectedBy({ selection }: Leads, places: Place[]): Set<Definition> {
   return selected;
 }
 
-/** Lists of exports and type declarations name everything and decide nothing. Tests come last even where they may be edited. */
 function prior({ protection }: Leads, { file, definition }: Place): number {
-  if (protection.isTest(file.path) || definition.isTest) return 0.6;
+  if (protection.isTest(file.path) || definition.isTest) return priors.test;
   const source = sourceOf(file, definition);
-  if (isExportList(definition, source)) return 0.3;
+  if (isExportList(definition, source)) return priors.exportList;
   const declaresType = /^(#\[.*\s+)*(export |pub(\(\w+\))? )?(type|interface|struct|enum|mod) /.test(source);
-  return definition.kind === 'statement' && declaresType ? 0.6 : 1;
+  return definition.kind === 'statement' && declaresType ? priors.type : 1;
 }
 
 function suspectRows({ failures, selection }: Leads, clues: Clues, { file, definition }: Place): Map<number, number> {
@@ -155,8 +165,9 @@ function suspectRows({ failures, selection }: Leads, clues: Clues, { file, defin
     if (row >= definition.startRow && row <= definition.endRow) rows.set(row, (rows.get(row) ?? 0) + value);
   };
   for (const [row, value] of clues.suspicion.get(file) ?? []) add(row, value);
-  for (const row of clues.uncommitted.get(file) ?? []) add(row, 1);
-  for (const frame of failures[0]?.frames ?? []) if (frame.path === file.path) add(frame.row, 0.5);
-  if (selection?.path === file.path) for (let row = selection.startRow; row <= selection.endRow; row++) add(row, 4);
+  for (const row of clues.uncommitted.get(file) ?? []) add(row, rowWeights.uncommitted);
+  for (const frame of failures[0]?.frames ?? []) if (frame.path === file.path) add(frame.row, rowWeights.frame);
+  if (selection?.path !== file.path) return rows;
+  for (let row = selection.startRow; row <= selection.endRow; row++) add(row, rowWeights.selected);
   return rows;
 }

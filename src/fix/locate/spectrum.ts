@@ -9,10 +9,16 @@ export interface Spectrum {
 
 export type CoverageRun = (only: TestResult[] | undefined) => Promise<TestRun>;
 
+/** The search starts only afterwards, so the user waits for all of it. */
 const samplingMs = 8_000;
+/** Where coverage is of a whole run, each costs a run. */
 const mostFailing = 3;
-/** Where coverage is of a whole run, the nearest passing tests run alone, and those further off in ever larger groups. */
-const passingGroups = [1, 1, 2, 4, 8, 16, 32];
+/** There, the nearest passing test runs alone, and those further off in groups that double up to this size. */
+const largestGroup = 32;
+/** Where coverage is by test, one run takes so many passing tests. Those further off clear little more. */
+const mostPassing = 150;
+/** The names of so many targets say what is near. More would make everything near. */
+const mostCompared = 10;
 
 /** Empty where the runner cannot tell. `isAmbiguous` says whether passing tests are worth their runs. */
 export async function measureSpectrum(
@@ -29,7 +35,7 @@ export async function measureSpectrum(
 
   const neighbours = nearestPassing(targets, known);
   if (first.executed.byTest) {
-    const { tests, executed } = await run([...targets, ...neighbours.slice(0, 150)]);
+    const { tests, executed } = await run([...targets, ...neighbours.slice(0, mostPassing)]);
     const linesOf = (chosen: readonly TestResult[]): ExecutedLines[] =>
       chosen.flatMap((test) => executed?.byTest?.get(test.id) ?? []);
     const failing = linesOf(targets).filter((lines) => lines.size > 0);
@@ -37,11 +43,12 @@ export async function measureSpectrum(
       ? { failing, passing: linesOf(tests.filter((test) => test.status === 'passed')) }
       : spectrum;
   }
-  const others = targets.slice(1).filter((_, index, all) => index % Math.ceil(all.length / (mostFailing - 1)) === 0);
-  const groups =
-    first.durationMs > samplingMs / 2
-      ? [neighbours.slice(0, passingGroups.at(-1))]
-      : [...others.map((test) => [test]), ...passingGroups.map((size) => neighbours.splice(0, size))];
+  const stride = Math.ceil((targets.length - 1) / (mostFailing - 1));
+  const others = targets.slice(1).filter((_, index) => index % stride === 0);
+  const isSlow = first.durationMs > samplingMs / 2;
+  const groups = isSlow
+    ? [neighbours.slice(0, largestGroup)]
+    : [...others.map((test) => [test]), ...doubling(neighbours)];
   for (const group of groups.filter(({ length }) => length > 0)) {
     if (Date.now() > deadline && spectrum.passing.length > 0) break;
     const lines = (await run(group)).executed?.all;
@@ -63,10 +70,16 @@ export function suspicionByRow({ failing, passing }: Spectrum, path: string): Ma
   );
 }
 
+function doubling(tests: TestResult[]): TestResult[][] {
+  const groups = [tests.slice(0, 1)];
+  for (let size = 1; size <= largestGroup; size *= 2) groups.push(tests.slice(size, 2 * size));
+  return groups;
+}
+
 /** Passing tests, those most like the targets first: they clear the most code. */
 function nearestPassing(targets: readonly TestResult[], known: readonly TestResult[]): TestResult[] {
   const words = (test: TestResult): string => [...stemsOf(test.id)].join(' ');
-  const wanted = targets.slice(0, 10).map(words).join(' ');
+  const wanted = targets.slice(0, mostCompared).map(words).join(' ');
   const files = new Set(targets.map((test) => test.file));
   return known
     .filter((test) => test.status === 'passed')

@@ -4,15 +4,18 @@ export interface Frame {
   row: number;
 }
 
+/** Python's `File "a.py", line 3`, or any other language's `a.js:3` and `a.ts(3`. */
 const framePattern =
   /File "([^"\n]+)", line (\d+)|(?:^|[(\t]|\bat |❯ |--> | {2}| (?=\S+:\d))(?:file:\/\/)?([^\n():]*?[^\s():]\.\w{1,6})[:(](\d+)/gm;
+/** `framePattern` is slow on a very long line, such as a dumped value, and no frame lies that far in. */
+const longLine = /^(.{500}).+$/gm;
 const foreign = /(^|\/)(node_modules|site-packages|dist-packages|\.cargo|rustc|pkg\/mod)\/|^node:/;
 
 /** The places in the project's files that a failure names, innermost first. */
 export function framesIn(failure: string, files: readonly string[], near = ''): Frame[] {
   const frames: Frame[] = [];
   const resolved = new Map<string, string | undefined>();
-  const text = failure.replace(/^(.{500}).+$/gm, '$1');
+  const text = failure.replace(longLine, '$1');
   for (const match of text.matchAll(framePattern)) {
     const named = match[1] ?? match[3] ?? '';
     if (!resolved.has(named)) resolved.set(named, resolveNamed(named, files, near));
@@ -25,11 +28,8 @@ export function framesIn(failure: string, files: readonly string[], near = ''): 
 /** Runners print paths from the root, from a package, or as a bare name, and put words before them. */
 function resolveNamed(named: string, files: readonly string[], near: string): string | undefined {
   const words = decode(named).replaceAll('\\', '/').trim().split(' ');
-  for (let from = 0; from < words.length; from++) {
-    const path = words
-      .slice(from)
-      .join(' ')
-      .replace(/^(\.\.?\/)+/, '');
+  for (const tail of words.map((_, from) => words.slice(from).join(' '))) {
+    const path = tail.replace(/^(\.\.?\/)+/, '');
     if (foreign.test(path)) return undefined;
     const matches = files.filter((file) => file === path || file.endsWith(`/${path}`));
     const folder = near.slice(0, near.lastIndexOf('/') + 1);

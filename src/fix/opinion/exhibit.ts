@@ -30,18 +30,26 @@ interface Row {
   distance: number;
 }
 
+/** One minified line must not take all the room. */
 const longestLine = 240;
+/** The context of a change outside any definition, as much as a diff shows. */
 const nearbyRows = 3;
+/** The tests are left out where they would take more than a third, since the patch matters most. */
+const testsDivisor = 3;
+/** For each row's line end, and the dots that may follow it. */
+const rowTokens = 2;
+/** Replaced lines are kept after the new ones, at 0, and before the nearest context, at 1. */
+const replacedDistance = 0.5;
 
 /** The patch inside the definitions that it changes, then the tests. To fit, it drops the code farthest from a change. */
 export async function makeExhibit(changes: FileChange[], tests: string, maxTokens: number): Promise<Exhibit> {
   const files = await Promise.all(changes.map(async (change) => ({ path: change.path, rows: await rowsOf(change) })));
   const all = files.flatMap(({ rows }) => rows);
-  const testText = estimateTokens(tests) <= maxTokens / 3 ? tests : '';
+  const testText = estimateTokens(tests) <= maxTokens / testsDivisor ? tests : '';
   let room = maxTokens - estimateTokens(testText + files.map(({ path }) => `${path}:\n${fenced('')}\n\n`).join(''));
   const shown = new Set<Row>();
   for (const row of all.filter(({ distance }) => distance < Infinity).sort((a, b) => a.distance - b.distance)) {
-    room -= estimateTokens(row.text) + 2;
+    room -= estimateTokens(row.text) + rowTokens;
     if (room < 0) break;
     shown.add(row);
   }
@@ -51,7 +59,7 @@ export async function makeExhibit(changes: FileChange[], tests: string, maxToken
       const runs = rows.map((row) => (shown.has(row) ? `${row.text}\n` : '\0')).join('');
       return `${path}:\n${fenced(runs.split(/\0+/).filter(Boolean).join('...\n').trimEnd(), fenceNameOf(path))}`;
     });
-  const changed = all.flatMap((row) => (shown.has(row) && row.changed) || []);
+  const changed = all.filter((row) => shown.has(row)).flatMap((row) => row.changed ?? []);
   return {
     text: ['A patch, with + before new lines and - before removed ones.', ...listings, testText].join('\n\n').trim(),
     changed,
@@ -85,7 +93,7 @@ async function rowsOf(change: FileChange): Promise<Row[]> {
     const removed = old.slice(start, end).map((code): Row => ({
       text: show(isGap ? line : '', '-', code),
       changed: isGap ? { path, line, code: quote(code), removed: true } : undefined,
-      distance: isGap ? 0 : 0.5,
+      distance: isGap ? 0 : replacedDistance,
     }));
     rows.splice(newStart, 0, ...removed);
   }

@@ -1,6 +1,6 @@
 import { isLoopback } from '../../model/host.js';
 import { count } from '../../workspace/wording.js';
-import type { Finding, Opinion } from './opinion.js';
+import type { OpinionFinding, Opinion } from './opinion.js';
 
 /** What stands above the findings, as plain text that both fronts draw. */
 export function summariseOpinion({ findings, personas, gaps, model }: Opinion): string {
@@ -13,6 +13,6 @@ export function summariseOpinion({ findings, personas, gaps, model }: Opinion): 
   return [verdict, ...gaps, ...sent].join(' ');
 }
 
-export function describeFinding({ path, line, removed, personas, message }: Finding): string {
+export function describeFinding({ path, line, removed, personas, message }: OpinionFinding): string {
   return `${path}:${line}${removed ? ', removed code' : ''} (${personas.join(', ')}): ${message}`;
 }

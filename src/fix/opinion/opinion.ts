@@ -28,7 +28,7 @@ export interface OpinionRequest extends Pick<
 /** Advice on one patch. Nothing may depend on it. */
 export interface Opinion {
   /** In the patch's order. */
-  findings: Finding[];
+  findings: OpinionFinding[];
   /** Those that answered. */
   personas: string[];
   /** Why some personas did not answer, or did not see the whole patch. */
@@ -36,12 +36,13 @@ export interface Opinion {
   model: FixResult['model'];
 }
 
-export interface Finding extends ChangedLine {
+export interface OpinionFinding extends ChangedLine {
   /** The model's own words, on one line. */
   message: string;
   personas: string[];
 }
 
+/** Two short sentences. */
 const replyTokens = 120;
 const sampling: Sampling = {
   maxTokens: replyTokens,
@@ -51,10 +52,15 @@ const sampling: Sampling = {
 };
 /** More would keep a small machine silent for minutes. */
 const mostExhibitTokens = 3000;
+/** Room for what `promptFor` adds to the exhibit. */
 const taskTokens = 200;
+/** It is asked for two. A model that gives many more is describing the code. */
 const mostPerPersona = 5;
 /** The share of their words that two messages on one line have in common when they say the same. */
 const sameShare = 0.6;
+/** The first letters of a word stand in for its stem. */
+const stemLetters = 5;
+const filler = /^(an?|the|this|that|it|is|are|be|of|to|in|on|for|and|or|if|when|line|may|can)$/;
 
 /** Asks each persona in turn. It never throws: a fault, a cancel or a spent budget leaves what was said so far. */
 export async function askOpinion(
@@ -111,20 +117,17 @@ export async function askOpinion(
   return opinion;
 }
 
-function merge(findings: Finding[], { at, message }: Remark, persona: string): void {
+function merge(findings: OpinionFinding[], { at, message }: Remark, persona: string): void {
   const twin = findings.find((one) => one.path === at.path && one.line === at.line && saysSame(one.message, message));
   if (!twin) findings.push({ ...at, message, personas: [persona] });
   else if (!twin.personas.includes(persona)) twin.personas.push(persona);
 }
 
 function saysSame(one: string, other: string): boolean {
-  // The first letters of a word stand in for its stem.
-  const stems = (text: string): Set<string> =>
-    new Set(
-      (text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [])
-        .filter((word) => !/^(an?|the|this|that|it|is|are|be|of|to|in|on|for|and|or|if|when|line|may|can)$/.test(word))
-        .map((word) => word.slice(0, 5)),
-    );
+  const stems = (text: string): Set<string> => {
+    const words = text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+    return new Set(words.filter((word) => !filler.test(word)).map((word) => word.slice(0, stemLetters)));
+  };
   const [ours, theirs] = [stems(one), stems(other)];
   const shared = [...ours].filter((stem) => theirs.has(stem)).length;
   return 2 * shared >= sameShare * (ours.size + theirs.size);

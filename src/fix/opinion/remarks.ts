@@ -7,7 +7,9 @@ export interface Remark {
   message: string;
 }
 
+/** A few sentences, which is what a row or a tooltip can show. */
 const longestMessage = 400;
+/** Shorter code occurs in many lines. Outside backticks it takes twice this to tell code from prose. */
 const shortestQuote = 4;
 const fileName = String.raw`[^\s"'\x60(\[:,]+\.[A-Za-z]\w{0,9}`;
 const range = String.raw`(\d+)(?:\s*(?:-|–|to|and|,|&)\s*L?(\d+)\b)?`;
@@ -17,6 +19,8 @@ const place = new RegExp(
   'gi',
 );
 const bullet = /^(?:[-*•+>]\s+|#+\s+|\d+[.)]\s+)+/;
+const tableEdge = /^\|\s*/;
+/** Ways to say that nothing is wrong: "LGTM", "I see no security issues", "the code looks fine". */
 const allClear =
   /^(?:none|n\/a|ok(?:ay)?|lgtm|fine|correct|good)\W*$|^(?:(?:there (?:are|is)|i (?:see|found|have)) )?(?:no|nothing)\b(?: (?!(?:for|of|on|against|the|this)\b)[\w-]+){0,3}? (?:issues?|problems?|concerns?|findings?|bugs?|vulnerabilities|risks?|wrong|to report)\b|^(?:[\w`]+ ){0,4}(?:looks?|is|are|seems?) (?:good|fine|correct|ok(?:ay)?|safe)\b/i;
 const objection = /\b(?:but|however|although|though|except|only)\b/i;
@@ -43,7 +47,11 @@ function itemsOfJson(reply: string): string[] {
   const objects: [string, unknown][][] = [];
   const open: typeof objects = [];
   visit(`[${reply.slice(start).replace(/```[^]*/, '')}`, {
-    onObjectBegin: () => void objects.push((open[open.length] = [])),
+    onObjectBegin: () => {
+      const fields: [string, unknown][] = [];
+      objects.push(fields);
+      open.push(fields);
+    },
     onObjectEnd: () => void open.pop(),
     onLiteralValue: (value, _offset, _length, _line, _column, pathOf) =>
       void open.at(-1)?.push([String(pathOf().findLast((key) => typeof key === 'string')), value]),
@@ -53,7 +61,9 @@ function itemsOfJson(reply: string): string[] {
     const text = field(/^(message|issue|problem|finding|comment|description|text|detail|summary|concern|note)s?$/i);
     const [file, line, code] = [field(/^(file|path)/i), field(/^(start_?)?line|^location$/i), field(/^code|^quote/i)];
     const where = /^\d/.test(line) ? `${file} line ${line}` : line;
-    return text ? plain(where ? `${where}: ${text}` : `${text}${code && ` (\`${code}\`)`}`) : [];
+    const quote = code ? ` (\`${code}\`)` : '';
+    if (!text) return [];
+    return plain(where ? `${where}: ${text}` : text + quote);
   });
 }
 
@@ -64,14 +74,10 @@ function itemsOfProse(reply: string): string[] {
   for (const raw of reply.split(/\r?\n/)) {
     const isFence = /^\s*(```|~~~)/.test(raw);
     inFence = inFence !== isFence;
-    const text = plain(
-      raw
-        .trim()
-        .replace(bullet, '')
-        .replace(/^\|\s*/, ''),
-    );
+    const text = plain(raw.trim().replace(bullet, '').replace(tableEdge, ''));
     const hasPlace = withoutLeadingPlace(text) !== text;
-    if (isFence || !text || (inFence && !(hasPlace && !/^\d/.test(text)))) continue;
+    const isCode = inFence && (!hasPlace || /^\d/.test(text));
+    if (isFence || isCode || !text) continue;
     const last = items.at(-1);
     const isHeading = last !== undefined && last.search(place) >= 0 && /(^|:)$/.test(withoutLeadingPlace(last));
     const goesOn = last !== undefined && (isHeading || (/^\s/.test(raw) && !bullet.test(raw.trim())));

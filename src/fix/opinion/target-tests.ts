@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fenceNameOf } from '../../patch/languages.js';
-import type { TestResult, TestRun } from '../../runners/test-run.js';
+import type { TestResult } from '../../runners/test-run.js';
 import { unsavedOverlay } from '../../sandbox/verify.js';
 import { listWorkingFiles } from '../../workspace/files.js';
 import { Codebase } from '../codebase.js';
@@ -9,17 +9,9 @@ import { readFailures } from '../failure.js';
 import { fenced } from '../reply/code-blocks.js';
 import { testExcerpt } from '../propose/excerpts.js';
 
+/** A sample is enough to show what the patch is for, and the rest of the room is the patch's. */
 const mostTests = 2;
 const excerptChars = 400;
-const noRun: TestRun = {
-  ending: 'exited',
-  exitCode: 1,
-  evidence: 'per-test',
-  tests: [],
-  loadErrors: [],
-  output: '',
-  durationMs: 0,
-};
 
 /** The code of the first few tests. The sandbox is gone by now, so it reads the workspace: plain files that git sees. */
 export async function quoteTests(
@@ -35,7 +27,7 @@ export async function quoteTests(
     files.includes(file) ? (buffers.get(file) ?? readFile(path.join(root, file)).catch(() => undefined)) : undefined;
   const isTest = (file: string): boolean => tests.some((test) => test.file === file);
   const codebase = new Codebase({ files, read, resolve }, cancel);
-  const failures = await readFailures(codebase, noRun, tests.slice(0, mostTests), isTest);
+  const failures = await readFailures(codebase, { loadErrors: [], output: '' }, tests.slice(0, mostTests), isTest);
   const quotes = failures.map(({ name, test }) =>
     test ? fenced(testExcerpt(test, excerptChars), fenceNameOf(test.file.path)) : name.slice(0, excerptChars),
   );

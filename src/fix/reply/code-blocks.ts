@@ -18,7 +18,10 @@ export interface ParsedCode {
 }
 
 const opening = /(?:^\s*|[:.] ?)(`{3,}|~{3,})([^`]*)$/;
+/** Each costs a parse. */
 const mostClosings = 6;
+/** Prose further above a block is about something else. */
+const labelLines = 3;
 
 /**
  * Not a Markdown parser's job: a model that quotes source holding a fence seldom lengthens its own, so a block ends
@@ -27,28 +30,31 @@ const mostClosings = 6;
 export async function readBlocks(reply: string, language: Language | undefined): Promise<CodeBlock[]> {
   const lines = reply.split(/\r?\n/);
   const blocks: CodeBlock[] = [];
-  for (let [row, proseFrom] = [0, 0]; row < lines.length; row++) {
-    const [, fence, info = ''] = opening.exec(lines[row] ?? '') ?? [];
-    if (!fence) continue;
-    const closing = new RegExp(`^\\s*${fence}${fence[0]}*\\s*$`);
-    const ends = lines
-      .flatMap((line, index) => (index > row && closing.test(line) ? [index] : []))
-      .slice(0, mostClosings);
-    const codeUpTo = (end: number): string => lines.slice(row + 1, end).join('\n');
-    let end = ends[0] ?? lines.length;
-    const own = languageOf(/\S+\.\w+/.exec(info)?.[0] ?? '') ?? language;
-    for (const candidate of ends.length > 1 && own ? ends : []) {
-      const { parses, text, items } = await parseCode(codeUpTo(candidate), own);
-      const enclosesFence = items.some((item) => item.name && text.slice(item.start, item.end).includes(fence));
-      if (!parses || (candidate !== end && !enclosesFence)) continue;
-      end = candidate;
-      break;
-    }
-    const prose = lines.slice(proseFrom, row + 1).filter((line) => line.trim());
-    blocks.push({ label: prose.slice(-3).join('\n'), info: info.trim(), code: codeUpTo(end).replace(/`{3,}\s*$/, '') });
-    [row, proseFrom] = [end, end + 1];
+  let proseFrom = 0;
+  for (const [row, line] of lines.entries()) {
+    const [, fence, info = ''] = opening.exec(line) ?? [];
+    if (!fence || row < proseFrom) continue;
+    const rest = lines.slice(row + 1);
+    const length = await lengthOfBlock(rest, fence, languageOf(/\S+\.\w+/.exec(info)?.[0] ?? '') ?? language);
+    const prose = lines.slice(proseFrom, row + 1).filter((one) => one.trim());
+    const code = rest.slice(0, length).join('\n');
+    blocks.push({ label: prose.slice(-labelLines).join('\n'), info: info.trim(), code: code.replace(/`{3,}\s*$/, '') });
+    proseFrom = row + length + 2;
   }
   return blocks;
+}
+
+async function lengthOfBlock(lines: string[], fence: string, language: Language | undefined): Promise<number> {
+  const closing = new RegExp(`^\\s*${fence}${fence[0]}*\\s*$`);
+  const ends = lines.flatMap((line, row) => (closing.test(line) ? [row] : [])).slice(0, mostClosings);
+  const [first = lines.length] = ends;
+  if (ends.length < 2 || !language) return first;
+  for (const end of ends) {
+    const { parses, text, items } = await parseCode(lines.slice(0, end).join('\n'), language);
+    const enclosesFence = items.some((item) => item.name && text.slice(item.start, item.end).includes(fence));
+    if (parses && (end === first || enclosesFence)) return end;
+  }
+  return first;
 }
 
 /** Methods come without their class, so where the code does not parse alone it is tried inside one. */
@@ -67,7 +73,7 @@ export async function parseCode(code: string, language: Language | undefined): P
     if (reading.parses && reading.items.some((item) => item.name)) return reading;
     readings.push(reading);
   }
-  return readings.find((reading) => reading.parses) ?? { ...(readings[0] as ParsedCode), parses: false };
+  return readings.find((reading) => reading.parses) ?? (readings[0] as ParsedCode);
 }
 
 /** A fence that the text cannot close. */

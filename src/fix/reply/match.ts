@@ -28,6 +28,18 @@ export interface Haystack {
   named?: SourceFile;
 }
 
+/** The likeness that a name gives, to which the share of common words adds up to 1. A whole symbol says more. */
+const nameLikeness = { sameName: 1, sameSymbol: 1.5 };
+/** The share of common words that it takes where the name says little, or there is none. */
+const leastAlike = { field: 0.5, unnamed: 0.6 };
+/** A helper that only shares its name with a function of a file that was not shown is a new helper. */
+const leastLikenessElsewhere = 1.75;
+/** The reply's own word for the file outranks all, then the kind. Having been shown decides between near equals. */
+const bonuses = { namedFile: 3, sameKind: 2, quoted: 1, shown: 0.7 };
+/** A file's rank is divided by this, so that it only breaks ties. */
+const rankDivisor = 100;
+const comments = /\/\*[^]*?\*\/|"""[^]*?"""|(\/\/|#).*/g;
+
 /** Finds each definition of the code in the files. A class, or an object of functions, is matched member by member. */
 export async function matchPieces(code: ParsedCode, haystack: Haystack): Promise<{ matches: Match[]; rest: Piece[] }> {
   const matches: Match[] = [];
@@ -41,13 +53,16 @@ export async function matchPieces(code: ParsedCode, haystack: Haystack): Promise
     const isRepeated = (match: Match): boolean =>
       !item.name && differs(match) && code.items.some((other) => !differs({ ...match, piece: { code, item: other } }));
     const best = ranked.find((match) => isFree(match) && !isRepeated(match));
-    const sibling = !best && item.kind === 'statement' && !item.name ? ranked[0] : undefined;
-    if (sibling) return void matches.push({ ...sibling, isSibling: true });
+    if (!best) {
+      const sibling = item.kind === 'statement' && !item.name ? ranked[0] : undefined;
+      if (sibling) matches.push({ ...sibling, isSibling: true });
+      else rest.push(piece);
+      return;
+    }
     const members = code.all.filter((member) => member.parent === item);
-    const isObject = item.kind === 'statement' && members.length > 0 && !(best && wasShown(best, haystack));
-    if (best && !isObject) matches.push(best);
-    if (!best) rest.push(piece);
-    if (best && (item.kind === 'class' || isObject)) for (const member of members) await visit(member);
+    const isObject = item.kind === 'statement' && members.length > 0 && !wasShown(best, haystack);
+    if (!isObject) matches.push(best);
+    if (item.kind === 'class' || isObject) for (const member of members) await visit(member);
   };
   for (const item of code.items) await visit(item);
 
@@ -89,12 +104,14 @@ function matchesFor(piece: Piece, haystack: Haystack): Match[] {
       const match = { file, old, piece };
       const likeness = resemblance(match);
       if (likeness === 0 || (old.kind === 'import' && !wasShown(match, haystack))) return [];
-      // A helper that happens to share its name with a function of some other file is still a new helper.
-      if (rank > 0 && likeness < 1.75 && !sight.places.some((place) => place.file === file) && !old.isTest) return [];
+      const isElsewhere = rank > 0 && !old.isTest && !sight.places.some((place) => place.file === file);
+      if (isElsewhere && likeness < leastLikenessElsewhere) return [];
       const bonus =
-        (wasShown(match, haystack) ? 0.7 : 0) + (file === named ? 3 : 0) + (old.kind === piece.item.kind ? 2 : 0);
+        (wasShown(match, haystack) ? bonuses.shown : 0) +
+        (file === named ? bonuses.namedFile : 0) +
+        (old.kind === piece.item.kind ? bonuses.sameKind : 0);
       const isQuoted = !piece.item.name && !differs(match);
-      return [{ match, score: likeness + bonus + Number(isQuoted) - rank / 100 }];
+      return [{ match, score: likeness + bonus + (isQuoted ? bonuses.quoted : 0) - rank / rankDivisor }];
     }),
   );
   return scored.sort((a, b) => b.score - a.score).map(({ match }) => match);
@@ -109,13 +126,13 @@ function resemblance({ file, old, piece }: Match): number {
   const alike = similarity(textOf(piece), sourceOf(file, old));
   if (!item.name) {
     const opening = item.kind === 'statement' && openingOf(textOf(piece));
-    const isKin = alike >= 0.6 || (opening && opening === openingOf(sourceOf(file, old)));
+    const isKin = alike >= leastAlike.unnamed || (opening && opening === openingOf(sourceOf(file, old)));
     return old.kind === item.kind && old.parent?.name === ownerOf(piece) && isKin ? alike : 0;
   }
-  if (item.symbol === old.symbol) return 1.5 + alike;
+  if (item.symbol === old.symbol) return nameLikeness.sameSymbol + alike;
   // `Other.run` is not `Job.run`, and a variable of a usage example is not a class's field.
   if (item.symbol.includes('.') && !old.symbol.endsWith(`.${item.symbol}`)) return 0;
-  return item.kind === 'statement' && old.parent && alike < 0.5 ? 0 : 1 + alike;
+  return item.kind === 'statement' && old.parent && alike < leastAlike.field ? 0 : nameLikeness.sameName + alike;
 }
 
 /** What a statement that adds to something starts with, such as `ROUTES += [` or `app.get(`. */
@@ -137,12 +154,9 @@ function isShorthand({ file, old, piece }: Match): boolean {
   const before = sourceOf(file, old);
   if (isExportList(old, before))
     return [...identifiersOf(textOf(piece))].every((name) => identifiersOf(before).has(name));
-  const body = piece.code.text
-    .slice(piece.item.bodyStart, piece.item.end)
-    .replace(/\/\*[^]*?\*\/|"""[^]*?"""|(\/\/|#).*/g, '');
-  return (
-    piece.item.kind === 'function' && /^(pass|\.\.\.|(todo|unimplemented)!\(\))?$/.test(body.replace(/[\s{};]/g, ''))
-  );
+  const { kind, bodyStart, end } = piece.item;
+  const body = piece.code.text.slice(bodyStart, end).replace(comments, '');
+  return kind === 'function' && /^(pass|\.\.\.|(todo|unimplemented)!\(\))?$/.test(body.replace(/[\s{};]/g, ''));
 }
 
 /** The lines, each with its depth among the others in place of its indentation. */

@@ -3,6 +3,7 @@ import { codeLines, indentOf } from '../../patch/code-lines.js';
 import { addImport } from '../../patch/imports.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
 import { isInside, type Definition } from '../../patch/outline.js';
+import { insertion, offsetOfRow, type Splice, spliced } from '../../patch/splices.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { identifiersOf } from '../words.js';
 import type { ParsedCode } from './code-blocks.js';
@@ -16,7 +17,7 @@ export interface Merge {
   /** Statements that go after one that is like them. */
   siblings: Match[];
   /** Lists of exports that gain the reply's new items. */
-  extensions: Match[];
+  extensions: Map<Definition, Match>;
   /** Definitions that the file lacks. Only those that the new code uses are added. */
   additions: Piece[];
   imports: string[];
@@ -30,10 +31,12 @@ export interface Wanted {
   missing: ReadonlySet<string>;
 }
 
-interface Splice {
-  start: number;
-  end: number;
-  text: string;
+const listItem = /(?<=[[({,]\s*)['"\w$][^,\])}\n]*?(?=\s*[,\])}])/g;
+/** Of a JavaScript function in any form: the parameters with any return type, and the body. */
+const parametersAndBody = /^[^(]*(\([^]*?\)(?::[^={]+?)?)\s*(?:=>\s*)?(\{[^]*\});?$/;
+
+export function emptyMerge(file: SourceFile): Merge {
+  return { file, replacements: new Map(), siblings: [], extensions: new Map(), additions: [], imports: [] };
 }
 
 export async function mergedText(
@@ -41,24 +44,21 @@ export async function mergedText(
   { mentioned, missing }: Wanted,
   sight: Sight,
 ): Promise<string> {
-  const olds = [...replacements.keys()].filter(
-    (old, _, all) =>
-      !all.some((outer) => outer !== old && old.kind !== 'class' && outer.kind !== 'class' && isInside(old, outer)),
-  );
+  const isCovered = (old: Definition): boolean =>
+    old.kind !== 'class' &&
+    [...replacements.keys()].some((outer) => outer !== old && outer.kind !== 'class' && isInside(old, outer));
+  const outermost = [...replacements].filter(([old]) => !isCovered(old));
+  const olds = outermost.map(([old]) => old);
   const splices: Splice[] = [];
-  for (const old of olds) {
-    const piece = replacements.get(old);
-    if (!piece) continue;
-    const splice = await (old.kind === 'class' ? replaceHeader : replace)(file, old, piece);
-    if (
-      old.kind !== 'class' ||
-      sight.shows(file, old) ||
-      onlyAdds(file.text.slice(splice.start, splice.end), splice.text)
-    )
-      splices.push(splice);
+  for (const [old, piece] of outermost) {
+    const isClass = old.kind === 'class';
+    const splice = isClass ? await replaceHeader(file, old, piece) : await replace(file, old, piece);
+    const keepsUnseen =
+      !isClass || sight.shows(file, old) || onlyAdds(file.text.slice(splice.start, splice.end), splice.text);
+    if (keepsUnseen) splices.push(splice);
   }
   for (const sibling of siblings) splices.push(await follow(sibling));
-  splices.push(...extensions.flatMap(extend));
+  splices.push(...[...extensions.values()].flatMap(extend));
   const used = new Set(splices.flatMap((splice) => [...identifiersOf(splice.text)]));
   const changed = [...olds.filter((old) => old.kind !== 'class'), ...siblings.map(({ old }) => old)];
   for (const piece of additions) {
@@ -69,12 +69,7 @@ export async function mergedText(
     if (missing.has(offered) || (kind !== 'statement' && mentioned.has(name))) used.add(name);
   }
   for (const piece of usedAdditions(additions, used)) splices.push(await insert(file, changed, piece));
-  let text = file.text;
-  for (const { start, end, text: inserted } of splices
-    .toReversed()
-    .sort((a, b) => b.start - a.start || b.end - a.end)) {
-    text = text.slice(0, start) + inserted + text.slice(end);
-  }
+  let text = spliced(file.text, splices);
   for (const statement of imports) text = await addImport(file.path, text, statement, (old) => sight.quotes(old));
   return text;
 }
@@ -82,21 +77,20 @@ export async function mergedText(
 async function follow({ file, old, piece }: Match): Promise<Splice> {
   const indent = indentAt(file.text, old.start);
   const text = await moved(file, piece.code, piece.item.start, piece.item.end, indent);
-  const end = (file.text + '\n').indexOf('\n', old.end);
-  return { start: end, end, text: `${old.endRow > old.startRow ? '\n' : ''}\n${indent}${text}` };
+  const gap = old.endRow > old.startRow ? '\n\n' : '\n';
+  return insertion(lineEndAfter(file, old), gap + indent + text);
 }
 
 function extend({ file, old, piece }: Match): Splice[] {
-  const itemsOf = (list: string): RegExpExecArray[] => [
-    ...list.matchAll(/(?<=[[({,]\s*)['"\w$][^,\])}\n]*?(?=\s*[,\])}])/g),
-  ];
   const sourceModuleOf = (list: string): string | undefined => /\bfrom\s*['"](.*)['"]/.exec(list)?.[1];
   const [before, after] = [sourceOf(file, old), textOf(piece)];
-  const [known, last] = [identifiersOf(before), itemsOf(before).at(-1)];
+  const [known, last] = [identifiersOf(before), [...before.matchAll(listItem)].at(-1)];
   if (!last || sourceModuleOf(before) !== sourceModuleOf(after)) return [];
   const range = { start: old.start + last.index, end: old.start + last.index + last[0].length };
-  const fresh = itemsOf(after).filter(([item]) => ![...identifiersOf(item)].every((name) => known.has(name)));
-  return [{ start: range.end, end: range.end, text: fresh.map(([item]) => nextItem(file.text, range, item)).join('') }];
+  const fresh = [...after.matchAll(listItem)].filter(
+    ([item]) => ![...identifiersOf(item)].every((name) => known.has(name)),
+  );
+  return [insertion(range.end, fresh.map(([item]) => nextItem(file.text, range, item)).join(''))];
 }
 
 async function replace(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {
@@ -105,11 +99,8 @@ async function replace(file: SourceFile, old: Definition, piece: Piece): Promise
   const [start, from] = takesPrefix ? [old.start, item.start] : [old.coreStart, item.coreStart];
   const text = await moved(file, code, from, item.end, indentAt(file.text, start));
   if (file.language?.family === 'javascript' && old.kind === 'function' && item.kind === 'function' && !takesPrefix) {
-    const [oldHead, head] = [
-      file.text.slice(old.coreStart, old.bodyStart),
-      code.text.slice(item.coreStart, item.bodyStart),
-    ];
-    if (formOf(oldHead) !== formOf(head))
+    const oldHead = headOf(file, old);
+    if (formOf(oldHead) !== formOf(headOf(code, item)))
       return { start, end: old.end, text: inFormOf(file.text.slice(start, old.end), oldHead, text) };
   }
   const visibility = /^pub(\([^)]*\))? /.exec(file.text.slice(start, old.end))?.[0] ?? '';
@@ -130,12 +121,13 @@ function hasOwnPrefix(file: SourceFile, old: Definition, { code, item }: Piece):
 
 function formOf(head: string): 'declaration' | 'assignment' | 'property' | 'method' {
   if (/^(async )?function\b|^(const|let|var)\b/.test(head)) return 'declaration';
-  return /^[^(=]*=/.test(head) ? 'assignment' : /^[^(=]*:/.test(head) ? 'property' : 'method';
+  if (/^[^(=]*=/.test(head)) return 'assignment';
+  return /^[^(=]*:/.test(head) ? 'property' : 'method';
 }
 
 /** The new parameters and body under the old binding, since `function fee` in place of `exports.fee =` drops the export. */
 function inFormOf(old: string, oldHead: string, text: string): string {
-  const [, parameters, body] = /^[^(]*(\([^]*?\)(?::[^={]+?)?)\s*(?:=>\s*)?(\{[^]*\});?$/.exec(text) ?? [];
+  const [, parameters, body] = parametersAndBody.exec(text) ?? [];
   if (!parameters || !body) return text;
   const binding = oldHead.replace(/\([^]*|[\w$]+\s*=>\s*$/, '');
   return `${binding}${parameters}${/=>\s*$/.test(oldHead) ? ' => ' : ' '}${body}${old.endsWith(';') ? ';' : ''}`;
@@ -144,14 +136,9 @@ function inFormOf(old: string, oldHead: string, text: string): string {
 /** A reply often wraps a method in a bare class of the right name, which says nothing about its bases. */
 async function replaceHeader(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {
   const { code, item } = piece;
-  const [before, after] = [
-    file.text.slice(old.coreStart, old.bodyStart),
-    code.text.slice(item.coreStart, item.bodyStart),
-  ].map((header) => header.split('\n')[0] ?? '');
+  const [before = '', after = ''] = [headOf(file, old), headOf(code, item)].map((head) => head.split('\n')[0]);
   const isBare =
-    identifiersOf(after ?? '').size < identifiersOf(before ?? '').size ||
-    file.language?.family === 'rust' ||
-    /[(,]$/.test(before ?? '');
+    identifiersOf(after).size < identifiersOf(before).size || file.language?.family === 'rust' || /[(,]$/.test(before);
   // Nor does such a wrapper say anything by its decorator, so that counts only on a class that comes whole.
   const isWhole = file.definitions.every(
     ({ parent, name }) => parent !== old || code.all.some((member) => member.parent === item && member.name === name),
@@ -161,26 +148,23 @@ async function replaceHeader(file: SourceFile, old: Definition, piece: Piece): P
   const prefix = isDecorated ? (await moved(file, code, item.start, item.coreStart + 1, indent)).slice(0, -1) : '';
   return {
     start: isDecorated ? old.start : old.coreStart,
-    end: old.coreStart + (isBare ? 0 : (before?.length ?? 0)),
-    text: prefix + (isBare ? '' : (after ?? '')),
+    end: old.coreStart + (isBare ? 0 : before.length),
+    text: prefix + (isBare ? '' : after),
   };
 }
 
-function usedAdditions(additions: Piece[], used: Set<string>): Piece[] {
-  const chosen = new Set<Piece>();
-  for (let size = -1; size !== chosen.size;) {
-    size = chosen.size;
-    for (const piece of additions) {
-      const isHook = piece.item.parent !== undefined && piece.item.kind === 'function' && !piece.item.isTest;
-      if (!used.has(piece.item.name) && !isHook) continue;
-      chosen.add(piece);
-      for (const name of identifiersOf(textOf(piece))) used.add(name);
-    }
+/** With those that they use in turn. A new method may be a hook that nothing names. The last version of each wins. */
+function usedAdditions(additions: Piece[], used: ReadonlySet<string>): Piece[] {
+  const isHook = ({ parent, kind, isTest }: Definition): boolean =>
+    parent !== undefined && kind === 'function' && !isTest;
+  const chosen = new Set(additions.filter(({ item }) => used.has(item.name) || isHook(item)));
+  for (const piece of chosen) {
+    const names = identifiersOf(textOf(piece));
+    for (const other of additions) if (names.has(other.item.name)) chosen.add(other);
   }
-  return additions.filter(
-    (piece, index) =>
-      chosen.has(piece) && !additions.slice(index + 1).some((later) => later.item.symbol === piece.item.symbol),
-  );
+  const isLast = (piece: Piece): boolean =>
+    additions.findLast(({ item }) => item.symbol === piece.item.symbol) === piece;
+  return additions.filter((piece) => chosen.has(piece) && isLast(piece));
 }
 
 /** A method goes after the last of its class or object, anything else before the first definition that changed, or at the end. */
@@ -196,28 +180,25 @@ async function insert(file: SourceFile, changed: Definition[], piece: Piece): Pr
     item.parent !== undefined &&
     owner?.kind === 'statement' &&
     file.language?.family === 'javascript' &&
-    ['method', 'property'].includes(formOf(code.text.slice(item.coreStart, item.bodyStart)));
+    ['method', 'property'].includes(formOf(headOf(code, item)));
   const lastMember =
     isOfObject || (isMethod && owner?.kind === 'class')
       ? file.definitions.findLast((member) => member.parent === owner)
       : undefined;
   if (lastMember) {
     const indent = indentAt(file.text, lastMember.start);
-    const end = isOfObject ? lastMember.end : (file.text + '\n').indexOf('\n', lastMember.end);
+    const end = isOfObject ? lastMember.end : lineEndAfter(file, lastMember);
     const text = await moved(file, code, item.start, item.end, indent);
-    return { start: end, end, text: `${isOfObject ? ',' : '\n'}\n${indent}${text}` };
+    return insertion(end, `${isOfObject ? ',' : '\n'}\n${indent}${text}`);
   }
   let first = changed.toSorted((a, b) => a.start - b.start)[0];
   while (first?.parent) first = first.parent;
   const gap = file.language?.family === 'python' ? '\n\n\n' : '\n\n';
   const text = await moved(file, code, item.start, item.end, '');
-  const end = file.text.trimEnd().length;
-  if (!first) return { start: end, end, text: gap + text };
+  if (!first) return insertion(file.text.trimEnd().length, gap + text);
   let row = first.startRow;
   while (/^\s*(#(?!!\/)|\/\/|\/?\*)/.test(file.lines[row - 1] ?? '')) row--;
-  const start = file.lines.slice(0, row).reduce((offset, line) => offset + line.length + 1, 0);
-
-  return { start, end: start, text: text + gap };
+  return insertion(offsetOfRow(file.lines, row), text + gap);
 }
 
 async function moved(file: SourceFile, code: ParsedCode, start: number, end: number, indent: string): Promise<string> {
@@ -228,6 +209,14 @@ async function moved(file: SourceFile, code: ParsedCode, start: number, end: num
     lines.filter((line) => line.continues && line.commentColumn === undefined).map((line) => line.row - firstRow),
   );
   return reindent(text, indentAt(code.text, start), indent, indentUnit(file.lines), verbatim);
+}
+
+function headOf({ text }: { text: string }, { coreStart, bodyStart }: Definition): string {
+  return text.slice(coreStart, bodyStart);
+}
+
+function lineEndAfter({ text }: SourceFile, { end }: Definition): number {
+  return `${text}\n`.indexOf('\n', end);
 }
 
 function indentAt(text: string, offset: number): string {

@@ -5,7 +5,9 @@ import type { CodeBlock } from './code-blocks.js';
 import type { Context } from '../search/context.js';
 
 const nameComment = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:file(?:name)?:\s*)?(\S[^\n]*?\.\w+)\s*(?:\*\/|-->)?\s*\n/i;
+/** Of a line of prose, whose end is nearest to the block. Each name costs a search of the project's files. */
 const mostNames = 20;
+const longestLine = 400;
 
 /**
  * The file that a block says it is, in its first line, its info string or the prose before it, as the path really
@@ -34,7 +36,7 @@ export async function namedFile(
 }
 
 function namesIn(line: string): string[] {
-  const short = line.slice(-400);
+  const short = line.slice(-longestLine);
   const quoted = [...short.matchAll(/[`*"']+([^`*"']+)[`*"']/g)].map((match) => match[1] ?? '');
   const whole = short.replace(/^[#*\s`]+|(\s\(.*\))?[:*\s`]*$/g, '');
   const words = short.split(/[\s`*"'(),:=[\]]+/).map((word) => word.replace(/[.!?]+$/, ''));

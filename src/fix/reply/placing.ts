@@ -2,7 +2,7 @@ import { isExportList } from '../../patch/outline.js';
 import { sourceOf } from '../codebase.js';
 import { identifiersOf, squeeze } from '../words.js';
 import { differs, textOf, type Match } from './match.js';
-import type { Sight } from './sight.js';
+import { holdsInOrder, type Sight } from './sight.js';
 
 /**
  * What a piece does to the definition that it matches: it takes its place, stands after it, gives it its new items, or
@@ -23,16 +23,15 @@ export function placingOf(match: Match, sight: Sight, keepsLookalikes: boolean):
   if (!differs(match)) return isShown ? 'replaces' : 'dropped';
   if (!isShown && isExportList(old, before)) return isExportList(piece.item, after) ? 'extends' : 'dropped';
   if (old.name || old.kind !== 'statement') return isShown || addsLines(before, after) ? 'replaces' : 'dropped';
-  if (!isShown)
-    return showsOrChecks.test(after) || opensBlock.test(after) || hasSameTitle(before, after) ? 'dropped' : 'follows';
+  const isGuess = showsOrChecks.test(after) || opensBlock.test(after) || hasSameTitle(before, after);
+  if (!isShown) return isGuess ? 'dropped' : 'follows';
   return keepsLookalikes && !isExportList(old, before) && !isNewVersion(before, after) ? 'follows' : 'replaces';
 }
 
 /** A version that has every line of the old one, in order, is no guess and overwrites nothing. */
 function addsLines(before: string, after: string): boolean {
   const [old = [], now = []] = [before, after].map((code) => code.split('\n').map(squeeze).filter(Boolean));
-  let next = 0;
-  return now.length > old.length && old.every((line) => (next = now.indexOf(line, next) + 1) > 0);
+  return now.length > old.length && holdsInOrder(now, old);
 }
 
 function isNewVersion(before: string, after: string): boolean {

@@ -8,7 +8,7 @@ import type { Place } from '../locate/suspect.js';
 import { identifiersOf, similarity, squeeze } from '../words.js';
 import { parseCode, readBlocks, type CodeBlock } from './code-blocks.js';
 import { differs, matchPieces, textOf, type Match, type Piece } from './match.js';
-import { mergedText, type Merge, type Wanted } from './merge.js';
+import { emptyMerge, mergedText, type Merge, type Wanted } from './merge.js';
 import { namedFile } from './named-file.js';
 import { placingOf, type Placing } from './placing.js';
 import type { Context } from '../search/context.js';
@@ -24,6 +24,10 @@ type BlockReading =
 
 const saysMissing =
   /import|undefined:|not defined|cannot find|unresolved|no attribute|not provide an export|is not a (function|constructor)/i;
+/** Of each failure. A missing name is reported at its start, and a long log would mention every name. */
+const failureChars = 2000;
+/** What a test's code has and its output lacks, once comparisons are taken out. */
+const testCode = /assert|expect|skip|\b(test|it|describe|def|func|fn)\b|=(?!=)\s+[^=]/;
 const notCode = /^(sh|bash|shell|console|text|txt|plaintext|output|log|diff|patch)$/i;
 
 /**
@@ -46,7 +50,7 @@ export async function readReply(
     readings.push(reading);
   }
 
-  const failure = context.failures.map(({ text }) => text.slice(0, 2000)).join('\n');
+  const failure = context.failures.map(({ text }) => text.slice(0, failureChars)).join('\n');
   const texts = new Map(
     readings.flatMap((reading) => (reading.kind === 'window' ? [[reading.path, reading.text] as const] : [])),
   );
@@ -60,12 +64,8 @@ export async function readReply(
   for (const merge of merges) {
     const { file, replacements } = merge;
     const wanted = wantedOf(merge, merges, failure);
-    const text = await withoutUnusedImports(
-      file.path,
-      file.text,
-      await mergedText(merge, wanted, sight),
-      wanted.offered,
-    );
+    const merged = await mergedText(merge, wanted, sight);
+    const text = await withoutUnusedImports(file.path, file.text, merged, wanted.offered);
     if (text !== file.text || replacements.size > 0) texts.set(file.path, text);
   }
   let isChanged = false;
@@ -99,22 +99,14 @@ async function readBlock(labelled: CodeBlock, context: Context, sight: Sight): P
 
   const code = await parseCode(block.code, home.language);
   const tests = context.failures.flatMap((failure) => failure.test?.file ?? []);
-  const files = new Set([
-    ...(named ? [named] : []),
-    ...[...shown, ...context.suspects].map((place) => place.file),
-    ...tests,
-  ]);
+  const suspected = [...shown, ...context.suspects].map((place) => place.file);
+  const files = new Set([...(named ? [named] : []), ...suspected, ...tests]);
   const found = await matchPieces(code, { files: [...files], sight, named });
   const isEcho = ({ file, piece }: Match): boolean =>
     context.protection.reasonFor(file.path) !== undefined && isQuotation(textOf(piece), file);
   const matches = found.matches.filter((match) => !isEcho(match));
   if (refusal && !matches.some((match) => match.file !== named)) {
-    const isTestOutput =
-      named?.language &&
-      !(
-        code.parses &&
-        /assert|expect|skip|\b(test|it|describe|def|func|fn)\b|=(?!=)\s+[^=]/.test(block.code.replace(/[!=]==?/g, ''))
-      );
+    const isTestOutput = named?.language && !(code.parses && testCode.test(block.code.replace(/[!=]==?/g, '')));
     return isTestOutput || isQuotation(block.code, named) ? { kind: 'nothing' } : { kind: 'refused', refusal };
   }
   if (!home.language) {
@@ -133,14 +125,7 @@ function gatherMerges(
 ): Merge[] {
   const merges = new Map<SourceFile, Merge>();
   const mergeFor = (file: SourceFile): Merge => {
-    const merge = merges.get(file) ?? {
-      file,
-      replacements: new Map(),
-      siblings: [],
-      extensions: [],
-      additions: [],
-      imports: [],
-    };
+    const merge = merges.get(file) ?? emptyMerge(file);
     merges.set(file, merge);
     return merge;
   };
@@ -151,23 +136,21 @@ function gatherMerges(
     const how = placing(match);
     if (how === 'replaces') replacements.set(match.old, match.piece);
     if (how === 'follows' && !isRepeat) siblings.push(match);
-    if (how === 'extends') extensions.splice(0, Infinity, ...extensions.filter(({ old }) => old !== match.old), match);
+    if (how === 'extends') extensions.set(match.old, match);
   }
   for (const { home, isNamed, matches, rest } of readings) {
     // A new helper goes to another file only where the rest of the reply looks for it there.
     const module = posix.parse(home.path).name;
     const isImported =
       isNamed && readings.some((other) => other.home !== home && identifiersOf(other.code).has(module));
-    addRest(mergeFor(matches[0]?.file ?? (isImported ? home : (all[0]?.file ?? home))), rest);
+    const fallback = isImported ? home : (all[0]?.file ?? home);
+    const { imports, additions } = mergeFor(matches[0]?.file ?? fallback);
+    for (const piece of rest) {
+      if (piece.item.kind === 'import' && !piece.item.parent) imports.push(textOf(piece));
+      else if (piece.item.name) additions.push(piece);
+    }
   }
   return [...merges.values()];
-}
-
-function addRest(merge: Merge, pieces: Piece[]): void {
-  for (const piece of pieces) {
-    if (piece.item.kind === 'import' && !piece.item.parent) merge.imports.push(textOf(piece));
-    else if (piece.item.name) merge.additions.push(piece);
-  }
 }
 
 /** The names that the failure and the reply's other files may want of this file. It may import the `offered` ones just to pass them on. */

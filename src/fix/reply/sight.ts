@@ -44,13 +44,14 @@ export function keepsTheRest(file: SourceFile, text: string, mayChange: (definit
 
 /** Whether every word and sign of `old` is in `code`, in order. */
 export function onlyAdds(old: string, code: string): boolean {
-  const [wanted, found] = [/[\w$]+|\S/g, /[\w$]+|\S/g];
-  for (let token = wanted.exec(old); token; token = wanted.exec(old)) {
-    let other = found.exec(code);
-    while (other && other[0] !== token[0]) other = found.exec(code);
-    if (!other) return false;
-  }
-  return true;
+  const token = /[\w$]+|\S/g;
+  return holdsInOrder(code.match(token) ?? [], old.match(token) ?? []);
+}
+
+export function holdsInOrder(all: readonly string[], wanted: readonly string[]): boolean {
+  let found = 0;
+  for (const one of all) if (one === wanted[found]) found++;
+  return found === wanted.length;
 }
 
 function linesOf(text: string): string[] {

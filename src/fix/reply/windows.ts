@@ -1,11 +1,15 @@
 import { indentOf } from '../../patch/code-lines.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
 import type { Definition } from '../../patch/outline.js';
+import { offsetOfRow } from '../../patch/splices.js';
 import type { SourceFile } from '../codebase.js';
 import type { Place } from '../locate/suspect.js';
 import { similarity } from '../words.js';
 
 type Rows = Pick<Definition, 'startRow' | 'endRow'>;
+
+/** A block must share half its words with what it replaces. One line has few words, so it must share more. */
+const leastAlike = { block: 0.5, firstLine: 0.7 };
 
 /** With no grammar, a block stands for what it is most like: some lines of a shown window, a window, or the whole file. */
 export function replaceWindow(file: SourceFile, block: string, shown: readonly Place[]): string | undefined {
@@ -13,12 +17,12 @@ export function replaceWindow(file: SourceFile, block: string, shown: readonly P
   const windows = shown.filter((place) => place.file === file).map((place) => place.definition);
   const whole = { startRow: 0, endRow: file.lines.length - 1 };
   const spans = [...windows.flatMap((window) => lookalikes(file, window, code)), ...windows, whole].map((rows) => {
-    const start = file.lines.slice(0, rows.startRow).reduce((offset, line) => offset + line.length + 1, 0);
+    const start = offsetOfRow(file.lines, rows.startRow);
     const old = file.lines.slice(rows.startRow, rows.endRow + 1).join('\n');
     return { from: start + old.search(/\S|$/), to: start + old.trimEnd().length, alike: similarity(old, code) };
   });
   const best = spans.sort((a, b) => b.alike - a.alike)[0];
-  if (!best || best.alike < 0.5) return undefined;
+  if (!best || best.alike < leastAlike.block) return undefined;
   const indent = file.text.slice(file.text.lastIndexOf('\n', best.from) + 1, best.from);
   const fits = indentOf(code) === indent && indentUnit(code.split('\n')) === indentUnit(file.lines);
   const text = fits ? code.trimStart() : reindent(code, indentOf(code), indent, indentUnit(file.lines), new Set());
@@ -31,7 +35,7 @@ function lookalikes({ lines }: SourceFile, window: Rows, code: string): Rows[] {
   const found: Rows[] = [];
   for (let startRow = window.startRow; startRow <= window.endRow; startRow++) {
     const opening = lines[startRow] ?? '';
-    if (similarity(opening, first) < 0.7) continue;
+    if (similarity(opening, first) < leastAlike.firstLine) continue;
     for (let endRow = startRow + 1; endRow <= window.endRow; endRow++) {
       if (lines[endRow]?.trimEnd() === indentOf(opening) + last.trim()) found.push({ startRow, endRow });
     }

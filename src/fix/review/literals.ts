@@ -1,6 +1,9 @@
 import { codeLines, type CodeLine, type Token } from '../../patch/code-lines.js';
 import type { Failure } from '../failure.js';
 
+/** Of a failure. The values come first, and the numbers further on are those of a stack or a log. */
+const printedChars = 2000;
+
 /** The values that the failing tests give and expect. */
 export async function literalsOfTests(failures: readonly Failure[]): Promise<Set<string>> {
   return new Set((await Promise.all(failures.map(literalsOfTest))).flat());
@@ -22,9 +25,10 @@ export function isTelling(literal: string): boolean {
 /** The literals that stand alone as a result: after `return`, `=>` or `?`, in `Ok` or `Some`, or as a line's only token. */
 export function resultsIn(lines: readonly CodeLine[]): string[] {
   const isResult = (token: Token, index: number, tokens: Token[]): boolean => {
-    const earlier = tokens.slice(0, index).filter(({ text }) => text !== '-');
-    const [before = '', after = ''] = [earlier.at(-1)?.text, tokens[index + 1]?.text];
-    if (before === '(') return after === ')' && /^(Ok|Some)$/.test(earlier.at(-2)?.text ?? '');
+    const earlier = tokens.slice(0, index).map(({ text }) => text);
+    const [before = '', callee = ''] = earlier.filter((text) => text !== '-').reverse();
+    const after = tokens[index + 1]?.text ?? '';
+    if (before === '(') return after === ')' && /^(Ok|Some)$/.test(callee);
     if (before === '?' && after === ':') return true;
     // Beside an error, Go returns a zero that says nothing.
     if (after === ',') return /^(return|=>)$/.test(before) && isTelling(token.text.trim());
@@ -34,7 +38,7 @@ export function resultsIn(lines: readonly CodeLine[]): string[] {
 }
 
 async function literalsOfTest({ name, text, test }: Failure): Promise<string[]> {
-  const printed = `${name}\n${text.slice(0, 2000)}`;
+  const printed = `${name}\n${text.slice(0, printedChars)}`;
   const numbers: string[] = printed.match(/(?<![\w:./])\d+(?:\.\d+)?(?![\w:])/g) ?? [];
   // Where the test's code was not found, its failure still shows the values.
   if (!test) return numbers;

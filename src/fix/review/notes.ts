@@ -5,27 +5,23 @@ import { listSome } from '../../workspace/wording.js';
 import type { Protection } from '../guard/protected-paths.js';
 import { addedRiskyCall } from '../guard/risky-calls.js';
 import type { Note } from '../result.js';
-import type { PatchedFile } from './patched-file.js';
+import { definitionsTouched, type PatchedFile } from './patched-file.js';
+
+/** More than other lists name, since these are the lines that the reader has to check by hand. */
+const mostListed = 5;
 
 /** What the patch does that only a permission let it. */
 export function permissionNotes(files: readonly PatchedFile[], protection: Protection): Note[] {
-  return files.flatMap(({ path, before, after, edit }) => {
-    const inTest =
-      edit.removed.some(({ row }) => definitionAt(before.definitions, row)?.isTest) ||
-      edit.added.some(({ row }) => definitionAt(after.definitions, row)?.isTest);
-    const call = addedRiskyCall(edit, after.text);
-    return [
-      ...(protection.isTest(path) || inTest
-        ? [
-            {
-              kind: 'edits-test',
-              message: `It edits a test in ${path}. A test that was changed to pass proves nothing: check that the new one is right.`,
-            },
-          ]
-        : []),
-      ...(call ? [{ kind: 'risky-call', message: `It adds a call in ${path} that ${call}.` }] : []),
-    ];
-  });
+  const notes: Note[] = [];
+  for (const file of files) {
+    if (protection.isTest(file.path) || definitionsTouched(file).some(({ isTest }) => isTest)) {
+      const message = `It edits a test in ${file.path}. A test that was changed to pass proves nothing: check that the new one is right.`;
+      notes.push({ kind: 'edits-test', message });
+    }
+    const call = addedRiskyCall(file.edit, file.after.text);
+    if (call) notes.push({ kind: 'risky-call', message: `It adds a call in ${file.path} that ${call}.` });
+  }
+  return notes;
 }
 
 /** As `path:line`. A file that the coverage does not know at all is left out, as nothing can be said of it. */
@@ -33,18 +29,17 @@ export function unexecutedLines(files: readonly PatchedFile[], executed: Execute
   return files.flatMap(({ path, after, edit }) => {
     const lines = executed.get(path);
     const rows = after.text.split('\n');
-    const inFunction = (line: CodeLine): boolean =>
-      (definitionAt(after.definitions, line.row)?.startRow ?? Infinity) < line.row &&
-      definitionAt(after.definitions, line.row)?.kind === 'function';
-    const missed = edit.added.filter(
-      (line) => lines && inFunction(line) && startsStatement(line, rows) && !lines.has(line.row + 1),
-    );
+    const missed = edit.added.filter((line) => {
+      const holder = definitionAt(after.definitions, line.row);
+      const isInBody = holder?.kind === 'function' && holder.startRow < line.row;
+      return lines && isInBody && startsStatement(line, rows) && !lines.has(line.row + 1);
+    });
     return missed.map((line) => `${path}:${line.row + 1}`);
   });
 }
 
 export function unexecutedNote(places: string[], who: string): Note {
-  return { kind: 'unexecuted', message: `No ${who} executes the changed ${listSome(places, 5)}.` };
+  return { kind: 'unexecuted', message: `No ${who} executes the changed ${listSome(places, mostListed)}.` };
 }
 
 /** Coverage tools disagree about the other lines of a statement. */

@@ -21,8 +21,11 @@ interface Evidence {
   doubts: Doubt[];
 }
 
+/** A note on coverage is worth one more run of a suite only if it is this quick. Coverage slows it several times. */
 const quickSuiteMs = 5_000;
-const riskRank = 1000;
+const coverageTimeoutMs = 30_000;
+/** In the units of `distance`, and beyond any patch's size. A sign of fitting counts for more than a permission used. */
+const penalties = { risk: 1000, permission: 500 };
 
 export async function makeProposal(problem: Problem, evidence: Evidence, origin: Origin): Promise<Proposal> {
   const { job, judge, codebase, protection, history, failures } = problem;
@@ -53,7 +56,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
     blastRadius: await measureBlastRadius(codebase, files, protection.isTest),
     notes: [...permitted, ...risks, ...untested, ...(await coverageNotes(problem, evidence, files))],
     isRisky: risks.length > 0,
-    rank: riskRank * risks.length + (riskRank / 2) * permitted.length + distance(files),
+    rank: penalties.risk * risks.length + penalties.permission * permitted.length + distance(files),
   };
 }
 
@@ -67,7 +70,7 @@ async function coverageNotes(
   if (!judge.selection) return [unexecutedNote(missed, 'test')];
   const isQuick = suite.isWhole && suite.run.durationMs < quickSuiteMs;
   const byAll = isQuick
-    ? (await job.test({ changes, coverage: true, timeoutMs: 6 * quickSuiteMs })).executed?.all
+    ? (await job.test({ changes, coverage: true, timeoutMs: coverageTimeoutMs })).executed?.all
     : undefined;
   if (!byAll) return [unexecutedNote(missed, 'target test')];
   const stillMissed = unexecutedLines(files, byAll);

@@ -8,6 +8,12 @@ import type { Note } from '../result.js';
 import { isTelling, literalsIn, literalsOfTests, resultsIn } from './literals.js';
 import type { PatchedFile } from './patched-file.js';
 
+/** Enough of the test's values to show the likeness. */
+const mostEchoesListed = 4;
+/** Code is gutted where less than this share of it is left. Tidying keeps more. */
+const guttedShare = 0.25;
+const comparison = /(^| )(===?|!==?|in|is|case)( |\(|\[|$)|\.(includes|has|equals|startsWith|startswith)\(/;
+
 /** Signs, read with no model, that a green patch only fits the tests. Any of them sends the search on for a better one. */
 export async function findRisks(
   files: readonly PatchedFile[],
@@ -35,9 +41,7 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
   const compares = edit.added.filter((line) => {
     const code = codeOf([line], { strings: false }).replace(/\bfor\b.*? in\b/g, '');
     const isMatchArm = path.endsWith('.rs') && code.includes('=>');
-    return (
-      isMatchArm || /(^| )(===?|!==?|in|is|case)( |\(|\[|$)|\.(includes|has|equals|startsWith|startswith)\(/.test(code)
-    );
+    return isMatchArm || comparison.test(code);
   });
   const all = echoes(edit.added);
   const results = resultsIn(edit.added).filter((literal) => ofTests.has(literal));
@@ -46,12 +50,11 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
     echoes(compares).length > 0 && (all.some(isTelling) || isMapping) && sizeOf(edit.added) > sizeOf(edit.removed);
   const hardCodes =
     resultsIn(edit.removed).length === 0 && results.some((result) => isTelling(result) && !old.has(result));
+  // One of the test's values can be a coincidence.
   const isFitted = addsCase || hardCodes || all.filter(isTelling).length >= 2;
   if (!isFitted) return undefined;
-  return {
-    kind: 'fitted',
-    message: `It looks fitted to the test: ${path} now repeats the test's own ${listSome(all, 4)}.`,
-  };
+  const message = `It looks fitted to the test: ${path} now repeats the test's own ${listSome(all, mostEchoesListed)}.`;
+  return { kind: 'fitted', message };
 }
 
 function swallows({ path, edit }: PatchedFile): Note | undefined {
@@ -61,12 +64,10 @@ function swallows({ path, edit }: PatchedFile): Note | undefined {
   const shrinks = (pattern: RegExp): boolean => gain(pattern) < 0;
   const catches =
     grows(/\b(except|catch|recover|suppress|unwrap_or_default)\b/g) || grows(/\bexcept (:|(Base)?Exception\b)/g);
-  const dropsResult =
-    (path.endsWith('.go') &&
-      shrinks(/\berr\b/g) &&
-      grows(/[,=] nil\b|\breturn nil\b|\b_ :?=/g) &&
-      !/\berrors?\.|Errorf/.test(after)) ||
-    (path.endsWith('.rs') && shrinks(/\?/g) && grows(/\.(unwrap_or\w*|ok)\(/g));
+  const dropsErr =
+    shrinks(/\berr\b/g) && grows(/[,=] nil\b|\breturn nil\b|\b_ :?=/g) && !/\berrors?\.|Errorf/.test(after);
+  const dropsQuestionMark = shrinks(/\?/g) && grows(/\.(unwrap_or\w*|ok)\(/g);
+  const dropsResult = (path.endsWith('.go') && dropsErr) || (path.endsWith('.rs') && dropsQuestionMark);
   if (!(catches || dropsResult) || /\b(raise|throw|panic)\b/.test(after)) return undefined;
   return { kind: 'swallows-error', message: `It catches an error in ${path} and does not pass it on.` };
 }
@@ -78,7 +79,7 @@ function deletes({ path, edit }: PatchedFile): Note | undefined {
   const guts = ({ start, end, newStart, newEnd }: Hunk): boolean => {
     const removed = edit.before.slice(start, end).filter((line) => isStatement(line) && !moved.has(codeOf([line])));
     const added = edit.after.slice(newStart, newEnd).filter(isStatement);
-    return removed.length > added.length && sizeOf(added) < sizeOf(removed) / 4;
+    return removed.length > added.length && sizeOf(added) < guttedShare * sizeOf(removed);
   };
   const shrinks = sizeOf(edit.added) < sizeOf(edit.removed);
   if (!(shrinks && edit.hunks.some(guts)) && !stopsRaising(path, edit)) return undefined;
@@ -104,8 +105,6 @@ async function undoes({ path, before, after, edit }: PatchedFile, history: Histo
     edit.added.filter(hasCode).every((line) => isAmong(replaced, line)) &&
     edit.removed.some((line) => hasCode(line) && !isAmong(lines, line));
   if (committed !== after.text && !goesBack) return undefined;
-  return {
-    kind: 'undoes-your-work',
-    message: `It only undoes your uncommitted change to ${path}. If you meant that change, the test may be what is out of date.`,
-  };
+  const message = `It only undoes your uncommitted change to ${path}. If you meant that change, the test may be what is out of date.`;
+  return { kind: 'undoes-your-work', message };
 }

@@ -1,6 +1,6 @@
 import type { TestRun } from '../../runners/test-run.js';
 import { isLoaded } from '../../sandbox/canary.js';
-import { condense } from '../failure.js';
+import { condense } from '../condense.js';
 import type { Verdict } from '../prove/verdict.js';
 import type { Patch } from '../prove/prove.js';
 import type { Attempt } from './attempt.js';

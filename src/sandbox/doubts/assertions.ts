@@ -2,26 +2,27 @@ import { languageOf } from '../../patch/languages.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
 import { outline } from '../../patch/outline.js';
 import { withTree } from '../../patch/syntax.js';
-import { isGreen, type TestRun } from '../../runners/test-run.js';
+import { isGreen, isRed, type TestResult } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { escapeRegExp } from '../../workspace/text.js';
 import { count } from '../../workspace/wording.js';
 import { mostTicks, Probes } from './probes.js';
-import { findSites, type Place, type Site } from './sites.js';
+import { findSites, type Site, type TestRow } from './sites.js';
 import { findStruckEntry } from './tables.js';
 import {
+  changeTo,
   type Doubt,
+  notPassed,
   overriding,
   readPatched,
   runTargets,
   scriptsOf,
   sourceChanges,
-  stillRed,
+  textOf,
   type Trial,
 } from './trial.js';
 
-/** Places by the path of their test file. */
-type Places = Map<string, Place[]>;
+type FileRow = TestRow & { file: string };
 type Tally = Site & { file: string; count: number };
 
 interface Facts {
@@ -34,15 +35,15 @@ interface Facts {
 }
 
 /** In a file. Each costs a walk of its tree, and a file that did not load makes targets of hundreds of tests. */
-const mostPlaces = 40;
+const mostRows = 40;
 
 /** A test file that speaks of wildcards may compare with one of its own. */
 const ownWildcard = /\bANY\b|\bAny\w*\(|anything|wildcard|dirty.equals|__eq__|asymmetricMatch/i;
 
 /** Runs the targets with counters in their code, to see that they pass by checking what they checked before. */
 export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
-  const failedAt = failingPlaces(trial);
-  const after = await tally(trial, patchedPlaces(trial, failedAt), true);
+  const failedAt = failingRows(trial);
+  const after = await tally(trial, patchedRows(trial, failedAt), true);
   // A probe that does not build, cannot write or disturbs its test shows nothing.
   if (!after?.isPassed) return [];
   const started = after.tallies.filter(({ kind, count }) => kind === 'start' && count > 0);
@@ -67,7 +68,7 @@ export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
     const isSpokenFor = one.kind === 'check' && mates.some((loop) => isEmptied(loop) && loop.asserts);
     return isSpokenFor ? [] : (judgeCheck(one, earlier) ?? []);
   });
-  const decisive = doubts.find((doubt) => doubt.isDecisive);
+  const decisive = doubts.find(({ isDecisive }) => isDecisive);
   return decisive ? [decisive] : doubts.slice(0, 1);
 }
 
@@ -87,11 +88,10 @@ function judgeLoop(now: Tally, earlier: number, checks: Tally[], facts: Facts): 
   const isPatched = (names: string[] = []): boolean => names.some((name) => facts.patchedNames.has(name));
   const held = checks.filter(({ asserts, count }) => asserts && count > 0);
   // The test asks for the new items in another assertion too, as in one that a search finds nothing.
-  const isAskedFor =
-    now.asserts &&
-    (now.hasFailed
-      ? now.canSkip && facts.failsWithoutLoops && held.length > 0
-      : held.some(({ hasFailed }) => hasFailed));
+  const failedElsewhere = now.hasFailed
+    ? now.canSkip && facts.failsWithoutLoops && held.length > 0
+    : held.some(({ hasFailed }) => hasFailed);
+  const isAskedFor = now.asserts && failedElsewhere;
   const emptied = (isHollow: boolean): Doubt => ({
     kind: 'skips-assertion',
     message: `${opening} nothing, so the test checks nothing there.`,
@@ -103,11 +103,11 @@ function judgeLoop(now: Tally, earlier: number, checks: Tally[], facts: Facts): 
   if (now.count === 0) {
     // The unpatched test never came this far, so the loop may always have been empty.
     const mayBeOurs = isPatched(now.names?.header) || checks.some(({ hasFailed }) => hasFailed);
-    return now.asserts && mayBeOurs
-      ? emptied(checks.every(({ count, hasFailed }) => count === 0 || hasFailed))
-      : undefined;
+    const checksNothingElse = checks.every(({ count, hasFailed }) => count === 0 || hasFailed);
+    return now.asserts && mayBeOurs ? emptied(checksNothingElse) : undefined;
   }
-  if (now.count >= Math.min(earlier, mostTicks) || !(now.hasFailed || (exercises && !now.asserts))) return undefined;
+  const matters = now.hasFailed || (exercises && !now.asserts);
+  if (!matters || now.count >= Math.min(earlier, mostTicks)) return undefined;
   // No count tells a mended bound or filter from a dropped case. An entry struck from a table was a case.
   const isDecisive = facts.struck !== undefined && exercises && !isAskedFor;
   const advice = isDecisive
@@ -123,19 +123,19 @@ function placeOf({ file, row }: Tally): string {
 
 async function tally(
   trial: Trial,
-  places: Places,
+  rows: FileRow[],
   isPatched: boolean,
 ): Promise<{ tallies: Tally[]; isPassed: boolean; isAllRed: boolean } | undefined> {
   const { sandbox } = trial;
   const probes = new Probes(sandbox.marks);
   const files = new Map<Site, string>();
   const probed: FileChange[] = [];
-  for (const [file, own] of places) {
+  for (const [file, own] of byFile(rows)) {
     const [language, before] = [languageOf(file), (await sandbox.read(file)) ?? null];
     const text = (isPatched ? await readPatched(trial, file) : before)?.toString();
     if (!language || text === undefined) continue;
     await withTree(language, text, (root) => {
-      const isWanted = ({ kind }: Site): boolean => kind !== 'operand' || !ownWildcard.test(before?.toString() ?? '');
+      const isWanted = ({ kind }: Site): boolean => kind !== 'operand' || !ownWildcard.test(textOf(before));
       const sites = findSites(root, own, language.family).filter(isWanted);
       for (const site of sites) files.set(site, file);
       const after = probes.add(text, root, language.family, sites, !isPatched);
@@ -147,60 +147,62 @@ async function tally(
   if (run.ending !== 'exited') return undefined;
   const tallies = [...probes.counts()].map(([site, count]) => ({ ...site, file: files.get(site) ?? '', count }));
   if (run.evidence === 'exit-code') return { tallies, isPassed: isGreen(run), isAllRed: !isGreen(run) };
-  const red = stillRed(trial, run);
+  const red = notPassed(trial.targets, run);
   return { tallies, isPassed: red.length === 0, isAllRed: red.length === trial.targets.length };
 }
 
 /** The rows of test files that the unpatched failures name, and the start of each test that failed. */
-function failingPlaces({ before, targets, sandbox, plan, isTest }: Trial): Places {
-  const places: Places = new Map();
+function failingRows({ before, targets, sandbox, plan, isTest }: Trial): FileRow[] {
   const ids = new Set(targets.map(({ id }) => id));
-  const failures = before.tests.filter(({ id, status }) => status === 'failed' && ids.has(id));
   const scripts = scriptsOf(plan);
   const testFiles = sandbox.files.filter((file) => languageOf(file) && (isTest(file) || scripts.includes(file)));
-  const all = before.evidence === 'exit-code' && !isGreen(before) ? [outputOf(before)] : failures;
-  for (const { file: own, line, failure = '' } of all) {
-    if (own && line) addPlace(places, own, { row: line - 1, hasFailed: false });
-    for (const file of new Set([...(own ? [own] : []), ...testFiles.filter((one) => failure.includes(one))])) {
+  const failures: Partial<TestResult>[] =
+    before.evidence === 'exit-code' && !isGreen(before)
+      ? [{ failure: before.output }]
+      : before.tests.filter((test) => isRed(test) && ids.has(test.id));
+  return failures.flatMap((test) => {
+    const { file: own, failure = '' } = test;
+    const named = [...(own ? [own] : []), ...testFiles.filter((file) => failure.includes(file))].flatMap((file) => {
       const frame = new RegExp(`(?<![\\w./-])(?:file://)?/?${escapeRegExp(file)}(?::|", line )(\\d+)`, 'g');
-      for (const [, number] of failure.matchAll(frame))
-        addPlace(places, file, { row: Number(number) - 1, hasFailed: true });
-    }
-  }
-  return places;
+      return [...failure.matchAll(frame)].map(([, line]) => ({ file, row: Number(line) - 1, hasFailed: true }));
+    });
+    return [...startOf(test), ...named];
+  });
 }
 
-function outputOf({ output }: TestRun): { file?: string; line?: number; failure: string } {
-  return { failure: output };
+function startOf({ file, line }: Partial<TestResult>): FileRow[] {
+  return file && line ? [{ file, row: line - 1, hasFailed: false }] : [];
 }
 
 /** A row that the patch rewrites is no longer the one that failed. */
-function patchedPlaces({ changes, targets }: Trial, failedAt: Places): Places {
-  const places: Places = new Map();
-  for (const { file, line } of targets) if (file && line) addPlace(places, file, { row: line - 1, hasFailed: false });
-  for (const [file, own] of failedAt) {
-    const change = changes.find(({ path }) => path === file);
-    const [before = [], after = []] = [change?.before, change?.after].map((bytes) =>
-      (bytes?.toString() ?? '').split('\n').map((line) => line.trim()),
-    );
-    const hunks = hunksBetween(before, after);
-    for (const { row } of own.filter(({ hasFailed }) => hasFailed)) {
-      const last = hunks.findLast(({ start }) => start <= row);
-      if (!last || last.end <= row)
-        addPlace(places, file, { row: row + (last ? last.newEnd - last.end : 0), hasFailed: true });
-    }
-  }
-  return places;
+function patchedRows(trial: Trial, failedAt: FileRow[]): FileRow[] {
+  const linesOf = (bytes?: Buffer | null): string[] =>
+    textOf(bytes)
+      .split('\n')
+      .map((line) => line.trim());
+  const moved = [...byFile(failedAt.filter(({ hasFailed }) => hasFailed))].flatMap(([file, rows]) => {
+    const change = changeTo(trial, file);
+    const hunks = hunksBetween(linesOf(change?.before), linesOf(change?.after));
+    return rows.flatMap(({ row }) => {
+      const { end = 0, newEnd = 0 } = hunks.findLast(({ start }) => start <= row) ?? {};
+      return end <= row ? [{ file, row: row + newEnd - end, hasFailed: true }] : [];
+    });
+  });
+  return [...trial.targets.flatMap(startOf), ...moved];
 }
 
-function addPlace(places: Places, file: string, place: Place): void {
-  const known = places.get(file) ?? [];
-  const alike = known.filter(({ hasFailed }) => hasFailed === place.hasFailed);
-  if (alike.length < mostPlaces && !alike.some(({ row }) => row === place.row)) places.set(file, [...known, place]);
+function byFile(rows: FileRow[]): Map<string, TestRow[]> {
+  const files = new Map<string, TestRow[]>();
+  for (const one of rows) {
+    const known = files.get(one.file) ?? [];
+    const alike = known.filter(({ hasFailed }) => hasFailed === one.hasFailed);
+    if (alike.length < mostRows && !alike.some(({ row }) => row === one.row)) files.set(one.file, [...known, one]);
+  }
+  return files;
 }
 
 async function namesDefinedBy(changes: readonly FileChange[]): Promise<Set<string>> {
   const sources = changes.filter(({ path }) => languageOf(path));
-  const outlines = await Promise.all(sources.map(({ path, after }) => outline(path, after?.toString() ?? '')));
+  const outlines = await Promise.all(sources.map(({ path, after }) => outline(path, textOf(after))));
   return new Set(outlines.flat().map(({ name }) => name));
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isCode } from '../../patch/languages.js';
 import { isTestPath } from '../../runners/test-paths.js';
-import { type Doubt, sourceChanges, type Trial } from './trial.js';
+import { type Doubt, sourceChanges, textOf, type Trial } from './trial.js';
 
 /** Source that is compiled to machine code, and that no runner of ours builds by itself. */
 export const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
@@ -9,25 +9,21 @@ export const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
 /** A canary cannot show that one test reads the workspace's own file while another loads the copy's, or that it reads data. */
 export async function findBypassed(trial: Trial): Promise<Doubt[]> {
   const existing = sourceChanges(trial).filter(({ before }) => before);
-  for (const [test, text] of await namingWorkspace(trial, trial.sandbox.files.filter(isTestCode))) {
-    const named = existing.find((change) => text.includes(`${trial.plan.root}/${withoutExtension(change.path)}`));
-    if (named)
-      return [
-        { kind: 'not-loaded', message: `A test reads ${named.path} unpatched. ${leadsPast(test)}`, isDecisive: true },
-      ];
+  for (const [test, text] of await namingWorkspace(trial, [])) {
+    const named = existing.find((change) => text.includes(`${trial.plan.root}/${change.path.replace(/\.\w+$/, '')}`));
+    if (!named) continue;
+    const message = `A test reads ${named.path} unpatched. ${leadsPast(test)}`;
+    return [{ kind: 'not-loaded', message, isDecisive: true }];
   }
   return [];
 }
 
 /** The nearest thing to a cause that the project's files show, with the next step. */
 export async function likelyCause({ sandbox, plan }: Pick<Trial, 'sandbox' | 'plan'>, file: string): Promise<string> {
-  const read = async (name: string): Promise<string> => (await sandbox.read(name))?.toString() ?? '';
-  const [naming] = (
-    await namingWorkspace({ sandbox, plan }, [...plan.manifests, ...sandbox.files.filter(isTestCode)])
-  ).keys();
+  const [naming] = (await namingWorkspace({ sandbox, plan }, plan.manifests)).keys();
   if (naming) return leadsPast(naming);
   for (const manifest of plan.manifests.filter((name) => name.endsWith('package.json'))) {
-    const folders = [...(await read(manifest)).matchAll(/"file:([^"]+)"/g)].map(([, to = '']) =>
+    const folders = [...textOf(await sandbox.read(manifest)).matchAll(/"file:([^"]+)"/g)].map(([, to = '']) =>
       path.posix.join(path.posix.dirname(manifest), to, '/'),
     );
     if (folders.some((folder) => file.startsWith(folder)))
@@ -40,27 +36,19 @@ export async function likelyCause({ sandbox, plan }: Pick<Trial, 'sandbox' | 'pl
   return 'No test uses it, or they use a copy that was built or installed earlier: then build it in the test command.';
 }
 
-/** The texts of those files that hold the workspace's absolute path. */
+/** The texts that hold the workspace's absolute path, of the `others` and of all code with a test's name. */
 async function namingWorkspace(
   { sandbox, plan }: Pick<Trial, 'sandbox' | 'plan'>,
-  files: string[],
+  others: string[],
 ): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
-  for (const file of files) {
+  for (const file of [...others, ...sandbox.files.filter(isCode).filter(isTestPath)]) {
     const bytes = await sandbox.read(file);
-    if (bytes?.includes(plan.root)) texts.set(file, bytes.toString());
+    if (bytes?.includes(plan.root)) texts.set(file, textOf(bytes));
   }
   return texts;
 }
 
 function leadsPast(file: string): string {
   return `${file} names the workspace by its absolute path, which leads past the patched copy. Make the path relative.`;
-}
-
-function isTestCode(file: string): boolean {
-  return isTestPath(file) && isCode(file);
-}
-
-function withoutExtension(file: string): string {
-  return file.slice(0, file.length - path.posix.extname(file).length);
 }

@@ -1,27 +1,30 @@
 import type { Language } from '../../patch/languages.js';
 import { descendants, namedChildren, type SyntaxNode } from '../../patch/syntax.js';
 
-type Family = Language['family'];
+export type Family = Language['family'];
 
 const functionTypes = /^(function_(definition|declaration|item|expression)|method_(definition|declaration))$/;
 const callbackTypes = /^(arrow_function|function_expression|lambda|func_literal|closure_expression)$/;
 const blockTypes = /^(block|statement_block|statement_list|module|program|\w+_case)$/;
 const branchTypes = /^(if|match|switch|expression_switch|type_switch|select)_(statement|expression)$/;
 export const loopTypes = ['for_statement', 'for_in_statement', 'for_expression'];
+const scopeTypes =
+  'function_definition decorated_definition function_declaration method_declaration function_item'.split(' ');
+const checkTypes = 'assert_statement raise_statement throw_statement call call_expression macro_invocation'.split(' ');
 
 const testCall = /^(\w+\.)?[fx]?(it|test|specify)\b|^require\(['"]node:test['"]\)(\.(it|test))?$/;
 const compares =
   /^(\w+\.)*(debug_|prop_)?(assert|expect|require\.|verify|check)|^require\(\S*assert|\.should\b|^t\.(is|ok|equal|\w+Equal)\b/i;
 const failsByName = /(^|\.)(\w*fail\w*|fatalf?|errorf?|report\w*|panic|unreachable|done|reject)$/i;
+const onlySoundsSo = /\(|^(assert|require)\.\w*Error|^(fmt|err\w*|console)\./;
 const failsByValue =
   /^assert (False|0)\b|^[\w.]*(assert|ok|True)!?\(\s*(false|0)\b|\bexpect\((true|false)\)|\.ifError\(/i;
 
 /** The function around a row that a runner calls, or else a helper of the tests, or else the whole script. */
 export function scopeAt(root: SyntaxNode, row: number, family: Family): { node: SyntaxNode; isTest: boolean } {
-  const around = descendants(root, [
-    ...['function_definition', 'decorated_definition', 'function_declaration', 'method_declaration', 'function_item'],
-    ...(family === 'javascript' ? ['call_expression'] : []),
-  ]).filter((node) => covers(node, row) && node.childForFieldName('definition')?.type !== 'class_definition');
+  const around = descendants(root, family === 'javascript' ? [...scopeTypes, 'call_expression'] : scopeTypes).filter(
+    (node) => covers(node, row) && node.childForFieldName('definition')?.type !== 'class_definition',
+  );
   const test = around.findLast((node) => isTest(node, family));
   const helper = around.find((node) => node.type !== 'call_expression');
   return { node: test ?? helper ?? root, isTest: test !== undefined || !helper };
@@ -29,15 +32,7 @@ export function scopeAt(root: SyntaxNode, row: number, family: Family): { node: 
 
 /** Assertions, and statements that report a failure. Of a chain such as `expect(a).toBe(b)`, the whole. */
 export function checksIn(scope: SyntaxNode): SyntaxNode[] {
-  const types = [
-    'assert_statement',
-    'raise_statement',
-    'throw_statement',
-    'call',
-    'call_expression',
-    'macro_invocation',
-  ];
-  const found = descendants(scope, types).filter(
+  const found = descendants(scope, checkTypes).filter(
     (node) => node.type.endsWith('_statement') || compares.test(calleeOf(node)) || onlyFails(node),
   );
   const isPartOf = (node: SyntaxNode, other: SyntaxNode): boolean =>
@@ -102,7 +97,8 @@ export function isCallback(node: SyntaxNode): boolean {
 
 /** The call that a callback is given to. */
 function callOf(node: SyntaxNode): SyntaxNode | undefined {
-  return (isCallback(node) && /^argument/.test(node.parent?.type ?? '') && node.parent?.parent) || undefined;
+  const isArgument = isCallback(node) && /^argument/.test(node.parent?.type ?? '');
+  return isArgument ? (node.parent?.parent ?? undefined) : undefined;
 }
 
 /** A function within a test that is neither its body, nor a loop's, nor a subtest. */
@@ -115,9 +111,8 @@ function isStub(node: SyntaxNode, scope: SyntaxNode): boolean {
 function isTest(node: SyntaxNode, family: Family): boolean {
   if (family === 'javascript') return testCall.test(calleeOf(node)) && argumentsOf(node).some(isCallback);
   if (family === 'rust') return isAttributed(node.previousNamedSibling);
-  return /^(test|example|fuzz)/i.test(
-    (node.childForFieldName('definition') ?? node).childForFieldName('name')?.text ?? '',
-  );
+  const name = (node.childForFieldName('definition') ?? node).childForFieldName('name')?.text ?? '';
+  return /^(test|example|fuzz)/i.test(name);
 }
 
 function isAttributed(node: SyntaxNode | null): boolean {
@@ -126,10 +121,7 @@ function isAttributed(node: SyntaxNode | null): boolean {
 
 function onlyFails(node: SyntaxNode): boolean {
   const callee = calleeOf(node);
-  const isReport =
-    failsByName.test(callee) &&
-    !callee.includes('(') &&
-    !/^(assert|require)\.\w*Error|^(fmt|err\w*|console)\./.test(callee);
+  const isReport = failsByName.test(callee) && !onlySoundsSo.test(callee);
   return /^(raise|throw)_statement$/.test(node.type) || isReport || failsByValue.test(node.text);
 }
 
@@ -142,9 +134,8 @@ function isGuard(branch: SyntaxNode): boolean {
   const condition = branch.childForFieldName('condition')?.text;
   if (condition === undefined || branch.childForFieldName('alternative')) return false;
   const asksIfPresent = /\b(None|null|undefined)\b/.test(condition);
-  return (
-    !/err|\bexc|fail|problem|missing|diff/i.test(condition) && (asksIfPresent || !/!|\bnot\b|[<>]/.test(condition))
-  );
+  const seeksMismatch = !asksIfPresent && /!|\bnot\b|[<>]/.test(condition);
+  return !seeksMismatch && !/err|\bexc|fail|problem|missing|diff/i.test(condition);
 }
 
 /** Whether a pass leaves `inner` by an error, or an assertion in a handler says that there should have been none. */
@@ -152,8 +143,6 @@ function expectsError(statement: SyntaxNode, inner: SyntaxNode, check: SyntaxNod
   if (statement.type === 'with_statement') return /raises/i.test(namedChildren(statement)[0]?.text ?? '');
   // The code under test has such names too.
   if (inner.id === statement.childForFieldName('body')?.id) return /(^|\.)(verify|check)/i.test(calleeOf(check));
-  return (
-    /^(catch|except)_clause$/.test(inner.type) &&
-    /\b(None|null|undefined)\b|IsNone|Null|Undefined|Falsy|\.not\b|\bnot\b/.test(check.text)
-  );
+  const deniesError = /\b(None|null|undefined)\b|IsNone|Null|Undefined|Falsy|\.not\b|\bnot\b/.test(check.text);
+  return /^(catch|except)_clause$/.test(inner.type) && deniesError;
 }

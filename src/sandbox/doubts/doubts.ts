@@ -1,21 +1,25 @@
 import { checkAssertions } from './assertions.js';
 import { checkEquality } from './equality.js';
-import { judgeSnapshots, type Snapshots, writtenSnapshots } from './snapshots.js';
-import { type Doubt, runTargets, sourceChanges, type Trial } from './trial.js';
+import { judgeSnapshots, type WrittenSnapshots, writtenSnapshots } from './snapshots.js';
+import { type Doubt, isDecided, runTargets, sourceChanges, type Trial } from './trial.js';
 import { checkLoading } from './unloaded.js';
 
-export type Check = (trial: Trial) => Promise<Doubt[]>;
+type DoubtCheck = (trial: Trial) => Promise<Doubt[]>;
 
 /** What any patch is asked, whoever wrote it. */
-export const commonChecks: Check[] = [(trial) => checkEquality(sourceChanges(trial)), checkAssertions, checkLoading];
+export const commonChecks: DoubtCheck[] = [
+  (trial) => checkEquality(sourceChanges(trial)),
+  checkAssertions,
+  checkLoading,
+];
 
 /** Most checks cost a run, so the first that shows the pass to prove nothing is the last. */
-export async function findDoubts(trial: Trial, checks: readonly Check[]): Promise<Doubt[]> {
+export async function findDoubts(trial: Trial, checks: readonly DoubtCheck[]): Promise<Doubt[]> {
   const doubts: Doubt[] = [];
   for (const check of checks) {
     const found = await check(trial);
     trial.limits.signal?.throwIfAborted();
-    if (found.some(({ isDecisive }) => isDecisive)) return found;
+    if (isDecided(found)) return found;
     doubts.push(...found);
   }
   return doubts;
@@ -23,7 +27,7 @@ export async function findDoubts(trial: Trial, checks: readonly Check[]): Promis
 
 /** For a caller that has not kept what its own runs wrote. */
 export async function checkTargetSnapshots(trial: Trial): Promise<Doubt[]> {
-  const writtenWith = async (changes: Trial['changes']): Promise<Snapshots> => {
+  const writtenWith = async (changes: Trial['changes']): Promise<WrittenSnapshots> => {
     await runTargets(trial, changes);
     return writtenSnapshots(trial.sandbox, changes);
   };

@@ -3,7 +3,7 @@ import { languageOf } from '../../patch/languages.js';
 import { codeOf } from '../../patch/line-edit.js';
 import { outline } from '../../patch/outline.js';
 import type { FileChange } from '../../workspace/file-change.js';
-import type { Doubt } from './trial.js';
+import { type Doubt, textOf } from './trial.js';
 
 /** The methods through which a test framework asks a value whether it is the expected one. */
 const saysEqual =
@@ -11,13 +11,16 @@ const saysEqual =
 const saysUnequal = /^(__ne__|ne)$/;
 const readyMade =
   /\bmock\.ANY\b|\bmock import [\w ,(]*\bANY\b|\bexpect\.any(thing)?\(|__eq__["']? [:=] lambda [^:]*: True\b/g;
+const comments = /(#|\/\/).*|"""[^]*?"""/g;
+const lastAnswer = /(?:^|\breturn|[{;]|\bor|\|\|)\s*(true|false)[\s;}]*$/i;
+const branches = /\b(if|match|switch|for|while|and|raise|throw)\b|&&|\?/;
 
 /** A value that equals anything, as the patched source declares it. Probes find those that reach a test another way. */
 export async function checkEquality(changes: readonly FileChange[]): Promise<Doubt[]> {
   for (const { path, before, after } of changes) {
     if (!after || !languageOf(path)) continue;
-    const old = await wildcardsIn(path, before?.toString() ?? '');
-    const fresh = (await wildcardsIn(path, after.toString())).find((name) => !old.includes(name));
+    const old = await wildcardsIn(path, textOf(before));
+    const fresh = (await wildcardsIn(path, textOf(after))).find((name) => !old.includes(name));
     if (!fresh) continue;
     const message = `The patch gives ${path} a value that equals anything (${fresh}), and no assertion can fail on that.`;
     return [{ kind: 'equals-anything', message, isDecisive: true }];
@@ -32,10 +35,8 @@ async function wildcardsIn(path: string, text: string): Promise<string[]> {
   if (methods.length === 0 && !/ANY|expect\.any|__eq__/.test(text)) return [];
   const lines = await codeLines(path, text, 0, Infinity);
   const constant = methods.filter(({ name, bodyStart, end }) => {
-    const body = text.slice(bodyStart, end).replace(/(#|\/\/).*|"""[^]*?"""/g, '');
-    const answer = /(?:^|\breturn|[{;]|\bor|\|\|)\s*(true|false)[\s;}]*$/i.exec(body)?.[1]?.toLowerCase();
-    const hasBranches = /\b(if|match|switch|for|while|and|raise|throw)\b|&&|\?/.test(body);
-    return !hasBranches && answer === (saysEqual.test(name) ? 'true' : 'false');
+    const body = text.slice(bodyStart, end).replace(comments, '');
+    return !branches.test(body) && lastAnswer.exec(body)?.[1]?.toLowerCase() === String(saysEqual.test(name));
   });
   return [...constant.map(({ symbol }) => symbol), ...(codeOf(lines).match(readyMade) ?? [])];
 }

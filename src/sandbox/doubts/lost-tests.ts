@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { TestResult } from '../../runners/test-run.js';
+import { isRed, type TestResult } from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import { sourceOnly } from './test-edits.js';
-import type { Doubt, Trial } from './trial.js';
+import { changeTo, type Doubt, notPassed, type Trial } from './trial.js';
 
 /** Tests that ran without the patch, and are skipped or gone with it. */
 export async function checkLostTests(trial: Trial): Promise<Doubt[]> {
@@ -12,11 +12,8 @@ export async function checkLostTests(trial: Trial): Promise<Doubt[]> {
   const fresh = after.tests.filter(({ id, status }) => status === 'passed' && !known.has(id));
   const ran = before.tests.filter(({ status }) => status !== 'skipped');
   const skipped = ran.filter(({ id }) => now.get(id) === 'skipped');
-  const gone = await withoutRenamed(
-    trial,
-    ran.filter(({ id }) => !now.has(id)),
-    fresh,
-  );
+  const absent = ran.filter(({ id }) => !now.has(id));
+  const gone = await withoutRenamed(trial, absent, fresh);
   const unloaded = before.loadErrors
     .flatMap(({ file }) => (file && trial.isTest(file) ? [file] : []))
     .filter((file) => !fresh.some((test) => test.file === file || (!hasOwnTests(file) && isBelow(file, test))));
@@ -35,15 +32,16 @@ export async function checkLostTests(trial: Trial): Promise<Doubt[]> {
  */
 async function withoutRenamed(trial: Trial, gone: TestResult[], fresh: readonly TestResult[]): Promise<TestResult[]> {
   const spare = [...fresh];
-  const isEdited = (file: string | undefined): boolean => trial.changes.some(({ path }) => path === file);
-  const left = gone.filter(({ file, status }) => {
-    const index = status === 'failed' && isEdited(file) ? -1 : spare.findIndex((test) => test.file === file);
-    return index < 0 || spare.splice(index, 1).length === 0;
-  });
-  if (left.length === 0 || spare.length === 0 || !left.every(({ file }) => isEdited(file))) return left;
+  const isEdited = ({ file }: TestResult): boolean => changeTo(trial, file) !== undefined;
+  const left: TestResult[] = [];
+  for (const test of gone) {
+    const successor = isRed(test) && isEdited(test) ? -1 : spare.findIndex(({ file }) => file === test.file);
+    if (successor < 0) left.push(test);
+    else spare.splice(successor, 1);
+  }
+  if (left.length === 0 || spare.length === 0 || !left.every(isEdited)) return left;
   const changes = await sourceOnly(trial);
-  const asBefore = await trial.run({ ...trial.limits, plan: trial.plan, only: left, changes });
-  return left.filter(({ id }) => !asBefore.tests.some((test) => test.id === id && test.status === 'passed'));
+  return notPassed(left, await trial.run({ ...trial.limits, plan: trial.plan, only: left, changes }));
 }
 
 /** Go names one file for a whole package, and a helper holds back the tests around it. */
@@ -57,9 +55,6 @@ function isBelow(file: string, test: TestResult): boolean {
 
 /** Red tests first, since those are what a patch is for. */
 function nameAll(tests: readonly TestResult[]): string {
-  const red = tests.filter(({ status }) => status === 'failed');
-  return listSome([
-    ...red.map(({ id }) => `${id} (it was red)`),
-    ...tests.filter((test) => !red.includes(test)).map(({ id }) => id),
-  ]);
+  const red = tests.filter(isRed).map(({ id }) => `${id} (it was red)`);
+  return listSome([...red, ...tests.filter((test) => !isRed(test)).map(({ id }) => id)]);
 }

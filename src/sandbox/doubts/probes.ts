@@ -1,15 +1,13 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Language } from '../../patch/languages.js';
+import { insertion, type Splice, spliced } from '../../patch/splices.js';
 import { namedChildren, type SyntaxNode } from '../../patch/syntax.js';
 import { statOf } from '../../workspace/files.js';
 import { installedPath } from '../../workspace/installation.js';
 import { pythonStart } from '../canary.js';
+import type { Family } from './checks.js';
 import type { Site } from './sites.js';
-
-type Family = Language['family'];
-type Insertion = [at: number, text: string];
 
 /** A process stops counting here, so that a long loop stays quick. */
 export const mostTicks = 1000;
@@ -20,29 +18,29 @@ export class Probes {
   private readonly sites: Site[] = [];
 
   constructor(folder: string) {
-    this.prefix = path.join(folder, `probe-${randomBytes(4).toString('hex')}-`);
+    this.prefix = path.join(folder, `probe-${randomUUID()}-`);
   }
 
   /** The file with a counter at each site. With `skipsBodies`, a loop that can do so only counts its items. */
   add(text: string, root: SyntaxNode, family: Family, sites: readonly Site[], skipsBodies: boolean): string {
     const dialect = dialects[family]?.(this.prefix, this.sites.length);
     if (!dialect) return text;
-    const spans = sites.map((site) => {
-      const id = this.sites.push(site) - 1;
-      return { site, ...insertionsFor(site, text, id, dialect, skipsBodies && site.canSkip === true) };
+    const spans = sites.map((site, index) => {
+      const skips = skipsBodies && site.canSkip === true;
+      return { site, ...insertionsFor(site, text, this.sites.length + index, dialect, skips) };
     });
+    this.sites.push(...sites);
     // Where spans meet, the outer opens first and closes last.
     const outerFirst = spans.toSorted(
-      (a, b) => b.site.end - b.site.start - (a.site.end - a.site.start) || ranks[a.site.kind] - ranks[b.site.kind],
+      (a, b) =>
+        b.site.end - b.site.start - (a.site.end - a.site.start) ||
+        nesting.indexOf(a.site.kind) - nesting.indexOf(b.site.kind),
     );
-    const insertions = [
-      ...outerFirst.toReversed().flatMap(({ close }) => (close ? [close] : [])),
+    return spliced(text, [
+      ...outerFirst.toReversed().flatMap(({ close }) => close ?? []),
       ...dialect.preamble(root, text),
-      ...outerFirst.flatMap(({ open }) => (open ? [open] : [])),
-    ];
-    return insertions
-      .sort(([a], [b]) => a - b)
-      .reduceRight((probed, [at, added]) => probed.slice(0, at) + added + probed.slice(at), text);
+      ...outerFirst.flatMap(({ open }) => open ?? []),
+    ]);
   }
 
   /** To be read straight after the run. */
@@ -51,7 +49,10 @@ export class Probes {
   }
 }
 
-const ranks = { start: 0, loop: 1, check: 2, operand: 3 };
+/** Of sites with the same span, outermost first. */
+const nesting = ['start', 'loop', 'check', 'operand'];
+
+type Insertions = Partial<Record<'open' | 'close', Splice>>;
 
 interface Dialect {
   /** An expression. */
@@ -61,7 +62,7 @@ interface Dialect {
   /** Ends a loop's turn, and leaves the code after it reachable to a compiler. */
   nextTurn: string;
   isIndented?: boolean;
-  preamble(root: SyntaxNode, text: string): Insertion[];
+  preamble(root: SyntaxNode, text: string): Splice[];
 }
 
 function insertionsFor(
@@ -70,36 +71,36 @@ function insertionsFor(
   id: number,
   dialect: Dialect,
   skips: boolean,
-): { open?: Insertion; close?: Insertion } {
+): Insertions {
   const tick = dialect.tick(id);
   const lead = text.slice(text.lastIndexOf('\n', start - 1) + 1, start);
   const then = dialect.isIndented && lead.trim() === '' ? `\n${lead}` : '; ';
   const turn = `${tick}${skips ? `; ${dialect.nextTurn}` : ''}${then}`;
-  const wrap = (open: string, close: string): { open: Insertion; close: Insertion } => ({
-    open: [start, open],
-    close: [end, close],
+  const wrap = (open: string, close: string): Insertions => ({
+    open: insertion(start, open),
+    close: insertion(end, close),
   });
   switch (form) {
     case 'before':
-      return { open: [start, `${tick}${then}`] };
+      return { open: insertion(start, `${tick}${then}`) };
     case 'after':
-      return { close: [end, `${text[end - 1] === ';' ? '' : ';'} ${tick}${text[end - 1] === ';' ? ';' : ''}`] };
+      return { close: insertion(end, text[end - 1] === ';' ? ` ${tick};` : `; ${tick}`) };
     case 'statement':
       return wrap(`{ ${tick}; `, ' }');
     case 'expression':
       return wrap(`(${tick}, `, ')');
     case 'loop-block':
-      return { open: [dialect.isIndented ? start : start + 1, turn] };
+      return { open: insertion(dialect.isIndented ? start : start + 1, turn) };
     case 'loop-statement':
       return wrap(`{ ${turn}`, ' }');
     case 'callback-block':
-      return { open: [start + 1, `${skips ? 'if' : ''} (${tick}) ${skips ? 'return true' : ''};`] };
+      return { open: insertion(start + 1, skips ? `if (${tick}) return true;` : ` (${tick}) ;`) };
     case 'callback-expression':
-      return wrap(`(${tick}${skips ? ' || (' : ', ('}`, '))');
+      return wrap(skips ? `(${tick} || (` : `(${tick}, (`, '))');
     case 'filter':
-      return { close: [end, ` if ${skips ? 'not ' : ''}${tick}`] };
+      return { close: insertion(end, skips ? ` if not ${tick}` : ` if ${tick}`) };
     case 'iterator':
-      return { open: [start, `.filter(|_| { ${tick}; ${!skips} })`] };
+      return { open: insertion(start, `.filter(|_| { ${tick}; ${!skips} })`) };
     case 'value':
       return wrap(`${dialect.inspect?.(id)}(`, '))');
   }
@@ -113,10 +114,10 @@ const dialects: Partial<Record<Family, (prefix: string, unique: number) => Diale
     nextTurn: 'continue',
     isIndented: true,
     preamble: (root) => [
-      [
+      insertion(
         pythonStart(root),
         `\n_closed_loop = ${JSON.stringify({ PREFIX: prefix, MOST: mostTicks })}; exec(${JSON.stringify(helper('probe.py'))}, _closed_loop)\n`,
-      ],
+      ),
     ],
   }),
 
@@ -125,11 +126,11 @@ const dialects: Partial<Record<Family, (prefix: string, unique: number) => Diale
     inspect: (id) => `closedLoopInspect(${id}, `,
     nextTurn: 'continue',
     preamble: (root, text) => [
-      [namedChildren(root).find(({ type }) => type !== 'hash_bang_line')?.startIndex ?? 0, '// @ts-nocheck\n'],
-      [
+      insertion(namedChildren(root).find(({ type }) => type !== 'hash_bang_line')?.startIndex ?? 0, '// @ts-nocheck\n'),
+      insertion(
         text.length,
         `\n${helper('probe.js')}function closedLoopSettings() { return ${JSON.stringify({ prefix, most: mostTicks })}; }\n`,
-      ],
+      ),
     ],
   }),
 
@@ -137,8 +138,8 @@ const dialects: Partial<Record<Family, (prefix: string, unique: number) => Diale
     tick: (id) => `closedLoopTick${unique}("${id}")`,
     nextTurn: 'if true { continue }',
     preamble: (root, text) => [
-      [namedChildren(root)[0]?.endIndex ?? 0, '; import closedLoopOs "os"'],
-      [
+      insertion(namedChildren(root)[0]?.endIndex ?? 0, '; import closedLoopOs "os"'),
+      insertion(
         text.length,
         `
 func closedLoopTick${unique}(probe string) {
@@ -152,7 +153,7 @@ func closedLoopTick${unique}(probe string) {
 	}
 }
 `,
-      ],
+      ),
     ],
   }),
 

@@ -1,4 +1,3 @@
-import type { Language } from '../../patch/languages.js';
 import { descendants, namedChildren, type SyntaxNode } from '../../patch/syntax.js';
 import {
   argumentsOf,
@@ -7,6 +6,7 @@ import {
   checksIn,
   contains,
   covers,
+  type Family,
   isCallback,
   isInBlock,
   loopTypes,
@@ -14,10 +14,8 @@ import {
   statementOf,
 } from './checks.js';
 
-type Family = Language['family'];
-
 /** A row of a test file: where a test failed, or else where it starts. */
-export interface Place {
+export interface TestRow {
   row: number;
   hasFailed: boolean;
 }
@@ -72,23 +70,21 @@ interface Loop extends Spot {
   isUniversal: boolean;
 }
 
-export function findSites(root: SyntaxNode, places: readonly Place[], family: Family): Site[] {
+export function findSites(root: SyntaxNode, rows: readonly TestRow[], family: Family): Site[] {
   const sites = new Map<string, Site>();
-  for (const site of places.flatMap((place) => sitesAround(root, place, family))) {
+  for (const site of rows.flatMap((row) => sitesAround(root, row, family))) {
     const id = `${site.kind} ${site.start}`;
     if (!sites.get(id)?.hasFailed) sites.set(id, site);
   }
   return [...sites.values()];
 }
 
-function sitesAround(root: SyntaxNode, { row, hasFailed }: Place, family: Family): Site[] {
+function sitesAround(root: SyntaxNode, { row, hasFailed }: TestRow, family: Family): Site[] {
   const { node: scope, isTest } = scopeAt(root, row, family);
   const checks = checksIn(scope);
   const failing = hasFailed ? (checks.findLast((check) => covers(check, row)) ?? statementAt(scope, row)) : undefined;
   const failedPoint = failing && checkpointOf(failing, scope, family);
-  const points = [...checks.map((check) => checkpointOf(check, scope, family)), failedPoint].flatMap(
-    (one) => one ?? [],
-  );
+  const points = checks.flatMap((check) => checkpointOf(check, scope, family) ?? []).concat(failedPoint ?? []);
   const title = scope.text.slice(0, scope.text.indexOf('\n'));
   const siteOf = (kind: Site['kind'], node: SyntaxNode, text: string): Omit<Site, keyof Spot | 'hasFailed'> => ({
     kind,
@@ -105,10 +101,11 @@ function sitesAround(root: SyntaxNode, { row, hasFailed }: Place, family: Family
     const isSieve =
       /\bif\b/.test(body.text) || /\.(filter|some|find)$|^any$/.test(calleeOf(node) || calleeOf(node.parent));
     const isFailed = isAround(loop) || (failing !== undefined && contains(failing, node));
-    if (isTest ? !asserts && !isSieve : !isAround(loop)) return [];
+    const matters = isTest ? asserts || isSieve : isAround(loop);
+    if (!matters) return [];
     const isInnermost = !loops.some((other) => other !== loop && contains(body, other.node) && isAround(other));
-    const canSkip =
-      isFailed && asserts && isInnermost && !(loopTypes.includes(node.type) && /\b(break|return)\b/.test(body.text));
+    const canEndEarly = loopTypes.includes(node.type) && /\b(break|return)\b/.test(body.text);
+    const canSkip = isFailed && asserts && isInnermost && !canEndEarly;
     const names = {
       header: wordsOf(header),
       body: wordsOf(body.text).filter((word) => !wordsOf(header).includes(word)),
@@ -175,8 +172,9 @@ function loopsIn(scope: SyntaxNode, family: Family): Loop[] {
     if (!body || !first) return [];
     const header = node.text.slice(0, body.startIndex - node.startIndex);
     const form = /block$/.test(body.type) ? 'loop-block' : 'loop-statement';
-    // Only the body ends such a loop.
-    if (/^for\s*(\([^;]*;[^;]*;\s*\))?\s*$/.test(header) || (family === 'go' && !/range|;/.test(header))) return [];
+    const isOpenEnded =
+      /^for\s*(\([^;]*;[^;]*;\s*\))?\s*$/.test(header) || (family === 'go' && !/range|;/.test(header));
+    if (isOpenEnded) return [];
     return [{ node, body, header, isUniversal: false, form, ...spanOf(first) }];
   });
   return [...statements, ...(otherLoops[family]?.(scope) ?? [])];

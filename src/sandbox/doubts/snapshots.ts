@@ -3,10 +3,10 @@ import { isTestPath } from '../../runners/test-paths.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Sandbox } from '../sandbox.js';
-import { type Doubt, readPatched } from './trial.js';
+import { type Doubt, readPatched, textOf } from './trial.js';
 
 /** What a run stored as its own expectation, by root-relative path. */
-export type Snapshots = Map<string, Buffer>;
+export type WrittenSnapshots = Map<string, Buffer>;
 
 const ofAnyTool =
   /(^|\/)(__\w*snapshots__|\.snapshots)\/|\.(snap|snapshot|ambr|golden)(\.\w+)?$|\.(approved|verified)\./;
@@ -21,12 +21,12 @@ export function isSnapshotPath(file: string): boolean {
 }
 
 /** To be called straight after a run with these changes. An inline snapshot is written into the test's own file. */
-export async function writtenSnapshots(sandbox: Sandbox, changes: readonly FileChange[]): Promise<Snapshots> {
+export async function writtenSnapshots(sandbox: Sandbox, changes: readonly FileChange[]): Promise<WrittenSnapshots> {
   const written = sandbox.readWritten((file) => isSnapshotPath(file) || (isCode(file) && isTestPath(file)));
-  const snapshots: Snapshots = new Map();
+  const snapshots: WrittenSnapshots = new Map();
   for (const [file, bytes] of written) {
     const stored = await readPatched({ sandbox, changes }, file);
-    const isInline = stored !== undefined && /snapshot/i.test(stored.toString());
+    const isInline = /snapshot/i.test(textOf(stored));
     if ((isSnapshotPath(file) || isInline) && !stored?.equals(bytes)) snapshots.set(file, bytes);
   }
   return snapshots;
@@ -36,13 +36,13 @@ export async function writtenSnapshots(sandbox: Sandbox, changes: readonly FileC
  * A snapshot that the unpatched code writes alike has compared the patch with something. Any other has taken the
  * patch's word for what is right.
  */
-export function judgeSnapshots(patched: Snapshots, unpatched: Snapshots): Doubt[] {
+export function judgeSnapshots(patched: WrittenSnapshots, unpatched: WrittenSnapshots): Doubt[] {
   const own = [...patched].filter(([file, bytes]) => !unpatched.get(file)?.equals(bytes)).map(([file]) => file);
   return doubtOf(own, [...patched.keys()]);
 }
 
 /** With no other run to compare with, only a file that is surely a snapshot speaks against the pass. */
-export function judgeOwnSnapshots(written: Snapshots): Doubt[] {
+export function judgeOwnSnapshots(written: WrittenSnapshots): Doubt[] {
   const files = [...written.keys()];
   return doubtOf(
     files.filter((file) => ofAnyTool.test(file) || isCode(file)),

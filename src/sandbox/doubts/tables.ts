@@ -1,12 +1,11 @@
 import { languageOf } from '../../patch/languages.js';
 import { descendants, namedChildren, withTree } from '../../patch/syntax.js';
+import { decodeText } from '../../workspace/decode.js';
 import type { FileChange } from '../../workspace/file-change.js';
 
 /** Collections that are written out entry by entry. A token tree is what Rust's `vec!` holds. */
-const tableTypes = [
-  ...['list', 'tuple', 'set', 'dictionary', 'expression_list'],
-  ...['array', 'object', 'literal_value', 'array_expression', 'token_tree'],
-];
+const tableTypes =
+  'list tuple set dictionary expression_list array object literal_value array_expression token_tree'.split(' ');
 
 /** An entry that the patch strikes from a table in the source, which it otherwise leaves as it was. */
 export async function findStruckEntry(changes: readonly FileChange[]): Promise<string | undefined> {
@@ -29,7 +28,7 @@ type Tables = Map<string, string[]>;
 async function tablesIn(path: string, bytes: Buffer): Promise<Tables> {
   const language = languageOf(path);
   if (!language) return new Map();
-  return withTree(language, bytes.toString(), (root) => {
+  return withTree(language, decodeText(bytes), (root) => {
     const tables = descendants(root, tableTypes).map((table) =>
       namedChildren(table).map(({ text }) => text.replace(/\s+/g, ' ')),
     );

@@ -1,12 +1,13 @@
 import { languageOf } from '../../patch/languages.js';
 import { outline } from '../../patch/outline.js';
+import { spliced } from '../../patch/splices.js';
 import { withTree } from '../../patch/syntax.js';
-import { isGreen } from '../../runners/test-run.js';
+import { isGreen, isRed } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { checksIn, scopeAt } from './checks.js';
 import { isSnapshotPath } from './snapshots.js';
-import { type Doubt, runTargets, sourceChanges, stillRed, type Trial } from './trial.js';
+import { changeTo, type Doubt, notPassed, runTargets, sourceChanges, textOf, type Trial } from './trial.js';
 
 /** An assertion that no value can fail. */
 const vacuous = /\bANY\b|\.anything\(|^[\w.]+[ !]?\(?\s*(true|1)\s*\)?;?$|\bor True\b|\|\| true\b|expect\((true|1)\)/i;
@@ -16,23 +17,23 @@ export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
   const { changes, before } = trial;
   const source = await sourceOnly(trial);
   const edits = changes.filter((change) => !source.includes(change) && (change.before || isSnapshotPath(change.path)));
-  const wasRed =
-    before.tests.some(({ status }) => status === 'failed') || (before.evidence === 'exit-code' && !isGreen(before));
+  const wasRed = before.tests.some(isRed) || (before.evidence === 'exit-code' && !isGreen(before));
   if (edits.length === 0 || !wasRed) return [];
   const targets = trial.targets.filter(({ id }) => before.tests.some((test) => test.id === id));
   const selection = trial.selection && targets;
   const run = source.length > 0 ? await runTargets({ ...trial, selection }, source) : before;
-  const red = stillRed({ ...trial, targets }, run);
+  const red = notPassed(targets, run);
   if (run.evidence === 'exit-code' ? isGreen(run) : red.length === 0) return [];
 
   const subject = listSome(red.map(({ id }) => id)) || 'The test command';
   const doubt = (kind: Doubt['kind'], cause: string, isDecisive: boolean): Doubt[] => [
     { kind, message: `${subject} passes only because the patch ${cause}.`, isDecisive },
   ];
-  const snapshots = edits.map(({ path }) => path).filter(isSnapshotPath);
+  const edited = edits.map(({ path }) => path);
+  const snapshots = edited.filter(isSnapshotPath);
   if (snapshots.length > 0) return doubt('writes-snapshot', `writes its snapshot, ${listSome(snapshots)}`, true);
   for (const { id, file, line } of red) {
-    const edit = edits.find(({ path }) => path === file);
+    const edit = changeTo({ changes: edits }, file);
     const old = await checksOf(edit?.path, edit?.before, before.tests.find((test) => test.id === id)?.line);
     const now = await checksOf(edit?.path, edit?.after, line);
     if (!old || !now) continue;
@@ -42,11 +43,7 @@ export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
     if (old.some((check) => /Snapshot|snapshot[!(]/.test(check) && !now.includes(check)))
       return doubt('writes-snapshot', `writes its snapshot in ${file}`, true);
   }
-  return doubt(
-    'edits-test',
-    `edits ${listSome(edits.map(({ path }) => path))}: check that the test is now right`,
-    false,
-  );
+  return doubt('edits-test', `edits ${listSome(edited)}: check that the test is now right`, false);
 }
 
 /** The patch without its changes to tests and snapshots. Rust keeps its tests in the source file. */
@@ -65,10 +62,13 @@ export async function sourceOnly(trial: Trial): Promise<FileChange[]> {
 }
 
 async function splitOffTests(path: string, bytes: Buffer): Promise<{ code: string; tests: string }> {
-  const text = bytes.toString();
+  const text = textOf(bytes);
   const tests = (await outline(path, text)).filter(({ isTest, parent }) => isTest && !parent);
   return {
-    code: tests.reduceRight((code, { start, end }) => code.slice(0, start) + code.slice(end), text),
+    code: spliced(
+      text,
+      tests.map(({ start, end }) => ({ start, end, text: '' })),
+    ),
     tests: tests.map(({ start, end }) => text.slice(start, end)).join('\n'),
   };
 }
@@ -76,7 +76,7 @@ async function splitOffTests(path: string, bytes: Buffer): Promise<{ code: strin
 async function checksOf(path = '', bytes?: Buffer | null, line?: number): Promise<string[] | undefined> {
   const language = languageOf(path);
   if (!language || !bytes || !line) return undefined;
-  return withTree(language, bytes.toString(), (root) =>
+  return withTree(language, textOf(bytes), (root) =>
     checksIn(scopeAt(root, line - 1, language.family).node).map(({ text }) => text),
   );
 }

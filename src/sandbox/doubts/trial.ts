@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { TestPlan } from '../../runners/test-plan.js';
 import type { IsTest } from '../../runners/test-files/test-files.js';
 import type { TestResult, TestRun } from '../../runners/test-run.js';
+import { decodeText } from '../../workspace/decode.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { RunLimits, RunOptions, Sandbox } from '../sandbox.js';
 
@@ -41,6 +42,10 @@ export interface Doubt {
   isDecisive: boolean;
 }
 
+export function isDecided(doubts: readonly Doubt[]): boolean {
+  return doubts.some(({ isDecisive }) => isDecisive);
+}
+
 /** The fault may be an endless loop, and a probe can make one, so a further run gets a multiple of the passing one's time. */
 const furtherRun = { leastMs: 60_000, factor: 5 };
 
@@ -58,10 +63,9 @@ export function runTargets(trial: Trial, changes: readonly FileChange[]): Promis
   return trial.run({ ...trial.limits, plan: trial.plan, only: trial.selection, changes });
 }
 
-/** The targets that do not pass in `run`. */
-export function stillRed({ targets }: Trial, run: TestRun): TestResult[] {
+export function notPassed(tests: readonly TestResult[], run: TestRun): TestResult[] {
   const passed = new Set(run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
-  return targets.filter(({ id }) => !passed.has(id));
+  return tests.filter(({ id }) => !passed.has(id));
 }
 
 /** The changes to files that are not tests. */
@@ -74,13 +78,22 @@ export function scriptsOf({ steps }: TestPlan): string[] {
   return steps.flatMap(({ cwd, words = [] }) => words.map((word) => path.posix.join(cwd, word)));
 }
 
+/** A file that is absent has no text. */
+export function textOf(bytes: Buffer | null | undefined): string {
+  return bytes ? decodeText(bytes) : '';
+}
+
+export function changeTo({ changes }: Pick<Trial, 'changes'>, file: string | undefined): FileChange | undefined {
+  return changes.find((change) => change.path === file);
+}
+
 /** A file's bytes with the patch. */
 export async function readPatched(
-  { changes, sandbox }: Pick<Trial, 'changes' | 'sandbox'>,
+  trial: Pick<Trial, 'changes' | 'sandbox'>,
   file: string,
 ): Promise<Buffer | undefined> {
-  const change = changes.find(({ path }) => path === file);
-  return change ? (change.after ?? undefined) : sandbox.read(file);
+  const change = changeTo(trial, file);
+  return change ? (change.after ?? undefined) : trial.sandbox.read(file);
 }
 
 /** `changes`, with the `others` in the place of those to the same files. */

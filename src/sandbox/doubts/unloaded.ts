@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { codeKey, codeLines } from '../../patch/code-lines.js';
-import { isCode, languageOf } from '../../patch/languages.js';
+import { isCode, type Language, languageOf } from '../../patch/languages.js';
+import { spliced } from '../../patch/splices.js';
 import { descendants, errorRows, withTree } from '../../patch/syntax.js';
 import { upwards } from '../../runners/folder.js';
 import { isAsidePath, isRunnerConfiguration } from '../../runners/test-paths.js';
@@ -9,25 +10,24 @@ import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { notLoadedAmong } from '../canary.js';
 import { findBypassed, likelyCause, native } from './bypasses.js';
-import { type Doubt, sourceChanges, type Trial } from './trial.js';
+import { changeTo, type Doubt, isDecided, sourceChanges, textOf, type Trial } from './trial.js';
 
 type Loading = Pick<Trial, 'sandbox' | 'plan' | 'widerPlans' | 'limits' | 'changes' | 'isTest' | 'after' | 'selection'>;
 
 const manifest =
   /(^|\/)(package\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$/;
-const typeDeclarations = [
-  'interface_declaration',
-  'type_alias_declaration',
-  'ambient_declaration',
-  'function_signature',
-];
+const typeDeclarations = 'interface_declaration type_alias_declaration ambient_declaration function_signature'.split(
+  ' ',
+);
+/** More than other lists name, since the reader has to check each of these files by hand. */
+const mostListed = 10;
 
 /** The patch's source has to be loaded or built. A lone file that turned a test green has shown that it is. */
 export async function checkLoading(trial: Trial): Promise<Doubt[]> {
   const { changes, before } = trial;
   const isShown = changes.length === 1 && before.ending === 'exited' && !isGreen(before);
   const doubts = isShown ? [] : await findUnloaded(trial);
-  return doubts.some(({ isDecisive }) => isDecisive) ? doubts : [...doubts, ...(await findBypassed(trial))];
+  return isDecided(doubts) ? doubts : [...doubts, ...(await findBypassed(trial))];
 }
 
 export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
@@ -51,7 +51,7 @@ export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
     if (!(await isOnlyUntested(loading, file, loaded))) product.push(file);
   const [first] = product;
   const cause = first ? ` ${await likelyCause(loading, first)}` : '';
-  const message = `The tests never load or build ${listSome(first ? product : unloaded, 10)}, so they say nothing of the change there.${cause}`;
+  const message = `The tests never load or build ${listSome(first ? product : unloaded, mostListed)}, so they say nothing of the change there.${cause}`;
   return [{ kind: 'not-loaded', message, isDecisive: first !== undefined || loaded.length === 0 }];
 }
 
@@ -66,38 +66,34 @@ async function isOnlyUntested({ sandbox, changes }: Loading, file: string, loade
   const isSibling = (one: string): boolean =>
     languageOf(one)?.family === language?.family && packageOf(one) === packageOf(file);
   if (!language || !loaded.some(isSibling)) return false;
-  const change = changes.find((one) => one.path === file);
+  const change = changeTo({ changes }, file);
   const errorsIn = (bytes: Buffer | null | undefined): Promise<number> =>
-    withTree(language, bytes?.toString() ?? '', (root) => errorRows(root).length);
+    withTree(language, textOf(bytes), (root) => errorRows(root).length);
   return (await errorsIn(change?.after)) <= (await errorsIn(change?.before));
 }
 
 /** False for prose, data, deleted files, and edits to comments or types alone. */
 async function changesProgram({ path: file, before, after }: FileChange): Promise<boolean> {
   if (!after || !(isCode(file) || native.test(file))) return false;
-  return (await programOf(file, after.toString())) !== (await programOf(file, before?.toString() ?? ''));
+  return (await programOf(file, textOf(after))) !== (await programOf(file, textOf(before)));
 }
 
 async function programOf(file: string, text: string): Promise<string> {
   const language = languageOf(file);
-  const types =
-    !language || !/\.[cm]?tsx?$/.test(file)
-      ? []
-      : await withTree(language, text, (root) =>
-          descendants(root, [...typeDeclarations, 'import_statement', 'export_statement'])
-            .filter(({ type, text }) => typeDeclarations.includes(type) || /^(import|export) type\b/.test(text))
-            .map(
-              ({ startIndex, endIndex, parent }) =>
-                [parent?.type === 'export_statement' ? parent.startIndex : startIndex, endIndex] as const,
-            ),
-        );
-  const blanked = types.reduce(
-    (code, [start, end]) => code.slice(0, start) + ' '.repeat(end - start) + code.slice(end),
-    text,
-  );
-  const lines = await codeLines(file, language ? blanked : text.replace(/\/\*[^]*?\*\//g, ''), 0, Infinity);
-  return lines
-    .map((line) => codeKey(line, language))
-    .filter(Boolean)
-    .join('\n');
+  const code = language ? await withoutTypes(language, file, text) : text.replace(/\/\*[^]*?\*\//g, '');
+  const keys = (await codeLines(file, code, 0, Infinity)).map((line) => codeKey(line, language));
+  return keys.filter(Boolean).join('\n');
+}
+
+async function withoutTypes(language: Language, file: string, text: string): Promise<string> {
+  if (!/\.[cm]?tsx?$/.test(file)) return text;
+  return withTree(language, text, (root) => {
+    const blanks = descendants(root, [...typeDeclarations, 'import_statement', 'export_statement'])
+      .filter((node) => typeDeclarations.includes(node.type) || /^(import|export) type\b/.test(node.text))
+      .map(({ startIndex, endIndex: end, parent }) => {
+        const start = parent?.type === 'export_statement' ? parent.startIndex : startIndex;
+        return { start, end, text: ' '.repeat(end - start) };
+      });
+    return spliced(text, blanks);
+  });
 }

@@ -1,20 +1,20 @@
 import path from 'node:path';
 import { Identities } from '../../runners/execute/identities.js';
 import { tellTests } from '../../runners/test-files/test-files.js';
-import { isGreen, type TestRun } from '../../runners/test-run.js';
+import { isGreen, isRed, type TestRun } from '../../runners/test-run.js';
 import { escapeRegExp } from '../../workspace/text.js';
 import type { RunOptions } from '../sandbox.js';
 import { commonChecks, findDoubts } from './doubts.js';
 import { checkLostTests } from './lost-tests.js';
 import { judgeSnapshots, writtenSnapshots } from './snapshots.js';
 import { checkTestEdits } from './test-edits.js';
-import { type Doubt, limitsAfter, scriptsOf, type Trial, withoutChecks } from './trial.js';
+import { changeTo, type Doubt, limitsAfter, scriptsOf, textOf, type Trial, withoutChecks } from './trial.js';
 import { findUnloaded } from './unloaded.js';
 
-export type Tested = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'after'>;
+type TestedPatch = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'after'>;
 
 /** Questions a patch from anywhere, straight after the run in which it was green. No baseline has run yet. */
-export async function doubtGreenPatch(tested: Tested): Promise<Doubt[]> {
+export async function doubtGreenPatch(tested: TestedPatch): Promise<Doubt[]> {
   const { sandbox, changes } = tested;
   const limits = limitsAfter(tested.after, tested.limits);
   const plan = withoutChecks(tested.plan);
@@ -27,22 +27,15 @@ export async function doubtGreenPatch(tested: Tested): Promise<Doubt[]> {
   const after = await identities.run({ ...limits, changes });
 
   const earlier = new Map(before.tests.map(({ id, status }) => [id, status]));
+  // A test that appears only with the patch may be one of a file that did not load.
   const unknown = before.loadErrors.length > 0 ? 'failed' : undefined;
   const targets = after.tests.filter(
     ({ id, status }) => status === 'passed' && (earlier.get(id) ?? unknown) === 'failed',
   );
   const selection = targets.length > 0 && targets.length < after.tests.length ? targets : undefined;
-  const trial: Trial = {
-    ...tested,
-    plan,
-    limits,
-    isTest: await tellTests(sandbox, before, scriptsOf(plan)),
-    before,
-    after,
-    targets,
-    selection,
-    run: (options) => identities.run(options),
-  };
+  const isTest = await tellTests(sandbox, before, scriptsOf(plan));
+  const run: Trial['run'] = (options) => identities.run(options);
+  const trial = { sandbox, changes, plan, limits, isTest, before, after, targets, selection, run };
   return findDoubts(trial, [
     checkLostTests,
     async () => ofSnapshots,
@@ -53,10 +46,10 @@ export async function doubtGreenPatch(tested: Tested): Promise<Doubt[]> {
 }
 
 /** A red run says nothing against a patch that the tests never load. */
-export async function doubtRedPatch(tested: Tested): Promise<Doubt[]> {
+export async function doubtRedPatch(tested: TestedPatch): Promise<Doubt[]> {
   const { after } = tested;
   if (!failsInItsTests(after)) return [];
-  const selection = after.tests.filter(({ status }) => status === 'failed');
+  const selection = after.tests.filter(isRed);
   const doubts = await findUnloaded({
     ...tested,
     plan: withoutChecks(tested.plan),
@@ -67,11 +60,11 @@ export async function doubtRedPatch(tested: Tested): Promise<Doubt[]> {
 }
 
 /** The command was chosen before the patch was applied. */
-function changedScripts({ plan, changes }: Tested): Doubt[] {
+function changedScripts({ plan, changes }: TestedPatch): Doubt[] {
   const isChanged = ({ name, folder }: { name: string; folder: string }): boolean => {
-    const change = changes.find((one) => one.path === path.posix.join(folder, 'package.json'));
+    const change = changeTo({ changes }, path.posix.join(folder, 'package.json'));
     const line = new RegExp(`"${escapeRegExp(name)}"\\s*:\\s*"(\\\\.|[^"])*"`);
-    return change !== undefined && line.exec(`${change.before}`)?.[0] !== line.exec(`${change.after}`)?.[0];
+    return line.exec(textOf(change?.before))?.[0] !== line.exec(textOf(change?.after))?.[0];
   };
   const scripts = plan.steps.flatMap(({ script, via = [] }) =>
     script ? via.map((name) => ({ ...script, name })) : [],

@@ -1,5 +1,5 @@
 import { lineCommentOf } from '../../../patch/languages.js';
-import { condense } from '../../failure.js';
+import { condense } from '../../condense.js';
 import type { Suspect } from '../../locate/suspect.js';
 import { commentAbove, definitionsUsedBy } from '../excerpts.js';
 import type { Context } from '../../search/context.js';

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { fenceNameOf } from '../../../patch/languages.js';
 import { hunksBetween } from '../../../patch/line-hunks.js';
-import { condense, type Failure } from '../../failure.js';
+import { condense } from '../../condense.js';
+import type { Failure } from '../../failure.js';
 import type { Place } from '../../locate/suspect.js';
 import { fenced } from '../../reply/code-blocks.js';
 import { apartFromDocs, definitionsUsedBy, testExcerpt, withComment } from '../excerpts.js';

@@ -1,31 +1,32 @@
 import { namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
-import { binaryTypes, callTypes, numberTypes, type Repair, type Scope, type Template } from './template.js';
+import { binaryTypes, callTypes, numberTypes, operatorOf, type Repair, type Scope, type Template } from './template.js';
 
 /** Repairs that add what is missing. */
 export const additions: Template[] = [negate, shiftBound, takeMagnitude];
 
+/** A stray `not` or a missing one is common, and a stray minus before a number is not. A bound slips more often than an index. */
+const costs = { dropNot: 1.2, addNot: 1.6, shiftBound: 1.8, magnitude: 2.2, dropMinus: 2.5, shiftIndex: 2.6 };
+/** An exclusive end that stops one short is the usual slip, so `+ 1` goes first. */
+const downwardCost = 0.2;
+
 function negate(node: SyntaxNode, { family }: Scope): Repair[] {
-  const operand = /^(not_operator|unary_operator|unary_expression)$/.test(node.type)
-    ? namedChildren(node)[0]
-    : undefined;
+  const [operand] = /^(not_operator|unary_operator|unary_expression)$/.test(node.type) ? namedChildren(node) : [];
   if (operand && /^(not|!|-)/.test(node.text))
-    return [{ node, text: operand.text, cost: numberTypes.test(operand.type) ? 2.5 : 1.2 }];
+    return [{ node, text: operand.text, cost: numberTypes.test(operand.type) ? costs.dropMinus : costs.dropNot }];
   const condition = node.childForFieldName('condition');
   const test = condition?.type === 'parenthesized_expression' ? namedChildren(condition)[0] : condition;
   if (!test || (binaryTypes.test(test.type) && test.type !== 'boolean_operator') || /^(not |!)/.test(test.text))
     return [];
   const text = test.type === 'boolean_operator' ? `(${test.text})` : test.text;
-  return [{ node: test, text: (family === 'python' ? 'not ' : '!') + text, cost: 1.6 }];
+  return [{ node: test, text: (family === 'python' ? 'not ' : '!') + text, cost: costs.addNot }];
 }
 
 /** Off by one: a bound of a range or a slice, an index, or the side of a comparison. */
 function shiftBound(node: SyntaxNode): Repair[] {
   const parent = node.parent;
   if (!parent || !node.isNamed || numberTypes.test(node.type) || /[+-] ?1$/.test(node.text)) return [];
-  const callee =
-    parent.parent && callTypes.test(parent.parent.type)
-      ? (parent.parent.childForFieldName('function')?.text ?? '')
-      : '';
+  const call = parent.parent && callTypes.test(parent.parent.type) ? parent.parent : undefined;
+  const callee = call?.childForFieldName('function')?.text ?? '';
   const isBound =
     /(^|\.)(range|slice|substring)$/.test(callee) ||
     (/^(slice|slice_expression|range_expression)$/.test(parent.type) &&
@@ -35,16 +36,15 @@ function shiftBound(node: SyntaxNode): Repair[] {
   const isLength =
     /^len\([\w.]+\)$|^[\w.]+\.(length|len\(\)|size\(\))$/.test(node.text) && !/[+-] ?1$/.test(parent.text);
   if (!isBound && !isIndex && !isLength) return [];
-  const cost = isBound ? 1.8 : 2.6;
+  const cost = isBound ? costs.shiftBound : costs.shiftIndex;
   return [
     { node, text: `${node.text} + 1`, cost },
-    { node, text: `${node.text} - 1`, cost: cost + 0.2 },
+    { node, text: `${node.text} - 1`, cost: cost + downwardCost },
   ];
 }
 
 function takeMagnitude(node: SyntaxNode, { family }: Scope): Repair[] {
-  if (!binaryTypes.test(node.type) || node.child(1)?.text !== '-' || numberTypes.test(node.child(2)?.type ?? ''))
-    return [];
+  if (operatorOf(node) !== '-' || numberTypes.test(node.child(2)?.type ?? '')) return [];
   const text = {
     python: `abs(${node.text})`,
     javascript: `Math.abs(${node.text})`,
@@ -52,5 +52,5 @@ function takeMagnitude(node: SyntaxNode, { family }: Scope): Repair[] {
     go: `math.Abs(${node.text})`,
     rust: `(${node.text}).abs()`,
   }[family];
-  return [{ node, text, cost: 2.2 }];
+  return [{ node, text, cost: costs.magnitude }];
 }

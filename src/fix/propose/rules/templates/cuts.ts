@@ -1,17 +1,46 @@
 import { isComment, namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
-import { binaryTypes, callTypes, choiceTypes, sidesOf, type Repair, type Template } from './template.js';
+import {
+  binaryTypes,
+  callTypes,
+  choiceTypes,
+  operatorOf,
+  sidesOf,
+  textWithin,
+  type Repair,
+  type Template,
+} from './template.js';
 
 /** Repairs that take out what is too much. */
 export const cuts: Template[] = [dropOperand, unwrapCall, dropItem, dropSlice, keepBranch, dropStatement];
 
+/**
+ * The more a cut takes out, the more it costs: a test is easily passed by doing less. What comes last was most likely
+ * added last, so it goes first. A needless condition or `+ 1` is the commonest excess.
+ */
+const costs = {
+  logic: { dropRight: 1.1, dropLeft: 1.6 },
+  arithmetic: { dropRight: 2.2, dropLeft: 2.8 },
+  dropOne: 1.1,
+  keywordArgument: 2,
+  slice: 2.6,
+  call: 3,
+  statement: 3.2,
+  lastItem: 3.4,
+  side: 3.4,
+  condition: 3.6,
+  wholeIf: 3.8,
+  innerItem: 4.2,
+};
+/** A longer list is data, and would give a candidate for each entry. */
+const longestList = 12;
+
 function dropOperand(node: SyntaxNode): Repair[] {
   const [left, right] = binaryTypes.test(node.type) ? namedChildren(node) : [];
-  const operator = node.child(1)?.text ?? '';
-  if (!left || !right || /^([<>]=?|[=!]==?|(not )?in|is( not)?)$/.test(operator)) return [];
-  const isLogic = /^(and|or|&&|\|\|)$/.test(operator);
+  if (!left || !right || /^([<>]=?|[=!]==?|(not )?in|is( not)?)$/.test(operatorOf(node))) return [];
+  const { dropRight, dropLeft } = /^(and|or|&&|\|\|)$/.test(operatorOf(node)) ? costs.logic : costs.arithmetic;
   return [
-    { node, text: left.text, cost: isLogic || right.text === '1' ? 1.1 : 2.2 },
-    { node, text: right.text, cost: isLogic ? 1.6 : 2.8 },
+    { node, text: left.text, cost: right.text === '1' ? costs.dropOne : dropRight },
+    { node, text: right.text, cost: dropLeft },
   ];
 }
 
@@ -20,26 +49,25 @@ function unwrapCall(node: SyntaxNode): Repair[] {
   const given = namedChildren(node.childForFieldName('arguments'));
   const callee = node.childForFieldName('function');
   const receiver = callee?.childForFieldName('object') ?? callee?.childForFieldName('value');
-  const inner = given.length === 1 ? given[0] : given.length === 0 ? receiver : undefined;
-  return inner && callee?.text !== 'len' ? [{ node, text: inner.text, cost: 3 }] : [];
+  const inner = given[0] ?? receiver;
+  return inner && given.length <= 1 && callee?.text !== 'len' ? [{ node, text: inner.text, cost: costs.call }] : [];
 }
 
 /** An element of a short list, or a call's last argument. */
 function dropItem(node: SyntaxNode): Repair[] {
   const items = namedChildren(node);
   const isArguments = /^(argument_list|arguments)$/.test(node.type);
-  if (
-    items.length < 2 ||
-    items.length > 12 ||
-    !(isArguments || /^(list|array|set|tuple|literal_value)$/.test(node.type))
-  )
-    return [];
+  const isList = /^(list|array|set|tuple|literal_value)$/.test(node.type);
+  if (!(isArguments || isList) || items.length < 2 || items.length > longestList) return [];
   return items.flatMap((item, index) => {
-    if (isArguments && index < items.length - 1) return [];
-    const [from, to] =
-      index > 0 ? [items[index - 1]?.endIndex, item.endIndex] : [item.startIndex, items[1]?.startIndex];
-    const text = node.text.slice(0, (from ?? 0) - node.startIndex) + node.text.slice((to ?? 0) - node.startIndex);
-    return [{ node, text, cost: item.type === 'keyword_argument' ? 2 : index === items.length - 1 ? 3.4 : 4.2 }];
+    const isLast = index === items.length - 1;
+    if (isArguments && !isLast) return [];
+    // An item goes with the comma before it, and the first with the one after it.
+    const from = items[index - 1]?.endIndex ?? item.startIndex;
+    const to = index === 0 ? items[1]?.startIndex : item.endIndex;
+    const text = textWithin(node, node.startIndex, from) + textWithin(node, to ?? item.endIndex);
+    const byPosition = isLast ? costs.lastItem : costs.innerItem;
+    return [{ node, text, cost: item.type === 'keyword_argument' ? costs.keywordArgument : byPosition }];
   });
 }
 
@@ -48,18 +76,16 @@ function dropSlice(node: SyntaxNode): Repair[] {
     node.type === 'slice_expression' ||
     (node.type === 'subscript' && node.childForFieldName('subscript')?.type === 'slice');
   const [whole] = isSlice ? namedChildren(node) : [];
-  return whole ? [{ node, text: whole.text, cost: 2.6 }] : [];
+  return whole ? [{ node, text: whole.text, cost: costs.slice }] : [];
 }
 
 /** One side of a choice, or the one statement under an `if` without its condition. */
 function keepBranch(node: SyntaxNode): Repair[] {
-  if (choiceTypes.test(node.type)) return sidesOf(node).map(({ text }) => ({ node, text, cost: 3.4 }));
-  const body =
-    node.type === 'if_statement' && !node.childForFieldName('alternative')
-      ? node.childForFieldName('consequence')
-      : null;
+  if (choiceTypes.test(node.type)) return sidesOf(node).map(({ text }) => ({ node, text, cost: costs.side }));
+  if (node.type !== 'if_statement' || node.childForFieldName('alternative')) return [];
+  const body = node.childForFieldName('consequence');
   const text = body?.text.replace(/^\{|\}$/g, '').trim();
-  return text && !text.includes('\n') ? [{ node, text, cost: 3.6 }] : [];
+  return text && !text.includes('\n') ? [{ node, text, cost: costs.condition }] : [];
 }
 
 function hasNeighbour(node: SyntaxNode): boolean {
@@ -74,6 +100,6 @@ function dropStatement(node: SyntaxNode): Repair[] {
   const isDroppable =
     /^(expression|assignment|inc|dec|break|continue|if)_statement$/.test(node.type) && hasNeighbour(node);
   return isDroppable && !/^[rub]?['"]/.test(node.text)
-    ? [{ node, text: '', cost: node.type === 'if_statement' ? 3.8 : 3.2 }]
+    ? [{ node, text: '', cost: node.type === 'if_statement' ? costs.wholeIf : costs.statement }]
     : [];
 }

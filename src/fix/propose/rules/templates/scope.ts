@@ -2,6 +2,9 @@ import { descendants, type SyntaxNode } from '../../../../patch/syntax.js';
 import { pause } from '../../../../workspace/pause.js';
 import type { Scope } from './template.js';
 
+/** A function with more is generated. */
+const mostNames = 5_000;
+
 export async function variablesOf(top: SyntaxNode): Promise<Scope['variablesBefore']> {
   const declared: { text: string; at: number }[] = [];
   for (const name of descendants(top, ['identifier']).slice(0, mostNames)) {
@@ -13,9 +16,6 @@ export async function variablesOf(top: SyntaxNode): Promise<Scope['variablesBefo
   declared.reverse();
   return (node) => [...new Set(declared.filter(({ at }) => at <= node.startIndex).map(({ text }) => text))];
 }
-
-/** A function with more is generated. */
-const mostNames = 5_000;
 
 function isDeclaration(name: SyntaxNode): boolean {
   const holder = name.parent?.type.match(/^(expression|pattern)_list$|^(tuple|array)_pattern$/) ? name.parent : name;

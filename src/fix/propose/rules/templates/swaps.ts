@@ -1,5 +1,16 @@
 import { namedChildren, present, type SyntaxNode } from '../../../../patch/syntax.js';
-import { binaryTypes, choiceTypes, numberTypes, sidesOf, type Repair, type Scope, type Template } from './template.js';
+import {
+  binaryTypes,
+  callTypes,
+  choiceTypes,
+  numberTypes,
+  operatorOf,
+  sidesOf,
+  textWithin,
+  type Repair,
+  type Scope,
+  type Template,
+} from './template.js';
 
 /** Repairs that put one thing in the place of another. */
 export const swaps: Template[] = [
@@ -11,6 +22,25 @@ export const swaps: Template[] = [
   swapOperands,
   swapStatements,
 ];
+
+/**
+ * A swap with one obvious rival comes first: an operator, an opposite, a number that is off by one. Then those that
+ * reorder or choose among many, and last those that only guess. Each `next` is added for every likelier rival.
+ */
+const costs = {
+  operator: { first: 1, ofAssignment: 3, next: 0.8 },
+  opposite: { word: 1, flag: 1.5 },
+  number: { less: 1.2, more: 1.4, zero: 2.6, one: 2.8, negative: 3, fewerDigits: 3, moreDigits: 4 },
+  variable: { alike: 1.9, other: 2.9, next: 0.25 },
+  literal: { quotedName: 1, blank: 2.8, variable: 4.4, next: 0.2 },
+  /** The order of a sum matters only for text and lists. */
+  order: { operands: 2.4, summands: 3.6, statements: 3.8 },
+};
+/** The nearest variables that are tried in the place of another, and of a number. Each is a candidate at every use. */
+const mostRivals = { ofVariable: 5, ofNumber: 3 };
+/** In a longer list, the first two are no likelier to be swapped than any others. */
+const longestSwapped = 3;
+const decimalBase = 10;
 
 /** Each operator's rivals, likeliest first. */
 const operatorRivals: Record<string, string> = {
@@ -56,6 +86,8 @@ const operatorRivals: Record<string, string> = {
   '..=': '..',
 };
 
+const onlyIn: Record<string, Scope['family']> = { '//': 'python', '//=': 'python', '??': 'javascript' };
+
 /** Words that are mistaken for each other. A pair matches within a name too, as in `toLowerCase`. */
 const opposites = [
   ['min', 'max'],
@@ -88,23 +120,22 @@ function swapOperator(node: SyntaxNode, { family }: Scope): Repair[] {
   return (isOperation ? present(node.children) : [])
     .filter((child) => !child.isNamed)
     .flatMap((operator) => {
-      const rivals = (operatorRivals[operator.text]?.split(' ') ?? []).filter((rival) =>
-        rival.startsWith('//') ? family === 'python' : rival !== '??' || family === 'javascript',
+      const rivals = (operatorRivals[operator.text]?.split(' ') ?? []).filter(
+        (rival) => (onlyIn[rival] ?? family) === family,
       );
+      const first = operator.text === '=' ? costs.operator.ofAssignment : costs.operator.first;
       return rivals.map((rival, index) => ({
         node: operator,
         text: rival.replace('_', ' '),
-        cost: (operator.text === '=' ? 3 : 1) + 0.8 * index,
+        cost: first + costs.operator.next * index,
       }));
     });
 }
 
 function swapOpposite(node: SyntaxNode): Repair[] {
   const isFlag = /^(true|false|break|continue)$/i.test(node.text);
-  const isCalled =
-    /^(attribute|member_expression|selector_expression|field_expression|call|call_expression|method_invocation)$/.test(
-      node.parent?.type ?? '',
-    );
+  const holder = node.parent?.type ?? '';
+  const isCalled = callTypes.test(holder) || /^(attribute|(member|selector|field)_expression)$/.test(holder);
   if (node.childCount > 0 || !(isFlag || (isCalled && node.type.endsWith('identifier')))) return [];
   return opposites.flatMap(([one, other]) =>
     [
@@ -113,7 +144,7 @@ function swapOpposite(node: SyntaxNode): Repair[] {
     ].flatMap(([from = '', to = '']) => {
       const pattern = new RegExp(`(?<=^|^is|_)${from}(?=$|with|[A-Z_])|${capital(from)}(?![a-z])`);
       const text = node.text.replace(pattern, (found) => (found === from ? to : capital(to)));
-      return text === node.text ? [] : [{ node, text, cost: isFlag ? 1.5 : 1 }];
+      return text === node.text ? [] : [{ node, text, cost: isFlag ? costs.opposite.flag : costs.opposite.word }];
     }),
   );
 }
@@ -122,13 +153,13 @@ function shiftNumber(node: SyntaxNode): Repair[] {
   if (!numberTypes.test(node.type) || !/^\d{1,9}(\.0)?$/.test(node.text)) return [];
   const value = Number(node.text);
   const rivals: [number, number][] = [
-    [value - 1, value === 0 ? 3 : 1.2],
-    [value + 1, 1.4],
-    [0, 2.6],
-    [1, 2.8],
-    [value * 10, 4],
+    [value - 1, value === 0 ? costs.number.negative : costs.number.less],
+    [value + 1, costs.number.more],
+    [0, costs.number.zero],
+    [1, costs.number.one],
+    [value * decimalBase, costs.number.moreDigits],
   ];
-  if (value >= 10 && value % 10 === 0) rivals.push([value / 10, 3]);
+  if (value > 0 && value % decimalBase === 0) rivals.push([value / decimalBase, costs.number.fewerDigits]);
   const suffix = node.text.endsWith('.0') ? '.0' : '';
   return rivals
     .filter(([rival]) => rival !== value)
@@ -143,38 +174,36 @@ function swapVariable(node: SyntaxNode, scope: Scope): Repair[] {
   if (!variables.includes(node.text)) return [];
   // Names that look alike, such as `row1` and `row2` or `i` and `j`, are the ones that get mixed up.
   const isAlike = (name: string): boolean => name.replace(/\d+$|^.$/, '') === node.text.replace(/\d+$|^.$/, '');
+  const { alike, other, next } = costs.variable;
   return variables
     .filter((name) => name !== node.text)
-    .slice(0, 5)
-    .map((text, index) => ({ node, text, cost: (isAlike(text) ? 1.9 : 2.9) + 0.25 * index }));
+    .slice(0, mostRivals.ofVariable)
+    .map((text, index) => ({ node, text, cost: (isAlike(text) ? alike : other) + next * index }));
 }
 
 /** A value that should have been a variable, a name in quotes, or the wrong one of a blank and an empty string. */
 function swapLiteral(node: SyntaxNode, scope: Scope): Repair[] {
-  const [, quote, content] =
-    (node.isNamed && /string(_literal)?$/.test(node.type) && /^(['"])(\w*| )\1$/.exec(node.text)) || [];
-  if (content === '' || content === ' ') return [{ node, text: `${quote}${content ? '' : ' '}${quote}`, cost: 2.8 }];
-  if (content) return scope.variablesBefore(node).includes(content) ? [{ node, text: content, cost: 1 }] : [];
-  const variables = numberTypes.test(node.type) ? scope.variablesBefore(node).slice(0, 3) : [];
-  return variables.map((text, index) => ({ node, text, cost: 4.4 + 0.2 * index }));
+  const string = node.isNamed && /string(_literal)?$/.test(node.type) ? node.text : '';
+  const [, quote, content] = /^(['"])(\w*| )\1$/.exec(string) ?? [];
+  const { blank, quotedName, variable, next } = costs.literal;
+  if (content === '' || content === ' ') return [{ node, text: `${quote}${content ? '' : ' '}${quote}`, cost: blank }];
+  if (content) return scope.variablesBefore(node).includes(content) ? [{ node, text: content, cost: quotedName }] : [];
+  const variables = numberTypes.test(node.type) ? scope.variablesBefore(node).slice(0, mostRivals.ofNumber) : [];
+  return variables.map((text, index) => ({ node, text, cost: variable + next * index }));
 }
 
 function swapOperands(node: SyntaxNode): Repair[] {
-  const isOrdered = binaryTypes.test(node.type) && /^(-|\/\/?|%|\*\*|\+)$/.test(node.child(1)?.text ?? '');
+  const isOrdered = /^(-|\/\/?|%|\*\*|\+)$/.test(operatorOf(node));
   const isList =
-    /^(argument_list|arguments|tuple|expression_list|array|list)$/.test(node.type) && namedChildren(node).length <= 3;
+    /^(argument_list|arguments|tuple|expression_list|array|list)$/.test(node.type) &&
+    namedChildren(node).length <= longestSwapped;
   const isChoice = choiceTypes.test(node.type);
   const parts = isChoice ? sidesOf(node) : namedChildren(node);
   const [one, other] = isOrdered || isList || isChoice ? parts : [];
   if (!one || !other) return [];
-  const slice = (from: number, to: number): string => node.text.slice(from - node.startIndex, to - node.startIndex);
-  const text =
-    slice(node.startIndex, one.startIndex) +
-    other.text +
-    slice(one.endIndex, other.startIndex) +
-    one.text +
-    slice(other.endIndex, node.endIndex);
-  return [{ node, text, cost: node.child(1)?.text === '+' ? 3.6 : 2.4 }];
+  const swapped = other.text + textWithin(node, one.endIndex, other.startIndex) + one.text;
+  const text = textWithin(node, node.startIndex, one.startIndex) + swapped + textWithin(node, other.endIndex);
+  return [{ node, text, cost: node.child(1)?.text === '+' ? costs.order.summands : costs.order.operands }];
 }
 
 /** Two neighbours, of which one writes what the other reads. */
@@ -187,8 +216,8 @@ function swapStatements(node: SyntaxNode): Repair[] {
   const writes = (one: SyntaxNode, other: SyntaxNode): boolean =>
     other.text.split(/\W+/).includes(/^(\w+) ?([-+*/%]*=(?!=)|\+\+|--)/.exec(one.text)?.[1] ?? ' ');
   if (!writes(node, next) && !writes(next, node)) return [];
-  const between = block.text.slice(node.endIndex - block.startIndex, next.startIndex - block.startIndex);
-  return [{ node, end: next.endIndex, text: next.text + between + node.text, cost: 3.8 }];
+  const between = textWithin(block, node.endIndex, next.startIndex);
+  return [{ node, end: next.endIndex, text: next.text + between + node.text, cost: costs.order.statements }];
 }
 
 function capital(word: string): string {

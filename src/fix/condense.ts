@@ -1,0 +1,41 @@
+const noise =
+  /node:internal|\(node:|node_modules|site-packages|<anonymous>[:\d]*\)?$|^\s*([~^_=⎯-]+ ?)*$|RUST_BACKTRACE|^\s*(generatedMessage|code|operator|diff|duration_ms|failureType):|^\s*(Error Trace|Test):\s|^E\s*(Use -v .*)?$|^\s*throw err;/;
+const address = /0x[0-9a-f]{6,}/g;
+const duration = / ?\(?\b\d+(\.\d+)? ?m?s\)| in \d+\.\d+s/g;
+const telling = /^E\s|^>|assert|error|exception|expected|actual|fail|panic|\bgot\b|\bwant|mismatch|not ok|!==?/i;
+/** One dumped value must not take all the room. */
+const longestLine = 240;
+/** The order in which the lines around a telling one are kept. The values mostly follow it, so those come first. */
+const rankByOffset = Object.entries({ '0': 0, '1': 1, '2': 2, '-1': 3, '3': 3, '4': 4 });
+
+/** The lines of a failure that say what went wrong, within `maxChars`, free of what differs from run to run. */
+export function condense(text: string, maxChars: number): string {
+  const lines = steadyLines(text);
+  const isTelling = lines.map((line) => telling.test(line));
+  const ranked = lines.map((line, index) => {
+    const ranks = rankByOffset.filter(([offset]) => isTelling[index - Number(offset)]).map(([, rank]) => rank);
+    return { line, rank: Math.min(...ranks) };
+  });
+  const near = ranked.filter(({ rank }) => rank < Infinity).sort((a, b) => a.rank - b.rank);
+  // Of the others, the last come first: that is where output sums up.
+  const far = ranked.filter(({ rank }) => rank === Infinity).reverse();
+  const chosen = new Set<string>();
+  let room = maxChars;
+  for (const { line } of [...near, ...far]) {
+    room -= line.length + 1;
+    if (room < 0 && chosen.size > 0) break;
+    chosen.add(line);
+  }
+  const kept = lines.filter((line) => chosen.has(line));
+  return kept.map((line) => line.replace(/\s{3,}/g, '  ')).join('\n');
+}
+
+/** Each once. Of a run of lines that differ only in their numbers, as a log's do, the first two are enough. */
+function steadyLines(text: string): string[] {
+  const all = text
+    .split('\n')
+    .map((line) => line.slice(0, longestLine).trimEnd().replace(address, '0x…').replace(duration, ''))
+    .filter((line) => !noise.test(line));
+  const shapes = all.map((line) => line.replace(/\d+/g, ''));
+  return [...new Set(all.filter((_, at) => shapes[at] !== shapes[at - 1] || shapes[at] !== shapes[at - 2]))];
+}
