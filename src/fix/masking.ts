@@ -1,5 +1,5 @@
 import type { TestResult } from '../runners/test-run.js';
-import type { Mask } from '../workspace/secrets.js';
+import type { Mask } from '../workspace/mask.js';
 import type { FixEvent } from './events.js';
 import type { FixFront } from './request.js';
 import type { AttemptSummary, FixResult, Note, Proposal } from './result.js';

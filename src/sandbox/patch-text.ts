@@ -52,7 +52,7 @@ function hasPrefixes(text: string): boolean {
     throw badPatch(`${cause}. Make one with "git diff" or "diff -u", saved as UTF-8.`);
   }
   const [, from = '', to = ''] = header;
-  if (from.startsWith('./')) return true;
+  if (from.startsWith('./') || (from.startsWith('a/') && to.startsWith('b/'))) return true;
   if (from === '/dev/null' || to === '/dev/null') return [from, to].some((name) => /^"?([ab]|old|new)\//.test(name));
   const belowFirstFolder = (name: string): string => name.replace(/^[^/]+\//, '/');
   return from !== to && belowFirstFolder(from) === belowFirstFolder(to);

@@ -4,7 +4,7 @@ import type { TestRun } from '../runners/test-run.js';
 import { type FileChange, overlayOf } from '../workspace/file-change.js';
 import { realPathOf, within } from '../workspace/paths.js';
 import type { ProcessResult } from '../workspace/process.js';
-import type { Mask } from '../workspace/secrets.js';
+import type { Mask } from '../workspace/mask.js';
 import { codeOf } from '../workspace/user-error.js';
 import { pruneCargoTargets } from '../runners/rust/cache.js';
 import { claimHome, type Home, sweepHomes } from './sandbox-folder.js';

@@ -1,6 +1,6 @@
 import { loadMask } from '../workspace/secrets.js';
 import { lineAt } from '../workspace/text.js';
-import { UserError } from '../workspace/user-error.js';
+import { FileFault } from '../workspace/user-error.js';
 import type { Project } from './project.js';
 import type { CheckResult, Report } from './report.js';
 import { describeResult, describeSubject, oneLine } from './report-text.js';
@@ -46,10 +46,8 @@ function findBlock(text: string, name: string): { start: number; end: number } |
   const [first, second] = prose.matchAll(new RegExp(`^(?:${begin}|${end})(?=[ \\t]*$)`, 'gm'));
   if (!first) return undefined;
   if (first[0] === begin && second?.[0] === end) return { start: first.index, end: second.index + end.length };
-  throw new UserError(
-    `${name}:${lineAt(text, first.index)}: this marker has lost its partner, so the block cannot be told from your text. Delete the line.`,
-    'bad-handoff',
-  );
+  const problem = 'this marker has lost its partner, so the block cannot be told from your text. Delete the line.';
+  throw new FileFault({ path: name, line: lineAt(text, first.index) }, problem, 'bad-handoff');
 }
 
 function asText(text: string): string {

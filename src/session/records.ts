@@ -1,7 +1,7 @@
 import { decodeDocument, decodeText } from '../workspace/decode.js';
 import { childrenOf } from '../workspace/folders.js';
 import { readSmallFile } from '../workspace/small-file.js';
-import { UserError } from '../workspace/user-error.js';
+import { FileFault, UserError } from '../workspace/user-error.js';
 
 /** Far above what people write. Past them, a stray log or a loop of folders would cost seconds or the stack. */
 export const limits = {
@@ -26,9 +26,9 @@ export function filesUnder(root: string, folder: string, found: string[] = []): 
   return found;
 }
 
-/** A journal or task file as text with LF line ends. An error calls it `name`. */
-export function readRecord(root: string, path: string, maxBytes: number, name = path): string {
-  return withLf(decodeDocument(readSmallFile(`${root}/${path}`, maxBytes, unreadable(name)), unreadable(name)));
+/** A journal or task file as text with LF line ends. */
+export function readRecord(root: string, path: string, maxBytes: number): string {
+  return withLf(decodeDocument(readSmallFile(`${root}/${path}`, maxBytes, unreadable(path)), unreadable(path)));
 }
 
 /** Any other file of the project, as `textOf` gives it. */
@@ -41,8 +41,8 @@ export function textOf(bytes?: Buffer): string {
   return bytes ? withLf(decodeText(bytes)) : '';
 }
 
-function unreadable(name: string): (problem: string) => UserError {
-  return (problem) => new UserError(`${name} ${problem}`, 'unreadable');
+function unreadable(path: string): (problem: string) => Error {
+  return (problem) => new FileFault({ path }, problem, 'unreadable');
 }
 
 function withLf(text: string): string {

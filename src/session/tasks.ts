@@ -1,5 +1,5 @@
 import { markdownName } from '../workspace/config-layout.js';
-import { UserError } from '../workspace/user-error.js';
+import { FileFault } from '../workspace/user-error.js';
 import { readFrontMatter } from './front-matter.js';
 import type { Project } from './project.js';
 import { baseName, filesUnder, isGuide, isTemplate, limits, readRecord } from './records.js';
@@ -63,10 +63,10 @@ export function taskIdOf(path: string): string {
 
 export async function readTask(root: string, path: string): Promise<Task> {
   try {
-    return await parseTask(readRecord(root, path, limits.taskBytes, 'the file'));
+    return await parseTask(readRecord(root, path, limits.taskBytes));
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { line: 1, recurs: false, untickedBoxes: 0, problem: error.message };
+    if (!(error instanceof FileFault)) throw error;
+    return { line: 1, recurs: false, untickedBoxes: 0, problem: `the file ${error.problem}` };
   }
 }
 

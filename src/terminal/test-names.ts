@@ -1,5 +1,6 @@
 import { findRoot } from '../workspace/git.js';
-import { loadMask, type Mask } from '../workspace/secrets.js';
+import type { Mask } from '../workspace/mask.js';
+import { loadMask } from '../workspace/secrets.js';
 
 /**
  * A test's id holds its parameters, which can be secrets. A run keeps ids whole to find its tests again, so they are

@@ -1,11 +1,12 @@
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
+import type { output } from 'zod/mini';
 import { checkNames, configName, fieldNames } from './config-names.js';
-import { configSchema, type ProjectConfig } from './config-schema.js';
+import { configSchema } from './config-schema.js';
 import { decodeDocument } from './decode.js';
 import { parseJson } from './json.js';
 import { readSmallFile } from './small-file.js';
 import { lineAt } from './text.js';
-import { UserError } from './user-error.js';
+import { FileFault } from './user-error.js';
 
 const knownKeys: Record<string, readonly string[]> = {
   '': Object.keys(configSchema.shape).filter((key) => key !== '$schema'),
@@ -17,11 +18,11 @@ const knownKeys: Record<string, readonly string[]> = {
 /** Far more than any configuration needs, and little enough to parse at once. */
 const maxBytes = 256 * 1024;
 
-export function readConfig(file: string): ProjectConfig {
-  const refuseFile = (problem: string): UserError => new UserError(`${configName} ${problem}`, 'bad-config');
-  const text = decodeDocument(readSmallFile(file, maxBytes, refuseFile), refuseFile);
-  const refuse = (offset: number, problem: string): UserError =>
-    new UserError(`${configName}:${lineAt(text, offset)}: ${problem}`, 'bad-config');
+export function readConfig(file: string): output<typeof configSchema> {
+  const fault = (problem: string, line?: number): Error =>
+    new FileFault({ path: configName, line }, problem, 'bad-config');
+  const text = decodeDocument(readSmallFile(file, maxBytes, fault), fault);
+  const refuse = (offset: number, problem: string): Error => fault(problem, lineAt(text, offset));
   const tree = parseJson(text, refuse);
   if (!tree) return {};
   const parsed = configSchema.safeParse(getNodeValue(tree));

@@ -64,9 +64,6 @@ export const configSchema = z.strictObject(
   anObject,
 );
 
-/** What `.closed-loop.json` says about a project. Paths and globs are relative to the repository's root. */
-export type ProjectConfig = Omit<z.output<typeof configSchema>, '$schema'>;
-
 function option<Type extends z.ZodMiniType>(type: Type, description: string): z.ZodMiniOptional<Type> {
   return z.optional(type).check(z.describe(description));
 }

@@ -43,6 +43,10 @@ export function runGit(folder: string, args: string[], options: GitOptions = {})
     child.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr += text));
     // git may stop reading early; its exit code tells why.
     child.stdin?.on('error', () => undefined).end(input);
+    child.on('exit', (_, endedBy) => {
+      // A program that git started could hold the pipes open.
+      if (endedBy) for (const stream of child.stdio) stream?.destroy();
+    });
     child.on('close', (exitCode) => {
       if (signal?.aborted) reject(signal.reason as Error);
       else resolve({ exitCode, stdout: Buffer.concat(chunks), stderr });

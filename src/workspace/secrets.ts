@@ -20,8 +20,6 @@ import {
 import { isNamedAsData, isNamedAsSettings, kindOfFile, settingsIn } from './settings-files.js';
 import { readSmallFile } from './small-file.js';
 
-export type { Mask };
-
 /** Set by the system, shells, editors, toolchains and CI. Only their credentials are masked. */
 const systemVariable =
   /^(_|PATH(EXT)?|\w*_?PATH|HOME\w*|(OLD)?PWD|INIT_CWD|USER\w*|LOGNAME|HOSTNAME|COMPUTERNAME|SHELL\w*|LANG\w*|TZ|PS\d|(COLOR)?TERM\w*|DISPLAY|EDITOR|PAGER|LESS\w*|LS_?COLORS|NODE(_\w+)?|PYTHON\w*|GO[A-Z0-9]+|RUST\w*|(LC|XDG|DBUS|SSH|GIT|GITHUB|CI|RUNNER|VSCODE|ELECTRON|npm|NVM|CARGO|CONDA|PYTEST|PROCESSOR|BASH_FUNC|CLOSED_LOOP)_.*)$/i;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { maskOf } from '../../src/workspace/mask.js';
-import { holdsCredentials, loadMask, type Mask } from '../../src/workspace/secrets.js';
+import { maskOf, type Mask } from '../../src/workspace/mask.js';
+import { holdsCredentials, loadMask } from '../../src/workspace/secrets.js';
 import { makeRepository, writeFiles } from '../support/repository.js';
 
 const keyLines = [

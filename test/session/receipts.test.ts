@@ -7,11 +7,11 @@ import { fingerprint, recordTerminalRun } from '../../src/worker/receipt-jobs.js
 import { checkSession } from '../../src/worker/session-jobs.js';
 import { composeEntry } from '../../src/session/new-entry.js';
 import { openProject } from '../../src/session/project.js';
-import { readReceipts, receiptsFolder } from '../../src/workspace/receipts.js';
+import { readReceipts } from '../../src/workspace/receipts.js';
 import { packageJson } from '../runners/project.js';
 import { cliEnvironment, runCli } from '../support/cli.js';
 import { git, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
-import { assertCheck, check, checkWith, entry, entryPath, recordRun } from './fixture.js';
+import { assertCheck, check, entry, entryPath, recordRun } from './fixture.js';
 
 const green = "require('node:test')('a', () => {});\n";
 const red = "require('node:test')('b', () => require('assert').fail());\n";

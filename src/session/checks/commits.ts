@@ -1,16 +1,8 @@
 import type { CommitClaim } from '../claims/commits.js';
 import { ancestryWithin, type Evidence } from '../evidence.js';
 import { short, type Commit } from '../history.js';
-import {
-  countClaims,
-  failure,
-  listed,
-  unclaimed,
-  verdictOf,
-  warning,
-  type CheckFinding,
-  type CheckVerdict,
-} from '../report.js';
+import { countClaims, failure, listed, unclaimed, verdictOf, warning } from '../report.js';
+import type { CheckFinding, CheckVerdict } from '../report.js';
 
 export async function checkCommits(evidence: Evidence): Promise<CheckVerdict> {
   const claims = evidence.claims.commits;

@@ -7,15 +7,8 @@ import { once } from '../deferred.js';
 import { maxWindow, type Evidence } from '../evidence.js';
 import { escapeGlob, isMarkedAsSquash, listFilesAt, readLog, short, uncommittedChanges } from '../history.js';
 import type { Change, Commit } from '../history.js';
-import {
-  countClaims,
-  failure,
-  unclaimed,
-  verdictOf,
-  warning,
-  type CheckFinding,
-  type CheckVerdict,
-} from '../report.js';
+import { countClaims, failure, unclaimed, verdictOf, warning } from '../report.js';
+import type { CheckFinding, CheckVerdict } from '../report.js';
 
 export async function checkFiles(evidence: Evidence): Promise<CheckVerdict> {
   const { project, entry, judgedAt } = evidence;

@@ -1,4 +1,5 @@
 import type { CheckName, FieldName } from '../../workspace/config-names.js';
+import { shortened } from '../../workspace/wording.js';
 import type { Block } from '../journal/blocks.js';
 import type { Entry } from '../journal/entry.js';
 import { isNone, isPlaceholder, keyAndValue, placeholders, referenceHeading } from '../journal/fields.js';
@@ -123,7 +124,7 @@ function failAt(entry: Entry, name: FieldName, message: string): CheckVerdict {
 /** The start of what a field says. */
 function gistOf(entry: Entry, name: FieldName): string {
   const text = writtenIn(entry, name)[0]?.text.replace(/\s+/g, ' ') ?? '';
-  return text.length > gistCharacters ? `${[...text].slice(0, gistCharacters - 1).join('')}…` : text;
+  return shortened(text, gistCharacters);
 }
 
 /** A blocked or no-op session has no work to show. */

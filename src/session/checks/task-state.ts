@@ -3,26 +3,10 @@ import type { Evidence } from '../evidence.js';
 import { escapeGlob, listFilesAt, readBlobs, readLog, short } from '../history.js';
 import type { Project } from '../project.js';
 import { textOf } from '../records.js';
-import {
-  countClaims,
-  failure,
-  skip,
-  unclaimed,
-  verdictOf,
-  warning,
-  type CheckFinding,
-  type CheckVerdict,
-} from '../report.js';
-import {
-  canonicalState,
-  isKnownState,
-  isTaskName,
-  listTaskFiles,
-  parseTask,
-  readTask,
-  taskIdOf,
-  type Task,
-} from '../tasks.js';
+import { countClaims, failure, skip, unclaimed, verdictOf, warning } from '../report.js';
+import type { CheckFinding, CheckVerdict } from '../report.js';
+import { canonicalState, isKnownState, isTaskName, listTaskFiles, parseTask, readTask, taskIdOf } from '../tasks.js';
+import type { Task } from '../tasks.js';
 
 /** Without an entry, every task file must be readable and have a state. */
 export async function checkTaskFiles(project: Project): Promise<CheckVerdict> {

@@ -1,14 +1,7 @@
 import { labelOf } from '../journal/fields.js';
 import { pathsIn } from './paths.js';
-import {
-  earlierWork,
-  isDisowned,
-  mayBeAnothers,
-  otherPlace,
-  wordsOf,
-  type Claim,
-  type Statement,
-} from './statements.js';
+import { earlierWork, isDisowned, mayBeAnothers, otherPlace, wordsOf } from './statements.js';
+import type { Claim, Statement } from './statements.js';
 
 export interface CommitClaim extends Claim {
   hash: string;

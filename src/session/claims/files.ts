@@ -1,15 +1,8 @@
 import { labelOf } from '../journal/fields.js';
 import { baseName } from '../records.js';
 import { isSourceFile, pathsIn, type PathMention } from './paths.js';
-import {
-  earlierWork,
-  isDisowned,
-  mayBeAnothers,
-  otherPlace,
-  wordsOf,
-  type Claim,
-  type Statement,
-} from './statements.js';
+import { earlierWork, isDisowned, mayBeAnothers, otherPlace, wordsOf } from './statements.js';
+import type { Claim, Statement } from './statements.js';
 
 export interface FileClaim extends Claim {
   path: string;

@@ -1,14 +1,7 @@
 import { anyState, taskIdOf } from '../tasks.js';
 import { pathsIn } from './paths.js';
-import {
-  earlierWork,
-  isDisowned,
-  mayBeAnothers,
-  otherPlace,
-  wordsOf,
-  type Claim,
-  type Statement,
-} from './statements.js';
+import { earlierWork, isDisowned, mayBeAnothers, otherPlace, wordsOf } from './statements.js';
+import type { Claim, Statement } from './statements.js';
 
 export interface TaskClaim extends Claim {
   id: string;

@@ -1,14 +1,6 @@
 import type { Entry } from '../journal/entry.js';
-import {
-  earlierWork,
-  intention,
-  isDisowned,
-  negation,
-  otherPlace,
-  wordsOf,
-  type Claim,
-  type Statement,
-} from './statements.js';
+import { earlierWork, intention, isDisowned, negation, otherPlace, wordsOf } from './statements.js';
+import type { Claim, Statement } from './statements.js';
 
 const runner =
   '(?:pytest|unittest|jest|vitest|mocha|pester|rspec|tox|(?:npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvn)(?: run)? test|closed-loop verify)';

@@ -1,6 +1,6 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { UserError } from '../../workspace/user-error.js';
+import { FileFault } from '../../workspace/user-error.js';
 import { limits } from '../records.js';
 
 /** A heading, list item, table row or run of prose. */
@@ -132,22 +132,15 @@ function piecesOf(paragraph: string): { text: string; offset: number; isHeader: 
 }
 
 function refusePastLimits(source: string, path: string, firstLine: number): void {
+  const refuse = (line: number, problem: string): Error => new FileFault({ path, line }, problem, 'too-large');
   const lines = source.split('\n', limits.entryLines + 1);
   if (source.length > limits.entryCharacters || lines.length > limits.entryLines) {
     const size = `${limits.entryCharacters / 1024} KB or ${limits.entryLines} lines`;
-    throw new UserError(
-      `${path}:${firstLine}: the entry is over the limit of ${size}. Move logs out of it.`,
-      'too-large',
-    );
+    throw refuse(firstLine, `the entry is over the limit of ${size}. Move logs out of it.`);
   }
   const nested = new RegExp(
     `^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${limits.nesting + 1}}.*\\w|^(?:>[ \\t]*){${limits.nesting + 1}}|^(?: {${limits.nesting * limits.spacesPerLevel}}|\\t{${limits.nesting}})\\s*[-+*] `,
   );
   const deep = lines.findIndex((line) => nested.test(line));
-  if (deep >= 0) {
-    throw new UserError(
-      `${path}:${firstLine + deep}: nested past the limit of ${limits.nesting} levels. Flatten it.`,
-      'too-large',
-    );
-  }
+  if (deep >= 0) throw refuse(firstLine + deep, `nested past the limit of ${limits.nesting} levels. Flatten it.`);
 }

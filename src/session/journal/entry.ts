@@ -1,5 +1,5 @@
 import type { FieldName } from '../../workspace/config-names.js';
-import { UserError } from '../../workspace/user-error.js';
+import { FileFault } from '../../workspace/user-error.js';
 import { readFrontMatter } from '../front-matter.js';
 import type { FileLine } from '../report.js';
 import { cellsOf, readBlocks, type Block } from './blocks.js';
@@ -33,7 +33,7 @@ export async function parseEntry(source: EntrySource, text: string, findField: F
   const frontMatter = await readFrontMatter(text);
   if (frontMatter.problem) {
     const { line, message } = frontMatter.problem;
-    throw new UserError(`${source.path}:${source.line + line - 1}: ${message}`, 'bad-front-matter');
+    throw new FileFault({ path: source.path, line: source.line + line - 1 }, message, 'bad-front-matter');
   }
   const body = text.split('\n').slice(frontMatter.lineCount).join('\n');
   const keyed = [...frontMatter.values].flatMap(([key, { texts, line }]) =>
