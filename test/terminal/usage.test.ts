@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { seconds, someOf, text, wholeNumber } from '../../src/terminal/arguments.js';
+import { seconds, text, wholeNumber } from '../../src/terminal/arguments.js';
 import { runCli, startCli } from '../support/cli.js';
 import { makeFolder } from '../support/repository.js';
 import { startScriptedOllama } from '../support/scripted-ollama.js';
@@ -12,7 +12,6 @@ describe("a flag's value", () => {
     [wholeNumber, { 0: 0, 12: 12 }, ['', '-1', '1.5', '1e3', '0x10', '3 calls', '9999999999']],
     [seconds, { 0.5: 500, 300: 300_000 }, ['', '0', '-5', '5m', 'NaN', 'Infinity', '9999999']],
     [text, { 'npm test -- --bail': 'npm test -- --bail' }, ['', ' ', '--json']],
-    [someOf(['a', 'b']), { 'b, a,b': ['b', 'a'] }, ['', 'a,', 'a,c']],
   ];
   for (const [parse, good, bad] of parsers) {
     it(`takes ${Object.keys(good).join(' and ')}, but none of ${JSON.stringify(bad)}`, () => {
@@ -31,6 +30,10 @@ describe('the command line', () => {
     assert.deepEqual([exitCode, stdout], [0, `${version}\n`]);
   });
 
+  it('names the proposers in the help of fix', async () => {
+    assert.match((await runCli(['help', 'fix'], { cwd })).stdout, /which of\s+rules,rewrite/);
+  });
+
   it('has every command and flag in its manual', async () => {
     const manual = fs.readFileSync('docs/command.md', 'utf8');
     for (const command of ['fix', 'verify', 'check', 'hook', 'doctor']) {
@@ -46,6 +49,7 @@ describe('the command line', () => {
     [['fxi'], /Did you mean fix\?/],
     [['fix', 'stray'], /Too many arguments.*closed-loop fix --help/],
     [['fix', '--max-calls', 'many'], /--max-calls.*'many'.*whole number/],
+    [['fix', '--proposers', 'rules, rewirte'], /"rewirte" is no proposer.*rules, rewrite/],
     [['fix', '--host', 'ftp://box'], /is not an address/],
   ];
   for (const [args, message] of mistakes) {
