@@ -1,12 +1,20 @@
-import { cargoTest } from './rust/cargo-test.js';
-import { goTest } from './go/go-test.js';
-import { jest } from './node/jest.js';
-import { mocha } from './node/mocha.js';
-import { nodeTest } from './node/node-test.js';
-import { pytest } from './python/pytest.js';
+import type { Ecosystem } from './ecosystem.js';
+import { go } from './go/go.js';
+import { java } from './java/java.js';
+import { node } from './node/node.js';
+import { python } from './python/python.js';
 import type { Runner } from './runner.js';
-import { unittest } from './python/unittest.js';
-import { vitest } from './node/vitest.js';
+import { rust } from './rust/rust.js';
 
-/** Within a language, the first that detects its tests in a folder is chosen. */
-export const runners: readonly Runner[] = [pytest, unittest, vitest, jest, mocha, nodeTest, goTest, cargoTest];
+/** Of two with as many files in a folder, the earlier is tried first. */
+export const ecosystems: readonly Ecosystem[] = [python, node, go, rust, java];
+
+export const runners: readonly Runner[] = ecosystems.flatMap((ecosystem) => ecosystem.runners);
+
+export function ecosystemOf(file: string): Ecosystem | undefined {
+  return ecosystems.find(({ sources }) => sources.test(file));
+}
+
+export function runnerNamed(name: string | undefined): Runner | undefined {
+  return runners.find((runner) => runner.name === name);
+}

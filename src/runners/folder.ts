@@ -1,20 +1,29 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { accessSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { decodeText } from '../workspace/decode.js';
 import { within } from '../workspace/paths.js';
-import type { Interpreter } from './python/interpreter.js';
+
+/** The workspace, as planning sees it. Paths are root-relative. */
+export interface Project {
+  root: string;
+  /** Those that git does not ignore, without installed packages. */
+  files: readonly string[];
+  /** The files that describe packages, such as `go.mod`. */
+  manifests: readonly string[];
+  /** The interpreter selected in the editor. */
+  python?: string;
+}
 
 /** A folder of the workspace, as detection sees it. */
 export interface Folder {
-  root: string;
+  project: Project;
   /** Root-relative; `.` is the root. */
   path: string;
-  /** The files in and below it that git does not ignore, relative to it. */
+  /** The project's files in and below it, relative to it. */
   files: readonly string[];
-  interpreter(): Promise<Interpreter | undefined>;
 }
 
-/** The text of a file without its byte order mark; empty if it cannot be read. */
+/** Empty if the file cannot be read. */
 export function readText(...parts: string[]): string {
   try {
     return decodeText(readFileSync(path.join(...parts)));
@@ -23,14 +32,51 @@ export function readText(...parts: string[]): string {
   }
 }
 
+/** Nothing for a text that is no JSON object, such as the half that a killed process leaves. Its shape is not checked. */
+export function objectIn<Shape extends object>(text: string): Shape | undefined {
+  try {
+    const parsed: unknown = JSON.parse(text);
+    return typeof parsed === 'object' && parsed !== null ? (parsed as Shape) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `mode` is as for `fs.access`. */
+export function mayAccess(file: string, mode: number): boolean {
+  try {
+    accessSync(file, mode);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function readIn(folder: Folder, file: string): string {
-  return readText(folder.root, folder.path, file);
+  return readText(folder.project.root, folder.path, file);
 }
 
 /** A root-relative folder and those above it, nearest first, ending with `.`. */
 export function upwards(folder: string): string[] {
   const parent = path.posix.dirname(folder);
   return parent === folder ? [folder] : [folder, ...upwards(parent)];
+}
+
+/** Whether a root-relative folder, or one above it, has this file. */
+export function hasAbove(root: string, folder: string, file: string): boolean {
+  return upwards(folder).some((above) => existsSync(path.join(root, above, file)));
+}
+
+/** The folders of those root-relative files that have this name. */
+export function foldersOf(name: string, files: readonly string[]): string[] {
+  return files.filter((file) => path.posix.basename(file) === name).map((file) => path.posix.dirname(file));
+}
+
+/** The nearest `name` in a folder above the absolute `folder`. */
+export function findAbove(folder: string, name: string): string | undefined {
+  const parent = path.dirname(folder);
+  if (parent === folder) return undefined;
+  return existsSync(path.join(parent, name)) ? path.join(parent, name) : findAbove(parent, name);
 }
 
 /** The root-relative form of an absolute path, or nothing if it is outside the root. */
@@ -46,9 +92,9 @@ export function existingFile({ root, cwd }: { root: string; cwd: string }, file:
   return found && relativeTo(root, found);
 }
 
-export function findOnPath(program: string, searchPath = ''): string | undefined {
+export function findOnPath(program: string, folders = ''): string | undefined {
   const name = process.platform === 'win32' ? `${program}.exe` : program;
-  const files = searchPath.split(path.delimiter).map((folder) => path.resolve(folder, name));
+  const files = folders.split(path.delimiter).map((folder) => path.resolve(folder, name));
   return files.find((file) => existsSync(file));
 }
 
@@ -64,6 +110,11 @@ export function filesIn(folder: string): string[] {
 export function filesBelow(folder: string, files: readonly string[]): readonly string[] {
   if (folder === '.') return files;
   return files.filter((file) => file.startsWith(`${folder}/`)).map((file) => file.slice(folder.length + 1));
+}
+
+/** The value of a variable such as PATH, with these folders first. */
+export function searchPath(...folders: (string | undefined)[]): string {
+  return folders.filter(Boolean).join(path.delimiter);
 }
 
 export function isDependency(file: string): boolean {

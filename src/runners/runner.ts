@@ -1,42 +1,72 @@
 import type { Folder } from './folder.js';
+import type { SourceMaps } from './source-maps.js';
+import type { PlannedStep, TestPlan } from './test-plan.js';
 import type { ExecutedLines, LoadError, Rerun, TestResult } from './test-run.js';
 
 export interface Runner {
   name: string;
-  language: 'python' | 'javascript' | 'go' | 'rust';
   /** The command that runs the tests of `folder`, if they are this runner's. */
   detect(folder: Folder): Promise<string | undefined> | string | undefined;
   /** Whether these words, which start at the program, start this runner. `script` is the text of a lone argument. */
   recognises(words: readonly string[], script: string): boolean;
   /**
-   * Changes `launch` so that the runner reports, and runs only what is asked. A command that we cannot read is
-   * prepared by every runner, through its environment alone. A runner that reports on its output gives a listener.
+   * Makes the runner report, and run only what is asked. A command that starts no runner that we can see, such as
+   * `make test`, is prepared by every runner, through its environment alone: `launch.words` is then absent.
    */
-  prepare(launch: Launch): Listener | undefined;
-  /** Takes back what `prepare` did if the output shows that the command refused it. True asks for another start. */
-  mend?(launch: Launch, output: string): boolean;
+  prepare(launch: Launch): Setup;
+  /** Takes back a part of `prepare` if the output shows that the command refused it. The command then starts again. */
+  mend?(launch: Launch, output: string): Setup | undefined;
+  /** Without it, a command with any flag of its own is taken for a part of the suite. */
+  dialect?: Dialect;
 }
 
 /** One process that is about to start. Its paths are absolute, and in the copy. */
 export interface Launch {
-  /** The runner's program and its arguments. Absent when the command is one that we cannot read. */
+  plan: TestPlan;
+  step: PlannedStep;
+  /** The program and its arguments, without wrappers. Absent when the command is one that we cannot read. */
   words?: string[];
+  /** The command for a shell, which is run where there are no words. */
+  text: string;
   env: NodeJS.ProcessEnv;
   root: string;
   cwd: string;
   /** This process's own empty folder. */
   scratch: string;
-  /** Root-relative paths of the files that describe packages, such as `go.mod`. */
-  manifests: readonly string[];
-  /** The tests to run. An entry without names stands for its whole unit. */
+  /** The tests to run. An entry without names stands for its whole unit. To run more than these is only slower. */
   only?: Rerun[];
   coverage: boolean;
-  /** Set by a runner that needs both of its streams in the order of writing. */
-  mergeStreams?: boolean;
+}
+
+/** What is to be different about a launch. */
+export interface Setup extends Partial<Pick<Launch, 'words' | 'text'>> {
+  /** The variables to set, or to unset. */
+  env?: NodeJS.ProcessEnv;
+  /** Gives the runner's results. Those of the hooks in runtime/runners are read without one. */
+  listener?: Listener;
+  /** For a listener that needs both streams in the order of writing. */
+  mergesStreams?: boolean;
+  /** With this code, a runner that ran nothing has not failed: the named tests may be another step's. */
+  noTestsExitCode?: number;
+  /** The lines that ran, where they are counted outside any runner. */
+  readCoverage?(maps: SourceMaps): ExecutedLines;
+}
+
+/** Tells a runner's flags that change which tests run from those that only change how. */
+export interface Dialect {
+  /** Matches the word after which its own arguments start. */
+  start: RegExp;
+  harmless: RegExp;
+  harmlessWithValue: RegExp;
+  /** For a runner that searches a folder that it is given: matches the files that it finds. */
+  finds?: RegExp;
+  /** Whether, with no arguments, it runs all that another program would with these options. */
+  subsumes?(program: string, options: readonly string[]): boolean;
 }
 
 export interface Listener {
-  onLine(line: string): void;
+  /** Each line of the output. A runner that reports in a file needs none. */
+  onLine?(line: string): void;
   /** Nothing, if the runner was never heard. */
   finish(): RunnerReport | undefined;
 }
@@ -59,4 +89,12 @@ export interface ReportedTest extends TestResult {
   /** The folder that relative paths in `failure` start from, if not the working directory. */
   base?: string;
   executed?: ExecutedLines;
+}
+
+export function joinReports(reports: readonly RunnerReport[]): RunnerReport {
+  return {
+    tests: reports.flatMap((report) => report.tests),
+    loadErrors: reports.flatMap((report) => report.loadErrors),
+    complete: reports.every((report) => report.complete),
+  };
 }

@@ -8,6 +8,7 @@ export interface TestPlan {
   /** Root-relative; `.` is the root. */
   cwd: string;
   source: 'given' | 'configured' | 'detected';
+  /** The name of the first runner that we can see. */
   runner?: string;
   /** The absolute path of the project's real interpreter. */
   python?: string;
@@ -23,7 +24,7 @@ export interface TestPlan {
   /** The workspace that the plan was made for. */
   root: string;
   /** Root-relative paths of the files that describe packages. */
-  manifests: string[];
+  manifests: readonly string[];
 }
 
 /** One command of a test script. */
@@ -41,6 +42,8 @@ export interface Step {
   script?: { name: string; folder: string };
   /** The names of the scripts that led to it, its own last. */
   via?: string[];
+  /** How a step of a script is run by itself, where it needs what its package manager finds. */
+  alone?: { command: string; cwd: string };
 }
 
 /**
@@ -53,4 +56,8 @@ export interface PlannedStep extends Step {
   role: Role;
   /** The name of the runner that it starts, if we can see that. */
   runner?: string;
+  /** The first of its words, by the program that they belong to, as far as those only start the next one. */
+  wrappers: string[][];
+  /** Whether it turns source into other files, as against preparing something else, such as a database. */
+  compiles?: boolean;
 }

@@ -12,6 +12,8 @@ export interface TestResult {
   status: 'passed' | 'failed' | 'skipped';
   /** The message and the stack. */
   failure?: string;
+  /** The process ended, or was stopped, while the test ran. */
+  isUnfinished?: boolean;
   /** Absent where the test cannot be run by itself. */
   rerun?: Rerun;
 }
@@ -76,6 +78,9 @@ export interface TestCounts {
   skipped: number;
 }
 
+/** The failure of a test that `isUnfinished`. */
+export const unfinished = 'The test did not finish: the process ended, or was stopped, while it ran.';
+
 export function isGreen(run: TestRun): boolean {
   if (run.ending !== 'exited' || run.exitCode !== 0 || run.problem || run.loadErrors.length > 0) return false;
   const { passed, failed } = countTests(run.tests);
@@ -90,4 +95,15 @@ export function countTests(tests: readonly TestResult[]): TestCounts {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const test of tests) counts[test.status]++;
   return counts;
+}
+
+/** The messages of a run's load errors and red tests. */
+export function failureTexts({ loadErrors, tests }: TestRun): string[] {
+  return [...loadErrors.map(({ message }) => message), ...tests.flatMap(({ failure }) => failure ?? [])];
+}
+
+export function addLines(executed: ExecutedLines, file: string, numbers: Iterable<number>): void {
+  const lines = executed.get(file) ?? new Set();
+  for (const number of numbers) lines.add(number);
+  if (lines.size > 0) executed.set(file, lines);
 }

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { languageOf } from '../patch/languages.js';
-import { namedChildren, type SyntaxNode, withTree } from '../patch/syntax.js';
-import { isGreen, type TestRun } from '../runners/test-run.js';
+import type { Canaries } from '../runners/ecosystem.js';
+import { ecosystems } from '../runners/ecosystems.js';
+import { failureTexts, isGreen, type TestRun } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { overriding } from './doubts/trial.js';
 import type { RunOptions, Sandbox } from './sandbox.js';
 
-export interface CanaryOptions extends RunOptions {
+interface CanaryOptions extends RunOptions {
   /** A run with the same changes, to compare with. */
   reference: TestRun;
 }
@@ -24,21 +24,11 @@ export async function isLoaded(sandbox: Sandbox, file: string, options: CanaryOp
 /** The files that the tests are seen not to load or build. Where they load all, that mostly takes one run. */
 export async function notLoadedAmong(sandbox: Sandbox, files: string[], options: CanaryOptions): Promise<string[]> {
   // A canary that fails keeps the files behind it from loading, so those that can leave a mark first do only that.
-  const marking = files.filter((file) => /^(python|javascript)$/.test(languageOf(file)?.family ?? ''));
-  const marked = marking.length > 1 ? (await runCanaries(sandbox, marking, options, true)).heard : [];
-  const answers = await ask(
-    sandbox,
-    files.filter((file) => !marked.includes(file)),
-    options,
-  );
+  const marking = files.filter((file) => canariesFor(file)?.marking);
+  const marked = marking.length > 1 ? (await runCanaries(sandbox, marking, options, 'marking')).heard : [];
+  const unmarked = files.filter((file) => !marked.includes(file));
+  const answers = await ask(sandbox, unmarked, options);
   return files.filter((file) => answers.get(file) === 'not-loaded');
-}
-
-/** Where a Python module can take a new first statement: after its docstring and its imports from `__future__`. */
-export function pythonStart(root: SyntaxNode): number {
-  const isHead = ({ type, firstChild }: SyntaxNode): boolean =>
-    type === 'future_import_statement' || (type === 'expression_statement' && firstChild?.type === 'string');
-  return namedChildren(root).find((node) => !isHead(node))?.startIndex ?? root.endIndex;
 }
 
 async function ask(sandbox: Sandbox, files: string[], options: CanaryOptions): Promise<Map<string, Answer>> {
@@ -46,13 +36,10 @@ async function ask(sandbox: Sandbox, files: string[], options: CanaryOptions): P
   const all = (answer: (file: string) => Answer): Map<string, Answer> =>
     new Map(files.map((file) => [file, answer(file)]));
   if (files.length === 0 || reference.ending !== 'exited') return all(() => 'unknown');
-  const { run, heard } = await runCanaries(sandbox, files, options, false);
+  const { run, heard } = await runCanaries(sandbox, files, options, 'failing');
   if (heard.length > 0) {
-    const others = await ask(
-      sandbox,
-      files.filter((file) => !heard.includes(file)),
-      options,
-    );
+    const unheard = files.filter((file) => !heard.includes(file));
+    const others = await ask(sandbox, unheard, options);
     return all((file) => others.get(file) ?? 'loaded');
   }
   if (run.ending !== 'exited') return all(() => 'unknown');
@@ -66,7 +53,7 @@ async function ask(sandbox: Sandbox, files: string[], options: CanaryOptions): P
   }
   // Code that does not compile or link stops before any file runs, and an exit code cannot get redder.
   const couldHaveShown = isGreen(reference) || (reference.evidence === 'per-test' && reference.loadErrors.length === 0);
-  return all((file) => (couldHaveShown || file.endsWith('.py') ? 'not-loaded' : 'unknown'));
+  return all((file) => (couldHaveShown || canariesFor(file)?.needsNoBuild ? 'not-loaded' : 'unknown'));
 }
 
 /**
@@ -77,7 +64,7 @@ async function runCanaries(
   sandbox: Sandbox,
   files: readonly string[],
   options: CanaryOptions,
-  onlyMarks: boolean,
+  kind: 'failing' | 'marking',
 ): Promise<{ run: TestRun; heard: string[] }> {
   const { changes = [] } = options;
   const unique = randomBytes(4).toString('hex');
@@ -86,34 +73,19 @@ async function runCanaries(
   for (const [index, file] of files.entries()) {
     const before = (await sandbox.read(file)) ?? null;
     const source = changes.find((change) => change.path === file)?.after ?? before ?? Buffer.alloc(0);
-    const mark = path.join(sandbox.marks, wordOf(index));
-    canaries.push({ path: file, before, after: await canaryFor(file, source, mark, onlyMarks) });
+    const word = wordOf(index);
+    const canary = await canariesFor(file)?.[kind]?.(source, path.join(sandbox.marks, word), word);
+    canaries.push({ path: file, before, after: canary ?? Buffer.from(`\0${word} ) ] }\n`) });
   }
   const run = await sandbox.run({ ...options, changes: overriding(changes, canaries) });
-  const texts = [run.output, ...run.loadErrors.map((error) => error.message), ...run.tests.map((t) => t.failure ?? '')];
+  const texts = [run.output, ...failureTexts(run)];
   const isHeard = (word: string): boolean =>
     fs.existsSync(path.join(sandbox.marks, word)) || texts.some((text) => text.includes(word));
   return { run, heard: files.filter((_, index) => isHeard(wordOf(index))) };
 }
 
-async function canaryFor(file: string, source: Buffer, mark: string, onlyMarks: boolean): Promise<Buffer> {
-  const [word, quoted, language] = [path.basename(mark), JSON.stringify(mark), languageOf(file)];
-  if (language?.family === 'python') {
-    const marks = `open(${quoted}, "w").close()\n`;
-    if (!onlyMarks) return Buffer.from(`${marks}raise RuntimeError("${word}")\n`);
-    const text = source.toString();
-    const start = await withTree(language, text, pythonStart);
-    return Buffer.from(`${text.slice(0, start)}\n${marks}${text.slice(start)}`);
-  }
-  if (language?.family === 'rust') return Buffer.concat([source, Buffer.from(`\ncompile_error!("${word}");\n`)]);
-  if (language?.family === 'go') return Buffer.concat([source, Buffer.from(`\nvar _ int = "${word}"\n`)]);
-  if (language?.family !== 'javascript') return Buffer.from(`\0${word} ) ] }\n`);
-  // The exports stay, so that the importers still pass a type check.
-  const [, shebang = '', code] = /^(?:\xEF\xBB\xBF)?(#!.*\n)?([^]*)$/.exec(source.toString('latin1')) ?? [];
-  const alarm =
-    `// @ts-nocheck\nglobalThis.process?.getBuiltinModule?.("fs").writeFileSync(${quoted}, "");\n` +
-    (onlyMarks ? '' : `if (Date.now()) throw new Error("${word}");\n`);
-  return Buffer.concat([Buffer.from(shebang, 'latin1'), Buffer.from(alarm), Buffer.from(code ?? '', 'latin1')]);
+function canariesFor(file: string): Canaries | undefined {
+  return ecosystems.find(({ canaries }) => canaries?.files.test(file))?.canaries;
 }
 
 /** Output differs from run to run for no reason, so only outcomes count. */

@@ -1,13 +1,14 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { ecosystems } from '../runners/ecosystems.js';
 import { isDependency } from '../runners/folder.js';
+import type { Listing } from '../runners/furnishing.js';
 import type { ProjectConfig } from '../workspace/config.js';
+import { walk } from '../workspace/copy/copy.js';
 import { type FileEntry, listIgnored, listWorkingFiles, statOf } from '../workspace/files.js';
 import { isUnder } from '../workspace/paths.js';
-import { walk } from '../workspace/copy/copy.js';
 import { credentialsAmong } from './credentials.js';
-import { limits } from './limits.js';
+import { megabyte } from './limits.js';
 
 /** What the workspace holds, sorted by how the sandbox treats it. All paths are relative to the root. */
 export interface Inventory {
@@ -17,10 +18,9 @@ export interface Inventory {
   ignored: FileEntry[];
   /** Git-ignored files that would be copied, but hold credentials or addresses. */
   credentials: FileEntry[];
-  /** Git-ignored folders. */
-  ignoredFolders: string[];
-  virtualEnvironments: string[];
-  nodeModules: string[];
+  listing: Listing;
+  /** Whether it is not copied, as an ecosystem furnishes the copy with something in its place. */
+  isStoodInFor(file: string): boolean;
   nestedRepositories: string[];
   hasOddNames: boolean;
 }
@@ -29,6 +29,8 @@ export interface Inventory {
 const toolState = /(\.py[co]|\.tsbuildinfo|(^|\/)\.(eslintcache|coverage|testmondata[^/]*))$/;
 // An editable install keeps its version and entry points here.
 const installData = /\.egg-info$/;
+/** Ignored files that nobody named are copied on a guess, so they may add only a second or two to the copy. */
+const mostLoose = { files: 20_000, bytes: 256 * megabyte };
 
 export async function takeInventory(root: string, config: ProjectConfig): Promise<Inventory> {
   const [{ entries, nestedRepositories, hasOddNames }, listed] = await Promise.all([
@@ -40,16 +42,14 @@ export async function takeInventory(root: string, config: ProjectConfig): Promis
   }
   const { folders, loose } = splitIgnored(root, listed);
 
-  const links = [...entries, ...loose].filter((entry) => entry.kind === 'link').map((entry) => entry.path);
-  const unignored = entries
-    .filter((entry) => entry.path.endsWith('/pyvenv.cfg'))
-    .map((e) => path.posix.dirname(e.path));
-  const virtualEnvironments = [...folders, ...links, ...unignored].filter((folder) => isVenv(path.join(root, folder)));
-  const nodeModules = [...folders, ...links].filter(
-    (folder) => path.posix.basename(folder) === 'node_modules' && fs.existsSync(path.join(root, folder)),
-  );
-  const isPlain = ({ path: file }: FileEntry): boolean =>
-    !nodeModules.includes(file) && !virtualEnvironments.some((venv) => isUnder(venv, file));
+  const listing: Listing = {
+    files: entries.map((entry) => entry.path),
+    ignoredFolders: folders,
+    links: [...entries, ...loose].filter((entry) => entry.kind === 'link').map((entry) => entry.path),
+  };
+  const standIns = ecosystems.flatMap(({ sandbox }) => sandbox?.standsIn?.(root, listing) ?? []);
+  const isStoodInFor = (file: string): boolean => standIns.some((standsIn) => standsIn(file));
+  const isPlain = (entry: FileEntry): boolean => !isStoodInFor(entry.path);
 
   const named = namedIgnored(root, config.copyIgnored ?? [], folders, loose).filter(isPlain);
   const namedPaths = new Set(named.map((entry) => entry.path));
@@ -62,9 +62,8 @@ export async function takeInventory(root: string, config: ProjectConfig): Promis
     working: entries.filter(isPlain),
     ignored: wanted.filter((entry) => !credentials.has(entry.path)),
     credentials: wanted.filter((entry) => credentials.has(entry.path)),
-    ignoredFolders: folders,
-    virtualEnvironments,
-    nodeModules,
+    listing,
+    isStoodInFor,
     nestedRepositories,
     hasOddNames,
   };
@@ -72,14 +71,6 @@ export async function takeInventory(root: string, config: ProjectConfig): Promis
 
 export function isToolState(file: string): boolean {
   return toolState.test(file);
-}
-
-export function venvPython(venv: string): string {
-  return process.platform === 'win32' ? path.join(venv, 'Scripts', 'python.exe') : path.join(venv, 'bin', 'python');
-}
-
-function isVenv(folder: string): boolean {
-  return fs.existsSync(path.join(folder, 'pyvenv.cfg')) && fs.existsSync(venvPython(folder));
 }
 
 /**
@@ -121,11 +112,13 @@ function namedIgnored(root: string, patterns: string[], folders: string[], loose
 
 /** Logs and dumps lie loose too. The small files are the ones that tests need. */
 function smallest(entries: FileEntry[]): FileEntry[] {
+  const kept: FileEntry[] = [];
   let bytes = 0;
-  return entries
-    .sort((a, b) => a.bytes - b.bytes)
-    .slice(0, limits.looseFiles)
-    .filter((entry) => (bytes += entry.bytes) <= limits.looseBytes);
+  for (const entry of [...entries].sort((a, b) => a.bytes - b.bytes).slice(0, mostLoose.files)) {
+    bytes += entry.bytes;
+    if (bytes <= mostLoose.bytes) kept.push(entry);
+  }
+  return kept;
 }
 
 function entryOf(root: string, file: string): FileEntry[] {

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ecosystems } from '../runners/ecosystems.js';
+import { readText } from '../runners/folder.js';
 import { type FileEntry, statOf } from '../workspace/files.js';
 import { isDirect, within } from '../workspace/paths.js';
 import { escapeRegExp } from '../workspace/text.js';
@@ -14,7 +16,7 @@ export interface Neighbours {
   absoluteManifests: string[];
 }
 
-const manifestNames = ['go.mod', 'go.work', 'Cargo.toml'];
+const manifestNames = ecosystems.flatMap(({ sandbox }) => sandbox?.linkingManifests ?? []);
 const pathInManifest = /"((?:\.\.|\/|[A-Z]:)[^"\n]*)"|'((?:\.\.|\/)[^'\n]*)'|(?<=\s)((?:\.\.|\/)[^\s)]*)/g;
 
 export function findNeighbours(root: string, entries: readonly FileEntry[]): Neighbours {
@@ -32,7 +34,7 @@ export function findNeighbours(root: string, entries: readonly FileEntry[]): Nei
       if (found.length === 0) continue;
       if (within(root, folder) !== undefined) {
         const own = within(root, manifest);
-        if (own && path.isAbsolute(written) && !own.endsWith('go.work')) absoluteManifests.add(own);
+        if (own && path.isAbsolute(written)) absoluteManifests.add(own);
       } else if (!path.isAbsolute(written) && within(folder, root) === undefined) {
         folders.add(folder);
         found.forEach((file) => manifests.add(file));
@@ -43,41 +45,25 @@ export function findNeighbours(root: string, entries: readonly FileEntry[]): Nei
   return { ancestor, folders: [...folders].sort(), absoluteManifests: [...absoluteManifests] };
 }
 
-/** Links each neighbour where the copy expects it, and the `node_modules` that Node would find above the workspace. */
-export function linkNeighbours(copy: Copy, { ancestor, folders }: Neighbours): void {
-  const { root, tree } = copy;
+/** Links each neighbour where the copy expects it. */
+export function linkNeighbours({ root, tree }: Copy, { ancestor, folders }: Neighbours): void {
   for (let folder of folders) {
     // A neighbour may need the folders above it, as a member of a Cargo workspace does.
     while (within(path.dirname(folder), root) === undefined) folder = path.dirname(folder);
-    const link = path.join(tree.top, path.relative(ancestor, folder));
-    if (!tree.kindOf(link)) tree.addLink(link, folder);
+    tree.addLinkIfAbsent(path.join(tree.top, path.relative(ancestor, folder)), folder);
   }
-  const packages = findAbove(root, 'node_modules');
-  const link = path.join(tree.top, 'node_modules');
-  if (packages && !tree.kindOf(link)) tree.addLink(link, packages);
 }
 
 /** For one run, leads the manifests that name the workspace by its absolute path to the copy. */
-export function redirectManifests({ root, copyRoot }: Copy, manifests: readonly string[]): void {
+export function redirectManifests({ root, copyRoot }: Copy, { absoluteManifests }: Neighbours): void {
   const mention = new RegExp(`${escapeRegExp(root)}(?![\\w.-])`, 'g');
-  for (const manifest of manifests) {
-    const file = path.join(copyRoot, manifest);
-    if (isDirect(file) && statOf(file)?.isFile())
-      fs.writeFileSync(
-        file,
-        fs.readFileSync(file, 'utf8').replace(mention, () => copyRoot),
-      );
+  for (const file of absoluteManifests.map((manifest) => path.join(copyRoot, manifest))) {
+    if (!isDirect(file) || !statOf(file)?.isFile()) continue;
+    const redirected = readText(file).replace(mention, () => copyRoot);
+    fs.writeFileSync(file, redirected);
   }
 }
 
-/** The nearest `name` in a folder above `root`. */
-export function findAbove(root: string, name: string): string | undefined {
-  const parent = path.dirname(root);
-  if (parent === root) return undefined;
-  return fs.existsSync(path.join(parent, name)) ? path.join(parent, name) : findAbove(parent, name);
-}
-
 function pathsIn(manifest: string): string[] {
-  if (!fs.existsSync(manifest)) return [];
-  return [...fs.readFileSync(manifest, 'utf8').matchAll(pathInManifest)].map((m) => m[1] ?? m[2] ?? m[3] ?? '');
+  return [...readText(manifest).matchAll(pathInManifest)].flatMap((match) => match.slice(1).find(Boolean) ?? []);
 }

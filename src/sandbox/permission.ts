@@ -42,7 +42,7 @@ export function actionOf(permission: Permission): string {
   const target = targetOf(permission);
   return {
     read: `read ${target}`,
-    service: `reach the service at ${/^\d+$/.test(target) ? `localhost:${target}` : target}`,
+    service: `reach the service at ${addressOf(target)}`,
     network: 'use the network',
     folder: `write in ${target}`,
     unconfined: 'run code that is not confined',
@@ -57,6 +57,15 @@ export function keyOf(permission: Permission): string {
 /** `goal` says what the permission is for. */
 export function remedyFor(permission: Permission, goal: string): Remedy {
   return { goal, control: `allow-${permission.kind}`, value: targetOf(permission), isAsked: true };
+}
+
+/** Whether a service's target is a loopback port. Any other is a socket's path. */
+export function isPort(target: string): boolean {
+  return /^\d+$/.test(target);
+}
+
+export function addressOf(service: string): string {
+  return isPort(service) ? `localhost:${service}` : service;
 }
 
 export function targetOf(permission: Permission): string {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { objectIn, readText } from '../runners/folder.js';
 import { gitDirectory } from '../workspace/git.js';
 import { within } from '../workspace/paths.js';
 import { keyOf, type Permission, type PermissionFront, questionFor, targetOf } from './permission.js';
@@ -79,11 +80,11 @@ export class Permissions {
   private keep(fresh: Answer[]): void {
     this.answers = [...this.answers, ...fresh];
     const folder = path.dirname(this.store);
-    const draft = `${this.store}.${process.pid}`;
+    const unfinished = `${this.store}.${process.pid}`;
     try {
       fs.mkdirSync(folder, { recursive: true });
-      fs.writeFileSync(draft, `${JSON.stringify({ version: 1, answers: this.answers }, null, 2)}\n`);
-      fs.renameSync(draft, this.store);
+      fs.writeFileSync(unfinished, `${JSON.stringify({ version: 1, answers: this.answers }, null, 2)}\n`);
+      fs.renameSync(unfinished, this.store);
       fs.rmSync(path.join(folder, envStoreName), { force: true });
     } catch {
       this.front.onNotice?.(`Your answer could not be saved in ${this.store}, so you will be asked again.`);
@@ -102,23 +103,15 @@ async function folderOf(root: string): Promise<string> {
 }
 
 function readAnswers(folder: string): Answer[] {
-  const { answers } = readObject(path.join(folder, storeName));
-  const { copy } = readObject(path.join(folder, envStoreName));
+  // A damaged file allows nothing.
+  const answers = objectIn<{ answers?: unknown }>(readText(folder, storeName))?.answers;
+  const copy = objectIn<{ copy?: unknown }>(readText(folder, envStoreName))?.copy;
   const onEnvFiles = Object.entries(Object(copy) as object).map(([target, answer]): Answer => ({
     kind: 'read',
     target,
     isAllowed: answer === true,
   }));
   return [...onEnvFiles, ...(Array.isArray(answers) ? answers.filter(isAnswer) : [])];
-}
-
-/** A damaged file allows nothing. */
-function readObject(file: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(fs.readFileSync(file, 'utf8'))) as Record<string, unknown>;
-  } catch {
-    return {};
-  }
 }
 
 function isAnswer(value: unknown): value is Answer {

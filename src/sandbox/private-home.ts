@@ -1,36 +1,28 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { git } from '../workspace/git.js';
-import { realPathOf } from '../workspace/paths.js';
+import { ecosystems } from '../runners/ecosystems.js';
+import type { PrivateHome, Toolchains } from '../runners/furnishing.js';
 import type { Copy } from '../workspace/copy/copy.js';
+import { realPathOf } from '../workspace/paths.js';
+import { gitSettingsText } from './own-repository.js';
 
-/** The home folder that runs get. It lies in the copy's tree, and so is reset with it. */
-export interface PrivateHome {
-  folder: string;
-  /** The user's own. */
-  real: string;
-  /** The variables that lead there. An undefined one has a default that does. */
-  env: NodeJS.ProcessEnv;
-}
+type Base = keyof Toolchains;
 
-type Base = 'home' | 'cache' | 'config' | 'data' | 'state';
-
-/** Where toolchains, version managers and package caches live. Each is linked, and a run can only read it. */
-const toolchains: Record<Base, string> = {
-  home: `.cargo .rustup .pyenv .python-version .conda .condarc .virtualenvs .local/lib .local/bin .local/pipx Library/Python
-    .nvm .volta .fnm .nodenv .node-version .bun .npm/_cacache .npm/_npx .node_modules .yarn/berry .pnpm-store Library/pnpm
-    .asdf .asdfrc .tool-versions .proto .pixi .goenv .gvm sdk .m2/repository .sdkman .jenv .rbenv .rvm .gem .nuget/packages
-    .dotnet .ghcup .opam .nix-profile AppData/Roaming/Python AppData/Roaming/npm`,
-  cache: `node/corepack ms-playwright puppeteer Cypress mongodb-binaries prisma pypoetry/virtualenvs huggingface/hub
-    torch/hub selenium`,
+/** Version managers and browsers that serve any language, and the toolchains of languages with no ecosystem here. */
+const generalToolchains: Toolchains = {
+  home: '.local/bin .asdf .asdfrc .tool-versions .proto .nix-profile .rbenv .rvm .gem .nuget/packages .dotnet .ghcup .opam',
+  cache: 'ms-playwright selenium',
   config: 'mise',
-  data: 'mise uv/python uv/tools pnpm fnm virtualenvs hatch pdm pipx gem',
+  data: 'mise gem',
   state: 'mise',
 };
 const xdgFolders = { cache: '.cache', config: '.config', data: '.local/share', state: '.local/state' };
-/** Tools write in these, so the user's values give way to defaults in the private home. */
-const writtenPlaces = /^(XDG_(CACHE|CONFIG|DATA|STATE)_HOME|npm_config_(cache|logs_dir)|(UV|PIP)_CACHE_DIR)$/i;
+/** Where each system itself keeps settings, caches and data, below the home folder. */
+const systemFolders: Partial<Record<NodeJS.Platform, Toolchains>> = {
+  darwin: { config: 'Library/Application Support', cache: 'Library/Caches', data: 'Library/Application Support' },
+  win32: { config: 'AppData/Roaming', cache: 'AppData/Local', data: 'AppData/Local' },
+};
 /** Enough to commit. Signing, credentials and hooks would reach for what a run cannot have. */
 const gitSettings = '^(user\\.(name|email)|init\\.defaultbranch|safe\\.directory|core\\.(autocrlf|eol|longpaths))$';
 
@@ -38,40 +30,34 @@ export async function addPrivateHome({ tree, root }: Copy, base: NodeJS.ProcessE
   const real = realPathOf(os.homedir());
   const folder = path.join(tree.top, '.closed-loop-home');
   for (const usual of Object.values(xdgFolders)) tree.addFolder(path.join(folder, usual));
-  for (const [kind, names] of Object.entries(toolchains) as [Base, string][]) {
+  const all = [generalToolchains, ...ecosystems.flatMap(({ sandbox }) => sandbox?.toolchains ?? [])];
+  for (const [kind, names] of all.flatMap((toolchains) => Object.entries(toolchains) as [Base, string][])) {
     for (const usual of foldersOf(kind)) {
-      const chosen = usual.startsWith('.') && base[`XDG_${kind.toUpperCase()}_HOME`];
+      const chosen = usual.startsWith('.') && base[variableOf(kind)];
       for (const name of names.split(/\s+/)) {
         const source = path.join(chosen || path.join(real, usual), name);
-        if (fs.existsSync(source)) tree.addLink(path.join(folder, usual, name), source);
+        if (fs.existsSync(source)) tree.addLinkIfAbsent(path.join(folder, usual, name), source);
       }
     }
   }
 
-  const settings = await git(root, ['config', '--global', '--includes', '-z', '--get-regexp', gitSettings]);
-  const lines = [...settings.matchAll(/([^\0.]+)\.([^\0\n]+)\n([^\0]*)\0/g)].map(
-    ([, section, key, value]) => `[${section}]\n\t${key} = ${JSON.stringify(value)}\n`,
-  );
-  if (lines.length > 0) tree.writeFile(path.join(folder, '.gitconfig'), lines.join(''));
-  return { folder, real, env: { ...withoutWrittenPlaces(base), ...variablesFor(folder) } };
-}
-
-/** Where this system keeps a user's settings, below the home folder. */
-export function configFolder(): string {
-  if (process.platform === 'win32') return 'AppData/Roaming';
-  return process.platform === 'darwin' ? 'Library/Application Support' : xdgFolders.config;
+  const settings = await gitSettingsText(root, ['--global', '--includes'], gitSettings);
+  if (settings) tree.writeFile(path.join(folder, '.gitconfig'), settings);
+  // Tools write in the XDG folders, so the user's values give way to the defaults in the private home.
+  const unset = Object.fromEntries(Object.keys(xdgFolders).map((kind) => [variableOf(kind), undefined]));
+  const config = systemFolders[process.platform]?.config ?? xdgFolders.config;
+  return { folder, real, config, env: { ...unset, ...variablesFor(folder) } };
 }
 
 /** Many tools use the XDG folders on every system. */
 function foldersOf(kind: Base): string[] {
   if (kind === 'home') return [''];
-  const onMac = kind === 'cache' ? 'Library/Caches' : configFolder();
-  const own = { darwin: [onMac], win32: ['AppData/Local'] }[process.platform as string] ?? [];
-  return [xdgFolders[kind], ...(kind === 'cache' || kind === 'data' ? own : [])];
+  const own = systemFolders[process.platform]?.[kind];
+  return own ? [xdgFolders[kind], own] : [xdgFolders[kind]];
 }
 
-function withoutWrittenPlaces(base: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.keys(base).flatMap((name) => (writtenPlaces.test(name) ? [[name, undefined]] : [])));
+function variableOf(kind: string): string {
+  return `XDG_${kind.toUpperCase()}_HOME`;
 }
 
 function variablesFor(folder: string): NodeJS.ProcessEnv {

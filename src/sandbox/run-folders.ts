@@ -20,6 +20,8 @@ export class RunFolders {
   readonly log: string;
   /** For marks that instrumented code leaves. Whoever asks for a run empties it. */
   readonly marks: string;
+  /** Where the guards look for their rules. The sandbox's Python has this path built in. */
+  readonly rulesFile: string;
 
   /** `sandbox` holds all of one sandbox. Runs cannot write in it. */
   constructor(readonly sandbox: string) {
@@ -30,6 +32,7 @@ export class RunFolders {
     this.scratch = path.join(this.top, 'scratch');
     this.log = path.join(this.top, 'log');
     this.marks = path.join(this.top, 'marks');
+    this.rulesFile = path.join(sandbox, 'rules.json');
     this.reset();
     this.emptyMarks();
   }

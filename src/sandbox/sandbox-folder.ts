@@ -7,24 +7,30 @@ import { namesIn } from '../workspace/folders.js';
 import { realPathOf, within } from '../workspace/paths.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { remove } from '../workspace/copy/remove.js';
+import { statusOf } from './confine/usage.js';
 
 /** The private folder that holds all of one sandbox. A file in it is named after the process that owns it. */
-export interface Home {
+export interface SandboxFolder {
   folder: string;
   release(): void;
 }
 
-const homeName = /^closed-loop-[0-9a-f]{8}-\d+$/;
+const folderName = /^closed-loop-[0-9a-f]{8}-\d+$/;
 const ownerName = /^owner-(\d+)-(\d*)-(\d*)-[0-9a-f]+$/;
+/** Longer than any job runs. */
 const foreignOwnerPatienceMs = 24 * 60 * 60 * 1000;
+/** Of a process's status: the time at which it started. */
+const startField = 19;
+/** Of a hash. Tests make sockets below the folder, whose whole path must stay short. */
+const keyLength = 8;
 
 /** Takes the workspace's first free numbered folder. The path repeats, so Go and Cargo keep what they built. */
-export function claimHome(root: string): Home {
+export function claimSandboxFolder(root: string): SandboxFolder {
   const temp = tempFolder();
   if (within(root, temp) !== undefined) {
     throw new UserError(`The temp folder ${temp} is inside the workspace. Point TMPDIR outside it.`, 'temp-unusable');
   }
-  const key = createHash('sha256').update(`${process.getuid?.()}:${root}`).digest('hex').slice(0, 8);
+  const key = createHash('sha256').update(`${process.getuid?.()}:${root}`).digest('hex').slice(0, keyLength);
   for (let slot = 0; ; slot++) {
     const folder = path.join(temp, `closed-loop-${key}-${slot}`);
     const owner = newOwner();
@@ -40,9 +46,9 @@ export function claimHome(root: string): Home {
 }
 
 /** Removes the sandboxes of this user's processes that died. */
-export function sweepHomes(): void {
+export function sweepSandboxes(): void {
   const temp = tempFolder();
-  for (const name of namesIn(temp).filter((entry) => homeName.test(entry))) {
+  for (const name of namesIn(temp).filter((entry) => folderName.test(entry))) {
     try {
       sweep(path.join(temp, name));
     } catch {
@@ -105,13 +111,8 @@ function isAlive(owner: string, changedMs: number): boolean {
 
 /** On Linux, when a running process started. It tells the owner from a later process with the same id. */
 function startOf(pid: number): string | undefined {
-  try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? undefined : fields[19];
-  } catch {
-    return undefined;
-  }
+  const fields = statusOf(String(pid));
+  return fields[0] === 'Z' ? undefined : fields[startField];
 }
 
 function ownNamespace(): string {

@@ -6,8 +6,7 @@ import { realPathOf, within } from '../workspace/paths.js';
 import type { ProcessResult } from '../workspace/process.js';
 import type { Mask } from '../workspace/mask.js';
 import { codeOf } from '../workspace/user-error.js';
-import { pruneCargoTargets } from '../runners/rust/cache.js';
-import { claimHome, type Home, sweepHomes } from './sandbox-folder.js';
+import { claimSandboxFolder, type SandboxFolder, sweepSandboxes } from './sandbox-folder.js';
 import { Vetting } from './lacks/vetting.js';
 import { supplyAllowed } from './lacks/supply.js';
 import { diskFull } from './limits.js';
@@ -33,7 +32,7 @@ export class Sandbox {
 
   private constructor(
     private readonly options: SandboxOptions,
-    private readonly home: Home,
+    private readonly claimed: SandboxFolder,
     private readonly prepared: Prepared,
   ) {
     this.files = prepared.snapshot.files;
@@ -45,27 +44,27 @@ export class Sandbox {
 
   /** Rejects with the signal's reason when cancelled, and leaves nothing behind. */
   static async create(options: SandboxOptions): Promise<Sandbox> {
-    sweepHomes();
-    const home = claimHome(options.root);
+    sweepSandboxes();
+    const claimed = claimSandboxFolder(options.root);
     let tree: Tree | undefined;
     try {
-      const folders = new RunFolders(home.folder);
-      tree = new Tree(folders.copy, home.folder);
+      const folders = new RunFolders(claimed.folder);
+      tree = new Tree(folders.copy, claimed.folder);
       const prepared = await prepare(options, folders, tree);
       supplyAllowed(prepared);
       await tree.seal();
-      return new Sandbox(options, home, prepared);
+      return new Sandbox(options, claimed, prepared);
     } catch (error) {
       tree?.close();
-      home.release();
+      claimed.release();
       const isFull = codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';
-      throw isFull ? diskFull(path.dirname(home.folder), 'it filled up during the copy') : error;
+      throw isFull ? diskFull(path.dirname(claimed.folder), 'it filled up during the copy') : error;
     }
   }
 
   /** The folder that holds all of the sandbox. Tests cannot write in it. */
   get folder(): string {
-    return this.home.folder;
+    return this.claimed.folder;
   }
 
   /** A folder beside the copy that tests can write in. It is emptied before each run. */
@@ -142,8 +141,8 @@ export class Sandbox {
     await this.queue;
     this.prepared.confinement.close();
     this.prepared.copy.tree.close();
-    this.home.release();
-    if (this.prepared.cargoTarget) pruneCargoTargets();
+    this.claimed.release();
+    for (const furnishing of this.prepared.furnishings.values()) furnishing.close?.();
   }
 
   private test(scene: Scene): Promise<TestRun> {

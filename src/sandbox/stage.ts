@@ -1,18 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { runTests } from '../runners/execute/execute.js';
+import { executePlan, type TestChoice } from '../runners/execute/execute.js';
+import type { Command } from '../runners/execute/launch.js';
+import { mayAccess } from '../runners/folder.js';
 import type { TestPlan } from '../runners/test-plan.js';
-import type { Stop, TestResult, TestRun } from '../runners/test-run.js';
+import type { Stop, TestRun } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
 import { namesIn } from '../workspace/folders.js';
 import { within } from '../workspace/paths.js';
 import type { ProcessOptions, ProcessResult } from '../workspace/process.js';
-import { keepOnlyBuilds } from '../runners/rust/cache.js';
 import { writeChanges } from './changes.js';
 import { Bounds } from './confine/bounds.js';
 import type { Occasion } from './confine/confinement.js';
-import { findReach } from './confine/effects.js';
+import { findEffect } from './confine/effects.js';
 import type { GuardEntry } from './confine/runtime-guard.js';
 import { commandInCopy } from './environment.js';
 import { redirectManifests } from './neighbours.js';
@@ -24,10 +25,8 @@ export interface RunLimits {
   signal?: AbortSignal;
 }
 
-export interface RunOptions extends RunLimits {
+export interface RunOptions extends RunLimits, TestChoice {
   changes?: readonly FileChange[];
-  only?: TestResult[];
-  packagesOf?: TestResult[];
   coverage?: boolean;
   /** Another plan for the same workspace, in the place of the sandbox's own. */
   plan?: TestPlan;
@@ -38,18 +37,17 @@ export interface Scene extends RunOptions {
   /** Patches the clean copy in ways of its own. */
   edit?(prepared: Prepared): Promise<void>;
   /** Puts things in for this run alone. */
-  furnish?(): void;
+  putIn?(): void;
   isWatched?: boolean;
 }
 
 /** The texts still hold the sandbox's paths, and are not masked. */
-export interface Outcome {
+export interface RawRun {
   run: TestRun;
   isPatched: boolean;
   refusals: GuardEntry[];
 }
 
-type Command = Pick<ProcessOptions, 'command' | 'cwd' | 'env' | 'onOutput'>;
 type Execution = ProcessResult & { stopped?: Stop };
 
 /** Does one run at a time: resets the copy, patches it, and starts the commands confined and bounded. */
@@ -64,35 +62,25 @@ export class Stage {
     private readonly prepared: Prepared,
     private readonly closing: AbortSignal,
   ) {
-    this.bounds = new Bounds(options.config.bounds, prepared.folders.sandbox, prepared.writable);
+    this.bounds = new Bounds(options.config.bounds, prepared.folders.sandbox, prepared.confinement.writable);
   }
 
-  async test(scene: Scene): Promise<Outcome> {
-    const { copy, folders, python, confinement } = this.prepared;
+  async test(scene: Scene): Promise<RawRun> {
+    const { copy, folders, environment, confinement } = this.prepared;
+    const { plan = this.options.plan, signal, coverage } = scene;
     const { occasion, stopped: refused } = await this.set(scene);
     if (refused) return { run: { ...notRun, stopped: refused }, isPatched: true, refusals: [] };
 
     let stopped: Stop | undefined;
     // A run can be several commands, such as a build and then the tests. They share its time limit.
     const deadline = Date.now() + scene.timeoutMs;
-    const run = await runTests(scene.plan ?? this.options.plan, {
-      root: copy.copyRoot,
-      scratch: folders.scratch,
-      env: this.prepared.environment(),
-      python,
-      execute: async (command, how) => {
-        const result = await this.execute(
-          { command, ...how },
-          { ...scene, timeoutMs: deadline - Date.now() },
-          occasion,
-        );
-        stopped ??= result.stopped;
-        return result;
-      },
-      only: scene.only,
-      packagesOf: scene.packagesOf,
-      coverage: scene.coverage,
-    });
+    const start = async (command: Command): Promise<ProcessResult> => {
+      const result = await this.execute(command, { signal, timeoutMs: deadline - Date.now() }, occasion);
+      stopped ??= result.stopped;
+      return result;
+    };
+    const venue = { root: copy.copyRoot, scratch: folders.scratch, env: environment(), coverage, start };
+    const run = await executePlan(plan, scene, venue);
     return { run: stopped ? { ...run, stopped } : run, isPatched: occasion.isPatched, refusals: confinement.refusals };
   }
 
@@ -107,12 +95,12 @@ export class Stage {
 
   /** Returns the copy to the snapshot, and empties the folders beside it. */
   async reset(): Promise<void> {
-    const { copy, folders, cargoTarget } = this.prepared;
+    const { copy, folders, furnishings } = this.prepared;
     this.closing.throwIfAborted();
     folders.reset();
     if (!this.isClean) await copy.tree.reset();
     this.isClean = false;
-    if (cargoTarget) keepOnlyBuilds(cargoTarget);
+    for (const furnishing of furnishings.values()) furnishing.reset?.();
   }
 
   /** The regular files that the last run added or changed in the copy, beyond its patch, by root-relative path. */
@@ -131,14 +119,14 @@ export class Stage {
     const files = scene.edit ? this.differences() : (scene.changes ?? []).map((change) => change.path);
     this.patched = new Map(files.map((file) => [file, statOf(path.join(copy.copyRoot, file))?.ctimeMs]));
     const stopped = await this.refuseUnconfined(files);
-    scene.furnish?.();
-    redirectManifests(copy, this.prepared.absoluteManifests);
+    scene.putIn?.();
+    redirectManifests(copy, this.prepared.neighbours);
     copyOddNames(copy, this.prepared.oddNames);
     return { occasion: { isPatched: files.length > 0, isWatched: scene.isWatched ?? false }, stopped };
   }
 
   private async refuseUnconfined(patched: readonly string[]): Promise<Stop | undefined> {
-    const { copy, confinement, permissions, snapshot, python } = this.prepared;
+    const { copy, confinement, permissions, snapshot, furnishings } = this.prepared;
     if (confinement.wall || permissions.answerTo({ kind: 'unconfined' })) return undefined;
     const inCopy = (file: string): string => path.join(copy.copyRoot, file);
     const read = (file: string): Buffer | undefined => copy.tree.read(inCopy(file));
@@ -146,10 +134,9 @@ export class Stage {
       const after = statOf(inCopy(file))?.isFile() ? fs.readFileSync(inCopy(file)) : null;
       return { path: file, before: read(file) ?? null, after };
     });
-    const isNode = !this.options.plan.steps.some((step) => /\b(bun|deno)\b/.test(step.text));
-    const guarded = [...(python ? ['python'] : []), ...(isNode ? ['javascript'] : [])];
-    const reach = await findReach(changes, { files: snapshot.files, read, guarded });
-    return reach ? unconfined(`Not run: this system cannot confine it, and ${reach}`) : undefined;
+    const guarded = [...furnishings].filter(([, { isGuarded }]) => isGuarded).map(([name]) => name);
+    const effect = await findEffect(changes, { files: snapshot.files, read }, guarded);
+    return effect ? unconfined(`Not run: this system cannot confine it, and ${effect}`) : undefined;
   }
 
   private async execute(how: Command, { timeoutMs, signal }: RunLimits, occasion: Occasion): Promise<Execution> {
@@ -179,8 +166,7 @@ export class Stage {
     const { tree, copyRoot } = this.prepared.copy;
     return tree.differences().flatMap((target) => {
       const top = within(copyRoot, target);
-      if (!top) return [];
-      return readableAt(copyRoot, top);
+      return top ? readableAt(copyRoot, top) : [];
     });
   }
 }
@@ -190,11 +176,7 @@ function readableAt(root: string, relative: string): string[] {
   const target = path.join(root, relative);
   const stat = statOf(target);
   if (!stat || stat.isSymbolicLink()) return [relative];
-  try {
-    fs.accessSync(target, fs.constants.R_OK | (stat.isDirectory() ? fs.constants.X_OK : 0));
-  } catch {
-    return [];
-  }
+  if (!mayAccess(target, fs.constants.R_OK | (stat.isDirectory() ? fs.constants.X_OK : 0))) return [];
   return stat.isDirectory() ? namesIn(target).flatMap((name) => readableAt(root, `${relative}/${name}`)) : [relative];
 }
 

@@ -7,6 +7,7 @@ import {
   countTests,
   type EvidenceKind,
   isGreen,
+  isRed,
   type TestCounts,
   type TestResult,
   type TestRun,
@@ -27,6 +28,7 @@ import { type AppliedPatch, applyPatch } from './patch-file.js';
 import { type PermissionFront, remedyFor } from './permission.js';
 import { type RunLimits, Sandbox } from './sandbox.js';
 
+/** Longer than a suite that people run as they work, so that only a hang meets it. */
 export const defaultTestTimeoutMs = 600_000;
 
 export interface VerifyRequest {
@@ -73,18 +75,11 @@ export async function verify(request: VerifyRequest, front: VerifyFront): Promis
   try {
     return await verifyOrThrow(request, front);
   } catch (error) {
-    const errorCode = front.cancel.aborted ? 'cancelled' : error instanceof UserError ? error.code : undefined;
-    const message = front.cancel.aborted ? 'Cancelled. Nothing was recorded.' : messageOf(error);
-    return {
-      outcome: 'error',
-      message,
-      errorCode,
-      remedies: error instanceof UserError ? error.remedies : undefined,
-      evidence: 'exit-code',
-      tests: countTests([]),
-      failed: [],
-      output: '',
-    };
+    const unrun = { outcome: 'error', evidence: 'exit-code', tests: countTests([]), output: '' } as const;
+    if (front.cancel.aborted)
+      return { ...unrun, failed: [], message: 'Cancelled. Nothing was recorded.', errorCode: 'cancelled' };
+    const known = error instanceof UserError ? error : undefined;
+    return { ...unrun, failed: [], message: messageOf(error), errorCode: known?.code, remedies: known?.remedies };
   }
 }
 
@@ -99,108 +94,102 @@ export function unsavedOverlay(root: string, unsaved: ReadonlyMap<string, Buffer
 }
 
 async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promise<VerifyResult> {
-  const { patch, testCommand: command, python, testTimeoutMs: timeoutMs = defaultTestTimeoutMs } = request;
+  const { patch, testCommand: command, suiteCommand, python, testTimeoutMs = defaultTestTimeoutMs } = request;
   if (patch && patch.length > limits.patchBytes) throw patchTooLarge();
   const folder = realPathOf(path.resolve(request.folder));
   const root = await findRoot(folder);
   const config = await loadConfig(root);
-  const planRequest = { root, folder, config, command, python };
+  const planRequest = { root, folder, config, command, suiteCommand, python };
   const plan = await planTests({ ...planRequest, everyStep: true });
-  const { extent } = await measureExtent(plan, { ...planRequest, suiteCommand: request.suiteCommand });
+  const { extent } = await measureExtent(plan, planRequest);
 
   front.onProgress?.('Copying the workspace');
   const { cancel: signal, granted, confirm, onNotice } = front;
+  const runLimits = { timeoutMs: testTimeoutMs, signal };
   const unsaved = unsavedOverlay(root, request.unsaved);
   const sandbox = await Sandbox.create({ root, config, plan, unsaved, signal, granted, confirm, onNotice });
   try {
     let applied: AppliedPatch | undefined;
     let isAnnounced = false;
-    const run = await sandbox.runEdited(
-      async (prepared) => {
-        applied = patch && (await applyPatch(prepared, patch, within(root, folder) ?? ''));
-        // The sandbox repeats the edit for each run that it needs to explain a failure.
-        if (!isAnnounced) front.onProgress?.(`Running ${sandbox.mask(plan.command)}`);
-        isAnnounced = true;
-      },
-      { timeoutMs, signal },
-    );
-    const isBroken = await isSetupToBlame(sandbox, run, patch !== undefined, { timeoutMs, signal });
+    const run = await sandbox.runEdited(async (prepared) => {
+      applied = patch && (await applyPatch(prepared, patch, within(root, folder) ?? ''));
+      // The sandbox repeats the edit for each run that it needs to explain a failure.
+      if (!isAnnounced) front.onProgress?.(`Running ${sandbox.mask(plan.command)}`);
+      isAnnounced = true;
+    }, runLimits);
     if (applied && isGreen(run)) front.onProgress?.('Checking what the pass proves');
-    const doubts = await doubtsOf(sandbox, plan, run, applied, { timeoutMs, signal });
-    signal.throwIfAborted();
-
-    const tests = countTests(run.tests);
-    const patchedFiles = applied?.changes.map((change) => change.path);
-    const failed = run.tests.filter((test) => test.status === 'failed');
-    const { evidence, output } = run;
-    const facts = {
-      command: sandbox.mask(plan.command),
-      evidence,
-      tests,
-      failed,
-      patchedFiles,
-      failedStep: run.failedStep,
-      notRun: plan.chores,
-      doubts,
-      output,
-      confinement: sandbox.confinement,
-      remedies: run.problem?.remedies,
-    };
-    if (run.stopped?.kind === 'unconfined') {
-      const remedies = [remedyFor({ kind: 'unconfined' }, 'To run it all the same')];
-      return {
-        outcome: 'error',
-        message: `${run.stopped.message}.`,
-        errorCode: 'needs-permission',
-        ...facts,
-        remedies,
-      };
-    }
-    if (run.problem && isBroken) {
-      return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };
-    }
-
-    const message = [
-      describeRun(run, patch ? ' with the patch' : '', timeoutMs, doubts),
-      ...doubts.map((doubt) => doubt.message),
-      ...(plan.chores.length > 0 ? [`Not run, for want of the network: ${listSome(plan.chores)}.`] : []),
-    ]
-      .map((sentence) => sandbox.mask(sentence))
-      .join(' ');
+    const result = await judge({ sandbox, plan, run, applied, limits: runLimits });
+    const { outcome, tests, patchedFiles } = result;
     // Such a run vouches for no content, and speaks against none.
-    if (isGreen(run) && doubts.some(({ isDecisive }) => isDecisive)) return { outcome: 'unproven', message, ...facts };
+    if (outcome === 'error' || outcome === 'unproven') return result;
 
-    const outcome = run.ending === 'timed-out' ? 'timed-out' : isGreen(run) ? 'green' : 'red';
     const content = await sandbox.fingerprint(applied?.changes);
     // A patch that changes more than content gets a fingerprint that no workspace has.
     const fingerprint =
       patch && !applied?.isPlainContent ? createHash('sha256').update(content).update(patch).digest('hex') : content;
-    await recordReceipt(root, {
-      source: 'verify',
-      command: plan.command,
-      outcome,
-      tests,
-      fingerprint,
-      patchedFiles,
-      extent,
-    }).catch((error: unknown) => onNotice?.(messageOf(error)));
-    return { outcome, message, ...facts };
+    const receipt = { command: plan.command, outcome, tests, fingerprint, patchedFiles, extent };
+    await recordReceipt(root, { source: 'verify', ...receipt }).catch((error: unknown) => onNotice?.(messageOf(error)));
+    return result;
   } finally {
     await sandbox.dispose();
   }
+}
+
+/** The run of the tests, and the means to make further ones. */
+interface Tested {
+  sandbox: Sandbox;
+  plan: TestPlan;
+  run: TestRun;
+  applied?: AppliedPatch;
+  limits: RunLimits;
+}
+
+async function judge(tested: Tested): Promise<VerifyResult> {
+  const { sandbox, plan, run, applied, limits } = tested;
+  const { mask } = sandbox;
+  const isBroken = await isSetupToBlame(tested);
+  const doubts = await doubtsOf(tested);
+  limits.signal?.throwIfAborted();
+  const facts = {
+    command: mask(plan.command),
+    evidence: run.evidence,
+    tests: countTests(run.tests),
+    failed: run.tests.filter(isRed).map((test) => ({ ...test, id: mask(test.id), name: mask(test.name) })),
+    patchedFiles: applied?.changes.map((change) => change.path),
+    failedStep: run.failedStep,
+    notRun: plan.chores,
+    doubts,
+    output: run.output,
+    confinement: sandbox.confinement,
+    remedies: run.problem?.remedies,
+  };
+  if (run.stopped?.kind === 'unconfined') {
+    const remedies = [remedyFor({ kind: 'unconfined' }, 'To run it all the same')];
+    return { outcome: 'error', message: `${run.stopped.message}.`, errorCode: 'needs-permission', ...facts, remedies };
+  }
+  if (run.problem && isBroken) {
+    return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };
+  }
+
+  const outcome = outcomeOf(run, doubts);
+  const sentences = [describeRun(tested, outcome), ...doubts.map((doubt) => doubt.message)];
+  if (plan.chores.length > 0) sentences.push(`Not run, for want of the network: ${listSome(plan.chores)}.`);
+  if (outcome === 'timed-out' && !run.stopped) {
+    facts.remedies = [{ goal: 'If they are that slow', control: 'test-timeout' }];
+  }
+  return { outcome, message: sentences.map((sentence) => mask(sentence)).join(' '), ...facts };
+}
+
+function outcomeOf(run: TestRun, doubts: readonly Doubt[]): VerifyResult['outcome'] {
+  if (isGreen(run)) return doubts.some(({ isDecisive }) => isDecisive) ? 'unproven' : 'green';
+  return run.ending === 'timed-out' ? 'timed-out' : 'red';
 }
 
 export function patchTooLarge(): UserError {
   return new UserError(`The patch is over ${inMegabytes(limits.patchBytes)}. Split it.`, 'bad-patch');
 }
 
-async function doubtsOf(
-  sandbox: Sandbox,
-  plan: TestPlan,
-  run: TestRun,
-  applied: AppliedPatch | undefined,
-  limits: RunLimits,
-): Promise<Doubt[]> {
+async function doubtsOf({ sandbox, plan, run, applied, limits }: Tested): Promise<Doubt[]> {
   if (applied) {
     const tested = { sandbox, plan, limits, changes: applied.changes, after: run };
     return isGreen(run) ? doubtGreenPatch(tested) : doubtRedPatch(tested);
@@ -209,21 +198,20 @@ async function doubtsOf(
 }
 
 /** A patch that imports a missing module or removes the tests is red. The project's setup is not at fault. */
-async function isSetupToBlame(sandbox: Sandbox, run: TestRun, isPatched: boolean, limits: RunLimits): Promise<boolean> {
+async function isSetupToBlame({ sandbox, run, applied, limits }: Tested): Promise<boolean> {
   const kind = run.problem?.kind;
   // The project's own command is red for want of a snapshot too.
   if (!kind || kind === 'missing-snapshot') return false;
-  if (!isPatched || kind === 'workspace-only-path' || kind === 'needs-permission') return true;
+  if (!applied || kind === 'workspace-only-path' || kind === 'needs-permission') return true;
   return (await sandbox.run(limits)).problem?.kind === kind;
 }
 
-function describeRun(run: TestRun, subject: string, timeoutMs: number, doubts: readonly Doubt[]): string {
+function describeRun({ run, applied, limits }: Tested, outcome: VerifyResult['outcome']): string {
+  const subject = applied ? ' with the patch' : '';
   if (run.stopped) return `${run.stopped.message}.`;
-  if (run.ending === 'timed-out') {
-    return `The tests${subject} were stopped after ${timeoutMs / 1000} s. If they are that slow, raise the test timeout.`;
-  }
-  const isUnproven = isGreen(run) && doubts.some(({ isDecisive }) => isDecisive);
-  const verdict = `The tests ${isGreen(run) ? 'pass' : 'fail'}${subject}${isUnproven ? ', but that is no proof' : ''}`;
+  if (outcome === 'timed-out') return `The tests${subject} were stopped after ${limits.timeoutMs / 1000} s.`;
+  const caveat = outcome === 'unproven' ? ', but that is no proof' : '';
+  const verdict = `The tests ${isGreen(run) ? 'pass' : 'fail'}${subject}${caveat}`;
   const exit = run.exitCode === null ? 'the command was killed' : `the command exited with ${run.exitCode}`;
   if (run.problem) return `${verdict}. ${run.problem.message}`;
   const step = `The step "${run.failedStep}" fails${subject}: ${exit}`;

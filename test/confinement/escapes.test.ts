@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
-import { findReach } from '../../src/sandbox/confine/effects.js';
+import { findEffect } from '../../src/sandbox/confine/effects.js';
 import { assertGreen, inSandbox, isolateSandboxes, setEnv, timeoutMs } from '../sandbox/fixtures.js';
 import { layers, useLayer } from '../support/layers.js';
 import { hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
@@ -71,11 +71,14 @@ describe('a candidate that deletes, writes, spawns and connects', () => {
 
 describe('code that nothing can confine', () => {
   const reachOf = (file: string, after: string, files: Record<string, string>) =>
-    findReach([{ path: file, before: Buffer.from(files[file] ?? ''), after: Buffer.from(after) }], {
-      files: Object.keys(files),
-      read: (name) => Buffer.from(files[name]),
-      guarded: ['python', 'javascript'],
-    });
+    findEffect(
+      [{ path: file, before: Buffer.from(files[file] ?? ''), after: Buffer.from(after) }],
+      {
+        files: Object.keys(files),
+        read: (name) => Buffer.from(files[name]),
+      },
+      ['python', 'node'],
+    );
   const { source, others } = projects.go;
 
   it('is refused for each of the ways in Go, and runs where it only computes', async () => {

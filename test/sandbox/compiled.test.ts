@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isLoaded } from '../../src/sandbox/canary.js';
-import { cargoCacheLimit, claimCargoTarget, pruneCargoTargets } from '../../src/runners/rust/cache.js';
+import { cargoCacheLimit, claimCargoTarget, pruneCargoTargets } from '../../src/runners/rust/sandbox.js';
 import { commit, git, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { assertGreen, assertRed, assertVerdicts, inSandbox, isolateSandboxes, setEnv } from './fixtures.js';
 import { shell, timeoutMs, withOperator } from './fixtures.js';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { sweepHomes } from '../../src/sandbox/sandbox-folder.js';
+import { sweepSandboxes } from '../../src/sandbox/sandbox-folder.js';
 import { checkRoom, limits } from '../../src/sandbox/limits.js';
 import { useLayer } from '../support/layers.js';
 import { hashTree, writeFiles } from '../support/repository.js';
@@ -126,7 +126,7 @@ describe("a sandbox's life", () => {
     try {
       const folder = String((await once(owner.stdout, 'data'))[0]).trim();
       fs.symlinkSync(root, path.join(folder, 'run/copy', 'way-out'));
-      sweepHomes();
+      sweepSandboxes();
       assert.deepEqual(sandboxesIn(place.temp), [path.basename(folder)]);
     } finally {
       owner.kill('SIGKILL');

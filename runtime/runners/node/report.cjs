@@ -1,4 +1,4 @@
-// Reads what Closed Loop asks for, and writes the records that src/runners/hook-report.ts reads.
+// Reads what Closed Loop asks for, and writes the records that src/runners/reports/hook-report.ts reads.
 const { existsSync, openSync, readFileSync, writeSync } = require('node:fs');
 const path = require('node:path');
 const { inspect } = require('node:util');

@@ -1,12 +1,10 @@
 import path from 'node:path';
 import { listSome } from '../../workspace/wording.js';
+import { ecosystemOf } from '../ecosystems.js';
 import { upwards } from '../folder.js';
-import { unfinished } from '../reports/hook-report.js';
-import type { TestPlan } from '../test-plan.js';
-import type { PlannedStep } from '../test-plan.js';
+import type { PlannedStep, TestPlan } from '../test-plan.js';
 import { isRed, type TestRun } from '../test-run.js';
 
-const testFile = /(^|\/)(test_[^/]*\.py|[^/]*_test\.(py|go)|[^/]*\.(test|spec)\.[cm]?[jt]sx?|tests\/[^/]*\.rs)$/;
 const crash = /^\s*(panic|fatal error): /m;
 
 /**
@@ -20,7 +18,7 @@ export function whyCutShort(
   files: readonly string[],
 ): string | undefined {
   const red = run.tests.filter(isRed);
-  const crashed = red.find(({ failure = '' }) => failure.startsWith(unfinished) || crash.test(failure));
+  const crashed = red.find(({ isUnfinished, failure = '' }) => isUnfinished || crash.test(failure));
   if (crashed) return `${crashed.id} ends its process, and with it any test that comes after`;
 
   const roles = plan.steps.map(({ role }) => role);
@@ -34,7 +32,7 @@ export function whyCutShort(
   const endings = new Set([...reported].map((file) => path.posix.extname(file)));
   const silent = files.filter(
     (file) =>
-      testFile.test(file) &&
+      ecosystemOf(file)?.testFiles?.test(file) &&
       endings.has(path.posix.extname(file)) &&
       upwards(file).includes(plan.cwd) &&
       !reported.has(file),

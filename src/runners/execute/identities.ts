@@ -32,9 +32,7 @@ export class Identities<Options extends Asked> {
       if (run.ending !== 'exited' || run.loadErrors.length > 0 || named.every(({ id }) => ids.has(id))) return run;
     }
     // No runner can select a title that it has yet to make up.
-    const run = await this.runFiles({ ...options, only: wholeFilesOf(only) });
-    keepOnly(run, only);
-    return run;
+    return keepOnly(await this.runFiles({ ...options, only: wholeFilesOf(only) }), only);
   }
 
   private async runFiles(options: Options): Promise<TestRun> {
@@ -88,8 +86,9 @@ function pair(missing: readonly Known[], strangers: readonly TestResult[]): Map<
     const words = known.lastingWords ?? wordsOf(known.test);
     let best: { stranger: TestResult; shared: number } | undefined;
     for (const [stranger, own] of free) {
-      const shared = isSamePlace(known.test, stranger) ? words.filter((word) => own.includes(word)).length : -1;
-      if (shared > (best?.shared ?? -1)) best = { stranger, shared };
+      if (!isSamePlace(known.test, stranger)) continue;
+      const shared = words.filter((word) => own.includes(word)).length;
+      if (!best || shared > best.shared) best = { stranger, shared };
     }
     if (!best) continue;
     pairs.set(best.stranger, known);

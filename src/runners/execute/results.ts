@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { lineAt } from '../../workspace/text.js';
-import { cleanFailure } from './failure-text.js';
 import { readText } from '../folder.js';
-import type { RunnerReport, ReportedTest } from '../runner.js';
-import type { SourceMaps } from './source-maps.js';
-import type { ExecutedLines, TestResult, TestRun } from '../test-run.js';
+import type { ReportedTest, RunnerReport } from '../runner.js';
+import type { SourceMaps } from '../source-maps.js';
+import { addLines, type ExecutedLines, isRed, type TestResult, type TestRun } from '../test-run.js';
+import { cleanFailure } from './failure-text.js';
 
 /** Joins what the runners said: ids become unique, places become source lines, and failures are cleaned. */
 export function collectResults(
   reports: readonly RunnerReport[],
-  counted: readonly (ExecutedLines | undefined)[],
+  counted: readonly ExecutedLines[],
   maps: SourceMaps,
 ): Pick<TestRun, 'tests' | 'loadErrors' | 'executed'> {
   const seen = new Map<string, number>();
@@ -17,23 +17,19 @@ export function collectResults(
   const all: ExecutedLines = new Map();
   const byTest = new Map<string, ExecutedLines>();
 
-  const tests = reports
-    .flatMap((report) => report.tests)
-    .map((reported) => {
-      const count = (seen.get(reported.id) ?? 0) + 1;
-      seen.set(reported.id, count);
-      const test: TestResult = {
-        id: count > 1 ? `${reported.id} #${count}` : reported.id,
-        name: reported.name,
-        ...placeOf(reported, count, maps, texts),
-        status: reported.status,
-      };
-      if (test.status === 'failed')
-        test.failure = cleanFailure(reported.failure ?? '', reported.base ?? maps.root, maps);
-      if (reported.rerun) test.rerun = reported.rerun;
-      if (reported.executed) byTest.set(test.id, reported.executed);
-      return test;
-    });
+  const tests: TestResult[] = [];
+  for (const reported of reports.flatMap((report) => report.tests)) {
+    const { name, status, rerun, isUnfinished, failure = '', base = maps.root } = reported;
+    const count = (seen.get(reported.id) ?? 0) + 1;
+    seen.set(reported.id, count);
+    const id = count > 1 ? `${reported.id} #${count}` : reported.id;
+    const test: TestResult = { id, name, ...placeOf(reported, count, maps, texts), status };
+    if (isRed(test)) test.failure = cleanFailure(failure, base, maps);
+    if (isUnfinished) test.isUnfinished = true;
+    if (rerun) test.rerun = rerun;
+    if (reported.executed) byTest.set(id, reported.executed);
+    tests.push(test);
+  }
   const loadErrors = reports
     .flatMap((report) => report.loadErrors)
     .map(({ file, message, base }) => ({
@@ -46,12 +42,6 @@ export function collectResults(
   }
   if (all.size === 0) return { tests, loadErrors };
   return { tests, loadErrors, executed: byTest.size > 0 ? { all, byTest } : { all } };
-}
-
-export function addLines(executed: ExecutedLines, file: string, numbers: Iterable<number>): void {
-  const lines = executed.get(file) ?? new Set();
-  for (const number of numbers) lines.add(number);
-  if (lines.size > 0) executed.set(file, lines);
 }
 
 /** Runners of compiled JavaScript give lines of code that is never on disk, so the title in the source comes first. */
@@ -71,15 +61,16 @@ function placeOf(
   let from = 0;
   for (const suite of test.suites) from = findTitle(text, suite, from) ?? from;
   let index = findTitle(text, test.name, from);
-  for (let left = occurrence - 1; left > 0 && index !== undefined; left--)
+  for (let left = occurrence - 1; left > 0 && index !== undefined; left--) {
     index = findTitle(text, test.name, index + 1) ?? index;
+  }
   const line = index === undefined ? mapped : lineAt(text, index);
   return line ? { file, line } : { file };
 }
 
 function findTitle(text: string, title: string, from: number): number | undefined {
-  const found = ["'", '"', '`']
-    .map((quote) => text.indexOf(quote + title.replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`) + quote, from))
-    .filter((index) => index >= 0);
+  const inQuotes = (quote: string): string =>
+    quote + title.replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`) + quote;
+  const found = ["'", '"', '`'].map((quote) => text.indexOf(inQuotes(quote), from)).filter((index) => index >= 0);
   return found.length > 0 ? Math.min(...found) : undefined;
 }

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { upwards } from '../folder.js';
-import type { TestPlan } from '../test-plan.js';
-import type { PlannedStep } from '../test-plan.js';
-import type { Rerun, TestResult, TestRun } from '../test-run.js';
+import type { PlannedStep, TestPlan } from '../test-plan.js';
+import { isRed, type Rerun, type TestResult, type TestRun } from '../test-run.js';
+
+/** A command may name tests outside its folder, and a workspace's member may run them all. */
+const leavesFolder = /(^|[\s/=])\.\.(\/|\s|$)|--workspace/;
 
 /** What the runners have to run. Nothing, if that is everything. */
 export function selectionOf(
@@ -33,17 +35,16 @@ export function stepsFor(steps: readonly PlannedStep[], only: readonly Rerun[]):
 
 export function mayRun(step: PlannedStep, { runner, unit }: Rerun): boolean {
   if (!step.runner) return true;
-  // A command may name tests outside its folder, and a workspace's member may run them all.
-  const reachable = upwards(unit).includes(step.cwd) || /(^|[\s/=])\.\.(\/|\s|$)|--workspace/.test(step.text);
+  const reachable = upwards(unit).includes(step.cwd) || leavesFolder.test(step.text);
   return reachable && (!runner || runner === step.runner);
 }
 
 /** Runners select by name, so namesakes run too. Their results, and the exit code that they cause, are not asked for. */
-export function keepOnly(run: TestRun, only: readonly TestResult[]): void {
+export function keepOnly(run: TestRun, only: readonly TestResult[]): TestRun {
   const ids = new Set(only.map((test) => test.id));
-  if (ids.has('')) return;
-  const wasRed = run.tests.some((test) => test.status === 'failed');
-  run.tests = run.tests.filter((test) => ids.has(test.id));
-  const allPassed = run.tests.length === ids.size && run.tests.every((test) => test.status === 'passed');
-  if (wasRed && allPassed && run.ending === 'exited' && run.loadErrors.length === 0) run.exitCode = 0;
+  if (ids.size === 0 || ids.has('')) return run;
+  const tests = run.tests.filter((test) => ids.has(test.id));
+  const allPassed = tests.length === ids.size && tests.every((test) => test.status === 'passed');
+  const isRedByOthers = allPassed && run.tests.some(isRed) && run.ending === 'exited' && run.loadErrors.length === 0;
+  return { ...run, tests, exitCode: isRedByOthers ? 0 : run.exitCode };
 }

@@ -1,80 +1,83 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { escapeRegExp } from '../../workspace/text.js';
-import { findOnPath, readIn, relativeTo } from '../folder.js';
-import { goModules, listenToGo } from './events.js';
-import type { Launch, Runner } from '../runner.js';
+import { findOnPath, type Folder, foldersOf, readIn, relativeTo, searchPath } from '../folder.js';
+import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, joinWords, programName } from '../shell.js';
+import type { Rerun } from '../test-run.js';
+import { listenToGo } from './events.js';
+import { modulesOnDisk } from './modules.js';
+
+const takesValue =
+  /^--?(p|C|o|run|tags|timeout|count|cpu|parallel|skip|shuffle|mod|modfile|exec|vet|overlay|bench|benchtime|cover(mode|pkg|profile)|(ld|gc|asm)flags)$/;
 
 export const goTest: Runner = {
   name: 'go test',
-  language: 'go',
 
   detect(folder) {
     if (!folder.files.some((file) => file.endsWith('_test.go'))) return undefined;
-    if (folder.files.includes('go.mod')) {
-      return joinWords(['go', 'test', './...', ...workspacePatterns(folder.files, readIn(folder, 'go.work'))]);
-    }
-    const patterns = workspacePatterns(folder.files, readIn(folder, 'go.work'));
+    const patterns = [...(folder.files.includes('go.mod') ? ['./...'] : []), ...workspacePatterns(folder)];
     return patterns.length > 0 ? joinWords(['go', 'test', ...patterns]) : undefined;
   },
 
   recognises: (words) => programName(words[0]) === 'go' && words[1] === 'test',
 
-  prepare(launch) {
-    const profile = path.join(launch.scratch, 'go.cover');
-    // A cached result is no evidence that a test is not flaky.
-    const flags = ['-json', '-count=1'];
-    if (launch.coverage && !launch.words?.some((word) => word.startsWith('-cover'))) {
-      const own = goModules(launch).map(({ name }) => `${name}/...`);
-      if (own.length > 0) flags.push(`-coverpkg=${own.join(',')}`, `-coverprofile=${profile}`);
-    }
-    if (launch.words) {
-      const [go = 'go', , ...args] = dropFlags(launch.words, /^--?(json|failfast|update)$/);
-      const counted = args.some((word) => /^--?count/.test(word)) ? flags.filter((flag) => flag !== '-count=1') : flags;
-      launch.words = [go, 'test', ...counted, ...(launch.only ? narrow(args, launch) : args)];
-    } else if (launch.manifests.some((file) => file.endsWith('go.mod'))) shimGo(launch, flags);
-    else return undefined;
-    return listenToGo(launch, profile);
+  prepare,
+
+  dialect: {
+    start: /^test$/,
+    harmless: /^--?(v|race|cover|json|failfast)$/,
+    harmlessWithValue: /^--?(p|count|timeout|parallel|shuffle|vet|cover(mode|pkg|profile))$/,
   },
 };
 
 /** `./...` stops at a module's border, so each of the workspace's modules below needs a pattern. */
-function workspacePatterns(files: readonly string[], work: string): string[] {
-  const used = work
+function workspacePatterns(folder: Folder): string[] {
+  const words = readIn(folder, 'go.work')
     .replace(/\/\/.*/g, '')
-    .split(/[\s()"]+/)
-    .map((word) => path.posix.normalize(`${word}/`));
-  const modules = files.filter((file) => file.endsWith('/go.mod')).map((file) => file.slice(0, -'go.mod'.length));
-  return modules.filter((module) => used.includes(module)).map((module) => `./${module}...`);
+    .split(/[\s()"]+/);
+  const used = words.map((word) => path.posix.normalize(`${word}/`));
+  const modules = foldersOf('go.mod', folder.files).filter((module) => module !== '.' && used.includes(`${module}/`));
+  return modules.map((module) => `./${module}/...`);
 }
 
-const takesValue =
-  /^--?(p|C|o|tags|timeout|count|cpu|parallel|skip|shuffle|mod|modfile|exec|vet|overlay|bench|benchtime|cover(mode|pkg|profile)|(ld|gc|asm)flags)$/;
+function prepare(launch: Launch): Setup {
+  const { words, only } = launch;
+  const own = modulesOnDisk(launch).map(({ name }) => `${name}/...`);
+  if (!words && own.length === 0) return {};
+  const has = (flag: RegExp): boolean => words?.some((word) => flag.test(word)) ?? false;
+  const profile = path.join(launch.scratch, 'go.cover');
+  const flags = ['-json'];
+  // A cached result is no evidence that a test is not flaky.
+  if (!has(/^--?count/)) flags.push('-count=1');
+  if (launch.coverage && own.length > 0 && !has(/^-cover/)) {
+    flags.push(`-coverpkg=${own.join(',')}`, `-coverprofile=${profile}`);
+  }
+  const listener = listenToGo(launch, profile);
+  if (!words) return { listener, env: shimGo(launch, flags) };
+  const [go = 'go', , ...args] = dropFlags(words, /^--?(json|failfast|update)$/);
+  return { listener, words: [go, 'test', ...flags, ...(only ? narrow(args, only, launch) : args)] };
+}
 
-function narrow(command: string[], launch: Launch): string[] {
-  const only = launch.only ?? [];
+function narrow(command: string[], only: Rerun[], { root, cwd }: Launch): string[] {
   const end = command.includes('-args') ? command.indexOf('-args') : command.length;
   const names = only.every((test) => test.names.length > 0) ? [...new Set(only.flatMap((test) => test.names))] : [];
-  const args = names.length > 0 ? dropFlags(command.slice(0, end), /^--?run$/, true) : command.slice(0, end);
-  const isFlag = (word: string, index: number): boolean =>
-    word.startsWith('-') || takesValue.test(args[index - 1] ?? '') || /^--?run$/.test(args[index - 1] ?? '');
-  const folders = only.map(({ unit }) => path.join(launch.root, unit.endsWith('.go') ? path.dirname(unit) : unit));
-  const packages = [...new Set(folders)].map((folder) =>
-    relativeTo(launch.cwd, folder) ? `./${relativeTo(launch.cwd, folder)}` : folder,
-  );
   const run = names.length > 0 ? [`-run=^(${names.map(escapeRegExp).join('|')})$`, '-vet=off'] : [];
+  const args = names.length > 0 ? dropFlags(command.slice(0, end), /^--?run$/, /^--?run$/) : command.slice(0, end);
   // Files on the command line are a package of their own, which a folder would not name.
-  const listsFiles = args.some((word) => word.endsWith('.go'));
-  return [...run, ...(listsFiles ? args : [...args.filter(isFlag), ...packages]), ...command.slice(end)];
+  if (args.some((word) => word.endsWith('.go'))) return [...run, ...args, ...command.slice(end)];
+
+  const flags = args.filter((word, index) => word.startsWith('-') || takesValue.test(args[index - 1] ?? ''));
+  const folders = new Set(only.map(({ unit }) => path.join(root, unit.endsWith('.go') ? path.dirname(unit) : unit)));
+  const packages = [...folders].map((folder) => (relativeTo(cwd, folder) ? `./${relativeTo(cwd, folder)}` : folder));
+  return [...run, ...flags, ...packages, ...command.slice(end)];
 }
 
 /** GOFLAGS would also reach `go list` and `go vet`, so a `go` of our own adds the flags to `go test` alone. */
-function shimGo(launch: Launch, flags: string[]): void {
-  const { PATH = '' } = launch.env;
+function shimGo({ env: { PATH }, scratch }: Launch, flags: string[]): NodeJS.ProcessEnv {
   const real = findOnPath('go', PATH);
-  if (!real || process.platform === 'win32') return;
-  const folder = path.join(launch.scratch, 'bin');
+  if (!real || process.platform === 'win32') return {};
+  const folder = path.join(scratch, 'bin');
   const script = [
     '#!/bin/sh',
     `[ "$1" = test ] && [ -z "$CLOSED_LOOP_IN_GO" ] || exec ${joinWords([real])} "$@"`,
@@ -82,5 +85,5 @@ function shimGo(launch: Launch, flags: string[]): void {
   ];
   mkdirSync(folder);
   writeFileSync(path.join(folder, 'go'), `${script.join('\n')}\n`, { mode: 0o700 });
-  launch.env.PATH = folder + path.delimiter + PATH;
+  return { PATH: searchPath(folder, PATH) };
 }

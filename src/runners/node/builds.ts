@@ -1,46 +1,75 @@
 import { existsSync } from 'node:fs';
-import { builtinModules } from 'node:module';
+import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { git } from '../../workspace/git.js';
-import { upwards } from '../folder.js';
-import { ImportGraph, type Reach } from './imports.js';
-import { isJavaScriptTest, packageManager, readPackage } from './package.js';
-import { roleOf } from '../plan/roles.js';
+import type { PlanOutline, StepReader } from '../ecosystem.js';
+import { foldersOf, hasAbove, type Project, upwards } from '../folder.js';
+import { joinWords, programName } from '../shell.js';
 import type { PlannedStep } from '../test-plan.js';
-import { expandScripts, type Packages } from './scripts.js';
-import { joinWords, parseSteps, programName } from '../shell.js';
+import { ImportGraph } from './imports.js';
+import { javaScriptTest, packageManager, readPackage } from './package.js';
 
-export interface Builds {
-  /** Builds that the tests need and the command lacks, in order. */
-  missing: PlannedStep[];
-  /** Test files that import nothing but source, so a run of these alone can leave the compiling out. */
-  unbuiltTests: string[];
-}
+/** The imports of each test file are followed by themselves, which would make the plan of a larger suite slow. */
+const mostUnbuiltTests = 500;
+/** Paths for one command line, which Windows keeps short. The first few already show which packages are built. */
+const mostAskedOfGit = 200;
+const startsPrograms = /^(child_process|worker_threads|execa|cross-spawn)$/;
 
-export async function planBuilds(
-  steps: readonly PlannedStep[],
-  files: readonly string[],
-  packages: Packages,
-): Promise<Builds> {
-  const { root } = packages;
+/** Adds the builds that the tests need and the command lacks, and finds the test files that need none. */
+export async function addBuilds(outline: PlanOutline, project: Project, stepsOf: StepReader): Promise<PlanOutline> {
+  const { root, files } = project;
+  const folders = foldersOf('package.json', project.manifests);
   const scriptOf = (folder: string): string | undefined =>
     ['build', 'compile'].find((name) => readPackage(root, folder)?.scripts?.[name]);
-  const tests = steps.filter((step) => step.role === 'test');
-  if (!steps.some(compiles) && !packages.folders.some(scriptOf)) return { missing: [], unbuiltTests: [] };
+  const own = outline.steps.map(markBuild);
+  if (!own.some((step) => step.compiles) && !folders.some(scriptOf)) return outline;
 
-  const graph = new ImportGraph(root, new Set(files), packages.folders);
+  const graph = new ImportGraph(root, new Set(files), folders);
+  const tests = own.filter((step) => step.role === 'test');
   const testFiles = files.filter(
-    (file) => isJavaScriptTest(file) && tests.some((step) => upwards(file).includes(step.cwd)),
+    (file) => javaScriptTest.test(file) && tests.some((step) => upwards(file).includes(step.cwd)),
   );
-  const reach = graph.reachOf(testFiles);
-  const named = tests.flatMap((step) =>
-    (step.words ?? [])
-      .slice(1)
-      .filter(isPath)
-      .map((word) => path.posix.join(step.cwd, word, 'x')),
-  );
+  const outputs = await outputsUsed(tests, testFiles, graph, project);
+  const needed = new Set(outputs.flatMap((file) => withDependencies(graph.packageOf(file) ?? '.', folders, root)));
+  const buildsItself = tests.some((step) => !step.runner && /\b(build|tsc)\b/.test(step.text));
+  const missing = [...needed].flatMap((folder) => {
+    const script = scriptOf(folder);
+    const isBuilt = own.some((step) => step.compiles && upwards(folder).includes(step.cwd));
+    if (!script || buildsItself || isBuilt) return [];
+    return stepsOf(joinWords([packageManager(root, folder), 'run', script]), folder)
+      .filter(({ role }) => role === 'build' || role === 'test')
+      .map((step) => markBuild({ ...step, role: 'build', runner: undefined }));
+  });
+
+  const steps = [...missing, ...own];
+  const maySkip = steps.some((step) => step.compiles) && testFiles.length <= mostUnbuiltTests;
+  const unbuiltTests = maySkip ? testFiles.filter((file) => readsSourceOnly(file, graph, root)) : [];
+  return { ...outline, steps, unbuiltTests };
+}
+
+/** Says whether a step compiles. tsc is asked for maps, or failures and coverage would name lines of the built files. */
+function markBuild(step: PlannedStep): PlannedStep {
+  if (step.role !== 'build') return step;
+  const { words = [], via = [] } = step;
+  const program = programName(words[0]);
+  const scripts = [step.text.replace(/^(npm|pnpm|yarn)( run)? /, ''), ...via];
+  const compiles =
+    /^(tsc|babel|rollup|webpack|esbuild|tsup|swc)$/.test(program) ||
+    scripts.some((name) => /^(pre|post)?(build|compile)\b/.test(name));
+  const choosesMaps = words.some((word) => /^(-b|--build|--(inline)?sourceMap|--emitDeclarationOnly)$/i.test(word));
+  if (program !== 'tsc' || choosesMaps) return { ...step, compiles };
+  return { ...step, compiles, words: [...words, '--sourceMap', '--inlineSourceMap', 'false'] };
+}
+
+/** The built files that the tests import, or that their command names. */
+async function outputsUsed(
+  tests: readonly PlannedStep[],
+  testFiles: readonly string[],
+  graph: ImportGraph,
+  { root, files }: Project,
+): Promise<string[]> {
   const folders = new Set(files.flatMap((file) => upwards(path.posix.dirname(file))));
-  const isOutput = (file: string): boolean => {
+  const mayBeOutput = (file: string): boolean => {
     const owner = graph.packageOf(file) ?? '.';
     const isEntry = path.posix.join(owner, readPackage(root, owner)?.main ?? 'index.js') === file;
     const [top = ''] = path.posix.relative(owner, file).split('/');
@@ -49,47 +78,16 @@ export async function planBuilds(
     const inOwnFolder = !folders.has(path.posix.dirname(file)) || /^(dist|build|lib|out)$/.test(top);
     return isUsed && (isEntry || inOwnFolder);
   };
-  const outputs = [
-    ...(await ignoredAmong(root, [...reach.unlisted, ...named].filter(isOutput))),
-    ...[...reach.listed].filter((file) => isCommittedOutput(file, graph, folders)),
-  ];
-
-  const runsWhole = steps.some((step) => !step.runner && /\b(build|tsc)\b/.test(step.text) && step.role === 'test');
-  const isBuilt = (folder: string): boolean =>
-    steps.some((step) => compiles(step) && upwards(folder).includes(step.cwd));
-  const owners = new Set(outputs.flatMap((file) => withDependencies(graph.packageOf(file) ?? '.', packages)));
-  const missing = [...owners].flatMap((folder) => {
-    const script = scriptOf(folder);
-    if (!script || runsWhole || isBuilt(folder)) return [];
-    const inner = expandScripts(parseSteps(joinWords([packageManager(root, folder), 'run', script]), folder), packages);
-    return inner
-      .filter((step) => !/^(check|chore)$/.test(roleOf(step)))
-      .map((step): PlannedStep => ({ ...step, role: 'build' }));
-  });
-  const mayBeSkipped = [...missing, ...steps].some(compiles) && testFiles.length <= 500;
-  const unbuiltTests = mayBeSkipped
-    ? testFiles.filter((file) => readsSourceOnly(graph.reachOf([file]), graph, root))
-    : [];
-  return { missing, unbuiltTests };
-}
-
-/** Whether a step turns source into other files, as against preparing something else, such as a database. */
-export function compiles(step: PlannedStep): boolean {
-  const byName = [step.text.replace(/^(npm|pnpm|yarn)( run)? /, ''), ...(step.via ?? [])].some((name) =>
-    /^(pre|post)?(build|compile)\b/.test(name),
+  const isCommittedOutput = (file: string): boolean => {
+    const owner = graph.packageOf(file) ?? '.';
+    return /^(dist|build)\//.test(path.posix.relative(owner, file)) && folders.has(path.posix.join(owner, 'src'));
+  };
+  const named = tests.flatMap(({ cwd, words: [, ...args] = [] }) =>
+    args.filter(isPath).map((word) => path.posix.join(cwd, word, 'x')),
   );
-  return (
-    step.role === 'build' &&
-    (byName || /^(tsc|babel|rollup|webpack|esbuild|tsup|swc)$/.test(programName(step.words?.[0])))
-  );
-}
-
-/** Without maps, failures and coverage would name lines of the built files. */
-export function withSourceMaps(step: PlannedStep): PlannedStep {
-  const { words } = step;
-  if (step.role !== 'build' || !words || programName(words[0]) !== 'tsc') return step;
-  if (words.some((word) => /^(-b|--build|--(inline)?sourceMap|--emitDeclarationOnly)$/i.test(word))) return step;
-  return { ...step, words: [...words, '--sourceMap', '--inlineSourceMap', 'false'] };
+  const { listed, unlisted } = graph.importedBy(testFiles);
+  const ignored = await ignoredAmong(root, [...unlisted, ...named].filter(mayBeOutput));
+  return [...ignored, ...[...listed].filter(isCommittedOutput)];
 }
 
 function isPath(word: string): boolean {
@@ -97,54 +95,37 @@ function isPath(word: string): boolean {
 }
 
 async function ignoredAmong(root: string, paths: string[]): Promise<string[]> {
-  const asked = paths.filter((file) => !file.startsWith('..')).slice(0, 200);
+  const asked = paths.filter((file) => !file.startsWith('..')).slice(0, mostAskedOfGit);
   if (asked.length === 0) return [];
+  const spellings = (file: string): string[] => [file, `${file}/x`];
   // git refuses paths inside a submodule or behind a link, which are then not ours to build.
-  const answer = await git(root, ['check-ignore', '--', ...asked.flatMap((file) => [file, `${file}/x`])]).catch(
-    () => '',
-  );
+  const answer = await git(root, ['check-ignore', '--', ...asked.flatMap(spellings)]).catch(() => '');
   const ignored = new Set(answer.split(/\r?\n/));
-  return asked.filter((file) => ignored.has(file) || ignored.has(`${file}/x`));
+  return asked.filter((file) => spellings(file).some((spelling) => ignored.has(spelling)));
 }
 
-function isCommittedOutput(file: string, graph: ImportGraph, folders: ReadonlySet<string>): boolean {
-  const owner = graph.packageOf(file) ?? '.';
-  return /^(dist|build)\//.test(path.posix.relative(owner, file)) && folders.has(path.posix.join(owner, 'src'));
-}
-
-/** A package after the packages of the workspace that it depends on. */
-function withDependencies(folder: string, packages: Packages, seen = new Set<string>()): string[] {
+/** A package after those of the workspace's `packages` that it depends on. */
+function withDependencies(folder: string, packages: string[], root: string, seen = new Set<string>()): string[] {
   if (seen.has(folder)) return [];
   seen.add(folder);
-  const names = Object.keys(readPackage(packages.root, folder)?.dependencies ?? {});
-  const needed = packages.folders.filter((other) => names.includes(readPackage(packages.root, other)?.name ?? ''));
-  return [...needed.flatMap((other) => withDependencies(other, packages, seen)), folder];
+  const names = Object.keys(readPackage(root, folder)?.dependencies ?? {});
+  const needed = packages.filter((other) => names.includes(readPackage(root, other)?.name ?? ''));
+  return [...needed.flatMap((other) => withDependencies(other, packages, root, seen)), folder];
 }
 
-function readsSourceOnly(reach: Reach, graph: ImportGraph, root: string): boolean {
+function readsSourceOnly(test: string, graph: ImportGraph, root: string): boolean {
+  const { listed, unlisted, outside } = graph.importedBy([test]);
   const inSource = (file: string): boolean =>
     path.posix.relative(graph.packageOf(file) ?? '.', file).startsWith('src/');
-  const listed = [...reach.listed];
-  const [test = '.'] = listed;
-  const isForeign = (name: string): boolean =>
-    builtinModules.includes(name.replace(/^test$/, 'fs')) ||
-    upwards(test).some((folder) =>
-      existsSync(
-        path.join(
-          root,
-          folder,
-          'node_modules',
-          name.split('/', name.startsWith('@') ? 2 : 1).join('/'),
-          'package.json',
-        ),
-      ),
-    );
-  const isPlain = (name: string): boolean =>
-    !/^(child_process|worker_threads|execa|cross-spawn)$/.test(name) && isForeign(name);
+  const isForeign = (specifier: string): boolean => {
+    const name = specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+    return isBuiltin(`node:${specifier}`) || hasAbove(root, test, `node_modules/${name}/package.json`);
+  };
+  const others = [...listed].filter((file) => !javaScriptTest.test(file));
   return (
-    reach.unlisted.size === 0 &&
-    [...reach.outside].every(isPlain) &&
-    listed.some((file) => inSource(file) && !isJavaScriptTest(file)) &&
-    listed.every((file) => inSource(file) || isJavaScriptTest(file) || file.endsWith('.json'))
+    unlisted.size === 0 &&
+    [...outside].every((specifier) => !startsPrograms.test(specifier) && isForeign(specifier)) &&
+    others.some(inSource) &&
+    others.every((file) => inSource(file) || file.endsWith('.json'))
   );
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { readText, upwards } from '../folder.js';
-import { type NodePackage, readPackage } from './package.js';
+import { javaScript, type NodePackage, readPackage } from './package.js';
 
 /** What a JavaScript file leads to through its imports. Paths are root-relative. */
-export interface Reach {
+export interface Imported {
   /** Files that git lists. */
   listed: Set<string>;
   /** Paths that an import names and git does not list, deepest import first. */
@@ -25,18 +25,18 @@ export class ImportGraph {
     this.packages = new Map(packageFolders.map((folder) => [folder, readPackage(root, folder)]));
   }
 
-  reachOf(starts: readonly string[]): Reach {
-    const reach: Reach = { listed: new Set(starts), unlisted: new Set(), outside: new Set() };
-    for (const file of reach.listed) {
+  importedBy(starts: readonly string[]): Imported {
+    const imported: Imported = { listed: new Set(starts), unlisted: new Set(), outside: new Set() };
+    for (const file of imported.listed) {
       for (const specifier of this.importsOf(file)) {
         const target = this.targetOf(specifier, file);
         const found = target === undefined ? undefined : this.resolve(target);
-        if (target === undefined || found === undefined) reach.outside.add(specifier.replace(/^node:/, ''));
-        else if (this.files.has(found)) reach.listed.add(found);
-        else reach.unlisted = new Set([found, ...reach.unlisted]);
+        if (target === undefined || found === undefined) imported.outside.add(specifier.replace(/^node:/, ''));
+        else if (this.files.has(found)) imported.listed.add(found);
+        else imported.unlisted = new Set([found, ...imported.unlisted]);
       }
     }
-    return reach;
+    return imported;
   }
 
   packageOf(file: string): string | undefined {
@@ -46,15 +46,12 @@ export class ImportGraph {
   private importsOf(file: string): string[] {
     const known = this.edges.get(file);
     if (known) return known;
-    const text = /\.[cm]?[jt]sx?$/.test(file) ? readText(this.root, file) : '';
+    const text = javaScript.test(file) ? readText(this.root, file) : '';
     const found = [...text.matchAll(importOrCall)].map((match) => match[1] ?? match[2] ?? '*');
     // A test may start a built program instead of importing it.
-    const started = /child_process|execa/.test(text) ? [...text.matchAll(builtPath)] : [];
-    found.push(
-      ...started.map(
-        (match) => `./${path.posix.relative(path.posix.dirname(file), `${this.packageOf(file)}/${match[1]}/index.js`)}`,
-      ),
-    );
+    for (const [, output] of /child_process|execa/.test(text) ? text.matchAll(builtPath) : []) {
+      found.push(`./${path.posix.relative(path.posix.dirname(file), `${this.packageOf(file)}/${output}/index.js`)}`);
+    }
     this.edges.set(file, found);
     return found;
   }

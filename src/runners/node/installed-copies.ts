@@ -31,10 +31,8 @@ export function linkInstalledCopies(copy: Copy, folders: readonly string[], pack
     const [, project = '', name] = /^(.*)node_modules\/\.pnpm\/[^/]+@file\+([^/_]+)/.exec(folder) ?? [];
     return name && !found.some((one) => isUnder(folder, one.installed)) ? [project + name.replaceAll('+', '/')] : [];
   });
-  for (const source of new Set([
-    ...found.filter((one) => !linked.includes(one)).map((one) => one.source),
-    ...inStore,
-  ])) {
+  const unlinked = found.filter((one) => !linked.includes(one)).map((one) => one.source);
+  for (const source of new Set([...unlinked, ...inStore])) {
     if (tree.kindOf(path.join(copyRoot, source)) !== 'folder') continue;
     copy.onNotice?.(
       `${source || 'The project'} is installed as a copy, so tests that import it by name do not see a patch to it. ` +

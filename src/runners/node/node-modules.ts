@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { type Copy, copyEntries, copyLink, walk } from '../../workspace/copy/copy.js';
 import type { FileEntry } from '../../workspace/files.js';
 import { realPathOf, within } from '../../workspace/paths.js';
-import { type Copy, copyEntries, copyLink, walk } from '../../workspace/copy/copy.js';
 import { linkInstalledCopies } from './installed-copies.js';
+import { readPackage } from './package.js';
 
 /** Below this, copying everything takes about as long as starting Node, and leaves no link to write through. */
 export const wholeCopyLimit = { files: 1000, bytes: 20 * 1024 * 1024 };
@@ -12,14 +13,14 @@ export const wholeCopyLimit = { files: 1000, bytes: 20 * 1024 * 1024 };
 const keptDotEntries = new Set(['.bin', '.pnpm', '.store', '.bun', '.prisma', '.yarn-state.yml']);
 const stores = new Set(['.pnpm', '.store', '.bun']);
 
-export interface NodeModules {
+interface NodeModules {
   /** Root-relative packages that are links to the workspace's own. */
   linked: string[];
   hasWorkspacePackages: boolean;
 }
 
 /** What one or more `node_modules` folders hold, by root-relative path. */
-interface Listing {
+interface Contents {
   /** Real folders: a package, or an entry of pnpm's store. */
   packages: string[];
   /** Links and launchers. */
@@ -37,52 +38,47 @@ export async function addNodeModules(
   selfWriting: readonly string[],
 ): Promise<NodeModules> {
   const { root, copyRoot, tree } = copy;
-  const listing: Listing = { packages: [], others: [] };
+  const contents: Contents = { packages: [], others: [] };
   for (const folder of folders) {
     tree.addFolder(path.join(copyRoot, folder));
-    list(root, folder, listing);
+    list(root, folder, contents);
   }
   const isAbsent = (relative: string): boolean => !tree.kindOf(path.join(copyRoot, relative));
-  const replaced = linkInstalledCopies(copy, folders, listing.packages);
-  listing.packages = listing.packages.filter((folder) => !replaced.includes(folder));
-  const workspaceLinks = listing.others.filter((entry) => isWorkspaceLink(root, entry)).map((entry) => entry.path);
+  const replaced = linkInstalledCopies(copy, folders, contents.packages);
+  const packages = contents.packages.filter((folder) => !replaced.includes(folder));
+  const workspaceLinks = contents.others.filter((entry) => isWorkspaceLink(root, entry)).map((entry) => entry.path);
   const workspaceNames = [...workspaceLinks, ...replaced].map(nameOf);
 
-  // Node follows a link before it resolves imports, so a linked package would import the workspace's real source,
-  // or a second instance of a copied package.
-  const copied = fitsWholeCopy(root, listing.packages)
-    ? new Set(listing.packages)
-    : new Set([
-        ...dependentsOf(root, [...workspaceNames, ...selfWriting], listing.packages),
-        ...listing.packages.filter((folder) => selfWriting.includes(nameOf(folder))),
-      ]);
-  const linked = listing.packages.filter((folder) => !copied.has(folder) && isAbsent(folder));
-  const linkedSet = new Set(linked);
-  for (const folder of listing.packages) {
-    if (linkedSet.has(folder)) tree.addLink(path.join(copyRoot, folder), path.join(root, folder));
-    else
-      await copyEntries(
-        copy,
-        [...walk(root, folder)].filter((entry) => isAbsent(entry.path)),
-      );
+  const copied = fitsWholeCopy(root, packages)
+    ? new Set(packages)
+    : mustBeCopied(root, packages, workspaceNames, selfWriting);
+  const linked: string[] = [];
+  for (const folder of packages) {
+    if (!copied.has(folder) && isAbsent(folder)) {
+      tree.addLink(path.join(copyRoot, folder), path.join(root, folder));
+      linked.push(folder);
+      continue;
+    }
+    const absent = [...walk(root, folder)].filter((entry) => isAbsent(entry.path));
+    await copyEntries(copy, absent);
   }
-  for (const entry of listing.others.filter((other) => isAbsent(other.path))) {
+  for (const entry of contents.others.filter((other) => isAbsent(other.path))) {
     if (entry.kind === 'link') copyLink(copy, entry.path);
     else tree.copyFile(path.join(root, entry.path), path.join(copyRoot, entry.path));
   }
   return { linked, hasWorkspacePackages: workspaceNames.length > 0 };
 }
 
-function list(root: string, folder: string, listing: Listing): void {
+function list(root: string, folder: string, contents: Contents): void {
   for (const child of fs.readdirSync(path.join(root, folder), { withFileTypes: true })) {
     const { name } = child;
     const relative = `${folder}/${name}`;
     if (name.startsWith('.') && !keptDotEntries.has(name)) continue;
-    if (child.isSymbolicLink()) listing.others.push({ path: relative, kind: 'link', bytes: 0 });
-    else if (child.isFile()) listing.others.push({ path: relative, kind: 'file', bytes: 0 });
+    if (child.isSymbolicLink()) contents.others.push({ path: relative, kind: 'link', bytes: 0 });
+    else if (child.isFile()) contents.others.push({ path: relative, kind: 'file', bytes: 0 });
     else if (!child.isDirectory()) continue;
-    else if (holdsPackages(folder, name)) list(root, relative, listing);
-    else listing.packages.push(relative);
+    else if (holdsPackages(folder, name)) list(root, relative, contents);
+    else contents.packages.push(relative);
   }
 }
 
@@ -98,39 +94,39 @@ function isWorkspaceLink(root: string, entry: FileEntry): boolean {
 }
 
 function fitsWholeCopy(root: string, packages: string[]): boolean {
-  let { files, bytes } = wholeCopyLimit;
+  const size = { files: 0, bytes: 0 };
   for (const folder of packages) {
-    for (const entry of walk(root, folder)) if (--files < 0 || (bytes -= entry.bytes) < 0) return false;
+    for (const entry of walk(root, folder)) {
+      size.files++;
+      size.bytes += entry.bytes;
+      if (size.files > wholeCopyLimit.files || size.bytes > wholeCopyLimit.bytes) return false;
+    }
   }
   return true;
 }
 
-/** The packages that depend on one of `names`, directly or through others. */
-function dependentsOf(root: string, names: string[], packages: string[]): Set<string> {
-  const dependents = new Set<string>();
-  if (names.length === 0) return dependents;
-  const needs = new Map(packages.map((folder) => [folder, dependenciesOf(root, folder)]));
+/**
+ * The packages in `selfWriting`, and those that depend on them or on the workspace's own, directly or through others.
+ * Node follows a link before it resolves imports, so these would import the real source, or a second instance of a copy.
+ */
+function mustBeCopied(root: string, packages: string[], own: string[], selfWriting: readonly string[]): Set<string> {
+  const copied = new Set(packages.filter((folder) => selfWriting.includes(nameOf(folder))));
+  const reached = new Set([...own, ...selfWriting]);
+  const needs = reached.size > 0 ? packages.map((folder) => ({ folder, names: dependenciesOf(root, folder) })) : [];
   // A set also visits what is added to it during the loop.
-  const reached = new Set(names);
   for (const name of reached) {
-    for (const [folder, dependencies] of needs) {
-      if (!dependencies.has(name)) continue;
-      dependents.add(folder);
+    for (const { folder } of needs.filter(({ names }) => names.has(name))) {
+      copied.add(folder);
       reached.add(nameOf(folder));
     }
   }
-  return dependents;
+  return copied;
 }
 
 function dependenciesOf(root: string, folder: string): Set<string> {
   const inStore = stores.has(path.posix.basename(path.posix.dirname(folder)));
-  const manifest = path.join(root, folder, inStore ? `node_modules/${nameOf(folder)}` : '', 'package.json');
-  try {
-    const fields = JSON.parse(fs.readFileSync(manifest, 'utf8')) as Record<string, object | undefined>;
-    return new Set(Object.keys({ ...fields.dependencies, ...fields.peerDependencies, ...fields.optionalDependencies }));
-  } catch {
-    return new Set();
-  }
+  const found = readPackage(root, inStore ? `${folder}/node_modules/${nameOf(folder)}` : folder);
+  return new Set(Object.keys({ ...found?.dependencies, ...found?.peerDependencies, ...found?.optionalDependencies }));
 }
 
 /** `node_modules/@scope/name` and `node_modules/.pnpm/@scope+name@1.0.0` both hold `@scope/name`. */

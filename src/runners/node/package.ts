@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type Folder, readText, upwards } from '../folder.js';
-import { programName } from '../shell.js';
+import { type Folder, hasAbove, objectIn, readText, searchPath, upwards } from '../folder.js';
+import type { Launch } from '../runner.js';
 
 export interface NodePackage {
   name?: string;
@@ -14,74 +14,56 @@ export interface NodePackage {
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
   peerDependencies?: Record<string, string>;
+  optionalDependencies?: Record<string, string>;
   workspaces?: string[] | { packages?: string[] };
 }
 
+export const javaScript = /\.[cm]?[jt]sx?$/;
+export const javaScriptTest =
+  /(^|\/)(tests?|__tests__|spec)\/.*\.[cm]?[jt]sx?$|(^|[/._-])(test|spec)(-[^/]*)?\.[cm]?[jt]sx?$/;
+
 export function readPackage(root: string, folder: string): NodePackage | undefined {
-  try {
-    const parsed: unknown = JSON.parse(readText(root, folder, 'package.json'));
-    return typeof parsed === 'object' && parsed !== null ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
+  return objectIn(readText(root, folder, 'package.json'));
 }
 
 export function packageManager(root: string, folder: string): 'npm' | 'pnpm' | 'yarn' {
   for (const above of upwards(folder)) {
-    const named = /^(npm|pnpm|yarn)@/.exec(readPackage(root, above)?.packageManager ?? '')?.[1];
+    const declared = readPackage(root, above)?.packageManager ?? '';
+    const named = (['npm', 'pnpm', 'yarn'] as const).find((name) => String(declared).startsWith(`${name}@`));
     const has = (file: string): boolean => existsSync(path.join(root, above, file));
-    if (named === 'pnpm' || (!named && (has('pnpm-lock.yaml') || has('pnpm-workspace.yaml')))) return 'pnpm';
-    if (named === 'yarn' || (!named && has('yarn.lock'))) return 'yarn';
-    if (named || has('package-lock.json')) return 'npm';
+    if (named) return named;
+    if (has('pnpm-lock.yaml') || has('pnpm-workspace.yaml')) return 'pnpm';
+    if (has('yarn.lock')) return 'yarn';
+    if (has('package-lock.json')) return 'npm';
   }
   return 'npm';
 }
 
 /** The command for the package's own test script. The script that `npm init` writes is none. */
-export function detectTestScript(folder: Folder): string | undefined {
-  const scripts = readPackage(folder.root, folder.path)?.scripts ?? {};
+export function detectTestScript({ project, path: folder }: Folder): string | undefined {
+  const scripts = readPackage(project.root, folder)?.scripts ?? {};
   const name = ['test', 'test:unit', 'unit', 'tests'].find(
-    (candidate) => scripts[candidate] && !/no test specified/.test(scripts[candidate]),
+    (script) => scripts[script] && !/no test specified/.test(scripts[script]),
   );
-  return name && `${packageManager(folder.root, folder.path)} ${name === 'test' ? name : `run ${name}`}`;
+  return name && `${packageManager(project.root, folder)} ${name === 'test' ? name : `run ${name}`}`;
 }
 
-/** The command for a runner that the package depends on and has no script for. */
-export function detectDependency(folder: Folder, runner: string, command: string): string | undefined {
-  const found = readPackage(folder.root, folder.path);
-  if (!found?.devDependencies?.[runner] && !found?.dependencies?.[runner]) return undefined;
-  const starters = { npm: 'npx --no', pnpm: 'pnpm exec', yarn: 'yarn' };
-  return `${starters[packageManager(folder.root, folder.path)]} ${command}`;
+export function dependsOn(root: string, folder: string, name: string): boolean {
+  const found = readPackage(root, folder);
+  return Object.hasOwn({ ...found?.dependencies, ...found?.devDependencies }, name);
 }
 
-/** The program that these words start, also where `node` is given a file of an installed package. */
-export function nodeProgram(words: readonly string[]): string {
-  const program = programName(words[0]);
-  return /^(node|tsx)$/.test(program)
-    ? programName(words.find((word) => /node_modules[\\/](.*[\\/])?(\.?bin[\\/]|vitest\.mjs)/.test(word)))
-    : program;
-}
-
-export function isJavaScriptTest(file: string): boolean {
-  return /(^|\/)(tests?|__tests__|spec)\/.*\.[cm]?[jt]sx?$|(^|[/._-])(test|spec)(-[^/]*)?\.[cm]?[jt]sx?$/.test(file);
-}
-
-/** What a package manager adds to the environment of a script. */
-export function scriptEnv(
-  root: string,
-  folder: string,
-  script: string | undefined,
-  env: NodeJS.ProcessEnv,
-): NodeJS.ProcessEnv {
+/** What a package manager adds to the environment of a script, or of a program that it starts. */
+export function scriptEnv({ root, step, env }: Launch): NodeJS.ProcessEnv {
+  const folder = step.script?.folder ?? step.cwd;
   const bins = upwards(folder).map((above) => path.join(root, above, 'node_modules', '.bin'));
-  const pathKey = Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
-  const withBins = { ...env, [pathKey]: [...bins, env[pathKey]].join(path.delimiter) };
-  if (!script) return withBins;
+  const PATH = searchPath(...bins, env.PATH);
+  if (!step.script) return { PATH };
   const found = readPackage(root, folder);
   return {
-    ...withBins,
+    PATH,
     INIT_CWD: path.join(root, folder),
-    npm_lifecycle_event: script,
+    npm_lifecycle_event: step.script.name,
     npm_package_json: path.join(root, folder, 'package.json'),
     npm_package_name: found?.name,
     npm_package_version: found?.version,
@@ -90,12 +72,9 @@ export function scriptEnv(
 
 /** Whether a script needs more from its package manager than `scriptEnv` gives. */
 export function needsPackageManager(root: string, folder: string): boolean {
-  if (readPackage(root, folder)?.config) return true;
-  return upwards(folder).some((above) => {
-    const settings = readText(root, above, '.npmrc') + readText(root, above, 'pnpm-workspace.yaml');
-    return (
-      existsSync(path.join(root, above, '.pnp.cjs')) ||
-      /^(node-?options|script-?shell|use-?node-?version)/im.test(settings)
-    );
-  });
+  const settings = upwards(folder).flatMap((above) =>
+    ['.npmrc', 'pnpm-workspace.yaml'].map((name) => readText(root, above, name)),
+  );
+  const changesScripts = settings.some((text) => /^(node-?options|script-?shell|use-?node-?version)/im.test(text));
+  return changesScripts || hasAbove(root, folder, '.pnp.cjs') || Boolean(readPackage(root, folder)?.config);
 }

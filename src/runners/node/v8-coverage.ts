@@ -1,35 +1,20 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { eachMapping, type SourceMapInput, TraceMap } from '@jridgewell/trace-mapping';
-import { isDependency, readText, relativeTo } from '../folder.js';
-import { addLines } from '../execute/results.js';
-import { readMap, type SourceMaps } from '../execute/source-maps.js';
-import type { ExecutedLines } from '../test-run.js';
+import { namesIn } from '../../workspace/folders.js';
+import { isDependency, objectIn, readText, relativeTo } from '../folder.js';
+import { readMap, type SourceMaps } from '../source-maps.js';
+import { addLines, type ExecutedLines } from '../test-run.js';
 
 /** The source lines that ran, from a folder of NODE_V8_COVERAGE files. */
 export function readV8Coverage(folder: string, maps: SourceMaps): ExecutedLines {
   const executed: ExecutedLines = new Map();
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-    const dump = readDump(path.join(folder, name));
-    if (dump?.result?.some(({ url }) => rewritingRunner.test(url))) continue;
-    for (const script of dump?.result ?? []) {
-      const file = script.url.startsWith('file:') ? fileURLToPath(script.url) : script.source && script.url;
-      const relative = file && relativeTo(maps.root, file);
-      if (!file || !relative || isDependency(relative) || !existsSync(file)) continue;
-      const cached = dump?.['source-map-cache']?.[script.url];
-      const text = script.source ?? readText(file);
-      const map = cached?.data ? new TraceMap(cached.data, script.url) : readMap(file, text);
-      const lines = text.split('\n');
-      const hasRun = coverageOf(script, cached?.lineLengths ?? lines.map((line) => line.length));
-      if (map) addMapped(executed, map, hasRun, maps);
-      else {
-        const ran = lines.flatMap((line, index) =>
-          isCode(line) && hasRun(index + 1, line.search(/\S/)) ? [index + 1] : [],
-        );
-        addLines(executed, relative, ran);
-      }
-    }
+  for (const name of namesIn(folder)) {
+    const file = path.join(folder, name);
+    const dump = statSync(file).size > largestDumpBytes ? undefined : objectIn<Dump>(readText(file));
+    if (!dump?.result || dump.result.some(({ url }) => rewritingRunner.test(url))) continue;
+    for (const script of dump.result) addScript(executed, script, dump, maps);
   }
   return executed;
 }
@@ -51,15 +36,21 @@ type HasRun = (line: number, column: number) => boolean;
 // In such a process, Node's offsets are those of rewritten code.
 const rewritingRunner = /\/node_modules\/(jest-runtime|vitest)\//;
 
+/** A dump is parsed in memory, at many times its size. */
 const largestDumpBytes = 50_000_000;
 
-/** A process that was killed can leave half a file. */
-function readDump(file: string): Dump | undefined {
-  try {
-    return statSync(file).size > largestDumpBytes ? undefined : (JSON.parse(readText(file)) as Dump);
-  } catch {
-    return undefined;
-  }
+function addScript(executed: ExecutedLines, script: Script, dump: Dump, maps: SourceMaps): void {
+  const file = script.url.startsWith('file:') ? fileURLToPath(script.url) : script.source && script.url;
+  const relative = file && relativeTo(maps.root, file);
+  if (!file || !relative || isDependency(relative) || !existsSync(file)) return;
+  const cached = dump['source-map-cache']?.[script.url];
+  const text = script.source ?? readText(file);
+  const map = cached?.data ? new TraceMap(cached.data, script.url) : readMap(file, text);
+  const lines = text.split('\n');
+  const hasRun = coverageOf(script, cached?.lineLengths ?? lines.map((line) => line.length));
+  if (map) return addMapped(executed, map, hasRun, maps);
+  const ran = lines.flatMap((line, index) => (isCode(line) && hasRun(index + 1, line.search(/\S/)) ? index + 1 : []));
+  addLines(executed, relative, ran);
 }
 
 function coverageOf(script: Script, lineLengths: number[]): HasRun {
@@ -86,12 +77,8 @@ function addMapped(executed: ExecutedLines, map: TraceMap, hasRun: HasRun, maps:
   });
   for (const [source, lines] of firsts) {
     const file = maps.sourcePath(source);
-    if (file && !isDependency(file))
-      addLines(
-        executed,
-        file,
-        [...lines].flatMap(([line, { ran }]) => (ran ? [line] : [])),
-      );
+    const executedLines = [...lines].flatMap(([line, { ran }]) => (ran ? line : []));
+    if (file && !isDependency(file)) addLines(executed, file, executedLines);
   }
 }
 

@@ -1,10 +1,7 @@
 import path from 'node:path';
-import { filesBelow, type Folder, upwards } from '../folder.js';
-import type { Interpreter } from '../python/interpreter.js';
-import { detectMakeTarget } from './makefile.js';
-import { detectTestScript } from '../node/package.js';
-import type { Runner } from '../runner.js';
-import { runners } from '../ecosystems.js';
+import type { Ecosystem } from '../ecosystem.js';
+import { ecosystems } from '../ecosystems.js';
+import { filesBelow, type Folder, type Project, readIn, upwards } from '../folder.js';
 
 export interface Detected {
   command: string;
@@ -12,72 +9,61 @@ export interface Detected {
   cwd: string;
 }
 
-export interface Search {
-  root: string;
-  /** All of these are root-relative. */
-  start: string;
-  near: readonly string[];
-  files: readonly string[];
-  manifests: readonly string[];
-  interpreter(folder: string): Promise<Interpreter | undefined>;
-}
+const notOwn = /(^|\/)(examples?|samples?|fixtures?|testdata|templates?|vendor|third[_-]party|node_modules)(\/|$)/;
+/** In the order in which make looks for them. */
+const makefiles = ['GNUmakefile', 'makefile', 'Makefile'];
+/** A line with `=` after its colon sets a variable, unless a recipe or a comment holds it. */
+const makeRule = /^(?!\t)([^\n:=#]+):(?![^\n;#]*=)/gm;
 
 /**
- * The nearest package with tests at or above the named files and the start; failing that, every package below;
- * failing that, the nearest Makefile with a test target.
+ * The nearest package with tests at or above the files `near` and the folder `start`; failing that, every package
+ * below; failing that, the nearest Makefile with a test target. Paths are root-relative.
  */
-export async function detectCommands(search: Search): Promise<Detected[]> {
-  const packages = new Set(['.', ...search.manifests.map((file) => path.posix.dirname(file))]);
-  const named = search.near.length > 0 ? search.near : [search.start];
-  const shared = upwards(named[0] ?? '.').filter((folder) => named.every((file) => upwards(file).includes(folder)));
-  const above = new Set([...shared, ...upwards(search.start)]);
-  for (const folder of above) {
-    const found = packages.has(folder) ? await detectIn(folder, search) : undefined;
-    if (found) return [found];
+export async function detectCommands(project: Project, start: string, near: readonly string[]): Promise<Detected[]> {
+  const folderAt = (cwd: string): Folder => ({ project, path: cwd, files: filesBelow(cwd, project.files) });
+  const packages = new Set(['.', ...project.manifests.map((file) => path.posix.dirname(file))]);
+  const shared = upwards(near[0] ?? start).filter((folder) => near.every((file) => upwards(file).includes(folder)));
+  const above = new Set([...shared, ...upwards(start)]);
+  for (const cwd of above) {
+    const command = packages.has(cwd) && (await detectIn(folderAt(cwd), near));
+    if (command) return [{ command, cwd }];
   }
 
   const below: Detected[] = [];
-  for (const folder of [...packages].sort()) {
-    const relative = path.posix.relative(search.start, folder);
+  for (const cwd of [...packages].sort()) {
+    const relative = path.posix.relative(start, cwd);
     if (!relative || relative.startsWith('..') || notOwn.test(relative)) continue;
-    if (below.some((found) => folder.startsWith(`${found.cwd}/`))) continue;
-    const found = await detectIn(folder, search);
-    if (found) below.push(found);
+    if (below.some((found) => cwd.startsWith(`${found.cwd}/`))) continue;
+    const command = await detectIn(folderAt(cwd), near);
+    if (command) below.push({ command, cwd });
   }
   if (below.length > 0) return below;
 
   for (const cwd of above) {
-    const command = detectMakeTarget(folderAt(cwd, search));
+    const command = detectMakeTarget(folderAt(cwd));
     if (command) return [{ command, cwd }];
   }
   return [];
 }
 
-const notOwn = /(^|\/)(examples?|samples?|fixtures?|testdata|templates?|vendor|third[_-]party|node_modules)(\/|$)/;
-
-const sources: Record<Runner['language'], RegExp> = {
-  python: /\.py$/,
-  javascript: /\.([cm]?[jt]sx?|vue|svelte)$/,
-  go: /\.go$/,
-  rust: /\.rs$/,
-};
-
-function folderAt(cwd: string, { root, files, interpreter }: Search): Folder {
-  return { root, path: cwd, files: filesBelow(cwd, files), interpreter: () => interpreter(cwd) };
-}
-
-async function detectIn(cwd: string, search: Search): Promise<Detected | undefined> {
-  const folder = folderAt(cwd, search);
-  const { files } = folder;
-  const count = (among: readonly string[], language: Runner['language']): number =>
-    among.filter((file) => sources[language].test(file)).length;
-  const languages = [...new Set(runners.map((runner) => runner.language))].sort(
-    (a, b) => count(search.near, b) - count(search.near, a) || count(files, b) - count(files, a),
+async function detectIn(folder: Folder, near: readonly string[]): Promise<string | undefined> {
+  const count = (files: readonly string[], { sources }: Ecosystem): number =>
+    files.filter((file) => sources.test(file)).length;
+  const likeliestFirst = [...ecosystems].sort(
+    (a, b) => count(near, b) - count(near, a) || count(folder.files, b) - count(folder.files, a),
   );
-  for (const language of languages) {
-    let command = language === 'javascript' ? detectTestScript(folder) : undefined;
-    for (const runner of runners) if (runner.language === language) command ??= await runner.detect(folder);
-    if (command) return { command, cwd };
+  for (const detector of likeliestFirst.flatMap((ecosystem) => [ecosystem, ...ecosystem.runners])) {
+    const command = await detector.detect?.(folder);
+    if (command) return command;
   }
   return undefined;
+}
+
+/** Only the text is read, as even `make -n` runs a Makefile's code. */
+function detectMakeTarget(folder: Folder): string | undefined {
+  const file = makefiles.find((name) => folder.files.includes(name));
+  const text = file ? readIn(folder, file).replace(/\\\r?\n/g, ' ') : '';
+  const targets = [...text.matchAll(makeRule)].flatMap(([, names = '']) => names.split(/\s+/));
+  const target = ['test', 'tests', 'check'].find((name) => targets.includes(name));
+  return target && `make ${target}`;
 }

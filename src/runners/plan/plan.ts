@@ -1,28 +1,15 @@
-import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { ProjectConfig } from '../../workspace/config.js';
 import { git } from '../../workspace/git.js';
+import { realPathOf } from '../../workspace/paths.js';
 import { UserError } from '../../workspace/user-error.js';
-import { planBuilds, withSourceMaps } from '../node/builds.js';
+import type { PlanOutline } from '../ecosystem.js';
+import { ecosystems, runners } from '../ecosystems.js';
+import { isDependency, objectIn, type Project, readText, relativeTo } from '../folder.js';
+import { joinWords, parseSteps, withEnv } from '../shell.js';
+import type { PlannedStep, TestPlan } from '../test-plan.js';
 import { type Detected, detectCommands } from './detect.js';
-import { isDependency, readText, relativeTo } from '../folder.js';
-import {
-  findCondaPrefix,
-  findInterpreter,
-  findVenv,
-  type Interpreter,
-  isEnvironment,
-  pythonOf,
-} from '../python/interpreter.js';
-import { packageManager } from '../node/package.js';
-import { pythonManifest } from '../python/project.js';
-import { assignRoles, needsNetwork } from './roles.js';
-import type { PlannedStep } from '../test-plan.js';
-import { runners } from '../ecosystems.js';
-import { expandScripts } from '../node/scripts.js';
-import { joinWords, parseSteps, programName } from '../shell.js';
-import { condaEnvironment, unwrap } from './wrappers.js';
-import type { TestPlan } from '../test-plan.js';
+import { needsNetwork, withRole, withTest } from './roles.js';
 
 export interface PlanRequest {
   root: string;
@@ -39,66 +26,36 @@ export interface PlanRequest {
 }
 
 export async function planTests(request: PlanRequest): Promise<TestPlan> {
-  const { root, config } = request;
-  const inRoot = (file: string): string | undefined => {
-    const absolute = path.resolve(root, file);
-    return relativeTo(root, existsSync(absolute) ? realpathSync(absolute) : absolute);
-  };
-  const start = inRoot(request.folder) ?? '.';
-  const listed = await git(root, ['ls-files', '-z', '-co', '--exclude-standard']);
-  const files = listed.split('\0').filter((file) => file && !isDependency(file));
-  const manifests = files.filter((file) => otherManifest.test(file) || pythonManifest.test(file));
-  const interpreters = new Map<string, Promise<Interpreter | undefined>>();
-  const interpreter = (folder: string): Promise<Interpreter | undefined> => {
-    const found = interpreters.get(folder) ?? findInterpreter(root, folder, request.python);
-    interpreters.set(folder, found);
-    return found;
-  };
-
-  const [given, configured] = [request.command?.trim(), config.testCommand?.trim()];
-  const source = given ? 'given' : configured ? 'configured' : 'detected';
-  const near = (request.near ?? []).flatMap((file) => inRoot(file) ?? []);
-  let commands: Detected[];
-  if (given) commands = [{ command: given, cwd: start }];
-  else if (configured) commands = [{ command: configured, cwd: '.' }];
-  else commands = await detectCommands({ root, start, near, files, manifests, interpreter });
+  const { root } = request;
+  const project = await readProject(request);
+  const start = inRoot(root, request.folder) ?? '.';
+  const { source, commands } = await chooseCommands(request, project, start);
   const [first] = commands;
-  if (!first) throw noTestCommand(path.join(root, start));
+  if (!first) throw noTestCommand(project, start);
+  const sole = commands.length === 1 ? first : undefined;
 
-  const folders = manifests.filter((file) => file.endsWith('package.json')).map((file) => path.posix.dirname(file));
-  const all = commands.flatMap((one) =>
-    assignRoles(expandScripts(parseSteps(one.command, one.cwd), { root, folders }), root),
-  );
+  const stepsOf = (command: string, cwd: string): PlannedStep[] => readSteps(command, cwd, project);
+  const all = commands.flatMap(({ command, cwd }) => withTest(stepsOf(command, cwd)));
   const isKept = (step: PlannedStep): boolean =>
     request.everyStep ? !needsNetwork(step) : step.role === 'test' || step.role === 'build';
-  const kept = source === 'detected' ? all.filter(isKept) : all;
-  const { missing, unbuiltTests } = await planBuilds(kept, files, { root, folders });
-  const steps = [...missing, ...kept].map(withSourceMaps);
-  const cwd = commands.length === 1 ? first.cwd : start;
-  const unchanged = commands.length === 1 && steps.length === all.length && kept.length === all.length;
+  const dropped = source === 'detected' ? all.filter((step) => !isKept(step)) : [];
+  const kept = all.filter((step) => !dropped.includes(step));
+  let outline: PlanOutline = { cwd: sole?.cwd ?? start, steps: kept, unbuiltTests: [] };
+  for (const ecosystem of ecosystems) outline = (await ecosystem.complete?.(outline, project, stepsOf)) ?? outline;
 
-  const tests = steps.filter((step) => step.role === 'test');
-  const languages = tests.map((step) => runners.find((runner) => runner.name === step.runner)?.language);
-  const pythonStep = tests[languages.indexOf('python')];
-  const mayNeedPython = pythonStep ?? (languages.includes(undefined) && files.some((file) => file.endsWith('.py')));
-  const python =
-    namedInterpreter(root, steps) ??
-    (mayNeedPython ? (await interpreter(pythonStep?.cwd ?? cwd))?.path : findVenv(root, cwd));
-
+  const isAsWritten = sole && dropped.length === 0 && outline.steps.length === all.length;
+  const checks = dropped.filter((step) => step.role === 'check');
   return {
-    command: unchanged ? first.command : describeSteps(steps, cwd),
-    fullCommand: commands.length === 1 && !unchanged ? first.command : undefined,
-    cwd,
+    ...outline,
+    command: isAsWritten ? sole.command : describeSteps(outline),
+    fullCommand: isAsWritten ? undefined : sole?.command,
     source,
-    runner: tests.find((step) => step.runner)?.runner,
-    python,
-    checks: all.filter((step) => step.role === 'check' && !kept.includes(step)).map((step) => checkOf(step, root)),
-    chores: all.filter((step) => step.role === 'chore' && !kept.includes(step)).map(withEnv),
-    steps,
-    unbuiltTests,
-    report: config.testReport,
+    runner: outline.steps.find((step) => step.runner)?.runner,
+    checks: checks.map((step) => step.alone ?? { command: withEnv(step), cwd: step.cwd }),
+    chores: dropped.filter((step) => step.role === 'chore').map(withEnv),
+    report: request.config.testReport,
     root,
-    manifests,
+    manifests: project.manifests,
   };
 }
 
@@ -112,60 +69,53 @@ export async function planIfAny(request: PlanRequest): Promise<TestPlan | undefi
   }
 }
 
-const otherManifest = /(^|\/)(package\.json|go\.mod|go\.work|Cargo\.toml)$/;
+async function readProject({ root, python }: PlanRequest): Promise<Project> {
+  const listed = await git(root, ['ls-files', '-z', '-co', '--exclude-standard']);
+  const files = listed.split('\0').filter((file) => file && !isDependency(file));
+  const manifests = files.filter((file) => ecosystems.some((ecosystem) => ecosystem.manifests?.test(file)));
+  return { root, files, manifests, python };
+}
 
-function noTestCommand(folder: string): UserError {
-  const broken = readText(folder, 'package.json') && !isJson(readText(folder, 'package.json'));
+async function chooseCommands(
+  request: PlanRequest,
+  project: Project,
+  start: string,
+): Promise<{ source: TestPlan['source']; commands: Detected[] }> {
+  const given = request.command?.trim();
+  if (given) return { source: 'given', commands: [{ command: given, cwd: start }] };
+  const configured = request.config.testCommand?.trim();
+  if (configured) return { source: 'configured', commands: [{ command: configured, cwd: '.' }] };
+  const near = (request.near ?? []).flatMap((file) => inRoot(project.root, file) ?? []);
+  return { source: 'detected', commands: await detectCommands(project, start, near) };
+}
+
+function readSteps(command: string, cwd: string, project: Project): PlannedStep[] {
+  let steps = parseSteps(command, cwd);
+  for (const { commands } of ecosystems) steps = commands?.expand?.(steps, project) ?? steps;
+  return steps.map((step) => withRole(step, project.root));
+}
+
+function inRoot(root: string, file: string): string | undefined {
+  return relativeTo(root, realPathOf(path.resolve(root, file)));
+}
+
+function noTestCommand({ root, manifests }: Project, start: string): UserError {
+  const isBroken = (text: string): boolean => text !== '' && !objectIn(text);
+  const broken = manifests.find(
+    (file) => path.posix.dirname(file) === start && file.endsWith('.json') && isBroken(readText(root, file)),
+  );
+  const known = runners.map((runner) => runner.name).join(', ');
   const cause = broken
-    ? `${path.join(folder, 'package.json')} is not valid JSON, so no test command was found. Mend it.`
-    : `No tests were found in ${folder}: there is no "test" script or make target, and nothing for ${runners.map((runner) => runner.name).join(', ')}.`;
+    ? `${path.join(root, broken)} is not valid JSON, so no test command was found. Mend it.`
+    : `No tests were found in ${path.join(root, start)}: there is no "test" script or make target, and nothing for ${known}.`;
   return new UserError(cause, 'no-test-command', [{ goal: 'To give the test command', control: 'test-command' }]);
 }
 
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/** The interpreter that a command names by its path, or by the path of a script in its environment. */
-function namedInterpreter(root: string, steps: readonly PlannedStep[]): string | undefined {
-  for (const step of steps) {
-    const { wrappers, words } = unwrap(step.words ?? step.text.split(/\s+/));
-    const conda = wrappers.map((wrapper) => condaEnvironment(wrapper.words)).find(Boolean);
-    if (conda) return pythonOf(findCondaPrefix(conda) ?? path.resolve(root, step.cwd, conda));
-    const [program = ''] = words;
-    const file = path.resolve(root, step.cwd, program);
-    if (!/[\\/]/.test(program) || !existsSync(file)) continue;
-    if (/^python[\d.]*$/.test(programName(program))) return file;
-    const prefix = path.dirname(path.dirname(file));
-    if (isEnvironment(prefix)) return pythonOf(prefix);
-  }
-  return undefined;
-}
-
-function describeSteps(steps: readonly PlannedStep[], cwd: string): string {
+function describeSteps({ steps, cwd }: PlanOutline): string {
   return steps
-    .map((step, index) => {
+    .flatMap((step, index) => {
       const move = path.posix.relative(steps[index - 1]?.cwd ?? cwd, step.cwd);
-      return `${move ? `cd ${joinWords([move])} && ` : ''}${withEnv(step)}`;
+      return move ? [`cd ${joinWords([move])}`, withEnv(step)] : [withEnv(step)];
     })
     .join(' && ');
-}
-
-/** A check runs by itself, so it has to find the package's binaries through the package manager. */
-function checkOf(step: PlannedStep, root: string): TestPlan['checks'][number] {
-  if (!step.script) return { command: withEnv(step), cwd: step.cwd };
-  const manager = packageManager(root, step.script.folder);
-  if (!step.words) return { command: `${manager} run ${joinWords([step.script.name])}`, cwd: step.script.folder };
-  const starter = { npm: 'npx --no -- ', pnpm: 'pnpm exec ', yarn: 'yarn exec -- ' }[manager];
-  const isLocal = !/^(node|npm|npx|pnpm|yarn|sh|bash|go|cargo)$|[\\/]/.test(step.words[0] ?? '');
-  return { command: withEnv({ ...step, text: `${isLocal ? starter : ''}${step.text}` }), cwd: step.cwd };
-}
-
-function withEnv(step: PlannedStep): string {
-  return [...Object.entries(step.env).map(([name, value]) => `${name}=${joinWords([value])}`), step.text].join(' ');
 }

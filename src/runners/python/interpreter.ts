@@ -1,81 +1,101 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { readText, upwards } from '../folder.js';
+import { namesIn } from '../../workspace/folders.js';
+import type { PlanOutline } from '../ecosystem.js';
+import { hasAbove, type Project, readText, upwards } from '../folder.js';
+import type { Runner } from '../runner.js';
+import { callOf, programName } from '../shell.js';
+import type { PlannedStep } from '../test-plan.js';
 
-export interface Interpreter {
-  /** Absolute, with a venv's link kept: the link is what selects the venv. */
-  path: string;
-  canImport(module: string): Promise<boolean>;
+/** Poetry and pipenv can take many seconds to start from a cold disk. */
+const askTimeoutMs = 30_000;
+const importProbe = 'import sys, importlib.util as u; del sys.path[0]; print(u.find_spec(sys.argv[1]) is not None)';
+
+/** Each question starts a program, and detection asks the same ones for each runner. They last for one plan. */
+const answers = new WeakMap<Project, Map<string, Promise<string | undefined>>>();
+
+/** The interpreter that a plan's tests mean. A command that starts no runner that we know may start Python. */
+export async function planInterpreter(
+  { steps, cwd }: PlanOutline,
+  project: Project,
+  runners: readonly Runner[],
+): Promise<string | undefined> {
+  const tests = steps.filter((step) => step.role === 'test');
+  const own = tests.find((step) => runners.some(({ name }) => name === step.runner));
+  const mayStartPython = tests.some((step) => !step.runner) && project.files.some((file) => file.endsWith('.py'));
+  const named = namedInterpreter(project.root, steps);
+  return named ?? (own || mayStartPython ? findInterpreter(project, own?.cwd ?? cwd) : findVenv(project.root, cwd));
 }
 
-/** The project's Python: the selected one, its venv, Poetry's or conda's, the active one, or the one on PATH. */
-export async function findInterpreter(
-  root: string,
-  folder: string,
-  selected?: string,
-): Promise<Interpreter | undefined> {
-  const cwd = path.join(root, folder);
-  const found = await locate(root, folder, selected);
-  if (!found) return undefined;
-  const probe = 'import sys, importlib.util as u; del sys.path[0]; print(u.find_spec(sys.argv[1]) is not None)';
-  const answers = new Map<string, Promise<string | undefined>>();
-  return {
-    path: found,
-    async canImport(module) {
-      if (!answers.has(module)) answers.set(module, ask(found, ['-B', '-c', probe, module], cwd));
-      return (await answers.get(module)) === 'True';
-    },
-  };
+/**
+ * A folder's Python: the selected one, its venv, Poetry's or conda's, the active one, or the one on PATH. The path is
+ * absolute, with a venv's link kept: the link is what selects the venv.
+ */
+export async function findInterpreter(project: Project, folder: string): Promise<string | undefined> {
+  const { root, python: selected } = project;
+  const resolve = (python: string): Promise<string | undefined> =>
+    ask(project, folder, [python, '-B', '-c', 'import sys; print(sys.executable)']);
+  const own = (selected && (await resolve(selected))) || findVenv(root, folder);
+  if (own) return own;
+  const usesPoetry =
+    hasAbove(root, folder, 'poetry.lock') || readText(root, folder, 'pyproject.toml').includes('[tool.poetry');
+  const managed =
+    (usesPoetry ? pythonOf(await ask(project, folder, ['poetry', 'env', 'info', '--path'])) : undefined) ??
+    (hasAbove(root, folder, 'Pipfile') ? pythonOf(await ask(project, folder, ['pipenv', '--venv'])) : undefined) ??
+    pythonOf(await condaPrefix(root, folder)) ??
+    pythonOf(process.env.VIRTUAL_ENV) ??
+    pythonOf(process.env.CONDA_PREFIX);
+  const [first, second] = process.platform === 'win32' ? ['python', 'py'] : ['python3', 'python'];
+  return managed ?? (await resolve(first)) ?? (await resolve(second));
 }
 
-/** The interpreter of a venv or conda environment in `folder` or above it. */
-export function findVenv(root: string, folder: string): string | undefined {
-  for (const above of upwards(folder)) {
-    const parent = path.join(root, above);
-    const entries = existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [];
-    const names = entries.filter((entry) => !entry.isFile()).map((entry) => entry.name);
-    for (const name of ['.venv', 'venv', ...names.sort()]) {
-      const python = isEnvironment(path.join(parent, name)) ? pythonOf(path.join(parent, name)) : undefined;
-      if (python) return python;
-    }
-  }
-  return undefined;
+export async function canImport(project: Project, folder: string, module: string): Promise<boolean> {
+  const python = await findInterpreter(project, folder);
+  return python !== undefined && (await ask(project, folder, [python, '-B', '-c', importProbe, module])) === 'True';
+}
+
+/** The name or the folder of the environment that `conda run` is given. */
+export function condaEnvironment(wrapper: readonly string[]): string | undefined {
+  if (!/^(conda|mamba|micromamba)$/.test(programName(wrapper[0]))) return undefined;
+  const words = wrapper.flatMap((word) => word.split('='));
+  return words.find((_word, index) => /^(-[np]|--name|--prefix)$/.test(words[index - 1] ?? ''));
 }
 
 export function isEnvironment(folder: string): boolean {
   return ['pyvenv.cfg', 'conda-meta'].some((mark) => existsSync(path.join(folder, mark)));
 }
 
-export function pythonOf(prefix: string | undefined): string | undefined {
+/** The interpreter that a command names by its path, or by the path of a script in its environment. */
+function namedInterpreter(root: string, steps: readonly PlannedStep[]): string | undefined {
+  for (const step of steps) {
+    const conda = step.wrappers.map(condaEnvironment).find(Boolean);
+    if (conda) return pythonOf(findCondaPrefix(conda) ?? path.resolve(root, step.cwd, conda));
+    const [program = ''] = callOf(step);
+    const file = path.resolve(root, step.cwd, program);
+    if (!/[\\/]/.test(program) || !existsSync(file)) continue;
+    if (/^python[\d.]*$/.test(programName(program))) return file;
+    const prefix = path.dirname(path.dirname(file));
+    if (isEnvironment(prefix)) return pythonOf(prefix);
+  }
+  return undefined;
+}
+
+/** The interpreter of a venv or conda environment in `folder` or above it. */
+function findVenv(root: string, folder: string): string | undefined {
+  const prefixes = upwards(folder).flatMap((above) => {
+    const names = ['.venv', 'venv', ...namesIn(path.join(root, above)).sort()];
+    return names.map((name) => path.join(root, above, name));
+  });
+  return prefixes.filter(isEnvironment).map(pythonOf).find(Boolean);
+}
+
+function pythonOf(prefix: string | undefined): string | undefined {
   if (!prefix) return undefined;
   const places = ['bin/python', 'bin/python3', 'Scripts/python.exe', 'python.exe'];
   return places.map((place) => path.join(prefix, place)).find((file) => existsSync(file));
-}
-
-/** Whether `folder` belongs to a project that has this file. */
-export function hasAbove(root: string, folder: string, file: string): boolean {
-  return upwards(folder).some((above) => existsSync(path.join(root, above, file)));
-}
-
-async function locate(root: string, folder: string, selected: string | undefined): Promise<string | undefined> {
-  const cwd = path.join(root, folder);
-  const resolve = (python: string): Promise<string | undefined> =>
-    ask(python, ['-B', '-c', 'import sys; print(sys.executable)'], cwd);
-  const own = (selected && (await resolve(selected))) || findVenv(root, folder);
-  if (own) return own;
-  const poetry = hasAbove(root, folder, 'poetry.lock') || readText(cwd, 'pyproject.toml').includes('[tool.poetry');
-  const managed =
-    (poetry ? pythonOf(await ask('poetry', ['env', 'info', '--path'], cwd)) : undefined) ??
-    (hasAbove(root, folder, 'Pipfile') ? pythonOf(await ask('pipenv', ['--venv'], cwd)) : undefined) ??
-    pythonOf(await condaPrefix(root, folder)) ??
-    pythonOf(process.env.VIRTUAL_ENV) ??
-    pythonOf(process.env.CONDA_PREFIX);
-  if (managed) return managed;
-  const [first, second] = process.platform === 'win32' ? ['python', 'py'] : ['python3', 'python'];
-  return (await resolve(first)) ?? (await resolve(second));
 }
 
 /** The environment that `environment.yml` names. */
@@ -89,7 +109,7 @@ async function condaPrefix(root: string, folder: string): Promise<string | undef
 }
 
 /** Looks among the environments that conda, mamba and micromamba have registered. */
-export function findCondaPrefix(name: string): string | undefined {
+function findCondaPrefix(name: string): string | undefined {
   const prefixes = [
     process.env.CONDA_PREFIX ?? '',
     ...readText(os.homedir(), '.conda/environments.txt').split(/\r?\n/),
@@ -97,11 +117,17 @@ export function findCondaPrefix(name: string): string | undefined {
   return prefixes.find((prefix) => path.basename(prefix) === name && pythonOf(prefix));
 }
 
-async function ask(program: string, args: string[], cwd: string): Promise<string | undefined> {
-  try {
-    const { stdout } = await promisify(execFile)(program, args, { cwd, timeout: 30_000, windowsHide: true });
-    return stdout.trim().split(/\r?\n/).at(-1) || undefined;
-  } catch {
-    return undefined;
-  }
+/** The last line that a command prints, unless it fails. */
+function ask(project: Project, folder: string, [program = '', ...args]: string[]): Promise<string | undefined> {
+  const known = answers.get(project) ?? new Map<string, Promise<string | undefined>>();
+  const question = JSON.stringify([folder, program, args]);
+  const options = { cwd: path.join(project.root, folder), timeout: askTimeoutMs, windowsHide: true };
+  const answer =
+    known.get(question) ??
+    promisify(execFile)(program, args, options).then(
+      ({ stdout }) => stdout.trim().split(/\r?\n/).at(-1) || undefined,
+      () => undefined,
+    );
+  answers.set(project, known.set(question, answer));
+  return answer;
 }

@@ -1,15 +1,23 @@
 import path from 'node:path';
-import { findOnPath, type Folder, readIn, relativeTo } from '../folder.js';
-import { hasAbove, isEnvironment } from './interpreter.js';
+import { installedPath } from '../../workspace/installation.js';
+import { findOnPath, type Folder, hasAbove, readIn, relativeTo, searchPath } from '../folder.js';
+import { requestOfHooks } from '../reports/hook-report.js';
+import type { Launch, Setup } from '../runner.js';
 import { joinWords, programName } from '../shell.js';
+import { canImport, findInterpreter, isEnvironment } from './interpreter.js';
 
 export const pythonManifest =
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|tox\.ini|pytest\.(ini|toml)|manage\.py|Pipfile|requirements\.txt)$/;
 
+/** A test file, or a test in one as pytest names it. */
+export const pythonTest = /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py(::|$)/;
+/** Of pytest and unittest alike. */
+const noTestsExitCode = 5;
+
 /** The folder's Python test files. The root needs no manifest, but then does not own the projects below it. */
 export function pythonTests(folder: Folder): string[] {
   const manifests = folder.files.filter((file) => pythonManifest.test(file));
-  const tests = folder.files.filter((file) => /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(file));
+  const tests = folder.files.filter((file) => pythonTest.test(file));
   if (manifests.some((file) => !file.includes('/'))) {
     const inTestFolder = folder.files.filter((file) => /^tests?\/(.*\/)?(?!__init__)[^/]+\.py$/.test(file));
     return tests.length > 0 || !configuresPytest(folder) ? tests : inTestFolder;
@@ -26,23 +34,30 @@ export function configuresPytest(folder: Folder): boolean {
 }
 
 /** The command that gives `args` to the project's Python. */
-export async function pythonCommand(folder: Folder, args: string[]): Promise<string> {
-  const interpreter = await folder.interpreter();
-  if (leavesToUv(folder, interpreter?.path)) return joinWords(['uv', 'run', 'python', ...args]);
+export async function pythonCommand({ project, path: cwd, files }: Folder, args: string[]): Promise<string> {
+  const { root } = project;
+  const interpreter = await findInterpreter(project, cwd);
+  const hasEnvironment = interpreter && isEnvironment(path.join(interpreter, '../..'));
+  // uv makes a missing environment by itself, with the project's test dependencies.
+  const leavesToUv = !hasEnvironment && hasAbove(root, cwd, 'uv.lock') && findOnPath('uv', process.env.PATH);
+  if (leavesToUv) return joinWords(['uv', 'run', 'python', ...args]);
   if (!interpreter) return joinWords(['python3', ...args]);
-  const inside = relativeTo(folder.root, interpreter.path);
-  const python = inside ? path.relative(path.join(folder.root, folder.path), interpreter.path) : interpreter.path;
-  const source = folder.files.map((file) => /^src\/(\w+)(\/__init__)?\.py$/.exec(file)?.[1]).find(Boolean);
-  const uninstalled = source && source !== '__init__' && !(await interpreter.canImport(source));
-  return `${uninstalled ? 'PYTHONPATH=src ' : ''}${joinWords([python, ...args])}`;
+  const python = relativeTo(root, interpreter) ? path.relative(path.join(root, cwd), interpreter) : interpreter;
+  const source = files.map((file) => /^src\/(\w+)(\/__init__)?\.py$/.exec(file)?.[1]).find(Boolean);
+  const isUninstalled = source && source !== '__init__' && !(await canImport(project, cwd, source));
+  return `${isUninstalled ? 'PYTHONPATH=src ' : ''}${joinWords([python, ...args])}`;
 }
 
-/** uv makes a missing environment by itself, with the project's test dependencies. */
-function leavesToUv(folder: Folder, python: string | undefined): boolean {
-  const hasEnvironment = python && isEnvironment(path.join(python, '../..'));
-  return (
-    !hasEnvironment && hasAbove(folder.root, folder.path, 'uv.lock') && findOnPath('uv', process.env.PATH) !== undefined
-  );
+/** Loads runtime/runners/python into every Python that the command starts, however it gets there. */
+export function hookPython(launch: Launch): Setup {
+  const folder = installedPath('runtime', 'runners', 'python');
+  const others = (launch.env.PYTHONPATH ?? '').split(path.delimiter).filter((entry) => entry !== folder);
+  const env = {
+    ...requestOfHooks(launch),
+    PYTHONPATH: searchPath(folder, ...others),
+    CLOSED_LOOP_PYTHON_STARTUP: path.join(folder, 'closed_loop_startup.py'),
+  };
+  return { env, noTestsExitCode };
 }
 
 /** The module that `python -m` or `coverage run -m` starts, unless a flag keeps our hook out. */

@@ -1,13 +1,11 @@
 import path from 'node:path';
 import { readIn } from '../folder.js';
-import { hookPython } from '../node/hooks.js';
-import { pythonCommand, pythonModule, pythonTests } from './project.js';
 import type { Runner } from '../runner.js';
 import { programName } from '../shell.js';
+import { hookPython, pythonCommand, pythonModule, pythonTests } from './project.js';
 
 export const unittest: Runner = {
   name: 'unittest',
-  language: 'python',
 
   async detect(folder) {
     const tests = pythonTests(folder);
@@ -39,6 +37,11 @@ export const unittest: Runner = {
     (/^python/.test(programName(words[0])) && /^\s*unittest\.main\(/m.test(script)),
 
   prepare: hookPython,
+  dialect: {
+    start: /^unittest$/,
+    harmless: /^(discover|-[bcf]|--(buffer|catch|locals))$/,
+    harmlessWithValue: /^--durations$/,
+  },
 };
 
 const samples = /\/(\w*data|fixtures?|examples?|samples?|templates?|resources)\//;

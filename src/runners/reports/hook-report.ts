@@ -1,9 +1,18 @@
-import { readdirSync } from 'node:fs';
-import { readText, relativeTo } from '../folder.js';
-import type { RunnerReport, ReportedTest } from '../runner.js';
-import type { ExecutedLines, TestResult } from '../test-run.js';
+import { readdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { objectIn, readText, relativeTo } from '../folder.js';
+import type { Launch, ReportedTest, RunnerReport } from '../runner.js';
+import { type ExecutedLines, type TestResult, unfinished } from '../test-run.js';
 
-/** Reads what the hooks in runtime/runners wrote: a file of JSON lines for each runner process, in order of start. */
+/** Tells the hooks in runtime/runners what to run. Test names travel in a file, where no shell sees them. */
+export function requestOfHooks({ scratch, root, only, coverage }: Launch): NodeJS.ProcessEnv {
+  const file = path.join(scratch, 'request.json');
+  const tests = only?.map(({ unit, names }) => ({ file: path.join(root, unit), names }));
+  writeFileSync(file, JSON.stringify({ root, only: tests, coverage }));
+  return { CLOSED_LOOP_REQUEST: file };
+}
+
+/** Reads what they wrote: a file of JSON lines for each runner process, in order of start. */
 export function readHookReports(scratch: string, root: string): RunnerReport[] {
   const files = readdirSync(scratch).filter((name) => name.endsWith('.jsonl'));
   return files.sort().map((name) => readReport(readText(scratch, name), root));
@@ -29,7 +38,7 @@ type HookRecord =
 
 function readReport(text: string, root: string): RunnerReport {
   const report: RunnerReport = { tests: [], loadErrors: [], complete: false };
-  const records = text.split('\n').flatMap(parseRecord);
+  const records = text.split('\n').flatMap((line) => objectIn<HookRecord>(line) ?? []);
   const start = records.find((record) => record.type === 'start');
   if (!start) return report;
   const relative = (file: string): string => relativeTo(root, file) ?? file;
@@ -61,17 +70,6 @@ function readReport(text: string, root: string): RunnerReport {
       report.executed = executedOf(record.executed);
     }
   }
-  if (running) report.tests.push({ ...testOf(running), status: 'failed', failure: unfinished });
+  if (running) report.tests.push({ ...testOf(running), status: 'failed', failure: unfinished, isUnfinished: true });
   return report;
-}
-
-export const unfinished = 'The test did not finish: the process ended, or was stopped, while it ran.';
-
-/** A killed process can leave half a line. */
-function parseRecord(line: string): HookRecord[] {
-  try {
-    return [JSON.parse(line) as HookRecord];
-  } catch {
-    return [];
-  }
 }

@@ -4,6 +4,9 @@ import { decodeText } from '../../workspace/decode.js';
 import { existingFile } from '../folder.js';
 import type { Launch, RunnerReport, ReportedTest } from '../runner.js';
 
+/** Far above any real report's text. It only stops entities that expand without end. */
+const mostExpandedChars = 50_000_000;
+
 export function readJunit(file: string, launch: Launch): RunnerReport {
   const text = decode(readFileSync(file));
   const validity = XMLValidator.validate(text);
@@ -17,7 +20,7 @@ export function readJunit(file: string, launch: Launch): RunnerReport {
     parseTagValue: false,
     alwaysCreateTextNode: true,
     htmlEntities: true,
-    processEntities: { enabled: true, maxTotalExpansions: Infinity, maxExpandedLength: 50_000_000 },
+    processEntities: { enabled: true, maxTotalExpansions: Infinity, maxExpandedLength: mostExpandedChars },
     isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
   });
   return { tests: testsIn(parser.parse(text) as Element, [], undefined, launch), loadErrors: [], complete: true };
@@ -36,14 +39,15 @@ function testsIn(parent: Element, suites: string[], suiteFile: string | undefine
   const own = (parent.testcase ?? []).map((element): ReportedTest => {
     const name = element['@name'] ?? '';
     const faults = [...(element.failure ?? []), ...(element.error ?? [])];
-    const skipped = element.skipped ?? /^(notrun|skipped|disabled)$/.test(element['@status'] ?? '');
+    const isSkipped = element.skipped ?? /^(notrun|skipped|disabled)$/.test(element['@status'] ?? '');
+    const faultless = isSkipped ? 'skipped' : 'passed';
     const line = Number(element['@line']);
     return {
       id: [...new Set([...suites, element['@classname'] ?? ''])].filter(Boolean).concat(name).join(' > '),
       name,
       file: existingFile(launch, element['@file'] ?? suiteFile),
       line: line > 0 ? line : undefined,
-      status: faults.length > 0 ? 'failed' : skipped ? 'skipped' : 'passed',
+      status: faults.length > 0 ? 'failed' : faultless,
       failure: faults.map(describeFault).join('\n\n'),
       base: launch.cwd,
     };

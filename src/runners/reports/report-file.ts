@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import type { ProjectConfig } from '../../workspace/config.js';
 import { filesIn, readText, relativeTo } from '../folder.js';
 import { readJunit } from './junit.js';
-import type { Launch, Listener, RunnerReport } from '../runner.js';
+import { joinReports, type Launch, type Listener, type RunnerReport } from '../runner.js';
 import { listenToTap } from './tap.js';
 
 type Configured = NonNullable<ProjectConfig['testReport']>;
@@ -15,30 +15,21 @@ export function listenToReport({ format, path: pattern }: Configured, launch: La
   // A report from before the run says nothing about it.
   for (const file of reportFiles(launch.root, pattern, format)) rmSync(file);
   return {
-    onLine: () => undefined,
     finish() {
-      const reports = reportFiles(launch.root, pattern, format).flatMap(
-        (file) => readReport(file, format, launch) ?? [],
-      );
-      if (reports.length === 0) return undefined;
-      return {
-        tests: reports.flatMap((report) => report.tests),
-        loadErrors: reports.flatMap((report) => report.loadErrors),
-        complete: reports.every((report) => report.complete),
-      };
+      const files = reportFiles(launch.root, pattern, format);
+      const reports = files.flatMap((file) => readReport(file, format, launch) ?? []);
+      return reports.length > 0 ? joinReports(reports) : undefined;
     },
   };
 }
 
-const largestReportBytes = 20_000_000;
+/** A report is parsed in memory, at many times its size. */
+const largestReportMb = 20;
 
 function readReport(file: string, format: Configured['format'], launch: Launch): RunnerReport | undefined {
-  if (statSync(file).size > largestReportBytes) {
-    return {
-      tests: [],
-      loadErrors: [{ message: `The report ${file} is over 20 MB, and was not read.` }],
-      complete: true,
-    };
+  if (statSync(file).size > largestReportMb * 1e6) {
+    const message = `The report ${file} is over ${largestReportMb} MB, and was not read.`;
+    return { tests: [], loadErrors: [{ message }], complete: true };
   }
   if (format === 'junit') return readJunit(file, launch);
   const listener = listenToTap(launch);

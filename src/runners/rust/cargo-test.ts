@@ -1,69 +1,75 @@
-import { cargoPackages, listenToCargo } from './output.js';
-import { readIn } from '../folder.js';
-import type { Launch, Runner } from '../runner.js';
+import path from 'node:path';
+import { foldersOf, upwards } from '../folder.js';
+import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, programName } from '../shell.js';
+import type { Rerun } from '../test-run.js';
+import { type CargoPackage, cargoPackages, readManifest } from './manifest.js';
+import { listenToCargo } from './output.js';
+
+const targetFlag = /^--(lib|bins?|tests?|examples?|bench(es)?|doc|all-targets)(=|$)/;
 
 export const cargoTest: Runner = {
   name: 'cargo test',
-  language: 'rust',
 
   detect(folder) {
     if (!folder.files.includes('Cargo.toml')) return undefined;
-    const manifest = readIn(folder, 'Cargo.toml');
+    const { package: own, workspace } = readManifest(folder.project.root, folder.path);
     // Beside a root package, cargo would leave the workspace's other members out.
-    const hasMembers =
-      /^\[package\]/m.test(manifest) && /^members\s*=/m.test(manifest) && !/^default-members/m.test(manifest);
-    return hasMembers ? 'cargo test --workspace' : 'cargo test';
+    return own && workspace?.members && !workspace['default-members'] ? 'cargo test --workspace' : 'cargo test';
   },
 
   recognises: (words) =>
     programName(words[0]) === 'cargo' && /^(test|t)$/.test(words[words[1]?.startsWith('+') ? 2 : 1] ?? ''),
 
-  prepare(launch) {
-    if (!launch.words && !launch.manifests.some((file) => file.endsWith('Cargo.toml'))) return undefined;
-    launch.env.RUST_BACKTRACE = '1';
-    // With the backtrace on, errors would carry one too, and print differently than the tests expect.
-    launch.env.RUST_LIB_BACKTRACE ??= '0';
-    launch.env.CARGO_TERM_COLOR = 'never';
-    // insta would otherwise obey a setting that lets it rewrite its snapshots, or pass without them.
-    Object.assign(launch.env, { INSTA_UPDATE: 'no', INSTA_FORCE_PASS: '0' });
-    launch.mergeStreams = true;
-    if (launch.words) {
-      const end = launch.words.includes('--') ? launch.words.indexOf('--') : launch.words.length;
-      const cargo = [
-        ...dropFlags(launch.words.slice(0, end), /^(-q|--quiet|-v+|--verbose|--no-fail-fast)$/),
-        '--no-fail-fast',
-      ];
-      const harness = dropFlags(
-        dropFlags(launch.words.slice(end + 1), /^(-q|--quiet|--no-?capture|--show-output)$/),
-        /^--format$/,
-        true,
-      );
-      launch.words = launch.only ? narrow(cargo, harness, launch) : [...cargo, '--', ...harness];
-    }
-    return listenToCargo(launch);
+  prepare,
+
+  dialect: {
+    start: /^(test|t)$/,
+    harmless: /^--(no-fail-fast|locked|offline|frozen|release|no-?capture|show-output)$/,
+    harmlessWithValue: /^(-j|--(jobs|test-threads))$/,
   },
 };
 
-function narrow(cargo: string[], harness: string[], launch: Launch): string[] {
-  const only = launch.only ?? [];
-  const packages = cargoPackages(launch);
-  const targets = only.map(({ unit, names }) => {
-    if (names[0] === '--doc') return '--doc';
-    const owner = packages.find(({ folder }) => folder === '.' || unit.startsWith(`${folder}/`));
-    const inside = owner?.folder === '.' ? unit : unit.slice((owner?.folder.length ?? 0) + 1);
-    const test = /^tests\/([^/]+?)(\.rs|\/main\.rs)$/.exec(inside)?.[1];
-    if (test && !owner?.renamesTests) return `--test=${test}`;
-    return inside === 'src/lib.rs' ? '--lib' : inside === 'src/main.rs' ? '--bins' : undefined;
-  });
-  const distinct = [...new Set(targets)];
-  const chosen = cargo.some((word) => /^--(lib|bins?|tests?|examples?|bench(es)?|doc|all-targets)(=|$)/.test(word));
-  const canChoose = !chosen && !targets.includes(undefined) && (distinct.length === 1 || !targets.includes('--doc'));
-  const selectors = canChoose ? distinct.filter((target) => target !== undefined) : [];
+function prepare(launch: Launch): Setup {
+  const { words, only } = launch;
+  if (!words && foldersOf('Cargo.toml', launch.plan.manifests).length === 0) return {};
+  const env = {
+    RUST_BACKTRACE: '1',
+    // With the backtrace on, errors would carry one too, and print differently than the tests expect.
+    RUST_LIB_BACKTRACE: launch.env.RUST_LIB_BACKTRACE ?? '0',
+    CARGO_TERM_COLOR: 'never',
+    // insta would otherwise obey a setting that lets it rewrite its snapshots, or pass without them.
+    INSTA_UPDATE: 'no',
+    INSTA_FORCE_PASS: '0',
+  };
+  const setup = { env, listener: listenToCargo(launch), mergesStreams: true };
+  if (!words) return setup;
+
+  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  const cargo = [...dropFlags(words.slice(0, end), /^(-q|--quiet|-v+|--verbose|--no-fail-fast)$/), '--no-fail-fast'];
+  const harness = dropFlags(words.slice(end + 1), /^(-q|--quiet|--no-?capture|--show-output)$/, /^--format$/);
+  if (only && !cargo.some((word) => targetFlag.test(word))) cargo.push(...targetsOf(only, launch));
   // A doc test's name holds its line, which a patch moves.
-  const byName = only.every(({ names }) => names.length > 0 && names[0] !== '--doc');
-  const names = byName
-    ? [...(harness.includes('--exact') ? [] : ['--exact']), ...only.flatMap((test) => test.names)]
-    : [];
-  return [...cargo, ...selectors, '--', ...harness, ...names];
+  if (only?.every(({ names }) => names.length > 0 && names[0] !== '--doc')) {
+    if (!harness.includes('--exact')) harness.push('--exact');
+    harness.push(...only.flatMap((test) => test.names));
+  }
+  return { ...setup, words: [...cargo, '--', ...harness] };
+}
+
+/** The flags that build only these tests' binaries. None, if one is unknown, or cargo would refuse them together. */
+function targetsOf(only: Rerun[], launch: Launch): string[] {
+  const packages = cargoPackages(launch);
+  const targets = [...new Set(only.map((rerun) => targetOf(rerun, packages)))];
+  const isMixed = targets.length > 1 && targets.includes('--doc');
+  return !isMixed && targets.every((target) => target !== undefined) ? targets : [];
+}
+
+function targetOf({ unit, names }: Rerun, packages: CargoPackage[]): string | undefined {
+  if (names[0] === '--doc') return '--doc';
+  const owner = packages.find(({ folder }) => upwards(unit).includes(folder));
+  const inside = path.posix.relative(owner?.folder ?? '.', unit);
+  const test = /^tests\/([^/]+?)(\.rs|\/main\.rs)$/.exec(inside)?.[1];
+  if (test && !owner?.renamesTests) return `--test=${test}`;
+  return { 'src/lib.rs': '--lib', 'src/main.rs': '--bins' }[inside];
 }

@@ -13,7 +13,7 @@ const floors: Amounts = { memory: 2048 * megabyte, processes: 256, disk: 1024 * 
 /** A right patch lets a test run on from where it failed, so it may need several times what the baseline did. */
 const timesBaseline = 4;
 /** A program can fill memory at a few GB a second. Only Linux lists its processes without starting one. */
-const sampleMs = process.platform === 'linux' ? 100 : process.platform === 'win32' ? 1000 : 250;
+const sampleMs = { linux: 100, win32: 1000 }[process.platform as string] ?? 250;
 
 /** Measures unpatched runs, and ends a patched one that takes far more. */
 export class Bounds {

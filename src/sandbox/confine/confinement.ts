@@ -4,7 +4,7 @@ import { namesIn } from '../../workspace/folders.js';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { type ProcessOptions, type ProcessResult, runProcess } from '../../workspace/process.js';
 import { UserError } from '../../workspace/user-error.js';
-import { actionOf, keyOf } from '../permission.js';
+import { actionOf, isPort, keyOf } from '../permission.js';
 import type { Permissions } from '../permissions.js';
 import type { RunFolders } from '../run-folders.js';
 import { Bridge } from './bridge.js';
@@ -15,10 +15,9 @@ import { type GuardEntry, type GuardRules, RuntimeGuard } from './runtime-guard.
 import { seatbelt } from './seatbelt.js';
 import { listeningPorts } from './services.js';
 
-export interface ConfinementParts {
+interface ConfinementParts {
   folders: RunFolders;
   tmp: PrivateTmp;
-  /** The sandbox's own folders that a run writes in. */
   writable: string[];
   /** The workspace and its git data. They stay read-only inside a folder that was allowed. */
   guarded: string[];
@@ -32,11 +31,22 @@ export interface Occasion {
   isWatched: boolean;
 }
 
+/** A wall that works starts in milliseconds. This leaves room for a busy machine. */
 const probeTimeoutMs = 10_000;
 /** A mount fails when a socket that it was to hide has just gone, so the wall is built a few times. */
 const wallTries = 3;
 const wallFault = /^(bwrap|unshare|closed-loop-mounts): .*/;
 const pipes = '\\\\.\\pipe\\';
+
+/** The first wall that really works here. */
+export async function findWall(folders: RunFolders, tmp: PrivateTmp): Promise<Wall | undefined> {
+  const walls = process.platform === 'linux' ? linuxWalls(folders, tmp) : [];
+  if (process.platform === 'darwin') walls.push(seatbelt);
+  const probe = { command: ['true'], cwd: folders.sandbox, env: process.env, timeoutMs: probeTimeoutMs };
+  const policy = { access: accessOf([folders.top], []), hasNetwork: false, services: [] };
+  for (const wall of walls) if ((await runWalled(wall, policy, probe)).exitCode === 0) return wall;
+  return undefined;
+}
 
 /** Decides how every command in one sandbox is confined. docs/sandbox.md lists the layers. */
 export class Confinement {
@@ -45,26 +55,12 @@ export class Confinement {
   /** What unpatched runs did that no guard can follow. A patched run may do the same, and no more. */
   private readonly knownEscapes = new Set<string>();
 
-  private constructor(
+  constructor(
     private readonly parts: ConfinementParts,
     readonly wall: Wall | undefined,
   ) {
     this.bridge = new Bridge(parts.folders.sandbox);
-    this.guard = new RuntimeGuard(parts.folders.sandbox, parts.folders.log);
-  }
-
-  /** Takes the first wall that really works here. */
-  static async create(parts: ConfinementParts): Promise<Confinement> {
-    const { sandbox, sharedMemory } = parts.folders;
-    const { platform } = process;
-    const linux = platform === 'linux' ? linuxWalls({ sandbox, sharedMemory, tmp: parts.tmp }) : [];
-    for (const wall of platform === 'darwin' ? [seatbelt] : linux) {
-      const confinement = new Confinement(parts, wall);
-      const probe = { command: ['true'], cwd: sandbox, env: process.env, timeoutMs: probeTimeoutMs };
-      const policy = { access: accessOf(parts.writable, []), hasNetwork: false, services: [] };
-      if ((await runWalled(wall, policy, probe)).exitCode === 0) return confinement;
-    }
-    return new Confinement(parts, undefined);
+    this.guard = new RuntimeGuard(parts.folders);
   }
 
   /** How runs are confined, in a line. */
@@ -80,10 +76,13 @@ export class Confinement {
 
   /** Whether nothing that a run does can outlast it. */
   get isSealed(): boolean {
-    return (
-      this.wall !== undefined &&
-      this.parts.permissions.all.every(({ kind }) => kind === 'read' || kind === 'unconfined')
-    );
+    const opensWall = this.parts.permissions.all.some(({ kind }) => kind !== 'read' && kind !== 'unconfined');
+    return this.wall !== undefined && !opensWall;
+  }
+
+  /** The sandbox's own folders that a run writes in. */
+  get writable(): string[] {
+    return this.parts.writable;
   }
 
   get policy(): Policy {
@@ -111,10 +110,14 @@ export class Confinement {
     const isGuarded = !wall || occasion.isWatched;
     const closed = isGuarded && !policy.hasNetwork ? await closedServices(policy) : [];
     const env = this.guard.arm(isGuarded ? this.rules(policy, closed, occasion) : undefined, options.env);
-    if (!wall) return this.learning(await runProcess({ ...options, env }), occasion);
+    if (!wall) {
+      const result = await runProcess({ ...options, env });
+      if (!occasion.isPatched) this.learnEscapes();
+      return result;
+    }
 
     const words = typeof options.command === 'string' ? ['/bin/sh', '-c', options.command] : options.command;
-    const ports = policy.services.filter((service) => /^\d+$/.test(service));
+    const ports = policy.services.filter(isPort);
     const hasOwnLoopback = wall.hasNamespaces && !policy.hasNetwork;
     const bridge = hasOwnLoopback ? await this.bridge.prefix(ports, closed, this.guard.log) : [];
     // A shell reports a missing program in the words that the runners know.
@@ -140,11 +143,11 @@ export class Confinement {
     return { ...rules, closed: [], access: [...own, ...shown, ...policy.access] };
   }
 
-  private learning(result: ProcessResult, { isPatched }: Occasion): ProcessResult {
-    const learned = isPatched ? [] : this.guard.entries().filter((entry) => entry.kind === 'learned');
-    // That the user's code loads a database's client says nothing of what a patch would send through it.
-    for (const { target } of learned) if (!target.startsWith('client ')) this.knownEscapes.add(target);
-    return result;
+  private learnEscapes(): void {
+    for (const { kind, target } of this.guard.entries()) {
+      // That the user's code loads a database's client says nothing of what a patch would send through it.
+      if (kind === 'learned' && !target.startsWith('client ')) this.knownEscapes.add(target);
+    }
   }
 }
 

@@ -4,6 +4,7 @@ import { findOnPath } from '../../runners/folder.js';
 import { namesIn } from '../../workspace/folders.js';
 import { installedPath } from '../../workspace/installation.js';
 import { within } from '../../workspace/paths.js';
+import type { RunFolders } from '../run-folders.js';
 import type { Policy, Wall } from './policy.js';
 import { type PrivateTmp, systemTmp } from './private-tmp.js';
 import { listeningSockets } from './services.js';
@@ -14,27 +15,23 @@ interface Mount {
   isWritable: boolean;
 }
 
-/** The sandbox's folders that stand for parts of the system. */
-export interface LinuxFolders {
-  sandbox: string;
-  tmp: PrivateTmp;
-  sharedMemory: string;
-}
+type MountsFor = (policy: Policy) => Mount[];
 
 /** Tests that run as root keep the rights that they use on files and ports, and lose those that undo a mount. */
 const rootsRights = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'KILL', 'SETGID', 'SETUID', 'NET_BIND_SERVICE'];
 
 /** The walls that this machine has programs for, best first. The kernel may still refuse them. */
-export function linuxWalls(folders: LinuxFolders): Wall[] {
+export function linuxWalls(folders: RunFolders, tmp: PrivateTmp): Wall[] {
+  const mounts: MountsFor = (policy) => mountsFor(policy, folders, tmp);
   // By our own PATH, which the repository's settings cannot change.
   const [bwrap, unshare, perl] = ['bwrap', 'unshare', 'perl'].map((name) => findOnPath(name, process.env.PATH));
   return [
-    ...(bwrap && process.env.CLOSED_LOOP_BUBBLEWRAP !== '0' ? [bubblewrap(bwrap, folders)] : []),
-    ...(unshare && perl ? [namespaces(unshare, perl, folders)] : []),
+    ...(bwrap && process.env.CLOSED_LOOP_BUBBLEWRAP !== '0' ? [bubblewrap(bwrap, mounts)] : []),
+    ...(unshare && perl ? [namespaces(unshare, perl, mounts)] : []),
   ];
 }
 
-function bubblewrap(program: string, folders: LinuxFolders): Wall {
+function bubblewrap(program: string, mounts: MountsFor): Wall {
   const rights = process.getuid?.() === 0 ? rootsRights.flatMap((right) => ['--cap-add', `CAP_${right}`]) : [];
   const devices = graphicsDevices().flatMap((device) => ['--dev-bind', device, device]);
   return {
@@ -42,7 +39,7 @@ function bubblewrap(program: string, folders: LinuxFolders): Wall {
     hasNamespaces: true,
     prefix: async (policy, cwd) => [
       ...[program, '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', ...devices],
-      ...mountsFor(policy, folders).flatMap((one) => [one.isWritable ? '--bind' : '--ro-bind', one.source, one.target]),
+      ...mounts(policy).flatMap((one) => [one.isWritable ? '--bind' : '--ro-bind', one.source, one.target]),
       // Files in /dev would fill memory that no bound counts.
       ...['--remount-ro', '/dev'],
       ...['--unshare-pid', '--unshare-ipc', ...(policy.hasNetwork ? [] : ['--unshare-net'])],
@@ -52,7 +49,7 @@ function bubblewrap(program: string, folders: LinuxFolders): Wall {
 }
 
 /** The second `unshare` gives the user's own id back, and takes away the right to undo the mounts. */
-function namespaces(unshare: string, perl: string, folders: LinuxFolders): Wall {
+function namespaces(unshare: string, perl: string, mounts: MountsFor): Wall {
   const script = installedPath('runtime', 'sandbox', 'mounts.pl');
   const devices = graphicsDevices().map((device) => ['dev', device, device]);
   return {
@@ -62,14 +59,18 @@ function namespaces(unshare: string, perl: string, folders: LinuxFolders): Wall 
       ...[unshare, '--map-root-user', '--mount', '--ipc', '--pid', '--fork', '--mount-proc'],
       ...(policy.hasNetwork ? [] : ['--net']),
       ...['env', 'PERL_BADLANG=0', perl, script, cwd, ...devices.flat()],
-      ...mountsFor(policy, folders).flatMap((one) => [one.isWritable ? 'rw' : 'ro', one.source, one.target]),
+      ...mounts(policy).flatMap((one) => [one.isWritable ? 'rw' : 'ro', one.source, one.target]),
       ...['--', unshare, `--map-user=${process.getuid?.()}`, `--map-group=${process.getgid?.()}`, '--'],
     ],
   };
 }
 
 /** In order, over a read-only view of the whole system. */
-function mountsFor({ access, hasNetwork, services }: Policy, { sandbox, tmp, sharedMemory }: LinuxFolders): Mount[] {
+function mountsFor(
+  { access, hasNetwork, services }: Policy,
+  { sandbox, sharedMemory }: RunFolders,
+  tmp: PrivateTmp,
+): Mount[] {
   const inPlace = (folder: string, isWritable: boolean): Mount => ({ source: folder, target: folder, isWritable });
   const sockets = (hasNetwork ? [] : listeningSockets()).filter(
     (socket) => !services.includes(socket) && within(sandbox, socket) === undefined,

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { statOf } from '../../workspace/files.js';
 import { realPathOf, within } from '../../workspace/paths.js';
 import type { Tree } from '../../workspace/copy/tree.js';
+import type { RunFolders } from '../run-folders.js';
 
 export const systemTmp = '/tmp';
 
@@ -20,12 +21,13 @@ export class PrivateTmp {
 
   constructor(
     private readonly tree: Tree,
-    sandboxFolder: string,
+    folders: RunFolders,
   ) {
     this.folder = path.join(tree.top, '.closed-loop-tmp');
-    this.view = path.join(sandboxFolder, 'real-tmp');
+    this.view = path.join(folders.sandbox, 'real-tmp');
     tree.addFolder(this.folder);
     fs.mkdirSync(this.view);
+    this.show([folders.top]);
   }
 
   show(files: Iterable<string>): void {

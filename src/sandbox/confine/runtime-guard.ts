@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { installedPath } from '../../workspace/installation.js';
 import { remove } from '../../workspace/copy/remove.js';
+import type { RunFolders } from '../run-folders.js';
 import type { Access } from './policy.js';
 
 /** What runtime/sandbox/guard.cjs and closed_loop_guard.py are told. */
@@ -26,20 +27,14 @@ const entryKinds: readonly unknown[] = ['write', 'service', 'network', 'escape',
 /** A loop can log without end. */
 const mostLogBytes = 1024 * 1024;
 
-/** Where the guards look for their rules. The sandbox's Python has this path built in. */
-export function rulesFileOf(sandboxFolder: string): string {
-  return path.join(sandboxFolder, 'rules.json');
-}
-
 /** Refuses writes, removals and connections inside Python and Node.js, and logs each refusal. */
 export class RuntimeGuard {
   readonly log: string;
   private readonly rulesFile: string;
 
-  /** Runs can write in `logFolder`. */
-  constructor(sandboxFolder: string, logFolder: string) {
-    this.rulesFile = rulesFileOf(sandboxFolder);
-    this.log = path.join(logFolder, 'refusals');
+  constructor(folders: RunFolders) {
+    this.rulesFile = folders.rulesFile;
+    this.log = path.join(folders.log, 'refusals');
   }
 
   /** Gives the environment that loads the guards. With no rules, they are off. */

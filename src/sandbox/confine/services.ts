@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { readText } from '../../runners/folder.js';
 import { namesIn } from '../../workspace/folders.js';
 import { realPathOf } from '../../workspace/paths.js';
 import { runProcess } from '../../workspace/process.js';
 
+/** It is asked before each run, and a run is better started without its answer than not at all. */
 const netstatTimeoutMs = 5000;
 /** In /proc/net: a TCP socket that listens, and a UDP socket with no peer. */
 const waitingStates = { tcp: '0A', tcp6: '0A', udp: '07', udp6: '07' };
@@ -25,7 +27,7 @@ export function portsInNetstat(table: string): string[] {
 
 /** The real paths of Linux's sockets. A read-only mount does not keep a program from connecting to one. */
 export function listeningSockets(): string[] {
-  const names = [...readProc('/proc/net/unix').matchAll(/^(?:\S+ +){7}([^@\n].*)$/gm)].map(([, name = '']) => name);
+  const names = [...readText('/proc/net/unix').matchAll(/^(?:\S+ +){7}([^@\n].*)$/gm)].map(([, name = '']) => name);
   const bound = [...new Set(names.filter((name) => name !== 'Path'))];
   // A name is listed as its server gave it, which may be relative to that server's folder.
   const serverFolders = (): string[] =>
@@ -48,7 +50,7 @@ export function isSocket(file: string): boolean {
 
 function portsInProc(): string[] {
   return Object.entries(waitingStates).flatMap(([table, state]) => {
-    const rows = readProc(`/proc/net/${table}`).matchAll(/^ *\d+: \w+:(\w+) \S+ (\w+)/gm);
+    const rows = readText(`/proc/net/${table}`).matchAll(/^ *\d+: \w+:(\w+) \S+ (\w+)/gm);
     return [...rows].filter((row) => row[2] === state).map(([, port = '']) => String(parseInt(port, 16)));
   });
 }
@@ -59,8 +61,4 @@ async function netstat(): Promise<string> {
   const limits = { cwd: os.tmpdir(), env: process.env, timeoutMs: netstatTimeoutMs };
   await runProcess({ command: ['netstat', '-an'], onOutput, ...limits });
   return table;
-}
-
-function readProc(file: string): string {
-  return fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
 }

@@ -5,7 +5,7 @@ import { readText } from '../../runners/folder.js';
 import { namesIn } from '../../workspace/folders.js';
 import { runProcess } from '../../workspace/process.js';
 
-export interface ProcessRow {
+interface ProcessRow {
   pid: number;
   parent: number;
   /** The session, or the process group: an orphan keeps it. */
@@ -13,15 +13,17 @@ export interface ProcessRow {
   bytes: number;
 }
 
+/** PowerShell can take seconds to start. */
 const listingTimeoutMs = 10_000;
+/** The unit of a file's `blocks`, whatever the disk's own. */
+const blockBytes = 512;
 const windowsListing =
   'Get-CimInstance Win32_Process | % { "$($_.ProcessId) $($_.ParentProcessId) 0 $([int64]($_.WorkingSetSize/1KB))" }';
 
 /** The process `pid`, and all that it has started. */
 export async function familyOf(pid: number): Promise<ProcessRow[]> {
-  const rows = process.platform === 'linux' ? rowsInProc() : rowsInListing(await listing());
-  const family = familyIn(rows, pid);
-  return process.platform === 'linux' ? family.map((row) => ({ ...row, bytes: residentBytes(row.pid) })) : family;
+  if (process.platform !== 'linux') return familyIn(rowsInListing(await listing()), pid);
+  return familyIn(rowsInProc(), pid).map((row) => ({ ...row, bytes: residentBytes(row.pid) }));
 }
 
 export function familyIn(rows: readonly ProcessRow[], pid: number): ProcessRow[] {
@@ -51,7 +53,7 @@ export function bytesWritten(folder: string, sinceMs: number): number {
   return namesIn(folder).reduce((sum, name) => {
     const stat = fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false });
     if (stat?.isDirectory()) return sum + bytesWritten(path.join(folder, name), sinceMs);
-    return stat && stat.ctimeMs >= sinceMs ? sum + stat.blocks * 512 : sum;
+    return stat && stat.ctimeMs >= sinceMs ? sum + stat.blocks * blockBytes : sum;
   }, 0);
 }
 
@@ -59,15 +61,19 @@ export function bytesWritten(folder: string, sinceMs: number): number {
 export function namelessBytes(family: readonly ProcessRow[]): number {
   const open = family.flatMap(({ pid }) => namesIn(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`));
   const stats = open.flatMap((file) => fs.statSync(file, { throwIfNoEntry: false }) ?? []);
-  const sizes = new Map(stats.filter((stat) => stat.nlink === 0).map((stat) => [stat.ino, stat.blocks * 512]));
+  const sizes = new Map(stats.filter((stat) => stat.nlink === 0).map((stat) => [stat.ino, stat.blocks * blockBytes]));
   return [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
+}
+
+/** The fields of Linux's /proc/PID/stat, from the state on. The name before them may hold spaces. */
+export function statusOf(pid: string): string[] {
+  return /.*\) (.*)/s.exec(readText(`/proc/${pid}/stat`))?.[1]?.split(' ') ?? [];
 }
 
 function rowsInProc(): ProcessRow[] {
   return namesIn('/proc').flatMap((name) => {
-    const stat = /^\d+$/.test(name) ? readText(`/proc/${name}/stat`) : '';
-    const [, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return stat ? [{ pid: Number(name), parent: Number(parent), group: Number(session), bytes: 0 }] : [];
+    const [, parent, , session] = /^\d+$/.test(name) ? statusOf(name) : [];
+    return session ? [{ pid: Number(name), parent: Number(parent), group: Number(session), bytes: 0 }] : [];
   });
 }
 

@@ -5,7 +5,7 @@ import { insertion, type Splice, spliced } from '../../patch/splices.js';
 import { namedChildren, type SyntaxNode } from '../../patch/syntax.js';
 import { statOf } from '../../workspace/files.js';
 import { installedPath } from '../../workspace/installation.js';
-import { pythonStart } from '../canary.js';
+import { pythonStart } from '../../runners/python/canaries.js';
 import type { Family } from './checks.js';
 import type { Site } from './sites.js';
 

@@ -1,4 +1,4 @@
-import type { TestResult, TestRun } from '../../runners/test-run.js';
+import { isRed, type TestResult, type TestRun } from '../../runners/test-run.js';
 
 /** A failure's text, with the file of the test that it came from. */
 export interface Complaint {
@@ -22,7 +22,7 @@ const mostMissingLines = 50;
 export function complaintsOf(run: TestRun): Complaint[] {
   const failures = [
     ...run.loadErrors.map(({ file, message }) => ({ file, text: message })),
-    ...redOf(run).map(({ file, failure }) => ({ file, text: failure ?? '' })),
+    ...run.tests.filter(isRed).map(({ file, failure }) => ({ file, text: failure ?? '' })),
   ];
   // A passing test may print anything, so the whole output counts only when nothing better is known.
   return failures.some(({ text }) => text.includes('\n')) ? failures : [...failures, { text: run.output }];
@@ -36,10 +36,6 @@ export function linesOf(text: string): string[] {
 export function missingLines(run: TestRun): string {
   const lines = complaintsOf(run).flatMap(({ text }) => linesOf(text).filter((line) => saysMissing.test(line)));
   return lines.slice(0, mostMissingLines).join('\n');
-}
-
-function redOf(run: TestRun): TestResult[] {
-  return run.tests.filter((test) => test.status === 'failed');
 }
 
 export function signatureOf(run: TestRun, tests: readonly TestResult[]): Signature {
@@ -57,12 +53,9 @@ export function signatureOf(run: TestRun, tests: readonly TestResult[]): Signatu
 
 /** Whether `other` differs from `first` in something that `first` and its repeat `second` agree on. */
 export function differs(other: Signature, first: Signature, second = first): boolean {
-  return [...first].some(([id, fall]) =>
-    (['status', 'text'] as const).some(
-      (part) =>
-        fall.status === second.get(id)?.status &&
-        fall[part] === second.get(id)?.[part] &&
-        fall[part] !== other.get(id)?.[part],
-    ),
-  );
+  return [...first].some(([id, { status, text }]) => {
+    const [repeat, changed] = [second.get(id), other.get(id)];
+    if (status !== repeat?.status) return false;
+    return status !== changed?.status || (text === repeat.text && text !== changed.text);
+  });
 }

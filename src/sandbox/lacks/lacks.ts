@@ -1,27 +1,33 @@
 import path from 'node:path';
+import type { Download } from '../../runners/furnishing.js';
 import type { TestPlan } from '../../runners/test-plan.js';
 import type { RunProblem, Stop, TestResult, TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
+import { runProcess } from '../../workspace/process.js';
 import { listSome } from '../../workspace/wording.js';
 import { keyOf, type Permission, remedyFor } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import { presentText } from '../present.js';
-import type { Outcome, Scene, Stage } from '../stage.js';
-import { download, downloaderFor } from './downloads.js';
+import type { RawRun, Scene, Stage } from '../stage.js';
 import { missingLines } from './failures.js';
-import { holds, isNamed, isPrivate, isSmall, type LeftOut, listLeftOut, namedAmong } from './left-out.js';
+import { LeftOut, listLeftOut, namedAmong } from './left-out.js';
 import { type Need, needFor, unmet } from './needs.js';
 import type { Refusal } from './refusals.js';
 import { supply, supplyAllowed } from './supply.js';
-import { type Subject, Trials } from './trials.js';
+import { Trials, type Unexplained } from './trials.js';
 
-/** `true` means that the workspace would give the same run. `mended` means that the sandbox has changed, and the run has to be made again. */
-export type Finding = { kind: 'true' | 'mended' } | { kind: 'stop'; problem: RunProblem };
+/** A run is `believed` if the workspace would give the same. After `mended` it has to be made again. */
+export type Examination = { kind: 'believed' | 'mended' } | { kind: 'stop'; problem: RunProblem };
 
 type Unmet = { kind: 'unmet'; need: Need };
 
 /** Whether the run can go on after a no. */
 type Urgency = 'needed' | 'optional';
+
+/** A large project's dependencies on a slow line. */
+const downloadTimeoutMs = 600_000;
+/** The end of a failed download's output, where the tool says why. */
+const downloadFaultChars = 500;
 
 /**
  * Learns whether tests are red only in the sandbox. They run again with all that was left out, which the wall keeps
@@ -30,9 +36,13 @@ type Urgency = 'needed' | 'optional';
 export class Lacks {
   /** How often the sandbox has been changed. */
   refits = 0;
+  /** Kept for patched runs, as a search makes hundreds. */
   private leftOut: LeftOut[] | undefined;
-  /** What has been tried once, and is not worth a second try: places, and commands that download. */
-  private readonly spent = new Set<string>();
+  private readonly suppliedPlaces = new Set<string>();
+  private readonly placesTriedForPatches = new Set<string>();
+  private readonly downloaded = new Set<Download>();
+  /** The keys of the permissions that a notice has named. */
+  private readonly told = new Set<string>();
 
   constructor(
     private readonly prepared: Prepared,
@@ -41,35 +51,35 @@ export class Lacks {
   ) {}
 
   /** For a red run of the user's own code. */
-  async examine(scene: Scene, run: TestRun): Promise<Finding> {
+  async examine(scene: Scene, run: TestRun): Promise<Examination> {
     const subject = this.subjectOf(scene, run, 'failed');
-    const finding = (await this.download(subject)) ?? (await this.explain(subject, 'needed'));
-    return finding.kind === 'unmet'
-      ? { kind: 'stop', problem: unmet(finding.need, this.prepared.permissions) }
-      : finding;
+    const examination = (await this.download(subject)) ?? (await this.explain(subject, 'needed'));
+    if (examination.kind !== 'unmet') return examination;
+    return { kind: 'stop', problem: unmet(examination.need, this.prepared.permissions) };
   }
 
   /** Tests often skip themselves for want of data or a service. They can do without, so nothing stops the run. */
-  async examineSkipped(scene: Scene, run: TestRun): Promise<Finding> {
-    const finding = await this.explain(this.subjectOf(scene, { ...run, loadErrors: [] }, 'skipped'), 'optional');
-    if (finding.kind === 'mended') return finding;
-    if (finding.kind === 'unmet') this.tell(finding.need, 'Some tests are skipped, perhaps for this reason:');
-    return { kind: 'true' };
+  async examineSkipped(scene: Scene, run: TestRun): Promise<Examination> {
+    const examination = await this.explain(this.subjectOf(scene, { ...run, loadErrors: [] }, 'skipped'), 'optional');
+    if (examination.kind === 'mended') return examination;
+    if (examination.kind === 'unmet') this.tell(examination.need, 'Some tests are skipped, perhaps for this reason:');
+    return { kind: 'believed' };
   }
 
   /**
    * A patch can take a test further than the baseline got, to something else that was left out. What needs no yes is
    * supplied. Nobody is asked on behalf of a patch, as it may be the patch that is wrong.
    */
-  async examinePatched(scene: Scene, outcome: Outcome, beforeTrials: () => void): Promise<Finding> {
+  async examinePatched(scene: Scene, outcome: RawRun, beforeTrials: () => void): Promise<Examination> {
     const trials = new Trials(this.prepared, this.stage, this.subjectOf(scene, outcome.run, 'failed'));
     const missing = missingLines(outcome.run);
     const isLikely = (item: LeftOut): boolean =>
-      isNamed(item, missing) || (scene.edit !== undefined && item.origin === 'workspace');
-    const items = this.items().filter(
-      (item) => !this.spent.has(`patched ${item.place}`) && isLikely(item) && !this.needOf(item),
+      item.isNamedIn(missing) || (scene.edit !== undefined && item.origin === 'workspace');
+    this.leftOut ??= listLeftOut(this.prepared);
+    const items = this.leftOut.filter(
+      (item) => !this.placesTriedForPatches.has(item.place) && isLikely(item) && !this.needOf(item),
     );
-    for (const { place } of items) this.spent.add(`patched ${place}`);
+    for (const { place } of items) this.placesTriedForPatches.add(place);
     if (items.length > 0) {
       beforeTrials();
       const culprits = await trials.culprits(items, await trials.with(items), outcome);
@@ -80,28 +90,29 @@ export class Lacks {
     for (const need of refusals.map((refusal) => needFor(refusal, this.prepared))) {
       if ('permission' in need) this.tell(need, 'With a patch:');
     }
-    return { kind: 'true' };
+    return { kind: 'believed' };
   }
 
   /** For a patch that the weaker layers refused. After a yes it is run again. */
-  async examineUnconfined({ message }: Stop): Promise<Finding> {
+  async examineUnconfined({ message }: Stop): Promise<Examination> {
     const need: Need = { permission: { kind: 'unconfined' }, evidence: `${presentText(this.prepared, message)}.` };
     if (!(await this.ask(need, 'needed'))) return { kind: 'mended' };
     this.tell(need, 'With a patch:');
-    return { kind: 'true' };
+    return { kind: 'believed' };
   }
 
-  private async explain(subject: Subject, urgency: Urgency): Promise<Finding | Unmet> {
-    const trials = new Trials(this.prepared, this.stage, subject);
-    const { tried, untried } = this.choose(subject.run);
+  private async explain(subject: Unexplained, urgency: Urgency): Promise<Examination | Unmet> {
+    const items = listLeftOut(this.prepared);
+    const { tried, standIns, untried } = this.choose(items, subject.run);
+    const trials = new Trials(this.prepared, this.stage, subject, standIns);
     const full = await trials.with(tried);
     const isPlain = trials.isLikeSubject(full) && (await trials.refusalsIn(full)).length === 0;
     if (isPlain) return this.provide(namedAmong(untried, subject.run), urgency);
 
     const bare = tried.length > 0 ? await trials.with([]) : full;
     const refusals = await trials.refusalsIn(bare);
-    const written = refusals.flatMap((refusal) => this.holderOf(refusal) ?? []).slice(0, 1);
-    const culprits = written.length > 0 ? written : await trials.culprits(tried, full, bare);
+    const written = this.holderOf(refusals, items);
+    const culprits = written ? [written] : await trials.culprits(tried, full, bare);
     if (culprits.length > 0) return this.provide(culprits, urgency);
     const refusal = refusals.find(({ target }) => target) ?? refusals[0];
     if (!refusal) return this.provide(namedAmong(untried, subject.run), urgency);
@@ -111,53 +122,64 @@ export class Lacks {
     return (await this.ask(need, urgency)) ?? this.refit(() => supplyAllowed(this.prepared));
   }
 
-  private subjectOf(scene: Scene, run: TestRun, status: TestResult['status']): Subject {
+  private subjectOf(scene: Scene, run: TestRun, status: TestResult['status']): Unexplained {
     const tests = run.tests.filter((test) => test.status === status);
     return { scene, cwd: (scene.plan ?? this.plan).cwd, run, tests };
   }
 
-  private async download({ run, cwd, scene }: Subject): Promise<Finding | undefined> {
-    const command = this.prepared.confinement.wall && downloaderFor(run);
-    if (!command || this.spent.has(command.join(' '))) return undefined;
-    this.spent.add(command.join(' '));
+  /** It runs in the clean copy: only the user's own manifests may choose what is fetched. */
+  private async download({ run, cwd, scene }: Unexplained): Promise<Examination | undefined> {
+    const { copy, confinement, furnishings, baseEnv, tmp } = this.prepared;
+    const said = [run.output, ...run.loadErrors.map((error) => error.message)].join('\n');
+    const download = [...furnishings.values()].find((one) => one.download?.sign.test(said))?.download;
+    if (!confinement.wall || !download || this.downloaded.has(download)) return undefined;
+    this.downloaded.add(download);
     await this.stage.reset();
-    const fault = await download(this.prepared, command, cwd, scene.signal);
-    const { GOMODCACHE, CARGO_HOME } = this.prepared.environment();
+
+    const { command, env, cache } = download;
+    copy.onNotice?.(`Fetching the project's dependencies with "${command.join(' ')}".`);
+    const limits = { timeoutMs: downloadTimeoutMs, signal: scene.signal };
+    const result = await runProcess({
+      command,
+      cwd: path.join(copy.copyRoot, cwd),
+      env: { ...baseEnv, ...env },
+      ...limits,
+    });
     // The download may have made the cache.
-    const caches = [GOMODCACHE, CARGO_HOME].flatMap((cache) => cache || []);
-    if (fault === undefined) return this.refit(() => this.prepared.tmp.show(caches));
+    if (result.exitCode === 0) return this.refit(() => tmp.show(cache ? [cache] : []));
+    const fault = result.output.trim().slice(-downloadFaultChars);
     const message = `Missing dependency: "${command.join(' ')}" failed. Make it work, then try again.\n${fault}`;
     return { kind: 'stop', problem: { kind: 'missing-dependency', message } };
   }
 
   /** Likely ones first. Unless the sandbox is sealed, a trial gets only what is named or nearby, and no credentials. */
-  private choose(run: TestRun): { tried: LeftOut[]; untried: LeftOut[] } {
+  private choose(items: LeftOut[], run: TestRun): Record<'tried' | 'standIns' | 'untried', LeftOut[]> {
     const missing = missingLines(run);
-    const named = this.items().filter((item) => isNamed(item, missing));
-    const all = [...new Set([...named, ...this.items()])];
-    if (this.prepared.confinement.isSealed) return { tried: all, untried: [] };
-    const near = all.filter((item) => named.includes(item) || (item.origin === 'workspace' && isSmall(item)));
-    const untried = near.filter((item) => this.needOf(item));
-    const standIns = untried
-      .filter((item) => item.origin === 'workspace' && isSmall(item) && isPrivate(item))
-      .map((item) => ({ ...item, isStandIn: true }));
-    return { tried: [...near.filter((item) => !untried.includes(item)), ...standIns], untried };
+    const named = items.filter((item) => item.isNamedIn(missing));
+    if (this.prepared.confinement.isSealed)
+      return { tried: [...new Set([...named, ...items])], standIns: [], untried: [] };
+    const nearby = items.filter((item) => item.origin === 'workspace' && item.isSmall);
+    const chosen = [...new Set([...named, ...nearby])];
+    const untried = chosen.filter((item) => this.needOf(item));
+    const standIns = untried.filter((item) => nearby.includes(item));
+    return { tried: [...chosen.filter((item) => !untried.includes(item)), ...standIns], standIns, untried };
   }
 
-  /** What a write went to, where a copy of it would take that write. */
-  private holderOf({ kind, target }: Refusal): LeftOut | undefined {
-    const { copy, linkedPackages } = this.prepared;
-    const packages = linkedPackages.map((folder): LeftOut => {
-      return { origin: 'package', real: path.join(copy.root, folder), place: path.join(copy.copyRoot, folder) };
-    });
-    const near = [...packages, ...this.items().filter((item) => item.origin === 'workspace')];
-    return kind === 'write' && target
-      ? near.find((item) => !this.spent.has(item.place) && holds(item, target))
-      : undefined;
+  /** What the first of the writes went to, where a copy of it would take that write. */
+  private holderOf(refusals: Refusal[], items: LeftOut[]): LeftOut | undefined {
+    const { copy, furnishings } = this.prepared;
+    const packages = [...furnishings.values()]
+      .flatMap(({ linked = [] }) => linked)
+      .map((folder) => new LeftOut('package', path.join(copy.root, folder), path.join(copy.copyRoot, folder)));
+    const near = [...packages, ...items.filter((item) => item.origin === 'workspace')];
+    const holders = refusals
+      .filter(({ kind, target }) => kind === 'write' && target)
+      .flatMap(({ target }) => near.filter((item) => item.holds(target)));
+    return holders.find((item) => !this.suppliedPlaces.has(item.place));
   }
 
-  private async provide(items: LeftOut[], urgency: Urgency): Promise<Finding | Unmet> {
-    if (items.length === 0) return { kind: 'true' };
+  private async provide(items: LeftOut[], urgency: Urgency): Promise<Examination | Unmet> {
+    if (items.length === 0) return { kind: 'believed' };
     for (const need of items.flatMap((item) => this.needOf(item) ?? [])) {
       const refused = await this.ask(need, urgency);
       if (refused) return refused;
@@ -169,7 +191,7 @@ export class Lacks {
     const { copy } = this.prepared;
     for (const item of items) {
       supply(this.prepared, item);
-      this.spent.add(item.place);
+      this.suppliedPlaces.add(item.place);
     }
     const names = items.map(({ real }) => within(copy.root, real) ?? real);
     copy.onNotice?.(
@@ -187,12 +209,12 @@ export class Lacks {
   /** Once for each permission that nobody has said no to. */
   private tell({ permission, evidence }: Need, opening: string): void {
     const key = keyOf(permission);
-    if (this.spent.has(key) || this.prepared.permissions.answerTo(permission) === false) return;
-    this.spent.add(key);
+    if (this.told.has(key) || this.prepared.permissions.answerTo(permission) === false) return;
+    this.told.add(key);
     this.prepared.copy.onNotice?.(`${opening} ${evidence}`, [remedyFor(permission, 'To allow that')]);
   }
 
-  private async refit(change: () => void): Promise<Finding> {
+  private async refit(change: () => void): Promise<Examination> {
     await this.stage.reset();
     change();
     await this.prepared.copy.tree.seal();
@@ -205,12 +227,8 @@ export class Lacks {
     const { copy, permissions } = this.prepared;
     const name = within(copy.root, item.real) ?? item.real;
     const permission: Permission = { kind: 'read', target: name };
-    if (permissions.answerTo(permission) ?? !isPrivate(item)) return undefined;
+    if (permissions.answerTo(permission) ?? !item.isPrivate) return undefined;
     const kind = item.origin === 'home' ? 'is in your home folder' : 'may hold credentials or addresses';
     return { permission, evidence: `The tests need ${name}, which ${kind} and was left out.` };
-  }
-
-  private items(): LeftOut[] {
-    return (this.leftOut ??= listLeftOut(this.prepared));
   }
 }

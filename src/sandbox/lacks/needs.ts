@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { RunProblem } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { mayBeAllowed } from '../confine/confinement.js';
-import { actionOf, type Permission, remedyFor } from '../permission.js';
+import { actionOf, addressOf, type Permission, remedyFor } from '../permission.js';
 import type { Permissions } from '../permissions.js';
 import type { Prepared } from '../prepare.js';
 import { folderOf, type Refusal } from './refusals.js';
@@ -22,9 +22,8 @@ export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement
     return { permission: { kind }, evidence: `The tests were refused the network${target && ` (${target})`}.` };
   }
   if (kind === 'service') {
-    const isPort = /^\d+$/.test(target);
     const isReserved = Number(target) < lowestFreePort && confinement.wall?.hasNamespaces && process.getuid?.() !== 0;
-    const evidence = `The tests were refused a connection to ${isPort ? `localhost:${target}` : target}.`;
+    const evidence = `The tests were refused a connection to ${addressOf(target)}.`;
     return { permission: isReserved ? { kind: 'network' } : { kind, target }, evidence };
   }
   if (kind === 'move') {

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { mayAccess } from '../../runners/folder.js';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { isWritable } from '../confine/policy.js';
 import { systemTmp } from '../confine/private-tmp.js';
 import { isSocket, listeningPorts } from '../confine/services.js';
 import type { Prepared } from '../prepare.js';
-import type { Outcome } from '../stage.js';
-import { complaintsOf, linesOf } from './failures.js';
+import type { RawRun } from '../stage.js';
+import { type Complaint, complaintsOf, linesOf } from './failures.js';
 
 /** Something real that a run reached for. A write's `target` is empty where the error named no path. */
 export interface Refusal {
@@ -18,14 +19,17 @@ export interface Refusal {
 const phrases = {
   write: /EROFS|read-?only ?file ?system|readonly database|operation not permitted/i,
   service: /ECONNREFUSED|connection ?refused|(could not|can't|cannot|failed to) connect|connect:|connection to server/i,
-  move: /EXDEV|cross-?device|CrossesDevices/i,
   network: /ENETUNREACH|network ?(is )?unreachable|EAI_AGAIN|temporary failure in name resolution|dial tcp: lookup/i,
+  move: /EXDEV|cross-?device|CrossesDevices/i,
 };
+const namesNoPath = /ReadOnlyFilesystem|os error 30|readonly database/;
+const pathInLine = /(?<=['"])[^'"]*\/[^'"]*(?=['"])|[\w.@-]*\/[^\s'"`:,()]+/g;
+const portInLine = /(?<=(localhost|127\.0\.0\.1|::1\]?):|port[ =])\d+/g;
 /** Caches and logs that tools write if they can. */
 const incidental = /(^|[\\/])(__pycache__|_logs|_update-notifier-last-checked)([\\/]|$)/;
 
 /** What the confinement refused a red run, and the workspace would have given it. */
-export async function refusalsIn(prepared: Prepared, { run, refusals }: Outcome, cwd: string): Promise<Refusal[]> {
+export async function refusalsIn(prepared: Prepared, { run, refusals }: RawRun, cwd: string): Promise<Refusal[]> {
   const { confinement, tmp } = prepared;
   const { policy } = confinement;
   const onHost = (file: string): string => {
@@ -60,37 +64,24 @@ export function folderOf(file: string): string {
   return fs.existsSync(parent) || parent === file ? parent : folderOf(parent);
 }
 
-function readComplaint({ copy }: Prepared, { file, text }: { file?: string; text: string }, cwd: string): Refusal[] {
+function readComplaint({ copy }: Prepared, { file, text }: Complaint, cwd: string): Refusal[] {
   // A test of how such an error is handled spells the error out.
   const source = (file && copy.tree.read(path.join(copy.copyRoot, file))?.toString()) ?? '';
-  const says = (line: string, phrase: RegExp): boolean => phrase.test(line) && !phrase.test(source);
-  return linesOf(text).flatMap((line): Refusal[] => {
-    const paths = (line.match(/(?<=['"])[^'"]*\/[^'"]*(?=['"])|[\w.@-]*\/[^\s'"`:,()]+/g) ?? []).map((name) =>
-      path.resolve(copy.copyRoot, cwd, name),
-    );
-    const ports = line.match(/(?<=(localhost|127\.0\.0\.1|::1\]?):|port[ =])\d+/g) ?? [];
-    const isUnnamed = /ReadOnlyFilesystem|os error 30|readonly database/.test(line);
-    return [
-      ...(says(line, phrases.write)
-        ? [...paths, ...(isUnnamed ? [''] : [])].map((target) => entry('write', target))
-        : []),
-      ...(says(line, phrases.service) ? [...ports, ...paths].map((target) => entry('service', target)) : []),
-      ...(says(line, phrases.network) ? [entry('network', '')] : []),
-      ...(says(line, phrases.move) ? [entry('move', '')] : []),
-    ];
-  });
+  const kinds = (Object.keys(phrases) as Refusal['kind'][]).filter((kind) => !phrases[kind].test(source));
+  return linesOf(text).flatMap((line) =>
+    kinds
+      .filter((kind) => phrases[kind].test(line))
+      .flatMap((kind) => targetsIn(line, kind, path.join(copy.copyRoot, cwd)).map((target) => ({ kind, target }))),
+  );
 }
 
-function entry(kind: Refusal['kind'], target: string): Refusal {
-  return { kind, target };
+function targetsIn(line: string, kind: Refusal['kind'], cwd: string): string[] {
+  const paths = (line.match(pathInLine) ?? []).map((name) => path.resolve(cwd, name));
+  if (kind === 'write') return namesNoPath.test(line) ? [...paths, ''] : paths;
+  return kind === 'service' ? [...(line.match(portInLine) ?? []), ...paths] : [''];
 }
 
 /** A write that the user may not make either fails in the workspace too. */
 function isUsers(file: string): boolean {
-  try {
-    fs.accessSync(fs.existsSync(file) ? file : folderOf(file), fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return mayAccess(fs.existsSync(file) ? file : folderOf(file), fs.constants.W_OK);
 }

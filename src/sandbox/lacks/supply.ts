@@ -3,14 +3,14 @@ import path from 'node:path';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { UserError } from '../../workspace/user-error.js';
 import { mayBeAllowed } from '../confine/confinement.js';
-import { targetOf } from '../permission.js';
+import { isPort, targetOf } from '../permission.js';
 import type { Prepared } from '../prepare.js';
-import { type LeftOut, linkIn, putIn } from './left-out.js';
+import { LeftOut } from './left-out.js';
 
 /** Makes the item a part of every later run. The tree must be clean, and is sealed again by the caller. */
 export function supply(prepared: Prepared, item: LeftOut): void {
   prepared.copy.tree.forget(item.place);
-  putIn(prepared, item);
+  item.copyIn(prepared);
   prepared.copy.tree.adopt(item.place);
 }
 
@@ -19,7 +19,7 @@ export function supplyAllowed(prepared: Prepared): void {
   const { copy, permissions, tmp, snapshot } = prepared;
   for (const permission of permissions.all) {
     const real = realPathOf(path.resolve(copy.root, targetOf(permission)));
-    const isPath = 'target' in permission && !/^\d+$/.test(permission.target);
+    const isPath = 'target' in permission && !isPort(permission.target);
     if (!isPath || !fs.existsSync(real)) continue;
     if (permission.kind === 'folder' && !mayBeAllowed(real, copy.root, snapshot.files)) {
       const message = `${real} holds the workspace's source, which no test run may change. Allow another folder.`;
@@ -28,19 +28,19 @@ export function supplyAllowed(prepared: Prepared): void {
     if (permission.kind !== 'read') tmp.show([real]);
     for (const item of placesOf(prepared, real).filter(({ place }) => isFree(prepared, place))) {
       copy.tree.addFolder(path.dirname(item.place));
-      if (permission.kind === 'read') putIn(prepared, item);
-      else linkIn(prepared, item);
+      if (permission.kind === 'read') item.copyIn(prepared);
+      else item.linkIn(prepared);
       copy.tree.adopt(item.place);
     }
   }
 }
 
-function placesOf({ copy, home, ancestor }: Prepared, real: string): LeftOut[] {
-  const [inHome, beside] = [within(home.real, real), within(ancestor, real)];
+function placesOf({ copy, home, neighbours }: Prepared, real: string): LeftOut[] {
+  const [inHome, beside] = [within(home.real, real), within(neighbours.ancestor, real)];
   const isOutside = within(copy.root, real) === undefined;
   return [
-    ...(beside ? [{ origin: 'beside', real, place: path.join(copy.tree.top, beside) } as const] : []),
-    ...(inHome && isOutside ? [{ origin: 'home', real, place: path.join(home.folder, inHome) } as const] : []),
+    ...(beside ? [new LeftOut('beside', real, path.join(copy.tree.top, beside))] : []),
+    ...(inHome && isOutside ? [new LeftOut('home', real, path.join(home.folder, inHome))] : []),
   ];
 }
 

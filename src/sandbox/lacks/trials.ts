@@ -1,9 +1,9 @@
 import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
 import type { Prepared } from '../prepare.js';
-import type { Outcome, Scene, Stage } from '../stage.js';
+import type { RawRun, Scene, Stage } from '../stage.js';
 import { findCulprits } from './culprits.js';
 import { differs, type Signature, signatureOf } from './failures.js';
-import { holds, type LeftOut, linkIn, putIn, putStandIn } from './left-out.js';
+import type { LeftOut } from './left-out.js';
 import { type Refusal, refusalsIn } from './refusals.js';
 
 /** The guards slow a run down, and what is put in may let a test run further. */
@@ -12,7 +12,7 @@ const patience = { times: 4, leastMs: 15_000 };
 const confirmations = 2;
 
 /** A run to explain. */
-export interface Subject {
+export interface Unexplained {
   scene: Scene;
   cwd: string;
   run: TestRun;
@@ -25,42 +25,49 @@ export class Trials {
   constructor(
     private readonly prepared: Prepared,
     private readonly stage: Stage,
-    private readonly subject: Subject,
+    private readonly subject: Unexplained,
+    /** The items that a trial may not have as they are. */
+    private readonly standIns: readonly LeftOut[] = [],
   ) {}
 
   /** Links are quick to make, and only a wall keeps a run from writing through one. */
-  async with(items: readonly LeftOut[], put = this.prepared.confinement.wall ? linkIn : putIn): Promise<Outcome> {
+  async with(
+    items: readonly LeftOut[],
+    way: 'linkIn' | 'copyIn' = this.prepared.confinement.wall ? 'linkIn' : 'copyIn',
+  ): Promise<RawRun> {
     const { scene, run, tests } = this.subject;
     const only = tests.length > 0 && run.loadErrors.length === 0 && run.ending === 'exited' ? tests : scene.only;
     // A run that timed out may have been waiting for a service, and its first seconds show that.
     const expectedMs = run.ending === 'exited' ? patience.times * run.durationMs : 0;
     const timeoutMs = Math.min(scene.timeoutMs, Math.max(patience.leastMs, expectedMs));
-    const furnish = (): void => items.forEach((item) => (item.isStandIn ? putStandIn : put)(this.prepared, item));
-    const outcome = await this.stage.test({ ...scene, only, timeoutMs, furnish, coverage: false, isWatched: true });
+    const putIn = (): void => {
+      for (const item of items) item[this.standIns.includes(item) ? 'standIn' : way](this.prepared);
+    };
+    const outcome = await this.stage.test({ ...scene, only, timeoutMs, putIn, coverage: false, isWatched: true });
     scene.signal?.throwIfAborted();
     // One that does not end says nothing of how the tests fall.
     return outcome.run.ending === 'exited' ? outcome : { ...outcome, run };
   }
 
-  refusalsIn(outcome: Outcome): Promise<Refusal[]> {
+  refusalsIn(outcome: RawRun): Promise<Refusal[]> {
     return refusalsIn(this.prepared, outcome, this.subject.cwd);
   }
 
-  isLikeSubject({ run }: Outcome): boolean {
+  isLikeSubject({ run }: RawRun): boolean {
     return !differs(this.signature(run), this.signature(this.subject.run));
   }
 
   /** Those of the items that make the difference between `full`, which had them all, and `bare`, which had none. */
-  async culprits(items: readonly LeftOut[], full: Outcome, bare: Outcome): Promise<LeftOut[]> {
+  async culprits(items: readonly LeftOut[], full: RawRun, bare: RawRun): Promise<LeftOut[]> {
     const usual = this.signature(bare.run);
     if (!differs(this.signature(full.run), usual)) return [];
     const repeat = this.signature((await this.with([])).run);
-    const matters = ({ run }: Outcome): boolean => differs(this.signature(run), usual, repeat);
+    const matters = ({ run }: RawRun): boolean => differs(this.signature(run), usual, repeat);
     if (!matters(full)) return [];
     const found = await findCulprits(items, async (some) => matters(await this.with(some)));
 
     for (let round = 0; round < confirmations; round++) {
-      const outcome = await this.with(found, putIn);
+      const outcome = await this.with(found, 'copyIn');
       if (matters(outcome) && !(await this.isOnlyReadOnly(found, outcome))) continue;
       // It was chance, or it was the read-only link that mattered. That may hide something that really does.
       const others = items.filter((item) => !found.includes(item));
@@ -71,11 +78,11 @@ export class Trials {
   }
 
   /** A tool's large cache can only be linked. That the tool then cannot write in it shows no need of it. */
-  private async isOnlyReadOnly(items: readonly LeftOut[], outcome: Outcome): Promise<boolean> {
+  private async isOnlyReadOnly(items: readonly LeftOut[], outcome: RawRun): Promise<boolean> {
     const outside = items.filter((item) => item.origin !== 'workspace');
     if (outside.length === 0 || isGreen(outcome.run)) return false;
     const writes = (await this.refusalsIn(outcome)).filter(({ kind }) => kind === 'write');
-    return writes.some(({ target }) => !target || outside.some((item) => holds(item, target)));
+    return writes.some(({ target }) => !target || outside.some((item) => item.holds(target)));
   }
 
   private signature(run: TestRun): Signature {

@@ -5,8 +5,8 @@ import { isGreen, type RunProblem, type TestRun } from '../../runners/test-run.j
 import type { ProcessResult } from '../../workspace/process.js';
 import { megabyte } from '../limits.js';
 import type { Prepared } from '../prepare.js';
-import type { Outcome, Scene, Stage } from '../stage.js';
-import { type Finding, Lacks } from './lacks.js';
+import type { RawRun, Scene, Stage } from '../stage.js';
+import { type Examination, Lacks } from './lacks.js';
 
 /** Each round supplies or allows something more. Tests that still want more after these are taken as red. */
 const mostRounds = 12;
@@ -19,7 +19,7 @@ export class Vetting {
   /** How examining each plan's whole suite ended. A part of a suite is examined only until one has been. */
   private readonly examined = new Map<TestPlan, { isWhole: boolean; problem?: RunProblem }>();
   /** Whether the tests are known to run here: unpatched, or to a green end. */
-  private hasFooting = false;
+  private isKnownToRun = false;
   private readonly triedUnpatched = new Set<string>();
   private kept: Map<string, Buffer> | undefined;
 
@@ -36,16 +36,17 @@ export class Vetting {
       this.kept = undefined;
       const outcome = await this.stage.test(scene);
       const { run } = outcome;
-      if (isGreen(run) || !outcome.isPatched) this.hasFooting = true;
+      if (isGreen(run) || !outcome.isPatched) this.isKnownToRun = true;
       if ((isGreen(run) && outcome.isPatched) || run.ending === 'cancelled' || round === mostRounds) return run;
-      const finding = await (outcome.isPatched ? this.vetPatched(scene, outcome) : this.vet(scene, run)).catch(
-        (error: unknown) => {
-          if (!scene.signal?.aborted) throw error;
-        },
-      );
-      if (!finding) return { ...run, ending: 'cancelled' };
-      if (finding.kind === 'stop') return { ...run, problem: finding.problem };
-      if (finding.kind === 'true') return run;
+      let examination: Examination;
+      try {
+        examination = outcome.isPatched ? await this.vetPatched(scene, outcome) : await this.vet(scene, run);
+      } catch (error) {
+        if (scene.signal?.aborted) return { ...run, ending: 'cancelled' };
+        throw error;
+      }
+      if (examination.kind === 'stop') return { ...run, problem: examination.problem };
+      if (examination.kind === 'believed') return run;
     }
   }
 
@@ -67,26 +68,26 @@ export class Vetting {
     return new Map(files.slice(0, mostKept.files).map((file) => [file, fs.readFileSync(inCopy(file))]));
   }
 
-  private async vet(scene: Scene, run: TestRun): Promise<Finding> {
+  private async vet(scene: Scene, run: TestRun): Promise<Examination> {
     const plan = scene.plan ?? this.plan;
     const isWhole = !scene.only && !scene.packagesOf && run.ending === 'exited';
     const hasSkipped = run.tests.some(({ status }) => status === 'skipped');
-    if (isGreen(run) && !hasSkipped) return { kind: 'true' };
+    if (isGreen(run) && !hasSkipped) return { kind: 'believed' };
     const earlier = this.examined.get(plan);
     if (earlier && (earlier.isWhole || !isWhole)) {
-      return earlier.problem && isWhole ? { kind: 'stop', problem: earlier.problem } : { kind: 'true' };
+      return earlier.problem && isWhole ? { kind: 'stop', problem: earlier.problem } : { kind: 'believed' };
     }
     this.keepWritten();
-    let finding: Finding = isGreen(run) ? { kind: 'true' } : await this.lacks.examine(scene, run);
-    if (finding.kind === 'true' && hasSkipped) finding = await this.lacks.examineSkipped(scene, run);
-    if (finding.kind !== 'mended')
-      this.examined.set(plan, { isWhole, problem: finding.kind === 'stop' ? finding.problem : undefined });
-    return finding;
+    let examination: Examination = isGreen(run) ? { kind: 'believed' } : await this.lacks.examine(scene, run);
+    if (examination.kind === 'believed' && hasSkipped) examination = await this.lacks.examineSkipped(scene, run);
+    const problem = examination.kind === 'stop' ? examination.problem : undefined;
+    if (examination.kind !== 'mended') this.examined.set(plan, { isWhole, problem });
+    return examination;
   }
 
-  private async vetPatched(scene: Scene, outcome: Outcome): Promise<Finding> {
+  private async vetPatched(scene: Scene, outcome: RawRun): Promise<Examination> {
     const { stopped, ending } = outcome.run;
-    if (!this.hasFooting && (ending === 'exited' || stopped)) {
+    if (!this.isKnownToRun && (ending === 'exited' || stopped)) {
       // The unpatched tests show what they need, and set the bounds. So the patch gets a second run after them.
       this.keepWritten();
       const { kept } = this;
@@ -97,7 +98,7 @@ export class Vetting {
       this.kept = kept;
     }
     if (stopped?.kind === 'unconfined') return this.lacks.examineUnconfined(stopped);
-    if (ending !== 'exited') return { kind: 'true' };
+    if (ending !== 'exited') return { kind: 'believed' };
     return this.lacks.examinePatched(scene, outcome, () => this.keepWritten());
   }
 

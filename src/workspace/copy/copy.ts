@@ -4,6 +4,7 @@ import type { FileEntry } from '../files.js';
 import { realPathOf, within } from '../paths.js';
 import type { Remedy } from '../remedy.js';
 import { codeOf } from '../user-error.js';
+import { listSome } from '../wording.js';
 import type { Tree } from './tree.js';
 
 /** The workspace, the place of its copy, and the tree that holds the copy. */
@@ -47,9 +48,9 @@ export async function copyEntries(
   // Making a file costs more than filling it, so Node's other threads make the next batch while we fill this one.
   let blanks: Blank[] = [];
   for (let start = 0; start < entries.length || blanks.length > 0; start += batchSize) {
-    if (faults.length > 0 || copy.signal?.aborted) start = entries.length;
+    const isOver = faults.length > 0 || copy.signal?.aborted;
     const coming: Promise<Blank>[] = [];
-    for (const { path: relative, kind } of entries.slice(start, start + batchSize)) {
+    for (const { path: relative, kind } of isOver ? [] : entries.slice(start, start + batchSize)) {
       attempt(relative, () => (kind === 'link' ? copyLink(copy, relative) : coming.push(makeBlank(copy, relative))));
     }
     for (const { relative, file, descriptor, error } of blanks) {
@@ -64,7 +65,7 @@ export async function copyEntries(
   if (faults.length > 0) throw faults[0];
   copy.signal?.throwIfAborted();
   if (unreadable.length > 0) {
-    copy.onNotice?.(`The sandbox lacks files that you may not read: ${unreadable.slice(0, 5).join(', ')}.`);
+    copy.onNotice?.(`The sandbox lacks files that you may not read: ${listSome(unreadable)}.`);
   }
 }
 
@@ -90,6 +91,10 @@ export function* walk(root: string, folder: string): Generator<FileEntry> {
     else if (child.isSymbolicLink()) yield { path: relative, kind: 'link', bytes: 0 };
     else if (child.isFile()) yield { path: relative, kind: 'file', bytes: fs.lstatSync(`${root}/${relative}`).size };
   }
+}
+
+export function totalBytes(entries: readonly FileEntry[]): number {
+  return entries.reduce((sum, entry) => sum + entry.bytes, 0);
 }
 
 function makeBlank({ copyRoot, tree }: Copy, relative: string): Promise<Blank> {

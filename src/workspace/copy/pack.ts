@@ -6,6 +6,7 @@ export interface Span {
   length: number;
 }
 
+/** Most files are small, and one write for many of them is quicker. */
 const bufferBytes = 4 * 1024 * 1024;
 
 /**

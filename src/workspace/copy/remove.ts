@@ -3,6 +3,9 @@ import path from 'node:path';
 import { statOf } from '../files.js';
 import { codeOf } from '../user-error.js';
 
+/** Node waits longer after each, about a second and a half in all. */
+const lockRetries = 5;
+
 /** Removes whatever is at `target`, read-only folders included. A link is removed and never followed. */
 export function remove(target: string): void {
   const stat = statOf(target);
@@ -20,6 +23,6 @@ function removeEntry(target: string, isFolder: boolean): void {
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return;
     // Node's own removal is slower, but it waits out Windows' locks and takes names that are not UTF-8.
-    fs.rmSync(target, { recursive: true, force: true, maxRetries: 5 });
+    fs.rmSync(target, { recursive: true, force: true, maxRetries: lockRetries });
   }
 }

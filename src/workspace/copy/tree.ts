@@ -47,6 +47,7 @@ export class Tree {
       from = fs.openSync(source, 'r');
       const stat = fs.fstatSync(from);
       const mode = stat.mode & 0o777;
+      // A new file has the usual mode already, and to set it costs a call.
       if ((mode & 0o755) !== 0o644) fs.fchmodSync(descriptor, mode);
       const { offset, length } = this.pack.addFrom(from, stat.size, descriptor);
       this.folderAt(path.dirname(file)).children.set(path.basename(file), { kind: 'file', offset, length, mode });
@@ -73,6 +74,13 @@ export class Tree {
     const parent = this.folderAt(path.dirname(link));
     makeLink(link, target);
     parent.children.set(path.basename(link), { kind: 'link', target });
+  }
+
+  /** Says whether it did. */
+  addLinkIfAbsent(link: string, target: string): boolean {
+    if (this.kindOf(link)) return false;
+    this.addLink(link, target);
+    return true;
   }
 
   /** Takes in what another program made at `target`, or the fact that it is gone. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { LEAST_UPPER_BOUND, originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
-import { readText, relativeTo } from '../folder.js';
+import { readText, relativeTo } from './folder.js';
 
 /** Leads from built JavaScript in the copy back to its source. It lives for one run, as a build changes the maps. */
 export class SourceMaps {
