@@ -1,4 +1,4 @@
-import type { Folder, Project } from './folder.js';
+import type { Folder, ProjectFiles } from './folder.js';
 import type { SandboxNeeds } from './furnishing.js';
 import type { Launch, Runner, Setup } from './runner.js';
 import type { PlannedStep, Step, TestPlan } from './test-plan.js';
@@ -22,7 +22,7 @@ export interface Ecosystem {
   detect?(folder: Folder): string | undefined;
   commands?: Commands;
   /** Adds what the tests need and their command does not say, such as a build or an interpreter. */
-  complete?(outline: PlanOutline, project: Project, stepsOf: StepReader): Promise<PlanOutline>;
+  complete?(outline: PlanOutline, project: ProjectFiles, stepsOf: StepReader): Promise<PlanOutline>;
   /** For every step of every plan, before its runner prepares it. `sandboxEnv` lacks the step's own variables. */
   prepare?(launch: Launch, sandboxEnv: NodeJS.ProcessEnv): Setup;
   faults?: Faults;
@@ -35,7 +35,7 @@ export interface Ecosystem {
 /** How its commands read. A command that we cannot read runs as it is written. */
 export interface Commands {
   /** Replaces each call of a package's script by that script's own steps. */
-  expand?(steps: readonly Step[], project: Project): Step[];
+  expand?(steps: readonly Step[], project: ProjectFiles): Step[];
   wrappers?: readonly Wrapper[];
   /** Matches the names of its programs, where a wrapper starts one. */
   programs?: RegExp;
@@ -84,7 +84,7 @@ export interface Canaries {
 }
 
 /** How code is seen to delete, write, spawn or connect, or to hide what it does. It takes a grammar in patch/. */
-export interface Effects {
+interface Effects {
   calls: RegExp;
   /** The import in `source` that lets code with these words do the same under another name. */
   imported?(words: ReadonlySet<string>, source: string, sources: SourceFiles): string | undefined;

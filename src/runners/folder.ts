@@ -4,19 +4,19 @@ import { decodeText } from '../workspace/decode.js';
 import { within } from '../workspace/paths.js';
 
 /** The workspace, as planning sees it. Paths are root-relative. */
-export interface Project {
+export interface ProjectFiles {
   root: string;
   /** Those that git does not ignore, without installed packages. */
   files: readonly string[];
   /** The files that describe packages, such as `go.mod`. */
-  manifests: readonly string[];
+  manifests: string[];
   /** The interpreter selected in the editor. */
   python?: string;
 }
 
 /** A folder of the workspace, as detection sees it. */
 export interface Folder {
-  project: Project;
+  project: ProjectFiles;
   /** Root-relative; `.` is the root. */
   path: string;
   /** The project's files in and below it, relative to it. */

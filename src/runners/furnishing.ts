@@ -12,7 +12,7 @@ export interface SandboxNeeds {
   /** Picks the root-relative paths that are not copied, as `furnish` stands in for them. */
   standsIn?(root: string, listing: Listing): (file: string) => boolean;
   /** Called once for every sandbox, after the files are copied. What it adds to the tree is there for every run. */
-  furnish?(site: Site): Promise<Furnishing> | Furnishing;
+  furnish?(site: SandboxSite): Promise<Furnishing> | Furnishing;
 }
 
 /** Paths with white space between them, by the user's folder that they lie in. */
@@ -28,7 +28,7 @@ export interface Listing {
 }
 
 /** A sandbox that is being made. */
-export interface Site {
+export interface SandboxSite {
   copy: Copy;
   listing: Listing;
   plan: TestPlan;

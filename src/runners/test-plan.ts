@@ -24,7 +24,7 @@ export interface TestPlan {
   /** The workspace that the plan was made for. */
   root: string;
   /** Root-relative paths of the files that describe packages. */
-  manifests: readonly string[];
+  manifests: string[];
 }
 
 /** One command of a test script. */

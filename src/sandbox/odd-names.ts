@@ -17,10 +17,8 @@ export async function listOddNames(root: string): Promise<Buffer[]> {
 /** A reset removes them, so each run gets them anew. */
 export function copyOddNames({ root, copyRoot }: Copy, names: readonly Buffer[]): void {
   for (const name of names) {
-    const [source, file] = [root, copyRoot].map((top) => Buffer.concat([Buffer.from(`${top}/`), name])) as [
-      Buffer,
-      Buffer,
-    ];
+    const below = (top: string): Buffer => Buffer.concat([Buffer.from(`${top}/`), name]);
+    const [source, file] = [below(root), below(copyRoot)];
     if (!fs.lstatSync(source, { throwIfNoEntry: false })?.isFile()) continue;
     fs.mkdirSync(file.subarray(0, file.lastIndexOf('/')), { recursive: true });
     fs.copyFileSync(source, file);

@@ -1,7 +1,7 @@
 import { statfsSync } from 'node:fs';
 import path from 'node:path';
 import { ecosystems } from '../runners/ecosystems.js';
-import type { Furnishing, PrivateHome, Site } from '../runners/furnishing.js';
+import type { Furnishing, PrivateHome, SandboxSite } from '../runners/furnishing.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import type { Copy } from '../workspace/copy/copy.js';
@@ -13,6 +13,7 @@ import type { Remedy } from '../workspace/remedy.js';
 import type { Mask } from '../workspace/mask.js';
 import { loadMask } from '../workspace/secrets.js';
 import { listSome } from '../workspace/wording.js';
+import { Bounds } from './confine/bounds.js';
 import { Confinement, findWall } from './confine/confinement.js';
 import { PrivateTmp } from './confine/private-tmp.js';
 import { baseEnvironment, runEnvironment } from './environment.js';
@@ -41,6 +42,7 @@ export interface SandboxOptions extends PermissionFront {
 
 /** A copy that is ready for tests, and all that a run in it needs. */
 export interface Prepared {
+  plan: TestPlan;
   copy: Copy;
   snapshot: Snapshot;
   neighbours: Neighbours;
@@ -50,6 +52,7 @@ export interface Prepared {
   /** By the name of the ecosystem. */
   furnishings: Map<string, Furnishing>;
   confinement: Confinement;
+  bounds: Bounds;
   permissions: Permissions;
   mask: Mask;
   /** The user's environment, with the project's additions. */
@@ -112,6 +115,8 @@ export async function prepare(options: SandboxOptions, folders: RunFolders, tree
   const parts = { copy, baseEnv, home, folders, furnishings };
   return {
     ...parts,
+    plan,
+    bounds: new Bounds(config.bounds, folders.sandbox, writable),
     snapshot,
     neighbours,
     tmp,
@@ -124,7 +129,7 @@ export async function prepare(options: SandboxOptions, folders: RunFolders, tree
   };
 }
 
-async function furnish(site: Site): Promise<Map<string, Furnishing>> {
+async function furnish(site: SandboxSite): Promise<Map<string, Furnishing>> {
   const furnishings = new Map<string, Furnishing>();
   for (const { name, sandbox } of ecosystems) furnishings.set(name, (await sandbox?.furnish?.(site)) ?? {});
   return furnishings;

@@ -26,20 +26,17 @@ export class Sandbox {
   readonly mask: Mask;
   private readonly members: ReadonlySet<string>;
   private readonly closing = new AbortController();
-  private readonly stage: Stage;
   private readonly vetting: Vetting;
   private queue: Promise<unknown> = Promise.resolve();
 
   private constructor(
-    private readonly options: SandboxOptions,
     private readonly claimed: SandboxFolder,
     private readonly prepared: Prepared,
   ) {
     this.files = prepared.snapshot.files;
     this.mask = prepared.mask;
     this.members = new Set(this.files);
-    this.stage = new Stage(options, prepared, this.closing.signal);
-    this.vetting = new Vetting(prepared, this.stage, options.plan);
+    this.vetting = new Vetting(prepared, new Stage(prepared, this.closing.signal));
   }
 
   /** Rejects with the signal's reason when cancelled, and leaves nothing behind. */
@@ -53,7 +50,7 @@ export class Sandbox {
       const prepared = await prepare(options, folders, tree);
       supplyAllowed(prepared);
       await tree.seal();
-      return new Sandbox(options, claimed, prepared);
+      return new Sandbox(claimed, prepared);
     } catch (error) {
       tree?.close();
       claimed.release();
@@ -102,7 +99,7 @@ export class Sandbox {
   async resolve(name: string): Promise<string | undefined> {
     if (this.members.has(name)) return name;
     if (name.includes('\0')) return undefined;
-    const { root } = this.options;
+    const { root } = this.prepared.copy;
     const file = within(root, realPathOf(path.resolve(root, name.replaceAll('\\', '/'))));
     if (file === undefined || this.members.has(file)) return file;
     if (fs.existsSync(path.join(root, file))) return undefined;

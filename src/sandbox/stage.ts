@@ -11,14 +11,13 @@ import { namesIn } from '../workspace/folders.js';
 import { within } from '../workspace/paths.js';
 import type { ProcessOptions, ProcessResult } from '../workspace/process.js';
 import { writeChanges } from './changes.js';
-import { Bounds } from './confine/bounds.js';
 import type { Occasion } from './confine/confinement.js';
 import { findEffect } from './confine/effects.js';
 import type { GuardEntry } from './confine/runtime-guard.js';
 import { commandInCopy } from './environment.js';
 import { redirectManifests } from './neighbours.js';
 import { copyOddNames } from './odd-names.js';
-import type { Prepared, SandboxOptions } from './prepare.js';
+import type { Prepared } from './prepare.js';
 
 export interface RunLimits {
   timeoutMs: number;
@@ -52,22 +51,18 @@ type Execution = ProcessResult & { stopped?: Stop };
 
 /** Does one run at a time: resets the copy, patches it, and starts the commands confined and bounded. */
 export class Stage {
-  private readonly bounds: Bounds;
   private isClean = true;
   /** The change time of each root-relative file that the current patch wrote. */
   private patched = new Map<string, number | undefined>();
 
   constructor(
-    private readonly options: SandboxOptions,
     private readonly prepared: Prepared,
     private readonly closing: AbortSignal,
-  ) {
-    this.bounds = new Bounds(options.config.bounds, prepared.folders.sandbox, prepared.confinement.writable);
-  }
+  ) {}
 
   async test(scene: Scene): Promise<RawRun> {
     const { copy, folders, environment, confinement } = this.prepared;
-    const { plan = this.options.plan, signal, coverage } = scene;
+    const { plan = this.prepared.plan, signal, coverage } = scene;
     const { occasion, stopped: refused } = await this.set(scene);
     if (refused) return { run: { ...notRun, stopped: refused }, isPatched: true, refusals: [] };
 
@@ -140,11 +135,11 @@ export class Stage {
   }
 
   private async execute(how: Command, { timeoutMs, signal }: RunLimits, occasion: Occasion): Promise<Execution> {
-    const { copy, confinement } = this.prepared;
+    const { copy, confinement, bounds } = this.prepared;
     const over = new AbortController();
     let stopped: Stop | undefined;
     const watch = async (pid: number): Promise<void> => {
-      const hit = await this.bounds.watch(pid, occasion.isPatched, over.signal);
+      const hit = await bounds.watch(pid, occasion.isPatched, over.signal);
       if (!hit || over.signal.aborted) return;
       stopped = hit;
       over.abort();

@@ -44,7 +44,7 @@ export interface VerifyRequest {
   testTimeoutMs?: number;
 }
 
-export interface VerifyFront extends PermissionFront {
+interface VerifyFront extends PermissionFront {
   cancel: AbortSignal;
   onProgress?(message: string): void;
   onNotice?(message: string, remedies?: Remedy[]): void;

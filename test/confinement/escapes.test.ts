@@ -112,10 +112,13 @@ describe('code that nothing can confine', () => {
     });
   }
 
-  it('is refused in Rust, and in a language that we cannot read', async () => {
+  it('is refused in Rust and Java, and in a language that we cannot read', async () => {
     assert.match((await reachOf('a.rs', 'fn a() { std::fs::remove_dir_all("x"); }', {}))!, /fs::remove_dir_all/);
     assert.match((await reachOf('a.rs', 'use std::fs::{write};\nfn a() { write("x", ""); }', {}))!, /use std::fs/);
     assert.equal(await reachOf('a.rs', 'fn a() -> u8 { 1 }', {}), undefined);
+    const java = (body: string) => `class A {\n  int a() throws Exception { ${body} }\n}\n`;
+    assert.match((await reachOf('A.java', java('Files.delete(Path.of("x")); return 1;'), {}))!, /Files\.delete/);
+    assert.equal(await reachOf('A.java', java('return 1;'), {}), undefined);
     for (const file of ['clean.sh', 'Makefile']) assert.match((await reachOf(file, 'x', {}))!, /cannot tell/);
     assert.equal(await reachOf('rates.json', '{}', {}), undefined);
   });

@@ -142,6 +142,19 @@ describe('tests that are red in the workspace too', () => {
     const cache = "const cache = process.env.HOME + '/.plot-cache'; fs.mkdirSync(cache, { recursive: true });";
     assert.equal(await assertTrueVerdicts(needing(`${cache} fs.writeFileSync(cache + '/new', '');`)), '');
   });
+
+  it("are run twice for a mistyped script, though npm's logs lie in the user's home", async () => {
+    useScratchHome({ '.npm/_cacache/index': '', '.npm/_logs/old.log': '' });
+    await inSandbox(
+      makeNodeProject(),
+      { command: 'echo >> "$TMPDIR/../marks/runs"; npm run unit' },
+      async (sandbox) => {
+        const { problem } = await sandbox.run({ timeoutMs });
+        assert.equal(problem?.kind, 'command-not-found');
+        assert.equal(fs.readFileSync(path.join(sandbox.marks, 'runs'), 'utf8'), '\n\n');
+      },
+    );
+  });
 });
 
 describe('narrowing down what matters', () => {

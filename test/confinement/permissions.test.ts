@@ -236,19 +236,6 @@ describe('a git-ignored file with credentials', () => {
     assert.match(notices.join(), /Left out .*: \.env\./);
   });
 
-  it('keeps the answers of version 1 of env-files.json', async () => {
-    const root = makeProject();
-    writeFiles(root, {
-      '.env.production': 'DEBUG=1\n',
-      '.git/closed-loop/env-files.json':
-        '{\n  "version": 1,\n  "copy": {\n    ".env": true,\n    ".env.production": false\n  }\n}\n',
-    });
-    const { asked, confirm } = person(true);
-    for (const options of [{ confirm }, {}])
-      assert.deepEqual(await copied(root, options), ['.env', '_version.py', 'db.local.json']);
-    assert.deepEqual(asked, ['Let the tests read db.local.json?']);
-  });
-
   it('allows nothing when the file of answers is damaged', async () => {
     const root = makeProject();
     writeFiles(root, { '.git/closed-loop/permissions.json': '{ "answers": [{ "kind": "read", "isAllowed": true }, 7' });

@@ -10,7 +10,7 @@ import { findProblem } from './problems.js';
 import { collectResults } from './results.js';
 import { keepOnly, mayRun, stepsFor } from './selection.js';
 
-export interface Wanted {
+interface Wanted {
   /** What the runners are told to run. Absent, it is everything. */
   reruns?: Rerun[];
   /** The tests that the result is to hold. */

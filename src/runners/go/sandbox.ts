@@ -4,7 +4,7 @@ import { namesIn } from '../../workspace/folders.js';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { runProcess } from '../../workspace/process.js';
 import { findAbove, foldersOf, readText } from '../folder.js';
-import type { Furnishing, SandboxNeeds, Site } from '../furnishing.js';
+import type { Furnishing, SandboxNeeds, SandboxSite } from '../furnishing.js';
 
 export const goSandbox: SandboxNeeds = {
   toolchains: { home: '.goenv .gvm sdk' },
@@ -16,7 +16,7 @@ export const goSandbox: SandboxNeeds = {
 const goEnvTimeoutMs = 20_000;
 const commentOrPath = /\/\/.*|(?<=\s)(?:"((?:\.|\/|[A-Z]:)[^"\n]*)"|((?:\.|\/|[A-Z]:)[^\s)]*))/g;
 
-async function furnish(site: Site): Promise<Furnishing> {
+async function furnish(site: SandboxSite): Promise<Furnishing> {
   const { files } = site.listing;
   const hasModule = foldersOf('go.mod', files).length > 0;
   if (!hasModule && !files.some((file) => file.endsWith('.go'))) return {};
@@ -38,7 +38,7 @@ async function furnish(site: Site): Promise<Furnishing> {
 }
 
 /** Go's own places, which it would otherwise look for in the private home. Nothing where Go is not installed. */
-async function goPlaces({ copy: { tree, signal }, home, env }: Site): Promise<Record<string, string>> {
+async function goPlaces({ copy: { tree, signal }, home, env }: SandboxSite): Promise<Record<string, string>> {
   // Go counts its own use in the home folder, and starts a second process in each new one. So it is asked in ours.
   tree.writeFile(path.join(home.folder, home.config, 'go', 'telemetry', 'mode'), 'off');
   const GOENV = env.GOENV ?? path.join(env.XDG_CONFIG_HOME || path.join(home.real, home.config), 'go', 'env');
@@ -77,7 +77,7 @@ function borrowCache(real: string, folder: string): string {
  * A `go.work` that lies outside the workspace, or names its modules by absolute path, would build the real source.
  * Gives the value of GOWORK for one that names the copy's modules, where that is needed.
  */
-function redirectGoWork({ copy, plan, env: { GOWORK: chosen } }: Site): string | undefined {
+function redirectGoWork({ copy, plan, env: { GOWORK: chosen } }: SandboxSite): string | undefined {
   const { root, copyRoot, tree } = copy;
   if (chosen === 'off') return chosen;
   const file = chosen && chosen !== 'auto' ? chosen : findAbove(path.join(root, plan.cwd, 'go.mod'), 'go.work');

@@ -3,7 +3,7 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { git } from '../../workspace/git.js';
 import type { PlanOutline, StepReader } from '../ecosystem.js';
-import { foldersOf, hasAbove, type Project, upwards } from '../folder.js';
+import { foldersOf, hasAbove, type ProjectFiles, upwards } from '../folder.js';
 import { joinWords, programName } from '../shell.js';
 import type { PlannedStep } from '../test-plan.js';
 import { ImportGraph } from './imports.js';
@@ -16,7 +16,11 @@ const mostAskedOfGit = 200;
 const startsPrograms = /^(child_process|worker_threads|execa|cross-spawn)$/;
 
 /** Adds the builds that the tests need and the command lacks, and finds the test files that need none. */
-export async function addBuilds(outline: PlanOutline, project: Project, stepsOf: StepReader): Promise<PlanOutline> {
+export async function addBuilds(
+  outline: PlanOutline,
+  project: ProjectFiles,
+  stepsOf: StepReader,
+): Promise<PlanOutline> {
   const { root, files } = project;
   const folders = foldersOf('package.json', project.manifests);
   const scriptOf = (folder: string): string | undefined =>
@@ -66,7 +70,7 @@ async function outputsUsed(
   tests: readonly PlannedStep[],
   testFiles: readonly string[],
   graph: ImportGraph,
-  { root, files }: Project,
+  { root, files }: ProjectFiles,
 ): Promise<string[]> {
   const folders = new Set(files.flatMap((file) => upwards(path.posix.dirname(file))));
   const mayBeOutput = (file: string): boolean => {

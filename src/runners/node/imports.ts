@@ -3,7 +3,7 @@ import { readText, upwards } from '../folder.js';
 import { javaScript, type NodePackage, readPackage } from './package.js';
 
 /** What a JavaScript file leads to through its imports. Paths are root-relative. */
-export interface Imported {
+interface Imported {
   /** Files that git lists. */
   listed: Set<string>;
   /** Paths that an import names and git does not list, deepest import first. */

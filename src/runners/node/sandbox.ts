@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { installedPath } from '../../workspace/installation.js';
 import { findAbove, readText } from '../folder.js';
-import type { Furnishing, Listing, SandboxNeeds, Site } from '../furnishing.js';
+import type { Furnishing, Listing, SandboxNeeds, SandboxSite } from '../furnishing.js';
 import { nodeOption } from './hooks.js';
 import { addNodeModules } from './node-modules.js';
 
@@ -27,7 +27,7 @@ const settingsFile = /(^|\/)(package\.json|vite(st)?\.([\w-]+\.)*[cm]?[jt]s)$/;
 /** npm writes in these, and their defaults lie in the private home. */
 const writtenPlace = /^npm_config_(cache|logs_dir)$/i;
 
-async function furnish(site: Site): Promise<Furnishing> {
+async function furnish(site: SandboxSite): Promise<Furnishing> {
   const { copy, listing, plan } = site;
   const { root, copyRoot, tree } = copy;
   const { linked, hasWorkspacePackages } = await addNodeModules(copy, nodeModulesIn(root, listing), selfWriting(site));
@@ -59,7 +59,7 @@ function nodeModulesIn(root: string, { ignoredFolders, links }: Listing): string
 }
 
 /** The installed packages that these tests make write in their own folder, which a link would not allow. */
-function selfWriting({ plan, listing }: Site): string[] {
+function selfWriting({ plan, listing }: SandboxSite): string[] {
   const settings = listing.files.filter((file) => settingsFile.test(file)).map((file) => readText(plan.root, file));
   const texts = [...plan.steps.map((step) => step.text), ...settings];
   // vitest's type check keeps tsc's build state beside vitest's own code.

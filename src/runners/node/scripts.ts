@@ -1,7 +1,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { parse as parseYaml } from 'yaml';
-import { foldersOf, hasAbove, type Project, readText, upwards } from '../folder.js';
+import { foldersOf, hasAbove, type ProjectFiles, readText, upwards } from '../folder.js';
 import { joinWords, parseSteps, programName, withEnv } from '../shell.js';
 import type { Step } from '../test-plan.js';
 import { needsPackageManager, packageManager, readPackage } from './package.js';
@@ -22,7 +22,7 @@ const runAllFlag =
 const serverScript = /serve|start|watch|dev\b/;
 
 /** Replaces each call of a package script by that script's own steps, with its `pre` and `post` scripts. */
-export function expandScripts(steps: readonly Step[], project: Project, depth = 0): Step[] {
+export function expandScripts(steps: readonly Step[], project: ProjectFiles, depth = 0): Step[] {
   const { root } = project;
   return steps.flatMap((step) => {
     const calls = step.words && depth < deepestCall ? callsOf(step.words, step.cwd, project) : undefined;
@@ -57,7 +57,7 @@ function commandAlone(step: Step, root: string): Step['alone'] {
 }
 
 /** Nothing, if the words are not a script call that we fully understand. */
-function callsOf(words: string[], cwd: string, project: Project): Call[] | undefined {
+function callsOf(words: string[], cwd: string, project: ProjectFiles): Call[] | undefined {
   const program = programName(words[0]);
   const folder = upwards(cwd).find((above) => project.manifests.includes(path.posix.join(above, 'package.json')));
   if (folder === undefined) return undefined;
@@ -124,7 +124,7 @@ function pnpmGlobs(root: string, folder: string): string[] | undefined {
 }
 
 /** The folders of the workspace that `folder` belongs to. */
-function workspaceMembers(folder: string, { root, manifests }: Project): string[] {
+function workspaceMembers(folder: string, { root, manifests }: ProjectFiles): string[] {
   for (const above of upwards(folder)) {
     const declared = readPackage(root, above)?.workspaces;
     const globs = (Array.isArray(declared) ? declared : declared?.packages) ?? pnpmGlobs(root, above);

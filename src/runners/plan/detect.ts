@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Ecosystem } from '../ecosystem.js';
 import { ecosystems } from '../ecosystems.js';
-import { filesBelow, type Folder, type Project, readIn, upwards } from '../folder.js';
+import { filesBelow, type Folder, type ProjectFiles, readIn, upwards } from '../folder.js';
 
 export interface Detected {
   command: string;
@@ -19,7 +19,11 @@ const makeRule = /^(?!\t)([^\n:=#]+):(?![^\n;#]*=)/gm;
  * The nearest package with tests at or above the files `near` and the folder `start`; failing that, every package
  * below; failing that, the nearest Makefile with a test target. Paths are root-relative.
  */
-export async function detectCommands(project: Project, start: string, near: readonly string[]): Promise<Detected[]> {
+export async function detectCommands(
+  project: ProjectFiles,
+  start: string,
+  near: readonly string[],
+): Promise<Detected[]> {
   const folderAt = (cwd: string): Folder => ({ project, path: cwd, files: filesBelow(cwd, project.files) });
   const packages = new Set(['.', ...project.manifests.map((file) => path.posix.dirname(file))]);
   const shared = upwards(near[0] ?? start).filter((folder) => near.every((file) => upwards(file).includes(folder)));

@@ -5,7 +5,7 @@ import { realPathOf } from '../../workspace/paths.js';
 import { UserError } from '../../workspace/user-error.js';
 import type { PlanOutline } from '../ecosystem.js';
 import { ecosystems, runners } from '../ecosystems.js';
-import { isDependency, objectIn, type Project, readText, relativeTo } from '../folder.js';
+import { isDependency, objectIn, type ProjectFiles, readText, relativeTo } from '../folder.js';
 import { joinWords, parseSteps, withEnv } from '../shell.js';
 import type { PlannedStep, TestPlan } from '../test-plan.js';
 import { type Detected, detectCommands } from './detect.js';
@@ -69,7 +69,7 @@ export async function planIfAny(request: PlanRequest): Promise<TestPlan | undefi
   }
 }
 
-async function readProject({ root, python }: PlanRequest): Promise<Project> {
+async function readProject({ root, python }: PlanRequest): Promise<ProjectFiles> {
   const listed = await git(root, ['ls-files', '-z', '-co', '--exclude-standard']);
   const files = listed.split('\0').filter((file) => file && !isDependency(file));
   const manifests = files.filter((file) => ecosystems.some((ecosystem) => ecosystem.manifests?.test(file)));
@@ -78,7 +78,7 @@ async function readProject({ root, python }: PlanRequest): Promise<Project> {
 
 async function chooseCommands(
   request: PlanRequest,
-  project: Project,
+  project: ProjectFiles,
   start: string,
 ): Promise<{ source: TestPlan['source']; commands: Detected[] }> {
   const given = request.command?.trim();
@@ -89,7 +89,7 @@ async function chooseCommands(
   return { source: 'detected', commands: await detectCommands(project, start, near) };
 }
 
-function readSteps(command: string, cwd: string, project: Project): PlannedStep[] {
+function readSteps(command: string, cwd: string, project: ProjectFiles): PlannedStep[] {
   let steps = parseSteps(command, cwd);
   for (const { commands } of ecosystems) steps = commands?.expand?.(steps, project) ?? steps;
   return steps.map((step) => withRole(step, project.root));
@@ -99,7 +99,7 @@ function inRoot(root: string, file: string): string | undefined {
   return relativeTo(root, realPathOf(path.resolve(root, file)));
 }
 
-function noTestCommand({ root, manifests }: Project, start: string): UserError {
+function noTestCommand({ root, manifests }: ProjectFiles, start: string): UserError {
   const isBroken = (text: string): boolean => text !== '' && !objectIn(text);
   const broken = manifests.find(
     (file) => path.posix.dirname(file) === start && file.endsWith('.json') && isBroken(readText(root, file)),

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { namesIn } from '../../workspace/folders.js';
 import type { PlanOutline } from '../ecosystem.js';
-import { hasAbove, type Project, readText, upwards } from '../folder.js';
+import { hasAbove, type ProjectFiles, readText, upwards } from '../folder.js';
 import type { Runner } from '../runner.js';
 import { callOf, programName } from '../shell.js';
 import type { PlannedStep } from '../test-plan.js';
@@ -15,12 +15,12 @@ const askTimeoutMs = 30_000;
 const importProbe = 'import sys, importlib.util as u; del sys.path[0]; print(u.find_spec(sys.argv[1]) is not None)';
 
 /** Each question starts a program, and detection asks the same ones for each runner. They last for one plan. */
-const answers = new WeakMap<Project, Map<string, Promise<string | undefined>>>();
+const answers = new WeakMap<ProjectFiles, Map<string, Promise<string | undefined>>>();
 
 /** The interpreter that a plan's tests mean. A command that starts no runner that we know may start Python. */
 export async function planInterpreter(
   { steps, cwd }: PlanOutline,
-  project: Project,
+  project: ProjectFiles,
   runners: readonly Runner[],
 ): Promise<string | undefined> {
   const tests = steps.filter((step) => step.role === 'test');
@@ -34,7 +34,7 @@ export async function planInterpreter(
  * A folder's Python: the selected one, its venv, Poetry's or conda's, the active one, or the one on PATH. The path is
  * absolute, with a venv's link kept: the link is what selects the venv.
  */
-export async function findInterpreter(project: Project, folder: string): Promise<string | undefined> {
+export async function findInterpreter(project: ProjectFiles, folder: string): Promise<string | undefined> {
   const { root, python: selected } = project;
   const resolve = (python: string): Promise<string | undefined> =>
     ask(project, folder, [python, '-B', '-c', 'import sys; print(sys.executable)']);
@@ -52,7 +52,7 @@ export async function findInterpreter(project: Project, folder: string): Promise
   return managed ?? (await resolve(first)) ?? (await resolve(second));
 }
 
-export async function canImport(project: Project, folder: string, module: string): Promise<boolean> {
+export async function canImport(project: ProjectFiles, folder: string, module: string): Promise<boolean> {
   const python = await findInterpreter(project, folder);
   return python !== undefined && (await ask(project, folder, [python, '-B', '-c', importProbe, module])) === 'True';
 }
@@ -118,7 +118,7 @@ function findCondaPrefix(name: string): string | undefined {
 }
 
 /** The last line that a command prints, unless it fails. */
-function ask(project: Project, folder: string, [program = '', ...args]: string[]): Promise<string | undefined> {
+function ask(project: ProjectFiles, folder: string, [program = '', ...args]: string[]): Promise<string | undefined> {
   const known = answers.get(project) ?? new Map<string, Promise<string | undefined>>();
   const question = JSON.stringify([folder, program, args]);
   const options = { cwd: path.join(project.root, folder), timeout: askTimeoutMs, windowsHide: true };

@@ -5,7 +5,7 @@ import { isUnder, realPathOf, within } from '../../workspace/paths.js';
 import { runProcess } from '../../workspace/process.js';
 import { UserError } from '../../workspace/user-error.js';
 import { foldersOf, searchPath } from '../folder.js';
-import type { Furnishing, Listing, SandboxNeeds, Site } from '../furnishing.js';
+import type { Furnishing, Listing, SandboxNeeds, SandboxSite } from '../furnishing.js';
 import type { Launch, Setup } from '../runner.js';
 import { condaEnvironment, isEnvironment } from './interpreter.js';
 
@@ -62,7 +62,7 @@ export function useOverlay({ plan, step, words, text }: Launch, sandboxEnv: Node
   return { env, words: [existsSync(beside) ? beside : real, ...args] };
 }
 
-async function furnish(site: Site): Promise<Furnishing> {
+async function furnish(site: SandboxSite): Promise<Furnishing> {
   const { copy, listing, plan } = site;
   const venvs = venvsIn(copy.root, listing);
   const python = venvs.length > 0 || listing.files.some((file) => file.endsWith('.py')) ? plan.python : undefined;
@@ -98,7 +98,7 @@ async function furnish(site: Site): Promise<Furnishing> {
 
 /** Gives the interpreter's output if it failed. */
 async function makeOverlay(
-  { copy, env, rulesFile }: Site,
+  { copy, env, rulesFile }: SandboxSite,
   python: string,
   folder: string,
 ): Promise<string | undefined> {

@@ -8,7 +8,7 @@ import { statOf } from '../../workspace/files.js';
 import { namesIn } from '../../workspace/folders.js';
 import { within } from '../../workspace/paths.js';
 import { foldersOf, readText } from '../folder.js';
-import type { Furnishing, SandboxNeeds, Site } from '../furnishing.js';
+import type { Furnishing, SandboxNeeds, SandboxSite } from '../furnishing.js';
 
 export const rustSandbox: SandboxNeeds = {
   toolchains: { home: '.cargo .rustup' },
@@ -25,7 +25,7 @@ const cargoOwn = /^(debug|release|CACHEDIR\.TAG|\.rust\w+\.json)$/;
 /** Of a hash: enough that no two sandboxes share a target folder. */
 const nameLength = 16;
 
-function furnish({ copy, listing, env, home, folder }: Site): Furnishing {
+function furnish({ copy, listing, env, home, folder }: SandboxSite): Furnishing {
   const packages = foldersOf('Cargo.toml', listing.files);
   if (packages.length === 0) return {};
   const target = claimCargoTarget(copy.root, folder);

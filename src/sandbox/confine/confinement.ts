@@ -9,7 +9,7 @@ import type { Permissions } from '../permissions.js';
 import type { RunFolders } from '../run-folders.js';
 import { Bridge } from './bridge.js';
 import { linuxWalls } from './linux.js';
-import { accessOf, type Policy, type Wall } from './policy.js';
+import { accessOf, type RunPolicy, type Wall } from './policy.js';
 import { type PrivateTmp, systemTmp } from './private-tmp.js';
 import { type GuardEntry, type GuardRules, RuntimeGuard } from './runtime-guard.js';
 import { seatbelt } from './seatbelt.js';
@@ -18,6 +18,7 @@ import { listeningPorts } from './services.js';
 interface ConfinementParts {
   folders: RunFolders;
   tmp: PrivateTmp;
+  /** The sandbox's own folders that a run writes in. */
   writable: string[];
   /** The workspace and its git data. They stay read-only inside a folder that was allowed. */
   guarded: string[];
@@ -80,12 +81,7 @@ export class Confinement {
     return this.wall !== undefined && !opensWall;
   }
 
-  /** The sandbox's own folders that a run writes in. */
-  get writable(): string[] {
-    return this.parts.writable;
-  }
-
-  get policy(): Policy {
+  get policy(): RunPolicy {
     const { writable, guarded, permissions } = this.parts;
     const allowed = permissions.targetsOf('folder').filter((folder) => fs.existsSync(folder));
     return {
@@ -132,7 +128,7 @@ export class Confinement {
     this.bridge.close();
   }
 
-  private rules(policy: Policy, closed: string[], { isPatched }: Occasion): GuardRules {
+  private rules(policy: RunPolicy, closed: string[], { isPatched }: Occasion): GuardRules {
     const { tmp, permissions } = this.parts;
     const isFree = this.wall || !isPatched || permissions.answerTo({ kind: 'unconfined' });
     const rules = { ...policy, closed, sockets: policy.services, escapes: isFree ? undefined : [...this.knownEscapes] };
@@ -158,14 +154,14 @@ export function mayBeAllowed(folder: string, root: string, files: readonly strin
   return inside !== '' && inside.split('/')[0] !== '.git' && !files.some((file) => file.startsWith(`${inside}/`));
 }
 
-async function closedServices({ services }: Policy): Promise<string[]> {
+async function closedServices({ services }: RunPolicy): Promise<string[]> {
   const named = process.platform === 'win32' ? namesIn(pipes).map((name) => path.win32.join(pipes, name)) : [];
   return [...(await listeningPorts()), ...named].filter((service) => !services.includes(service));
 }
 
 async function runWalled(
   wall: Wall,
-  policy: Policy,
+  policy: RunPolicy,
   options: ProcessOptions & { command: string[] },
 ): Promise<ProcessResult> {
   for (let tries = 1; ; tries++) {

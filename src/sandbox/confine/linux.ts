@@ -5,7 +5,7 @@ import { namesIn } from '../../workspace/folders.js';
 import { installedPath } from '../../workspace/installation.js';
 import { within } from '../../workspace/paths.js';
 import type { RunFolders } from '../run-folders.js';
-import type { Policy, Wall } from './policy.js';
+import type { RunPolicy, Wall } from './policy.js';
 import { type PrivateTmp, systemTmp } from './private-tmp.js';
 import { listeningSockets } from './services.js';
 
@@ -15,7 +15,7 @@ interface Mount {
   isWritable: boolean;
 }
 
-type MountsFor = (policy: Policy) => Mount[];
+type MountsFor = (policy: RunPolicy) => Mount[];
 
 /** Tests that run as root keep the rights that they use on files and ports, and lose those that undo a mount. */
 const rootsRights = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'KILL', 'SETGID', 'SETUID', 'NET_BIND_SERVICE'];
@@ -67,7 +67,7 @@ function namespaces(unshare: string, perl: string, mounts: MountsFor): Wall {
 
 /** In order, over a read-only view of the whole system. */
 function mountsFor(
-  { access, hasNetwork, services }: Policy,
+  { access, hasNetwork, services }: RunPolicy,
   { sandbox, sharedMemory }: RunFolders,
   tmp: PrivateTmp,
 ): Mount[] {

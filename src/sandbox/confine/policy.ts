@@ -7,7 +7,7 @@ export interface Access {
 }
 
 /** What one run may reach. Every layer is made from this. */
-export interface Policy {
+export interface RunPolicy {
   /** Outer folders first. The innermost one that holds a path decides, and what none holds is read-only. */
   access: Access[];
   hasNetwork: boolean;
@@ -21,7 +21,7 @@ export interface Wall {
   /** Whether a run has a loopback and a `/tmp` of its own. */
   hasNamespaces: boolean;
   /** The words to put before a command. */
-  prefix(policy: Policy, cwd: string): Promise<string[]>;
+  prefix(policy: RunPolicy, cwd: string): Promise<string[]>;
 }
 
 export function accessOf(writable: readonly string[], readOnly: readonly string[]): Access[] {
@@ -32,6 +32,6 @@ export function accessOf(writable: readonly string[], readOnly: readonly string[
   ].sort((a, b) => a.path.length - b.path.length);
 }
 
-export function isWritable({ access }: Policy, file: string): boolean {
+export function isWritable({ access }: RunPolicy, file: string): boolean {
   return access.findLast(({ path }) => within(path, file) !== undefined)?.isWritable ?? false;
 }

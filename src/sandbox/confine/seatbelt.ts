@@ -1,4 +1,4 @@
-import type { Policy, Wall } from './policy.js';
+import type { RunPolicy, Wall } from './policy.js';
 import { listeningPorts } from './services.js';
 
 export const seatbelt: Wall = {
@@ -11,7 +11,7 @@ export const seatbelt: Wall = {
  * The last rule that matches decides. macOS has one loopback, so a test's own server works because only the ports that
  * were in use before the run are closed.
  */
-export function profileFor({ access, hasNetwork, services }: Policy, usedPorts: readonly string[]): string {
+export function profileFor({ access, hasNetwork, services }: RunPolicy, usedPorts: readonly string[]): string {
   const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
   const files = access.map((one) => `(${one.isWritable ? 'allow' : 'deny'} file-write* (subpath ${quoted(one.path)}))`);
   const sockets = [...access.filter((one) => one.isWritable).map((one) => one.path), ...services.filter(isPath)];

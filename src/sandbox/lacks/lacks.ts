@@ -1,6 +1,5 @@
 import path from 'node:path';
 import type { Download } from '../../runners/furnishing.js';
-import type { TestPlan } from '../../runners/test-plan.js';
 import type { RunProblem, Stop, TestResult, TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { runProcess } from '../../workspace/process.js';
@@ -13,7 +12,7 @@ import { missingLines } from './failures.js';
 import { LeftOut, listLeftOut, namedAmong } from './left-out.js';
 import { type Need, needFor, unmet } from './needs.js';
 import type { Refusal } from './refusals.js';
-import { supply, supplyAllowed } from './supply.js';
+import { supplyAllowed } from './supply.js';
 import { Trials, type Unexplained } from './trials.js';
 
 /** A run is `believed` if the workspace would give the same. After `mended` it has to be made again. */
@@ -47,7 +46,6 @@ export class Lacks {
   constructor(
     private readonly prepared: Prepared,
     private readonly stage: Stage,
-    private readonly plan: TestPlan,
   ) {}
 
   /** For a red run of the user's own code. */
@@ -124,7 +122,7 @@ export class Lacks {
 
   private subjectOf(scene: Scene, run: TestRun, status: TestResult['status']): Unexplained {
     const tests = run.tests.filter((test) => test.status === status);
-    return { scene, cwd: (scene.plan ?? this.plan).cwd, run, tests };
+    return { scene, cwd: (scene.plan ?? this.prepared.plan).cwd, run, tests };
   }
 
   /** It runs in the clean copy: only the user's own manifests may choose what is fetched. */
@@ -138,13 +136,8 @@ export class Lacks {
 
     const { command, env, cache } = download;
     copy.onNotice?.(`Fetching the project's dependencies with "${command.join(' ')}".`);
-    const limits = { timeoutMs: downloadTimeoutMs, signal: scene.signal };
-    const result = await runProcess({
-      command,
-      cwd: path.join(copy.copyRoot, cwd),
-      env: { ...baseEnv, ...env },
-      ...limits,
-    });
+    const place = { cwd: path.join(copy.copyRoot, cwd), env: { ...baseEnv, ...env } };
+    const result = await runProcess({ command, ...place, timeoutMs: downloadTimeoutMs, signal: scene.signal });
     // The download may have made the cache.
     if (result.exitCode === 0) return this.refit(() => tmp.show(cache ? [cache] : []));
     const fault = result.output.trim().slice(-downloadFaultChars);
@@ -156,12 +149,11 @@ export class Lacks {
   private choose(items: LeftOut[], run: TestRun): Record<'tried' | 'standIns' | 'untried', LeftOut[]> {
     const missing = missingLines(run);
     const named = items.filter((item) => item.isNamedIn(missing));
-    if (this.prepared.confinement.isSealed)
-      return { tried: [...new Set([...named, ...items])], standIns: [], untried: [] };
-    const nearby = items.filter((item) => item.origin === 'workspace' && item.isSmall);
-    const chosen = [...new Set([...named, ...nearby])];
-    const untried = chosen.filter((item) => this.needOf(item));
-    const standIns = untried.filter((item) => nearby.includes(item));
+    const { isSealed } = this.prepared.confinement;
+    const others = isSealed ? items : items.filter((item) => item.origin === 'workspace' && item.isSmall);
+    const chosen = [...new Set([...named, ...others])];
+    const untried = isSealed ? [] : chosen.filter((item) => this.needOf(item));
+    const standIns = untried.filter((item) => others.includes(item));
     return { tried: [...chosen.filter((item) => !untried.includes(item)), ...standIns], standIns, untried };
   }
 
@@ -187,10 +179,13 @@ export class Lacks {
     return this.refit(() => this.supply(items));
   }
 
+  /** Makes the items a part of every later run. */
   private supply(items: LeftOut[]): void {
     const { copy } = this.prepared;
     for (const item of items) {
-      supply(this.prepared, item);
+      copy.tree.forget(item.place);
+      item.copyIn(this.prepared);
+      copy.tree.adopt(item.place);
       this.suppliedPlaces.add(item.place);
     }
     const names = items.map(({ real }) => within(copy.root, real) ?? real);

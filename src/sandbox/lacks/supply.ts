@@ -7,13 +7,6 @@ import { isPort, targetOf } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import { LeftOut } from './left-out.js';
 
-/** Makes the item a part of every later run. The tree must be clean, and is sealed again by the caller. */
-export function supply(prepared: Prepared, item: LeftOut): void {
-  prepared.copy.tree.forget(item.place);
-  item.copyIn(prepared);
-  prepared.copy.tree.adopt(item.place);
-}
-
 /** Puts what the user has allowed where runs look for it: a real folder as a link, and what they may read as a copy. */
 export function supplyAllowed(prepared: Prepared): void {
   const { copy, permissions, tmp, snapshot } = prepared;

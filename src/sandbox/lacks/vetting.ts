@@ -26,9 +26,8 @@ export class Vetting {
   constructor(
     private readonly prepared: Prepared,
     private readonly stage: Stage,
-    private readonly plan: TestPlan,
   ) {
-    this.lacks = new Lacks(prepared, stage, plan);
+    this.lacks = new Lacks(prepared, stage);
   }
 
   async test(scene: Scene): Promise<TestRun> {
@@ -69,7 +68,7 @@ export class Vetting {
   }
 
   private async vet(scene: Scene, run: TestRun): Promise<Examination> {
-    const plan = scene.plan ?? this.plan;
+    const plan = scene.plan ?? this.prepared.plan;
     const isWhole = !scene.only && !scene.packagesOf && run.ending === 'exited';
     const hasSkipped = run.tests.some(({ status }) => status === 'skipped');
     if (isGreen(run) && !hasSkipped) return { kind: 'believed' };
@@ -93,7 +92,7 @@ export class Vetting {
       const { kept } = this;
       const refits = this.lacks.refits;
       const { problem } = await this.test({ ...scene, changes: [], edit: undefined });
-      if (problem && this.examined.get(scene.plan ?? this.plan)?.problem) return { kind: 'stop', problem };
+      if (problem && this.examined.get(scene.plan ?? this.prepared.plan)?.problem) return { kind: 'stop', problem };
       if (stopped || this.lacks.refits > refits) return { kind: 'mended' };
       this.kept = kept;
     }

@@ -31,7 +31,7 @@ export class Pack {
       const wanted = Math.min(bufferBytes - this.buffered, length - span.length);
       const count = fs.readSync(source, this.buffer, this.buffered, wanted, null);
       if (count === 0) break;
-      if (copy !== undefined) writeAll(copy, this.buffer, this.buffered, count);
+      if (copy !== undefined) fs.writeFileSync(copy, this.buffer.subarray(this.buffered, this.buffered + count));
       this.buffered += count;
       span.length += count;
     }
@@ -52,7 +52,7 @@ export class Pack {
   writeTo(span: Span, descriptor: number): void {
     for (let done = 0; done < span.length; done += bufferBytes) {
       const length = Math.min(bufferBytes, span.length - done);
-      writeAll(descriptor, this.read({ offset: span.offset + done, length }), 0, length);
+      fs.writeFileSync(descriptor, this.read({ offset: span.offset + done, length }));
     }
   }
 
@@ -61,12 +61,8 @@ export class Pack {
   }
 
   private flush(): void {
-    writeAll(this.descriptor, this.buffer, 0, this.buffered);
+    fs.writeFileSync(this.descriptor, this.buffer.subarray(0, this.buffered));
     this.written += this.buffered;
     this.buffered = 0;
   }
-}
-
-function writeAll(descriptor: number, bytes: Buffer, start: number, length: number): void {
-  for (let done = 0; done < length;) done += fs.writeSync(descriptor, bytes, start + done, length - done);
 }
