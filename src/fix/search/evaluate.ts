@@ -13,6 +13,14 @@ import { checkLoading } from './loading.js';
 import { isGain } from './partials.js';
 import type { Turn } from './schedule.js';
 
+/** A patch on its way through the tests, and where the search stood when it came. */
+interface Entry {
+  patch: Patch;
+  turn: Turn;
+  context: Context;
+  attempts: readonly Attempt[];
+}
+
 /** A proof costs at most this share of the time that is left, so that one wrong patch in a slow suite is not the last. */
 const proofShare = 1 / 2;
 
@@ -29,16 +37,12 @@ export async function evaluate(
   const number = nextNumber(attempts);
   const { name: proposer, method, rank } = turn.proposer;
   const { job } = context.problem;
-  const rules = {
-    ...context,
-    mask: job.sandbox.mask,
-    allowRiskyCalls: job.request.allowRiskyCalls,
-    tried: triedKeys(turn, attemptsOn(context, attempts)),
-  };
+  const tried = triedKeys(turn, attemptsOn(context, attempts));
+  const rules = { ...context, tried, mask: job.sandbox.mask, allowRiskyCalls: job.request.allowRiskyCalls };
   const guarded = await context.budget.stoppable(() => admit(candidate, rules));
   const origin = { proposer, method, attempt: number };
   const isRefused = 'result' in guarded;
-  const evaluation = isRefused ? guarded : await test({ ...guarded, origin }, turn, context, attempts);
+  const evaluation = isRefused ? guarded : await test({ patch: { ...guarded, origin }, turn, context, attempts });
   return {
     ...evaluation,
     key: guarded.key,
@@ -63,7 +67,8 @@ function triedKeys({ patienceMs }: Turn, attempts: readonly Attempt[]): Set<stri
   return new Set(attempts.filter(isSettled).map(({ key }) => key));
 }
 
-async function test(patch: Patch, turn: Turn, context: Context, attempts: readonly Attempt[]): Promise<Evaluation> {
+async function test(entry: Entry): Promise<Evaluation> {
+  const { patch, turn, context, attempts } = entry;
   const { problem, budget } = context;
   if (wasOffered(formatPatch(patch.changes).text, context, attempts)) return { ...offeredBefore, texts: patch.texts };
 
@@ -72,22 +77,17 @@ async function test(patch: Patch, turn: Turn, context: Context, attempts: readon
   if (verdict.run.ending === 'cancelled') throw budget.signal.reason;
 
   const next = verdict.result === 'passed' ? proveWhole : salvage;
-  const evaluation = await budget.charging(proofShare, () => next(patch, verdict, turn, context, attempts));
+  const evaluation = await budget.charging(proofShare, () => next(entry, verdict));
   const loads = await checkLoading(patch, verdict, context, attempts);
   return { texts: patch.texts, verdict, output: verdict.run.output, ...evaluation, loads };
 }
 
-async function proveWhole(
-  patch: Patch,
-  verdict: Verdict,
-  turn: Turn,
-  context: Context,
-  attempts: readonly Attempt[],
-): Promise<Evaluation> {
+async function proveWhole(entry: Entry, verdict: Verdict): Promise<Evaluation> {
+  const { patch, context, attempts } = entry;
   const proving = await prove(context.problem, patch, verdict);
   switch (proving.kind) {
     case 'fell':
-      return salvage(patch, proving.verdict, turn, context, attempts);
+      return salvage(entry, proving.verdict);
     case 'unproven':
       return unproven(proving.message);
     case 'flaky-test':
@@ -104,13 +104,7 @@ async function proveWhole(
 }
 
 /** Keeps a patch that turns more targets green than any before it, and breaks nothing. */
-async function salvage(
-  patch: Patch,
-  verdict: Verdict,
-  turn: Turn,
-  context: Context,
-  attempts: readonly Attempt[],
-): Promise<Evaluation> {
+async function salvage({ patch, turn, context, attempts }: Entry, verdict: Verdict): Promise<Evaluation> {
   const { problem } = context;
   const isWorthKeeping = verdict.result === 'still-red' && isGain(verdict, turn.proposer.rank, context, attempts);
   if (!isWorthKeeping || (await isRisky(patch, context))) return fall(verdict, context);

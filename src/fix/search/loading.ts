@@ -1,13 +1,12 @@
 import type { TestRun } from '../../runners/test-run.js';
-import { isLoaded } from '../../sandbox/canary.js';
+import { notLoadedAmong } from '../../sandbox/canary.js';
+import { listSome } from '../../workspace/wording.js';
 import { condense } from '../condense.js';
 import type { Verdict } from '../prove/verdict.js';
 import type { Patch } from '../prove/prove.js';
 import type { Attempt } from './attempt.js';
 import { attemptsOn, type Context } from './context.js';
 
-/** Each file costs two runs of the targets, and so many say that the tests load none of the source. */
-const mostUnloaded = 8;
 /** Enough of a failure to tell whether it has changed. */
 const signatureChars = 200;
 
@@ -21,32 +20,29 @@ export async function checkLoading(
   context: Context,
   attempts: readonly Attempt[],
 ): Promise<Map<string, boolean>> {
-  const loads = new Map<string, boolean>();
   const isAsBefore = signatureOf(verdict.run, context) === signatureOf(context.run, context);
-  if (verdict.result !== 'still-red' || !isAsBefore || context.run.loadErrors.length > 0) return loads;
+  if (verdict.result !== 'still-red' || !isAsBefore || context.run.loadErrors.length > 0) return new Map();
 
-  const asked = attemptsOn(context, attempts).flatMap((attempt) => [...(attempt.loads ?? [])]);
+  const asked = attemptsOn(context, attempts).flatMap(({ loads }) => [...(loads?.keys() ?? [])]);
   const traced = context.failures.flatMap(({ frames }) => frames.map(({ path }) => path));
-  const known = new Set([...context.executed, ...traced, ...asked.map(([path]) => path)]);
-  let unloaded = asked.filter(([, loaded]) => !loaded).length;
-  const doubted = new Set(patch.texts.keys());
-  for (const path of doubted) {
-    if (known.has(path) || unloaded >= mostUnloaded || context.budget.signal.aborted) continue;
-    loads.set(path, await mayBeLoaded(path, context));
-    if (loads.get(path)) continue;
-    unloaded++;
-    for (const { file } of context.suspects) doubted.add(file.path);
-  }
-  return loads;
+  const known = new Set([...context.executed, ...traced, ...asked]);
+  const doubted = [...new Set(context.suspects.map(({ file }) => file.path))].filter((path) => !known.has(path));
+  const patched = doubted.filter((path) => patch.texts.has(path));
+  const loads = await ask(patched, context);
+  if (![...loads.values()].includes(false)) return loads;
+  const others = doubted.filter((path) => !patched.includes(path));
+  return new Map([...loads, ...(await ask(others, context))]);
 }
 
-async function mayBeLoaded(path: string, { problem, codebase, budget: { signal } }: Context): Promise<boolean> {
+async function ask(paths: string[], { problem, codebase, budget: { signal } }: Context): Promise<Map<string, boolean>> {
+  if (paths.length === 0) return new Map();
   const { job, judge } = problem;
-  job.phase('verify', `Checking that the tests load ${path}`);
+  job.phase('verify', `Checking that the tests load ${listSome(paths)}`);
   const changes = await codebase.changes(codebase.kept);
   const { run: reference } = await judge.targets(changes, { signal });
   const trial = { changes, reference, only: judge.selection, timeoutMs: job.testTimeoutMs, signal };
-  return (await isLoaded(job.sandbox, path, trial)) !== 'not-loaded';
+  const unloaded = await notLoadedAmong(job.sandbox, paths, trial);
+  return new Map(paths.map((path) => [path, !unloaded.includes(path)]));
 }
 
 function signatureOf(run: TestRun, { red }: Context): string {
