@@ -16,6 +16,7 @@ describe('npm test', () => {
     writeFiles(checkout, {
       'esbuild.config.mjs': '',
       'test/support/environment.ts': '',
+      'test/support/repository.ts': '',
       'test/green/a.test.ts': `it('one', () => {}); it('two', () => {});`,
       'test/red/a.test.ts': `it('three', () => {}); it('four', () => { throw new Error('9 passing'); });`,
       'test/quitting/a.test.ts': `it('five', () => process.exit(0));`,

@@ -5,9 +5,22 @@ import os from 'node:os';
 import path from 'node:path';
 
 const made: string[] = [];
-process.on('exit', () => made.forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
+let madeBeforeTest = 0;
+process.on('exit', () => removeFoldersAfter(0));
 
-/** A new folder that goes when the process ends. */
+/** Mocha loads these. A sandbox looks through all of the temp folder, so what a test leaves there slows the later ones. */
+export const mochaHooks = {
+  beforeEach() {
+    madeBeforeTest = made.length;
+  },
+  afterEach: () => removeFoldersAfter(madeBeforeTest),
+};
+
+function removeFoldersAfter(kept: number) {
+  for (const folder of made.splice(kept)) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** A new folder that goes when the process ends, or else with the test that made it. */
 export function makeFolder(parent = os.tmpdir()) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'cl-test-')));
   made.push(folder);
