@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { buildProject } from './lab/project.mjs';
 import { runScript, SetupError } from './lab/report.mjs';
 import { planJobs } from './suites/jobs.mjs';
+import { startInstalls } from './suites/needs.mjs';
 import { runJobs } from './suites/run-jobs.mjs';
 
 await runScript(async () => {
@@ -11,8 +12,10 @@ await runScript(async () => {
     options: { grep: { type: 'string' }, 'real-model': { type: 'boolean' } },
   });
   const jobs = planJobs(positionals, { grep: values.grep, realModel: values['real-model'] });
-  await buildProject();
-  const results = await runJobs(jobs);
+  const built = buildProject();
+  const prepare = startInstalls(jobs, built);
+  await built;
+  const results = await runJobs(jobs, prepare);
 
   const width = Math.max(...results.map(({ name }) => name.length));
   for (const { name, passed, failed, seconds } of results) {

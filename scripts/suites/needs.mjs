@@ -9,13 +9,14 @@ import { warmGoCache } from './go-cache.mjs';
 
 /**
  * Starts every download and build that `jobs` need, so that they overlap with the first jobs.
+ * Only desktop VS Code waits until the project is `built`, as an npm package downloads it.
  * Gives a function that waits until a job can run, and gives its extra environment.
  */
-export function startInstalls(jobs) {
+export function startInstalls(jobs, built) {
   const needs = (...kinds) => jobs.some((job) => kinds.includes(job.needs));
   const installs = {
     tools: needs('tools') && Promise.all([installBubblewrap(), warmGoCache()]),
-    editor: needs('editor', 'model') && installEditor(),
+    editor: needs('editor', 'model') && installEditor(built),
   };
   // One conda at a time: each locks the package cache.
   installs.model =
@@ -35,8 +36,9 @@ async function installBubblewrap() {
   if (!findProgram('bwrap')) say('bubblewrap is not installed, so the sandbox is tested without it');
 }
 
-async function installEditor() {
-  await (editorKind() === 'desktop' ? ensureDesktop() : Promise.all([ensureCodeServer(), ensureChromium()]));
+async function installEditor(built) {
+  if (editorKind() === 'desktop') await built.then(ensureDesktop);
+  else await Promise.all([ensureCodeServer(), ensureChromium()]);
 }
 
 async function fetchWeights() {

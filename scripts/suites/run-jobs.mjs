@@ -3,7 +3,6 @@ import os from 'node:os';
 import path from 'node:path';
 import { makeTempFolder, run } from '../lab/programs.mjs';
 import { say, SetupError } from '../lab/report.mjs';
-import { startInstalls } from './needs.mjs';
 
 /** Only against a hang: many times what the longest suite takes on two shared cores. */
 const jobLimitMs = 1_800_000;
@@ -13,8 +12,7 @@ const plainLanes = Math.min(os.availableParallelism(), 4);
 const longSuites = ['fix', 'sandbox', 'runners', 'confinement', 'terminal', 'package'].map((name) => `test/${name}`);
 
 /** Runs the jobs side by side, but never two editors at once, and the real model last and alone. */
-export async function runJobs(jobs) {
-  const prepare = startInstalls(jobs);
+export async function runJobs(jobs, prepare) {
   const results = [];
   const drain = async (...queues) => {
     for (const queue of queues) {

@@ -14,6 +14,8 @@ import './environment.js';
 import { makeRepository } from './repository.js';
 
 const limitMs = 600_000;
+/** The git extension would run git after each of the tests' writes. The session's suite has it on. */
+const settings = { 'git.enabled': false };
 
 /** The host cannot load TypeScript, and in a bundle every module would take the bundle's place for its own. */
 const keepLocations: Plugin = {
@@ -59,7 +61,7 @@ async function runOnServer(folder, env, paths) {
   let onExit;
   const exitCode = new Promise<number>((resolve) => (onExit = resolve));
   const log: string[] = [];
-  const window = await openServerWindow({ folder, env }, paths, async (page) => {
+  const window = await openServerWindow({ folder, env, settings }, paths, async (page) => {
     await page.exposeFunction('codeAutomationExit', onExit);
     await page.exposeFunction('codeAutomationLog', (_type, args) => log.push(args.join(' ')));
     page.on('crash', () => onExit(1));
@@ -72,7 +74,7 @@ async function runOnServer(folder, env, paths) {
 
 async function runOnDesktop(folder, env, paths) {
   const { runTests } = await import('@vscode/test-electron');
-  const launchArgs = [folder, ...makeProfile().args];
+  const launchArgs = [folder, ...makeProfile(settings).args];
   process.env = editorEnv(env);
   return runTests({ vscodeExecutablePath: await ensureDesktop(), launchArgs, ...paths });
 }
