@@ -27,27 +27,29 @@ export function entry({
   return `# Session 7c1e\n\n**Outcome**: ${outcome}\n**Category**: ${category}\n\n## Why this work\n${goal}\n\n## What I Did\n${work}\n\n## Verification\n${verification}\n\n## Persisted Learning\n${learning}\n\n## Next\n${next}\n`;
 }
 
-let template: string | undefined;
+const template = makeTemplate();
 
 /** Source, tests and tasks; then an earlier entry; then, for this session, a change to src/postage.py. */
 export function makeProject() {
-  if (!template) {
-    template = makeRepository({
-      '.gitignore': 'out/\n*.log\n',
-      'src/postage.py': 'RATE = 1\n',
-      'src/label.py': 'SIZE = 1\n',
-      'tests/test_postage.py': twoTests,
-      'tasks/parcel-weight.md': task('done'),
-      'tasks/letter-price.md': task('active'),
-    });
-    writeFiles(template, { [earlierPath]: entry({ goal: 'The first day.' }) });
-    commit(template, 'Write the first entry');
-    writeFiles(template, { 'src/postage.py': 'RATE = 2\n' });
-    commit(template, 'Price by weight');
-    fs.rmSync(`${template}/.git/hooks`, { recursive: true, force: true });
-  }
   const root = makeFolder();
   fs.cpSync(template, root, { recursive: true });
+  return root;
+}
+
+function makeTemplate() {
+  const root = makeRepository({
+    '.gitignore': 'out/\n*.log\n',
+    'src/postage.py': 'RATE = 1\n',
+    'src/label.py': 'SIZE = 1\n',
+    'tests/test_postage.py': twoTests,
+    'tasks/parcel-weight.md': task('done'),
+    'tasks/letter-price.md': task('active'),
+  });
+  writeFiles(root, { [earlierPath]: entry({ goal: 'The first day.' }) });
+  commit(root, 'Write the first entry');
+  writeFiles(root, { 'src/postage.py': 'RATE = 2\n' });
+  commit(root, 'Price by weight');
+  fs.rmSync(`${root}/.git/hooks`, { recursive: true, force: true });
   return root;
 }
 
