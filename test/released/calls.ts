@@ -43,7 +43,7 @@ export const calls: Record<string, Call> = {
     folder: () => shop.makeTapShop('fee(3) === 5', 'fee(1) === 0'),
     ollama: { chat: reply('return n + 2;') },
   },
-  'fix: already-green': { line: 'fix --test-command true' },
+  'fix: already-green': { line: 'fix --test-command true --proposers rewrite,retype,rules' },
   'fix: not-fixed': { line: `${rewrite} --max-calls 1`, folder: redTap, ollama: { chat: reply('return n * 2;') } },
   'fix: not-fixed, as the file is protected': {
     line: `${rewrite} --max-calls 1`,

@@ -70,7 +70,7 @@ describe('the manifest of 0.1.0', () => {
       const { type, scope, items, minimum = -Infinity, maximum = Infinity } = configuration.properties[id] ?? {};
       assert.deepEqual([id, type, scope], [id, old.type, old.scope]);
       assert.ok(minimum <= (old.minimum ?? -Infinity) && maximum >= (old.maximum ?? Infinity), id);
-      if (old.items) assertKept(old.items['enum'], items.enum);
+      if (items?.enum) assertKept(old.items['enum'], items.enum);
     }
   });
 });
