@@ -24,7 +24,8 @@ async function choose(labOnly) {
   const ollama = await findOrStartOllama();
   const { host } = ollama;
   const models = await importSource('setup/models.ts');
-  const suggestion = models.suggestModel(await models.listModels(host), os.totalmem());
+  const { listModels } = await importSource('model/installed.ts');
+  const suggestion = models.suggestModel(await listModels(host), os.totalmem());
   if (suggestion.installed && !labOnly) return { host, model: suggestion.name };
   if (await hasModel(host, labModel)) return { host, model: labModel };
   if (!labOnly && !isLabModelCached() && (await pull(models, host, suggestion))) {
@@ -55,10 +56,8 @@ async function pull({ pullModel }, host, { name, sizeBytes }) {
   say(`Pulling ${name} (a download of ${formatSize(sizeBytes)}; Ctrl+C stops it, and the next run resumes)`);
   const show = showProgress(name);
   try {
-    await pullModel(host, name, {
-      signal: new AbortController().signal,
-      onProgress: ({ completedBytes, totalBytes }) => show(completedBytes, totalBytes),
-    });
+    const report = ({ fraction = 0 }) => show(fraction * sizeBytes, sizeBytes);
+    await pullModel({ host, name }, { cancel: new AbortController().signal, report });
     return true;
   } catch (error) {
     say(`${error.message}\n    Going on with the lab model, which is smaller and weaker.`);

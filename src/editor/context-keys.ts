@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 
 /** The `closedLoop.*` keys that the manifest's `when` clauses and walkthrough read. */
-export type ContextKey =
+type ContextKey =
   | 'running'
   | 'searching'
   | 'hasPassed'

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { FixRequest } from '../fix/request.js';
-import type { TestSetup } from '../worker/test-command-job.js';
+import type { TestSetup } from '../worker/test-command-jobs.js';
 import { UserError } from '../workspace/user-error.js';
 
 /** What the way of starting a fix adds to the settings. */

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Edit } from './review/edit.js';
+import { ProposalEdit } from './review/edit.js';
 import { Review } from './review/review.js';
 import { Runs } from './run/runs.js';
 import { SavedTexts } from './saved-texts.js';
@@ -13,7 +13,7 @@ export class Workbench {
   readonly testCommands = new TestCommands();
   readonly runs = new Runs(this.log, this.testCommands);
   readonly review = new Review();
-  readonly edit = new Edit();
+  readonly edit = new ProposalEdit();
   readonly terminalRuns = new TerminalRuns(this.testCommands, this.log);
   readonly sessionCheck = new SessionCheck(this.log);
   readonly savedTexts: SavedTexts;

@@ -13,10 +13,6 @@ export interface ModelFacts {
   maxContextTokens?: number;
 }
 
-interface Listing extends InstalledModel {
-  remote: boolean;
-}
-
 export const unknownFacts: ModelFacts = { writesText: true, takesSuffix: false, remote: false };
 
 /** Questions about models are answered at once, even while one generates, so this much silence means a fault. */
@@ -33,7 +29,7 @@ export async function listModels(host: string, signal?: AbortSignal): Promise<In
   return rankModels(usable, memoryAt(host));
 }
 
-export async function listAll(host: string, signal?: AbortSignal): Promise<Listing[]> {
+export async function listAll(host: string, signal?: AbortSignal): Promise<(InstalledModel & { remote: boolean })[]> {
   const answer = await ask(host, signal, (client) => client.list());
   const models = answer instanceof StatusError ? undefined : fieldsOf(answer).models;
   if (answer instanceof StatusError && answer.status !== 404) throw serverFault(host, answer);

@@ -1,12 +1,7 @@
-import type { ModelOptions } from '../model/ollama.js';
+import type { FixRequest } from '../fix/request.js';
 import { skipped, type SetupCheck } from './check.js';
 import { checkModel } from './model-checks.js';
-import { checkProject, type ProjectOptions } from './project-checks.js';
-
-export interface DoctorOptions extends Omit<ProjectOptions, 'folder'>, ModelOptions {
-  /** Absent in an editor window that has none open. */
-  folder?: string;
-}
+import { checkProject, type DoctorFront } from './project-checks.js';
 
 const withoutFolder: [SetupCheck, ...SetupCheck[]] = [
   {
@@ -20,13 +15,13 @@ const withoutFolder: [SetupCheck, ...SetupCheck[]] = [
   skipped('sandbox', 'an open folder'),
 ];
 
-/** Checks all that a fix needs. A fault is a failed check, so this rejects only when it is cancelled. */
-export async function runDoctor(options: DoctorOptions): Promise<SetupCheck[]> {
-  const { folder } = options;
+/** Checks all that a fix needs. An editor window may have no folder. A fault is a failed check, so this rejects only when it is cancelled. */
+export async function runDoctor(request: Partial<FixRequest>, front: DoctorFront): Promise<SetupCheck[]> {
+  const { folder, host, model: name } = request;
   const [[git, ...project], model] = await Promise.all([
-    folder === undefined ? withoutFolder : checkProject({ ...options, folder }),
-    checkModel(options),
+    folder === undefined ? withoutFolder : checkProject({ ...request, folder }, front),
+    checkModel({ host, model: name, signal: front.cancel }),
   ]);
-  options.signal?.throwIfAborted();
+  front.cancel.throwIfAborted();
   return [git, ...model, ...project];
 }

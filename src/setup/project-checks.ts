@@ -1,21 +1,15 @@
+import type { FixFront, FixRequest } from '../fix/request.js';
 import { planTests } from '../runners/plan/plan.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import { countTests, isGreen, type TestRun } from '../runners/test-run.js';
-import type { PermissionFront } from '../sandbox/permission.js';
 import { Sandbox } from '../sandbox/sandbox.js';
 import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
-import type { Advice } from '../workspace/remedy.js';
+import type { Advice, Remedy } from '../workspace/remedy.js';
 import { UserError } from '../workspace/user-error.js';
 import { type SetupCheck, failure, skipped } from './check.js';
 
-export interface ProjectOptions extends PermissionFront {
-  folder: string;
-  testCommand?: string;
-  python?: string;
-  testTimeoutMs?: number;
-  signal?: AbortSignal;
-}
+export type DoctorFront = Pick<FixFront, 'cancel' | 'granted' | 'confirm'>;
 
 interface Project {
   root: string;
@@ -30,10 +24,10 @@ const longestCause = 200;
 const nameCommand = 'Set "testCommand" in .closed-loop.json to a command that runs the tests.';
 
 /** git, the test command and the sandbox. Only a real run shows a missing dependency, so the tests run once. */
-export async function checkProject(options: ProjectOptions): Promise<[git: SetupCheck, ...rest: SetupCheck[]]> {
+export async function checkProject(request: FixRequest, front: DoctorFront): Promise<[SetupCheck, ...SetupCheck[]]> {
   let root: string;
   try {
-    root = await findRoot(options.folder);
+    root = await findRoot(request.folder);
   } catch (error) {
     const git = failure('git', error, 'Run "git status" there, and mend what it reports.');
     return [git, skipped('test command', 'a git repository'), skipped('sandbox', 'a git repository')];
@@ -42,7 +36,7 @@ export async function checkProject(options: ProjectOptions): Promise<[git: Setup
 
   let project: Project;
   try {
-    const { folder, testCommand: command, python } = options;
+    const { folder, testCommand: command, python } = request;
     const config = await loadConfig(root);
     project = { root, config, plan: await planTests({ root, folder, config, command, python }) };
   } catch (error) {
@@ -50,7 +44,7 @@ export async function checkProject(options: ProjectOptions): Promise<[git: Setup
   }
 
   try {
-    return [git, ...(await tryTests(project, options))];
+    return [git, ...(await tryTests(project, request.testTimeoutMs ?? trialTimeoutMs, front))];
   } catch (error) {
     const message = `${titleOf(project.plan)} was not run.`;
     return [
@@ -61,16 +55,11 @@ export async function checkProject(options: ProjectOptions): Promise<[git: Setup
   }
 }
 
-async function tryTests(project: Project, options: ProjectOptions): Promise<SetupCheck[]> {
-  const { signal, testTimeoutMs: timeoutMs = trialTimeoutMs } = options;
+async function tryTests(project: Project, timeoutMs: number, front: DoctorFront): Promise<SetupCheck[]> {
+  const { cancel: signal, granted, confirm } = front;
   const notices: Advice[] = [];
-  const sandbox = await Sandbox.create({
-    ...project,
-    signal,
-    onNotice: (message, remedies) => notices.push({ message, remedies }),
-    granted: options.granted,
-    confirm: options.confirm,
-  });
+  const onNotice = (message: string, remedies?: Remedy[]): void => void notices.push({ message, remedies });
+  const sandbox = await Sandbox.create({ ...project, signal, granted, confirm, onNotice });
   try {
     const run = await sandbox.run({ timeoutMs, signal });
     const title = titleOf(project.plan);

@@ -9,18 +9,18 @@ const nameWidth = 'test command'.length;
 const indent = ' '.repeat('pass  '.length + nameWidth + '  '.length);
 
 export function doctorCommand(flags: TestFlags & { host?: string; model?: string }): Promise<number> {
-  return withFront(flags, async ({ cancel: signal, granted, confirm }) => {
+  return withFront(flags, async (front) => {
     tell('Checking the setup. The tests run once, in a temp copy.');
     const request = { ...flags, folder: process.cwd(), testTimeoutMs: flags.testTimeout };
-    const found = await runDoctor({ ...request, signal, granted, confirm }).catch((error) => {
-      if (!signal.aborted) throw error;
+    const found = await runDoctor(request, front).catch((error) => {
+      if (!front.cancel.aborted) throw error;
       return [];
     });
     const checks = found.map((check) => worded(check, withFlags));
     const failed = checks.filter((check) => check.status === 'fail').map((check) => check.name);
-    const ready = !signal.aborted && failed.length === 0;
+    const ready = !front.cancel.aborted && failed.length === 0;
     const verdict = ready ? 'Ready.' : `Not ready: ${failed.join(', ')}.`;
-    const message = signal.aborted ? 'Cancelled.' : verdict;
+    const message = front.cancel.aborted ? 'Cancelled.' : verdict;
     const paint = painter(process.stdout);
     const report = `${checks.map((check) => formatCheck(check, paint)).join('')}${paint('bold', message)}\n`;
     process.stdout.write(flags.json ? jsonLine({ version: 1, ready, message, checks }) : report);

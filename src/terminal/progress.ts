@@ -4,12 +4,6 @@ import { count, shortened } from '../workspace/wording.js';
 import { withFlags } from './remedies.js';
 import { firstOf, inert, inertLine, type Paint, painter, type Style } from './text.js';
 
-interface ProgressStream {
-  isTTY?: boolean;
-  columns?: number;
-  write(text: string): unknown;
-}
-
 /** These keep the attempts on the screen. `--verbose` lifts both. */
 const maxListed = 8;
 const maxDetailLength = 200;
@@ -38,7 +32,7 @@ export class Progress {
   private statusShown = false;
 
   constructor(
-    private readonly stream: ProgressStream,
+    private readonly stream: NodeJS.WriteStream,
     private readonly verbose = false,
     private readonly now = (): number => performance.now(),
   ) {

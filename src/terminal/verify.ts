@@ -4,7 +4,6 @@ import { patchTooLarge, verify, type VerifyResult } from '../sandbox/verify.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { withFront, type TestFlags } from './front.js';
 import { withFlags } from './remedies.js';
-import { loadNameMask } from './test-names.js';
 import { firstOf, inertLine, jsonLine, painter, tell } from './text.js';
 
 const exitCodes = { green: 0, unproven: 1, red: 1, 'timed-out': 1, error: 2 };
@@ -21,11 +20,6 @@ export async function verifyCommand(patchPath: string | undefined, flags: TestFl
       onNotice: (message, remedies) => tell(withFlags({ message, remedies })),
     });
     const result = { ...verified, message: withFlags(verified) };
-    if (result.failed.length > 0) {
-      const mask = await loadNameMask(flags.testCommand);
-      result.failed = result.failed.map((test) => ({ ...test, id: mask(test.id) }));
-    }
-
     if (result.outcome !== 'green' && result.outcome !== 'unproven' && result.output.trim()) tell(endOf(result.output));
     if (result.confinement) tell(result.confinement);
     if (result.outcome === 'error') tell(result.message);

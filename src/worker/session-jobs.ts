@@ -3,22 +3,19 @@ import { placeholders } from '../session/journal/fields.js';
 import { composeEntry, type NewEntry, findUnfinishedEntry } from '../session/new-entry.js';
 import { openProject } from '../session/project.js';
 import type { FileLine, Report } from '../session/report.js';
-import { openRepository } from '../workspace/git-reader.js';
+import { openRepository, type GitReader } from '../workspace/git-reader.js';
 import { within } from '../workspace/paths.js';
-import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
+import { type ErrorCode, FileFault, UserError } from '../workspace/user-error.js';
 
 /** With the extension alone, there is no `closed-loop` on PATH. */
 const verifyCommand = 'Closed Loop: Run the tests in a sandbox';
 
-export interface RepositoryPlace {
-  root: string;
-  gitDirectory: string;
-}
+export type RepositoryPlace = Pick<GitReader, 'root' | 'gitDirectory'>;
 
 /** What the status item is drawn from. */
 export type SessionState =
   | { kind: 'checked'; repository: RepositoryPlace; report: Report; unsaved: number }
-  | { kind: 'not-checkable'; repository?: RepositoryPlace; reason: string; code?: ErrorCode };
+  | { kind: 'not-checkable'; repository?: RepositoryPlace; reason: string; code?: ErrorCode; at?: FileLine };
 
 /** A new entry, or the place of one that was started and not finished. */
 type EntryToFill = (NewEntry | FileLine) & { root: string; placeholders: string[] };
@@ -39,7 +36,8 @@ export async function checkSession(input: { folder: string; buffers: Map<string,
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const repository = await openRepository(folder).then(placeOf, () => undefined);
-    return { kind: 'not-checkable', repository, reason: messageOf(error), code: error.code };
+    const at = error instanceof FileFault ? { path: error.at.path, line: error.at.line ?? 1 } : undefined;
+    return { kind: 'not-checkable', repository, reason: error.message, code: error.code, at };
   }
 }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { offersOf } from '../../src/editor/review/offer.js';
 import { reviewMessage, reviewRows } from '../../src/editor/review/review-rows.js';
-import { describeResult } from '../../src/worker/descriptions.js';
+import { describeResult } from '../../src/worker/fix-jobs.js';
 import { findEditFault } from '../../src/worker/edit-fault.js';
 import { wrapRow } from '../../src/editor/rows.js';
 import type { FixResult, Proposal } from '../../src/fix/result.js';

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { writeLauncher } from '../../src/worker/launcher.js';
-import { fingerprint, recordTerminalRun } from '../../src/worker/receipt-jobs.js';
+import { fingerprint, recordTerminalRun } from '../../src/worker/test-command-jobs.js';
 import { checkSession } from '../../src/worker/session-jobs.js';
 import { composeEntry } from '../../src/session/new-entry.js';
 import { openProject } from '../../src/session/project.js';

@@ -7,12 +7,15 @@ import { startScriptedOllama, stoppedOllamaHost } from '../support/scripted-olla
 import { makeFeeProject } from '../terminal/fee-project.js';
 
 describe('the doctor', () => {
+  const cancel = new AbortController().signal;
   let server;
   afterEach(() => server?.close());
 
   async function diagnose(options, script = {}) {
     server = await startScriptedOllama({ models: [{ name: 'm:1', size: 1e8 }], ...script });
-    const checks = (await runDoctor({ host: server.host, ...options })).map((check) => worded(check, withFlags));
+    const checks = (await runDoctor({ host: server.host, ...options }, { cancel })).map((check) =>
+      worded(check, withFlags),
+    );
     for (const { name, status, next } of checks) assert.equal(Boolean(next), ['fail', 'warn'].includes(status), name);
     return { ...Object.fromEntries(checks.map((check) => [check.name, check])), all: checks.map((c) => c.status) };
   }

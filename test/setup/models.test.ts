@@ -6,7 +6,7 @@ import { startScriptedOllama, stoppedOllamaHost } from '../support/scripted-olla
 describe('choosing a model', () => {
   let server;
   afterEach(() => server?.close());
-  const { signal } = new AbortController();
+  const front = { cancel: new AbortController().signal, report: () => undefined };
   const installed = (sizes) => Object.entries(sizes).map(([name, gb]) => ({ name, sizeBytes: gb * 1e9 }));
 
   it('lists only local models that write text, best first, with their sizes', async () => {
@@ -52,11 +52,9 @@ describe('choosing a model', () => {
       ],
     });
     const seen = [];
-    await pullModel(server.host, 'm:1', {
-      signal,
-      onProgress: (p) => seen.push(`${p.completedBytes}/${p.totalBytes}`),
-    });
-    assert.deepEqual(seen, ['0/0', '0/100', '100/100', '104/110', '104/110', '104/110']);
+    const report = ({ message, fraction }) => seen.push(fraction ?? message);
+    await pullModel({ host: server.host, name: 'm:1' }, { ...front, report });
+    assert.deepEqual(seen, ['pulling manifest', 0, 1, 104 / 110, 104 / 110, 104 / 110]);
     assert.equal((await listModels(server.host))[0].name, 'm:1');
   });
 
@@ -66,22 +64,25 @@ describe('choosing a model', () => {
       { name: 'alias:1', remoteHost: 'https://example.com' },
     ];
     server = await startScriptedOllama({ models });
-    await assert.rejects(pullModel(server.host, 'embed:1', { signal }), { code: 'model-unfit' });
-    await assert.rejects(pullModel(server.host, 'alias:1', { signal }), { code: 'cloud-model' });
+    await assert.rejects(pullModel({ host: server.host, name: 'embed:1' }, front), { code: 'model-unfit' });
+    await assert.rejects(pullModel({ host: server.host, name: 'alias:1' }, front), { code: 'cloud-model' });
   });
 
   it('closes the connection when a pull is cancelled', async () => {
     server = await startScriptedOllama({ routes: { '/api/pull': (response) => response.write('{"status":"a"}\n') } });
     const cancel = new AbortController();
-    const pull = pullModel(server.host, 'm:1', { signal: cancel.signal, onProgress: () => cancel.abort() });
+    const pull = pullModel({ host: server.host, name: 'm:1' }, { cancel: cancel.signal, report: () => cancel.abort() });
     await assert.rejects(pull, { name: 'AbortError' });
     await server.requests[0].closed;
   });
 
   it('says why a pull failed', async () => {
     server = await startScriptedOllama({ pull: [{ error: 'pull model manifest: file does not exist' }] });
-    await assert.rejects(pullModel(server.host, 'm:1', { signal }), { code: 'pull-failed', message: /does not exist/ });
-    await assert.rejects(pullModel(server.host, 'm:cloud', { signal }), { code: 'cloud-model' });
-    await assert.rejects(pullModel(await stoppedOllamaHost(), 'm:1', { signal }), { code: 'ollama-down' });
+    await assert.rejects(pullModel({ host: server.host, name: 'm:1' }, front), {
+      code: 'pull-failed',
+      message: /does not exist/,
+    });
+    await assert.rejects(pullModel({ host: server.host, name: 'm:cloud' }, front), { code: 'cloud-model' });
+    await assert.rejects(pullModel({ host: await stoppedOllamaHost(), name: 'm:1' }, front), { code: 'ollama-down' });
   });
 });

@@ -3,7 +3,7 @@ import { UserError } from '../../workspace/user-error.js';
 import { currentBytes, startFrom } from '../buffers.js';
 import { showLog, warning, type Notification } from '../notification.js';
 import { runJob } from '../run-job.js';
-import { notificationWithoutFix, present, retest, testInSandbox, type Tested } from '../run/fix.js';
+import { notificationWithoutFix, present, retest, testInSandbox, type TestedOffers } from '../run/fix.js';
 import type { Workbench } from '../workbench.js';
 import { dropEdit } from './edit.js';
 import { reviewText } from './review-rows.js';
@@ -61,7 +61,11 @@ export async function retestProposal(workbench: Workbench): Promise<Notification
   return warning(`${refusal} ${cause}`, goThere, showLog);
 }
 
-async function presentRetest(workbench: Workbench, tested: Tested, refusal: string): Promise<Notification | undefined> {
+async function presentRetest(
+  workbench: Workbench,
+  tested: TestedOffers,
+  refusal: string,
+): Promise<Notification | undefined> {
   const { result, offers } = tested;
   if (offers.length > 0) return present(workbench, tested);
   return ['not-fixed', 'flaky'].includes(result.outcome)

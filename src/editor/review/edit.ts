@@ -27,7 +27,7 @@ export interface EditState {
 export type EditedTexts = Map<string, string>;
 
 /** An editable copy of one offer. It cannot be applied: only a test run makes an offer of it. */
-export class Edit {
+export class ProposalEdit {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly files = new MemoryFiles(() => this.changed.fire());

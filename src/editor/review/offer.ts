@@ -1,7 +1,7 @@
 import type { Opinion } from '../../fix/opinion/opinion.js';
 import type { ReviewSection } from '../../fix/review-text.js';
 import type { TestResult } from '../../runners/test-run.js';
-import type { DescribedResult, Description } from '../../worker/descriptions.js';
+import type { DescribedResult, Description } from '../../worker/fix-jobs.js';
 import type { Start } from '../settings.js';
 
 /** A tested proposal, with all that it takes to show it, test it again and apply it. */

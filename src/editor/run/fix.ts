@@ -1,6 +1,6 @@
 import type { FixRequest } from '../../fix/request.js';
 import type { FixResult } from '../../fix/result.js';
-import type { DescribedResult } from '../../worker/descriptions.js';
+import type { DescribedResult } from '../../worker/fix-jobs.js';
 import type { JobFront } from '../../worker/messages.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { unsavedBuffers } from '../buffers.js';
@@ -13,7 +13,7 @@ import { runJob } from '../run-job.js';
 import { requestFor, type Start } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 
-export interface Tested {
+export interface TestedOffers {
   result: FixResult;
   offers: Offer[];
 }
@@ -35,7 +35,7 @@ export async function fix(workbench: Workbench, start: Start): Promise<Notificat
 }
 
 /** Tests `changes`, or else searches. Settings and unsaved buffers are read afresh, also to repeat a `start`. */
-export async function testInSandbox({ runs }: Workbench, start: Start, changes?: FileChange[]): Promise<Tested> {
+export async function testInSandbox({ runs }: Workbench, start: Start, changes?: FileChange[]): Promise<TestedOffers> {
   const request = { ...(await requestFor(start.folder)), ...start, unsaved: await unsavedBuffers() };
   return runs.run(start, async (front) => {
     const described = await (changes ? runJob('retest', { request, changes }, front) : search(request, front));
@@ -51,12 +51,15 @@ function search(request: FixRequest, front: JobFront): Promise<DescribedResult> 
 }
 
 /** Tests an offer again, with its changes as they are for today's files. */
-export async function retest(workbench: Workbench, offer: Offer, changes: FileChange[]): Promise<Tested> {
+export async function retest(workbench: Workbench, offer: Offer, changes: FileChange[]): Promise<TestedOffers> {
   const { result, offers } = await testInSandbox(workbench, offer.start, changes);
   return { result, offers: offers.map((retested) => withOriginOf(offer, retested)) };
 }
 
-export async function present({ review }: Workbench, { result, offers }: Tested): Promise<Notification | undefined> {
+export async function present(
+  { review }: Workbench,
+  { result, offers }: TestedOffers,
+): Promise<Notification | undefined> {
   const [offer] = offers;
   if (!offer) return notificationWithoutFix(result);
   await review.add(offers);

@@ -12,7 +12,7 @@ import type { Start } from '../settings.js';
 import type { TestCommands } from '../test-commands.js';
 import { chooseTargets, confirmPermission } from './questions.js';
 import { runRows } from './run-rows.js';
-import { costOf, record, runMessage, startState, statusOf, type RunState } from './run-state.js';
+import { RunState } from './run-state.js';
 
 /** The view counts whole seconds. */
 const clockTickMs = 1000;
@@ -51,15 +51,17 @@ export class Runs {
     work: (front: JobFront) => Promise<T>,
   ): Promise<T> {
     this.requireIdle();
-    const state = (this.state = startState(start));
+    const state = new RunState(start);
+    this.state = state;
     return withProgress('Closed Loop', async ({ cancel, show }) => {
       const stopSearch = new AbortController();
       let end = (): void => undefined;
       this.active = { cancel, stopSearch, ended: new Promise((resolve) => (end = resolve)) };
       setKey('running', true);
       const draw = (): void => {
-        show(`${statusOf(state)} · ${costOf(state)}`);
-        this.view.view.message = runMessage(state);
+        show(`${state.activity} · ${state.cost}`);
+        // One line while the run lasts, so that the rows below it stay still.
+        this.view.view.message = `Running: ${state.cost}`;
       };
       const clock = setInterval(draw, clockTickMs);
       cancel.signal.addEventListener('abort', () => (state.status = 'Cancelling'));
@@ -71,7 +73,7 @@ export class Runs {
           cancel: cancel.signal,
           stopSearch: stopSearch.signal,
           report: (event) => {
-            record(state, event);
+            state.record(event);
             this.write(event);
             if (event.kind === 'attempt' && event.attempt.result === 'passed') setKey('hasPassed', true);
             if (eventsWithRows.includes(event.kind)) this.view.redraw();
@@ -91,11 +93,10 @@ export class Runs {
         throw error;
       } finally {
         clearInterval(clock);
-        state.durationMs = Date.now() - state.startedAtMs;
         this.active = undefined;
         setKey('running', false);
         setKey('hasPassed', false);
-        this.view.view.message = inert(runMessage(state));
+        this.view.view.message = inert(`${state.status} (${state.cost})`);
         this.view.redraw();
         end();
       }

@@ -6,7 +6,7 @@ import { atLine } from '../documents.js';
 import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
 import type { Workbench } from '../workbench.js';
-import { describeTests, describeUncommitted, statusIcons, statusWords, summarise } from './summary.js';
+import { describeTests, describeUncommitted, statuses, summarise } from './summary.js';
 
 interface CheckItem extends vscode.QuickPickItem {
   go?: () => Thenable<unknown>;
@@ -75,26 +75,29 @@ function checkRows(
     if (name === 'tests') return runTests;
     return place && name !== 'git_clean' ? () => openPlace(root, place) : sourceControl;
   };
-  const label = (shown: CheckResult['status']): string => `$(${statusIcons[shown]}) ${name}`;
+  const label = (shown: CheckResult['status']): string => `${statuses[shown].icon} ${name}`;
   if (findings.length === 0)
     return [
-      { label: label(status), description: `${statusWords[status]}: ${plain(message)}`, go: goTo(at ?? report.entry) },
+      {
+        label: label(status),
+        description: `${statuses[status].word}: ${plain(message)}`,
+        go: goTo(at ?? report.entry),
+      },
     ];
   return findings.slice(0, maxRowsPerCheck).map((finding) => {
     const place = finding.evidence ?? finding.at;
     const where = place ? plain(`${place.path}:${place.line}`) : 'show Source Control';
     return {
       label: label(finding.status),
-      description: `${statusWords[finding.status]} → ${name === 'tests' ? 'run the tests' : where}`,
+      description: `${statuses[finding.status].word} → ${name === 'tests' ? 'run the tests' : where}`,
       detail: plain(finding.message),
       go: goTo(place ?? finding.at),
     };
   });
 }
 
-function reasonRow({ reason, repository }: SessionState & { kind: 'not-checkable' }): CheckItem {
-  const [, path, line] = /^(.+?\.(?:md|markdown|json))(?::(\d+))?[: ]/.exec(reason) ?? [];
-  const go = path && repository ? () => openPlace(repository.root, { path, line: Number(line ?? 1) }) : sourceControl;
+function reasonRow({ reason, repository, at }: SessionState & { kind: 'not-checkable' }): CheckItem {
+  const go = at && repository ? () => openPlace(repository.root, at) : sourceControl;
   return { label: '$(question) Not checkable', detail: plain(reason), go };
 }
 

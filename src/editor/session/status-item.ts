@@ -4,7 +4,7 @@ import type { CheckResult, Report } from '../../session/report.js';
 import type { SessionState } from '../../worker/session-jobs.js';
 import { shortened } from '../../workspace/wording.js';
 import { withoutIcons } from '../plain-text.js';
-import { describeUncommitted, statusIcons, statusWords, summarise } from './summary.js';
+import { describeUncommitted, statuses, summarise } from './summary.js';
 
 /** A tooltip has to fit on the screen. The list of checks has the rest. */
 const maxTooltipMessage = 160;
@@ -50,7 +50,7 @@ function describeChecks(report: Report): string {
 
 function describeCheck({ status, name, message }: CheckResult): string {
   const why = status === 'fail' || status === 'warn' ? `: ${escaped(message)}` : '';
-  return `$(${statusIcons[status]}) \`${name}\` ${statusWords[status]}${why}`;
+  return `${statuses[status].icon} \`${name}\` ${statuses[status].word}${why}`;
 }
 
 function escaped(text: string, maxLength = maxTooltipMessage): string {

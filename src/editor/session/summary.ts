@@ -11,17 +11,11 @@ interface Summary {
   spoken?: string;
 }
 
-export const statusIcons: Record<CheckStatus, string> = {
-  pass: 'pass',
-  fail: 'error',
-  warn: 'warning',
-  skip: 'circle-slash',
-};
-export const statusWords: Record<CheckStatus, string> = {
-  pass: 'passed',
-  fail: 'failed',
-  warn: 'cannot verify',
-  skip: 'skipped',
+export const statuses: Record<CheckStatus, { icon: string; word: string }> = {
+  pass: { icon: '$(pass)', word: 'passed' },
+  fail: { icon: '$(error)', word: 'failed' },
+  warn: { icon: '$(warning)', word: 'cannot verify' },
+  skip: { icon: '$(circle-slash)', word: 'skipped' },
 };
 
 const receiptWords: Record<ReceiptState, string> = {

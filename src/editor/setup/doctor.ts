@@ -7,7 +7,7 @@ import { info, press, showLog, warning, type Notification } from '../notificatio
 import { withoutIcons, wrap } from '../plain-text.js';
 import { runJobWithProgress } from '../progress.js';
 import { withCommands } from '../remedies.js';
-import { statusIcons } from '../session/summary.js';
+import { statuses } from '../session/summary.js';
 import { modelSettings, testSetupOf } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 
@@ -49,6 +49,6 @@ function rowsOf(check: SetupCheck): (vscode.QuickPickItem & { check: SetupCheck 
   const texts = next ? [message, `Next: ${next}`] : [message];
   const lines = texts.flatMap((text) => wrap(text.replace(/\s+/g, ' '), rowWidth));
   const [detail, ...rest] = lines.map((line) => withoutIcons(line.trim()));
-  const head = { label: `$(${statusIcons[status]}) ${name}`, description: words[status], detail, check };
+  const head = { label: `${statuses[status].icon} ${name}`, description: words[status], detail, check };
   return [head, ...rest.map((description) => ({ label: '', description, check }))];
 }

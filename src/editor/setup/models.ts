@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ModelChoices } from '../../worker/setup-jobs.js';
+import type { ModelChoices } from '../../setup/models.js';
 import { setKey } from '../context-keys.js';
 import { fixAgainButton, sampleButton } from '../next-steps.js';
 import { info, type Notification } from '../notification.js';
