@@ -1,12 +1,15 @@
+import path from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
+import { importRule } from './scripts/import-rule.mjs';
 
-// Imports point down this list. Folders that share a row do not know each other.
+// Imports point down this list. Those that share a row do not know each other.
 const layers = [
-  ['editor'],
-  ['terminal'],
+  ['extension.ts', 'cli.ts', 'worker.ts'],
+  ['editor', 'terminal'],
+  ['worker'],
   ['setup'],
   ['fix', 'session'],
   ['sandbox'],
@@ -16,21 +19,6 @@ const layers = [
   ['workspace'],
 ];
 
-const layerRules = layers.flatMap((row, depth) =>
-  row.map((folder) => {
-    const above = layers
-      .slice(0, depth + 1)
-      .flat()
-      .filter((other) => other !== folder);
-    const patterns = [
-      { regex: '^(\\.\\./)+(extension|cli|worker)\\.js$', message: 'Entry points are imported by nothing.' },
-      { regex: `^(\\.\\./)+(${above.join('|')})/`, message: 'Imports point down the code map.' },
-    ];
-    const paths = folder === 'editor' ? [] : [{ name: 'vscode', message: 'Only the editor front imports vscode.' }];
-    return { files: [`src/${folder}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns, paths }] } };
-  }),
-);
-
 export default defineConfig(
   { ignores: ['dist/', '.cache/', '.vscode-test/', '**/.venv/'] },
   js.configs.recommended,
@@ -39,14 +27,19 @@ export default defineConfig(
   {
     files: ['src/**/*.ts'],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    plugins: { local: { rules: { imports: importRule } } },
     rules: {
+      'local/imports': ['error', { root: path.join(import.meta.dirname, 'src'), layers }],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/await-thenable': 'error',
     },
   },
-  layerRules,
-  { files: ['src/cli.ts', 'src/worker.ts'], rules: { 'no-restricted-imports': ['error', 'vscode'] } },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/extension.ts', 'src/editor/**'],
+    rules: { 'no-restricted-imports': ['error', { name: 'vscode', message: 'Only the editor front imports vscode.' }] },
+  },
   {
     files: ['test/**'],
     languageOptions: { globals: globals.mocha },
