@@ -1,5 +1,5 @@
 import type { ProjectConfig } from './config.js';
-import { escapeRegExp } from './text.js';
+import { isUnder } from './paths.js';
 
 /** Where a project keeps the records of its work. It follows from names alone, so a new file never shifts it. */
 export interface Layout {
@@ -36,22 +36,11 @@ export function layoutOf(config: ProjectConfig): Layout {
   const journals = config.journal ?? usualJournals;
   const taskFolders = config.tasks ?? usualTaskFolders;
   const handoff = config.handoff ?? 'HANDOFF.md';
-  const inJournal = patternOf(journals);
-  const inTasks = patternOf(taskFolders);
-  const inAny = patternOf([...journals, ...taskFolders, handoff]);
   const isJournalFile = (path: string): boolean =>
-    inJournal.test(path) && (markdownName.test(path) || datedAttachment.test(path) || journals.includes(path));
-  const isTaskFile = (path: string): boolean => inTasks.test(path) && markdownName.test(path);
-  return {
-    journals,
-    taskFolders,
-    handoff,
-    isJournalFile,
-    isTaskFile,
-    isRecord: (path) => inAny.test(path) && (path === handoff || isJournalFile(path) || isTaskFile(path)),
-  };
-}
-
-function patternOf(places: string[]): RegExp {
-  return places.length === 0 ? /(?!)/ : new RegExp(`^(?:${places.map(escapeRegExp).join('|')})(?:/|$)`);
+    journals.some((place) => isUnder(place, path)) &&
+    (markdownName.test(path) || datedAttachment.test(path) || journals.includes(path));
+  const isTaskFile = (path: string): boolean =>
+    markdownName.test(path) && taskFolders.some((place) => isUnder(place, path));
+  const isRecord = (path: string): boolean => path === handoff || isJournalFile(path) || isTaskFile(path);
+  return { journals, taskFolders, handoff, isJournalFile, isTaskFile, isRecord };
 }

@@ -1,5 +1,3 @@
-export const configName = '.closed-loop.json';
-
 export const checkNames = [
   'git_clean',
   'task_state',

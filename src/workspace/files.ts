@@ -1,7 +1,7 @@
 import { constants, existsSync, lstatSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
 import { git } from './git.js';
+import { pause } from './pause.js';
 import { codeOf } from './user-error.js';
 
 export interface FileEntry {
@@ -50,9 +50,7 @@ export function isExecutable(mode: number): boolean {
   return (mode & constants.S_IXUSR) !== 0;
 }
 
-/** Synchronous calls are several times faster than promised ones; a breath now and then keeps the event loop alive. */
-const filesBetweenBreaths = 1000;
-
+/** Synchronous calls are several times faster than promised ones, and the pauses keep the event loop alive. */
 async function collect(root: string, prefix: string, found: WorkingFiles): Promise<void> {
   const names = listedNames(await git(path.join(root, prefix), ['ls-files', '-z', '-co', '--exclude-standard']));
   const realFolders = new Map<string, boolean>([['.', true]]);
@@ -65,8 +63,8 @@ async function collect(root: string, prefix: string, found: WorkingFiles): Promi
     return known;
   };
 
-  for (const [index, name] of names.entries()) {
-    if ((index + 1) % filesBetweenBreaths === 0) await breathe();
+  for (const name of names) {
+    await pause();
     const relative = prefix + name.replace(/\/$/, '');
     const stat = isRealFolder(path.posix.dirname(relative)) ? statOf(`${root}/${relative}`) : undefined;
     if (!stat) found.hasOddNames ||= name.includes('\uFFFD');

@@ -38,14 +38,11 @@ export function fingerprintCommit(repository: GitReader, config: ProjectConfig, 
 }
 
 type Excludes = (rawPath: string) => boolean;
-/** `mode id` by raw path; `undefined` is an absent file. */
-type Changes = Map<string, string | undefined>;
+/** By raw path. */
+type Rows = Map<string, string>;
 
 const modes = { file: '100644', executable: '100755', link: '120000', gitlink: '160000' };
-/**
- * A row is `H mode id stage<tab>path`, as `git ls-files -s -v` prints it, and stored receipts hold the hash of these.
- * The index's rows are used as they come, since parsing them all would slow every check of a large repository.
- */
+/** A row is `H mode id stage<tab>path`, as `git ls-files -s -v` prints it, and stored receipts hold the hash of these. */
 const rowOf = (rawPath: string, blob: string): string => `H ${blob} 0\t${rawPath}`;
 const pathOf = (row: string): string => row.slice(row.indexOf('\t') + 1);
 const blobOf = (row: string): string => row.split(' ', 3).slice(1).join(' ');
@@ -66,15 +63,15 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
       ? repository.read(['ls-files', '-z', '--', ...opaque.map((name) => `:(attr:filter=${name})`)])
       : Buffer.alloc(0),
   ]);
-  const rows = indexed.filter((row) => !excludes(pathOf(row)));
+  const rows: Rows = new Map();
   const toRead = new Set(splitAtNul(filtered, 'latin1'));
-  const changes: Changes = new Map();
-  for (const row of rows) {
+  for (const row of indexed) {
+    const rawPath = pathOf(row);
+    if (excludes(rawPath)) continue;
+    const isLeftOutOfCheckout = /^s/i.test(row) && !statOf(repository, rawPath);
+    rows.set(rawPath, isLeftOutOfCheckout ? rowOf(rawPath, blobOf(row)) : row);
     // `status` speaks for a row that is tagged H, but not for a submodule, a conflict, or a file that git was told to skip.
-    if (row.startsWith('H ') && !row.startsWith(`H ${modes.gitlink}`)) continue;
-    const isLeftOutOfCheckout = /^s/i.test(row) && !statOf(repository, pathOf(row));
-    if (isLeftOutOfCheckout) changes.set(pathOf(row), blobOf(row));
-    else toRead.add(pathOf(row));
+    if (!isLeftOutOfCheckout && (!row.startsWith('H ') || row.startsWith(`H ${modes.gitlink}`))) toRead.add(rawPath);
   }
   for (const entry of status.entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
 
@@ -83,43 +80,42 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
   for (const rawPath of toRead) {
     if (excludes(rawPath)) continue;
     const stat = statOf(repository, rawPath);
-    const indexedMode = modeOf(findRow(rows, rawPath));
-    const folder = path.join(repository.root, fromRawPath(rawPath));
+    const indexedMode = modeOf(rows.get(rawPath));
+    const inner = stat?.isDirectory() && (await openNested(repository, rawPath));
     if (stat?.isFile()) {
       const modeOnDisk = isExecutable(stat.mode) ? modes.executable : modes.file;
       files.push({ rawPath, mode: repository.tracksFileMode ? modeOnDisk : (indexedMode ?? modes.file) });
     } else if (stat?.isSymbolicLink()) {
-      changes.set(rawPath, `${modes.link} ${blobId(repository, readlinkSync(onDisk(repository, rawPath), 'buffer'))}`);
-    } else if (stat && (await isRepository(folder))) {
-      nested.set(rawPath, await scan(await openRepository(folder), (inner) => excludes(`${rawPath}/${inner}`)));
+      const id = blobId(repository, readlinkSync(onDisk(repository, rawPath), 'buffer'));
+      rows.set(rawPath, rowOf(rawPath, `${modes.link} ${id}`));
+    } else if (inner) {
+      nested.set(rawPath, await scan(inner, (name) => excludes(`${rawPath}/${name}`)));
     } else if (!stat || indexedMode !== modes.gitlink) {
-      changes.set(rawPath, undefined);
+      rows.delete(rawPath);
     }
   }
   const ids = await predictBlobIds(repository, files);
-  for (const { rawPath, mode } of files) changes.set(rawPath, `${mode} ${ids.get(rawPath)}`);
-  const scanned = merge(rows, changes);
+  for (const { rawPath, mode } of files) rows.set(rawPath, rowOf(rawPath, `${mode} ${ids.get(rawPath)}`));
 
   return {
     async fingerprint(overlay = new Map()) {
       const own = new Map([...overlay].map(([name, bytes]) => [toRawPath(name), bytes]));
-      const changed: Changes = new Map();
+      const changed = new Map(rows);
       for (const [folder, content] of nested) {
         const inside = [...own].filter(([rawPath]) => rawPath.startsWith(`${folder}/`));
         inside.forEach(([rawPath]) => own.delete(rawPath));
         const inner = new Map(inside.map(([rawPath, bytes]) => [fromRawPath(rawPath.slice(folder.length + 1)), bytes]));
-        changed.set(folder, `${modes.gitlink} ${await content.fingerprint(inner)}`);
+        changed.set(folder, rowOf(folder, `${modes.gitlink} ${await content.fingerprint(inner)}`));
       }
-      const added = [...own.keys()].filter((rawPath) => !findRow(scanned, rawPath));
+      const added = [...own.keys()].filter((rawPath) => !rows.has(rawPath));
       const ignored = await ignoredAmong(repository, added);
       const counted = [...own].filter(([rawPath]) => !excludes(rawPath) && !ignored.has(rawPath));
+      for (const [rawPath] of counted) changed.delete(rawPath);
       const written = counted.flatMap(([rawPath, bytes]) => (bytes ? [{ rawPath, bytes }] : []));
-      const writtenIds = await predictBlobIds(repository, written);
-      for (const [rawPath, bytes] of counted) {
-        const mode = modeOf(findRow(scanned, rawPath)) ?? modes.file;
-        changed.set(rawPath, bytes ? `${mode} ${writtenIds.get(rawPath)}` : undefined);
+      for (const [rawPath, id] of await predictBlobIds(repository, written)) {
+        changed.set(rawPath, rowOf(rawPath, `${modeOf(rows.get(rawPath)) ?? modes.file} ${id}`));
       }
-      return digest(merge(scanned, changed));
+      return digest([...changed.keys()].sort().map((rawPath) => changed.get(rawPath) ?? ''));
     },
   };
 }
@@ -130,49 +126,15 @@ async function digestCommit(repository: GitReader, excludes: Excludes, commit: s
     const rawPath = pathOf(item);
     if (excludes(rawPath)) continue;
     const [mode, , id = ''] = item.slice(0, item.indexOf('\t')).split(' ');
-    const folder = mode === modes.gitlink && path.join(repository.root, fromRawPath(rawPath));
-    const inner =
-      folder && (await isRepository(folder))
-        ? await digestCommit(await openRepository(folder), (name) => excludes(`${rawPath}/${name}`), id)
-        : id;
-    rows.push(rowOf(rawPath, `${mode} ${inner}`));
+    const inner = mode === modes.gitlink && (await openNested(repository, rawPath));
+    const content = inner ? await digestCommit(inner, (name) => excludes(`${rawPath}/${name}`), id) : id;
+    rows.push(rowOf(rawPath, `${mode} ${content}`));
   }
   return digest(rows);
 }
 
 function digest(rows: string[]): string {
   return createHash('sha256').update(rows.join('\0'), 'latin1').digest('hex');
-}
-
-/** `rows` are sorted by path, and so is the result. */
-function merge(rows: string[], changes: Changes): string[] {
-  if (changes.size === 0) return rows;
-  const pieces: string[][] = [];
-  let next = 0;
-  for (const rawPath of [...changes.keys()].sort()) {
-    const place = firstRowFrom(rows, rawPath);
-    const blob = changes.get(rawPath);
-    pieces.push(rows.slice(next, place), blob ? [rowOf(rawPath, blob)] : []);
-    next = place;
-    while (pathOf(rows[next] ?? '') === rawPath) next++;
-  }
-  pieces.push(rows.slice(next));
-  return pieces.flat();
-}
-
-function findRow(rows: string[], rawPath: string): string | undefined {
-  const row = rows[firstRowFrom(rows, rawPath)];
-  return row && pathOf(row) === rawPath ? row : undefined;
-}
-
-function firstRowFrom(rows: string[], rawPath: string): number {
-  let [low, high] = [0, rows.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (pathOf(rows[middle] ?? '') < rawPath) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 function statOf(repository: GitReader, rawPath: string): Stats | undefined {
@@ -184,12 +146,10 @@ function statOf(repository: GitReader, rawPath: string): Stats | undefined {
 }
 
 /** A damaged `.git` makes git answer for the repository above. */
-async function isRepository(folder: string): Promise<boolean> {
-  if (!existsSync(path.join(folder, '.git'))) return false;
-  return openRepository(folder).then(
-    (repository) => path.relative(repository.root, folder) === '',
-    () => false,
-  );
+async function openNested({ root }: GitReader, rawPath: string): Promise<GitReader | undefined> {
+  const folder = path.join(root, fromRawPath(rawPath));
+  const nested = existsSync(path.join(folder, '.git')) && (await openRepository(folder).catch(() => undefined));
+  return nested && path.relative(nested.root, folder) === '' ? nested : undefined;
 }
 
 async function ignoredAmong(repository: GitReader, rawPaths: string[]): Promise<Set<string>> {

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { codeOf, UserError } from './user-error.js';
 
@@ -28,32 +28,21 @@ export interface WorkingTree {
 /** Every call of git goes through here. None takes the index lock, fetches an object or starts a file monitor. */
 export function runGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitOutput> {
   const { input, env = process.env, timeoutMs, signal } = options;
+  const how = { cwd: folder, env: { ...env, ...inertVariables }, timeout: timeoutMs, signal, windowsHide: true };
+  const allArgs = ['--no-optional-locks', ...withSettings(inertSettings), ...args];
   return new Promise((resolve, reject) => {
-    const child = spawn('git', ['--no-optional-locks', ...withSettings(inertSettings), ...args], {
-      cwd: folder,
-      env: { ...env, ...inertVariables },
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-      timeout: timeoutMs,
-      signal,
-      windowsHide: true,
-    });
-    const chunks: Buffer[] = [];
-    let stderr = '';
-    child.stdout?.on('data', (chunk: Buffer) => chunks.push(chunk));
-    child.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr += text));
+    const child = execFile(
+      'git',
+      allArgs,
+      { ...how, encoding: 'buffer', maxBuffer: Infinity },
+      (error, stdout, stderr) => {
+        if (signal?.aborted) reject(signal.reason as Error);
+        else if (!child.pid) reject(codeOf(error) === 'ENOENT' ? notStarted(folder) : (error as Error));
+        else resolve({ exitCode: child.exitCode, stdout, stderr: stderr.toString() });
+      },
+    );
     // git may stop reading early; its exit code tells why.
     child.stdin?.on('error', () => undefined).end(input);
-    child.on('exit', (_, endedBy) => {
-      // A program that git started could hold the pipes open.
-      if (endedBy) for (const stream of child.stdio) stream?.destroy();
-    });
-    child.on('close', (exitCode) => {
-      if (signal?.aborted) reject(signal.reason as Error);
-      else resolve({ exitCode, stdout: Buffer.concat(chunks), stderr });
-    });
-    child.on('error', (error) => {
-      if (!signal?.aborted) reject(codeOf(error) === 'ENOENT' ? notStarted(folder) : error);
-    });
   });
 }
 

@@ -15,7 +15,7 @@ interface Needle {
   secret: Secret;
 }
 
-const label = /\[masked [\w.-]+\]/g;
+const label = /(\[masked [\w.-]+\])/g;
 /** Anything shorter turns up by chance. */
 const shortestPiece = 4;
 /** A piece of a credential that nothing marks as cut: this long if it looks random, and longer whatever it looks like. */
@@ -31,11 +31,9 @@ const longestCut = 20;
 
 export function maskOf(secrets: readonly Secret[]): Mask {
   const places = indexPieces(secrets.flatMap(needlesOf));
-  return (text) => {
-    const labels = [...text.matchAll(label)];
-    const between = text.split(label).map((part) => labelled(part, [...findSecrets(part, places), ...urlSpans(part)]));
-    return between.map((part, index) => part + (labels[index]?.[0] ?? '')).join('');
-  };
+  const masked = (part: string): string => labelled(part, [...findSecrets(part, places), ...urlSpans(part)]);
+  // Every second part is a label.
+  return (text) => text.split(label).reduce((done, part, index) => done + (index % 2 ? part : masked(part)), '');
 }
 
 /** The labels that a mask has left in the text. */
@@ -70,20 +68,16 @@ function needlesOf(secret: Secret): Needle[] {
   return [...needles, ...inBase64.map((text) => ({ text: folded(text), secret }))];
 }
 
-type Places = Map<number, { needle: Needle; offset: number }[]>;
+type Places = Map<string, { needle: Needle; offset: number }[]>;
 
 function indexPieces(needles: Needle[]): Places {
   const places: Places = new Map();
   for (const needle of needles) {
-    const seen = new Map<number, number>();
     for (let offset = 0; offset + shortestPiece <= needle.text.length; offset++) {
-      const key = keyAt(needle.text, offset);
-      const count = seen.get(key) ?? 0;
-      seen.set(key, count + 1);
-      if (count >= mostPlacesOfPiece) continue;
-      const known = places.get(key) ?? [];
-      known.push({ needle, offset });
-      places.set(key, known);
+      const piece = needle.text.slice(offset, offset + shortestPiece);
+      const known = places.get(piece) ?? [];
+      if (known.at(-mostPlacesOfPiece)?.needle !== needle) known.push({ needle, offset });
+      places.set(piece, known);
     }
   }
   return places;
@@ -96,11 +90,11 @@ function findSecrets(text: string, places: Places): Span[] {
   const spans: Span[] = [];
   for (let start = 0; start + shortestPiece <= text.length; start++) {
     let reach = start;
-    for (const { needle, offset } of places.get(keyAt(lower, start)) ?? []) {
+    for (const { needle, offset } of places.get(lower.slice(start, start + shortestPiece)) ?? []) {
       let length = 0;
       while (offset + length < needle.text.length && lower[start + length] === needle.text[offset + length]) length++;
       const span = { start, end: start + length, name: needle.secret.name };
-      if (length < shortestPiece || !givesAway(text, span, needle, offset)) continue;
+      if (!givesAway(text, span, needle, offset)) continue;
       spans.push(span);
       reach = Math.max(reach, span.end - shortestPiece);
     }
@@ -154,13 +148,6 @@ function labelled(text: string, spans: Span[]): string {
 /** Only ASCII is lowered, which keeps every offset. */
 function folded(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-}
-
-/** Seven bits of each character of a piece, which fit one small integer. */
-function keyAt(text: string, start: number): number {
-  let key = 0;
-  for (let index = start; index < start + shortestPiece; index++) key = (key << 7) | (text.charCodeAt(index) & 127);
-  return key;
 }
 
 function hex(character: string, digits: number): string {

@@ -1,16 +1,12 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import type { Duplex, Readable } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 
 /** A command and every process that it starts. */
 export interface ProcessTree {
-  pid: number | undefined;
-  stdout: Readable;
-  stderr: Readable;
-  /** The exit code of the command itself. */
-  exited: Promise<number | null>;
+  child: ChildProcess;
   end(): Promise<void>;
 }
 
@@ -51,16 +47,12 @@ async function startOnPosix(command: string | string[], cwd: string, env: NodeJS
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });
-  const exited = new Promise<number | null>((resolve) => child.once('exit', resolve));
   await once(child, 'spawn');
   const lifeline = child.stdio[3] as Duplex;
   const watcherGone = new Promise((resolve) => lifeline.on('error', resolve).on('close', resolve).resume());
 
   return {
-    pid: child.pid,
-    stdout: child.stdout as Readable,
-    stderr: child.stderr as Readable,
-    exited,
+    child,
     async end() {
       lifeline.end();
       await Promise.race([watcherGone, delay(watcherPatienceMs, undefined, { ref: false })]);
@@ -89,10 +81,7 @@ async function startOnWindows(command: string | string[], cwd: string, env: Node
     reject: false,
   });
   return {
-    pid: child.pid,
-    stdout: child.stdout,
-    stderr: child.stderr,
-    exited: new Promise((resolve) => child.once('exit', resolve).once('error', () => resolve(null))),
+    child: child as ChildProcess,
     async end() {
       if (child.exitCode === null) await execa('taskkill', ['/pid', `${child.pid}`, '/t', '/f'], { reject: false });
     },

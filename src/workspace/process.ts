@@ -34,38 +34,34 @@ const drainMs = 400;
 /** Runs a command with no input. The command's own exit ends the run, and all that it started ends with it. */
 export async function runProcess(options: ProcessOptions): Promise<ProcessResult> {
   const { signal } = options;
-  const cancelled = { ending: 'cancelled', exitCode: null } as const;
-  if (signal?.aborted) return { ...cancelled, output: '', durationMs: 0 };
+  if (signal?.aborted) return { ending: 'cancelled', exitCode: null, output: '', durationMs: 0 };
 
   const started = performance.now();
   const tree = await startTree(options.command, options.cwd, options.env);
-  if (tree.pid) options.onStart?.(tree.pid);
+  const { child } = tree;
+  if (child.pid) options.onStart?.(child.pid);
   const output = new BoundedOutput();
   for (const name of ['stdout', 'stderr'] as const) {
-    tree[name].setEncoding('utf8').on('data', (text: string) => {
+    child[name]?.setEncoding('utf8').on('data', (text: string) => {
       output.add(text);
       options.onOutput?.(text, name);
     });
   }
 
-  const over = new AbortController();
-  const verdict = await new Promise<Pick<ProcessResult, 'ending' | 'exitCode'>>((resolve) => {
-    const timeoutMs = Math.min(options.timeoutMs, longestTimerMs);
-    const timer = setTimeout(() => resolve({ ending: 'timed-out', exitCode: null }), timeoutMs);
-    over.signal.addEventListener('abort', () => clearTimeout(timer));
-    signal?.addEventListener('abort', () => resolve(cancelled), { signal: over.signal });
-    if (signal?.aborted) resolve(cancelled);
-    void tree.exited.then((exitCode) => resolve({ ending: 'exited', exitCode }));
-  });
+  const timeout = AbortSignal.timeout(Math.ceil(Math.max(0, Math.min(options.timeoutMs, longestTimerMs))));
+  // A command that cannot start counts as exited, with no code.
+  await once(child, 'exit', { signal: signal ? AbortSignal.any([signal, timeout]) : timeout }).catch(() => undefined);
+  const uncancelled = timeout.aborted ? 'timed-out' : 'exited';
+  const ending = signal?.aborted ? 'cancelled' : uncancelled;
+  const exitCode = ending === 'exited' && child.pid ? child.exitCode : null;
   const durationMs = Math.round(performance.now() - started);
-  over.abort();
 
   await tree.end();
-  await Promise.all([drain(tree.stdout), drain(tree.stderr)]);
-  return { ...verdict, output: output.text(), durationMs };
+  await Promise.all([drain(child.stdout), drain(child.stderr)]);
+  return { ending, exitCode, output: output.text(), durationMs };
 }
 
-async function drain(stream: Readable): Promise<void> {
-  if (!stream.closed) await Promise.race([once(stream, 'close'), delay(drainMs, undefined, { ref: false })]);
-  stream.destroy();
+async function drain(stream: Readable | null): Promise<void> {
+  if (stream?.closed === false) await Promise.race([once(stream, 'close'), delay(drainMs, undefined, { ref: false })]);
+  stream?.destroy();
 }

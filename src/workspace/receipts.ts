@@ -1,41 +1,41 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import * as z from 'zod/mini';
 import { namesIn } from './folders.js';
 import { gitDirectory } from './git.js';
-import { writeAtomically } from './small-file.js';
-import { codeOf, messageOf, UserError } from './user-error.js';
+import { readSmallFile, writeAtomically } from './small-file.js';
+import { messageOf, UserError } from './user-error.js';
 
 /** Where a run was, and how much it ran. A suite is one runner's tests in one folder, under a name that is only compared. */
-export interface Extent {
+const extentSchema = z.object({
   /** Root-relative; `.` is the root. */
-  folder: string;
+  folder: z.string(),
   /** Whether it ran all the tests that the project has for its folder. */
-  whole: boolean;
+  whole: z.boolean(),
   /** The suites that it ran, or that it ran a part of. Empty if its tests belong to none that we know. */
-  suites: string[];
+  suites: z.array(z.string()),
   /** The suites that "all tests" means in this repository. */
-  allSuites: string[];
-}
+  allSuites: z.array(z.string()),
+});
+export type Extent = z.output<typeof extentSchema>;
 
-export interface TestedContent {
-  source: 'verify' | 'apply' | 'terminal';
-  command: string;
-  /** A receipt of the first release has none. */
-  extent?: Extent;
-  outcome: 'green' | 'red' | 'timed-out';
-  tests: { passed: number; failed: number; skipped: number };
-  fingerprint: string;
-  /** The files of the patch that the run had on top of the workspace. */
-  patchedFiles?: string[];
-}
-
-export interface Receipt extends TestedContent {
-  version: 1;
+const receiptSchema = z.object({
+  version: z.literal(1),
   /** ISO 8601. */
-  time: string;
-}
+  time: z.string(),
+  source: z.enum(['verify', 'apply', 'terminal']),
+  command: z.string(),
+  /** A receipt of the first release has none. */
+  extent: z.optional(extentSchema),
+  outcome: z.enum(['green', 'red', 'timed-out']),
+  tests: z.object({ passed: z.int(), failed: z.int(), skipped: z.int() }),
+  fingerprint: z.string(),
+  /** The files of the patch that the run had on top of the workspace. */
+  patchedFiles: z.optional(z.array(z.string())),
+});
+export type Receipt = z.output<typeof receiptSchema>;
 
 /** Enough to reach back over several sessions, and few enough for every check to read them all. */
 export const maxReceipts = 100;
@@ -46,7 +46,7 @@ const numberDigits = 10;
 const numbered = new RegExp(`^\\d{${numberDigits}}(?=-)`);
 
 /** One file a receipt, so two writers never meet. Names count up, so order survives a clock that is set back. */
-export async function recordReceipt(root: string, run: TestedContent): Promise<void> {
+export async function recordReceipt(root: string, run: Omit<Receipt, 'version' | 'time'>): Promise<void> {
   const folder = receiptsFolder(await gitDirectory(root));
   // The session check only reads receipts, and is spared loading this.
   const { loadMask } = await import('./secrets.js');
@@ -74,14 +74,11 @@ export function readReceipts(gitDirectory: string): { receipts: Receipt[]; warni
   for (const name of newestFirst(folder).filter((each) => each.endsWith('.json'))) {
     const file = path.join(folder, name);
     try {
-      const stat = statSync(file);
-      const value: unknown = stat.isFile() && stat.size <= maxBytes && JSON.parse(readFileSync(file, 'utf8'));
-      if (isReceipt(value)) receipts.push(value);
-      else warnings.push(`Ignored the receipt ${file}: it is damaged or of another version. It is safe to delete.`);
-    } catch (error) {
+      receipts.push(receiptSchema.parse(JSON.parse(readSmallFile(file, maxBytes, Error).toString())));
+    } catch {
       // Another writer may have just pruned it.
-      if (codeOf(error) !== 'ENOENT')
-        warnings.push(`Ignored the receipt ${file}: it is damaged. It is safe to delete.`);
+      if (!existsSync(file)) continue;
+      warnings.push(`Ignored the receipt ${file}: it is damaged or of another version. It is safe to delete.`);
     }
   }
   return { receipts, warnings };
@@ -95,23 +92,4 @@ export function receiptsFolder(gitDirectory: string): string {
 function newestFirst(folder: string): string[] {
   const names = namesIn(folder).sort().reverse();
   return [...names.filter((name) => numbered.test(name)), ...names.filter((name) => !numbered.test(name))];
-}
-
-function isReceipt(value: unknown): value is Receipt {
-  const { version, time, source, command, extent, outcome, tests, fingerprint, patchedFiles } = Object(
-    value,
-  ) as Partial<Receipt>;
-  return (
-    version === 1 &&
-    [time, source, command, fingerprint].every((field) => typeof field === 'string') &&
-    (outcome === 'green' || outcome === 'red' || outcome === 'timed-out') &&
-    [tests?.passed, tests?.failed, tests?.skipped].every(Number.isInteger) &&
-    (extent === undefined || isExtent(extent)) &&
-    (patchedFiles === undefined || Array.isArray(patchedFiles))
-  );
-}
-
-function isExtent(value: unknown): value is Extent {
-  const { folder, whole, suites, allSuites } = Object(value) as Partial<Extent>;
-  return typeof folder === 'string' && typeof whole === 'boolean' && Array.isArray(suites) && Array.isArray(allSuites);
 }

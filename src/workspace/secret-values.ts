@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import querystring from 'node:querystring';
 
 /** A variable of the environment, or a value of a settings file with the name that it stands under. */
 export interface Setting {
@@ -88,7 +89,7 @@ export function isHarmless({ name, value }: Setting): boolean {
 
 /** Credentials that their form gives away, whatever they are called. */
 export function credentialsInside(text: string): string[] {
-  const ofUrls = urlPasswords(text).flatMap(({ password }) => [password, unescaped(password)]);
+  const ofUrls = urlPasswords(text).flatMap(({ password }) => [password, querystring.unescape(password)]);
   // As in a query, a connection string, or JSON in a variable.
   const named = [...text.matchAll(/(?<![\w-])([\w-]{1,60})"?(?:=|": ?")([^\s&;,"']+)/g)]
     .map(([, name = '', value = '']) => ({ name, value }))
@@ -150,8 +151,4 @@ function wordsOf(name: string): string {
     .toLowerCase()
     .replace(/[^a-z]+/g, '_')
     .replace(/^_|_$/g, '');
-}
-
-function unescaped(text: string): string {
-  return new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get('v') ?? text;
 }
