@@ -1,69 +1,74 @@
-import { randomBytes } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { createHash, randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fromStored, toStored, type FileChange, type StoredChange } from '../workspace/file-change.js';
+import { namesIn } from '../workspace/folders.js';
 import { gitDirectory } from '../workspace/git.js';
+import { realPathOf } from '../workspace/paths.js';
+import { writeNew } from './replacement.js';
 
 /** What is about to be written, kept under git's directory until all of it is written or taken back. */
 export interface ApplyJournal {
+  root: string;
+  /** Its name starts with the id of the process that writes. */
   file: string;
-  /** Starts with the id of the process that writes. */
-  id: string;
-  changes: readonly FileChange[];
+  writes: Write[];
   /** The root-relative folders that the changes add, deepest first. */
   newFolders: string[];
 }
+
+/** A change with its places on disk. `spare` holds the new bytes before their time, or the file that was removed. */
+export type Write = FileChange & { file: string; spare: string };
 
 /** Writing takes milliseconds. After this long, a live process with the writer's id is taken for another one. */
 const writerPatienceMs = 10_000;
 /** A writer is done within a few of these, so a start seldom waits longer than it must. */
 const pollMs = 50;
 
-export async function newJournal(
-  root: string,
-  changes: readonly FileChange[],
-  newFolders: string[],
-): Promise<ApplyJournal> {
-  const id = `${process.pid}-${randomBytes(4).toString('hex')}`;
-  return { file: path.join(await folderOf(root), id), id, changes, newFolders };
+export async function newJournal(root: string, changes: readonly FileChange[]): Promise<ApplyJournal> {
+  const missingAbove = (file: string): string[] => {
+    const folder = path.posix.dirname(file);
+    return existsSync(path.join(root, folder)) ? [] : [folder, ...missingAbove(folder)];
+  };
+  const file = path.join(await folderOf(root), `${process.pid}-${randomBytes(4).toString('hex')}`);
+  const writes = changes.map((change) => placed(root, file, change));
+  return { root, file, writes, newFolders: changes.flatMap((change) => missingAbove(change.path)) };
 }
 
-export async function saveJournal({ file, changes, newFolders }: ApplyJournal): Promise<void> {
-  await mkdir(path.dirname(file), { recursive: true });
-  const handle = await open(file, 'wx', 0o600);
-  try {
-    await handle.writeFile(JSON.stringify({ version: 1, changes: changes.map(toStored), newFolders }));
-    await handle.sync();
-  } catch (error) {
-    await rm(file);
-    throw error;
-  } finally {
-    await handle.close();
-  }
+export function saveJournal({ file, writes, newFolders }: ApplyJournal): Promise<void> {
+  return writeNew(file, Buffer.from(JSON.stringify({ version: 1, changes: writes.map(toStored), newFolders })), 0o600);
 }
 
 /** The journals that their writers left behind. It waits for a writer that is still at work. */
-export async function abandonedJournals(root: string): Promise<ApplyJournal[]> {
+export async function* abandonedJournals(root: string): AsyncGenerator<ApplyJournal> {
   const folder = await folderOf(root);
-  const journals: ApplyJournal[] = [];
-  for (const id of (await readdir(folder).catch(() => [])).filter((name) => /^\d+-[0-9a-f]+$/.test(name))) {
+  for (const id of namesIn(folder).filter((name) => /^\d+-[0-9a-f]+$/.test(name))) {
     const file = path.join(folder, id);
     while (await isBeingWritten(file, Number.parseInt(id))) await sleep(pollMs);
     const text = await readFile(file, 'utf8').catch(() => undefined);
-    if (text !== undefined) journals.push({ file, id, ...parse(text) });
+    if (text !== undefined) yield parse(root, file, text);
   }
-  return journals;
 }
 
 /** No file is touched before its journal is whole, so one that breaks off stands for no changes. */
-function parse(text: string): Pick<ApplyJournal, 'changes' | 'newFolders'> {
+function parse(root: string, file: string, text: string): ApplyJournal {
   try {
     const { changes, newFolders } = JSON.parse(text) as { changes: StoredChange[]; newFolders: string[] };
-    return { changes: changes.map(fromStored), newFolders };
+    return { root, file, writes: changes.map((change) => placed(root, file, fromStored(change))), newFolders };
   } catch {
-    return { changes: [], newFolders: [] };
+    return { root, file, writes: [], newFolders: [] };
   }
+}
+
+/** An edit goes through a symbolic link, and a removal takes the link itself. */
+function placed(root: string, journalFile: string, change: FileChange): Write {
+  const named = path.join(root, change.path);
+  const file = change.after ? realPathOf(named) : named;
+  const key = createHash('sha256').update(change.path).digest('hex').slice(0, 8);
+  const spare = path.join(path.dirname(file), `.closed-loop-${path.basename(journalFile)}-${key}.tmp`);
+  return { ...change, file, spare };
 }
 
 async function isBeingWritten(file: string, pid: number): Promise<boolean> {

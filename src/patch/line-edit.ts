@@ -1,6 +1,6 @@
 import { codeKey, codeLines, commentOf, type CodeLine } from './code-lines.js';
 import { languageOf } from './languages.js';
-import { hunksBetween, type Hunk } from './line-hunks.js';
+import { hunksBetween, spanningHunk, type Hunk } from './line-hunks.js';
 
 /** What an edit does to a file's lines, blind to respacing. Hunks index into `before` and `after`. */
 export interface LineEdit {
@@ -15,20 +15,16 @@ export interface LineEdit {
 }
 
 export async function readLineEdit(path: string, oldText: string, newText: string): Promise<LineEdit> {
-  const [oldRows, newRows] = [oldText.split('\n'), newText.split('\n')];
-  const shortest = Math.min(oldRows.length, newRows.length);
-  let [head, tail] = [0, 0];
-  while (head < shortest && oldRows[head] === newRows[head]) head++;
-  while (tail < shortest - head && oldRows.at(-1 - tail) === newRows.at(-1 - tail)) tail++;
-  const before = await codeLines(path, oldText, head, oldRows.length - tail - 1);
-  const after = await codeLines(path, newText, head, newRows.length - tail - 1);
+  const { start, end, newEnd } = spanningHunk(oldText.split('\n'), newText.split('\n'));
+  const before = await codeLines(path, oldText, start, end - 1);
+  const after = await codeLines(path, newText, start, newEnd - 1);
   const language = languageOf(path);
   const key = (line: CodeLine): string => codeKey(line, language) || commentOf(line);
   const hunks = hunksBetween(before.map(key), after.map(key));
   return {
     before,
     after,
-    startRow: head,
+    startRow: start,
     hunks,
     removed: hunks.flatMap((hunk) => before.slice(hunk.start, hunk.end)),
     added: hunks.flatMap((hunk) => after.slice(hunk.newStart, hunk.newEnd)),

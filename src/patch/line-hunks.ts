@@ -28,7 +28,8 @@ export function hunksBetween(before: readonly string[], after: readonly string[]
   return hunks;
 }
 
-function spanningHunk(before: readonly string[], after: readonly string[]): Hunk {
+/** From the first item that differs to the last. */
+export function spanningHunk(before: readonly string[], after: readonly string[]): Hunk {
   let [start, end, newEnd] = [0, before.length, after.length];
   while (start < Math.min(end, newEnd) && before[start] === after[start]) start++;
   while (start < Math.min(end, newEnd) && before[end - 1] === after[newEnd - 1]) [end, newEnd] = [end - 1, newEnd - 1];

@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, open, rename, rm, stat, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf } from '../workspace/user-error.js';
 
@@ -13,22 +13,16 @@ const notReplaceable = ['EACCES', 'EPERM', 'EINVAL', 'EROFS', 'EBUSY', 'EXDEV'];
  */
 export async function prepareReplacement(file: string, bytes: Buffer, spare: string): Promise<() => Promise<void>> {
   const old = await stat(file).catch(() => undefined);
-  const inPlace = (): Promise<void> => overwrite(file, bytes);
-  const requireOtherWay = (error: unknown): void => {
-    if (!old || !notReplaceable.includes(codeOf(error) ?? '')) throw error;
+  // The file is cut to length last, so it keeps the blocks that its old bytes need.
+  const inPlace = async (): Promise<void> =>
+    fill(await open(file, 'r+'), bytes, (handle) => handle.truncate(bytes.length));
+  const otherWay = (error: unknown): (() => Promise<void>) => {
+    if (old && notReplaceable.includes(codeOf(error) ?? '')) return inPlace;
+    throw error;
   };
+  const byRename = (): Promise<void> => rename(spare, file).catch((error: unknown) => otherWay(error)());
   if (old && old.nlink > 1) return inPlace;
-  try {
-    await writeLike(old, spare, bytes);
-  } catch (error) {
-    requireOtherWay(error);
-    return inPlace;
-  }
-  return () =>
-    rename(spare, file).catch((error: unknown) => {
-      requireOtherWay(error);
-      return inPlace();
-    });
+  return writeNew(spare, bytes, old ? 0o600 : 0o666, old).then(() => byRename, otherWay);
 }
 
 /** Whether `bytes` is what a write in place leaves if it stops on the way from one content to the other. */
@@ -38,27 +32,23 @@ export function isHalfWritten(bytes: Buffer | null, one: Buffer | null, other: B
   return isLongEnough && bytes.every((byte, index) => byte === one[index] || byte === other[index]);
 }
 
-async function writeLike(old: Stats | undefined, file: string, bytes: Buffer): Promise<void> {
+/** Once it is whole, the file takes the owner and mode of `like`. */
+export async function writeNew(file: string, bytes: Buffer, mode: number, like?: Stats): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true });
   await rm(file, { force: true });
-  const handle = await open(file, 'wx', old ? 0o600 : 0o666);
-  try {
-    await handle.writeFile(bytes);
+  await fill(await open(file, 'wx', mode), bytes, async (handle) => {
+    if (!like) return;
     const made = await handle.stat();
-    if (old && (old.uid !== made.uid || old.gid !== made.gid)) await handle.chown(old.uid, old.gid);
-    if (old) await handle.chmod(old.mode);
-    await handle.sync();
-  } finally {
-    await handle.close();
-  }
+    if (like.uid !== made.uid || like.gid !== made.gid) await handle.chown(like.uid, like.gid);
+    await handle.chmod(like.mode);
+  });
 }
 
-/** The file is cut to length last, so it keeps the blocks that its old bytes need. */
-async function overwrite(file: string, bytes: Buffer): Promise<void> {
-  const handle = await open(file, 'r+');
+/** Returns once the disk has it all. */
+async function fill(handle: FileHandle, bytes: Buffer, finish: (handle: FileHandle) => Promise<void>): Promise<void> {
   try {
     await handle.writeFile(bytes);
-    await handle.truncate(bytes.length);
+    await finish(handle);
     await handle.sync();
   } finally {
     await handle.close();

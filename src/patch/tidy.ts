@@ -1,7 +1,7 @@
 import { commentOf, indentOf, type CodeLine, type Token } from './code-lines.js';
 import { languageOf } from './languages.js';
 import { hasCode, readLineEdit } from './line-edit.js';
-import { hunksBetween } from './line-hunks.js';
+import { applyHunks, hunksBetween, type Hunk } from './line-hunks.js';
 
 /**
  * Takes from `newText` only what changes the code. Lines that were merely respaced keep their old text, and comments
@@ -79,15 +79,11 @@ function restyle(old: CodeLine, line: CodeLine, endsStatement: (line: CodeLine) 
 /** Tokens that were neighbours, or take the place of one of their kind, keep the old spacing. */
 function spacedLike(old: CodeLine, line: CodeLine): string {
   const [before = [], after = []] = [old, line].map(({ tokens }) => tokens.map(({ text }) => text));
-  const twins: (number | undefined)[] = [];
-  let from = 0;
-  for (const { start, end, newStart, newEnd } of hunksBetween(before, after)) {
-    while (from < start) twins.push(from++);
-    const isSwap = end - start === 1 && newEnd - newStart === 1 && isSameSort(old.tokens[start], line.tokens[newStart]);
-    twins.push(...after.slice(newStart, newEnd).map(() => (isSwap ? start : undefined)));
-    from = end;
-  }
-  while (from < before.length) twins.push(from++);
+  const hunks = hunksBetween(before, after);
+  const isSwap = ({ start, end, newStart, newEnd }: Hunk): boolean =>
+    end - start === 1 && newEnd - newStart === 1 && sortOf(old.tokens[start]) === sortOf(line.tokens[newStart]);
+  const swaps = after.map((_, index) => hunks.find((hunk) => hunk.newStart === index && isSwap(hunk))?.start);
+  const twins = applyHunks([...before.keys()], swaps, hunks);
   return after
     .map((text, index) => {
       const twin = twins[index];
@@ -100,10 +96,9 @@ function spacedLike(old: CodeLine, line: CodeLine): string {
     .join('');
 }
 
-function isSameSort(one: Token | undefined, other: Token | undefined): boolean {
-  const sortOf = ({ kind, text }: Token): string =>
-    kind === 'sign' ? String(/^[.,:;()[\]{}]$/.test(text) && text) : kind;
-  return one !== undefined && other !== undefined && sortOf(one) === sortOf(other);
+/** Operators are one sort, and each mark of punctuation is its own. */
+function sortOf(token: Token | undefined): string | undefined {
+  return /^[.,:;()[\]{}]$/.test(token?.text ?? '') ? token?.text : token?.kind;
 }
 
 function gapBefore({ text, tokens }: CodeLine, index: number): string {

@@ -1,6 +1,7 @@
 import { escapeRegExp } from '../workspace/text.js';
 import { readBindings, without, type Binding } from './bindings.js';
 import { languageOf } from './languages.js';
+import { spliced } from './splices.js';
 import { withTree, type SyntaxNode } from './syntax.js';
 
 /** The traits of Rust's standard library that code uses through their methods, without naming them. */
@@ -8,8 +9,8 @@ const standardTraits =
   /^(Write|Read|BufRead|Seek|FromStr|Hash|Hasher|Error|Borrow(Mut)?|Deref(Mut)?|Any|Try\w+|\w+Ext|Display|Debug|Add|Sub|Mul|Div|Neg|Not)$/;
 
 /**
- * Takes out each import that `text` adds and does not use. `wanted` are the names that something outside the file needs
- * of it.
+ * Takes out each import that `text` adds and does not use, and in Go each that it stops using. `wanted` are the names
+ * that something outside the file needs of it.
  */
 export async function withoutUnusedImports(
   path: string,
@@ -19,9 +20,11 @@ export async function withoutUnusedImports(
 ): Promise<string> {
   const language = languageOf(path);
   if (!language || text === oldText) return text;
-  const old = await withTree(language, oldText, (root) => readBindings(root, oldText, language));
-  const oldKeys = new Set(old.map(({ key }) => key));
-  const oldCode = codeBeside(old, oldText);
+  const { oldKeys, oldCode } = await withTree(language, oldText, (root) => {
+    const old = readBindings(root, oldText, language);
+    const staying = old.filter((binding) => language.family !== 'go' || !isUsed(binding, root, oldText, old));
+    return { oldKeys: new Set(staying.map(({ key }) => key)), oldCode: codeBeside(old, oldText) };
+  });
   for (;;) {
     const now = text;
     const unused = await withTree(language, now, (root) => {
@@ -51,8 +54,10 @@ function withoutLoneBraces(oldText: string, text: string): string {
 }
 
 /** A mention in a comment, a message or another import, or after a dot, is no use. */
-function isUsed({ name }: Binding, root: SyntaxNode, text: string, all: Binding[]): boolean {
-  const mentions = text.matchAll(new RegExp(`(?<![\\w$]|[^.]\\.)${escapeRegExp(name)}(?![\\w$])`, 'g'));
+function isUsed({ name, isQualifier }: Binding, root: SyntaxNode, text: string, all: Binding[]): boolean {
+  if (!name) return false;
+  const after = isQualifier ? '\\.' : '(?![\\w$])';
+  const mentions = text.matchAll(new RegExp(`(?<![\\w$]|[^.]\\.)${escapeRegExp(name)}${after}`, 'g'));
   for (const { index } of mentions) {
     if (all.some(({ statement }) => statement.start <= index && index < statement.end)) continue;
     const node = root.descendantForIndex(index, index + 1);
@@ -85,11 +90,6 @@ function hasNewCall(oldCode: string, code: string): boolean {
 }
 
 function codeBeside(bindings: Binding[], text: string): string {
-  let from = 0;
-  const parts = bindings.map(({ statement }) => {
-    const part = text.slice(from, Math.max(from, statement.start));
-    from = statement.end;
-    return part;
-  });
-  return parts.join('') + text.slice(from);
+  const cuts = new Map(bindings.map(({ statement }) => [statement.start, { ...statement, text: '' }]));
+  return spliced(text, [...cuts.values()]);
 }

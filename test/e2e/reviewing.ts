@@ -106,7 +106,7 @@ export function reviewing() {
       before: Buffer.from('1'),
       after: Buffer.from('2'),
     }));
-    await saveJournal(await newJournal(root, changes, []));
+    await saveJournal(await newJournal(root, changes));
     writeFiles(root, { 'a.txt': '2', 'b.txt': '1' });
     const folder = path.join(root, '.git/closed-loop/applying');
     fs.utimesSync(path.join(folder, fs.readdirSync(folder)[0]), 0, 0);
