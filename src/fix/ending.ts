@@ -4,7 +4,7 @@ import { remedyFor } from '../sandbox/permission.js';
 import type { Advice, Remedy } from '../workspace/remedy.js';
 import { count, listSome } from '../workspace/wording.js';
 import { defaults } from './defaults.js';
-import { addNote, type Ending, type Job } from './job.js';
+import { addNote, type Ending, type Repair } from './repair.js';
 import type { Problem } from './problem.js';
 import { withProjectChecks } from './prove/project-checks.js';
 import { prove } from './prove/prove.js';
@@ -41,23 +41,23 @@ const remediesByNeed: Record<NonNullable<Attempt['needs']>, Remedy> = {
 
 /** What the user is told, and offered, at the end of a search. */
 export async function conclude(problem: Problem, search: Search, modelFault?: ModelFault): Promise<Ending> {
-  const { job } = problem;
+  const { repair } = problem;
   const { attempts } = search;
-  job.front.cancel.throwIfAborted();
+  repair.front.cancel.throwIfAborted();
   const unloaded = unloadedFiles(attempts);
   if (unloaded.length > 0) {
     const message = `The target tests never load ${listSome(unloaded)}, so no edit there can change them.`;
-    addNote(job, { kind: 'not-loaded', message });
+    addNote(repair, { kind: 'not-loaded', message });
   }
   const flaky = whyFlaky(attempts);
   if (flaky) return { outcome: 'flaky', message: flaky };
 
   const proposals = proposalsOf(attempts);
   const partial = bestPartial(attempts)?.partial;
-  const found = proposals.length > 0 ? await offer(job, proposals, true) : await offerPartial(problem, partial);
+  const found = proposals.length > 0 ? await offer(repair, proposals, true) : await offerPartial(problem, partial);
   if (found?.proposals && modelFault) {
-    const used = job.record.model.outputTokens > 0 ? 'The model dropped out partway' : 'The model was not used';
-    addNote(job, { kind: 'model-not-used', message: `${used}. ${modelFault.message}` });
+    const used = repair.record.model.outputTokens > 0 ? 'The model dropped out partway' : 'The model was not used';
+    addNote(repair, { kind: 'model-not-used', message: `${used}. ${modelFault.message}` });
     return { ...found, errorCode: modelFault.code };
   }
   if (found) return found;
@@ -66,14 +66,14 @@ export async function conclude(problem: Problem, search: Search, modelFault?: Mo
     return { outcome: 'error', message: modelFault.message, remedies: modelFault.remedies, errorCode: modelFault.code };
   }
   const { message, remedies } = await whatMightHelp(problem, search);
-  return { outcome: 'not-fixed', message: `${whatWasTried(job, attempts)} ${message}`, remedies };
+  return { outcome: 'not-fixed', message: `${whatWasTried(repair, attempts)} ${message}`, remedies };
 }
 
 /** `mendsAll` says that every target passes. That is a fix only where nothing is missing from the proof. */
-export async function offer(job: Job, proposals: Proposal[], mendsAll: boolean): Promise<Ending> {
+export async function offer(repair: Repair, proposals: Proposal[], mendsAll: boolean): Promise<Ending> {
   const proved = proposals.filter(({ proof }) => !isUnproved(proof));
   const isFixed = mendsAll && proved.length > 0;
-  const checked = await withProjectChecks(job, isFixed ? proved : proposals);
+  const checked = await withProjectChecks(repair, isFixed ? proved : proposals);
   const [{ proof }] = checked as [Proposal];
   const turned =
     proof.evidence === 'exit-code' || proof.fixed.length === 0
@@ -91,15 +91,15 @@ export async function offer(job: Job, proposals: Proposal[], mendsAll: boolean):
 /** The search only screened it, so it is proved now, on the targets that it turns green. */
 async function offerPartial(problem: Problem, partial: PartialPatch | undefined): Promise<Ending | undefined> {
   if (!partial) return undefined;
-  const { job } = problem;
+  const { repair } = problem;
   const proving = await prove({ ...problem, judge: partial.judge.narrowedTo(partial.verdict.green) }, partial);
   if (proving.kind === 'flaky-test') return { outcome: 'flaky', message: proving.message };
   if (proving.kind !== 'proved') return undefined;
-  const unseen = proving.proposals.filter(({ patch }) => !job.request.seenPatches?.includes(patch));
-  return unseen.length > 0 ? offer(job, unseen, false) : undefined;
+  const unseen = proving.proposals.filter(({ patch }) => !repair.request.seenPatches?.includes(patch));
+  return unseen.length > 0 ? offer(repair, unseen, false) : undefined;
 }
 
-function whatWasTried({ record }: Job, all: readonly Attempt[]): string {
+function whatWasTried({ record }: Repair, all: readonly Attempt[]): string {
   const attempts = all.filter(({ number }) => number);
   if (attempts.length === 0) return 'No fix was found, and no patch was tried.';
   const tally = new Map<string, number>();
@@ -116,11 +116,11 @@ function whatWasTried({ record }: Job, all: readonly Attempt[]): string {
   ]);
 }
 
-async function whatMightHelp({ job, codebase }: Problem, { attempts, context }: Search): Promise<Advice> {
+async function whatMightHelp({ repair, codebase }: Problem, { attempts, context }: Search): Promise<Advice> {
   const unreadable = sentences([...codebase.unreadable.values()]);
   const unloaded = unloadedFiles(attempts);
   const neverLoaded =
-    unloaded[0] && `The tests never load ${listSome(unloaded)}. ${await likelyCause(job, unloaded[0])}`;
+    unloaded[0] && `The tests never load ${listSome(unloaded)}. ${await likelyCause(repair, unloaded[0])}`;
   if (context?.suspects.length === 0) {
     const message = neverLoaded || unreadable;
     if (message) return { message };
@@ -130,11 +130,11 @@ async function whatMightHelp({ job, codebase }: Problem, { attempts, context }: 
 
   const stopped = attempts.findLast(({ verdict }) => verdict?.run.stopped)?.verdict?.run.stopped;
   const needs = new Set(attempts.filter(({ number }) => number).flatMap(({ needs }) => needs ?? []));
-  const isOutOfCalls = job.record.model.calls >= (job.request.maxCalls ?? defaults.maxCalls);
+  const isOutOfCalls = repair.record.model.calls >= (repair.request.maxCalls ?? defaults.maxCalls);
   const budget = isOutOfCalls ? 'more model calls' : 'a longer time limit';
   return {
     message: sentences([
-      job.front.stopSearch?.aborted && 'You stopped the search.',
+      repair.front.stopSearch?.aborted && 'You stopped the search.',
       unreadable,
       neverLoaded,
       stopped && `${stopped.message}.`,

@@ -2,7 +2,7 @@ import { ModelFault, type Model } from '../model/model.js';
 import { connectModel } from '../model/ollama.js';
 import { messageOf } from '../workspace/user-error.js';
 import { conclude } from './ending.js';
-import { withJob, type Job } from './job.js';
+import { withRepair, type Repair } from './repair.js';
 import { readProblem } from './problem.js';
 import { chooseProposers } from './propose/proposers.js';
 import type { FixFront, FixRequest } from './request.js';
@@ -13,16 +13,16 @@ import { Turns } from './search/turns.js';
 /** Searches for a patch, and proves it. It changes nothing in the workspace, and throws only for an unknown proposer. */
 export async function runFix(request: FixRequest, front: FixFront): Promise<FixResult> {
   const proposers = chooseProposers(request.proposers);
-  return withJob(request, front, async (job) => {
+  return withRepair(request, front, async (repair) => {
     const over = new AbortController();
     const needsModel = proposers.some(({ calls }) => calls);
-    const loading = needsModel ? loadModel(job, AbortSignal.any([front.cancel, over.signal])) : undefined;
+    const loading = needsModel ? loadModel(repair, AbortSignal.any([front.cancel, over.signal])) : undefined;
     // Its fault is thrown where the model is first needed. Green tests or another proposer may make it moot.
     loading?.catch(() => undefined);
     try {
-      const problem = await readProblem(job);
+      const problem = await readProblem(repair);
       if ('outcome' in problem) return problem;
-      const turns = new Turns(job, proposers, loading);
+      const turns = new Turns(repair, proposers, loading);
       return await conclude(problem, await search(problem, turns), turns.modelFault);
     } finally {
       over.abort();
@@ -31,7 +31,7 @@ export async function runFix(request: FixRequest, front: FixFront): Promise<FixR
 }
 
 /** It loads while the baseline runs. */
-async function loadModel({ request, record }: Job, signal: AbortSignal): Promise<Model> {
+async function loadModel({ request, record }: Repair, signal: AbortSignal): Promise<Model> {
   try {
     const model = await connectModel({ host: request.host, model: request.model, signal });
     record.model = Object.assign(model.use, { name: model.name, host: model.host });

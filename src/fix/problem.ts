@@ -8,11 +8,11 @@ import { takeBaseline } from './prove/baseline.js';
 import { Judge } from './prove/judge.js';
 import { Regressions } from './prove/regressions.js';
 import { checkBaseline } from './prove/steadiness.js';
-import { fromRoot, type Ending, type Job } from './job.js';
+import { fromRoot, type Ending, type Repair } from './repair.js';
 
-/** The red tests and all that stays the same for every patch of a job. */
+/** The red tests and all that stays the same for every patch of a repair. */
 export interface Problem {
-  job: Job;
+  repair: Repair;
   judge: Judge;
   /** The snapshot, with no edit kept. */
   codebase: Codebase;
@@ -25,22 +25,22 @@ export interface Problem {
 }
 
 /** Runs the baseline. Where it is green, flaky or cannot run, that is the ending. */
-export async function readProblem(job: Job, slowSuiteMs?: number): Promise<Problem | Ending> {
-  const codebase = new Codebase(job.sandbox, job.front.cancel);
-  const baseline = await takeBaseline(job, codebase);
+export async function readProblem(repair: Repair, slowSuiteMs?: number): Promise<Problem | Ending> {
+  const codebase = new Codebase(repair.sandbox, repair.front.cancel);
+  const baseline = await takeBaseline(repair, codebase);
   if ('outcome' in baseline) return baseline;
-  job.front.report({ kind: 'targets', tests: baseline.targets });
+  repair.front.report({ kind: 'targets', tests: baseline.targets });
 
-  const scripts = await filesOfCommand(codebase, job.plan);
-  const regressions = new Regressions(job, baseline, slowSuiteMs);
+  const scripts = await filesOfCommand(codebase, repair.plan);
+  const regressions = new Regressions(repair, baseline, slowSuiteMs);
   const guarding = await Promise.all((await regressions.plans()).map(({ plan }) => filesOfCommand(codebase, plan)));
-  const given = (job.request.files ?? []).map((file) => fromRoot(job, file));
+  const given = (repair.request.files ?? []).map((file) => fromRoot(repair, file));
   const testScripts = guarding.flat().filter((path) => !given.includes(path));
-  const isTest = await tellTests(job.sandbox, baseline.run, testScripts, baseline.targets);
+  const isTest = await tellTests(repair.sandbox, baseline.run, testScripts, baseline.targets);
   const protection = protectionFor({
-    protectedPaths: job.config.protectedPaths,
+    protectedPaths: repair.config.protectedPaths,
     isTest: (path) => testScripts.includes(path) || isTest(path),
-    allowTestEdits: job.request.allowTestEdits ?? false,
+    allowTestEdits: repair.request.allowTestEdits ?? false,
   });
   const failures = await readFailures(
     codebase,
@@ -51,9 +51,9 @@ export async function readProblem(job: Job, slowSuiteMs?: number): Promise<Probl
   const testFiles = [
     ...new Set([...[...baseline.targets, ...baseline.unloaded].flatMap((one) => one.file ?? []), ...scripts]),
   ];
-  const judge = await checkBaseline(new Judge(job, baseline, regressions));
+  const judge = await checkBaseline(new Judge(repair, baseline, regressions));
   if (!(judge instanceof Judge)) return { outcome: 'flaky', message: judge.message };
   // What a candidate spoils outside the copy must not pass for a test that was red before.
-  if (!job.sandbox.isSealed) await regressions.prepare();
-  return { job, judge, codebase, protection, history: new History(job.root), failures, testFiles };
+  if (!repair.sandbox.isSealed) await regressions.prepare();
+  return { repair, judge, codebase, protection, history: new History(repair.root), failures, testFiles };
 }

@@ -31,7 +31,7 @@ export interface FixRequest {
   seenPatches?: string[];
 }
 
-/** What a front gives a job. */
+/** What a front gives a repair. */
 export interface FixFront extends PermissionFront {
   report(event: FixEvent): void;
   cancel: AbortSignal;

@@ -10,18 +10,18 @@ export interface FixResult extends Advice {
   outcome: Outcome;
   /** What happened and, without a fix, what was tried and what might help. */
   message: string;
-  /** The `UserError` code behind an `error`, or behind a job that went on without the model. */
+  /** The `UserError` code behind an `error`, or behind a repair that went on without the model. */
   errorCode?: ErrorCode;
   /** The repository's root, once it is known. */
   root?: string;
   evidence: EvidenceKind;
-  /** How the tests were confined, in a line. Absent if the job ended before it had a sandbox. */
+  /** How the tests were confined, in a line. Absent if the repair ended before it had a sandbox. */
   confinement?: string;
   /** Verified patches, best first. Empty unless the outcome is `fixed` or `partial`. */
   proposals: Proposal[];
   suspects: SuspectPlace[];
   attempts: AttemptSummary[];
-  /** Notes on the whole job. Each proposal has its own too. */
+  /** Notes on the whole repair. Each proposal has its own too. */
   notes: Note[];
   model: ModelUse & { name?: string; host?: string };
   durationMs: number;

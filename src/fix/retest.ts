@@ -6,7 +6,7 @@ import { readProblem } from './problem.js';
 import { confirm } from './prove/prove.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult, Origin } from './result.js';
-import { withJob, type Job } from './job.js';
+import { withRepair, type Repair } from './repair.js';
 
 const ownEdit: Origin = { proposer: 'person', method: 'your own edit', attempt: 0 };
 
@@ -15,13 +15,13 @@ const ownEdit: Origin = { proposer: 'person', method: 'your own edit', attempt: 
  * as it is: no guard refuses it and nothing is minimised, but the review's notes still apply.
  */
 export function retestChanges(request: FixRequest, changes: FileChange[], front: FixFront): Promise<FixResult> {
-  return withJob(request, front, async (job) => {
-    await requireSameBase(job, changes);
-    const problem = await readProblem(job);
+  return withRepair(request, front, async (repair) => {
+    await requireSameBase(repair, changes);
+    const problem = await readProblem(repair);
     if ('outcome' in problem) return problem;
 
-    job.phase('verify', 'Running the tests with the patch');
-    const targets = await problem.judge.targets(changes, { patienceMs: job.testTimeoutMs });
+    repair.phase('verify', 'Running the tests with the patch');
+    const targets = await problem.judge.targets(changes, { patienceMs: repair.testTimeoutMs });
     const whole = targets.result === 'passed' ? await problem.judge.suite(changes, targets) : targets;
     const isPartial = whole.result === 'still-red' && whole.green.length > 0;
     const judge = isPartial ? problem.judge.narrowedTo(whole.green) : problem.judge;
@@ -29,16 +29,16 @@ export function retestChanges(request: FixRequest, changes: FileChange[], front:
     if (suite.result !== 'passed')
       return { outcome: 'not-fixed', message: `The patch does not pass. ${suite.detail}.` };
 
-    job.phase('confirm', 'Repeating the tests to rule out luck');
+    repair.phase('confirm', 'Repeating the tests to rule out luck');
     const edited = changes.filter(({ before, after }) => !sameBytes(before, after));
     const proving = await confirm({ ...problem, judge }, edited, suite, ownEdit);
     if (proving.kind === 'unproven') return { outcome: 'not-fixed', message: proving.message };
     if (proving.kind !== 'proved') return { outcome: 'flaky', message: proving.message };
-    return offer(job, proving.proposals, !isPartial);
+    return offer(repair, proving.proposals, !isPartial);
   });
 }
 
-async function requireSameBase({ sandbox }: Job, changes: FileChange[]): Promise<void> {
+async function requireSameBase({ sandbox }: Repair, changes: FileChange[]): Promise<void> {
   for (const { path, before } of changes) {
     if (!sameBytes((await sandbox.read(path)) ?? null, before)) {
       throw new UserError(`${path} has changed since the patch was made. Run the fix again.`, 'changed-since-tested');

@@ -3,7 +3,7 @@ import { UserError } from '../workspace/user-error.js';
 /** A fault of the model or its server. Work that needs no model can go on after one. */
 export class ModelFault extends UserError {}
 
-/** A model for one job. Faults of the server are `ModelFault`s; every other ending is a `Reply`. */
+/** A model for one repair. Faults of the server are `ModelFault`s; every other ending is a `Reply`. */
 export interface Model {
   readonly name: string;
   /** Without any credentials, so it is fit to show. */

@@ -109,8 +109,8 @@ test('guarded', () => {
     const stopped = { kind: 'unconfined', message: 'The patch starts a program' };
     const attempts = [{ number: 1, result: 'timed-out', verdict: { run: { stopped } } }];
     const record = { suspects: [{ symbol: 'fee' }], model: { calls: 0 } };
-    const job = { record, request: {}, front: { cancel: new AbortController().signal } };
-    const { message, remedies } = await conclude({ job, codebase: { unreadable: new Map() } }, { attempts });
+    const repair = { record, request: {}, front: { cancel: new AbortController().signal } };
+    const { message, remedies } = await conclude({ repair, codebase: { unreadable: new Map() } }, { attempts });
     assert.match(withFlags({ message, remedies }), /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
   });
 

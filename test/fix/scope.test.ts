@@ -5,7 +5,7 @@ import { Losses } from '../../src/fix/prove/losses.js';
 import type { FixFront, FixRequest } from '../../src/fix/request.js';
 import { retestChanges } from '../../src/fix/retest.js';
 import { headlineOf } from '../../src/fix/review-text.js';
-import { withJob } from '../../src/fix/job.js';
+import { withRepair } from '../../src/fix/repair.js';
 import type { TestRun } from '../../src/runners/test-run.js';
 import { packageJson } from '../runners/project.js';
 import { makeFolder, makeRepository } from '../support/repository.js';
@@ -94,8 +94,8 @@ describe('a slow suite', () => {
     const files = { 'a/fee.test.js': below(feeTest), 'b/zero.test.js': below(zeroTest), 'fee.test.js': '' };
     const folder = makeRepository({ ...feeProject, ...files });
     const verdicts: unknown[] = [];
-    const { message } = await withJob({ folder }, front, async (job) => {
-      const problem = await readProblem(job, 0);
+    const { message } = await withRepair({ folder }, front, async (repair) => {
+      const problem = await readProblem(repair, 0);
       assert.ok('judge' in problem);
       for (const body of [breakingBody, 'return n + 2;']) {
         const screened = await problem.judge.screen(feeChange(body));

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { conclude } from '../../src/fix/ending.js';
-import { withJob } from '../../src/fix/job.js';
+import { withRepair } from '../../src/fix/repair.js';
 import { readProblem } from '../../src/fix/problem.js';
 import { search } from '../../src/fix/search/search.js';
 import { Turns } from '../../src/fix/search/turns.js';
@@ -23,12 +23,12 @@ function proposerOf(name: string, files: Record<string, string | null>[], policy
 
 async function searchWith(proposers, { files = {}, front = {} } = {}) {
   const folder = makeRepository({ ...feeProject, ...files });
-  const result = await withJob(
+  const result = await withRepair(
     { folder },
     { report() {}, cancel: new AbortController().signal, ...front },
-    async (job) => {
-      const problem = await readProblem(job);
-      return conclude(problem, await search(problem, new Turns(job, proposers)));
+    async (repair) => {
+      const problem = await readProblem(repair);
+      return conclude(problem, await search(problem, new Turns(repair, proposers)));
     },
   );
   return { ...result, folder, course: result.attempts.map(({ proposer, result }) => `${proposer} ${result}`) };

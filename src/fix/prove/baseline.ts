@@ -2,7 +2,7 @@ import { isGreen, isRed, type LoadError, type TestResult, type TestRun } from '.
 import { UserError } from '../../workspace/user-error.js';
 import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
-import type { Ending, Job } from '../job.js';
+import type { Ending, Repair } from '../repair.js';
 import { readTestName, type TestName } from './named-tests.js';
 
 /** The unpatched run, and what a patch has to turn green. */
@@ -22,13 +22,13 @@ export interface Baseline {
 /** Enough for the user to find the one that they meant. */
 const mostRedNamed = 10;
 
-export async function takeBaseline(job: Job, codebase: Codebase): Promise<Baseline | Ending> {
-  job.phase('baseline', 'Running the tests without a patch');
-  const names = await Promise.all((job.request.tests ?? []).map((name) => readTestName(job, codebase, name)));
-  const named = await runNamedFiles(job, names);
-  const result = named ?? (await job.test({}));
-  requireUsable(job, result);
-  job.record.evidence = result.evidence;
+export async function takeBaseline(repair: Repair, codebase: Codebase): Promise<Baseline | Ending> {
+  repair.phase('baseline', 'Running the tests without a patch');
+  const names = await Promise.all((repair.request.tests ?? []).map((name) => readTestName(repair, codebase, name)));
+  const named = await runNamedFiles(repair, names);
+  const result = named ?? (await repair.test({}));
+  requireUsable(repair, result);
+  repair.record.evidence = result.evidence;
   const baseline = {
     run: result,
     isWhole: !named,
@@ -40,16 +40,16 @@ export async function takeBaseline(job: Job, codebase: Codebase): Promise<Baseli
   if (result.evidence === 'exit-code') {
     const message =
       'The evidence is weaker: this command gives no result for each test, so only its exit code was checked.';
-    job.record.notes.push({ kind: 'exit-code', message });
+    repair.record.notes.push({ kind: 'exit-code', message });
   }
   if (names.length > 0 && result.evidence === 'per-test') return narrowToNames(baseline, names);
   if (isGreen(result)) {
-    const subject = job.plan.source === 'given' ? `The tests of "${job.plan.command}"` : 'The tests';
+    const subject = repair.plan.source === 'given' ? `The tests of "${repair.plan.command}"` : 'The tests';
     return alreadyGreen(subject, result.evidence === 'per-test' ? result.tests : undefined);
   }
   const red = result.tests.filter(isRed);
-  if (red.length < 2 || !job.front.chooseTargets) return { ...baseline, targets: red };
-  const chosen = await job.front.chooseTargets(red);
+  if (red.length < 2 || !repair.front.chooseTargets) return { ...baseline, targets: red };
+  const chosen = await repair.front.chooseTargets(red);
   if (!chosen?.length)
     return { outcome: 'cancelled', message: 'No test was chosen. Nothing in the workspace was changed.' };
   const targets = red.filter((test) => chosen.includes(test.id));
@@ -57,10 +57,10 @@ export async function takeBaseline(job: Job, codebase: Codebase): Promise<Baseli
 }
 
 /** Spares a slow suite: nothing, unless these files alone account for every name. */
-async function runNamedFiles(job: Job, names: TestName[]): Promise<TestRun | undefined> {
-  if (names.length === 0 || !job.plan.runner || names.some((name) => name.files.length === 0)) return undefined;
+async function runNamedFiles(repair: Repair, names: TestName[]): Promise<TestRun | undefined> {
+  if (names.length === 0 || !repair.plan.runner || names.some((name) => name.files.length === 0)) return undefined;
   const files = [...new Set(names.flatMap((name) => name.files))];
-  const result = await job.test({ only: files.map((file) => ({ id: '', name: '', file, status: 'failed' })) });
+  const result = await repair.test({ only: files.map((file) => ({ id: '', name: '', file, status: 'failed' })) });
   if (result.ending === 'timed-out') return result;
   return result.loadErrors.length === 0 && names.every((name) => name.pick(result.tests).length > 0)
     ? result
@@ -91,11 +91,11 @@ function narrowToNames(baseline: Baseline, names: TestName[]): Baseline | Ending
   );
 }
 
-function requireUsable(job: Job, result: TestRun): void {
+function requireUsable(repair: Repair, result: TestRun): void {
   if (result.problem) throw new UserError(result.problem.message, result.problem.kind, result.problem.remedies);
   if (result.ending === 'timed-out') {
     throw new UserError(
-      `The tests timed out after ${job.testTimeoutMs / 1000} s without a patch. If "${job.plan.command}" watches for changes or hangs, give a command that ends.`,
+      `The tests timed out after ${repair.testTimeoutMs / 1000} s without a patch. If "${repair.plan.command}" watches for changes or hangs, give a command that ends.`,
       'timed-out',
       [{ goal: 'If they are only slow', control: 'test-timeout' }],
     );
@@ -105,7 +105,7 @@ function requireUsable(job: Job, result: TestRun): void {
     result.loadErrors.length === 0 &&
     result.tests.every((test) => test.status === 'skipped')
   ) {
-    throw new UserError(`No test ran under "${job.plan.command}". Check the test command.`, 'no-tests');
+    throw new UserError(`No test ran under "${repair.plan.command}". Check the test command.`, 'no-tests');
   }
 }
 

@@ -2,7 +2,7 @@ import { whyCutShort } from '../../runners/execute/cut-short.js';
 import { countTests, isGreen, type TestResult } from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Cover, Gap, ProofRun } from '../result.js';
-import type { Job } from '../job.js';
+import type { Repair } from '../repair.js';
 import type { Comparison, Suite } from './suite.js';
 
 /** A suite in which the patch broke nothing. */
@@ -12,13 +12,13 @@ export interface Cleared {
 }
 
 /** Says what ran on a patch, and what did not. `unfinished` is a suite that times out even without a patch. */
-export function describeCover(job: Job, [own, ...wider]: [Cleared, ...Cleared[]], unfinished?: Suite): Cover {
+export function describeCover(repair: Repair, [own, ...wider]: [Cleared, ...Cleared[]], unfinished?: Suite): Cover {
   const ran = wider.filter(({ comparison }) => isGreen(comparison.run) || comparison.run.tests.some(isPassed));
   const all = [own, ...ran];
   const notRun = [
-    unfinished && timedOut(job, unfinished),
+    unfinished && timedOut(repair, unfinished),
     ...all.map(refused),
-    ...(ran.length > 0 ? ran : [own]).map((one) => cutShort(job, one)),
+    ...(ran.length > 0 ? ran : [own]).map((one) => cutShort(repair, one)),
     ...wider.filter((one) => !ran.includes(one)).map(cannotRun),
   ].find(Boolean);
   const runs = all.map(proofRunOf);
@@ -55,7 +55,7 @@ function redIn({ suite, comparison: { run } }: Cleared, passed: ReadonlySet<stri
   ];
 }
 
-function timedOut({ testTimeoutMs }: Job, { measured }: Suite): Gap {
+function timedOut({ testTimeoutMs }: Repair, { measured }: Suite): Gap {
   return {
     kind: 'timed-out',
     message: `The whole suite has not run: "${measured.plan.command}" takes over ${testTimeoutMs / 1000} s even without the patch. If it never ends, set "testCommand" in .closed-loop.json.`,
@@ -63,7 +63,7 @@ function timedOut({ testTimeoutMs }: Job, { measured }: Suite): Gap {
   };
 }
 
-function cutShort({ sandbox }: Job, { suite, comparison }: Cleared): Gap | undefined {
+function cutShort({ sandbox }: Repair, { suite, comparison }: Cleared): Gap | undefined {
   const why = whyCutShort(comparison.run, suite.unpatched, suite.measured.plan, sandbox.files);
   if (!why) return undefined;
   return { kind: 'cut-short', message: `The whole suite may not have run: ${why}. Mend what is still red too.` };

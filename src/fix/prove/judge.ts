@@ -1,7 +1,7 @@
 import { isRed, type TestResult } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
-import { addNote, type Job } from '../job.js';
+import { addNote, type Repair } from '../repair.js';
 import type { Baseline } from './baseline.js';
 import { type Cleared, describeCover } from './cover.js';
 import { Patience } from './patience.js';
@@ -22,14 +22,14 @@ const quickSuiteMs = 2_000;
 /** Runs the tests on a patch, and says what they make of it. Its targets are fixed: other targets make another judge. */
 export class Judge {
   constructor(
-    private readonly job: Job,
+    private readonly repair: Repair,
     readonly baseline: Baseline,
-    readonly regressions = new Regressions(job, baseline),
+    readonly regressions = new Regressions(repair, baseline),
     private readonly patience = new Patience(baseline),
   ) {}
 
   with(differences: Partial<Baseline>): Judge {
-    return new Judge(this.job, { ...this.baseline, ...differences }, this.regressions, this.patience);
+    return new Judge(this.repair, { ...this.baseline, ...differences }, this.regressions, this.patience);
   }
 
   adding(targets: readonly TestResult[]): Judge {
@@ -57,7 +57,13 @@ export class Judge {
   async targets(changes: FileChange[], { signal, patienceMs, coverage }: TargetOptions = {}): Promise<Verdict> {
     const only = this.selection;
     const timeoutMs = this.patience.timeoutMs(changes, patienceMs, coverage);
-    const run = await this.job.test({ changes, only, timeoutMs, coverage, signal: signal ?? this.job.front.cancel });
+    const run = await this.repair.test({
+      changes,
+      only,
+      timeoutMs,
+      coverage,
+      signal: signal ?? this.repair.front.cancel,
+    });
     if (!coverage) this.patience.learnFrom(changes, run);
     return { ...verdictOf(run, this.baseline), isWhole: !only };
   }
@@ -110,13 +116,13 @@ export class Judge {
       }
       cleared.push({ suite, comparison: other });
     }
-    return all.some(isSpared) ? verdict : { ...verdict, cover: describeCover(this.job, cleared, unfinished) };
+    return all.some(isSpared) ? verdict : { ...verdict, cover: describeCover(this.repair, cleared, unfinished) };
   }
 
   private noteFlaky({ flaky }: Suite): void {
     for (const id of flaky) {
       const message = `${id} is flaky: it fails at times without a patch. It had to pass once with the patch.`;
-      addNote(this.job, { kind: 'flaky-test', message });
+      addNote(this.repair, { kind: 'flaky-test', message });
     }
   }
 

@@ -4,7 +4,7 @@ import { UserError } from '../../workspace/user-error.js';
 import { listSome } from '../../workspace/wording.js';
 
 /** Runs these tests alone or, without any, the whole suite. */
-export type Rerun = (changes: FileChange[], only?: TestResult[]) => Promise<TestRun>;
+type RunAgain = (changes: FileChange[], only?: TestResult[]) => Promise<TestRun>;
 
 /** A coin toss gives this many failures in a row once in 256 times. */
 export const mostRepeats = 8;
@@ -22,7 +22,7 @@ export class Losses {
 
   constructor(
     private readonly command: string,
-    private readonly rerun: Rerun,
+    private readonly rerun: RunAgain,
   ) {}
 
   /** The tests of `before` that passed, and do not in `run`. A command that only has an exit code is one test. */

@@ -4,7 +4,7 @@ import { isTestPath } from '../../runners/test-paths.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { Codebase } from '../codebase.js';
 import { rowNaming } from '../failure.js';
-import { fromRoot, type Job } from '../job.js';
+import { fromRoot, type Repair } from '../repair.js';
 
 /** What the user called a test: its id, its name, its file, or `file:line`. */
 export interface TestName {
@@ -18,9 +18,9 @@ export interface TestName {
 const mostFiles = 4;
 const mostSearched = 2_000;
 
-export async function readTestName(job: Job, codebase: Codebase, given: string): Promise<TestName> {
+export async function readTestName(repair: Repair, codebase: Codebase, given: string): Promise<TestName> {
   const [, named = given, line, rest = ''] = /^(.+?\.\w+)(?::(\d+)|((?:::| > ).*))?$/s.exec(given) ?? [];
-  const file = (await job.sandbox.resolve(fromRoot(job, named))) ?? (await job.sandbox.resolve(named));
+  const file = (await repair.sandbox.resolve(fromRoot(repair, named))) ?? (await repair.sandbox.resolve(named));
   if (!file) return { given, files: await filesNaming(codebase, given), pick: (tests) => byName(tests, given) };
   const source = await codebase.file(file);
   const pick = (tests: readonly TestResult[]): TestResult[] => {

@@ -1,6 +1,6 @@
 import type { ProcessResult } from '../../workspace/process.js';
 import type { Proof, Proposal } from '../result.js';
-import type { Job } from '../job.js';
+import type { Repair } from '../repair.js';
 
 /** The user is waiting for the best patch, and may never look at the others. */
 const quickChecksMs = 8_000;
@@ -9,12 +9,12 @@ const longestComplaint = 300;
 const notStartedCodes = [126, 127, 9009];
 
 /** Runs the project's lint and type steps on the best patch, and on the alternatives too while that stays quick. */
-export async function withProjectChecks(job: Job, proposals: Proposal[]): Promise<Proposal[]> {
+export async function withProjectChecks(repair: Repair, proposals: Proposal[]): Promise<Proposal[]> {
   const started = Date.now();
   const checked = [...proposals];
   for (const [index, proposal] of proposals.entries()) {
     if (Date.now() - started > quickChecksMs) break;
-    const checks = await runChecks(job, proposal);
+    const checks = await runChecks(repair, proposal);
     const notes = checks
       .filter((check) => check.result === 'newly-failed')
       .map(({ command, output }) => ({
@@ -27,7 +27,7 @@ export async function withProjectChecks(job: Job, proposals: Proposal[]): Promis
 }
 
 async function runChecks(
-  { plan, sandbox, front, phase, testTimeoutMs }: Job,
+  { plan, sandbox, front, phase, testTimeoutMs }: Repair,
   { changes }: Proposal,
 ): Promise<Proof['checks']> {
   const checks: Proof['checks'] = [];

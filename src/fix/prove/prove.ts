@@ -23,17 +23,17 @@ export type Proving = Confirmation | { kind: 'fell'; verdict: Verdict };
 
 /** Takes a patch that has passed its targets the rest of the way: the suite, minimising, and the repeats against luck. */
 export async function prove(problem: Problem, patch: Patch, targets?: Verdict): Promise<Proving> {
-  const { job, judge } = problem;
+  const { repair, judge } = problem;
   const { origin } = patch;
-  job.phase('verify', `Attempt ${origin.attempt}: running the whole suite`);
+  repair.phase('verify', `Attempt ${origin.attempt}: running the whole suite`);
   const suite = await judge.suite(patch.changes, targets);
   if (suite.result === 'still-red' && !suite.newTargets?.length) return explainRelapse(judge, patch, suite);
   if (suite.result !== 'passed') return { kind: 'fell', verdict: suite };
 
-  job.phase('minimise', `Attempt ${origin.attempt}: dropping what the tests do not need`);
+  repair.phase('minimise', `Attempt ${origin.attempt}: dropping what the tests do not need`);
   const smaller = await findSmaller(problem, patch);
 
-  job.phase('confirm', `Attempt ${origin.attempt}: repeating the tests to rule out luck`);
+  repair.phase('confirm', `Attempt ${origin.attempt}: repeating the tests to rule out luck`);
   if (!smaller) return confirm(problem, patch.changes, suite, origin);
   const first = await confirm(problem, smaller.changes, smaller.suite, origin);
   if (first.kind === 'flaky-test' || first.kind === 'flaky-patch') return first;

@@ -1,12 +1,12 @@
 import { wholeFilesOf } from '../../runners/execute/identities.js';
 import { UserError } from '../../workspace/user-error.js';
-import type { Job } from '../job.js';
+import type { Repair } from '../repair.js';
 import type { Baseline } from './baseline.js';
 import { Suite } from './suite.js';
 import { findSuites } from './suites.js';
 
 interface Suites {
-  /** All that the job's own command runs. */
+  /** All that the repair's own command runs. */
   own: Suite;
   /** The project's suites that it leaves out. */
   wider: Suite[];
@@ -22,15 +22,15 @@ export class Regressions {
   private part: Promise<Suite> | undefined;
 
   constructor(
-    private readonly job: Job,
+    private readonly repair: Repair,
     private readonly baseline: Baseline,
     private readonly slowSuiteMs = defaultSlowSuiteMs,
   ) {}
 
   plans(): ReturnType<typeof findSuites> {
-    const { job, baseline } = this;
+    const { repair, baseline } = this;
     const files = [...baseline.targets, ...baseline.unloaded].flatMap(({ file }) => file ?? []);
-    return (this.found ??= findSuites(job.plan, job.planRequest, files));
+    return (this.found ??= findSuites(repair.plan, repair.planRequest, files));
   }
 
   prepare(): Promise<Suites> {
@@ -41,36 +41,36 @@ export class Regressions {
     return unpatched.durationMs > this.slowSuiteMs;
   }
 
-  /** What stands in for the job's own suite where that is slow: the targets' package, or else their files. */
+  /** What stands in for the repair's own suite where that is slow: the targets' package, or else their files. */
   partOf(own: Suite, needsSuite = false): Promise<Suite> {
     return (this.part ??= this.openPart(own, needsSuite));
   }
 
   private async open(): Promise<Suites> {
-    const { job, baseline } = this;
+    const { repair, baseline } = this;
     const [first, ...others] = await this.plans();
-    const own = await Suite.open(job, first, { unpatched: baseline.isWhole ? baseline.run : undefined });
+    const own = await Suite.open(repair, first, { unpatched: baseline.isWhole ? baseline.run : undefined });
     const wider: Suite[] = [];
     for (const other of others) {
-      if ((wider.at(-1) ?? own).unpatched.ending === 'exited') wider.push(await Suite.open(job, other));
+      if ((wider.at(-1) ?? own).unpatched.ending === 'exited') wider.push(await Suite.open(repair, other));
     }
     return { own, wider };
   }
 
   private async openPart(own: Suite, needsSuite: boolean): Promise<Suite> {
-    const { job, baseline, slowSuiteMs } = this;
+    const { repair, baseline, slowSuiteMs } = this;
     const { targets, unloaded } = baseline;
     const only = wholeFilesOf(targets);
     if (only?.length && unloaded.length === 0 && !needsSuite) {
       const part = { scope: 'package', packagesOf: targets } as const;
-      const packages = await Suite.open(job, own.measured, { part, timeoutMs: slowSuiteMs });
+      const packages = await Suite.open(repair, own.measured, { part, timeoutMs: slowSuiteMs });
       if (packages.unpatched.ending === 'exited') return packages;
-      const files = await Suite.open(job, own.measured, { part: { scope: 'files', only } });
+      const files = await Suite.open(repair, own.measured, { part: { scope: 'files', only } });
       if (files.unpatched.ending === 'exited') return files;
     }
     if (own.unpatched.ending === 'exited') return own;
     throw new UserError(
-      `A patch passes its targets, but the other tests time out after ${job.testTimeoutMs / 1000} s even without it, so it cannot be proved.`,
+      `A patch passes its targets, but the other tests time out after ${repair.testTimeoutMs / 1000} s even without it, so it cannot be proved.`,
       'timed-out',
       [{ goal: 'To give them longer', control: 'test-timeout' }],
     );

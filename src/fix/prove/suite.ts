@@ -1,6 +1,6 @@
 import type { LoadError, TestResult, TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
-import type { Job } from '../job.js';
+import type { Repair } from '../repair.js';
 import { Losses, mostRepeats } from './losses.js';
 import type { MeasuredPlan } from './suites.js';
 
@@ -30,7 +30,7 @@ export class Suite {
   private readonly losses: Losses;
 
   private constructor(
-    private readonly job: Job,
+    private readonly repair: Repair,
     readonly measured: MeasuredPlan,
     readonly unpatched: TestRun,
     readonly part?: Part,
@@ -39,11 +39,16 @@ export class Suite {
   }
 
   static async open(
-    job: Job,
+    repair: Repair,
     measured: MeasuredPlan,
     { unpatched, part, timeoutMs }: { unpatched?: TestRun; part?: Part; timeoutMs?: number } = {},
   ): Promise<Suite> {
-    return new Suite(job, measured, unpatched ?? (await job.test({ plan: measured.plan, ...part, timeoutMs })), part);
+    return new Suite(
+      repair,
+      measured,
+      unpatched ?? (await repair.test({ plan: measured.plan, ...part, timeoutMs })),
+      part,
+    );
   }
 
   /** The ids of the tests that were not held against a patch. */
@@ -54,7 +59,7 @@ export class Suite {
   runOn(changes: FileChange[], { only, targetsMs = 0 }: { only?: TestResult[]; targetsMs?: number }): Promise<TestRun> {
     const { durationMs, loadErrors } = this.unpatched;
     const timeoutMs = loadErrors.length > 0 ? undefined : Math.max(leastTimeoutMs, slowdown * (durationMs + targetsMs));
-    return this.job.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs });
+    return this.repair.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs });
   }
 
   /** Runs only the tests that earlier patches broke, which spares a slow suite most wrong ones. */

@@ -14,7 +14,7 @@ export interface Verdict {
   red: TestResult[];
   /** Red tests that would have been targets if the baseline had reached them. */
   newTargets?: TestResult[];
-  /** Whether `run` was of the job's whole command, and not of some of its tests. */
+  /** Whether `run` was of the repair's whole command, and not of some of its tests. */
   isWhole?: boolean;
   /** Only for a patch that has passed all that guards it. */
   cover?: Cover;

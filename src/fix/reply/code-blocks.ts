@@ -24,7 +24,7 @@ const mostClosings = 6;
 const labelLines = 3;
 
 /**
- * Not a Markdown parser's job: a model that quotes source holding a fence seldom lengthens its own, so a block ends
+ * Not a Markdown parser's repair: a model that quotes source holding a fence seldom lengthens its own, so a block ends
  * at the first closing fence before which its code parses.
  */
 export async function readBlocks(reply: string, language: Language | undefined): Promise<CodeBlock[]> {

@@ -130,7 +130,7 @@ function resemblance({ file, old, piece }: Match): number {
     return old.kind === item.kind && old.parent?.name === ownerOf(piece) && isKin ? alike : 0;
   }
   if (item.symbol === old.symbol) return nameLikeness.sameSymbol + alike;
-  // `Other.run` is not `Job.run`, and a variable of a usage example is not a class's field.
+  // `Other.run` is not `Repair.run`, and a variable of a usage example is not a class's field.
   if (item.symbol.includes('.') && !old.symbol.endsWith(`.${item.symbol}`)) return 0;
   return item.kind === 'statement' && old.parent && alike < leastAlike.field ? 0 : nameLikeness.sameName + alike;
 }

@@ -28,7 +28,7 @@ const coverageTimeoutMs = 30_000;
 const penalties = { risk: 1000, permission: 500 };
 
 export async function makeProposal(problem: Problem, evidence: Evidence, origin: Origin): Promise<Proposal> {
-  const { job, judge, codebase, protection, history, failures } = problem;
+  const { repair, judge, codebase, protection, history, failures } = problem;
   const { changes, suite } = evidence;
   if (!suite.cover) throw new Error('A patch was offered that the whole suite has not judged.');
   const files = await Promise.all(changes.map(readPatchedFile));
@@ -51,7 +51,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
       evidence: judge.baseline.run.evidence,
       fixed: suite.green.map((test) => test.id),
       checks: [],
-      fingerprint: await job.sandbox.fingerprint(changes),
+      fingerprint: await repair.sandbox.fingerprint(changes),
     },
     blastRadius: await measureBlastRadius(codebase, files, protection.isTest),
     notes: [...permitted, ...risks, ...untested, ...(await coverageNotes(problem, evidence, files))],
@@ -61,7 +61,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
 }
 
 async function coverageNotes(
-  { job, judge }: Problem,
+  { repair, judge }: Problem,
   { changes, suite, executed }: Evidence,
   files: PatchedFile[],
 ): Promise<Note[]> {
@@ -70,7 +70,7 @@ async function coverageNotes(
   if (!judge.selection) return [unexecutedNote(missed, 'test')];
   const isQuick = suite.isWhole && suite.run.durationMs < quickSuiteMs;
   const byAll = isQuick
-    ? (await job.test({ changes, coverage: true, timeoutMs: coverageTimeoutMs })).executed?.all
+    ? (await repair.test({ changes, coverage: true, timeoutMs: coverageTimeoutMs })).executed?.all
     : undefined;
   if (!byAll) return [unexecutedNote(missed, 'target test')];
   const stillMissed = unexecutedLines(files, byAll);

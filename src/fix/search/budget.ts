@@ -1,13 +1,13 @@
 import { stoppable } from '../../workspace/pause.js';
 import { defaults } from '../defaults.js';
-import type { Job } from '../job.js';
+import type { Repair } from '../repair.js';
 
 /** Node's timers fire at once for anything longer. */
 const longestTimerMs = 2 ** 31 - 1;
 
-/** Runs `work` on a job's budget. Work that the end of the budget breaks off has simply ended. */
-export async function withBudget(job: Job, work: (budget: Budget) => Promise<void>): Promise<void> {
-  const budget = new Budget(job);
+/** Runs `work` on a repair's budget. Work that the end of the budget breaks off has simply ended. */
+export async function withBudget(repair: Repair, work: (budget: Budget) => Promise<void>): Promise<void> {
+  const budget = new Budget(repair);
   try {
     await work(budget);
   } catch (error) {
@@ -28,7 +28,7 @@ export class Budget {
   private timer: NodeJS.Timeout | undefined;
   private readonly ending = new AbortController();
 
-  constructor({ request, front: { cancel, stopSearch } }: Job) {
+  constructor({ request, front: { cancel, stopSearch } }: Repair) {
     this.timeLimitMs = Math.min(request.timeLimitMs ?? defaults.timeLimitMs, longestTimerMs);
     this.maxCalls = request.maxCalls ?? defaults.maxCalls;
     this.seed = request.seed ?? defaults.seed;

@@ -1,7 +1,7 @@
 import { definitionAt, type Definition } from '../../patch/outline.js';
 import type { ExecutedLines } from '../../runners/test-run.js';
 import { readFailures } from '../failure.js';
-import { addNote } from '../job.js';
+import { addNote } from '../repair.js';
 import { locate } from '../locate/locate.js';
 import { measureSpectrum, type Spectrum } from '../locate/spectrum.js';
 import { describeSuspect } from '../locate/suspect.js';
@@ -55,8 +55,8 @@ export async function advance(turn: Turn, context: Context, attempts: readonly A
 /** Ranks the suspects, and tells the user of them. */
 async function located(context: Unlocated): Promise<Context> {
   const { problem, codebase, failures, pointers, protection, budget } = context;
-  const { job, history, testFiles } = problem;
-  job.phase('locate', 'Looking for the fault');
+  const { repair, history, testFiles } = problem;
+  repair.phase('locate', 'Looking for the fault');
   // The time limit is for the search, and these runs are the tests' own time, like the baseline.
   const spectrum = await budget.charging(0, () => sampleCoverage(context));
   const suspects = await budget.stoppable(() =>
@@ -64,9 +64,9 @@ async function located(context: Unlocated): Promise<Context> {
   );
 
   const listed = suspects.slice(0, mostListed).map(describeSuspect);
-  if (codebase === problem.codebase) job.record.suspects = listed;
-  job.front.report({ kind: 'suspects', suspects: listed });
-  for (const message of codebase.unreadable.values()) addNote(job, { kind: 'unreadable', message });
+  if (codebase === problem.codebase) repair.record.suspects = listed;
+  repair.front.report({ kind: 'suspects', suspects: listed });
+  for (const message of codebase.unreadable.values()) addNote(repair, { kind: 'unreadable', message });
   const executed = new Set(spectrum.failing.flatMap((lines) => [...lines.keys()]));
   return { ...context, suspects, executed, exhausted: [] };
 }
@@ -78,7 +78,7 @@ async function sampleCoverage(context: Unlocated): Promise<Spectrum> {
   const changes = await codebase.changes(codebase.kept);
   const timeoutMs = Math.max(tracing.leastTimeoutMs, tracing.slowdown * durationMs);
   return measureSpectrum(
-    (only) => problem.job.test({ changes, only, coverage: true, timeoutMs }),
+    (only) => problem.repair.test({ changes, only, coverage: true, timeoutMs }),
     red,
     tests,
     (executed) => spansFunctions(executed, context),

@@ -36,9 +36,9 @@ export async function evaluate(
   const startedAt = Date.now();
   const number = nextNumber(attempts);
   const { name: proposer, method, rank } = turn.proposer;
-  const { job } = context.problem;
+  const { repair } = context.problem;
   const tried = triedKeys(turn, attemptsOn(context, attempts));
-  const rules = { ...context, tried, mask: job.sandbox.mask, allowRiskyCalls: job.request.allowRiskyCalls };
+  const rules = { ...context, tried, mask: repair.sandbox.mask, allowRiskyCalls: repair.request.allowRiskyCalls };
   const guarded = await context.budget.stoppable(() => admit(candidate, rules));
   const origin = { proposer, method, attempt: number };
   const isRefused = 'result' in guarded;
@@ -56,7 +56,7 @@ export async function evaluate(
     proposeMs: candidate.proposeMs,
     evaluateMs: Date.now() - startedAt,
     endedAt: Date.now(),
-    callsUsed: job.record.model.calls,
+    callsUsed: repair.record.model.calls,
   };
 }
 
@@ -72,7 +72,7 @@ async function test(entry: Entry): Promise<Evaluation> {
   const { problem, budget } = context;
   if (wasOffered(formatPatch(patch.changes).text, context, attempts)) return { ...offeredBefore, texts: patch.texts };
 
-  problem.job.phase('verify', `Attempt ${patch.origin.attempt}: running the target tests`);
+  problem.repair.phase('verify', `Attempt ${patch.origin.attempt}: running the target tests`);
   const verdict = await problem.judge.targets(patch.changes, { signal: budget.signal, patienceMs: turn.patienceMs });
   if (verdict.run.ending === 'cancelled') throw budget.signal.reason;
 
@@ -141,8 +141,8 @@ async function isRisky({ changes }: Patch, { problem }: Context): Promise<boolea
   return risks.some(({ kind }) => kind !== 'undoes-your-work');
 }
 
-/** In an earlier job that the user wants another patch instead of, or by one of these attempts. */
+/** In an earlier repair that the user wants another patch instead of, or by one of these attempts. */
 function wasOffered(patch: string, { problem }: Context, attempts: readonly Attempt[]): boolean {
   const offered = attempts.flatMap(({ proposals = [] }) => proposals.map((proposal) => proposal.patch));
-  return [...(problem.job.request.seenPatches ?? []), ...offered].includes(patch);
+  return [...(problem.repair.request.seenPatches ?? []), ...offered].includes(patch);
 }

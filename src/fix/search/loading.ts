@@ -36,12 +36,12 @@ export async function checkLoading(
 
 async function ask(paths: string[], { problem, codebase, budget: { signal } }: Context): Promise<Map<string, boolean>> {
   if (paths.length === 0) return new Map();
-  const { job, judge } = problem;
-  job.phase('verify', `Checking that the tests load ${listSome(paths)}`);
+  const { repair, judge } = problem;
+  repair.phase('verify', `Checking that the tests load ${listSome(paths)}`);
   const changes = await codebase.changes(codebase.kept);
   const { run: reference } = await judge.targets(changes, { signal });
-  const trial = { changes, reference, only: judge.selection, timeoutMs: job.testTimeoutMs, signal };
-  const unloaded = await notLoadedAmong(job.sandbox, paths, trial);
+  const trial = { changes, reference, only: judge.selection, timeoutMs: repair.testTimeoutMs, signal };
+  const unloaded = await notLoadedAmong(repair.sandbox, paths, trial);
   return new Map(paths.map((path) => [path, !unloaded.includes(path)]));
 }
 

@@ -1,19 +1,19 @@
 import { isCode } from '../../patch/languages.js';
 import { UserError } from '../../workspace/user-error.js';
-import { fromRoot } from '../job.js';
+import { fromRoot } from '../repair.js';
 import type { Pointers } from '../locate/locate.js';
 import type { Problem } from '../problem.js';
 
 /** The files, the selection and the hint of the request, as the snapshot names them. */
-export async function readPointers({ job, codebase, protection }: Problem): Promise<Pointers> {
-  const { files: given = [], selection, hint = '' } = job.request;
+export async function readPointers({ repair, codebase, protection }: Problem): Promise<Pointers> {
+  const { files: given = [], selection, hint = '' } = repair.request;
   const files: string[] = [];
   for (const name of given) {
-    const wanted = fromRoot(job, name);
-    const file = await job.sandbox.resolve(wanted);
+    const wanted = fromRoot(repair, name);
+    const file = await repair.sandbox.resolve(wanted);
     const within = file
       ? [file]
-      : job.sandbox.files.filter((path) => wanted === '' || path.startsWith(`${wanted}/`)).filter(isCode);
+      : repair.sandbox.files.filter((path) => wanted === '' || path.startsWith(`${wanted}/`)).filter(isCode);
     if (within.length === 0) {
       throw new UserError(
         `${name} is not a file of this repository, or git ignores it. Name a source file that git sees.`,
@@ -23,10 +23,10 @@ export async function readPointers({ job, codebase, protection }: Problem): Prom
     if (file && !(await codebase.file(file)))
       throw new UserError(codebase.unreadable.get(file) ?? `${file} cannot be read.`, 'unsafe-encoding');
     const reason = file && protection.reasonFor(file);
-    if (reason) job.front.report({ kind: 'notice', message: `${reason.message}, so no patch will touch it.` });
+    if (reason) repair.front.report({ kind: 'notice', message: `${reason.message}, so no patch will touch it.` });
     files.push(...within);
   }
-  const path = selection && (await job.sandbox.resolve(fromRoot(job, selection.path)));
+  const path = selection && (await repair.sandbox.resolve(fromRoot(repair, selection.path)));
   return {
     files,
     hint,

@@ -91,7 +91,7 @@ function callsLeft({ budget }: Context, attempts: readonly Attempt[]): number {
 /** A test that fails at once can be slow when it passes, so before the search gives up, one that timed out gets longer. */
 function lastChance(number: number, context: Context, attempts: readonly Attempt[]): Turn | undefined {
   if (proposalsOf(attempts).length > 0) return undefined;
-  const { request, testTimeoutMs } = context.problem.job;
+  const { request, testTimeoutMs } = context.problem.repair;
   const hadLessTime = ({ verdict }: Attempt): boolean =>
     verdict?.result === 'timed-out' && verdict.run.durationMs < nearTimeout * testTimeoutMs;
   for (const proposer of context.proposers) {

@@ -1,5 +1,5 @@
 import type { Candidate } from '../candidate.js';
-import type { Job } from '../job.js';
+import type { Repair } from '../repair.js';
 import type { Problem } from '../problem.js';
 import type { Attempt } from './attempt.js';
 import { withBudget } from './budget.js';
@@ -20,7 +20,7 @@ export interface Search {
 export async function search(problem: Problem, turns: Turns): Promise<Search> {
   const attempts: Attempt[] = [];
   let context: Context | undefined;
-  await withBudget(problem.job, async (budget) => {
+  await withBudget(problem.repair, async (budget) => {
     context = await diagnose(problem, turns.proposers, budget);
     while (!isDone(context, attempts)) {
       const turn = nextTurn(context, attempts);
@@ -28,7 +28,7 @@ export async function search(problem: Problem, turns: Turns): Promise<Search> {
       for await (const candidate of turns.take(turn, context, attempts)) {
         const attempt = await evaluate(candidate, turn, context, attempts);
         attempts.push(attempt);
-        await report(problem.job, candidate, attempt);
+        await report(problem.repair, candidate, attempt);
         if (endsTurn(attempt) || isDone(context, attempts)) break;
       }
       context = await advance(turn, context, attempts);
@@ -37,7 +37,7 @@ export async function search(problem: Problem, turns: Turns): Promise<Search> {
   return { attempts, context };
 }
 
-async function report({ record, front }: Job, candidate: Candidate, attempt: Attempt): Promise<void> {
+async function report({ record, front }: Repair, candidate: Candidate, attempt: Attempt): Promise<void> {
   const { number, proposer, result, detail, usedFeedback, output = '' } = attempt;
   if (number === undefined) return;
   // What the guard refused is shown as it came, if it can be written at all.

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { ModelFault, type Model } from '../../model/model.js';
 import type { Candidate } from '../candidate.js';
-import type { Job } from '../job.js';
+import type { Repair } from '../repair.js';
 import { MeteredModel } from '../propose/metered-model.js';
 import type { Proposer, TakeTurn } from '../propose/proposer.js';
 import { nextNumber, type Attempt, type TimedCandidate } from './attempt.js';
@@ -21,7 +21,7 @@ export class Turns {
   private readonly started = new Map<Proposer, { suspects: Context['suspects']; takeTurn: TakeTurn }>();
 
   constructor(
-    private readonly job: Job,
+    private readonly repair: Repair,
     readonly proposers: readonly Proposer[],
     /** The model, which may still be loading. */
     private readonly loading?: Promise<Model>,
@@ -46,7 +46,7 @@ export class Turns {
     context: Context,
     attempts: readonly Attempt[],
   ): AsyncGenerator<TimedCandidate> {
-    const { record, phase } = this.job;
+    const { record, phase } = this.repair;
     const deadline = Date.now() + turn.ms;
     const lastCall = record.model.calls + turn.calls;
     const candidates = takeTurn(() => Date.now() > deadline || record.model.calls >= lastCall);
@@ -78,7 +78,7 @@ export class Turns {
 
   private async awaitModel(budget: Budget): Promise<MeteredModel> {
     if (this.model) return this.model;
-    const { front, sandbox, phase } = this.job;
+    const { front, sandbox, phase } = this.repair;
     phase('propose', 'Waiting for the model');
     budget.signal.throwIfAborted();
     const model = await Promise.race([this.loading, once(budget.signal, 'abort').then(() => undefined)]);

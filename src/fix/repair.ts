@@ -19,7 +19,7 @@ import type { FixFront, FixRequest } from './request.js';
 import type { FixResult, Note } from './result.js';
 
 /** One fix or retest, from the request to the result: its sandbox and surroundings. */
-export interface Job {
+export interface Repair {
   request: FixRequest;
   front: FixFront;
   root: string;
@@ -29,7 +29,7 @@ export interface Job {
   planRequest: ExtentRequest;
   sandbox: Sandbox;
   testTimeoutMs: number;
-  /** What the job has to show so far, whichever way it ends. */
+  /** What the repair has to show so far, whichever way it ends. */
   record: Pick<FixResult, 'evidence' | 'suspects' | 'attempts' | 'notes' | 'model' | 'confinement'>;
   phase(phase: Phase, message: string): void;
   /** Runs tests in the sandbox and logs their output. A test has one id in every run. It throws once the user cancels. */
@@ -40,27 +40,27 @@ export type Ending = Pick<FixResult, 'outcome' | 'message' | 'remedies' | 'error
   Partial<Pick<FixResult, 'proposals'>>;
 
 /** Gives `body` a sandbox, and removes it after every ending. A fault or a cancel becomes a result too. */
-export async function withJob(
+export async function withRepair(
   request: FixRequest,
   front: FixFront,
-  body: (job: Job) => Promise<Ending>,
+  body: (repair: Repair) => Promise<Ending>,
 ): Promise<FixResult> {
   const started = Date.now();
   const model = { calls: 0, promptTokens: 0, outputTokens: 0 };
-  const record: Job['record'] = { evidence: 'per-test', suspects: [], attempts: [], notes: [], model };
+  const record: Repair['record'] = { evidence: 'per-test', suspects: [], attempts: [], notes: [], model };
   let root: string | undefined;
   let mask: Mask = (text) => text;
   let ending: Ending;
   try {
     root = await findRoot(request.folder);
     mask = await loadMask(root, process.env, request.testCommand);
-    const job = await openJob(request, maskFront(front, mask), root, record);
+    const repair = await openRepair(request, maskFront(front, mask), root, record);
     try {
-      ending = await body(job);
+      ending = await body(repair);
       front.cancel.throwIfAborted();
     } finally {
-      record.confinement = job.sandbox.confinement;
-      await job.sandbox.dispose();
+      record.confinement = repair.sandbox.confinement;
+      await repair.sandbox.dispose();
     }
   } catch (error) {
     ending = endingOf(error, front);
@@ -68,20 +68,25 @@ export async function withJob(
   return maskResult({ proposals: [], ...record, ...ending, root, durationMs: Date.now() - started }, mask);
 }
 
-export function addNote({ record: { notes } }: Job, note: Note): void {
+export function addNote({ record: { notes } }: Repair, note: Note): void {
   if (!notes.some(({ message }) => message === note.message)) notes.push(note);
 }
 
 /** A path of the request, as the snapshot names it. It starts with `..` where it lies outside. */
-export function fromRoot({ root, request }: Pick<Job, 'root' | 'request'>, given: string): string {
+export function fromRoot({ root, request }: Pick<Repair, 'root' | 'request'>, given: string): string {
   return path
     .relative(root, realPathOf(path.resolve(request.folder, given)))
     .split(path.sep)
     .join('/');
 }
 
-async function openJob(request: FixRequest, front: FixFront, root: string, record: Job['record']): Promise<Job> {
-  const phase: Job['phase'] = (name, message) => front.report({ kind: 'phase', phase: name, message });
+async function openRepair(
+  request: FixRequest,
+  front: FixFront,
+  root: string,
+  record: Repair['record'],
+): Promise<Repair> {
+  const phase: Repair['phase'] = (name, message) => front.report({ kind: 'phase', phase: name, message });
   phase('snapshot', 'Copying the workspace');
   const config = await loadConfig(root);
   const inRoot = (given: string): string => fromRoot({ root, request }, given);
@@ -110,7 +115,7 @@ async function openJob(request: FixRequest, front: FixFront, root: string, recor
     onNotice: (message, remedies) => front.report({ kind: 'notice', message, remedies }),
   });
   const testTimeoutMs = request.testTimeoutMs ?? defaultTestTimeoutMs;
-  const start: Job['test'] = async (options) => {
+  const start: Repair['test'] = async (options) => {
     const result = await sandbox.run({
       signal: front.cancel,
       ...options,
@@ -121,7 +126,7 @@ async function openJob(request: FixRequest, front: FixFront, root: string, recor
     return result;
   };
   const identities = new Map<string, Identities<Partial<RunOptions>>>();
-  const test: Job['test'] = (options) => {
+  const test: Repair['test'] = (options) => {
     const { cwd, command } = options.plan ?? plan;
     const key = JSON.stringify([cwd, command]);
     const own = identities.get(key) ?? new Identities(start);
