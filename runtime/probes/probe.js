@@ -13,7 +13,7 @@ function closedLoopTick(probe) {
 // eslint-disable-next-line @typescript-eslint/no-unused-vars
 function closedLoopInspect(probe, value) {
   // Only so much of a large value is searched, so that the test stays quick. No test expects the stranger.
-  const [deepest, widest, stranger] = [3, 20, 918273645];
+  const { deepest, widest, stranger } = { deepest: 3, widest: 20, stranger: 918273645 };
   const holdsWildcard = (part, depth) => {
     if (Object(part) !== part) return false;
     if (typeof part.asymmetricMatch === 'function') return part.asymmetricMatch(stranger) && part.asymmetricMatch('');

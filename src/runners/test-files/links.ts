@@ -12,13 +12,16 @@ const importLine = /^.*\b(import |import\(|require\().*/gm;
 const rustModule = /^((?:#\[[^\]]*\]\s*)*)(?:pub\S* )?mod (\w+);/gm;
 const goDeclaration = /(?<=^(?:func (?:\([^)]*\) )?|type |var |const ))\w+/gm;
 
+/** A file that is absent has no text. */
+export type TextOf = (file: string) => Promise<string>;
+
 /** Which of a project's files a file loads. */
 export class Links {
   private readonly modules: Modules;
 
   constructor(
     files: readonly string[],
-    readonly textOf: (file: string) => Promise<string>,
+    readonly textOf: TextOf,
   ) {
     this.modules = new Modules(files.filter(languageOf));
   }

@@ -5,7 +5,7 @@ import { pause } from '../../workspace/pause.js';
 import { upwards } from '../folder.js';
 import { isAsidePath, isHelperPath, isRunnerConfiguration, isTestPath } from '../test-paths.js';
 import { isRed, type TestResult, type TestRun } from '../test-run.js';
-import { Links } from './links.js';
+import { Links, type TextOf } from './links.js';
 import { subjectsOf } from './subjects.js';
 
 /** Whether a file is a test, or something that only tests use. */
@@ -48,38 +48,38 @@ export async function tellTests(
   scripts: readonly string[],
   targets: readonly TestResult[] = run.tests.filter(isRed),
 ): Promise<IsTest> {
-  const links = new Links(project.files, async (file) => {
+  const textOf: TextOf = async (file) => {
     await pause();
     return decodeText((await project.read(file)) ?? Buffer.alloc(0));
-  });
-  const collected = await collectedIn(run, links);
+  };
+  const collected = await collectedIn(run, textOf);
   const named = new Set(project.files.filter(isTestPath));
-  const doubtful = await withoutSureTests(named, collected, links);
+  const doubtful = await withoutSureTests(named, collected, textOf);
   const others = project.files.filter((file) => !collected.has(file) && !named.has(file) && !scripts.includes(file));
   const red = redFiles(run, targets, named).filter((file) => !doubtful.has(file));
-  const used = doubtful.size > 0 ? await findUsed(doubtful, others, red, links) : new Set();
+  const used = doubtful.size > 0 ? await findUsed(doubtful, others, red, new Links(project.files, textOf)) : new Set();
   return (file) => collected.has(file) || (isTestPath(file) && !used.has(file));
 }
 
 /** Rust's tests, and doctests, share their file with the code that they test, so that file is source. */
-async function collectedIn({ tests }: TestRun, links: Links): Promise<Set<string>> {
+async function collectedIn({ tests }: TestRun, textOf: TextOf): Promise<Set<string>> {
   // node:test starts every file with a test's name, and reports one that holds no test as a test of that name.
   const real = tests.filter(({ file, name }) => !(file && name.endsWith(posix.basename(file)) && isTestPath(file)));
   const collected = new Set<string>();
   for (const file of new Set(real.flatMap((test) => test.file ?? []))) {
-    if (!file.endsWith('.rs') && !inlineTests.test(await links.textOf(file))) collected.add(file);
+    if (!file.endsWith('.rs') && !inlineTests.test(await textOf(file))) collected.add(file);
   }
   return collected;
 }
 
 /** Leaves the code that only its name makes a test. All that lies with tests in a `test` folder is theirs. */
-async function withoutSureTests(named: Set<string>, collected: Set<string>, links: Links): Promise<Set<string>> {
+async function withoutSureTests(named: Set<string>, collected: Set<string>, textOf: TextOf): Promise<Set<string>> {
   const foldersOfTests = new Set<string>();
   const liesWithTests = (file: string): boolean => upwards(file).some((folder) => foldersOfTests.has(folder));
   const doubtful: string[] = [];
   for (const file of [...named].filter(languageOf)) {
     if (liesWithTests(file)) continue;
-    const isSure = collected.has(file) || holdsTests(file, await links.textOf(file));
+    const isSure = collected.has(file) || holdsTests(file, await textOf(file));
     if (!isSure && !reserved.test(file)) doubtful.push(file);
     // Python's runners go by a file's own name. A toolkit for tests defines `test` methods under other names.
     const wouldRun = isSure && (collected.has(file) || !file.endsWith('.py') || isTestPath(posix.basename(file)));
