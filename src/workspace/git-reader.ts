@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { findWorkingTree, gitFailure, missingObjectIn, runGit, splitAtNul, withSettings } from './git.js';
+import { answerOf, findWorkingTree, missingObjectIn, runGit, splitAtNul, withSettings } from './git.js';
 import type { GitOutput, WorkingTree } from './git.js';
 import { within } from './paths.js';
 import { UserError } from './user-error.js';
@@ -36,11 +36,7 @@ export async function openRepository(folder: string): Promise<GitReader> {
     hashAlgorithm: settings.get('extensions.objectformat') ?? 'sha1',
     hasMetGap: () => hasMetGap,
     ask,
-    async read(args, input) {
-      const { exitCode, stdout, stderr } = await ask(args, input);
-      if (exitCode !== 0) throw gitFailure(tree.root, args, stderr);
-      return stdout;
-    },
+    read: async (args, input) => answerOf(tree.root, args, await ask(args, input)),
   };
 }
 

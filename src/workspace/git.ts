@@ -46,19 +46,19 @@ export function runGit(folder: string, args: string[], options: GitOptions = {})
   });
 }
 
-/** What git prints, as text. It throws if git fails, but not for the silent exit code 1 by which git says "none". */
+/** What git prints, as text. */
 export async function git(folder: string, args: string[]): Promise<string> {
-  const { exitCode, stdout, stderr } = await runGit(folder, args);
-  if (exitCode === 0 || (exitCode === 1 && stderr === '')) return stdout.toString();
-  throw gitFailure(folder, args, stderr);
+  return answerOf(folder, args, await runGit(folder, args)).toString();
 }
 
-export function gitFailure(folder: string, args: string[], stderr: string): UserError {
+/** It throws if git failed, but not for the silent exit code 1 by which git says "none". */
+export function answerOf(folder: string, args: string[], { exitCode, stdout, stderr }: GitOutput): Buffer {
+  if (exitCode === 0 || (exitCode === 1 && stderr === '')) return stdout;
   const id = missingObjectIn(stderr);
   const message = id
     ? `This partial clone lacks an object that git needs, and Closed Loop never fetches. "git cat-file -t ${id}" fetches it.`
     : `git ${args[0]} failed in ${folder}: ${stderr.trim()}`;
-  return new UserError(message, 'git-failed');
+  throw new UserError(message, 'git-failed');
 }
 
 /** The id of the object that a partial clone has yet to fetch, if git stopped at one. */
