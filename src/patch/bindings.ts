@@ -21,8 +21,6 @@ export interface Binding extends Range {
   /** Its statement is all that a block holds, or tries whether a module is there. */
   isFixed: boolean;
   isTopLevel: boolean;
-  /** Its name counts only before a dot, as that of a Go package does. */
-  isQualifier: boolean;
 }
 
 interface Item {
@@ -60,7 +58,6 @@ export function readBindings(root: SyntaxNode, text: string, { family }: Languag
       removal: removalOf(node, statement, items, text),
       isFixed,
       isTopLevel,
-      isQualifier: family === 'go',
     }));
   });
 }
@@ -139,13 +136,13 @@ function usedPaths(node: SyntaxNode | null, module: string): Item[] {
   return [{ node, name: name === '_' ? '' : name, module, isListed: module !== '' }];
 }
 
-/** The largest node that holds no other item. Go's brackets stay, for the import that takes the item's place. */
+/** The largest node that holds no other item. */
 function removalOf(item: SyntaxNode, statement: SyntaxNode, items: Item[], text: string): Range {
   const index = items.findIndex(({ node }) => node === item);
   const [before, after] = [items[index - 1]?.node.endIndex ?? -1, items[index + 1]?.node.startIndex ?? Infinity];
   let node = item;
   for (let outer = node.parent; outer && !node.equals(statement); outer = node.parent) {
-    if (outer.startIndex < before || outer.endIndex > after || outer.type === 'import_spec_list') break;
+    if (outer.startIndex < before || outer.endIndex > after) break;
     node = outer;
   }
   const { start, end } = rangeOf(node);

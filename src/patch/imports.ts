@@ -4,7 +4,6 @@ import { languageOf, type Language } from './languages.js';
 import { codeOf } from './line-edit.js';
 import { outline, type Definition } from './outline.js';
 import { withTree } from './syntax.js';
-import { withoutUnusedImports } from './unused-imports.js';
 
 /** Modules of the standard library that a small edit often starts to use. */
 const standardModules: Record<string, string[]> = {
@@ -44,11 +43,17 @@ export async function mendImports(path: string, oldText: string, text: string): 
   const uses = (source: string, name: string): boolean => new RegExp(`(?<![\\w.])${name}\\.[A-Za-z_]`).test(source);
   for (const name of standardModules[family] ?? []) {
     if (!uses(text, name) || new RegExp(`\\bimport .*\\b${name}\\b|"${name}"`).test(text)) continue;
-    const code = codeOf(await codeLines(path, text, 0, Infinity), { strings: false });
+    const code = await codeWithoutStrings(path, text);
     if (!uses(code, name) || new RegExp(`(?<![\\w.])${name}\\b(?!\\.)`).test(code)) continue;
     text = await addImport(path, text, family === 'go' ? `import "${name}"` : `import ${name}`);
   }
-  return family === 'go' ? withoutUnusedImports(path, oldText, text, new Set()) : text;
+  if (family !== 'go') return text;
+  const [oldCode, code] = [await codeWithoutStrings(path, oldText), await codeWithoutStrings(path, text)];
+  const importsEnd = (await importsOf(path, text)).at(-1)?.end ?? 0;
+  return text.replace(/^[ \t]*(?:import )?"(?:[^"\n]*\/)?(\w+)"\n/gm, (line, name: string, offset: number) => {
+    const abandoned = offset < importsEnd && !uses(code, name) && (uses(oldCode, name) || !oldText.includes(line));
+    return abandoned ? '' : line;
+  });
 }
 
 async function withBindings(
@@ -109,4 +114,8 @@ function insertAfter(text: string, anchor: { end: number } | undefined, statemen
   if (!anchor) return `${statement}\n${text.startsWith('\n') ? '' : '\n'}${text}`;
   const lineEnd = (text + '\n').indexOf('\n', anchor.end);
   return `${text.slice(0, lineEnd)}\n${statement}${text.slice(lineEnd)}`;
+}
+
+async function codeWithoutStrings(path: string, text: string): Promise<string> {
+  return codeOf(await codeLines(path, text, 0, Infinity), { strings: false });
 }

@@ -9,8 +9,8 @@ const standardTraits =
   /^(Write|Read|BufRead|Seek|FromStr|Hash|Hasher|Error|Borrow(Mut)?|Deref(Mut)?|Any|Try\w+|\w+Ext|Display|Debug|Add|Sub|Mul|Div|Neg|Not)$/;
 
 /**
- * Takes out each import that `text` adds and does not use, and in Go each that it stops using. `wanted` are the names
- * that something outside the file needs of it.
+ * Takes out each import that `text` adds and does not use. `wanted` are the names that something outside the file needs
+ * of it.
  */
 export async function withoutUnusedImports(
   path: string,
@@ -20,11 +20,9 @@ export async function withoutUnusedImports(
 ): Promise<string> {
   const language = languageOf(path);
   if (!language || text === oldText) return text;
-  const { oldKeys, oldCode } = await withTree(language, oldText, (root) => {
-    const old = readBindings(root, oldText, language);
-    const staying = old.filter((binding) => language.family !== 'go' || !isUsed(binding, root, oldText, old));
-    return { oldKeys: new Set(staying.map(({ key }) => key)), oldCode: codeBeside(old, oldText) };
-  });
+  const old = await withTree(language, oldText, (root) => readBindings(root, oldText, language));
+  const oldKeys = new Set(old.map(({ key }) => key));
+  const oldCode = codeBeside(old, oldText);
   for (;;) {
     const now = text;
     const unused = await withTree(language, now, (root) => {
@@ -54,10 +52,8 @@ function withoutLoneBraces(oldText: string, text: string): string {
 }
 
 /** A mention in a comment, a message or another import, or after a dot, is no use. */
-function isUsed({ name, isQualifier }: Binding, root: SyntaxNode, text: string, all: Binding[]): boolean {
-  if (!name) return false;
-  const after = isQualifier ? '\\.' : '(?![\\w$])';
-  const mentions = text.matchAll(new RegExp(`(?<![\\w$]|[^.]\\.)${escapeRegExp(name)}${after}`, 'g'));
+function isUsed({ name }: Binding, root: SyntaxNode, text: string, all: Binding[]): boolean {
+  const mentions = text.matchAll(new RegExp(`(?<![\\w$]|[^.]\\.)${escapeRegExp(name)}(?![\\w$])`, 'g'));
   for (const { index } of mentions) {
     if (all.some(({ statement }) => statement.start <= index && index < statement.end)) continue;
     const node = root.descendantForIndex(index, index + 1);
