@@ -13,47 +13,29 @@ interface CanaryOptions extends RunOptions {
   reference: TestRun;
 }
 
-type Answer = 'loaded' | 'not-loaded' | 'unknown';
-
-export async function isLoaded(sandbox: Sandbox, file: string, options: CanaryOptions): Promise<Answer> {
-  const change = options.changes?.find((other) => other.path === file);
-  if (change ? !change.after : !(await sandbox.read(file))) return 'unknown';
-  return (await ask(sandbox, [file], options)).get(file) ?? 'unknown';
-}
-
 /** The files that the tests are seen not to load or build. Where they load all, that mostly takes one run. */
 export async function notLoadedAmong(sandbox: Sandbox, files: string[], options: CanaryOptions): Promise<string[]> {
   // A canary that fails keeps the files behind it from loading, so those that can leave a mark first do only that.
   const marking = files.filter((file) => canariesFor(file)?.marking);
   const marked = marking.length > 1 ? (await runCanaries(sandbox, marking, options, 'marking')).heard : [];
   const unmarked = files.filter((file) => !marked.includes(file));
-  const answers = await ask(sandbox, unmarked, options);
-  return files.filter((file) => answers.get(file) === 'not-loaded');
+  return unloadedAmong(sandbox, unmarked, options);
 }
 
-async function ask(sandbox: Sandbox, files: string[], options: CanaryOptions): Promise<Map<string, Answer>> {
+async function unloadedAmong(sandbox: Sandbox, files: string[], options: CanaryOptions): Promise<string[]> {
   const { reference } = options;
-  const all = (answer: (file: string) => Answer): Map<string, Answer> =>
-    new Map(files.map((file) => [file, answer(file)]));
-  if (files.length === 0 || reference.ending !== 'exited') return all(() => 'unknown');
+  const among = (some: string[]): Promise<string[]> => unloadedAmong(sandbox, some, options);
+  if (files.length === 0 || reference.ending !== 'exited') return [];
   const { run, heard } = await runCanaries(sandbox, files, options, 'failing');
-  if (heard.length > 0) {
-    const unheard = files.filter((file) => !heard.includes(file));
-    const others = await ask(sandbox, unheard, options);
-    return all((file) => others.get(file) ?? 'loaded');
-  }
-  if (run.ending !== 'exited') return all(() => 'unknown');
+  if (heard.length > 0) return among(files.filter((file) => !heard.includes(file)));
+  if (run.ending !== 'exited') return [];
   if (differs(reference, run)) {
-    if (files.length === 1) return all(() => 'loaded');
     const half = Math.ceil(files.length / 2);
-    return new Map([
-      ...(await ask(sandbox, files.slice(0, half), options)),
-      ...(await ask(sandbox, files.slice(half), options)),
-    ]);
+    return files.length === 1 ? [] : [...(await among(files.slice(0, half))), ...(await among(files.slice(half)))];
   }
   // Code that does not compile or link stops before any file runs, and an exit code cannot get redder.
   const couldHaveShown = isGreen(reference) || (reference.evidence === 'per-test' && reference.loadErrors.length === 0);
-  return all((file) => (couldHaveShown || canariesFor(file)?.needsNoBuild ? 'not-loaded' : 'unknown'));
+  return files.filter((file) => couldHaveShown || canariesFor(file)?.needsNoBuild);
 }
 
 /**

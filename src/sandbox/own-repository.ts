@@ -4,61 +4,43 @@ import { readText } from '../runners/folder.js';
 import { git } from '../workspace/git.js';
 import type { Copy } from '../workspace/copy/copy.js';
 
-/** What a repository of the workspace passes on to its copy. */
-interface RepositoryFacts {
-  /** Relative to the root; empty for the root itself. */
-  folder: string;
-  gitDirectory: string;
-  /** Shared by all linked worktrees. */
-  commonDirectory: string;
-  head: string;
-  refs: string;
-  config: string;
-}
-
 // Remotes, hooks and filters stay behind: through them a test could reach beyond the sandbox.
 const keptSettings = '^(user\\.(name|email)|core\\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode))$';
 const sha256Format = '[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n';
 
-export async function describeRepository(root: string, folder: string): Promise<RepositoryFacts> {
+/**
+ * Gives a root-relative folder of the copy a repository with the workspace's history, refs and index, which borrows the
+ * objects and writes only to itself. `git clone --shared` would fetch a shallow repository whole, and would lose what
+ * is staged. Returns the folder of git's data that it borrows from, which all linked worktrees share.
+ */
+export async function addRepository(
+  { root, copyRoot, tree }: Copy,
+  folder: string,
+  excluded: string[],
+): Promise<string> {
   const cwd = path.join(root, folder);
   const [places, refs, settings] = await Promise.all([
     git(cwd, ['rev-parse', '--absolute-git-dir', '--git-common-dir', '--show-object-format']),
     git(cwd, ['for-each-ref', '--format=%(objectname) %(refname)']),
     gitSettingsText(cwd, ['--local'], keptSettings),
   ]);
-  const [gitDirectory = '', common = '', objectFormat = ''] = places.split(/\r?\n/);
-  return {
-    folder,
-    gitDirectory: path.resolve(gitDirectory),
-    commonDirectory: path.resolve(cwd, common),
-    head: await headOf(cwd, gitDirectory),
-    refs,
-    config: `${objectFormat === 'sha256' ? sha256Format : ''}[gc]\n\tauto = 0\n${settings}`,
-  };
-}
+  const [gitDirectory = '', commonAsPrinted = '', objectFormat] = places.split(/\r?\n/);
+  const common = path.resolve(cwd, commonAsPrinted);
 
-/**
- * A repository with the workspace's history, refs and index, which borrows the objects and writes only to itself.
- * `git clone --shared` would fetch a shallow repository whole, and would lose what is staged.
- */
-export function addRepository({ copyRoot, tree }: Copy, facts: RepositoryFacts, excluded: string[]): void {
-  const own = path.join(copyRoot, facts.folder, '.git');
+  const own = path.join(copyRoot, folder, '.git');
   const write = (name: string, text: string): void => tree.writeFile(path.join(own, name), text);
-  write('HEAD', facts.head);
-  write('packed-refs', facts.refs);
-  write('config', facts.config);
-  write('objects/info/alternates', `${path.join(facts.commonDirectory, 'objects')}\n`);
-  for (const folder of ['refs/heads', 'refs/tags', 'hooks']) tree.addFolder(path.join(own, folder));
+  write('HEAD', await headOf(cwd, gitDirectory));
+  write('packed-refs', refs);
+  write('config', `${objectFormat === 'sha256' ? sha256Format : ''}[gc]\n\tauto = 0\n${settings}`);
+  write('objects/info/alternates', `${path.join(common, 'objects')}\n`);
+  write('info/exclude', [readText(common, 'info', 'exclude'), ...excluded.map((name) => `/${name}`), ''].join('\n'));
+  for (const empty of ['refs/heads', 'refs/tags', 'hooks']) tree.addFolder(path.join(own, empty));
 
-  const ownLines = readText(facts.commonDirectory, 'info', 'exclude');
-  write('info/exclude', [ownLines, ...excluded.map((name) => `/${name}`), ''].join('\n'));
-
-  const indexes = fs.readdirSync(facts.gitDirectory).filter((name) => /^(index$|sharedindex\.)/.test(name));
-  const sources = [...indexes.map((name) => path.join(facts.gitDirectory, name)), `${facts.commonDirectory}/shallow`];
-  for (const source of sources.filter((file) => fs.existsSync(file))) {
-    tree.copyFile(source, path.join(own, path.basename(source)));
+  const indexes = fs.readdirSync(gitDirectory).filter((name) => /^(index$|sharedindex\.)/.test(name));
+  for (const source of [...indexes.map((name) => path.join(gitDirectory, name)), path.join(common, 'shallow')]) {
+    if (fs.existsSync(source)) tree.copyFile(source, path.join(own, path.basename(source)));
   }
+  return common;
 }
 
 /** The settings of one scope whose keys match, as the text of a configuration file. */

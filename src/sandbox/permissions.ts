@@ -3,6 +3,7 @@ import path from 'node:path';
 import { objectIn, readText } from '../runners/folder.js';
 import { gitDirectory } from '../workspace/git.js';
 import { within } from '../workspace/paths.js';
+import { writeAtomically } from '../workspace/small-file.js';
 import { keyOf, type Permission, type PermissionFront, questionFor, targetOf } from './permission.js';
 
 interface Front extends PermissionFront {
@@ -79,13 +80,9 @@ export class Permissions {
 
   private keep(fresh: Answer[]): void {
     this.answers = [...this.answers, ...fresh];
-    const folder = path.dirname(this.store);
-    const unfinished = `${this.store}.${process.pid}`;
     try {
-      fs.mkdirSync(folder, { recursive: true });
-      fs.writeFileSync(unfinished, `${JSON.stringify({ version: 1, answers: this.answers }, null, 2)}\n`);
-      fs.renameSync(unfinished, this.store);
-      fs.rmSync(path.join(folder, envStoreName), { force: true });
+      writeAtomically(this.store, `${JSON.stringify({ version: 1, answers: this.answers }, null, 2)}\n`);
+      fs.rmSync(path.join(path.dirname(this.store), envStoreName), { force: true });
     } catch {
       this.front.onNotice?.(`Your answer could not be saved in ${this.store}, so you will be asked again.`);
     }

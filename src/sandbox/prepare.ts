@@ -1,7 +1,7 @@
 import { statfsSync } from 'node:fs';
 import path from 'node:path';
 import { ecosystems } from '../runners/ecosystems.js';
-import type { Furnishing, PrivateHome, SandboxSite } from '../runners/furnishing.js';
+import type { Furnishing, PrivateHome } from '../runners/furnishing.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import type { Copy } from '../workspace/copy/copy.js';
@@ -21,7 +21,7 @@ import { type Inventory, takeInventory } from './inventory.js';
 import { checkRoom } from './limits.js';
 import { findNeighbours, linkNeighbours, type Neighbours } from './neighbours.js';
 import { listOddNames } from './odd-names.js';
-import { addRepository, describeRepository } from './own-repository.js';
+import { addRepository } from './own-repository.js';
 import type { Permission, PermissionFront } from './permission.js';
 import { Permissions } from './permissions.js';
 import { addPrivateHome } from './private-home.js';
@@ -69,13 +69,11 @@ const mostNamedCredentials = 5;
 
 export async function prepare(options: SandboxOptions, folders: RunFolders, tree: Tree): Promise<Prepared> {
   const { root, config, plan, signal, onNotice } = options;
-  const [inventory, ownRepository] = await Promise.all([takeInventory(root, config), describeRepository(root, '')]);
+  const inventory = await takeInventory(root, config);
   const entries = [...inventory.working, ...inventory.ignored];
   checkRoom(entries, path.dirname(folders.sandbox), statfsSync(folders.sandbox));
   const permissions = await Permissions.open(root, options);
   const ignored = await admitCredentials(inventory, permissions, options);
-  const repositories = [ownRepository];
-  for (const nested of inventory.nestedRepositories) repositories.push(await describeRepository(root, nested));
 
   const neighbours = findNeighbours(root, entries);
   const copyRoot = path.join(tree.top, path.relative(neighbours.ancestor, root));
@@ -88,24 +86,17 @@ export async function prepare(options: SandboxOptions, folders: RunFolders, tree
   const home = await addPrivateHome(copy, baseEnv);
   const tmp = new PrivateTmp(tree, folders);
   const wall = await findWall(folders, tmp);
-  const { sandbox: folder, rulesFile } = folders;
   const hasWall = wall !== undefined;
-  const furnishings = await furnish({
-    copy,
-    listing: inventory.listing,
-    plan,
-    env: baseEnv,
-    home,
-    folder,
-    hasWall,
-    rulesFile,
-  });
+  const { sandbox: folder, rulesFile } = folders;
+  const site = { copy, listing: inventory.listing, plan, env: baseEnv, home, folder, hasWall, rulesFile };
+  const furnishings = new Map<string, Furnishing>();
+  for (const { name, sandbox } of ecosystems) furnishings.set(name, (await sandbox?.furnish?.(site)) ?? {});
   const gather = (part: 'excluded' | 'writable' | 'readable'): string[] =>
     [...furnishings.values()].flatMap((furnishing) => furnishing[part] ?? []);
-  for (const facts of repositories) addRepository(copy, facts, facts.folder ? [] : gather('excluded'));
+  const gitData = [await addRepository(copy, '', gather('excluded'))];
+  for (const nested of inventory.nestedRepositories) gitData.push(await addRepository(copy, nested, []));
 
   // The copy is whole now, so its links say what else a run has to see.
-  const gitData = repositories.map((facts) => facts.commonDirectory);
   const writable = [folders.top, ...gather('writable')];
   tmp.show([root, home.real, installedPath(), process.execPath, ...writable, ...gitData, ...tree.destinations()]);
   tmp.show([...gather('readable'), ...wordsNamed(baseEnv, plan)].filter((word) => path.isAbsolute(word)));
@@ -127,12 +118,6 @@ export async function prepare(options: SandboxOptions, folders: RunFolders, tree
     oddNames: inventory.hasOddNames ? await listOddNames(root) : [],
     isOwn: (file) => working.has(file) || inventory.isStoodInFor(file) || file.includes('\uFFFD'),
   };
-}
-
-async function furnish(site: SandboxSite): Promise<Map<string, Furnishing>> {
-  const furnishings = new Map<string, Furnishing>();
-  for (const { name, sandbox } of ecosystems) furnishings.set(name, (await sandbox?.furnish?.(site)) ?? {});
-  return furnishings;
 }
 
 /** What may be a path in the variables and in the commands. */

@@ -13,19 +13,17 @@ export function presentText({ copy, home, mask }: Prepared, text: string): strin
 /** Ids stay as they are, since tests are found again by them. */
 export function presentRun(prepared: Prepared, run: TestRun): TestRun {
   const present = (text: string): string => presentText(prepared, text);
+  const { problem } = run;
   return {
     ...run,
     output: present(run.output),
     tests: run.tests.map((test) => (test.failure ? { ...test, failure: present(test.failure) } : test)),
     loadErrors: run.loadErrors.map((error) => ({ ...error, message: present(error.message) })),
-    problem: run.problem && { ...run.problem, message: presentProblem(prepared, run.problem) },
+    // The user has to see which path or address the tests asked for, even if an ignored file named it.
+    problem:
+      problem && problem.kind !== 'needs-permission' ? { ...problem, message: present(problem.message) } : problem,
     ...(run.stopped && { stopped: { ...run.stopped, message: present(run.stopped.message) } }),
   };
-}
-
-/** The user has to see which path or address the tests asked for, even if an ignored file named it. */
-function presentProblem(prepared: Prepared, { kind, message }: NonNullable<TestRun['problem']>): string {
-  return kind === 'needs-permission' ? message : presentText(prepared, message);
 }
 
 function placeOf(folder: string): RegExp {

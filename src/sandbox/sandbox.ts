@@ -13,7 +13,7 @@ import { diskFull } from './limits.js';
 import { prepare, type Prepared, type SandboxOptions } from './prepare.js';
 import { presentRun, presentText } from './present.js';
 import { RunFolders } from './run-folders.js';
-import { type RunLimits, type RunOptions, type Scene, Stage } from './stage.js';
+import { type RunLimits, type RunOptions, Stage } from './stage.js';
 import { Tree } from '../workspace/copy/tree.js';
 
 export type { RunLimits, RunOptions, SandboxOptions };
@@ -112,23 +112,15 @@ export class Sandbox {
   }
 
   run(options: RunOptions): Promise<TestRun> {
-    return this.test(options);
+    return this.inTurn(async () => presentRun(this.prepared, await this.vetting.test(options)));
   }
 
   /** Runs one of the plan's lint or type steps. */
-  runCheck(
-    step: { command: string; cwd: string },
-    options: RunLimits & { changes?: readonly FileChange[] },
-  ): Promise<ProcessResult> {
+  runCheck(step: { command: string; cwd: string }, options: RunOptions): Promise<ProcessResult> {
     return this.inTurn(async () => {
       const result = await this.vetting.command(step, options);
       return { ...result, output: presentText(this.prepared, result.output) };
     });
-  }
-
-  /** Runs the tests after `edit` has changed the clean copy in ways of its own. It may be called again for a rerun. */
-  runEdited(edit: (prepared: Prepared) => Promise<void>, options: Omit<RunOptions, 'changes'>): Promise<TestRun> {
-    return this.test({ ...options, edit });
   }
 
   /** Ends any run, and removes the sandbox. */
@@ -140,10 +132,6 @@ export class Sandbox {
     this.prepared.copy.tree.close();
     this.claimed.release();
     for (const furnishing of this.prepared.furnishings.values()) furnishing.close?.();
-  }
-
-  private test(scene: Scene): Promise<TestRun> {
-    return this.inTurn(async () => presentRun(this.prepared, await this.vetting.test(scene)));
   }
 
   /** There is one copy, so runs take turns. */

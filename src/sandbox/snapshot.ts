@@ -50,7 +50,8 @@ export async function takeSnapshot(
     const file = within(root, realPathOf(path.join(root, name)));
     if (!file) continue;
     const inCopy = path.join(copyRoot, file);
-    const isNew = !statOf(path.join(root, file)) && !(await isIgnored(root, file));
+    const isNew =
+      !statOf(path.join(root, file)) && !(await git(root, ['check-ignore', '--no-index', '--', `./${file}`]));
     if (!isNew && tree.kindOf(inCopy) !== 'file') continue;
     if (isNew || files.has(file)) unlikeScan.add(file);
     if (bytes) {
@@ -70,8 +71,4 @@ export async function takeSnapshot(
       return content.fingerprint(new Map([...own, ...overlay]));
     },
   };
-}
-
-async function isIgnored(root: string, file: string): Promise<boolean> {
-  return (await git(root, ['check-ignore', '--no-index', '--', `./${file}`])) !== '';
 }

@@ -26,6 +26,8 @@ export interface RunLimits {
 
 export interface RunOptions extends RunLimits, TestChoice {
   changes?: readonly FileChange[];
+  /** Patches the clean copy in ways of its own. It is called again for each rerun that explains a failure. */
+  edit?(prepared: Prepared): Promise<void>;
   coverage?: boolean;
   /** Another plan for the same workspace, in the place of the sandbox's own. */
   plan?: TestPlan;
@@ -33,8 +35,6 @@ export interface RunOptions extends RunLimits, TestChoice {
 
 /** A run, with what only the sandbox itself adds to one. */
 export interface Scene extends RunOptions {
-  /** Patches the clean copy in ways of its own. */
-  edit?(prepared: Prepared): Promise<void>;
   /** Puts things in for this run alone. */
   putIn?(): void;
   isWatched?: boolean;

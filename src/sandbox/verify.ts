@@ -26,6 +26,7 @@ import { doubtGreenPatch, doubtRedPatch } from './doubts/verified-patch.js';
 import { inMegabytes, limits } from './limits.js';
 import { type AppliedPatch, applyPatch } from './patch-file.js';
 import { type PermissionFront, remedyFor } from './permission.js';
+import type { Prepared } from './prepare.js';
 import { type RunLimits, Sandbox } from './sandbox.js';
 
 /** Longer than a suite that people run as they work, so that only a hang meets it. */
@@ -111,12 +112,12 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
   try {
     let applied: AppliedPatch | undefined;
     let isAnnounced = false;
-    const run = await sandbox.runEdited(async (prepared) => {
+    const edit = async (prepared: Prepared): Promise<void> => {
       applied = patch && (await applyPatch(prepared, patch, within(root, folder) ?? ''));
-      // The sandbox repeats the edit for each run that it needs to explain a failure.
       if (!isAnnounced) front.onProgress?.(`Running ${sandbox.mask(plan.command)}`);
       isAnnounced = true;
-    }, runLimits);
+    };
+    const run = await sandbox.run({ ...runLimits, edit });
     if (applied && isGreen(run)) front.onProgress?.('Checking what the pass proves');
     const result = await judge({ sandbox, plan, run, applied, limits: runLimits });
     const { outcome, tests, patchedFiles } = result;

@@ -1,16 +1,18 @@
 import assert from 'node:assert/strict';
-import { isLoaded } from '../../src/sandbox/canary.js';
+import { notLoadedAmong } from '../../src/sandbox/canary.js';
 import { makeRepository } from '../support/repository.js';
 import { inSandbox, isolateSandboxes, jsArea, jsTest, makeNodeProject, pyArea } from './fixtures.js';
 import { timeoutMs, withOperator } from './fixtures.js';
 
-type Expected = Record<string, Awaited<ReturnType<typeof isLoaded>>>;
+/** Only a file that is seen not to load is named. */
+type Expected = Record<string, 'loaded' | 'not-loaded' | 'unknown'>;
 
 function assertLoads(root: string, command: string, expected: Expected, changes?: ReturnType<typeof withOperator>[]) {
   return inSandbox(root, { command }, async (sandbox) => {
     const reference = await sandbox.run({ changes, timeoutMs });
     for (const [file, answer] of Object.entries(expected)) {
-      assert.equal(await isLoaded(sandbox, file, { reference, changes, timeoutMs }), answer, file);
+      const named = await notLoadedAmong(sandbox, [file], { reference, changes, timeoutMs });
+      assert.deepEqual(named, answer === 'not-loaded' ? [file] : [], file);
     }
   });
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { isLoaded } from '../../src/sandbox/canary.js';
+import { notLoadedAmong } from '../../src/sandbox/canary.js';
 import { cargoCacheLimit, claimCargoTarget, pruneCargoTargets } from '../../src/runners/rust/sandbox.js';
 import { commit, git, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { assertGreen, assertRed, assertVerdicts, inSandbox, isolateSandboxes, setEnv } from './fixtures.js';
@@ -95,7 +95,7 @@ describe('the sandbox of a Rust project', () => {
       assertGreen(await sandbox.run({ changes, timeoutMs }));
       const reference = await sandbox.run({ timeoutMs });
       assertRed(reference, 7);
-      assert.equal(await isLoaded(sandbox, 'src/lib.rs', { reference, timeoutMs }), 'loaded');
+      assert.deepEqual(await notLoadedAmong(sandbox, ['src/lib.rs'], { reference, timeoutMs }), []);
       assertGreen(await sandbox.run({ changes, timeoutMs }));
     });
     await inSandbox(root, {}, async (sandbox) => {

@@ -1,7 +1,7 @@
 import type { Folder } from '../folder.js';
 import type { Runner } from '../runner.js';
 import { programName } from '../shell.js';
-import { hookNode } from './hooks.js';
+import { hookNode, hookNodeWithCoverage } from './hooks.js';
 import { dependsOn, javaScriptTest, packageManager } from './package.js';
 
 // The file of each one's name in runtime/runners/node does the work, inside the runner's own process.
@@ -10,7 +10,7 @@ export const vitest: Runner = {
   name: 'vitest',
   detect: (folder) => detectDependency(folder, 'vitest', 'vitest run'),
   recognises: (words) => programOf(words) === 'vitest' && !words.some((word) => /^(typecheck|bench|list)$/.test(word)),
-  prepare: (launch) => ({ env: hookNode(launch, { isLoadedByNode: false }) }),
+  prepare: (launch) => ({ env: hookNode(launch) }),
   dialect: {
     start: /^vitest$/,
     harmless: /^(run|--(run|no-watch|passWithNoTests))$/,
@@ -24,7 +24,7 @@ export const jest: Runner = {
   detect: (folder) => detectDependency(folder, 'jest', 'jest'),
   recognises: (words) =>
     programOf(words) === 'jest' || (programOf(words) === 'react-scripts' && words.includes('test')),
-  prepare: (launch) => ({ env: hookNode(launch, { isLoadedByNode: false }) }),
+  prepare: (launch) => ({ env: hookNode(launch) }),
   dialect: {
     start: /^(jest|test)$/,
     harmless: /^(-[ib]|--(ci|runInBand|forceExit|detectOpenHandles|no-cache|passWithNoTests))$/,
@@ -39,7 +39,7 @@ export const mocha: Runner = {
   name: 'mocha',
   detect: (folder) => detectDependency(folder, 'mocha', 'mocha'),
   recognises: (words) => mochaProgram.test(programOf(words)),
-  prepare: (launch) => ({ env: hookNode(launch, { isLoadedByNode: true }) }),
+  prepare: (launch) => ({ env: hookNodeWithCoverage(launch) }),
   dialect: {
     start: mochaProgram,
     harmless: /^(-[bcCp]|--(exit|parallel|full-trace|check-leaks|forbid-only))$/,

@@ -3,23 +3,21 @@ import { installedPath } from '../../workspace/installation.js';
 import { requestOfHooks } from '../reports/hook-report.js';
 import type { Launch } from '../runner.js';
 
-interface Hooking {
-  /** Whether Node.js loads the tests' code itself, so that its own counts fit the files. */
-  isLoadedByNode: boolean;
-  options?: string[];
-}
-
 /** The variables that load runtime/runners/node into every Node.js that the command starts. */
-export function hookNode(launch: Launch, { isLoadedByNode, options = [] }: Hooking): NodeJS.ProcessEnv {
+export function hookNode(launch: Launch, options: string[] = []): NodeJS.ProcessEnv {
   const { NODE_OPTIONS = '' } = launch.env;
   const preload = nodeOption('--require', installedPath('runtime', 'runners', 'node', 'preload.cjs'));
   const added = [preload, ...options].filter((option) => !NODE_OPTIONS.includes(option));
   return {
     ...requestOfHooks(launch),
-    ...(isLoadedByNode && launch.coverage && { NODE_V8_COVERAGE: coverageFolder(launch) }),
     NODE_OPTIONS: [NODE_OPTIONS, ...added].join(' ').trim(),
     NODE_TEST_CONTEXT: undefined,
   };
+}
+
+/** For a runner whose code Node.js loads itself, so that its own counts fit the files. */
+export function hookNodeWithCoverage(launch: Launch, options?: string[]): NodeJS.ProcessEnv {
+  return { ...hookNode(launch, options), ...(launch.coverage && { NODE_V8_COVERAGE: coverageFolder(launch) }) };
 }
 
 export function nodeOption(flag: string, value: string): string {

@@ -8,7 +8,7 @@ import { filesIn, foldersOf, readIn } from '../folder.js';
 import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, joinWords, programName } from '../shell.js';
 import type { Rerun } from '../test-run.js';
-import { hookNode, nodeOption } from './hooks.js';
+import { hookNodeWithCoverage, nodeOption } from './hooks.js';
 import { javaScriptTest } from './package.js';
 
 const program = /^(node|tsx)$/;
@@ -63,14 +63,14 @@ function prepare(launch: Launch): Setup {
     // The command may read its own output, so the usual reporter stays.
     const usual = `${usualReporter} --test-reporter-destination=stdout`;
     const options = [...reportTo(path.join(launch.scratch, 'account.txt')), usual];
-    return { env: hookNode(launch, { isLoadedByNode: true, options }) };
+    return { env: hookNodeWithCoverage(launch, options) };
   }
   const words = dropFlags(
     launch.words,
     /^--(watch|test-update-snapshots)$/,
     /^--(test-reporter(-destination)?|watch-path)$/,
   );
-  const env = hookNode(launch, { isLoadedByNode: true, options: reportTo('stdout') });
+  const env = hookNodeWithCoverage(launch, reportTo('stdout'));
   return { env, words: launch.only ? narrow(words, launch.only, launch) : words };
 }
 

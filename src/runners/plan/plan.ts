@@ -26,13 +26,19 @@ export interface PlanRequest {
 }
 
 export async function planTests(request: PlanRequest): Promise<TestPlan> {
+  const plan = await planIfAny(request);
+  if (!plan) throw noTestCommand(await readProject(request), inRoot(request.root, request.folder) ?? '.');
+  return plan;
+}
+
+/** Nothing, where the project has no test command. */
+export async function planIfAny(request: PlanRequest): Promise<TestPlan | undefined> {
   const { root } = request;
   const project = await readProject(request);
   const start = inRoot(root, request.folder) ?? '.';
   const { source, commands } = await chooseCommands(request, project, start);
-  const [first] = commands;
-  if (!first) throw noTestCommand(project, start);
-  const sole = commands.length === 1 ? first : undefined;
+  if (commands.length === 0) return undefined;
+  const sole = commands.length === 1 ? commands[0] : undefined;
 
   const stepsOf = (command: string, cwd: string): PlannedStep[] => readSteps(command, cwd, project);
   const all = commands.flatMap(({ command, cwd }) => withTest(stepsOf(command, cwd)));
@@ -57,16 +63,6 @@ export async function planTests(request: PlanRequest): Promise<TestPlan> {
     root,
     manifests: project.manifests,
   };
-}
-
-/** Nothing, where the project has no test command. */
-export async function planIfAny(request: PlanRequest): Promise<TestPlan | undefined> {
-  try {
-    return await planTests(request);
-  } catch (error) {
-    if (error instanceof UserError && error.code === 'no-test-command') return undefined;
-    throw error;
-  }
 }
 
 async function readProject({ root, python }: PlanRequest): Promise<ProjectFiles> {

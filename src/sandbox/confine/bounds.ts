@@ -38,7 +38,7 @@ export class Bounds {
       for (const kind of resources) {
         const amount = used[kind];
         if (!isPatched) this.baseline[kind] = Math.max(this.baseline[kind], amount);
-        else if (amount > most[kind]) return { kind, message: describe(kind, most[kind]) };
+        else if (amount > most[kind]) return stopAt(kind, most[kind]);
       }
     }
     return undefined;
@@ -49,7 +49,8 @@ export class Bounds {
     const memory = family.reduce((sum, member) => sum + member.bytes, 0);
     const filled = start.free - freeBytes(this.disk);
     // Other programs fill the disk too, so the run's own files are counted before it is blamed.
-    const disk = filled > mostDisk ? this.written(start.atMs) + namelessBytes(family) : filled;
+    const written = (): number => this.writable.reduce((sum, folder) => sum + bytesWritten(folder, start.atMs), 0);
+    const disk = filled > mostDisk ? written() + namelessBytes(family) : filled;
     return { memory, processes: family.length, disk };
   }
 
@@ -62,17 +63,9 @@ export class Bounds {
       disk: diskMb ? diskMb * megabyte : Math.min(usual('disk'), free / 2),
     };
   }
-
-  private written(sinceMs: number): number {
-    return this.writable.reduce((sum, folder) => sum + bytesWritten(folder, sinceMs), 0);
-  }
 }
 
-function describe(kind: Resource, most: number): string {
-  const amount = {
-    memory: `${inMegabytes(most)} of memory`,
-    processes: `${most} processes`,
-    disk: `${inMegabytes(most)} of disk`,
-  };
-  return `The tests were stopped at their bound of ${amount[kind]}`;
+function stopAt(kind: Resource, most: number): Stop {
+  const amount = kind === 'processes' ? `${most} processes` : `${inMegabytes(most)} of ${kind}`;
+  return { kind, message: `The tests were stopped at their bound of ${amount}` };
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Download } from '../../runners/furnishing.js';
-import type { RunProblem, Stop, TestResult, TestRun } from '../../runners/test-run.js';
+import { isGreen, type RunProblem, type Stop, type TestResult, type TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { runProcess } from '../../workspace/process.js';
 import { listSome } from '../../workspace/wording.js';
@@ -17,11 +17,6 @@ import { Trials, type Unexplained } from './trials.js';
 
 /** A run is `believed` if the workspace would give the same. After `mended` it has to be made again. */
 export type Examination = { kind: 'believed' | 'mended' } | { kind: 'stop'; problem: RunProblem };
-
-type Unmet = { kind: 'unmet'; need: Need };
-
-/** Whether the run can go on after a no. */
-type Urgency = 'needed' | 'optional';
 
 /** A large project's dependencies on a slow line. */
 const downloadTimeoutMs = 600_000;
@@ -48,20 +43,17 @@ export class Lacks {
     private readonly stage: Stage,
   ) {}
 
-  /** For a red run of the user's own code. */
+  /** For a run of the user's own code that is red, or skips tests. */
   async examine(scene: Scene, run: TestRun): Promise<Examination> {
-    const subject = this.subjectOf(scene, run, 'failed');
-    const examination = (await this.download(subject)) ?? (await this.explain(subject, 'needed'));
-    if (examination.kind !== 'unmet') return examination;
-    return { kind: 'stop', problem: unmet(examination.need, this.prepared.permissions) };
-  }
-
-  /** Tests often skip themselves for want of data or a service. They can do without, so nothing stops the run. */
-  async examineSkipped(scene: Scene, run: TestRun): Promise<Examination> {
-    const examination = await this.explain(this.subjectOf(scene, { ...run, loadErrors: [] }, 'skipped'), 'optional');
-    if (examination.kind === 'mended') return examination;
-    if (examination.kind === 'unmet') this.tell(examination.need, 'Some tests are skipped, perhaps for this reason:');
-    return { kind: 'believed' };
+    if (!isGreen(run)) {
+      const red = this.subjectOf(scene, run, 'failed');
+      const examination = (await this.download(red)) ?? (await this.explain(red));
+      if (examination.kind !== 'believed') return examination;
+    }
+    // Tests often skip themselves for want of data or a service. They can do without, so nothing stops the run.
+    const skipped = this.subjectOf(scene, { ...run, loadErrors: [] }, 'skipped');
+    const isMended = skipped.tests.length > 0 && (await this.explain(skipped)).kind === 'mended';
+    return { kind: isMended ? 'mended' : 'believed' };
   }
 
   /**
@@ -94,35 +86,36 @@ export class Lacks {
   /** For a patch that the weaker layers refused. After a yes it is run again. */
   async examineUnconfined({ message }: Stop): Promise<Examination> {
     const need: Need = { permission: { kind: 'unconfined' }, evidence: `${presentText(this.prepared, message)}.` };
-    if (!(await this.ask(need, 'needed'))) return { kind: 'mended' };
+    const isAllowed = await this.prepared.permissions.ask([need.permission], { ...need, isOptional: false });
+    if (isAllowed) return { kind: 'mended' };
     this.tell(need, 'With a patch:');
     return { kind: 'believed' };
   }
 
-  private async explain(subject: Unexplained, urgency: Urgency): Promise<Examination | Unmet> {
+  private async explain(subject: Unexplained): Promise<Examination> {
     const items = listLeftOut(this.prepared);
     const { tried, standIns, untried } = this.choose(items, subject.run);
     const trials = new Trials(this.prepared, this.stage, subject, standIns);
     const full = await trials.with(tried);
     const isPlain = trials.isLikeSubject(full) && (await trials.refusalsIn(full)).length === 0;
-    if (isPlain) return this.provide(namedAmong(untried, subject.run), urgency);
+    if (isPlain) return this.provide(namedAmong(untried, subject.run), subject);
 
     const bare = tried.length > 0 ? await trials.with([]) : full;
     const refusals = await trials.refusalsIn(bare);
     const written = this.holderOf(refusals, items);
     const culprits = written ? [written] : await trials.culprits(tried, full, bare);
-    if (culprits.length > 0) return this.provide(culprits, urgency);
+    if (culprits.length > 0) return this.provide(culprits, subject);
     const refusal = refusals.find(({ target }) => target) ?? refusals[0];
-    if (!refusal) return this.provide(namedAmong(untried, subject.run), urgency);
+    if (!refusal) return this.provide(namedAmong(untried, subject.run), subject);
 
     const need = needFor(refusal, this.prepared);
     if (!('permission' in need)) return { kind: 'stop', problem: need };
-    return (await this.ask(need, urgency)) ?? this.refit(() => supplyAllowed(this.prepared));
+    return (await this.ask(need, subject)) ?? this.refit(() => supplyAllowed(this.prepared));
   }
 
   private subjectOf(scene: Scene, run: TestRun, status: TestResult['status']): Unexplained {
     const tests = run.tests.filter((test) => test.status === status);
-    return { scene, cwd: (scene.plan ?? this.prepared.plan).cwd, run, tests };
+    return { scene, cwd: (scene.plan ?? this.prepared.plan).cwd, run, tests, isOptional: status === 'skipped' };
   }
 
   /** It runs in the clean copy: only the user's own manifests may choose what is fetched. */
@@ -170,10 +163,10 @@ export class Lacks {
     return holders.find((item) => !this.suppliedPlaces.has(item.place));
   }
 
-  private async provide(items: LeftOut[], urgency: Urgency): Promise<Examination | Unmet> {
+  private async provide(items: LeftOut[], subject: Unexplained): Promise<Examination> {
     if (items.length === 0) return { kind: 'believed' };
     for (const need of items.flatMap((item) => this.needOf(item) ?? [])) {
-      const refused = await this.ask(need, urgency);
+      const refused = await this.ask(need, subject);
       if (refused) return refused;
     }
     return this.refit(() => this.supply(items));
@@ -183,7 +176,6 @@ export class Lacks {
   private supply(items: LeftOut[]): void {
     const { copy } = this.prepared;
     for (const item of items) {
-      copy.tree.forget(item.place);
       item.copyIn(this.prepared);
       copy.tree.adopt(item.place);
       this.suppliedPlaces.add(item.place);
@@ -194,11 +186,13 @@ export class Lacks {
     );
   }
 
-  private async ask(need: Need, urgency: Urgency): Promise<Unmet | undefined> {
-    const isOptional = urgency === 'optional';
+  /** Nothing after a yes. */
+  private async ask(need: Need, { isOptional }: Unexplained): Promise<Examination | undefined> {
+    const { permissions } = this.prepared;
     const evidence = isOptional ? `Some tests are skipped. ${need.evidence}` : need.evidence;
-    const isAllowed = await this.prepared.permissions.ask([need.permission], { evidence, isOptional });
-    return isAllowed ? undefined : { kind: 'unmet', need };
+    if (await permissions.ask([need.permission], { evidence, isOptional })) return undefined;
+    if (isOptional) this.tell(need, 'Some tests are skipped, perhaps for this reason:');
+    return { kind: 'stop', problem: unmet(need, permissions) };
   }
 
   /** Once for each permission that nobody has said no to. */

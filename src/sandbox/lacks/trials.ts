@@ -18,6 +18,8 @@ export interface Unexplained {
   run: TestRun;
   /** Its tests that did not pass, and might in the workspace. */
   tests: TestResult[];
+  /** Whether the run can go on without what they lack. */
+  isOptional: boolean;
 }
 
 /** Runs one run's tests again, watched, with things that the sandbox left out. */

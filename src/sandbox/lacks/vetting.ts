@@ -70,15 +70,13 @@ export class Vetting {
   private async vet(scene: Scene, run: TestRun): Promise<Examination> {
     const plan = scene.plan ?? this.prepared.plan;
     const isWhole = !scene.only && !scene.packagesOf && run.ending === 'exited';
-    const hasSkipped = run.tests.some(({ status }) => status === 'skipped');
-    if (isGreen(run) && !hasSkipped) return { kind: 'believed' };
+    if (isGreen(run) && run.tests.every(({ status }) => status === 'passed')) return { kind: 'believed' };
     const earlier = this.examined.get(plan);
     if (earlier && (earlier.isWhole || !isWhole)) {
       return earlier.problem && isWhole ? { kind: 'stop', problem: earlier.problem } : { kind: 'believed' };
     }
     this.keepWritten();
-    let examination: Examination = isGreen(run) ? { kind: 'believed' } : await this.lacks.examine(scene, run);
-    if (examination.kind === 'believed' && hasSkipped) examination = await this.lacks.examineSkipped(scene, run);
+    const examination = await this.lacks.examine(scene, run);
     const problem = examination.kind === 'stop' ? examination.problem : undefined;
     if (examination.kind !== 'mended') this.examined.set(plan, { isWhole, problem });
     return examination;

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import type { FileEntry } from '../files.js';
 import { realPathOf, within } from '../paths.js';
 import type { Remedy } from '../remedy.js';
@@ -16,16 +17,9 @@ export interface Copy {
   onNotice?(message: string, remedies?: Remedy[]): void;
 }
 
-/** A file that was made empty in the copy, or the reason why it was not. */
-interface Blank {
-  relative: string;
-  file: string;
-  descriptor: number;
-  error: Error | null;
-}
-
-// Two batches are open at once, and macOS allows a process 256 files unless it asks for more.
-const batchSize = 64;
+/** The files that are open at once. macOS allows a process 256 unless it asks for more. */
+const batchSize = 128;
+const open = promisify(fs.open);
 
 /** Copies root-relative entries. `onCopied` gets each regular file, with its status in the workspace. */
 export async function copyEntries(
@@ -33,37 +27,28 @@ export async function copyEntries(
   entries: readonly FileEntry[],
   onCopied?: (file: string, stat: fs.Stats) => void,
 ): Promise<void> {
-  const unreadable: string[] = [];
-  const faults: unknown[] = [];
-  const attempt = (relative: string, work: () => void): void => {
-    try {
-      work();
-    } catch (error) {
-      if (codeOf(error) === 'EACCES') unreadable.push(relative);
-      // The file has just gone, or git lists it in two spellings on a disk that ignores letter case.
-      else if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'EEXIST') faults.push(error);
-    }
+  const { root, copyRoot, tree, signal } = copy;
+  const copyOne = async ({ path: relative, kind }: FileEntry): Promise<void> => {
+    if (kind === 'link') return copyLink(copy, relative);
+    const file = path.join(copyRoot, relative);
+    tree.addFolder(path.dirname(file));
+    // Making a file costs more than filling it, so Node's other threads make the next ones while we fill this one.
+    const stat = tree.fill(`${root}/${relative}`, file, await open(file, 'wx'));
+    onCopied?.(relative, stat);
   };
 
-  // Making a file costs more than filling it, so Node's other threads make the next batch while we fill this one.
-  let blanks: Blank[] = [];
-  for (let start = 0; start < entries.length || blanks.length > 0; start += batchSize) {
-    const isOver = faults.length > 0 || copy.signal?.aborted;
-    const coming: Promise<Blank>[] = [];
-    for (const { path: relative, kind } of isOver ? [] : entries.slice(start, start + batchSize)) {
-      attempt(relative, () => (kind === 'link' ? copyLink(copy, relative) : coming.push(makeBlank(copy, relative))));
+  const unreadable: string[] = [];
+  for (let start = 0; start < entries.length; start += batchSize) {
+    const batch = entries.slice(start, start + batchSize);
+    const results = await Promise.allSettled(batch.map(copyOne));
+    for (const [index, result] of results.entries()) {
+      if (result.status === 'fulfilled') continue;
+      if (codeOf(result.reason) === 'EACCES') unreadable.push(batch[index]?.path ?? '');
+      // The file has just gone, or git lists it in two spellings on a disk that ignores letter case.
+      else if (codeOf(result.reason) !== 'ENOENT' && codeOf(result.reason) !== 'EEXIST') throw result.reason;
     }
-    for (const { relative, file, descriptor, error } of blanks) {
-      attempt(relative, () => {
-        if (error) throw error;
-        const stat = copy.tree.fill(`${copy.root}/${relative}`, file, descriptor);
-        onCopied?.(relative, stat);
-      });
-    }
-    blanks = await Promise.all(coming);
+    signal?.throwIfAborted();
   }
-  if (faults.length > 0) throw faults[0];
-  copy.signal?.throwIfAborted();
   if (unreadable.length > 0) {
     copy.onNotice?.(`The sandbox lacks files that you may not read: ${listSome(unreadable)}.`);
   }
@@ -95,12 +80,4 @@ export function* walk(root: string, folder: string): Generator<FileEntry> {
 
 export function totalBytes(entries: readonly FileEntry[]): number {
   return entries.reduce((sum, entry) => sum + entry.bytes, 0);
-}
-
-function makeBlank({ copyRoot, tree }: Copy, relative: string): Promise<Blank> {
-  const file = copyRoot + path.sep + (path.sep === '/' ? relative : path.normalize(relative));
-  tree.addFolder(path.dirname(file));
-  return new Promise((resolve) => {
-    fs.open(file, 'wx', (error, descriptor) => resolve({ relative, file, descriptor, error }));
-  });
 }

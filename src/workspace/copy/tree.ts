@@ -100,11 +100,6 @@ export class Tree {
     }
   }
 
-  /** Drops an entry from the record. What is on disk stays. */
-  forget(target: string): void {
-    this.folders.get(path.dirname(target))?.children.delete(path.basename(target));
-  }
-
   /** Where each link leads. */
   destinations(): string[] {
     return [...this.folders].flatMap(([folder, { children }]) =>
