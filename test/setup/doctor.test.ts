@@ -7,11 +7,10 @@ import { startScriptedOllama, stoppedOllamaHost } from '../support/scripted-olla
 import { makeFeeProject } from '../terminal/fee-project.js';
 
 describe('the doctor', () => {
-  const cancel = new AbortController().signal;
   let server;
   afterEach(() => server?.close());
 
-  async function diagnose(options, script = {}) {
+  async function diagnose({ signal: cancel = new AbortController().signal, ...options }, script = {}) {
     server = await startScriptedOllama({ models: [{ name: 'm:1', size: 1e8 }], ...script });
     const checks = (await runDoctor({ host: server.host, ...options }, { cancel })).map((check) =>
       worded(check, withFlags),
