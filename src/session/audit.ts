@@ -1,18 +1,16 @@
-import { readReceipts } from '../workspace/receipts.js';
+import type { CheckName } from '../workspace/config-names.js';
 import { UserError } from '../workspace/user-error.js';
+import { checkCommits } from './checks/commits.js';
+import { checkFiles } from './checks/files.js';
+import { checkField, fieldOfCheck } from './checks/form.js';
 import { checkGitClean, listUncommitted } from './checks/git-clean.js';
-import { checkTaskFiles } from './checks/task-state.js';
-import { checkLastRun } from './checks/tests.js';
-import { started } from './deferred.js';
-import { planEntryChecks, type PlannedCheck } from './entry-checks.js';
-import { gatherEvidence, readWindow, type Evidence } from './evidence.js';
-import type { EntrySource } from './journal/entry.js';
-import { listJournalFiles, openJournal, readEntry, type Journal } from './journal/journal.js';
-import { selectEntry } from './journal/selection.js';
-import { traceEntry } from './journal/timeline.js';
+import { checkTaskFiles, checkTaskState } from './checks/task-state.js';
+import { checkTestIntegrity } from './checks/test-integrity.js';
+import { checkLastRun, checkTests } from './checks/tests.js';
+import { gatherEvidence, type Evidence } from './evidence.js';
 import { findLastRun } from './last-run.js';
 import type { Project } from './project.js';
-import { skip, warn, type CheckResult, type Report } from './report.js';
+import { skip, verdictOf, warn, type CheckResult, type CheckVerdict, type Report } from './report.js';
 
 export interface AuditOptions {
   sessionId?: string;
@@ -26,23 +24,28 @@ export interface Audit {
   evidence?: Evidence;
 }
 
+const claimChecks = new Map<CheckName, (evidence: Evidence) => Promise<CheckVerdict>>([
+  ['task_state', checkTaskState],
+  ['commits', checkCommits],
+  ['files', checkFiles],
+  ['tests', checkTests],
+  ['test_integrity', checkTestIntegrity],
+]);
+
 /** The session check. It throws a UserError where nothing can be checked. */
 export async function audit(project: Project, options: AuditOptions = {}): Promise<Audit> {
-  const journal = options.minimal ? { entries: [], templates: [] } : await findJournal(project);
-  const source =
-    options.sessionId === undefined || options.minimal ? journal.entries[0] : selectEntry(journal, options.sessionId);
-  const { receipts, warnings } = readReceipts(project.repository.gitDirectory);
-  const older = source ? journal.entries.slice(journal.entries.indexOf(source) + 1) : [];
-  const evidence = source && (await examine(project, source, older, source === journal.entries[0]));
+  const evidence = options.minimal ? undefined : await gatherEvidence(project, options.sessionId);
   const uncommitted = await listUncommitted(project);
-  const lastRun = evidence || options.minimal ? undefined : await findLastRun(project, receipts);
+  const lastRun = evidence || options.minimal ? undefined : await findLastRun(project);
 
   const gitClean = evidence?.judgedAt ? skip('An older entry is judged at its commit') : checkGitClean(uncommitted);
-  const planned: PlannedCheck[] = [{ name: 'git_clean', basis: 'evidence', run: () => gitClean }];
-  if (evidence) planned.push(...(await planEntryChecks(evidence, journal, older, receipts)));
-  else planned.push({ name: 'task_state', basis: 'evidence', run: () => checkTaskFiles(project) });
-  if (lastRun) planned.push({ name: 'tests', basis: 'evidence', run: () => checkLastRun(project, lastRun) });
-  const checks = await Promise.all(planned.map((check) => runCheck(project, check)));
+  const plan = new Map<CheckName, () => Promise<CheckVerdict>>([['git_clean', async () => gitClean]]);
+  if (evidence) {
+    for (const [name, check] of claimChecks) plan.set(name, async () => excused(evidence, await check(evidence)));
+    for (const [name, field] of fieldOfCheck) plan.set(name, () => checkField(evidence, field));
+  } else plan.set('task_state', () => checkTaskFiles(project));
+  if (lastRun) plan.set('tests', async () => checkLastRun(project, lastRun));
+  const checks = await Promise.all([...plan].map(([name, check]) => runCheck(project, name, check)));
 
   const modeWithoutEntry = options.minimal ? 'minimal' : 'no-journal';
   const hasWeighed = checks.some(
@@ -58,39 +61,27 @@ export async function audit(project: Project, options: AuditOptions = {}): Promi
     receipt: lastRun?.state,
     passedIn: lastRun?.passedIn,
     checks,
-    warnings,
+    warnings: project.warnings,
   };
   return { report, evidence };
 }
 
-async function findJournal(project: Project): Promise<Journal> {
-  const files = listJournalFiles(project);
-  // git reads the journal's recent commits while we read its files.
-  if (files.single.length + files.logs.length > 0) void project.journalCommits[0]();
-  return openJournal(project, files);
-}
-
-async function examine(
-  project: Project,
-  source: EntrySource,
-  older: EntrySource[],
-  isNewest: boolean,
-): Promise<Evidence> {
-  const timeline = await traceEntry(project, source, older);
-  const isUnplaced = project.repository.hasMetGap();
-  const judgedAt = isNewest ? undefined : timeline.lastChanged?.hash;
-  const window = started(readWindow(project, timeline, judgedAt));
-  const entry = await readEntry(project, source);
-  return gatherEvidence({ project, entry, timeline, isNewest, isUnplaced, judgedAt, window: () => window });
-}
-
-async function runCheck({ config }: Project, { name, basis, run }: PlannedCheck): Promise<CheckResult> {
-  if (config.checks?.[name] === false) return { name, ...skip('Switched off in .closed-loop.json'), basis };
+async function runCheck(project: Project, name: CheckName, check: () => Promise<CheckVerdict>): Promise<CheckResult> {
+  const basis = fieldOfCheck.has(name) ? 'entry' : 'evidence';
+  if (project.config.checks?.[name] === false) return { name, ...skip('Switched off in .closed-loop.json'), basis };
   try {
-    return { name, ...(await run()), basis };
+    return { name, ...(await check()), basis };
   } catch (error) {
     // A partial clone lacks objects, and fetching them is not ours to do.
     if (!(error instanceof UserError) || !['git-failed', 'unreadable'].includes(error.code ?? '')) throw error;
     return { name, ...warn(`Cannot verify: ${error.message}`), basis };
   }
+}
+
+/** Evidence of the wrong moment is not held against an entry. */
+function excused({ isUnplaced }: Evidence, verdict: CheckVerdict): CheckVerdict {
+  if (!isUnplaced || verdict.status !== 'fail') return verdict;
+  const { message, ...doubtful } = verdictOf(verdict.findings.map((finding) => ({ ...finding, status: 'warn' })));
+  const cause = 'Cannot verify: this partial clone lacks the history that says when the entry was written.';
+  return { ...doubtful, message: `${cause} ${message}`, claims: verdict.claims && { ...verdict.claims, checked: 0 } };
 }

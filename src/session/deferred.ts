@@ -1,9 +1,9 @@
-/** Computes at the first call, and only then. */
-export function once<Value>(compute: () => Value): () => Value {
-  let held: { value: Value } | undefined;
-  return () => {
-    held ??= { value: compute() };
-    return held.value;
+/** Computes at the first call with each key, and only then. */
+export function memoized<Value, Key = void>(compute: (key: Key) => Value): (key: Key) => Value {
+  const held = new Map<Key, Value>();
+  return (key) => {
+    if (!held.has(key)) held.set(key, compute(key));
+    return held.get(key) as Value;
   };
 }
 

@@ -1,144 +1,133 @@
-import type { GitReader } from '../workspace/git-reader.js';
+import { fieldNames, type FieldName } from '../workspace/config-names.js';
 import { escapeRegExp } from '../workspace/text.js';
 import { commitClaimsOf, type CommitClaim } from './claims/commits.js';
 import { fileClaimsOf, type FileClaim } from './claims/files.js';
 import { statementsOf, type Claim, type Statement } from './claims/statements.js';
 import { testClaimOf } from './claims/tests.js';
-import { once } from './deferred.js';
-import { mayHideCommits, readLog, type Commit } from './history.js';
-import type { Entry } from './journal/entry.js';
-import { textAt, type Timeline } from './journal/timeline.js';
+import { memoized, started } from './deferred.js';
+import { ancestryWithin, listFilesAt, mayHideCommits, readLog, resolveHashes, type Commit } from './history.js';
+import type { Entry, EntrySource } from './journal/entry.js';
+import { openJournal, readEntry } from './journal/journal.js';
+import { selectEntry } from './journal/selection.js';
+import { traceEntry, type Timeline } from './journal/timeline.js';
 import type { Project } from './project.js';
 import type { FileLine } from './report.js';
 
 /** One entry, what it claims, and the history that it is held against. */
-export interface Evidence {
+export interface Evidence extends Timeline {
   project: Project;
   entry: Entry;
-  timeline: Timeline;
   isNewest: boolean;
-  /** A partial clone lacks the history that says when the entry was written. */
-  isUnplaced: boolean;
   /** The commit at which an older entry is judged. Without it, the workspace counts. */
   judgedAt?: string;
   statements: Statement[];
   claims: { files: FileClaim[]; commits: CommitClaim[]; tests?: Claim };
   at(claim: { line: number }): FileLine;
   /** The commits after the one that added the entry before. */
-  window(): Promise<Commit[]>;
+  window: Promise<Commit[]>;
   /** The commits of the window that came after the entry, change source, and are not its own. */
   later(): Promise<Commit[]>;
-  /** Each claimed hash in full, `ambiguous`, or absent where it is no commit here. */
-  resolved(): Promise<Map<string, string>>;
+  resolved: ReturnType<typeof resolveHashes>;
   /** The commits that it cites, also outside the window. */
-  cited(): Promise<Commit[]>;
+  cited: Promise<Commit[]>;
   carriesId(commit: Commit): boolean;
   /** The commit that brought these words into the entry, if it may stand for commits that were squashed or rebased away. */
   squashWith(words: string): Promise<Commit | undefined>;
+  /** The tracked files, where the entry is judged. */
+  present(): Promise<string[]>;
+  expectedFields(): Promise<Set<FieldName>>;
 }
 
 /** More than a session makes. It bounds the time of a first entry, whose window is the whole history. */
 export const maxWindow = 1000;
-
-export async function readWindow(project: Project, timeline: Timeline, end = 'HEAD'): Promise<Commit[]> {
-  if (!(await project.status).head) return [];
-  return readLog(project.repository, [`-${maxWindow}`, end, ...(timeline.base ? [`^${timeline.base.hash}`] : [])]);
-}
-
-export function gatherEvidence(
-  facts: Pick<Evidence, 'project' | 'entry' | 'timeline' | 'isNewest' | 'isUnplaced' | 'judgedAt' | 'window'>,
-): Evidence {
-  const { project, entry, timeline, window } = facts;
-  const { repository, layout } = project;
-  const statements = statementsOf(entry);
-  const claims = {
-    files: fileClaimsOf(statements),
-    commits: commitClaimsOf(statements),
-    tests: testClaimOf(statements),
-  };
-  const holdsSource = (commit?: Commit): boolean => !!commit?.changes.some((change) => !layout.isRecord(change.path));
-  const idPattern = patternOfId(entry);
-  const carriesId = ({ subject, body }: Commit): boolean =>
-    idPattern.test(subject) || new RegExp(`^Git-Session-Id:\\s*${escapeRegExp(entry.id)}\\s*$`, 'im').test(body);
-
-  const resolved = once(async () =>
-    resolveHashes(
-      repository,
-      claims.commits.map(({ hash }) => hash),
-      await window(),
-    ),
-  );
-  const cited = once(async () => {
-    const hashes = new Set([...(await resolved()).values()].filter((hash) => hash !== 'ambiguous'));
-    const inWindow = (await window()).filter((commit) => hashes.has(commit.hash));
-    for (const { hash } of inWindow) hashes.delete(hash);
-    return hashes.size === 0 ? inWindow : [...inWindow, ...(await readLog(repository, ['--no-walk', ...hashes]))];
-  });
-  const later = once(async () => {
-    if (facts.judgedAt || timeline.isUncommitted || !timeline.lastChanged) return [];
-    const commits = await window();
-    const earlier = ancestryWithin(commits, [timeline.lastChanged]);
-    return commits.filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
-  });
-  const squashes = once(async () => {
-    const found = [];
-    for (const commit of new Set([timeline.added, timeline.lastChanged])) {
-      const whole = async (): Promise<boolean> =>
-        holdsSource((await window()).find((each) => each.hash === commit?.hash));
-      if (commit && (await mayHideCommits(repository, commit, whole))) {
-        found.push({ commit, text: (await textAt(project, commit, entry.path)).toLowerCase().replaceAll('\\', '/') });
-      }
-    }
-    return found;
-  });
-  return {
-    ...facts,
-    statements,
-    claims,
-    at: ({ line }) => ({ path: entry.path, line }),
-    later,
-    resolved,
-    cited,
-    carriesId,
-    squashWith: async (words) => (await squashes()).find(({ text }) => text.includes(words.toLowerCase()))?.commit,
-  };
-}
-
-/** git is asked only for hashes that the window lacks, which are few. */
-async function resolveHashes(repository: GitReader, hashes: string[], window: Commit[]): Promise<Map<string, string>> {
-  const found = new Map<string, string>();
-  for (const hash of hashes) {
-    const full = window.find((commit) => commit.hash.startsWith(hash))?.hash;
-    if (full) found.set(hash, full);
-  }
-  const unknown = hashes.filter((hash) => !found.has(hash));
-  if (unknown.length === 0) return found;
-  const { stdout } = await repository.ask(['cat-file', '--batch-check'], `${unknown.join('\n')}\n`);
-  const answers = stdout.toString().split('\n');
-  unknown.forEach((hash, index) => {
-    const [full = '', type] = answers[index]?.split(' ') ?? [];
-    if (type !== 'missing') found.set(hash, type === 'commit' ? full : 'ambiguous');
-  });
-  return found;
-}
-
-/** `tips` and their ancestors among `commits`. */
-export function ancestryWithin(commits: Commit[], tips: Commit[]): Set<string> {
-  const reached = new Set(tips.map((commit) => commit.hash));
-  const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
-  for (const hash of reached) byHash.get(hash)?.parents.forEach((parent) => reached.add(parent));
-  return reached;
-}
-
+/** Enough that a field which the journal often uses turns up, and few enough to parse at every check. */
+const entriesThatShowTheForm = 10;
 /** As long as the ids that a new entry gets. */
 const shortestDistinctId = 4;
 
+/** For the entry with that id, or the newest. Nothing where there is no journal. */
+export async function gatherEvidence(project: Project, sessionId?: string): Promise<Evidence | undefined> {
+  const { repository, layout } = project;
+  const { entries, templates } = await openJournal(project);
+  const source = sessionId === undefined ? entries[0] : selectEntry(entries, sessionId);
+  if (!source) return undefined;
+  const older = entries.slice(entries.indexOf(source) + 1);
+  const timeline = await traceEntry(project, source, older);
+  const { added, lastChanged, base } = timeline;
+  const isNewest = source === entries[0];
+  const judgedAt = isNewest ? undefined : lastChanged?.hash;
+  const window = started(readWindow(project, [judgedAt ?? 'HEAD', ...(base ? [`^${base.hash}`] : [])]));
+
+  const entry = await readEntry(project, source);
+  const statements = statementsOf(entry);
+  const commits = commitClaimsOf(statements);
+  const resolved = started(resolveHashes(repository, commits));
+  const cited = resolved.then((found) => {
+    const hashes = [...found.values()].filter((hash) => hash !== 'ambiguous');
+    return hashes.length > 0 ? readLog(repository, ['--no-walk', ...hashes]) : [];
+  });
+  const holdsSource = (commit: Commit): boolean => commit.changes.some((change) => !layout.isRecord(change.path));
+  const carriesId = matcherOfId(entry);
+  const mayBeSquash = memoized((commit: Commit) =>
+    mayHideCommits(repository, commit, async () =>
+      (await window).some((whole) => whole.hash === commit.hash && holdsSource(whole)),
+    ),
+  );
+  return {
+    ...timeline,
+    project,
+    entry,
+    isNewest,
+    judgedAt,
+    statements,
+    claims: { files: fileClaimsOf(statements), commits, tests: testClaimOf(statements) },
+    at: ({ line }) => ({ path: entry.path, line }),
+    window,
+    later: memoized(async () => {
+      if (judgedAt || timeline.isUncommitted || !lastChanged) return [];
+      const earlier = ancestryWithin(await window, [lastChanged]);
+      return (await window).filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
+    }),
+    resolved,
+    cited: started(cited),
+    carriesId,
+    async squashWith(words) {
+      for (const commit of [added, lastChanged]) {
+        if (!commit || !(await mayBeSquash(commit))) continue;
+        const text = await project.versionOf(`${commit.hash}:${entry.path}`);
+        if (text.toLowerCase().replaceAll('\\', '/').includes(words.toLowerCase())) return commit;
+      }
+      return undefined;
+    },
+    present: memoized(() => listFilesAt(repository, judgedAt)),
+    expectedFields: memoized(() =>
+      usedBy(project, entry, [...templates, ...older.slice(0, entriesThatShowTheForm - 1)]),
+    ),
+  };
+}
+
+export async function readWindow(project: Project, revisions: string[]): Promise<Commit[]> {
+  return (await project.status).head ? readLog(project.repository, [`-${maxWindow}`, ...revisions]) : [];
+}
+
+/** Every field in the reference form; in another, those that the entry or its neighbours use. */
+async function usedBy(project: Project, entry: Entry, neighbours: EntrySource[]): Promise<Set<FieldName>> {
+  if (entry.isReferenceForm) return new Set(fieldNames);
+  const used = new Set(fieldNames.filter((name) => entry.fields[name] ?? project.config.headings?.[name]));
+  for (const source of neighbours) {
+    if (used.size === fieldNames.length) break;
+    // A neighbour that cannot be read is no fault of this entry.
+    const other = await readEntry(project, source).catch(() => undefined);
+    for (const name of fieldNames) if (other?.fields[name]) used.add(name);
+  }
+  return used;
+}
+
 /** A plain number or word could be anything in a subject, so it needs "session" before it or brackets around it. */
-function patternOfId({ id }: Entry): RegExp {
-  const words = id
-    .split(/[^a-z\d:]+/i)
-    .map(escapeRegExp)
-    .join('\\W+');
+function matcherOfId({ id }: Entry): Evidence['carriesId'] {
+  const words = id.replace(/[^a-z\d:]+/gi, '\\W+');
   const isDistinct = /\d/.test(id) && /[a-z]/i.test(id) && id.length >= shortestDistinctId;
-  return new RegExp(isDistinct ? `\\b${words}\\b` : `\\bsession\\W{0,2}${words}\\b|[[(]${words}[\\])]`, 'i');
+  const named = new RegExp(isDistinct ? `\\b${words}\\b` : `\\bsession\\W{0,2}${words}\\b|[[(]${words}[\\])]`, 'i');
+  const trailer = new RegExp(`^Git-Session-Id:\\s*${escapeRegExp(id)}\\s*$`, 'im');
+  return ({ subject, body }) => named.test(subject) || trailer.test(body);
 }

@@ -1,6 +1,7 @@
-import { splitAtNul } from '../workspace/git.js';
+import { splitAtNul, withSettings } from '../workspace/git.js';
 import type { GitReader } from '../workspace/git-reader.js';
 import type { Status } from '../workspace/git-status.js';
+import { textOf } from './records.js';
 
 export interface Change {
   path: string;
@@ -22,9 +23,9 @@ export interface Commit {
   changes: Change[];
 }
 
-const start = '\x01';
-const placeholders = ['%x01%H', '%P', '%ae', '%at', '%ct', '%s', '%b'];
-const format = placeholders.join('%x00');
+const format = ['%H', '%P', '%ae', '%at', '%ct', '%s', '%b'].join('%x00');
+/** The seven fields of a commit, or one of its changes and that one's path. A NUL ends each. */
+const loggedItem = /(\w+\0(?:[^\0]*\0){6})|(:[^\0]*)\0([^\0]*)\0/g;
 
 /** Newest first, never a parent before its child. A root commit's files are listed only for a query with paths. */
 export async function readLog(repository: GitReader, revisions: string[], paths: string[] = []): Promise<Commit[]> {
@@ -33,23 +34,16 @@ export async function readLog(repository: GitReader, revisions: string[], paths:
     ...['--no-ext-diff', '--no-textconv', '--encoding=UTF-8', ...(paths.length > 0 ? ['--root'] : [])],
     ...[...revisions, '--', ...paths],
   ]);
-  const items = splitAtNul(output);
   const commits: Commit[] = [];
-  for (let index = 0; index < items.length; index++) {
-    const item = items[index]?.replace(/^\n/, '') ?? '';
-    if (item.startsWith(start)) {
-      commits.push(commitOf(item.slice(start.length), items.slice(index + 1, index + placeholders.length)));
-      index += placeholders.length - 1;
-    } else if (item.startsWith(':')) {
-      index++;
-      commits.at(-1)?.changes.push(changeOf(item, items[index] ?? ''));
-    }
+  for (const [, fields, raw = '', path = ''] of output.toString().matchAll(loggedItem)) {
+    if (fields) commits.push(commitOf(fields));
+    else commits.at(-1)?.changes.push(changeOf(raw, path));
   }
   return commits;
 }
 
-function commitOf(hash: string, fields: string[]): Commit {
-  const [parents = '', author = '', authored, committed, subject = '', body = ''] = fields;
+function commitOf(fields: string): Commit {
+  const [hash = '', parents = '', author = '', authored, committed, subject = '', body = ''] = fields.split('\0');
   const times = { authoredAt: Number(authored), committedAt: Number(committed) };
   return { hash, parents: parents.match(/\w+/g) ?? [], author, ...times, subject, body, changes: [] };
 }
@@ -69,9 +63,32 @@ export function uncommittedChanges({ entries }: Status): Change[] {
   });
 }
 
-/** The files of a commit, below `folders` if any are given. */
-export async function listFilesAt(repository: GitReader, commit: string, folders: string[] = []): Promise<string[]> {
-  return splitAtNul(await repository.read(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...folders]));
+/** `tips` and their ancestors among `commits`. */
+export function ancestryWithin(commits: Commit[], tips: Commit[]): Set<string> {
+  const reached = new Set(tips.map((commit) => commit.hash));
+  const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
+  for (const hash of reached) byHash.get(hash)?.parents.forEach((parent) => reached.add(parent));
+  return reached;
+}
+
+/** Each hash in full, `ambiguous` where it names no single commit, or absent where it names nothing here. */
+export async function resolveHashes(repository: GitReader, claims: { hash: string }[]): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  if (claims.length === 0) return found;
+  const query = [...withSettings(['core.disambiguate=commit']), 'cat-file', '--batch-check'];
+  const { stdout } = await repository.ask(query, claims.map(({ hash }) => `${hash}\n`).join(''));
+  const answers = stdout.toString().split('\n');
+  for (const [index, { hash }] of claims.entries()) {
+    const [full = '', type] = answers[index]?.split(' ') ?? [];
+    if (type !== 'missing') found.set(hash, type === 'commit' ? full : 'ambiguous');
+  }
+  return found;
+}
+
+/** The files of a commit, or without one those of the index. */
+export async function listFilesAt(repository: GitReader, commit?: string): Promise<string[]> {
+  const query = commit ? ['ls-tree', '-r', '-z', '--name-only', commit] : ['ls-files', '-z'];
+  return splitAtNul(await repository.read(query));
 }
 
 /** Empty if git has none for the user. */
@@ -82,9 +99,9 @@ export async function ownEmail(repository: GitReader): Promise<string> {
 /** A name that stands for itself within a `:(glob)` pathspec. */
 export const escapeGlob = (name: string): string => name.replace(/[*?[\\]/g, '\\$&');
 
-/** The bytes of each named blob (`id` or `commit:path`) that is here. */
-export async function readBlobs(repository: GitReader, names: string[]): Promise<Map<string, Buffer>> {
-  const blobs = new Map<string, Buffer>();
+/** The text of each named blob (`id` or `commit:path`) that is here. */
+export async function readBlobs(repository: GitReader, names: string[]): Promise<Map<string, string>> {
+  const blobs = new Map<string, string>();
   const wanted = [...new Set(names)].filter((name) => !name.includes('\n'));
   if (wanted.length === 0) return blobs;
   const output = await repository.read(['cat-file', '--batch'], `${wanted.join('\n')}\n`);
@@ -94,18 +111,22 @@ export async function readBlobs(repository: GitReader, names: string[]): Promise
     const [, type, size] = /^\w+ (\w+) (\d+)$/.exec(output.toString('utf8', offset, end)) ?? [];
     offset = end + 1;
     if (size === undefined) continue;
-    if (type === 'blob') blobs.set(name, output.subarray(offset, offset + Number(size)));
+    if (type === 'blob') blobs.set(name, textOf(output.subarray(offset, offset + Number(size))));
     offset += Number(size) + 1;
   }
   return blobs;
 }
 
+/** Empty where `commit:path` names no blob. */
+export async function readBlob(repository: GitReader, name: string): Promise<string> {
+  return (await readBlobs(repository, [name])).get(name) ?? '';
+}
+
 /** Whether the commit came with a clone or a fetch, so that whatever led up to it may never have been here. */
 export async function wasMadeElsewhere(repository: GitReader, commit: Commit): Promise<boolean> {
   const reflog = await repository.ask(['log', '-g', '--format=%H %gs', 'HEAD', '--']);
-  return !new RegExp(`^${commit.hash} (commit|cherry-pick|revert|am|rebase.*\\((?!start|finish))`, 'm').test(
-    reflog.stdout.toString(),
-  );
+  const madeHere = new RegExp(`^${commit.hash} (commit|cherry-pick|revert|am|rebase.*\\((?!start|finish))`, 'm');
+  return !madeHere.test(reflog.stdout.toString());
 }
 
 /** Whether the commit may stand for others that a squash or a rebase erased before it reached this clone. */

@@ -14,11 +14,8 @@ export interface LastRun {
 }
 
 /** On the workspace as it is, or at a commit. */
-export async function findLastRun(
-  { root, repository, config, status, unsaved }: Project,
-  receipts: Receipt[],
-  commit?: string,
-): Promise<LastRun> {
+export async function findLastRun(project: Project, commit?: string): Promise<LastRun> {
+  const { root, repository, config, status, unsaved, receipts } = project;
   if (receipts.length === 0) return { state: 'none' };
   const fingerprint = commit
     ? await fingerprintCommit(repository, config, commit)

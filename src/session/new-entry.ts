@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { markdownName } from '../workspace/config-layout.js';
-import { readReceipts } from '../workspace/receipts.js';
 import { loadMask } from '../workspace/secrets.js';
 import { UserError } from '../workspace/user-error.js';
-import { maxWindow } from './evidence.js';
-import { ownEmail, readLog, short, uncommittedChanges, type Commit } from './history.js';
+import { readWindow } from './evidence.js';
+import { ownEmail, short, uncommittedChanges, type Commit } from './history.js';
 import type { EntrySource } from './journal/entry.js';
 import { placeholders } from './journal/fields.js';
-import { listJournalFiles, openJournal, readEntry } from './journal/journal.js';
+import { openJournal, readEntry, type Journal } from './journal/journal.js';
 import { findAddingCommit } from './journal/timeline.js';
 import { describeRun, findLastRun } from './last-run.js';
 import type { Project } from './project.js';
@@ -33,14 +32,14 @@ const firstEntryReachSeconds = 24 * 60 * 60;
 
 /** An entry in the reference form with what git and the receipts know. Nothing is written. */
 export async function composeEntry(project: Project, now: Date): Promise<NewEntry> {
-  const files = listJournalFiles(project);
-  const { entries } = await openJournal(project, files);
+  const journal = await openJournal(project);
+  const { entries } = journal;
   const two = (value: number): string => `${value}`.padStart(2, '0');
   const date = `${now.getFullYear()}-${two(now.getMonth() + 1)}-${two(now.getDate())}`;
   let id: string;
   do id = randomBytes(2).toString('hex');
   while (entries.length < maxDistinctIds && entries.some((entry) => entry.id === id));
-  const place = placeFor(project, entries, files.logs, date, id);
+  const place = placeFor(project, journal, date, id);
   const depth = place.before === undefined ? 1 : (/^#+/.exec(entries[0]?.part?.text ?? '')?.[0].length ?? 2);
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${'#'.repeat(Math.min(depth + 1, deepestHeading))} ${title}`, '', ...lines, ''] : [];
@@ -64,7 +63,7 @@ export async function composeEntry(project: Project, now: Date): Promise<NewEntr
 
 /** A recent entry that is not committed and still has a placeholder. */
 export async function findUnfinishedEntry(project: Project): Promise<FileLine | undefined> {
-  const { entries } = await openJournal(project, listJournalFiles(project));
+  const { entries } = await openJournal(project);
   const uncommitted = new Set((await project.status).entries.map(({ path }) => path));
   for (const source of entries.filter(({ path }) => uncommitted.has(path)).slice(0, maxListed)) {
     // An entry that cannot be read must not keep a new one from being started.
@@ -75,13 +74,7 @@ export async function findUnfinishedEntry(project: Project): Promise<FileLine | 
   return undefined;
 }
 
-function placeFor(
-  { layout }: Project,
-  entries: EntrySource[],
-  logs: string[],
-  date: string,
-  id: string,
-): Omit<NewEntry, 'text'> {
+function placeFor({ layout }: Project, { entries, logs }: Journal, date: string, id: string): Omit<NewEntry, 'text'> {
   const [newest, before] = entries;
   if (newest && logs.includes(newest.path)) {
     const isNewestLast = !newest.part || (before?.path === newest.path && before.line < newest.line);
@@ -94,27 +87,22 @@ function placeFor(
   return { path: `${home}/${date}${isFlat ? '-' : '/'}session-${id}.md` };
 }
 
-async function gatherFacts(
-  project: Project,
-  entries: EntrySource[],
-  now: Date,
-): Promise<Record<'work' | 'commits' | 'verification', string[]>> {
-  const { repository, layout } = project;
+type Facts = Record<'work' | 'commits' | 'verification', string[]>;
+
+async function gatherFacts(project: Project, entries: EntrySource[], now: Date): Promise<Facts> {
+  const { repository, layout, receipts } = project;
   const status = await project.status;
   let base: Commit | undefined;
   for (const entry of entries.slice(0, maxListed)) base ??= await findAddingCommit(project, entry);
   const since = base?.committedAt ?? now.getTime() / 1000 - firstEntryReachSeconds;
   const range = base ? [`^${base.hash}`] : [`--since=${new Date(since * 1000).toISOString()}`];
   const me = await ownEmail(repository);
-  const log = status.head && readLog(repository, [`-${maxWindow}`, '--no-merges', 'HEAD', ...range]);
-  // A partial clone may lack what the commits changed, and the entry can be written without.
-  const recent = log ? await log.catch((error: unknown) => (repository.hasMetGap() ? [] : Promise.reject(error))) : [];
-  const commits = recent
-    .filter(
-      ({ author, changes, parents }) =>
-        (!me || author === me) && (parents.length === 0 || changes.some(({ path }) => !layout.isRecord(path))),
-    )
-    .reverse();
+  const recent = await readWindow(project, ['--no-merges', 'HEAD', ...range])
+    // A partial clone may lack what the commits changed, and the entry can be written without.
+    .catch((error: unknown) => (repository.hasMetGap() ? [] : Promise.reject(error)));
+  const isWork = ({ changes, parents }: Commit): boolean =>
+    parents.length === 0 || changes.some(({ path }) => !layout.isRecord(path));
+  const commits = recent.filter((commit) => (!me || commit.author === me) && isWork(commit)).reverse();
 
   const kinds = new Map<string, string>();
   for (const { path, kind } of [...commits.flatMap((commit) => commit.changes), ...uncommittedChanges(status)]) {
@@ -122,27 +110,23 @@ async function gatherFacts(
     if (kinds.get(path) !== 'A') kinds.set(path, kind);
     else if (kind === 'D') kinds.delete(path);
   }
-  const { receipts } = readReceipts(repository.gitDirectory);
   const fixes = receipts.filter(({ source, time }) => source === 'apply' && Date.parse(time) / 1000 >= since).reverse();
-  const { state, receipt } = await findLastRun(project, receipts);
+  const { state, receipt } = await findLastRun(project);
   const mask = await loadMask(project.root, process.env, receipt?.command);
   const code = (text: string): string => `\`${oneLine(text).replaceAll('`', "'")}\``;
   const lastRun = receipt && state !== 'stale' && describeRun({ ...receipt, command: mask(receipt.command) }, code);
   const subject = state === 'part' ? 'A run of only a part of the suite' : 'The last run on this content';
+  const changed = [...kinds].map(
+    ([path, kind]) => `- ${{ A: 'Added', D: 'Deleted' }[kind] ?? 'Changed'} ${code(path)}`,
+  );
+  const applied = fixes.map(
+    ({ patchedFiles = [] }) => `- Applied a Closed Loop fix to ${patchedFiles.map(code).join(', ')}`,
+  );
+  // A subject is quoted, so that its words are not read as claims.
+  const quoted = (text: string): string => `"${oneLine(text).replace(/["`]/g, "'").slice(0, maxSubjectCharacters)}"`;
   return {
-    work: [
-      ...capped([...kinds].map(([path, kind]) => `- ${{ A: 'Added', D: 'Deleted' }[kind] ?? 'Changed'} ${code(path)}`)),
-      ...new Set(
-        fixes.map(({ patchedFiles = [] }) => `- Applied a Closed Loop fix to ${patchedFiles.map(code).join(', ')}`),
-      ),
-    ],
-    // A subject is quoted, so that its words are not read as claims.
-    commits: capped(
-      commits.map(
-        ({ hash, subject }) =>
-          `- ${code(short(hash))} "${oneLine(subject).replace(/["`]/g, "'").slice(0, maxSubjectCharacters)}"`,
-      ),
-    ),
+    work: [...capped(changed), ...new Set(applied)],
+    commits: capped(commits.map((commit) => `- ${code(short(commit.hash))} ${quoted(commit.subject)}`)),
     verification:
       state === 'green'
         ? [`- Tests pass: the last run on this content ${lastRun}`]

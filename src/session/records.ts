@@ -1,3 +1,4 @@
+import { markdownName } from '../workspace/config-layout.js';
 import { decodeDocument, decodeText } from '../workspace/decode.js';
 import { childrenOf } from '../workspace/folders.js';
 import { readSmallFile } from '../workspace/small-file.js';
@@ -36,9 +37,9 @@ export function readText(root: string, path: string): string {
   return textOf(readSmallFile(`${root}/${path}`, limits.journalBytes, unreadable(path)));
 }
 
-/** Any file or blob as text with LF line ends; empty where there is none. */
-export function textOf(bytes?: Buffer): string {
-  return bytes ? withLf(decodeText(bytes)) : '';
+/** Any file or blob as text with LF line ends. */
+export function textOf(bytes: Buffer): string {
+  return withLf(decodeText(bytes));
 }
 
 function unreadable(path: string): (problem: string) => Error {
@@ -57,8 +58,10 @@ export function isTemplate(path: string): boolean {
   );
 }
 
-export function isGuide(path: string): boolean {
-  return /\/(readme|index|_index|agents|claude|contributing)\.\w+$/i.test(path);
+/** Whether a file of this name may be an entry or a task. */
+export function isRecordName(path: string): boolean {
+  const isGuide = /\/(readme|index|_index|agents|claude|contributing)\.\w+$/i.test(path);
+  return markdownName.test(path) && !isGuide && !isTemplate(path);
 }
 
 export function baseName(path: string): string {

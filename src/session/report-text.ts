@@ -1,4 +1,4 @@
-import type { CheckResult, Report } from './report.js';
+import type { CheckStatus, Report } from './report.js';
 
 export const basisTitles = {
   evidence: 'Held against git, task files and receipts',
@@ -25,15 +25,13 @@ export function describeSubject({ entry, mode }: Report): string {
 }
 
 export function describeResult(report: Report): string {
-  const warned = report.checks.filter((check) => check.status === 'warn').length;
-  const failed = report.checks.filter((check) => check.status === 'fail').length;
+  const [warned, failed] = [namesWith(report, 'warn'), namesWith(report, 'fail')];
   const scope = report.structureOnly ? ' (structure only: no claim could be held against evidence)' : '';
-  if (report.closed) {
-    return warned > 0 ? `✅ No check failed, ${warned} warned${scope}` : `✅ All checks passed${scope}`;
-  }
-  const count = failed > 0 ? `${failed} check(s) failed` : `${warned} check(s) warned, and --strict counts that`;
-  const names = openChecks(report).map((check) => check.name);
-  return `❌ Loop open: ${count}: ${names.join(', ')}${scope}`;
+  const open = (names: string[], verb: string): string =>
+    `❌ Loop open: ${names.length} check(s) ${verb}: ${names.join(', ')}${scope}`;
+  if (failed.length > 0) return open(failed, 'failed');
+  if (!report.closed) return open(warned, 'warned, and --strict counts that');
+  return warned.length > 0 ? `✅ No check failed, ${warned.length} warned${scope}` : `✅ All checks passed${scope}`;
 }
 
 /** Text from a journal or a file name must not move a terminal's cursor, or pose as a line of the report. */
@@ -42,8 +40,6 @@ export function oneLine(text: string): string {
   return text.replace(/[\x00-\x1f\x7f-\x9f\u2028\u2029]+/g, ' ');
 }
 
-/** The checks that keep the loop open. With no failure, that is --strict's warnings. */
-function openChecks({ closed, checks }: Report): CheckResult[] {
-  const failed = checks.filter((check) => check.status === 'fail');
-  return closed || failed.length > 0 ? failed : checks.filter((check) => check.status === 'warn');
+function namesWith({ checks }: Report, status: CheckStatus): string[] {
+  return checks.filter((check) => check.status === status).map((check) => check.name);
 }

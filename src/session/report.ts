@@ -59,20 +59,36 @@ const maxNamed = 5;
 
 export const pass = (message: string): CheckVerdict => ({ status: 'pass', message, findings: [] });
 export const skip = (message: string): CheckVerdict => ({ status: 'skip', message, findings: [] });
-export const fail = (message: string, at?: FileLine): CheckVerdict => verdictOf([{ status: 'fail', message, at }], '');
-export const warn = (message: string, at?: FileLine): CheckVerdict => verdictOf([{ status: 'warn', message, at }], '');
+export const warning = (message: string, at?: FileLine): CheckFinding => ({ status: 'warn', message, at });
+export const failure = (message: string, at?: FileLine): CheckFinding => ({ status: 'fail', message, at });
+export const warn = (message: string, at?: FileLine): CheckVerdict => verdictOf([warning(message, at)]);
+export const fail = (message: string, at?: FileLine): CheckVerdict => verdictOf([failure(message, at)]);
 
-export const warning = (message: string): CheckFinding => ({ status: 'warn', message });
-export const failure = (message: string): CheckFinding => ({ status: 'fail', message });
-export const unclaimed = (message: string): CheckVerdict => ({ ...skip(message), claims: { found: 0, checked: 0 } });
+/** `claimHolds`: the warning is about something else. Any other warning leaves its claim unsettled. */
+export type Judgement = CheckFinding & { claimHolds?: boolean };
 
-/** A claim that only drew a warning is not settled. */
-export function countClaims(found: number, findings: CheckFinding[]): CheckVerdict['claims'] {
-  return { found, checked: found - findings.filter((finding) => finding.status === 'warn').length };
+/** `judge` finds nothing for a claim that holds. `says` words an entry with no claims, and one whose claims all hold. */
+export async function weighClaims<Claim extends { line: number }>(
+  claims: Claim[],
+  path: string,
+  judge: (claim: Claim) => Promise<Judgement | undefined>,
+  says: { none: string; all: string },
+): Promise<CheckVerdict> {
+  const findings: CheckFinding[] = [];
+  let checked = claims.length;
+  for (const claim of claims) {
+    const judgement = await judge(claim);
+    if (!judgement) continue;
+    const { claimHolds, ...finding } = judgement;
+    findings.push({ ...finding, at: { path, line: claim.line } });
+    if (finding.status === 'warn' && !claimHolds) checked--;
+  }
+  const verdict = claims.length > 0 ? verdictOf(findings, `${claims.length} ${says.all}`) : skip(says.none);
+  return { ...verdict, claims: { found: claims.length, checked } };
 }
 
 /** The worst finding decides. With none, the check passes with `passed`. */
-export function verdictOf(all: CheckFinding[], passed: string): CheckVerdict {
+export function verdictOf(all: CheckFinding[], passed = ''): CheckVerdict {
   const failures = all.filter((finding) => finding.status === 'fail');
   const findings = [...failures, ...all.filter((finding) => finding.status === 'warn')];
   if (!findings[0]) return pass(passed);

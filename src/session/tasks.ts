@@ -1,14 +1,16 @@
 import { markdownName } from '../workspace/config-layout.js';
 import { FileFault } from '../workspace/user-error.js';
 import { readFrontMatter } from './front-matter.js';
+import { readBlob } from './history.js';
 import type { Project } from './project.js';
-import { baseName, filesUnder, isGuide, isTemplate, limits, readRecord } from './records.js';
+import { baseName, filesUnder, isRecordName, limits, readRecord } from './records.js';
+import type { FileLine } from './report.js';
 
 export interface Task {
   /** As the file spells it. For broken front matter, what a `state:` line seems to say. */
   state?: string;
   /** The line of the state, or of the problem. */
-  line: number;
+  at: FileLine;
   recurs: boolean;
   untickedBoxes: number;
   problem?: string;
@@ -32,12 +34,8 @@ export const anyState = Object.values(spellings).join('|').replaceAll(' ', '[ _-
 
 /** The one name of a state that has several. An unknown state keeps its own, in lower case. */
 export function canonicalState(state: string): string {
-  const words =
-    state
-      .toLowerCase()
-      .replace('’', "'")
-      .replace(/[_-]/g, ' ')
-      .replace(/^\W+|\W+$/g, '') || state;
+  const spaced = state.toLowerCase().replace('’', "'").replace(/[_-]/g, ' ');
+  const words = spaced.replace(/^\W+|\W+$/g, '') || state;
   return Object.keys(spellings).find((name) => spellings[name]?.split('|').includes(words)) ?? words;
 }
 
@@ -48,12 +46,8 @@ export function isKnownState(state: string): boolean {
 export function listTaskFiles({ root, layout }: Project): string[] {
   return layout.taskFolders
     .flatMap((folder) => filesUnder(root, folder))
-    .filter((path) => isTaskName(path) && path !== layout.handoff)
+    .filter((path) => isRecordName(path) && path !== layout.handoff)
     .sort();
-}
-
-export function isTaskName(path: string): boolean {
-  return markdownName.test(path) && !isGuide(path) && !isTemplate(path);
 }
 
 /** `tasks/<id>.md` or `<id> - Title.md`. */
@@ -61,25 +55,24 @@ export function taskIdOf(path: string): string {
   return baseName(path).replace(markdownName, '').split(' - ', 1)[0]?.trim().toLowerCase() ?? '';
 }
 
-export async function readTask(root: string, path: string): Promise<Task> {
+/** As the workspace has it, or a commit. */
+export async function readTask({ root, repository }: Project, path: string, commit?: string): Promise<Task> {
+  let text = '';
   try {
-    return await parseTask(readRecord(root, path, limits.taskBytes));
+    text = commit ? await readBlob(repository, `${commit}:${path}`) : readRecord(root, path, limits.taskBytes);
+    const { values } = await readFrontMatter(text, path);
+    const field = values.get('state') ?? values.get('status');
+    const prose = text.split(/^ *(?:```|~~~).*/m).filter((_, index) => index % 2 === 0);
+    return {
+      state: field?.texts[0]?.trim(),
+      at: { path, line: field?.line ?? 1 },
+      recurs: !/^(|false|null|no|~)$/i.test(values.get('recur')?.texts[0] ?? ''),
+      untickedBoxes: prose.join('').match(/^[ \t]*(?:[-*+]|\d+\.) \[ \]/gm)?.length ?? 0,
+    };
   } catch (error) {
     if (!(error instanceof FileFault)) throw error;
-    return { line: 1, recurs: false, untickedBoxes: 0, problem: `the file ${error.problem}` };
+    const state = /^(?:state|status): *["']?(.*?)["']? *$/im.exec(text)?.[1];
+    const problem = error.at.line ? error.problem : `the file ${error.problem}`;
+    return { state, at: { path, line: error.at.line ?? 1 }, recurs: false, untickedBoxes: 0, problem };
   }
-}
-
-export async function parseTask(text: string): Promise<Task> {
-  const { values, problem } = await readFrontMatter(text);
-  const field = values.get('state') ?? values.get('status');
-  const state = problem ? /^(?:state|status): *["']?(.*?)["']? *$/im.exec(text)?.[1] : field?.texts[0]?.trim();
-  const prose = text.split(/^ *(?:```|~~~).*/m).filter((_, index) => index % 2 === 0);
-  return {
-    state: state || undefined,
-    line: problem?.line ?? field?.line ?? 1,
-    recurs: !/^(|false|null|no|~)$/i.test(values.get('recur')?.texts[0] ?? ''),
-    untickedBoxes: prose.join('').match(/^[ \t]*(?:[-*+]|\d+\.) \[ \]/gm)?.length ?? 0,
-    problem: problem?.message,
-  };
 }

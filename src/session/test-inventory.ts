@@ -60,14 +60,10 @@ export function lostTests(files: FileVersions[]): LostTest[] {
     const gone = file.before.filter((test) => !test.isGroup && !test.skip && !namesAfter.has(test.name));
     const fresh = file.after.filter((test) => !test.isGroup && !namesBefore.has(test.name));
     const shrank = count(after) < count(before) && fresh.length === 0;
-    const skips = skipped
-      .filter((test) => test.skip === 'always' || namesBefore.has(test.name))
-      .map(({ name, skip }): LostTest => ({
-        path,
-        name,
-        how: 'skips',
-        certain: skip === 'always' && namesBefore.has(name),
-      }));
+    const skips = skipped.flatMap(({ name, skip }): LostTest[] => {
+      const [isAlways, hasRun] = [skip === 'always', namesBefore.has(name)];
+      return isAlways || hasRun ? [{ path, name, how: 'skips', certain: isAlways && hasRun }] : [];
+    });
     if (gone.length <= fresh.length) return skips;
     return [...skips, ...gone.map(({ name }): LostTest => ({ path, name, how: 'deletes', certain: shrank }))];
   });

@@ -3,31 +3,20 @@ import path from 'node:path';
 import { listIgnored } from '../../workspace/files.js';
 import { splitAtNul } from '../../workspace/git.js';
 import type { FileClaim } from '../claims/files.js';
-import { once } from '../deferred.js';
 import { maxWindow, type Evidence } from '../evidence.js';
-import { escapeGlob, isMarkedAsSquash, listFilesAt, readLog, short, uncommittedChanges } from '../history.js';
+import { escapeGlob, isMarkedAsSquash, readLog, short, uncommittedChanges } from '../history.js';
 import type { Change, Commit } from '../history.js';
-import { countClaims, failure, unclaimed, verdictOf, warning } from '../report.js';
-import type { CheckFinding, CheckVerdict } from '../report.js';
+import { failure, warning, weighClaims, type CheckFinding, type CheckVerdict } from '../report.js';
 
 export async function checkFiles(evidence: Evidence): Promise<CheckVerdict> {
-  const { project, entry, judgedAt } = evidence;
+  const { entry } = evidence;
   const claims = evidence.claims.files
     .map((claim) => ({ ...claim, path: fromRoot(evidence, claim.path) }))
     .filter((claim) => !/^(\.\.\/|[/~%]|[a-z]:|\.git\/)/i.test(claim.path) && !isNamedBy(claim.path, entry.path));
-  if (claims.length === 0) return unclaimed('The entry names no file that it created or changed');
-  const uncommitted = judgedAt ? [] : uncommittedChanges(await project.status);
-  const own = (await evidence.window()).filter((commit) => isOfSession(evidence, commit));
-  const changes = [...uncommitted, ...[...own, ...(await evidence.cited())].flatMap((commit) => commit.changes)];
-  const present = once(() => listPresent(evidence));
-  const findings: CheckFinding[] = [];
-  for (const claim of claims) {
-    const seen = changes.filter((change) => isNamedBy(claim.path, change.path));
-    const finding = bearOut(claim, seen) ? undefined : await judge(evidence, claim, seen.length > 0, present);
-    if (finding) findings.push({ ...finding, at: evidence.at(claim) });
-  }
-  const verdict = verdictOf(findings, `${claims.length} file claim(s) agree with git`);
-  return { ...verdict, claims: countClaims(claims.length, findings) };
+  return weighClaims(claims, entry.path, (claim) => judge(evidence, claim), {
+    none: 'The entry names no file that it created or changed',
+    all: 'file claim(s) agree with git',
+  });
 }
 
 /** Entries shorten paths, and mind letter case no more than some file systems do. */
@@ -39,8 +28,6 @@ export function isNamedBy(claimed: string, file: string): boolean {
 }
 
 const fold = (name: string): string => name.toLowerCase();
-const pathsOf = (commits: Commit[]): string[] =>
-  commits.flatMap((commit) => commit.changes.map((change) => change.path));
 
 /** A first entry has none before it to start from. One that is written after a weekend still covers the Friday. */
 const firstEntryReachDays = 3;
@@ -49,10 +36,10 @@ const secondsPerDay = 24 * 60 * 60;
 const maxOnOtherBranches = 20;
 
 /** For a commit of the window, which for a first entry is the whole history. */
-function isOfSession({ entry, timeline, carriesId }: Evidence, commit: Commit): boolean {
-  if (timeline.base || carriesId(commit)) return true;
+function isOfSession({ entry, base, added, carriesId }: Evidence, commit: Commit): boolean {
+  if (base || carriesId(commit)) return true;
   const reachSeconds = firstEntryReachDays * secondsPerDay;
-  const writtenAt = timeline.added?.committedAt ?? Date.now() / 1000;
+  const writtenAt = added?.committedAt ?? Date.now() / 1000;
   const datedAt = Date.parse(entry.date ?? '') / 1000;
   return commit.committedAt >= writtenAt - reachSeconds || Math.abs(commit.committedAt - datedAt) <= reachSeconds;
 }
@@ -61,21 +48,19 @@ function bearOut({ verb }: FileClaim, changes: Change[]): boolean {
   return changes.some(({ kind }) => (verb === 'created' ? kind === 'A' : verb !== 'deleted' || kind === 'D'));
 }
 
-/** For a claim that no change of the session bears out. `isTouched`: the file has a change of another kind. */
-async function judge(
-  evidence: Evidence,
-  claim: FileClaim,
-  isTouched: boolean,
-  present: () => Promise<string[]>,
-): Promise<CheckFinding | undefined> {
-  const { project, timeline, judgedAt } = evidence;
+async function judge(evidence: Evidence, claim: FileClaim): Promise<CheckFinding | undefined> {
+  const { project, base, judgedAt, present } = evidence;
   const { repository } = project;
-  const window = await evidence.window();
+  const [window, cited, status] = await Promise.all([evidence.window, evidence.cited, project.status]);
+  const ofSession = [...window.filter((commit) => isOfSession(evidence, commit)), ...cited];
+  const made = [...(judgedAt ? [] : uncommittedChanges(status)), ...ofSession.flatMap((commit) => commit.changes)];
+  const seen = made.filter((change) => isNamedBy(claim.path, change.path));
+  if (bearOut(claim, seen)) return undefined;
+
   const isOnDisk = existsSync(path.join(project.root, claim.path));
   const isHere = async (): Promise<boolean> => (await present()).some((file) => isNamedBy(claim.path, file));
   const reachesStart = window.some((commit) => commit.parents.length === 0);
-  const isCutShort =
-    window.length >= maxWindow || (repository.shallow && (reachesStart || timeline.base?.parents.length === 0));
+  const isCutShort = window.length >= maxWindow || (repository.shallow && (reachesStart || base?.parents.length === 0));
   if (claim.verb === 'used' && (isOnDisk || (await isHere()))) return undefined;
 
   const pattern = `:(glob,icase)**/${escapeGlob(claim.path)}`;
@@ -92,13 +77,13 @@ async function judge(
 
   const said = claim.verb === 'used' ? `names ${claim.path}` : `says it ${claim.verb} ${claim.path}`;
   const unsure = (reason: string): CheckFinding => warning(`${said}, but ${reason}.`);
-  const since = timeline.base ? `since ${short(timeline.base.hash)}, which added the entry before` : 'in this history';
+  const since = base ? `since ${short(base.hash)}, which added the entry before` : 'in this history';
   if (claim.verb === 'deleted') {
     if (!(await present()).includes(claim.path))
       return unsure(`git has no such deletion ${since}. The file may never have been committed`);
-    if (isTouched || changes.length > 0) return unsure('the file is there. It may have been written anew');
+    if (seen.length > 0 || changes.length > 0) return unsure('the file is there. It may have been written anew');
   }
-  if (claim.verb === 'created' && (isTouched || (await isHere())))
+  if (claim.verb === 'created' && (seen.length > 0 || (await isHere())))
     return unsure('the file is older than this work. The entry may mean that it added to it');
   const [latest] = inWindow;
   if (claim.verb === 'changed' && latest && !isCutShort) {
@@ -128,15 +113,12 @@ async function judge(
     // A rebase erases hashes but keeps every change, so only a squash can hide a file.
     if (squash && isMarkedAsSquash(squash))
       return `The entry came with ${short(squash.hash)}, which may be a squash or a rebase that hides it`;
-    const namesakes = [...pathsOf(window), ...(await project.status).entries.map((each) => each.path)];
-    const meant = !exists && namesakes.find((file) => isAbridged(claim.path, file));
-    if (meant) return `It may mean ${meant}`;
-    const { head } = await project.status;
-    const aside =
-      exists && head
-        ? await readLog(repository, [`-${maxOnOtherBranches}`, '--all', '--reflog', `^${head}`], [pattern])
-        : [];
-    const branch = aside.find((commit) => commit.committedAt >= (timeline.base?.committedAt ?? 0));
+    const namesakes = [...window.flatMap((commit) => commit.changes), ...status.entries];
+    const meant = !exists && namesakes.find((file) => isAbridged(claim.path, file.path));
+    if (meant) return `It may mean ${meant.path}`;
+    if (!exists || !status.head) return undefined;
+    const aside = await readLog(repository, [`-${maxOnOtherBranches}`, '--all', '--reflog', '^HEAD'], [pattern]);
+    const branch = aside.find((commit) => commit.committedAt >= (base?.committedAt ?? 0));
     return branch && `It changed in ${short(branch.hash)}, which is not on this branch`;
   }
 }
@@ -162,11 +144,6 @@ async function isOutOfSight({ project }: Evidence, claimed: string): Promise<boo
   return [...ignored, ...submodules, ...untracked].some(
     (place) => isNamedBy(claimed, place) || existsSync(path.join(root, place, claimed)),
   );
-}
-
-async function listPresent({ project, judgedAt }: Evidence): Promise<string[]> {
-  const { repository } = project;
-  return judgedAt ? listFilesAt(repository, judgedAt) : splitAtNul(await repository.read(['ls-files', '-z']));
 }
 
 /** A link is relative to the entry; a path under the root may be given in full. */

@@ -23,32 +23,27 @@ export function checkGitClean({ files, allowed, filtered }: Uncommitted): CheckV
 }
 
 export async function listUncommitted({ repository, layout, status }: Project): Promise<Uncommitted> {
-  const { changed, filtered } = await changesIn(repository, await status);
-  const isAllowed = (path: string): boolean => path === layout.handoff || layout.isJournalFile(path);
-  return { files: changed.filter((path) => !isAllowed(path)), allowed: changed.filter(isAllowed), filtered };
+  const lists: Uncommitted = { files: [], allowed: [], filtered: [] };
+  for (const [path, needsFilter] of await changesIn(repository, await status)) {
+    if (needsFilter) lists.filtered.push(path);
+    else lists[path === layout.handoff || layout.isJournalFile(path) ? 'allowed' : 'files'].push(path);
+  }
+  return lists;
 }
 
-async function changesIn(
-  repository: GitReader,
-  { entries }: Status,
-): Promise<{ changed: string[]; filtered: string[] }> {
+/** Each touched file, and whether only its filter could tell that it has changed. */
+async function changesIn(repository: GitReader, { entries }: Status): Promise<Map<string, boolean>> {
   const touched = entries.filter((entry) => entry.code === '.M');
   const filters = await filtersOf(repository, touched);
   const large = touched.filter((entry) => filters.get(entry.rawPath) === 'lfs');
   const ids = await predictBlobIds(repository, large);
-  const unchanged = new Set(large.filter((entry) => ids.get(entry.rawPath) === entry.indexId));
-  const opaque = new Set(touched.filter((entry) => (filters.get(entry.rawPath) ?? 'lfs') !== 'lfs'));
-  const changed = new Set(
-    entries.filter((entry) => !unchanged.has(entry) && !opaque.has(entry)).map((entry) => entry.path),
-  );
-  const filtered = [...opaque].map((entry) => entry.path);
+  const changes = new Map(entries.map(({ path, rawPath }) => [path, (filters.get(rawPath) ?? 'lfs') !== 'lfs']));
+  for (const { path, rawPath, indexId } of large) if (ids.get(rawPath) === indexId) changes.delete(path);
   for (const { folder, isWatched } of await listSubmodules(repository.root)) {
-    if (!isWatched) continue;
-    const submodule = await openRepository(`${repository.root}/${folder}`);
-    if (submodule.root.length <= repository.root.length) continue;
+    const submodule = isWatched && (await openRepository(`${repository.root}/${folder}`));
+    if (!submodule || submodule.root.length <= repository.root.length) continue;
     const inner = await changesIn(submodule, await readStatus(submodule));
-    inner.changed.forEach((path) => changed.add(`${folder}/${path}`));
-    filtered.push(...inner.filtered.map((path) => `${folder}/${path}`));
+    inner.forEach((needsFilter, path) => changes.set(`${folder}/${path}`, needsFilter));
   }
-  return { changed: [...changed], filtered };
+  return changes;
 }

@@ -3,21 +3,22 @@ import { mentionOfLostTests } from '../claims/tests.js';
 import type { Evidence } from '../evidence.js';
 import { ownEmail, readBlobs, type Change, type Commit } from '../history.js';
 import { entriesAddedBy } from '../journal/timeline.js';
-import { baseName, readText, textOf } from '../records.js';
+import { baseName, readText } from '../records.js';
 import { listed, pass, skip, verdictOf, type CheckFinding, type CheckVerdict } from '../report.js';
 import { lostTests, mayHoldTests, type LostTest } from '../test-inventory.js';
 import { isNamedBy } from './files.js';
 
 const onDisk = 'on disk';
+const isAmong = (commits: Commit[], { hash }: Commit): boolean => commits.some((commit) => commit.hash === hash);
 
 export async function checkTestIntegrity(evidence: Evidence): Promise<CheckVerdict> {
   const claim = evidence.claims.tests;
   if (!claim) return skip('The entry does not say that tests pass');
-  const [window, cited, later] = await Promise.all([evidence.window(), evidence.cited(), evidence.later()]);
+  const [window, cited, later] = await Promise.all([evidence.window, evidence.cited, evidence.later()]);
   const commits = [
     ...window.filter((commit) => !later.includes(commit)),
-    ...cited.filter((commit) => !window.includes(commit)),
-  ];
+    ...cited.filter((commit) => !isAmong(window, commit)),
+  ].filter((commit) => commit.parents.length < 2);
   const { head, entries } = await evidence.project.status;
   const uncommitted = (evidence.judgedAt || later.length > 0 ? [] : entries).map(({ path }) => ({
     path,
@@ -26,36 +27,26 @@ export async function checkTestIntegrity(evidence: Evidence): Promise<CheckVerdi
     after: onDisk,
   }));
   const lostIn = (chosen: Commit[]): Promise<LostTest[]> =>
-    compare(evidence, [
-      ...uncommitted,
-      ...chosen.filter((commit) => commit.parents.length < 2).flatMap((commit) => commit.changes),
-    ]);
+    compare(evidence, [...uncommitted, ...chosen.flatMap((commit) => commit.changes)]);
   const lost = await lostIn(commits);
   if (lost.length === 0) return pass('Its changes skip or delete no test');
-  const mention = mentionOfLostTests(
-    evidence.entry,
-    lost.flatMap((test) => [test.name, baseName(test.path)]),
-  );
+  const names = lost.flatMap((test) => [test.name, baseName(test.path)]);
+  const mention = mentionOfLostTests(evidence.entry, names);
   if (mention === 'yes') return pass(`Its changes skip or delete ${lost.length} test(s), and the entry mentions it`);
 
   const own = await lostIn(await ownAmong(evidence, commits, cited));
-  const groups = new Map<string, { tests: LostTest[]; doubt?: string }>();
+  const groups = new Map<string, LostTest & { names: string[]; doubt?: string }>();
   for (const test of lost) {
     const doubt = doubtOf(test, own, mention === 'maybe');
     const key = [test.path, test.how, doubt].join('\0');
-    groups.set(key, { tests: [...(groups.get(key)?.tests ?? []), test], doubt });
+    groups.set(key, { ...test, names: [...(groups.get(key)?.names ?? []), test.name], doubt });
   }
-  const findings = [...groups.values()].map(({ tests, doubt }): CheckFinding => {
-    const { path, how } = tests[0] as LostTest;
-    const found = `says tests pass, and does not mention that a change ${how} ${listed(tests.map((test) => test.name))} in ${path}`;
-    return {
-      status: doubt ? 'warn' : 'fail',
-      at: evidence.at(claim),
-      evidence: { path, line: 1 },
-      message: `${found}. ${doubt ?? 'Restore it, or say so in the entry'}.`,
-    };
+  const findings = [...groups.values()].map(({ path, how, names, doubt }): CheckFinding => {
+    const found = `says tests pass, and does not mention that a change ${how} ${listed(names)} in ${path}`;
+    const message = `${found}. ${doubt ?? 'Restore it, or say so in the entry'}.`;
+    return { status: doubt ? 'warn' : 'fail', at: evidence.at(claim), evidence: { path, line: 1 }, message };
   });
-  return verdictOf(findings, '');
+  return verdictOf(findings);
 }
 
 /** Why the loss is not held against the entry. `own` are the tests that its own commits lost. */
@@ -68,12 +59,12 @@ function doubtOf(test: LostTest, own: LostTest[], mayBeMentioned: boolean): stri
 
 /** Those that it cites, that carry its id, that added it alone, or by which its author changed a file that it claims. */
 async function ownAmong(evidence: Evidence, commits: Commit[], cited: Commit[]): Promise<Commit[]> {
-  const { added } = evidence.timeline;
+  const { added } = evidence;
   const isShared = !!added && (entriesAddedBy(added).length > 1 || !!(await evidence.squashWith('')));
   const claimed = evidence.claims.files.filter((claim) => claim.firm);
   const author = added?.author ?? (await ownEmail(evidence.project.repository));
   return commits.filter((commit) => {
-    if (cited.includes(commit) || evidence.carriesId(commit)) return true;
+    if (isAmong(cited, commit) || evidence.carriesId(commit)) return true;
     if (commit.hash === added?.hash) return !isShared;
     const isAnothers = /^Git-Session-Id:/im.test(commit.body) || (author !== '' && commit.author !== author);
     return !isAnothers && commit.changes.some((change) => claimed.some((claim) => isNamedBy(claim.path, change.path)));
@@ -88,12 +79,10 @@ async function compare({ project }: Evidence, changes: Change[]): Promise<LostTe
       spans.set(change.path, { ...(spans.get(change.path) ?? change), before: change.before });
   }
   const names = [...spans.values()].flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
-  const blobs = await readBlobs(
-    project.repository,
-    names.filter((name) => name !== onDisk),
-  );
+  const stored = names.filter((name) => name !== onDisk);
+  const blobs = await readBlobs(project.repository, stored);
   const read = (path: string, name?: string): string => {
-    if (name !== onDisk) return textOf(blobs.get(name ?? ''));
+    if (name !== onDisk) return blobs.get(name ?? '') ?? '';
     return existsSync(`${project.root}/${path}`) ? readText(project.root, path) : '';
   };
   // A partial clone may lack a blob, which is not the same as an empty file.

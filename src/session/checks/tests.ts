@@ -1,52 +1,40 @@
-import type { Receipt } from '../../workspace/receipts.js';
+import type { Claim } from '../claims/statements.js';
 import type { Evidence } from '../evidence.js';
 import { describeRun, findLastRun, type LastRun } from '../last-run.js';
 import type { Project } from '../project.js';
-import { countClaims, fail, pass, skip, unclaimed, warn, type CheckVerdict } from '../report.js';
+import { fail, pass, skip, warn, type CheckVerdict } from '../report.js';
 
 /** Without a journal nothing is claimed, so nothing fails. */
 export function checkLastRun({ verifyCommand }: Project, { state, receipt }: LastRun): CheckVerdict {
-  const runThem = `Run "${verifyCommand}".`;
-  if (!receipt) return skip(`No test run is recorded. ${runThem}`);
-  if (state === 'stale') return warn(`The last receipt is stale: the content has changed since. ${runThem}`);
-  if (state === 'part')
-    return warn(
-      `Only a part of the tests has run on this content, and ${describeRun(receipt)}. Run all of them with "${verifyCommand}".`,
-    );
+  if (!receipt) return skip(`No test run is recorded. Run "${verifyCommand}".`);
+  if (state === 'stale')
+    return warn(`The last receipt is stale: the content has changed since. Run "${verifyCommand}".`);
+  const rest = `has run on this content, and ${describeRun(receipt)}. Run all of them with "${verifyCommand}".`;
+  if (state === 'part') return warn(`Only a part of the tests ${rest}`);
   return (state === 'green' ? pass : warn)(`The last run on this content ${describeRun(receipt)}`);
 }
 
-export async function checkTests(evidence: Evidence, receipts: Receipt[]): Promise<CheckVerdict> {
+export async function checkTests(evidence: Evidence): Promise<CheckVerdict> {
   const claim = evidence.claims.tests;
-  if (!claim) return unclaimed('The entry does not say that tests pass');
-  const { project, timeline } = evidence;
-  const [current, later] = await Promise.all([findLastRun(project, receipts, evidence.judgedAt), evidence.later()]);
-  const then =
-    later.length > 0 && current.state !== 'green'
-      ? await findLastRun(project, receipts, timeline.lastChanged?.hash)
-      : undefined;
-  const isNewer = !!then && then.state !== 'red';
-  const { state, receipt, isAside } = then?.state === 'red' ? then : current;
-  const at = evidence.at(claim);
-  const { verifyCommand } = project;
-  const runThem = `Run "${verifyCommand}".`;
-  const judge = (): CheckVerdict => {
-    if (!receipt) return warn(`says tests pass, but no receipt records a run on this content. ${runThem}`, at);
-    if (state === 'stale')
-      return warn(`says tests pass, but the last receipt is stale: it is of other content. ${runThem}`, at);
-    const run = `last run on this content ${describeRun(receipt)}`;
-    if (state === 'green') return pass(`The ${run}`);
-    if (state === 'part')
-      return warn(
-        `says tests pass, but only a part of them has run on this content, and ${describeRun(receipt)}. Run all of them with "${verifyCommand}".`,
-        at,
-      );
-    if (state === 'timed-out') return warn(`says tests pass, but the ${run}. ${runThem}`, at);
-    if (isNewer) return warn(`says tests pass, and the ${run}. That content is newer than the entry.`, at);
-    if (!claim.firm || isAside)
-      return warn(`says tests pass, and the ${run}. The entry may mean only some of them.`, at);
-    return fail(`says tests pass, but the ${run}. Fix them and run "${verifyCommand}", or correct the entry.`, at);
-  };
-  const verdict = judge();
-  return { ...verdict, claims: countClaims(1, verdict.findings) };
+  const verdict = claim ? await judge(evidence, claim) : skip('The entry does not say that tests pass');
+  return { ...verdict, claims: { found: claim ? 1 : 0, checked: claim && verdict.status !== 'warn' ? 1 : 0 } };
+}
+
+async function judge({ project, judgedAt, lastChanged, later, at }: Evidence, claim: Claim): Promise<CheckVerdict> {
+  const current = await findLastRun(project, judgedAt);
+  const isOvertaken = (await later()).length > 0 && current.state !== 'green';
+  const then = isOvertaken ? await findLastRun(project, lastChanged?.hash) : current;
+  const { state, receipt, isAside } = then.state === 'red' ? then : current;
+  const unsure = (reason: string): CheckVerdict => warn(`says tests pass, ${reason}.`, at(claim));
+  const command = `"${project.verifyCommand}"`;
+  if (!receipt) return unsure(`but no receipt records a run on this content. Run ${command}`);
+  if (state === 'stale') return unsure(`but the last receipt is stale: it is of other content. Run ${command}`);
+  const rest = `and ${describeRun(receipt)}. Run all of them with ${command}`;
+  if (state === 'part') return unsure(`but only a part of them has run on this content, ${rest}`);
+  const run = `last run on this content ${describeRun(receipt)}`;
+  if (state === 'green') return pass(`The ${run}`);
+  if (state === 'timed-out') return unsure(`but the ${run}. Run ${command}`);
+  if (then.state !== 'red') return unsure(`and the ${run}. That content is newer than the entry`);
+  if (!claim.firm || isAside) return unsure(`and the ${run}. The entry may mean only some of them`);
+  return fail(`says tests pass, but the ${run}. Fix them and run ${command}, or correct the entry.`, at(claim));
 }

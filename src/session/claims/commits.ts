@@ -20,6 +20,8 @@ const otherId =
   /\b(ids?|uuid|guid|checksums?|digest|md5|sha-?(1|256|512)(sum)?|fingerprint|etag|run|job|build|container|image|token|key|colou?r|trace|request|order|session|blob|tree|cache|seed|address|version|hash(es)? (of|to)|error|code|ticket|comment)\b[^,;]{0,20}$/i;
 const namesCommit =
   /\b(commit(s|ted)?( (it|this|that|them|the \w+|everything|all))?( (as|in|at|sha|hash|id))?|(fixed|landed|shipped|pushed|merged|done|implemented|addressed|resolved)( (it|this))? (in|as)|pushed)[\s:#=(`[*_—–-]*$/i;
+const statesCommit = /\bcommitted\b[^,]{0,30}$|^\W*((final|ending|end|fix|merge|new) )?commits?( (sha|hash))?\W*$/i;
+const creditsAnother = /^\W*(\(?(from|by|in) )?(session \w*\d|.{0,20}\b(introduced|broke|caused)\b)/i;
 const takesPackage =
   /\b(?:updated|vendored|synced|refreshed|installed|imported|adopted|(?:switched|moved|migrated) to) ([^;,()]+?) ?\(`?$/i;
 const md5Digits = 32;
@@ -61,19 +63,13 @@ function readHash({ text, block, column, isFirst }: Statement, start: number, ha
     opens &&
     (commitsTitle.test(column ?? '') || (isFirst && commitsTitle.test(title)) || /^\W*commits?\W*$/i.test(rowTitle));
   const clause = lead.split(/;|,? \b(?:and|then)\b|\s[—–]\s/).at(-1) ?? '';
-  const isStated = /\bcommitted\b[^,]{0,30}$|^\W*((final|ending|end|fix|merge|new) )?commits?( (sha|hash))?\W*$/i.test(
-    clause,
-  );
+  const isStated = statesCommit.test(clause);
   // What a change to a file was for, as in "to read from the scale", says nothing of whose commit follows.
   const signsChange = /^\W*(changed|updated|added|created) § to [^,;()]*\(commit:? $/i.test(lead);
   const ownership = signsChange ? clause.replace(/\b(read|from|before|last|current|latest|start)\b/gi, '') : clause;
   if (!isListed && !isStated && (notOwn.test(ownership) || notOwn.test(rowTitle))) return undefined;
-  if (
-    isDisowned(lead) ||
-    (!isListed && /^\W*(\(?(from|by|in) )?(session \w*\d|.{0,20}\b(introduced|broke|caused)\b)/i.test(after))
-  )
-    return undefined;
-  if (!isListed && earlierWork.test(wordsOf(after))) return undefined;
+  if (isDisowned(lead)) return undefined;
+  if (!isListed && (creditsAnother.test(after) || earlierWork.test(wordsOf(after)))) return undefined;
   const isMixed = /\d/.test(hash) && /[a-f]/.test(hash);
   if (!isMixed && (/^(19|20)\d{6}/.test(hash) || !(isListed || /commit\w*( \w+)?\W*$/i.test(lead)))) return undefined;
   if (isListed) return 'firm';

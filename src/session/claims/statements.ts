@@ -1,3 +1,4 @@
+import { memoized } from '../deferred.js';
 import { cellsOf, type Block } from '../journal/blocks.js';
 import type { Entry } from '../journal/entry.js';
 import { labelOf } from '../journal/fields.js';
@@ -33,6 +34,7 @@ const unclaimedTitle =
 /** Words before a verb that leave the deed the author's: adverbs, other verbs, and the work itself. */
 const ownWord =
   /^(\d+|i|we|also|then|now|just|first|next|later|re|and|wrote|rewrote|made|built|split|ran|read|found|work|changes?|fix(es)?|everything|all|both|code|it|this|files?|task|tests?|docs|add|update|remove)$/i;
+const ownWork = /^(what i did|verification|persisted learning)$/;
 const notDoneCell = /^\W*(\[ \]|n\/a|skipped|pending|todo|planned|not\b|deferred)|^(\[ \]|❌|⬜|⏳)/i;
 const adverbOrVerb = /^\w+(ly|ed)$/i;
 /** Words before a colon that sort the work, where any other may be a name. */
@@ -48,26 +50,16 @@ export function statementsOf(entry: Entry): Statement[] {
   const title = entry.blocks.find(
     (block) => block.kind === 'heading' && !entry.named.has(block) && block.parents.length === 0,
   );
-  const silences = new Map<Block, boolean>();
-  const silencesChildren = (block: Block): boolean => {
+  const silencesChildren = memoized((block: Block): boolean => {
     const field = entry.named.get(block);
-    const isTitle =
-      block !== title && (block.kind === 'heading' || /:$/.test(block.text) || block.text.length <= longestBareTitle);
-    const known =
-      silences.get(block) ??
-      (field
-        ? field === 'goal' || field === 'next'
-        : block.ticked === false || (isTitle && unclaimedTitle.test(labelOf(block.text))));
-    silences.set(block, known);
-    return known;
-  };
+    if (field) return field === 'goal' || field === 'next';
+    const isTitle = block.kind === 'heading' || /:$/.test(block.text) || block.text.length <= longestBareTitle;
+    return block.ticked === false || (isTitle && block !== title && unclaimedTitle.test(labelOf(block.text)));
+  });
   return entry.blocks.flatMap((block) => {
     if (block.kind === 'code' || block.kind === 'quote' || block.ticked === false || block === title) return [];
     // Uneven heading levels can put one field under another.
-    const section = block.parents.findLastIndex(
-      (parent) =>
-        parent.kind === 'heading' && /^(what i did|verification|persisted learning)$/.test(labelOf(parent.text)),
-    );
+    const section = block.parents.findLastIndex(({ kind, text }) => kind === 'heading' && ownWork.test(labelOf(text)));
     const field = entry.named.get(block);
     if (field === 'goal' || field === 'next' || block.parents.slice(Math.max(section, 0)).some(silencesChildren))
       return [];

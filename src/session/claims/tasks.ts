@@ -1,5 +1,5 @@
 import { anyState, taskIdOf } from '../tasks.js';
-import { pathsIn } from './paths.js';
+import { pathsIn, type PathMention } from './paths.js';
 import { earlierWork, isDisowned, mayBeAnothers, otherPlace, wordsOf } from './statements.js';
 import type { Claim, Statement } from './statements.js';
 
@@ -15,12 +15,7 @@ export interface KnownTasks {
   isTaskFile(path: string): boolean;
 }
 
-interface Mention {
-  id: string;
-  path?: string;
-  start: number;
-  end: number;
-}
+type Mention = Pick<TaskClaim, 'id' | 'path'> & Pick<PathMention, 'start' | 'end'>;
 
 const arrow = '(?:→|⇒|➔|➡️?|⟶|-{1,2}>|=>)';
 const mark = '[\\s`"\'“”‘’*_✅✔️]*';
@@ -42,6 +37,10 @@ const stateLine = new RegExp(
   `^\\W*(?:task )?(?:state|status)\\s*:(?:${mark}[\\w ]+${mark}${arrow})*${state}${ends}`,
   'i',
 );
+const setsState =
+  /\b(marked|set|moved|changed|updated|transitioned|put|left)\s+(the )?(task:? |state of |status of )?$/i;
+const endsTask =
+  /(?:^\W*|[:;,]\s*|\b(?:i|we|and|also|then|task)\s+)(completed|finished|closed|cancell?ed):?\s+(?:the )?(?:task:? )?$/i;
 /** After a state, that it is yet to come or was taken back. */
 const notForGood =
   /\((planned|proposed|expected|soon|next)\b|\b(is|comes) next\b|\bby (mistake|accident)\b|\b(then|later|and|but) (i |we )?(reopened|reverted|undid|(set|moved|put) it back)\b/i;
@@ -89,15 +88,9 @@ function readState(before: string, after: string, isLabelled: boolean): { state:
   const moved = transition.exec(after);
   const movedTo = moved?.[1] ?? (isLabelled ? moved?.[2] : undefined);
   if (movedTo) return { state: movedTo, firm: true };
-  const set =
-    /\b(marked|set|moved|changed|updated|transitioned|put|left)\s+(the )?(task:? |state of |status of )?$/i.test(
-      before,
-    ) && setTo.exec(after);
+  const set = setsState.test(before) && setTo.exec(after);
   if (set) return { state: set[1] ?? '', firm: true };
-  const deed =
-    /(?:^\W*|[:;,]\s*|\b(?:i|we|and|also|then|task)\s+)(completed|finished|closed|cancell?ed):?\s+(?:the )?(?:task:? )?$/i.exec(
-      before,
-    );
+  const deed = endsTask.exec(before);
   if (deed) {
     const isWhole = /^\s*(task\s*)?($|[.,;:(!—–]|- |and\b|by\b|with\b|today\b)/i.test(after);
     const isPart = /\b(part\w*|step|phase|except|mostly|apart|half|first)\b/i.test(after);

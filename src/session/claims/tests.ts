@@ -25,6 +25,8 @@ const admission =
 const inThePast =
   /\b(before|at first|initially|at the start|used to|was|were|had|fixed|without (the|my) (fix|change))\b/i;
 const everyTest = /\b(every|all( the)?( \d+)?( (unit|existing|old|new) and (integration|e2e|existing|new))?) $/i;
+const someTests =
+  /\b(new|added|wrote|relevant|affected|related|targeted|some|most|other|remaining|only|these|those|its)\b[^,;:]*$/i;
 /** After "tests pass", what takes some of it back. */
 const reservation = /^\W*(but (one|two|for|\d)|only\b|with (the|a|my|that) (\w+ )?patch)|\bnot (yet )?(run|applied)\b/i;
 const wholeSuite =
@@ -51,32 +53,24 @@ export function testClaimOf(statements: Statement[]): Claim | undefined {
 export function mentionOfLostTests(entry: Entry, names: string[]): 'yes' | 'maybe' | 'no' {
   const losing =
     /\b(un)?(skip|delet|remov|drop|disabl|xfail|ignor|quarantin|retir|prun|consolidat|dedup|obsolet|comment\w* out|turn\w* off|switch\w* off|re-?enabl|mut(ed|ing)|park|pending|rip\w* out)\w*|\.only\b/gi;
+  const reshaping = /\b(replac|merg|mov|rewr[io]t|renam|revert|split|fold|parametri)\w+/i;
   let mention: 'maybe' | 'no' = 'no';
   for (const sentence of entry.blocks.flatMap((block) => block.text.replaceAll('\n', ' ').split(/(?<=[.!?;])\s/))) {
-    const clauses = [...sentence.matchAll(losing)].map((match) => ({
-      before:
-        sentence
-          .slice(Math.max(0, match.index - reach.denial), match.index)
-          .split(/,(?! or)/)
-          .at(-1) ?? '',
-      after: sentence.slice(match.index + match[0].length),
-    }));
-    const owned = clauses.filter(
-      ({ before, after }) =>
-        !negation.test(before) &&
-        !/\b(0|zero|nothing)( \w+){0,2} $/i.test(before) &&
-        !/^(: ?|=| )(0|no|none)\b/i.test(after),
-    );
+    const isOwned = [...sentence.matchAll(losing)].some((match) => !isDenied(sentence, match));
     const aboutTests =
       /test|spec\b|suite|cases?\b|\d skipped/i.test(sentence) || names.some((name) => sentence.includes(name));
-    if (owned.length > 0 && aboutTests) return 'yes';
-    if (
-      owned.length > 0 ||
-      (aboutTests && /\b(replac|merg|mov|rewr[io]t|renam|revert|split|fold|parametri)\w+/i.test(sentence))
-    )
-      mention = 'maybe';
+    if (isOwned && aboutTests) return 'yes';
+    if (isOwned || (aboutTests && reshaping.test(sentence))) mention = 'maybe';
   }
   return mention;
+}
+
+/** "Did not skip", "0 skipped", "skipped: none". */
+function isDenied(sentence: string, { 0: verb, index }: RegExpExecArray): boolean {
+  const clauses = sentence.slice(Math.max(0, index - reach.denial), index).split(/,(?! or)/);
+  const [before = '', after] = [clauses.at(-1), sentence.slice(index + verb.length)];
+  const isZero = /\b(0|zero|nothing)( \w+){0,2} $/i.test(before) || /^(: ?|=| )(0|no|none)\b/i.test(after);
+  return isZero || negation.test(before);
 }
 
 function readSaying({ text, line, block }: Statement, match: RegExpExecArray): Claim | undefined {
@@ -102,9 +96,7 @@ function readSaying({ text, line, block }: Statement, match: RegExpExecArray): C
   const isPart =
     some !== all ||
     reservation.test(after) ||
-    /\b(new|added|wrote|relevant|affected|related|targeted|some|most|other|remaining|only|these|those|its)\b[^,;:]*$/i.test(
-      before.replace(everyTest, ''),
-    ) ||
+    someTests.test(before.replace(everyTest, '')) ||
     /^\W*(in|for|under) (§|the \w+ (module|package|file))/i.test(after) ||
     /[\w/]\.(py|[jt]s|go|rs)\b|::| -k | --grep|\btests?\/\w/.test(scope) ||
     (!isCount && !isEvery && (!wholeSuite.test(before) || /^test (?!suite|run|cases|result)/i.test(match[0])));

@@ -6,7 +6,7 @@ import { readText } from '../records.js';
 import { editFile } from '../text-file.js';
 import { agents, type Agent, type AgentName } from './agents.js';
 import { addJsonHook, removeJsonHook } from './json-hooks.js';
-import { digestOf, forgetOriginal, keepOriginal, readOriginal, type Original } from './memory.js';
+import { digestOf, Memory } from './memory.js';
 import { rememberNewestEntry, type HookOptions } from './stop.js';
 import { addTomlHook, removeTomlHook } from './toml-hooks.js';
 
@@ -21,13 +21,12 @@ export async function installHook(
   const flags = [...(options.handoff ? [] : ['--no-handoff']), ...(options.unattended ? ['--unattended'] : [])];
   const command = [...launch.map(quoteWord), 'hook', 'run', name, ...flags].join(' ');
   const [file = agent.file] = filesWithHook(project.root, name);
-  const { gitDirectory } = project.repository;
+  const memory = originalOf(project.repository, name);
   const changed = editFile(project.root, file, (text, eol) => {
     const edited = agent.json
-      ? addJsonHook(text, { file, agent: name, format: agent.json, eol }, command)
+      ? addJsonHook(text, { file, agent: name, format: agent.json }, eol, command)
       : addTomlHook(text ?? '', eol, command);
-    const original = withoutHook(text, { file, name, eol }, readOriginal(gitDirectory, name));
-    keepOriginal(gitDirectory, name, { text: original, installedDigest: digestOf(edited) });
+    memory.keep({ text: withoutHook(text, file, name, memory), installedDigest: digestOf(edited) });
     return edited;
   });
   if (changed) await rememberNewestEntry(project);
@@ -45,16 +44,13 @@ export async function installHook(
   ];
 }
 
-export function removeHook(
-  { root, gitDirectory }: Pick<GitReader, 'root' | 'gitDirectory'>,
-  name: AgentName,
-): string[] {
+export function removeHook(repository: GitReader, name: AgentName): string[] {
   const agent: Agent = agents[name];
-  const original = readOriginal(gitDirectory, name);
-  const changed = [...new Set([agent.file, ...filesWithHook(root, name)])].filter((file) =>
-    editFile(root, file, (text, eol) => withoutHook(text, { file, name, eol }, original)),
+  const memory = originalOf(repository, name);
+  const changed = [...new Set([agent.file, ...filesWithHook(repository.root, name)])].filter((file) =>
+    editFile(repository.root, file, (text) => withoutHook(text, file, name, memory)),
   );
-  forgetOriginal(gitDirectory, name);
+  memory.forget();
   return [
     changed.length > 0
       ? `Removed the stop hook for ${agent.title} from ${changed.join(' and ')}.`
@@ -62,18 +58,20 @@ export function removeHook(
   ];
 }
 
+/** The configuration without our hook. The text alone does not tell whether an empty list or file was there. */
+function originalOf(repository: GitReader, name: AgentName): Memory {
+  return new Memory(repository, `before-${name}-hook`);
+}
+
 /** A file that has changed since the install has the hook cut out, and goes if that leaves nothing that was the user's. */
-function withoutHook(
-  text: string | undefined,
-  { file, name, eol }: { file: string; name: AgentName; eol: string },
-  original: Original | undefined,
-): string | undefined {
+function withoutHook(text: string | undefined, file: string, agent: AgentName, memory: Memory): string | undefined {
   if (text === undefined) return text;
-  if (original?.installedDigest === digestOf(text)) return original.text;
-  const { json: format }: Agent = agents[name];
-  const edited = format ? removeJsonHook(text, { file, agent: name, format, eol }) : removeTomlHook(text);
+  const { text: original, installedDigest } = memory.read();
+  if (installedDigest === digestOf(text) && (original === undefined || typeof original === 'string')) return original;
+  const { json: format }: Agent = agents[agent];
+  const edited = format ? removeJsonHook(text, { file, agent, format }) : removeTomlHook(text);
   const isBare = ['', '{}', JSON.stringify(format?.preamble)].includes(edited.replace(/\s/g, ''));
-  return edited !== text && isBare && original?.text === undefined ? undefined : edited;
+  return edited !== text && isBare && original === undefined ? undefined : edited;
 }
 
 /** Every file in .github/hooks counts, so the user may have moved our entry to another. */

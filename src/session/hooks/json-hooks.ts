@@ -1,4 +1,4 @@
-import { findNodeAtLocation, getNodePath, type JSONPath, type Node } from 'jsonc-parser';
+import { applyEdits, findNodeAtLocation, getNodePath, type JSONPath, type Node } from 'jsonc-parser';
 import { parseJson } from '../../workspace/json.js';
 import { lineAt } from '../../workspace/text.js';
 import { UserError } from '../../workspace/user-error.js';
@@ -9,31 +9,25 @@ export interface JsonHooks {
   file: string;
   agent: string;
   format: NonNullable<Agent['json']>;
-  eol: string;
 }
 
-export function addJsonHook(text: string | undefined, hooks: JsonHooks, command: string): string {
-  const { format, eol } = hooks;
-  const entry = format.entry(command);
-  const wanted = Array.isArray(entry.hooks) ? entry.hooks[0] : entry;
+export function addJsonHook(text: string | undefined, hooks: JsonHooks, eol: string, command: string): string {
+  const { event, preamble = {} } = hooks.format;
   let edited = text?.trim() ? text : `{}${eol}`;
-  const [first, ...others] = oursIn(edited, hooks);
-  if (first && others.length === 0) {
+  // A file of nothing but comments.
+  if (!find(edited, hooks, [])) edited += `${eol}{}${eol}`;
+  const [ours, another] = oursIn(edited, hooks);
+  if (another) return addJsonHook(removeJsonHook(edited, hooks), hooks, eol, command);
+  const entry = hooks.format.entry(command);
+  if (ours) {
     // Whatever the user added to our entry, such as a time limit, stays.
-    for (const [key, value] of Object.entries(wanted as object)) {
-      const at = [...getNodePath(first), key];
-      const old = find(edited, hooks, at);
-      if (!old) edited = insert(edited, hooks, at, value);
-      else if (old.value !== value)
-        edited = edited.slice(0, old.offset) + JSON.stringify(value) + edited.slice(old.offset + old.length);
-    }
-    return edited;
+    const wanted = Object.entries(Array.isArray(entry.hooks) ? (entry.hooks[0] as object) : entry);
+    return wanted.reduce((result, [key, value]) => put(result, hooks, eol, [...getNodePath(ours), key], value), edited);
   }
-  if (first) edited = removeJsonHook(edited, hooks);
-  for (const [key, value] of Object.entries(format.preamble ?? {})) {
-    if (!find(edited, hooks, [key])) edited = insert(edited, hooks, [key], value);
+  for (const [key, value] of Object.entries(preamble)) {
+    if (!find(edited, hooks, [key])) edited = put(edited, hooks, eol, [key], value);
   }
-  return insert(edited, hooks, ['hooks', format.event, -1], entry);
+  return put(edited, hooks, eol, ['hooks', event, -1], entry);
 }
 
 /** Lists and objects that held only our entry go with it. */
@@ -72,13 +66,13 @@ function find(text: string, { file, format }: JsonHooks, at: JSONPath): Node | u
   return tree && findNodeAtLocation(tree, at);
 }
 
-/** `at` is not there yet, and what is missing on the way to it is made. An index stands for the end of a list. */
-function insert(text: string, hooks: JsonHooks, at: JSONPath, value: unknown): string {
+/** What is missing on the way to `at` is made. An index stands for the end of a list. */
+function put(text: string, hooks: JsonHooks, eol: string, at: JSONPath, value: unknown): string {
+  const old = find(text, hooks, at);
+  if (old) return old.value === value ? text : applyEdits(text, [{ ...old, content: JSON.stringify(value) }]);
   const [above, last] = [at.slice(0, -1), at.at(-1)];
   const key = typeof last === 'string' ? last : undefined;
   const container = find(text, hooks, above);
-  if (container) return appendMember(text, container, { key, value }, hooks.eol);
-  // A file of nothing but comments.
-  if (above.length === 0) return insert(`${text}${hooks.eol}{}${hooks.eol}`, hooks, at, value);
-  return insert(text, hooks, above, key === undefined ? [value] : { [key]: value });
+  if (container) return appendMember(text, container, { key, value }, eol);
+  return put(text, hooks, eol, above, key === undefined ? [value] : { [key]: value });
 }

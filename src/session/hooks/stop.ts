@@ -6,7 +6,7 @@ import { wasMadeElsewhere } from '../history.js';
 import type { Project } from '../project.js';
 import type { CheckResult } from '../report.js';
 import { oneLine } from '../report-text.js';
-import { digestOf, keepStops, readStops } from './memory.js';
+import { digestOf, Memory } from './memory.js';
 
 export interface HookOptions {
   handoff: boolean;
@@ -27,6 +27,8 @@ export interface StopVerdict {
   notices: string[];
 }
 
+/** Each stop adds at most two keys, so this reaches back over many sessions and keeps the file small. */
+const maxSeen = 200;
 /** Stored keys have this length. */
 const keyDigits = 24;
 /** With no memory of earlier stops, an entry from the last working day may be this session's. */
@@ -40,39 +42,41 @@ export async function judgeStop(project: Project, stop: StopEvent, options: Hook
   } catch (error) {
     notices.push(messageOf(error));
   }
-  const { gitDirectory } = project.repository;
-  const memory = readStops(gitDirectory);
+  const memory = new Memory(project.repository, 'hook');
+  const { seen, sentBack: wasSentBack } = memory.read();
   const failed = report.checks.filter(
     ({ status, name }) => status === 'fail' && (options.unattended || name !== 'git_clean'),
   );
   const entryKey = evidence ? keyOfEntry(evidence) : '';
   const key = options.unattended ? keyOf(stop.sessionId, entryKey, ...failed.map((check) => check.message)) : entryKey;
-  const isDue =
-    failed.length > 0 && !memory?.seen.includes(key) && (options.unattended || (await isOwnNews(evidence, !!memory)));
-  const sentBack = isDue && !(stop.wasSentBack ?? memory?.sentBack);
+  const isFresh = failed.length > 0 && !(Array.isArray(seen) && seen.includes(key));
+  const isDue = isFresh && (options.unattended || (await isOwnNews(evidence, Array.isArray(seen))));
+  const sentBack = isDue && !(stop.wasSentBack ?? wasSentBack);
   // If this cannot be written the hook fails, and so lets the agent stop: it could not promise "once".
-  keepStops(gitDirectory, { seen: [...(memory?.seen ?? []), entryKey, key], sentBack });
+  markSeen(memory, [entryKey, key], sentBack);
   return { reason: sentBack ? reasonFor(await withoutSecrets(project.root, failed)) : undefined, notices };
 }
 
 /** An entry that was committed before the hook was installed is not new. */
 export async function rememberNewestEntry(project: Project): Promise<void> {
   const { evidence } = await audit(project).catch(() => ({ evidence: undefined }));
-  const { gitDirectory } = project.repository;
-  const known = evidence && !evidence.timeline.isUncommitted ? [keyOfEntry(evidence)] : [];
-  keepStops(gitDirectory, { seen: [...(readStops(gitDirectory)?.seen ?? []), ...known], sentBack: false });
+  const known = evidence && !evidence.isUncommitted ? [keyOfEntry(evidence)] : [];
+  markSeen(new Memory(project.repository, 'hook'), known, false);
+}
+
+/** `keys` are digests of the entries, and of the open states, that have had their turn. */
+function markSeen(memory: Memory, keys: string[], sentBack: boolean): void {
+  memory.keep({ seen: [...new Set([memory.read().seen ?? [], keys].flat())].slice(-maxSeen), sentBack });
 }
 
 /** An entry that a clone or a pull brought is someone else's, and one with later work after it is old. */
 async function isOwnNews(evidence: Evidence | undefined, hasMemory: boolean): Promise<boolean> {
   if (!evidence) return false;
-  const { isUncommitted, lastChanged } = evidence.timeline;
+  const { isUncommitted, lastChanged } = evidence;
   if (isUncommitted || !lastChanged) return true;
   if (await wasMadeElsewhere(evidence.project.repository, lastChanged)) return false;
-  return (
-    hasMemory ||
-    (Date.now() / 1000 - lastChanged.committedAt < unknownEntryAgeSeconds && (await evidence.later()).length === 0)
-  );
+  const isRecent = Date.now() / 1000 - lastChanged.committedAt < unknownEntryAgeSeconds;
+  return hasMemory || (isRecent && (await evidence.later()).length === 0);
 }
 
 function reasonFor(failed: CheckResult[]): string {

@@ -1,5 +1,4 @@
 import type { FieldName } from '../../workspace/config-names.js';
-import { FileFault } from '../../workspace/user-error.js';
 import { readFrontMatter } from '../front-matter.js';
 import type { FileLine } from '../report.js';
 import { cellsOf, readBlocks, type Block } from './blocks.js';
@@ -30,11 +29,7 @@ export interface Entry extends EntrySource {
 }
 
 export async function parseEntry(source: EntrySource, text: string, findField: FieldFinder): Promise<Entry> {
-  const frontMatter = await readFrontMatter(text);
-  if (frontMatter.problem) {
-    const { line, message } = frontMatter.problem;
-    throw new FileFault({ path: source.path, line: source.line + line - 1 }, message, 'bad-front-matter');
-  }
+  const frontMatter = await readFrontMatter(text, source.path);
   const body = text.split('\n').slice(frontMatter.lineCount).join('\n');
   const keyed = [...frontMatter.values].flatMap(([key, { texts, line }]) =>
     texts.map((value): Block => ({ kind: 'item', line, text: `${key.replaceAll('_', ' ')}: ${value}`, parents: [] })),

@@ -2,28 +2,37 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { markdownName } from '../../workspace/config-layout.js';
 import { childrenOf } from '../../workspace/folders.js';
-import { baseName, filesUnder, isGuide, isTemplate, limits, readRecord } from '../records.js';
+import { baseName, filesUnder, isRecordName, isTemplate, limits, readRecord } from '../records.js';
 import type { Project } from '../project.js';
 import { parseEntry, type Entry, type EntrySource } from './entry.js';
 import { compareStamps, dateIn, splitLog } from './log-file.js';
 import { findAddingCommit } from './timeline.js';
 
-export interface JournalFiles {
-  /** Files of one entry, or of one day. */
-  single: EntrySource[];
-  /** Files of many entries. */
-  logs: string[];
-  templates: string[];
-}
-
 export interface Journal {
   /** Newest first. Past the newest day, entries of one day are in order of name. */
   entries: EntrySource[];
-  templates: string[];
+  /** Files of many entries. */
+  logs: string[];
+  templates: EntrySource[];
 }
 
-export function listJournalFiles({ root, layout, config }: Project): JournalFiles {
-  const files: JournalFiles = { single: [], logs: [], templates: [] };
+export async function openJournal(project: Project): Promise<Journal> {
+  const { entries, logs, templates } = listFiles(project);
+  // git reads the journal's recent commits while we read its files.
+  if (entries.length + logs.length > 0) void project.journalCommits[0]();
+  const series = await Promise.all([orderFiles(project, entries), ...logs.map((log) => readLogFile(project, log))]);
+  const byNewest = new Map(series.flatMap((each) => (each[0] ? [[each[0], each] as const] : [])));
+  const newest = await newestFirst(project, [...byNewest.keys()]);
+  return { entries: newest.flatMap((entry) => byNewest.get(entry) ?? []), logs, templates };
+}
+
+export function readEntry({ root, findField }: Project, source: EntrySource): Promise<Entry> {
+  return parseEntry(source, source.part?.text ?? readRecord(root, source.path, limits.journalBytes), findField);
+}
+
+/** Its `entries` are the files of one entry, or of one day, in no order. */
+function listFiles({ root, layout, config }: Project): Journal {
+  const files: Journal = { entries: [], logs: [], templates: [] };
   const undated: EntrySource[] = [];
   for (const place of layout.journals) {
     // By the listing, as a file system that ignores case would answer to every spelling.
@@ -32,31 +41,18 @@ export function listJournalFiles({ root, layout, config }: Project): JournalFile
     for (const file of child?.isDirectory() ? filesUnder(root, place) : []) {
       if (!markdownName.test(file) || file === layout.handoff) continue;
       const source = { path: file, line: 1, id: idOf(file), date: dateIn(file.slice(place.length)) };
-      if (isTemplate(file)) files.templates.push(file);
-      else if (isGuide(file)) continue;
-      else if (source.date || /session[-_]?(\w*\d|[a-f]{4}\b)/i.test(baseName(file))) files.single.push(source);
+      if (isTemplate(file)) files.templates.push(source);
+      else if (!isRecordName(file)) continue;
+      else if (source.date || /session[-_]?(\w*\d|[a-f]{4}\b)/i.test(baseName(file))) files.entries.push(source);
       else if (/\/(journal|session-log|log)([-_]\d+)?\.\w+$/i.test(file)) files.logs.push(file);
       else undated.push(source);
     }
   }
-  if (files.single.length + files.logs.length > 0) return files;
+  if (files.entries.length + files.logs.length > 0) return files;
   // A folder called `journal` may be a part of the program, with its own documents.
   const readsAsEntry = ({ path: file }: EntrySource): boolean =>
     /^\W*(what i did|outcome|session)\b/im.test(readRecord(root, file, limits.journalBytes));
-  return { ...files, single: config.journal ? undated : undated.filter(readsAsEntry) };
-}
-
-export async function openJournal(project: Project, files = listJournalFiles(project)): Promise<Journal> {
-  const series = await Promise.all([
-    orderFiles(project, files.single),
-    ...files.logs.map((log) => readLogFile(project, log)),
-  ]);
-  const kept = series.filter((entries) => entries.length > 0);
-  return { entries: (await newestFirst(project, kept, (entries) => entries[0])).flat(), templates: files.templates };
-}
-
-export function readEntry({ root, findField }: Project, source: EntrySource): Promise<Entry> {
-  return parseEntry(source, source.part?.text ?? readRecord(root, source.path, limits.journalBytes), findField);
+  return { ...files, entries: config.journal ? undated : undated.filter(readsAsEntry) };
 }
 
 function idOf(file: string): string {
@@ -74,9 +70,7 @@ async function orderFiles(project: Project, sources: EntrySource[]): Promise<Ent
   };
   const sorted = sources.toSorted(byDateAndName);
   const ofLatestDay = sorted.filter((source) => source.date === sorted[0]?.date);
-  const latest = await newestFirst(project, ofLatestDay, (source) => source);
-  const taken = new Set(latest);
-  const ordered = [...latest, ...sorted.filter((source) => !taken.has(source))];
+  const ordered = [...(await newestFirst(project, ofLatestDay)), ...sorted.slice(ofLatestDay.length)];
   const [first] = ordered;
   if (!first || baseName(first.path).replace(markdownName, '') !== first.date) return ordered;
   // A day's file may hold several sessions.
@@ -90,11 +84,8 @@ async function readLogFile(project: Project, file: string): Promise<EntrySource[
   const entries = splitLog(file, text, project.findField);
   const [top, bottom] = [entries[0], entries.at(-1)];
   if (!top || !bottom) return /^[^#\s]/m.test(text) ? [{ path: file, line: 1, id: idOf(file) }] : [];
-  const numberOf = ({ id }: EntrySource): number => (/^\d{1,3}$/.test(id) ? Number(id) : NaN);
-  const order = compareStamps(top, bottom) || numberOf(top) - numberOf(bottom);
-  const topIsNewest = order
-    ? order > 0
-    : top === bottom || (await newestFirst(project, [bottom, top], (each) => each))[0] === top;
+  const order = compareStamps(top, bottom);
+  const topIsNewest = order ? order > 0 : top === bottom || (await newestFirst(project, [bottom, top]))[0] === top;
   const seen = new Map<string, number>();
   const oldestFirst = (topIsNewest ? entries.toReversed() : entries).map(({ part, ...entry }) => {
     if (!part) return entry;
@@ -106,20 +97,14 @@ async function readLogFile(project: Project, file: string): Promise<EntrySource[
 }
 
 /** By the commits that added them. File times speak only for what git has not seen. */
-async function newestFirst<Item>(
-  project: Project,
-  items: Item[],
-  sourceOf: (item: Item) => EntrySource | undefined,
-): Promise<Item[]> {
-  if (items.length < 2) return items;
+async function newestFirst(project: Project, sources: EntrySource[]): Promise<EntrySource[]> {
+  if (sources.length < 2) return sources;
   const ranked = [];
-  for (const item of items) {
-    const source = sourceOf(item);
-    const commit = source && (await findAddingCommit(project, source));
-    const age = commit ? commit.age : -statSync(`${project.root}/${source?.path}`).mtimeMs;
-    ranked.push({ item, age });
+  for (const source of sources) {
+    const commit = await findAddingCommit(project, source);
+    ranked.push({ source, age: commit?.age ?? -statSync(`${project.root}/${source.path}`).mtimeMs });
   }
-  return ranked.sort((a, b) => a.age - b.age).map(({ item }) => item);
+  return ranked.sort((a, b) => a.age - b.age).map(({ source }) => source);
 }
 
 function naturally(name: string): string {

@@ -53,12 +53,13 @@ export function splitLog(path: string, text: string, findField: FieldFinder): En
   });
 }
 
-/** Positive if `a` is later by its date, day or time; zero where the headings do not tell. */
+/** Positive if `a` is later by its date, day, time or number; zero where the headings do not tell. */
 export function compareStamps(a: EntrySource, b: EntrySource): number {
-  const keysOf = ({ date, part }: EntrySource): (string | undefined)[] => [
+  const keysOf = ({ date, part, id }: EntrySource): (string | undefined)[] => [
     date,
     /\bday (\d+)/.exec(part?.stamp ?? '')?.[1]?.padStart(9, '0'),
     /\b\d{1,2}:\d\d/.exec(part?.heading ?? '')?.[0].padStart(5, '0'),
+    /^\d{1,3}$/.exec(id)?.[0].padStart(3, '0'),
   ];
   const [first, second] = [keysOf(a), keysOf(b)];
   const index = first.findIndex((key, each) => key && second[each] && key !== second[each]);
