@@ -99,7 +99,7 @@ describe('what a stop asks for', () => {
     useLayer('guards', this);
     const home = useScratchHome();
     const { problem } = await runOf(doing(`fs.writeFileSync('${home}/log', '');`), { confirm: () => assert.fail() });
-    assert.match(problem!.message, /write to \S+\/log, .*make a folder/);
+    assert.match(withFlags(problem!), /write to \S+\/log, .*a folder that you make for them, pass --allow-folder/);
   });
 
   it('is the folder above an allowed one that the tests remove', async function () {
