@@ -24,15 +24,41 @@ export async function listFiles(root: string): Promise<string[]> {
   return (await listWorkingFiles(root)).entries.map((entry) => entry.path).sort();
 }
 
+/** Synchronous calls are several times faster than promised ones, and the pauses keep the event loop alive. */
 export async function listWorkingFiles(root: string): Promise<WorkingFiles> {
   const found: WorkingFiles = { entries: [], nestedRepositories: [], hasOddNames: false };
-  await collect(root, '', found);
+  const realFolders = new Map<string, boolean>([['.', true]]);
+  // The index still lists the files of a folder that has since become a link. They are not this tree's.
+  const isRealFolder = (folder: string): boolean => {
+    const known =
+      realFolders.get(folder) ??
+      (isRealFolder(path.posix.dirname(folder)) && statOf(path.join(root, folder))?.isDirectory() === true);
+    realFolders.set(folder, known);
+    return known;
+  };
+  const collect = async (repository: string): Promise<void> => {
+    for (const name of await listedIn(root, repository, ['-co'])) {
+      await pause();
+      const relative = name.replace(/\/$/, '');
+      const stat = isRealFolder(path.posix.dirname(relative)) ? statOf(`${root}/${relative}`) : undefined;
+      if (!stat) found.hasOddNames ||= name.includes('\uFFFD');
+      else if (stat.isFile()) found.entries.push({ path: relative, kind: 'file', bytes: stat.size });
+      else if (stat.isSymbolicLink()) found.entries.push({ path: relative, kind: 'link', bytes: 0 });
+      else if (stat.isDirectory() && existsSync(path.join(root, relative, '.git'))) {
+        found.nestedRepositories.push(relative);
+        await collect(relative);
+      }
+    }
+  };
+  await collect('');
   return found;
 }
 
-/** Git-ignored paths of one repository. A folder that is ignored as a whole is one entry, which ends in a slash. */
-export async function listIgnored(repository: string): Promise<string[]> {
-  return listedNames(await git(repository, ['ls-files', '-z', '-o', '-i', '--exclude-standard', '--directory']));
+/** With those of the `nested` repositories. A folder that is ignored as a whole is one entry, which ends in a slash. */
+export async function listIgnored(root: string, nested: readonly string[] = []): Promise<string[]> {
+  const lists: string[][] = [];
+  for (const repository of ['', ...nested]) lists.push(await listedIn(root, repository, ['-o', '-i', '--directory']));
+  return lists.flat();
 }
 
 /** Undefined where nothing is there, also when a file stands in place of one of the path's folders. */
@@ -50,34 +76,10 @@ export function isExecutable(mode: number): boolean {
   return (mode & constants.S_IXUSR) !== 0;
 }
 
-/** Synchronous calls are several times faster than promised ones, and the pauses keep the event loop alive. */
-async function collect(root: string, prefix: string, found: WorkingFiles): Promise<void> {
-  const names = listedNames(await git(path.join(root, prefix), ['ls-files', '-z', '-co', '--exclude-standard']));
-  const realFolders = new Map<string, boolean>([['.', true]]);
-  // The index still lists the files of a folder that has since become a link. They are not this tree's.
-  const isRealFolder = (folder: string): boolean => {
-    const known =
-      realFolders.get(folder) ??
-      (isRealFolder(path.posix.dirname(folder)) && statOf(path.join(root, folder))?.isDirectory() === true);
-    realFolders.set(folder, known);
-    return known;
-  };
-
-  for (const name of names) {
-    await pause();
-    const relative = prefix + name.replace(/\/$/, '');
-    const stat = isRealFolder(path.posix.dirname(relative)) ? statOf(`${root}/${relative}`) : undefined;
-    if (!stat) found.hasOddNames ||= name.includes('\uFFFD');
-    else if (stat.isFile()) found.entries.push({ path: relative, kind: 'file', bytes: stat.size });
-    else if (stat.isSymbolicLink()) found.entries.push({ path: relative, kind: 'link', bytes: 0 });
-    else if (stat.isDirectory() && existsSync(path.join(root, relative, '.git'))) {
-      found.nestedRepositories.push(relative);
-      await collect(root, `${relative}/`, found);
-    }
-  }
-}
-
-/** A conflicted file is listed once for each side. */
-function listedNames(listing: string): string[] {
-  return [...new Set(listing.split('\0').filter(Boolean))];
+/** Relative to `root`, as `repository` is. git lists a conflicted file once for each side. */
+async function listedIn(root: string, repository: string, flags: string[]): Promise<string[]> {
+  const listing = await git(path.join(root, repository), ['ls-files', '-z', '--exclude-standard', ...flags]);
+  // In a submodule whose `.git` is damaged, the repository above answers, and lists that submodule as `./`.
+  const names = new Set(listing.split('\0').filter((name) => name !== '' && name !== './'));
+  return [...names].map((name) => (repository ? `${repository}/${name}` : name));
 }

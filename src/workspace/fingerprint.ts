@@ -38,8 +38,6 @@ export function fingerprintCommit(repository: GitReader, config: ProjectConfig, 
 }
 
 type Excludes = (rawPath: string) => boolean;
-/** By raw path. */
-type Rows = Map<string, string>;
 
 const modes = { file: '100644', executable: '100755', link: '120000', gitlink: '160000' };
 /** A row is `H mode id stage<tab>path`, as `git ls-files -s -v` prints it, and stored receipts hold the hash of these. */
@@ -63,7 +61,7 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
       ? repository.read(['ls-files', '-z', '--', ...opaque.map((name) => `:(attr:filter=${name})`)])
       : Buffer.alloc(0),
   ]);
-  const rows: Rows = new Map();
+  const rows = new Map<string, string>();
   const toRead = new Set(splitAtNul(filtered, 'latin1'));
   for (const row of indexed) {
     const rawPath = pathOf(row);

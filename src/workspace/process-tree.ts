@@ -10,9 +10,7 @@ export interface ProcessTree {
   end(): Promise<void>;
 }
 
-export function startTree(command: string | string[], cwd: string, env: NodeJS.ProcessEnv): Promise<ProcessTree> {
-  return process.platform === 'win32' ? startOnWindows(command, cwd, env) : startOnPosix(command, cwd, env);
-}
+export const startTree = process.platform === 'win32' ? startOnWindows : startOnPosix;
 
 // A daemon leaves the process group but keeps its environment, so a variable of this run's own finds it.
 const listMarked =

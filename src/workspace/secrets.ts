@@ -105,7 +105,8 @@ function secretsOfFile(root: string, file: string): Secret[] {
 
 /** Likeliest first: an ignored folder may hold thousands of data files. */
 async function ignoredSettings(root: string): Promise<string[]> {
-  const names = (await ignoredWithSubmodules(root)).map((name) => ({ name, depth: 0 }));
+  const submodules = (await listSubmodules(root)).map(({ folder }) => folder);
+  const names = (await listIgnored(root, submodules)).map((name) => ({ name, depth: 0 }));
   let folders = 0;
   for (const { name, depth } of names) {
     if (!name.endsWith('/') || madeFolder.test(name) || depth >= most.depth) continue;
@@ -125,14 +126,6 @@ async function ignoredSettings(root: string): Promise<string[]> {
     .sort((a, b) => a.rank - b.rank)
     .filter(({ rank }, index) => rank === 0 || index < most.files)
     .map(({ file }) => file);
-}
-
-async function ignoredWithSubmodules(root: string): Promise<string[]> {
-  const names = await listIgnored(root);
-  for (const { folder } of await listSubmodules(root)) {
-    names.push(...(await listIgnored(path.join(root, folder))).map((name) => `${folder}/${name}`));
-  }
-  return names;
 }
 
 /** What cannot be read here cannot be read, and so not printed, by the tests either. */
