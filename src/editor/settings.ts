@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { FixRequest } from '../fix/request.js';
-import type { TestSetup } from '../worker/test-command-jobs.js';
+import type { TestRequest } from '../runners/plan/request.js';
 import { UserError } from '../workspace/user-error.js';
 
 /** What the way of starting a fix adds to the settings. */
@@ -27,7 +27,7 @@ export async function requestFor(folder: string): Promise<FixRequest> {
   };
 }
 
-export async function testSetupOf(folder: string): Promise<TestSetup> {
+export async function testSetupOf(folder: string): Promise<TestRequest> {
   const testCommand = text(settingsOf(folder), 'testCommand');
   return { folder, testCommand, suiteCommand: testCommand, python: await selectedPython(folder) };
 }

@@ -38,7 +38,7 @@ export async function readProblem(repair: Repair, slowSuiteMs?: number): Promise
   const testScripts = guarding.flat().filter((path) => !given.includes(path));
   const isTest = await tellTests(repair.sandbox, baseline.run, testScripts, baseline.targets);
   const protection = protectionFor({
-    protectedPaths: repair.config.protectedPaths,
+    protectedPaths: repair.planRequest.config.protectedPaths,
     isTest: (path) => testScripts.includes(path) || isTest(path),
     allowTestEdits: repair.request.allowTestEdits ?? false,
   });

@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { ExtentRequest } from '../runners/plan/extent.js';
 import { Identities } from '../runners/execute/identities.js';
 import { planTests } from '../runners/plan/plan.js';
+import { planRequestOf, type PlanRequest } from '../runners/plan/request.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import type { TestRun } from '../runners/test-run.js';
 import { type RunOptions, Sandbox } from '../sandbox/sandbox.js';
-import { defaultTestTimeoutMs, unsavedOverlay } from '../sandbox/verify.js';
-import { loadConfig, type ProjectConfig } from '../workspace/config.js';
+import { defaultTestTimeoutMs } from '../sandbox/verify.js';
 import { findRoot } from '../workspace/git.js';
 import { realPathOf } from '../workspace/paths.js';
 import type { Mask } from '../workspace/mask.js';
@@ -23,10 +22,9 @@ export interface Repair {
   request: FixRequest;
   front: FixFront;
   root: string;
-  config: ProjectConfig;
   plan: TestPlan;
   /** What `plan` was made from. */
-  planRequest: ExtentRequest;
+  planRequest: PlanRequest;
   sandbox: Sandbox;
   testTimeoutMs: number;
   /** What the repair has to show so far, whichever way it ends. */
@@ -88,27 +86,15 @@ async function openRepair(
 ): Promise<Repair> {
   const phase: Repair['phase'] = (name, message) => front.report({ kind: 'phase', phase: name, message });
   phase('snapshot', 'Copying the workspace');
-  const config = await loadConfig(root);
-  const inRoot = (given: string): string => fromRoot({ root, request }, given);
-  const pointed = [
-    ...(request.tests ?? []).map((name) => name.replace(/::.*|:\d+$| > .*/s, '')),
-    ...(request.files ?? []),
-    request.selection?.path ?? '',
-  ];
-  const near = pointed
-    .filter((name) => /\.\w+$/.test(name) && existsSync(path.resolve(request.folder, name)))
-    .map(inRoot);
-  const { testCommand: command, suiteCommand, python } = request;
-  const folder = realPathOf(path.resolve(request.folder));
-  const planRequest = { root, folder, config, command, suiteCommand, python, near };
+  const planRequest = { ...(await planRequestOf(request)), near: pointedFiles(root, request) };
   const plan = await planTests(planRequest);
   front.report({ kind: 'command', command: plan.command });
 
   const sandbox = await Sandbox.create({
     root,
-    config,
+    config: planRequest.config,
     plan,
-    unsaved: unsavedOverlay(root, request.unsaved),
+    unsaved: request.unsaved,
     signal: front.cancel,
     granted: front.granted,
     confirm: front.confirm?.bind(front),
@@ -133,7 +119,15 @@ async function openRepair(
     identities.set(key, own);
     return own.run(options);
   };
-  return { request, front, root, config, plan, planRequest, sandbox, testTimeoutMs, record, phase, test };
+  return { request, front, root, plan, planRequest, sandbox, testTimeoutMs, record, phase, test };
+}
+
+/** The files that the request names, which say what package is meant. */
+function pointedFiles(root: string, request: FixRequest): string[] {
+  const { tests = [], files = [], selection, folder } = request;
+  return [...tests.map((name) => name.replace(/::.*|:\d+$| > .*/s, '')), ...files, selection?.path ?? '']
+    .filter((name) => /\.\w+$/.test(name) && existsSync(path.resolve(folder, name)))
+    .map((name) => fromRoot({ root, request }, name));
 }
 
 function endingOf(error: unknown, front: FixFront): Ending {

@@ -1,29 +1,21 @@
+import type { TestRequest } from '../runners/plan/request.js';
 import type { TestResult } from '../runners/test-run.js';
 import type { PermissionFront } from '../sandbox/permission.js';
 import type { FixEvent } from './events.js';
 
-/** Crosses to the worker by structured clone. Paths are absolute, or relative to `folder`. */
-export interface FixRequest {
-  folder: string;
-  testCommand?: string;
-  /** The command that the user's settings name as the project's suite. It guards a patch where `testCommand` is narrower. */
-  suiteCommand?: string;
-  /** The interpreter selected in the editor. */
-  python?: string;
+/** Paths are absolute, or relative to `folder`. The suite guards a patch even where `testCommand` is narrower. */
+export interface FixRequest extends TestRequest {
   /** Each is a test's id or name, a test file, or `file:line` for the test around that line. */
   tests?: string[];
   files?: string[];
   /** One-based and inclusive. */
   selection?: { path: string; startLine: number; endLine: number };
   hint?: string;
-  /** The bytes that unsaved buffers would have on disk. */
-  unsaved?: Map<string, Buffer>;
   host?: string;
   model?: string;
   proposers?: string[];
   maxCalls?: number;
   timeLimitMs?: number;
-  testTimeoutMs?: number;
   seed?: number;
   allowTestEdits?: boolean;
   allowRiskyCalls?: boolean;

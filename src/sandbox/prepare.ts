@@ -6,7 +6,7 @@ import type { TestPlan } from '../runners/test-plan.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import type { Copy } from '../workspace/copy/copy.js';
 import type { Tree } from '../workspace/copy/tree.js';
-import type { Overlay } from '../workspace/file-change.js';
+import { unsavedOverlay, type Overlay } from '../workspace/file-change.js';
 import type { FileEntry } from '../workspace/files.js';
 import { installedPath } from '../workspace/installation.js';
 import type { Remedy } from '../workspace/remedy.js';
@@ -33,6 +33,7 @@ export interface SandboxOptions extends PermissionFront {
   root: string;
   config: ProjectConfig;
   plan: TestPlan;
+  /** By a path that is absolute, or relative to the root. */
   unsaved?: Overlay;
   /** For a caller that has already loaded the mask for this workspace and the plan's command. */
   mask?: Mask;
@@ -79,7 +80,7 @@ export async function prepare(options: SandboxOptions, folders: RunFolders, tree
   const copyRoot = path.join(tree.top, path.relative(neighbours.ancestor, root));
   const copy: Copy = { root, copyRoot, tree, signal, onNotice };
   tree.addFolder(copyRoot);
-  const snapshot = await takeSnapshot(copy, { ...inventory, ignored }, config, options.unsaved ?? new Map());
+  const snapshot = await takeSnapshot(copy, { ...inventory, ignored }, config, unsavedOverlay(root, options.unsaved));
   linkNeighbours(copy, neighbours);
 
   const baseEnv = baseEnvironment(config.testEnv);

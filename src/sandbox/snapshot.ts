@@ -46,9 +46,7 @@ export async function takeSnapshot(
     if (folder && statOf(path.join(root, folder))?.isDirectory()) tree.addFolder(path.join(copyRoot, folder));
   }
 
-  for (const [name, bytes] of unsaved) {
-    const file = within(root, realPathOf(path.join(root, name)));
-    if (!file) continue;
+  for (const [file, bytes] of unsaved) {
     const inCopy = path.join(copyRoot, file);
     const isNew =
       !statOf(path.join(root, file)) && !(await git(root, ['check-ignore', '--no-index', '--', `./${file}`]));

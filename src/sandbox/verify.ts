@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import path from 'node:path';
 import { measureExtent } from '../runners/plan/extent.js';
 import { planTests } from '../runners/plan/plan.js';
+import { planRequestOf, type TestRequest } from '../runners/plan/request.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import {
   countTests,
@@ -12,10 +12,7 @@ import {
   type TestResult,
   type TestRun,
 } from '../runners/test-run.js';
-import { loadConfig } from '../workspace/config.js';
-import type { Overlay } from '../workspace/file-change.js';
-import { findRoot } from '../workspace/git.js';
-import { realPathOf, within } from '../workspace/paths.js';
+import { within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
 import type { Advice, Remedy } from '../workspace/remedy.js';
 import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
@@ -32,17 +29,9 @@ import { type RunLimits, Sandbox } from './sandbox.js';
 /** Longer than a suite that people run as they work, so that only a hang meets it. */
 export const defaultTestTimeoutMs = 600_000;
 
-export interface VerifyRequest {
-  folder: string;
+export interface VerifyRequest extends TestRequest {
   /** A unified diff, as it was saved. */
   patch?: Buffer;
-  testCommand?: string;
-  /** The command that the user's settings name as the suite. */
-  suiteCommand?: string;
-  python?: string;
-  /** The bytes that unsaved buffers would have on disk, by absolute path. */
-  unsaved?: Map<string, Buffer>;
-  testTimeoutMs?: number;
 }
 
 interface VerifyFront extends PermissionFront {
@@ -84,30 +73,17 @@ export async function verify(request: VerifyRequest, front: VerifyFront): Promis
   }
 }
 
-/** Unsaved buffers by root-relative path. Those of other folders are left out. */
-export function unsavedOverlay(root: string, unsaved: ReadonlyMap<string, Buffer> | undefined): Overlay {
-  return new Map(
-    [...(unsaved ?? [])].flatMap(([file, bytes]) => {
-      const relative = within(root, realPathOf(path.resolve(root, file)));
-      return relative ? [[relative, bytes] as const] : [];
-    }),
-  );
-}
-
 async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promise<VerifyResult> {
-  const { patch, testCommand: command, suiteCommand, python, testTimeoutMs = defaultTestTimeoutMs } = request;
+  const { patch, unsaved, testTimeoutMs = defaultTestTimeoutMs } = request;
   if (patch && patch.length > limits.patchBytes) throw patchTooLarge();
-  const folder = realPathOf(path.resolve(request.folder));
-  const root = await findRoot(folder);
-  const config = await loadConfig(root);
-  const planRequest = { root, folder, config, command, suiteCommand, python };
+  const planRequest = await planRequestOf(request);
+  const { root, folder, config } = planRequest;
   const plan = await planTests({ ...planRequest, everyStep: true });
   const { extent } = await measureExtent(plan, planRequest);
 
   front.onProgress?.('Copying the workspace');
   const { cancel: signal, granted, confirm, onNotice } = front;
   const runLimits = { timeoutMs: testTimeoutMs, signal };
-  const unsaved = unsavedOverlay(root, request.unsaved);
   const sandbox = await Sandbox.create({ root, config, plan, unsaved, signal, granted, confirm, onNotice });
   try {
     let applied: AppliedPatch | undefined;

@@ -1,9 +1,9 @@
 import type { FixFront, FixRequest } from '../fix/request.js';
 import { planTests } from '../runners/plan/plan.js';
+import { planRequestOf, type PlanRequest } from '../runners/plan/request.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import { countTests, isGreen, type TestRun } from '../runners/test-run.js';
 import { Sandbox } from '../sandbox/sandbox.js';
-import { loadConfig, type ProjectConfig } from '../workspace/config.js';
 import { findRoot } from '../workspace/git.js';
 import type { Advice, Remedy } from '../workspace/remedy.js';
 import { UserError } from '../workspace/user-error.js';
@@ -11,11 +11,7 @@ import { type SetupCheck, failure, skipped } from './check.js';
 
 export type DoctorFront = Pick<FixFront, 'cancel' | 'granted' | 'confirm'>;
 
-interface Project {
-  root: string;
-  config: ProjectConfig;
-  plan: TestPlan;
-}
+type Project = PlanRequest & { plan: TestPlan };
 
 /** What keeps tests from running at all shows in their first seconds, so a slow suite need not be waited for. */
 const trialTimeoutMs = 30_000;
@@ -36,9 +32,8 @@ export async function checkProject(request: FixRequest, front: DoctorFront): Pro
 
   let project: Project;
   try {
-    const { folder, testCommand: command, python } = request;
-    const config = await loadConfig(root);
-    project = { root, config, plan: await planTests({ root, folder, config, command, python }) };
+    const planRequest = await planRequestOf(request);
+    project = { ...planRequest, plan: await planTests(planRequest) };
   } catch (error) {
     return [git, failure('test command', error, nameCommand), skipped('sandbox', 'a test command')];
   }

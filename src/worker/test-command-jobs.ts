@@ -1,18 +1,15 @@
-import { lstat, realpath } from 'node:fs/promises';
+import { lstat } from 'node:fs/promises';
 import path from 'node:path';
-import type { FixRequest } from '../fix/request.js';
-import { measureExtent, type ExtentRequest } from '../runners/plan/extent.js';
+import { measureExtent } from '../runners/plan/extent.js';
 import { planTests } from '../runners/plan/plan.js';
+import { planRequestOf, type TestRequest } from '../runners/plan/request.js';
 import type { TestPlan } from '../runners/test-plan.js';
-import { loadConfig } from '../workspace/config.js';
 import { listFiles } from '../workspace/files.js';
 import { fingerprintWorkspace } from '../workspace/fingerprint.js';
 import { findRoot } from '../workspace/git.js';
 import { recordReceipt } from '../workspace/receipts.js';
 
-export type TestSetup = Pick<FixRequest, 'folder' | 'testCommand' | 'suiteCommand' | 'python'>;
-
-interface TerminalRun extends TestSetup {
+interface TerminalRun extends TestRequest {
   /** The line that was typed. */
   testCommand: string;
   exitCode: number;
@@ -20,7 +17,7 @@ interface TerminalRun extends TestSetup {
   fingerprintAtStart: string;
 }
 
-export async function testCommand(setup: TestSetup): Promise<Pick<TestPlan, 'command' | 'fullCommand' | 'source'>> {
+export async function testCommand(setup: TestRequest): Promise<Pick<TestPlan, 'command' | 'fullCommand' | 'source'>> {
   const { command, fullCommand, source } = await planTests(await planRequestOf(setup));
   return { command, fullCommand, source };
 }
@@ -51,13 +48,6 @@ export async function recordTerminalRun(run: TerminalRun): Promise<string | unde
     fingerprint: run.fingerprintAtStart,
   });
   return undefined;
-}
-
-async function planRequestOf(setup: TestSetup): Promise<ExtentRequest> {
-  const folder = await realpath(setup.folder);
-  const root = await findRoot(folder);
-  const { testCommand: command, suiteCommand, python } = setup;
-  return { root, folder, config: await loadConfig(root), command, suiteCommand, python };
 }
 
 /** The first fingerprint is taken a moment into the run, and neither sees an edit that was taken back. */

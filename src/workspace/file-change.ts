@@ -1,3 +1,6 @@
+import path from 'node:path';
+import { realPathOf, within } from './paths.js';
+
 /** One file of a patch. `path` is relative to the repository's root, with forward slashes; `null` is an absent file. */
 export interface FileChange {
   path: string;
@@ -10,6 +13,16 @@ export type Overlay = ReadonlyMap<string, Buffer | null>;
 
 export function overlayOf(changes: readonly FileChange[]): Overlay {
   return new Map(changes.map((change) => [change.path, change.after]));
+}
+
+/** Unsaved buffers by root-relative path. Those of other folders are left out. */
+export function unsavedOverlay(root: string, unsaved: Overlay | undefined): Overlay {
+  return new Map(
+    [...(unsaved ?? [])].flatMap(([file, bytes]) => {
+      const relative = within(root, realPathOf(path.resolve(root, file)));
+      return relative ? [[relative, bytes] as const] : [];
+    }),
+  );
 }
 
 /** A change as JSON can hold it. Bytes are in base64. */

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { type ExtentRequest, measureExtent } from '../../src/runners/plan/extent.js';
+import { measureExtent } from '../../src/runners/plan/extent.js';
 import { planTests } from '../../src/runners/plan/plan.js';
 import { makeRepository } from '../support/repository.js';
 import { packageJson } from './project.js';
 
-async function measure(root: string, command?: string, more: Partial<ExtentRequest> = {}) {
+async function measure(root: string, command?: string, more = {}) {
   const request = { root, config: {}, command, ...more, folder: path.join(root, more.folder ?? '.') };
   return measureExtent(await planTests(request), request);
 }

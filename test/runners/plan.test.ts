@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type PlanRequest, planTests } from '../../src/runners/plan/plan.js';
+import { planTests } from '../../src/runners/plan/plan.js';
 import { makeVenv } from '../support/python.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { toolFolder } from '../support/toolchains.js';
 import { packageJson } from './project.js';
 
-function planOf(files: Record<string, string>, request: Partial<PlanRequest> = {}) {
+function planOf(files: Record<string, string>, request = {}) {
   const root = makeRepository({ '.gitignore': 'dist/\n.venv/\n', ...files });
   return planTests({ root, config: {}, ...request, folder: path.join(root, request.folder ?? '.') });
 }

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fenceNameOf } from '../../patch/languages.js';
 import type { TestResult } from '../../runners/test-run.js';
-import { unsavedOverlay } from '../../sandbox/verify.js';
+import { unsavedOverlay } from '../../workspace/file-change.js';
 import { listWorkingFiles } from '../../workspace/files.js';
 import { Codebase } from '../codebase.js';
 import { readFailures } from '../failure.js';

@@ -1,5 +1,6 @@
-import { type ExtentRequest, measureExtent } from '../../runners/plan/extent.js';
+import { measureExtent } from '../../runners/plan/extent.js';
 import { planIfAny } from '../../runners/plan/plan.js';
+import type { PlanRequest } from '../../runners/plan/request.js';
 import type { TestPlan } from '../../runners/test-plan.js';
 import type { Extent } from '../../workspace/receipts.js';
 
@@ -14,7 +15,7 @@ export interface MeasuredPlan {
  */
 export async function findSuites(
   plan: TestPlan,
-  request: ExtentRequest,
+  request: PlanRequest,
   targetFiles: string[],
 ): Promise<[MeasuredPlan, ...MeasuredPlan[]]> {
   const { extent, suite } = await measureExtent(plan, request);

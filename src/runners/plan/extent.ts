@@ -3,14 +3,10 @@ import { listFiles } from '../../workspace/files.js';
 import type { Extent } from '../../workspace/receipts.js';
 import { runnerNamed } from '../ecosystems.js';
 import { upwards } from '../folder.js';
-import { type PlanRequest, planIfAny } from './plan.js';
+import { planIfAny } from './plan.js';
+import type { PlanRequest } from './request.js';
 import type { TestPlan } from '../test-plan.js';
 import { scopeOf, type StepScope } from './scope.js';
-
-export interface ExtentRequest extends PlanRequest {
-  /** The command that the user's settings name as the suite, in the place of a detected one. */
-  suiteCommand?: string;
-}
 
 interface Measured {
   extent: Extent;
@@ -22,7 +18,7 @@ interface Measured {
 const nameLength = 12;
 
 /** Whether `plan`, made from `request`, is its folder's whole suite. What we cannot read as that suite is a part. */
-export async function measureExtent(plan: TestPlan, request: ExtentRequest): Promise<Measured> {
+export async function measureExtent(plan: TestPlan, request: PlanRequest): Promise<Measured> {
   const files = await listFiles(request.root);
   const read = (one: TestPlan): StepScope[] =>
     one.steps.filter((step) => step.role === 'test').map((step) => scopeOf(step, files));

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { ProjectConfig } from '../../workspace/config.js';
 import { git } from '../../workspace/git.js';
 import { realPathOf } from '../../workspace/paths.js';
 import { UserError } from '../../workspace/user-error.js';
@@ -10,20 +9,7 @@ import { joinWords, parseSteps, withEnv } from '../shell.js';
 import type { PlannedStep, TestPlan } from '../test-plan.js';
 import { type Detected, detectCommands } from './detect.js';
 import { needsNetwork, withRole, withTest } from './roles.js';
-
-export interface PlanRequest {
-  root: string;
-  /** Where the user is. Absolute, or relative to the root. */
-  folder: string;
-  config: ProjectConfig;
-  command?: string;
-  /** The interpreter selected in the editor. */
-  python?: string;
-  /** Files that say which package is meant. Absolute, or relative to the root. */
-  near?: string[];
-  /** Keeps every step of a detected script that can run without the network. */
-  everyStep?: boolean;
-}
+import type { PlanRequest } from './request.js';
 
 export async function planTests(request: PlanRequest): Promise<TestPlan> {
   const plan = await planIfAny(request);
