@@ -3,6 +3,12 @@ export function identifiersOf(text: string): Set<string> {
   return new Set(text.match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? []);
 }
 
+/** Whether `text` holds every identifier of `other`. */
+export function hasNamesOf(text: string, other: string): boolean {
+  const names = identifiersOf(text);
+  return [...identifiersOf(other)].every((name) => names.has(name));
+}
+
 /** The lower-case parts of a text's identifiers, with common endings cut, so that `parseDates` meets `test_date_parsing`. */
 export function stemsOf(text: string): Set<string> {
   const parts = text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+/gu) ?? [];

@@ -9,10 +9,18 @@ export interface CodeBlock {
   code: string;
 }
 
-export interface ParsedCode {
+/** A definition of a reply. Its offsets are those of `whole`. */
+export interface Piece extends Definition {
   text: string;
+  whole: string;
+  /** The class that the reply puts it in. */
+  owner?: string;
+  members: Piece[];
+}
+
+export interface ParsedCode {
   /** Outermost only. */
-  items: Definition[];
+  pieces: Piece[];
   all: Definition[];
   parses: boolean;
 }
@@ -50,8 +58,8 @@ async function lengthOfBlock(lines: string[], fence: string, language: Language 
   const [first = lines.length] = ends;
   if (ends.length < 2 || !language) return first;
   for (const end of ends) {
-    const { parses, text, items } = await parseCode(lines.slice(0, end).join('\n'), language);
-    const enclosesFence = items.some((item) => item.name && text.slice(item.start, item.end).includes(fence));
+    const { parses, pieces } = await parseCode(lines.slice(0, end).join('\n'), language);
+    const enclosesFence = pieces.some(({ name, text }) => name && text.includes(fence));
     if (parses && (end === first || enclosesFence)) return end;
   }
   return first;
@@ -59,21 +67,29 @@ async function lengthOfBlock(lines: string[], fence: string, language: Language 
 
 /** Methods come without their class, so where the code does not parse alone it is tried inside one. */
 export async function parseCode(code: string, language: Language | undefined): Promise<ParsedCode> {
-  if (!language) return { text: code, items: [], all: [], parses: true };
+  if (!language) return { pieces: [], all: [], parses: true };
   const wrapped = language.family === 'javascript' ? [`class _ {\n${code}\n}`, `_ = {\n${code}\n}`] : [];
   const readings: ParsedCode[] = [];
-  for (const text of [code, ...wrapped]) {
-    const reading = await withTree(language, text + '\n', (root) => {
+  for (const whole of [code, ...wrapped]) {
+    const reading = await withTree(language, whole + '\n', (root) => {
       const all = readOutline(root);
-      const wrapper = text === code ? undefined : all[0];
-      for (const definition of wrapper ? all : []) definition.symbol = definition.symbol.replace(/^_\./, '');
-      return { text, all, items: all.filter((item) => item.parent === wrapper), parses: errorRows(root).length === 0 };
+      const pieces = piecesIn(whole === code ? undefined : all[0], all, whole);
+      return { pieces, all, parses: errorRows(root).length === 0 };
     });
     // A member can parse alone as something else, such as `fee: function () {}` as a label.
-    if (reading.parses && reading.items.some((item) => item.name)) return reading;
+    if (reading.parses && reading.pieces.some(({ name }) => name)) return reading;
     readings.push(reading);
   }
   return readings.find((reading) => reading.parses) ?? (readings[0] as ParsedCode);
+}
+
+function piecesIn(parent: Definition | undefined, all: Definition[], whole: string): Piece[] {
+  const owner = parent?.name === '_' ? undefined : parent?.name;
+  const children = all.filter((one) => one.parent === parent);
+  return children.map((one) => {
+    const [text, symbol] = [whole.slice(one.start, one.end), one.symbol.replace(/^_\./, '')];
+    return { ...one, symbol, text, whole, owner, members: piecesIn(one, all, whole) };
+  });
 }
 
 /** A fence that the text cannot close. */

@@ -2,26 +2,23 @@ import { indentOf } from '../../patch/code-lines.js';
 import { isExportList, type Definition } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
-import { identifiersOf, similarity } from '../words.js';
-import type { ParsedCode } from './code-blocks.js';
+import { hasNamesOf, similarity } from '../words.js';
+import type { Piece } from './code-blocks.js';
 import type { Sight } from './sight.js';
-
-/** A definition of a reply. */
-export interface Piece {
-  code: ParsedCode;
-  item: Definition;
-}
 
 /** A piece, and the definition of which it is a new version. */
 export interface Match {
   file: SourceFile;
   old: Definition;
+  before: string;
   piece: Piece;
+  /** Whether the piece says something other than `before`, indentation and blank lines aside. */
+  differs: boolean;
   /** It is only like the definition, of which the reply has another version. */
   isSibling?: boolean;
 }
 
-export interface Haystack {
+interface Haystack {
   /** Likeliest first. */
   files: SourceFile[];
   sight: Sight;
@@ -39,123 +36,93 @@ const bonuses = { namedFile: 3, sameKind: 2, quoted: 1, shown: 0.7 };
 /** A file's rank is divided by this, so that it only breaks ties. */
 const rankDivisor = 100;
 const comments = /\/\*[^]*?\*\/|"""[^]*?"""|(\/\/|#).*/g;
+/** What a statement that adds to something starts with, such as `ROUTES += [` or `app.get(`. */
+const addingOpening = /^[\w$.]+(\(| ?[+|]= ?[[({])/;
+/** Rust's `impl` blocks all have the name of their type. */
+const implementedTrait = /^(?:#\[.*\s*)*impl\b[^{\n]*?(\w+)(?:<[^{\n]*>)? for /;
 
 /** Finds each definition of the code in the files. A class, or an object of functions, is matched member by member. */
-export async function matchPieces(code: ParsedCode, haystack: Haystack): Promise<{ matches: Match[]; rest: Piece[] }> {
+export async function matchPieces(pieces: Piece[], haystack: Haystack): Promise<{ matches: Match[]; rest: Piece[] }> {
+  const { sight } = haystack;
   const matches: Match[] = [];
   const rest: Piece[] = [];
-  const visit = async (item: Definition): Promise<void> => {
+  const visit = async (piece: Piece): Promise<void> => {
     await pause();
-    const piece = { code, item };
     const ranked = matchesFor(piece, haystack);
     const isFree = ({ old }: Match): boolean => !matches.some((match) => match.old === old);
     // A statement that the reply repeats is not the one that another of its statements mends.
-    const isRepeated = (match: Match): boolean =>
-      !item.name && differs(match) && code.items.some((other) => !differs({ ...match, piece: { code, item: other } }));
+    const isRepeated = ({ differs, before }: Match): boolean =>
+      !piece.name && differs && pieces.some(({ text }) => skeletonOf(text) === skeletonOf(before));
     const best = ranked.find((match) => isFree(match) && !isRepeated(match));
-    if (!best) {
-      const sibling = item.kind === 'statement' && !item.name ? ranked[0] : undefined;
-      if (sibling) matches.push({ ...sibling, isSibling: true });
-      else rest.push(piece);
-      return;
-    }
-    const members = code.all.filter((member) => member.parent === item);
-    const isObject = item.kind === 'statement' && members.length > 0 && !wasShown(best, haystack);
-    if (!isObject) matches.push(best);
-    if (item.kind === 'class' || isObject) for (const member of members) await visit(member);
+    if (best) {
+      const isObject = piece.kind === 'statement' && piece.members.length > 0 && !sight.asks(best.file, best.old);
+      if (!isObject) matches.push(best);
+      if (piece.kind === 'class' || isObject) for (const member of piece.members) await visit(member);
+    } else if (ranked[0] && piece.kind === 'statement' && !piece.name) matches.push({ ...ranked[0], isSibling: true });
+    else rest.push(piece);
   };
-  for (const item of code.items) await visit(item);
+  for (const piece of pieces) await visit(piece);
 
   // Code that follows the last function and calls it is a usage example, whose variables are not the file's.
-  const functions = code.items.filter((item) => item.kind === 'function' || item.kind === 'class');
-  const names = [...functions, ...haystack.sight.places.map((place) => place.definition)].map(({ name }) => name);
-  const isExample = rest.some(
-    (piece) => piece.item.kind === 'statement' && names.some((name) => name && textOf(piece).includes(`${name}(`)),
-  );
-  const isOfExample = (match: Match): boolean =>
-    isExample &&
-    match.old.kind === 'statement' &&
-    !match.old.isTest &&
-    !wasShown(match, haystack) &&
-    !isExportList(match.old, textOf(match.piece)) &&
-    match.piece.item.start >= (functions.at(-1)?.end ?? 0);
+  const functions = pieces.filter(({ kind }) => kind === 'function' || kind === 'class');
+  const hasExample = rest.some((piece) => calls(piece, [...functions, ...sight.places.map((one) => one.definition)]));
+  const isOfExample = ({ file, old, piece }: Match): boolean =>
+    hasExample &&
+    old.kind === 'statement' &&
+    !old.isTest &&
+    !sight.asks(file, old) &&
+    !isExportList(old, piece.text) &&
+    piece.start >= (functions.at(-1)?.end ?? 0);
   return { matches: matches.filter((match) => !isOfExample(match) && !isShorthand(match)), rest };
 }
 
-export function textOf({ code, item }: Piece): string {
-  return code.text.slice(item.start, item.end);
-}
-
-/** The class that the reply puts the piece in. */
-export function ownerOf({ item }: Piece): string | undefined {
-  return item.parent?.name === '_' ? undefined : item.parent?.name;
-}
-
-/** Whether the piece says something other than the definition, indentation and blank lines aside. */
-export function differs({ file, old, piece }: Match): boolean {
-  return skeletonOf(textOf(piece)) !== skeletonOf(sourceOf(file, old));
+/** Whether the piece is a statement that calls one of the definitions, as a usage example does. */
+export function calls({ kind, text }: Piece, definitions: Definition[]): boolean {
+  return kind === 'statement' && definitions.some(({ name }) => name && text.includes(`${name}(`));
 }
 
 /** Best first. */
-function matchesFor(piece: Piece, haystack: Haystack): Match[] {
-  const { files, sight, named } = haystack;
+function matchesFor(piece: Piece, { files, sight, named }: Haystack): Match[] {
   const scored = files.flatMap((file, rank) =>
     file.definitions.flatMap((old) => {
-      const match = { file, old, piece };
-      const likeness = resemblance(match);
-      if (likeness === 0 || (old.kind === 'import' && !wasShown(match, haystack))) return [];
+      const before = sourceOf(file, old);
+      const likeness = resemblance(piece, old, before);
+      if (likeness === 0 || (old.kind === 'import' && !sight.asks(file, old))) return [];
       const isElsewhere = rank > 0 && !old.isTest && !sight.places.some((place) => place.file === file);
       if (isElsewhere && likeness < leastLikenessElsewhere) return [];
+      const differs = skeletonOf(piece.text) !== skeletonOf(before);
       const bonus =
-        (wasShown(match, haystack) ? bonuses.shown : 0) +
+        (sight.asks(file, old) ? bonuses.shown : 0) +
         (file === named ? bonuses.namedFile : 0) +
-        (old.kind === piece.item.kind ? bonuses.sameKind : 0);
-      const isQuoted = !piece.item.name && !differs(match);
-      return [{ match, score: likeness + bonus + (isQuoted ? bonuses.quoted : 0) - rank / rankDivisor }];
+        (old.kind === piece.kind ? bonuses.sameKind : 0) +
+        (piece.name || differs ? 0 : bonuses.quoted);
+      return { file, old, before, piece, differs, score: likeness + bonus - rank / rankDivisor };
     }),
   );
-  return scored.sort((a, b) => b.score - a.score).map(({ match }) => match);
+  return scored.sort((a, b) => b.score - a.score);
 }
 
 /** How surely a piece is a new version of a definition. 0 means that it is not. */
-function resemblance({ file, old, piece }: Match): number {
-  const { item } = piece;
-  if (old.kind === 'window' || old.name !== item.name || (item.kind === 'class') !== (old.kind === 'class')) return 0;
-  const trait = traitOf(textOf(piece));
-  if (trait && trait !== traitOf(sourceOf(file, old))) return 0;
-  const alike = similarity(textOf(piece), sourceOf(file, old));
-  if (!item.name) {
-    const opening = item.kind === 'statement' && openingOf(textOf(piece));
-    const isKin = alike >= leastAlike.unnamed || (opening && opening === openingOf(sourceOf(file, old)));
-    return old.kind === item.kind && old.parent?.name === ownerOf(piece) && isKin ? alike : 0;
+function resemblance({ kind, name, symbol, text, owner }: Piece, old: Definition, before: string): number {
+  if (old.kind === 'window' || old.name !== name || (kind === 'class') !== (old.kind === 'class')) return 0;
+  const trait = implementedTrait.exec(text)?.[1];
+  if (trait && trait !== implementedTrait.exec(before)?.[1]) return 0;
+  const alike = similarity(text, before);
+  if (!name) {
+    const opening = kind === 'statement' && addingOpening.exec(text)?.[0];
+    const isKin = alike >= leastAlike.unnamed || (opening && opening === addingOpening.exec(before)?.[0]);
+    return old.kind === kind && old.parent?.name === owner && isKin ? alike : 0;
   }
-  if (item.symbol === old.symbol) return nameLikeness.sameSymbol + alike;
-  // `Other.run` is not `Repair.run`, and a variable of a usage example is not a class's field.
-  if (item.symbol.includes('.') && !old.symbol.endsWith(`.${item.symbol}`)) return 0;
-  return item.kind === 'statement' && old.parent && alike < leastAlike.field ? 0 : nameLikeness.sameName + alike;
-}
-
-/** What a statement that adds to something starts with, such as `ROUTES += [` or `app.get(`. */
-function openingOf(code: string): string | undefined {
-  return /^[\w$.]+(\(| ?[+|]= ?[[({])/.exec(code)?.[0];
-}
-
-/** Rust's `impl` blocks all have the name of their type. */
-function traitOf(code: string): string | undefined {
-  return /^(?:#\[.*\s*)*impl\b[^{\n]*?(\w+)(?:<[^{\n]*>)? for /.exec(code)?.[1];
-}
-
-function wasShown({ file, old }: Match, { sight }: Haystack): boolean {
-  return sight.asks(file, old);
+  if (symbol === old.symbol) return nameLikeness.sameSymbol + alike;
+  // `Other.run` is not `Job.run`, and a variable of a usage example is not a class's field.
+  if (symbol.includes('.') && !old.symbol.endsWith(`.${symbol}`)) return 0;
+  return kind === 'statement' && old.parent && alike < leastAlike.field ? 0 : nameLikeness.sameName + alike;
 }
 
 /** A function with no body, or a list of exports with some left out, is how a reply says "as before". */
-function isShorthand({ file, old, piece }: Match): boolean {
-  const before = sourceOf(file, old);
-  if (isExportList(old, before))
-    return [...identifiersOf(textOf(piece))].every((name) => identifiersOf(before).has(name));
-  const { kind, bodyStart, end } = piece.item;
-  const body = piece.code.text.slice(bodyStart, end).replace(comments, '');
+function isShorthand({ old, before, piece: { kind, text, whole, bodyStart, end } }: Match): boolean {
+  if (isExportList(old, before)) return hasNamesOf(before, text);
+  const body = whole.slice(bodyStart, end).replace(comments, '');
   return kind === 'function' && /^(pass|\.\.\.|(todo|unimplemented)!\(\))?$/.test(body.replace(/[\s{};]/g, ''));
 }
 

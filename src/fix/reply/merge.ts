@@ -1,119 +1,110 @@
+import { posix } from 'node:path';
 import { nextItem } from '../../patch/bindings.js';
 import { codeLines, indentOf } from '../../patch/code-lines.js';
 import { addImport } from '../../patch/imports.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
 import { isInside, type Definition } from '../../patch/outline.js';
 import { insertion, offsetOfRow, type Splice, spliced } from '../../patch/splices.js';
-import { sourceOf, type SourceFile } from '../codebase.js';
-import { identifiersOf } from '../words.js';
-import type { ParsedCode } from './code-blocks.js';
-import { ownerOf, textOf, type Match, type Piece } from './match.js';
+import { withoutUnusedImports } from '../../patch/unused-imports.js';
+import type { SourceFile } from '../codebase.js';
+import { hasNamesOf, identifiersOf } from '../words.js';
+import type { Piece } from './code-blocks.js';
+import { calls, type Match } from './match.js';
+import type { Placing } from './placing.js';
 import { onlyAdds, type Sight } from './sight.js';
 
-/** What a reply holds for one file. The file's other definitions are never touched, so none can be lost. */
-export interface Merge {
-  file: SourceFile;
-  replacements: Map<Definition, Piece>;
-  /** Statements that go after one that is like them. */
-  siblings: Match[];
-  /** Lists of exports that gain the reply's new items. */
-  extensions: Map<Definition, Match>;
-  /** Definitions that the file lacks. Only those that the new code uses are added. */
-  additions: Piece[];
-  imports: string[];
-}
+/** A piece of a reply, and what it does to a file. One that `adds` matches nothing there. */
+export type Part = (Match & { how: Placing }) | { how: 'adds'; file: SourceFile; piece: Piece };
 
-/** Names for which a definition is added although the file's new code does not use it. */
-export interface Wanted {
-  /** In the failure. That is enough for a function or a class, but a usage example's variable may share such a name. */
-  mentioned: ReadonlySet<string>;
-  /** Said to be missing, or used by the reply's other files. */
-  missing: ReadonlySet<string>;
-}
-
+const saysMissing =
+  /import|undefined:|not defined|cannot find|unresolved|no attribute|not provide an export|is not a (function|constructor)/i;
 const listItem = /(?<=[[({,]\s*)['"\w$][^,\])}\n]*?(?=\s*[,\])}])/g;
 /** Of a JavaScript function in any form: the parameters with any return type, and the body. */
 const parametersAndBody = /^[^(]*(\([^]*?\)(?::[^={]+?)?)\s*(?:=>\s*)?(\{[^]*\});?$/;
 
-export function emptyMerge(file: SourceFile): Merge {
-  return { file, replacements: new Map(), siblings: [], extensions: new Map(), additions: [], imports: [] };
+/** The file with its share of a reply's parts. Its other definitions are never touched, so none can be lost. */
+export async function mergedText(file: SourceFile, parts: Part[], failure: string, sight: Sight): Promise<string> {
+  const own = parts.filter((part) => part.file === file);
+  const replaced = own.flatMap((part) => (part.how === 'replaces' ? part.old : []));
+  const isCovered = (old: Definition): boolean =>
+    old.kind !== 'class' && replaced.some((outer) => outer !== old && outer.kind !== 'class' && isInside(old, outer));
+  const splices: Splice[] = [];
+  const changed: Definition[] = [];
+  for (const part of own) {
+    if (part.how === 'adds' || (part.how === 'replaces' && isCovered(part.old))) continue;
+    if (part.how === 'extends') splices.push(...extend(part));
+    else if (part.old.kind === 'class') splices.push(...(await replaceHeader(part, sight)));
+    else {
+      splices.push(await (part.how === 'follows' ? follow(part) : replace(part)));
+      changed.push(part.old);
+    }
+  }
+
+  // What the failure says is missing, and what the reply's other files use, is needed although this file does not use it.
+  const elsewhere = parts.filter((part) => part.file !== file && part.how !== 'extends').map(({ piece }) => piece.text);
+  const needs = [...failure.split('\n').filter((line) => saysMissing.test(line)), ...elsewhere].join('\n');
+  const [missing, mentioned] = [identifiersOf(needs), identifiersOf(failure)];
+  const used = identifiersOf(splices.map(({ text }) => text).join('\n'));
+  const isWanted = (piece: Piece): boolean => {
+    const { kind, name, parent, isTest } = piece;
+    // A new method may be a hook that nothing names. A usage example's variable may share a name with the failure.
+    const isHook = parent !== undefined && kind === 'function' && !isTest;
+    const isMissing = missing.has(name.replace(/^(module\.)?exports\./, '')) && !calls(piece, replaced);
+    return used.has(name) || isHook || isMissing || (kind !== 'statement' && mentioned.has(name));
+  };
+  const fresh = own.filter(({ how }) => how === 'adds').map(({ piece }) => piece);
+  for (const piece of additionsOf(fresh, isWanted)) splices.push(await insert(file, changed, piece));
+
+  let text = spliced(file.text, splices);
+  for (const piece of fresh.filter(({ kind, parent }) => kind === 'import' && !parent))
+    text = await addImport(file.path, text, piece.text, (old) => sight.quotes(old));
+  return withoutUnusedImports(file.path, file.text, text, namesAskedOf(file, needs));
 }
 
-export async function mergedText(
-  { file, replacements, siblings, extensions, additions, imports }: Merge,
-  { mentioned, missing }: Wanted,
-  sight: Sight,
-): Promise<string> {
-  const isCovered = (old: Definition): boolean =>
-    old.kind !== 'class' &&
-    [...replacements.keys()].some((outer) => outer !== old && outer.kind !== 'class' && isInside(old, outer));
-  const outermost = [...replacements].filter(([old]) => !isCovered(old));
-  const olds = outermost.map(([old]) => old);
-  const splices: Splice[] = [];
-  for (const [old, piece] of outermost) {
-    const isClass = old.kind === 'class';
-    const splice = isClass ? await replaceHeader(file, old, piece) : await replace(file, old, piece);
-    const keepsUnseen =
-      !isClass || sight.shows(file, old) || onlyAdds(file.text.slice(splice.start, splice.end), splice.text);
-    if (keepsUnseen) splices.push(splice);
-  }
-  for (const sibling of siblings) splices.push(await follow(sibling));
-  splices.push(...[...extensions.values()].flatMap(extend));
-  const used = new Set(splices.flatMap((splice) => [...identifiersOf(splice.text)]));
-  const changed = [...olds.filter((old) => old.kind !== 'class'), ...siblings.map(({ old }) => old)];
-  for (const piece of additions) {
-    const { kind, name } = piece.item;
-    const isExample = kind === 'statement' && olds.some((old) => old.name && textOf(piece).includes(`${old.name}(`));
-    if (isExample) continue;
-    const offered = name.replace(/^(module\.)?exports\./, '');
-    if (missing.has(offered) || (kind !== 'statement' && mentioned.has(name))) used.add(name);
-  }
-  for (const piece of usedAdditions(additions, used)) splices.push(await insert(file, changed, piece));
-  let text = spliced(file.text, splices);
-  for (const statement of imports) text = await addImport(file.path, text, statement, (old) => sight.quotes(old));
-  return text;
+/** A file may import these just to pass them on. */
+function namesAskedOf({ path }: SourceFile, needs: string): Set<string> {
+  const { dir, name } = posix.parse(path);
+  const module = /^(__init__|index|mod|lib)$/.test(name) ? posix.basename(dir) : name;
+  const lines = needs.split('\n').filter((line) => identifiersOf(line).has(module));
+  return identifiersOf(lines.join('\n'));
 }
 
 async function follow({ file, old, piece }: Match): Promise<Splice> {
   const indent = indentAt(file.text, old.start);
-  const text = await moved(file, piece.code, piece.item.start, piece.item.end, indent);
   const gap = old.endRow > old.startRow ? '\n\n' : '\n';
-  return insertion(lineEndAfter(file, old), gap + indent + text);
+  return insertion(lineEndAfter(file, old), gap + indent + (await moved(file, piece, indent)));
 }
 
-function extend({ file, old, piece }: Match): Splice[] {
+function extend({ file, old, before, piece }: Match): Splice[] {
   const sourceModuleOf = (list: string): string | undefined => /\bfrom\s*['"](.*)['"]/.exec(list)?.[1];
-  const [before, after] = [sourceOf(file, old), textOf(piece)];
-  const [known, last] = [identifiersOf(before), [...before.matchAll(listItem)].at(-1)];
-  if (!last || sourceModuleOf(before) !== sourceModuleOf(after)) return [];
+  const last = [...before.matchAll(listItem)].at(-1);
+  if (!last || sourceModuleOf(before) !== sourceModuleOf(piece.text)) return [];
   const range = { start: old.start + last.index, end: old.start + last.index + last[0].length };
-  const fresh = [...after.matchAll(listItem)].filter(
-    ([item]) => ![...identifiersOf(item)].every((name) => known.has(name)),
-  );
-  return [insertion(range.end, fresh.map(([item]) => nextItem(file.text, range, item)).join(''))];
+  const fresh = (piece.text.match(listItem) ?? []).filter((item) => !hasNamesOf(before, item));
+  return fresh.map((item) => insertion(range.end, nextItem(file.text, range, item)));
 }
 
-async function replace(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {
-  const { code, item } = piece;
-  const takesPrefix = hasOwnPrefix(file, old, piece);
-  const [start, from] = takesPrefix ? [old.start, item.start] : [old.coreStart, item.coreStart];
-  const text = await moved(file, code, from, item.end, indentAt(file.text, start));
-  if (file.language?.family === 'javascript' && old.kind === 'function' && item.kind === 'function' && !takesPrefix) {
-    const oldHead = headOf(file, old);
-    if (formOf(oldHead) !== formOf(headOf(code, item)))
-      return { start, end: old.end, text: inFormOf(file.text.slice(start, old.end), oldHead, text) };
-  }
-  const visibility = /^pub(\([^)]*\))? /.exec(file.text.slice(start, old.end))?.[0] ?? '';
-  return { start, end: old.end, text: text.startsWith('pub') ? text : visibility + text };
+async function replace(match: Match): Promise<Splice> {
+  const { file, old, piece } = match;
+  const takesPrefix = hasOwnPrefix(match);
+  const from = takesPrefix ? 'start' : 'coreStart';
+  const [start, end] = [old[from], old.end];
+  const text = await moved(file, { ...piece, start: piece[from] }, indentAt(file.text, start));
+  const [oldText, oldHead] = [file.text.slice(start, end), headOf(file.text, old)];
+  const areFunctions = file.language?.family === 'javascript' && old.kind === 'function' && piece.kind === 'function';
+  if (areFunctions && !takesPrefix && formOf(oldHead) !== formOf(headOf(piece.whole, piece)))
+    return { start, end, text: inFormOf(oldText, oldHead, text) };
+  const visibility = /^pub(\([^)]*\))? /.exec(oldText)?.[0] ?? '';
+  return { start, end, text: text.startsWith('pub') ? text : visibility + text };
 }
 
 /** Whether the reply's decorators, attributes and `export` take the place of the old ones. Those that it only leaves out stay. */
-function hasOwnPrefix(file: SourceFile, old: Definition, { code, item }: Piece): boolean {
-  const [oldPrefix, prefix] = [file.text.slice(old.start, old.coreStart), code.text.slice(item.start, item.coreStart)];
+function hasOwnPrefix({ file, old, piece }: Match): boolean {
+  const prefix = piece.whole.slice(piece.start, piece.coreStart);
   const isScript =
     prefix.startsWith('export') && !/^(import|export)\b/m.test(file.text) && !/\.(mjs|[cm]?tsx?)$/.test(file.path);
   const marksOf = (text: string): string[] => text.match(/(?:^|@|#\[)[\w.]+/g) ?? [];
-  const [olds, marks] = [marksOf(oldPrefix), marksOf(prefix)];
+  const [olds, marks] = [marksOf(file.text.slice(old.start, old.coreStart)), marksOf(prefix)];
   const isKind = (mark: string): boolean => /^@(staticmethod|classmethod|(cached_)?property)$/.test(mark);
   const isKept = (mark: string): boolean => marks.includes(mark) || (isKind(mark) && marks.some(isKind));
   return prefix !== '' && !isScript && olds.every(isKept);
@@ -134,84 +125,69 @@ function inFormOf(old: string, oldHead: string, text: string): string {
 }
 
 /** A reply often wraps a method in a bare class of the right name, which says nothing about its bases. */
-async function replaceHeader(file: SourceFile, old: Definition, piece: Piece): Promise<Splice> {
-  const { code, item } = piece;
-  const [before = '', after = ''] = [headOf(file, old), headOf(code, item)].map((head) => head.split('\n')[0]);
+async function replaceHeader(match: Match, sight: Sight): Promise<Splice[]> {
+  const { file, old, piece } = match;
+  const heads = [headOf(file.text, old), headOf(piece.whole, piece)];
+  const [before = '', after = ''] = heads.map((head) => head.split('\n')[0]);
   const isBare =
     identifiersOf(after).size < identifiersOf(before).size || file.language?.family === 'rust' || /[(,]$/.test(before);
   // Nor does such a wrapper say anything by its decorator, so that counts only on a class that comes whole.
-  const isWhole = file.definitions.every(
-    ({ parent, name }) => parent !== old || code.all.some((member) => member.parent === item && member.name === name),
-  );
-  const isDecorated = isWhole && code.text[item.start] === '@' && hasOwnPrefix(file, old, piece);
-  const indent = indentAt(file.text, old.start);
-  const prefix = isDecorated ? (await moved(file, code, item.start, item.coreStart + 1, indent)).slice(0, -1) : '';
-  return {
-    start: isDecorated ? old.start : old.coreStart,
-    end: old.coreStart + (isBare ? 0 : before.length),
-    text: prefix + (isBare ? '' : after),
-  };
+  const members = new Set(piece.members.map(({ name }) => name));
+  const isWhole = file.definitions.every(({ parent, name }) => parent !== old || members.has(name));
+  const isDecorated = isWhole && piece.text.startsWith('@') && hasOwnPrefix(match);
+  const [start, end] = [isDecorated ? old.start : old.coreStart, old.coreStart + (isBare ? 0 : before.length)];
+  const decorators = { ...piece, end: piece.coreStart + 1 };
+  const prefix = isDecorated ? (await moved(file, decorators, indentAt(file.text, start))).slice(0, -1) : '';
+  const text = prefix + (isBare ? '' : after);
+  return sight.shows(file, old) || onlyAdds(file.text.slice(start, end), text) ? [{ start, end, text }] : [];
 }
 
-/** With those that they use in turn. A new method may be a hook that nothing names. The last version of each wins. */
-function usedAdditions(additions: Piece[], used: ReadonlySet<string>): Piece[] {
-  const isHook = ({ parent, kind, isTest }: Definition): boolean =>
-    parent !== undefined && kind === 'function' && !isTest;
-  const chosen = new Set(additions.filter(({ item }) => used.has(item.name) || isHook(item)));
-  for (const piece of chosen) {
-    const names = identifiersOf(textOf(piece));
-    for (const other of additions) if (names.has(other.item.name)) chosen.add(other);
+/** The wanted definitions, with those that they use in turn. The last version of each wins. */
+function additionsOf(pieces: Piece[], isWanted: (piece: Piece) => boolean): Piece[] {
+  const named = pieces.filter(({ name }) => name);
+  const chosen = new Set(named.filter(isWanted));
+  for (const { text } of chosen) {
+    const names = identifiersOf(text);
+    for (const other of named) if (names.has(other.name)) chosen.add(other);
   }
-  const isLast = (piece: Piece): boolean =>
-    additions.findLast(({ item }) => item.symbol === piece.item.symbol) === piece;
-  return additions.filter((piece) => chosen.has(piece) && isLast(piece));
+  return named.filter((piece) => chosen.has(piece) && named.findLast((one) => one.symbol === piece.symbol) === piece);
 }
 
 /** A method goes after the last of its class or object, anything else before the first definition that changed, or at the end. */
 async function insert(file: SourceFile, changed: Definition[], piece: Piece): Promise<Splice> {
-  const { code, item } = piece;
-  const isMethod =
-    item.parent !== undefined ||
-    /^(async )?(def|fn) \w+\((&(mut )?)?(self|cls)\b/.test(code.text.slice(item.coreStart));
+  const takesSelf = /^(async )?(def|fn) \w+\((&(mut )?)?(self|cls)\b/.test(piece.whole.slice(piece.coreStart));
   const owner =
-    file.definitions.find(({ kind, name }) => kind === 'class' && name === ownerOf(piece)) ??
+    file.definitions.find(({ kind, name }) => kind === 'class' && name === piece.owner) ??
     changed.find((old) => old.parent)?.parent;
-  const isOfObject =
-    item.parent !== undefined &&
-    owner?.kind === 'statement' &&
-    file.language?.family === 'javascript' &&
-    ['method', 'property'].includes(formOf(headOf(code, item)));
-  const lastMember =
-    isOfObject || (isMethod && owner?.kind === 'class')
-      ? file.definitions.findLast((member) => member.parent === owner)
-      : undefined;
-  if (lastMember) {
-    const indent = indentAt(file.text, lastMember.start);
-    const end = isOfObject ? lastMember.end : lineEndAfter(file, lastMember);
-    const text = await moved(file, code, item.start, item.end, indent);
-    return insertion(end, `${isOfObject ? ',' : '\n'}\n${indent}${text}`);
+  const isOfClass = owner?.kind === 'class' && (piece.parent || takesSelf);
+  const isMember = piece.parent && ['method', 'property'].includes(formOf(headOf(piece.whole, piece)));
+  const isOfObject = owner?.kind === 'statement' && file.language?.family === 'javascript' && isMember;
+  const last = file.definitions.findLast((member) => member.parent === owner);
+  if (last && (isOfClass || isOfObject)) {
+    const indent = indentAt(file.text, last.start);
+    const text = `\n${indent}${await moved(file, piece, indent)}`;
+    return isOfObject ? insertion(last.end, `,${text}`) : insertion(lineEndAfter(file, last), `\n${text}`);
   }
   let first = changed.toSorted((a, b) => a.start - b.start)[0];
   while (first?.parent) first = first.parent;
   const gap = file.language?.family === 'python' ? '\n\n\n' : '\n\n';
-  const text = await moved(file, code, item.start, item.end, '');
+  const text = await moved(file, piece, '');
   if (!first) return insertion(file.text.trimEnd().length, gap + text);
   let row = first.startRow;
   while (/^\s*(#(?!!\/)|\/\/|\/?\*)/.test(file.lines[row - 1] ?? '')) row--;
   return insertion(offsetOfRow(file.lines, row), text + gap);
 }
 
-async function moved(file: SourceFile, code: ParsedCode, start: number, end: number, indent: string): Promise<string> {
-  const text = code.text.slice(start, end);
-  const firstRow = code.text.slice(0, start).split('\n').length - 1;
-  const lines = await codeLines(file.path, code.text, firstRow, firstRow + text.split('\n').length - 1);
-  const verbatim = new Set(
-    lines.filter((line) => line.continues && line.commentColumn === undefined).map((line) => line.row - firstRow),
-  );
-  return reindent(text, indentAt(code.text, start), indent, indentUnit(file.lines), verbatim);
+/** The piece from its `start` to its `end`, indented as the file is. */
+async function moved(file: SourceFile, { whole, start, end }: Piece, indent: string): Promise<string> {
+  const text = whole.slice(start, end);
+  const firstRow = whole.slice(0, start).split('\n').length - 1;
+  const lines = await codeLines(file.path, whole, firstRow, firstRow + text.split('\n').length - 1);
+  const inStrings = lines.flatMap((line, index) => (line.continues && line.commentColumn === undefined ? index : []));
+  return reindent(text, indentAt(whole, start), indent, indentUnit(file.lines), new Set(inStrings));
 }
 
-function headOf({ text }: { text: string }, { coreStart, bodyStart }: Definition): string {
+function headOf(text: string, { coreStart, bodyStart }: Definition): string {
   return text.slice(coreStart, bodyStart);
 }
 

@@ -4,6 +4,8 @@ import type { Place } from '../locate/suspect.js';
 import type { CodeBlock } from './code-blocks.js';
 import type { Context } from '../search/context.js';
 
+type Named = { path?: string; code: string };
+
 const nameComment = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(?:file(?:name)?:\s*)?(\S[^\n]*?\.\w+)\s*(?:\*\/|-->)?\s*\n/i;
 /** Of a line of prose, whose end is nearest to the block. Each name costs a search of the project's files. */
 const mostNames = 20;
@@ -11,28 +13,22 @@ const longestLine = 400;
 
 /**
  * The file that a block says it is, in its first line, its info string or the prose before it, as the path really
- * resolves. A protected file counts even where it does not exist yet. The block comes back without that first line.
+ * resolves. A protected file counts even where it does not exist yet. The code comes back without that first line.
  */
-export async function namedFile(
-  block: CodeBlock,
-  context: Context,
-  shown: readonly Place[],
-): Promise<{ path?: string; block: CodeBlock }> {
-  const comment = nameComment.exec(block.code);
-  const inComment = comment?.[1] === undefined ? undefined : await resolveName(comment[1], context, shown);
-  if (comment && inComment) return { path: inComment, block: { ...block, code: block.code.slice(comment[0].length) } };
+export async function namedFile({ label, code }: CodeBlock, context: Context, shown: readonly Place[]): Promise<Named> {
+  const [comment = '', name] = nameComment.exec(code) ?? [];
+  const inComment = name && (await resolveName(name, context, shown));
+  if (inComment) return { path: inComment, code: code.slice(comment.length) };
 
-  for (const line of block.label.split('\n').reverse()) {
-    const found: string[] = [];
-    for (const name of namesIn(line).slice(0, mostNames)) {
-      const resolved = await resolveName(name, context, shown);
-      if (resolved) found.push(resolved);
-    }
+  for (const line of label.split('\n').reverse()) {
+    const names = namesIn(line).slice(0, mostNames);
+    const resolved = await Promise.all(names.map((one) => resolveName(one, context, shown)));
+    const found = resolved.filter((file) => file !== undefined);
     // "To make fee.test.js pass, change fee.js" means the one that may be changed.
     const meant = found.findLast((file) => !context.protection.isTest(file)) ?? found.at(-1);
-    if (meant) return { path: meant, block };
+    if (meant) return { path: meant, code };
   }
-  return { block };
+  return { code };
 }
 
 function namesIn(line: string): string[] {

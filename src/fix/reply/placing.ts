@@ -1,7 +1,6 @@
 import { isExportList } from '../../patch/outline.js';
-import { sourceOf } from '../codebase.js';
-import { identifiersOf, squeeze } from '../words.js';
-import { differs, textOf, type Match } from './match.js';
+import { hasNamesOf, squeeze } from '../words.js';
+import type { Match } from './match.js';
 import { holdsInOrder, type Sight } from './sight.js';
 
 /**
@@ -15,13 +14,13 @@ const opensBlock = /^(if|for|while|try|with|switch)\b/;
 
 /** `keepsLookalikes` settles the case of a shown statement that the piece may either mend or be a sibling of. */
 export function placingOf(match: Match, sight: Sight, keepsLookalikes: boolean): Placing {
-  const { file, old, piece } = match;
-  const [before, after] = [sourceOf(file, old), textOf(piece)];
+  const { file, old, before, piece } = match;
+  const after = piece.text;
   // Of a class, only the header is taken here, and merging keeps all that an unseen one says.
   if (old.kind === 'class') return 'replaces';
   const isShown = !match.isSibling && sight.shows(file, old);
-  if (!differs(match)) return isShown ? 'replaces' : 'dropped';
-  if (!isShown && isExportList(old, before)) return isExportList(piece.item, after) ? 'extends' : 'dropped';
+  if (!match.differs) return isShown ? 'replaces' : 'dropped';
+  if (!isShown && isExportList(old, before)) return isExportList(piece, after) ? 'extends' : 'dropped';
   if (old.name || old.kind !== 'statement') return isShown || addsLines(before, after) ? 'replaces' : 'dropped';
   const isGuess = showsOrChecks.test(after) || opensBlock.test(after) || hasSameTitle(before, after);
   if (!isShown) return isGuess ? 'dropped' : 'follows';
@@ -35,15 +34,10 @@ function addsLines(before: string, after: string): boolean {
 }
 
 function isNewVersion(before: string, after: string): boolean {
-  const words = identifiersOf(after);
   const lines = new Set(after.split('\n').map(squeeze));
   const inner = before.split('\n').slice(1, -1).map(squeeze);
-  return (
-    opensBlock.test(before) ||
-    hasSameTitle(before, after) ||
-    [...identifiersOf(before)].every((word) => words.has(word)) ||
-    (inner.length > 1 && 2 * inner.filter((line) => lines.has(line)).length >= inner.length)
-  );
+  const keepsHalf = inner.length > 1 && 2 * inner.filter((line) => lines.has(line)).length >= inner.length;
+  return opensBlock.test(before) || hasSameTitle(before, after) || hasNamesOf(after, before) || keepsHalf;
 }
 
 /** As two versions of `app.get('/notes', …)` have. */

@@ -5,16 +5,13 @@ import type { Place } from '../locate/suspect.js';
 /** What a prompt showed. A reply may add code anywhere, and may change or delete only this. */
 export class Sight {
   private readonly text: string;
-  private readonly lines: Set<string>;
 
   /** `places` are those that the prompt asked about. It may quote others whole, as it does a constant or the test. */
   constructor(
     readonly places: readonly Place[],
     prompt = '',
   ) {
-    const lines = linesOf(prompt);
-    this.text = `\n${lines.join('\n')}\n`;
-    this.lines = new Set(lines);
+    this.text = asLines(prompt);
   }
 
   asks(file: SourceFile, definition: Definition): boolean {
@@ -26,8 +23,7 @@ export class Sight {
   }
 
   quotes(code: string): boolean {
-    if (!this.lines.has(code.split('\n', 1)[0]?.trim() ?? '')) return false;
-    return this.text.includes(`\n${linesOf(code).join('\n')}\n`);
+    return code.trim() !== '' && this.text.includes(asLines(code));
   }
 }
 
@@ -54,9 +50,7 @@ export function holdsInOrder(all: readonly string[], wanted: readonly string[]):
   return found === wanted.length;
 }
 
-function linesOf(text: string): string[] {
-  return text
-    .split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
+/** Without indentation or blank lines, and with a line end on either side. */
+function asLines(text: string): string {
+  return `\n${text}\n`.replace(/\s+/g, (gap) => (gap.includes('\n') ? '\n' : gap));
 }
