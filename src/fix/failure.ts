@@ -1,4 +1,6 @@
+import { definitionAt } from '../patch/outline.js';
 import { withTree, type SyntaxNode } from '../patch/syntax.js';
+import type { IsTest } from '../runners/test-files/test-files.js';
 import type { TestResult, TestRun } from '../runners/test-run.js';
 import type { Codebase, SourceFile } from './codebase.js';
 import { condense } from './condense.js';
@@ -35,7 +37,7 @@ export async function readFailures(
   codebase: Codebase,
   run: Pick<TestRun, 'loadErrors' | 'output'>,
   red: readonly TestResult[],
-  isTest: (path: string) => boolean,
+  isTest: IsTest,
 ): Promise<Failure[]> {
   const sources: { name: string; text: string; file?: string; line?: number }[] = [
     ...red.map((test) => ({ ...test, text: test.failure ?? 'It did not pass.' })),
@@ -86,16 +88,10 @@ async function testAround(file: SourceFile, row: number, failed: boolean): Promi
   });
 }
 
-async function findTestFrame(
-  codebase: Codebase,
-  frames: Frame[],
-  isTest: (path: string) => boolean,
-): Promise<Frame | undefined> {
+async function findTestFrame(codebase: Codebase, frames: Frame[], isTest: IsTest): Promise<Frame | undefined> {
   for (const frame of frames) {
     if (isTest(frame.path)) return frame;
-    const definitions = (await codebase.file(frame.path))?.definitions ?? [];
-    if (definitions.some(({ isTest, startRow, endRow }) => isTest && startRow <= frame.row && frame.row <= endRow))
-      return frame;
+    if (definitionAt((await codebase.file(frame.path))?.definitions ?? [], frame.row)?.isTest) return frame;
   }
   return undefined;
 }

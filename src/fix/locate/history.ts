@@ -3,6 +3,9 @@ import { decodeSource } from '../../patch/source-text.js';
 import { git, runGit } from '../../workspace/git.js';
 import type { SourceFile } from '../codebase.js';
 
+/** Each costs a call of git. */
+const mostChangedFiles = 30;
+
 /** What git knows of recent work. Where it cannot say, as before the first commit, nothing has changed. */
 export class History {
   private readonly versions = new Map<string, Promise<string | undefined>>();
@@ -11,21 +14,16 @@ export class History {
 
   /** The files that differ from a revision, whether staged or not. */
   async filesChangedSince(revision: string): Promise<string[]> {
-    const listing = await git(this.root, ['diff-index', '--name-only', '--no-renames', '-z', revision, '--']).catch(
-      () => '',
-    );
-    return listing.split('\0').filter(Boolean);
+    const args = ['diff-index', '--name-only', '--no-renames', '-z', revision, '--'];
+    return (await git(this.root, args).catch(() => '')).split('\0').filter(Boolean);
   }
 
-  /** The rows of the file that differ from a revision. None for a file that the revision lacks. */
-  async rowsChangedSince(revision: string, file: SourceFile): Promise<number[]> {
-    const old = await this.textAt(revision, file.path);
-    if (old === undefined) return [];
-    return hunksBetween(old.split('\n'), file.lines).flatMap(({ newStart, newEnd }) =>
-      newStart === newEnd
-        ? [newStart - 1, newStart]
-        : Array.from({ length: newEnd - newStart }, (_, index) => newStart + index),
-    );
+  /** The rows of each file that differ from a revision. None for a file that the revision lacks. */
+  async rowsChangedSince(revision: string, files: SourceFile[]): Promise<Map<SourceFile, number[]>> {
+    const paths = await this.filesChangedSince(revision);
+    const changed = files.filter(({ path }) => paths.includes(path)).slice(0, mostChangedFiles);
+    const olds = await Promise.all(changed.map(({ path }) => this.textAt(revision, path)));
+    return new Map(changed.map((file, index) => [file, changedRows(olds[index] ?? file.text, file)]));
   }
 
   textAt(revision: string, path: string): Promise<string | undefined> {
@@ -39,4 +37,11 @@ export class History {
     const { exitCode, stdout } = await runGit(this.root, ['cat-file', 'blob', name]);
     return exitCode === 0 ? decodeSource(name, stdout).text : undefined;
   }
+}
+
+/** A deletion counts for the rows on either side of it. */
+function changedRows(old: string, { lines }: SourceFile): number[] {
+  return hunksBetween(old.split('\n'), lines).flatMap(({ newStart: start, newEnd: end }) =>
+    start === end ? [start - 1, start] : Array.from({ length: end - start }, (_, index) => start + index),
+  );
 }

@@ -1,45 +1,20 @@
 import { isCode } from '../../patch/languages.js';
-import { definitionAt, isExportList, type Definition } from '../../patch/outline.js';
+import { isExportList, type Definition } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
-import { sourceOf, type Codebase, type SourceFile } from '../codebase.js';
-import type { Failure } from '../failure.js';
-import type { Protection } from '../guard/protected-paths.js';
-import type { History } from './history.js';
+import { sourceOf, type SourceFile } from '../codebase.js';
 import { importedFrom } from './imported-files.js';
-import { isIdle, signals, type Clues, type Signal, type Strength } from './signals.js';
-import { suspicionByRow, type Spectrum } from './spectrum.js';
+import { isAt, isIdle, signalsOf, type Clues, type Leads } from './signals.js';
+import { suspicionByRow } from './spectrum.js';
 import type { Place, Suspect } from './suspect.js';
-
-/** Where the user says that the fault is. Paths are root-relative, rows count from 0. */
-export interface Pointers {
-  files: string[];
-  selection?: { path: string; startRow: number; endRow: number };
-  hint: string;
-}
-
-export interface Leads extends Pointers {
-  codebase: Codebase;
-  protection: Protection;
-  history: History;
-  failures: Failure[];
-  /** The files of the failing tests, or those that the test command names. */
-  testFiles: string[];
-  spectrum: Spectrum;
-}
 
 /** Each is parsed, while the user waits. */
 const mostFiles = 200;
-/** Each costs a call of git. */
-const mostChangedFiles = 30;
 /** A project of no more files is searched whole. */
 const smallProject = 50;
 /** More than a search has time for. */
 const mostSuspects = 120;
 /** A fix may be to call a function that never ran, but is seldom in it. */
 const idleShare = 0.5;
-const recentRevision = 'HEAD~2';
-/** Where no test's code is found, so many test files stand for it. More would hold nearly every name. */
-const mostWholeTests = 5;
 
 /** The user outranks all the signals together, and a selection outranks the rest of its file. */
 const pointedScore = { selection: 1000, file: 100 };
@@ -53,18 +28,14 @@ const rowWeights = { frame: 0.5, uncommitted: 1, selected: 4 };
 /** Best first. */
 export async function locate(leads: Leads): Promise<Suspect[]> {
   const clues = await gatherClues(leads);
-  const readers: (Signal & { strength: Strength })[] = [];
-  for (const signal of signals) {
-    await pause();
-    readers.push({ ...signal, strength: signal.read(clues) });
-  }
-  const selected = selectedBy(leads, clues.places);
+  const signals = await signalsOf(clues);
+  const selected = selectedBy(clues);
   const scored: Omit<Suspect, 'rows'>[] = [];
   for (const place of clues.places) {
     await pause();
     const share = isIdle(clues, place) ? idleShare : 1;
     const parts = [
-      ...readers.map(({ reason, weight, strength }) => ({ reason, value: weight * strength(place) * share })),
+      ...signals.map(({ reason, weight, strength }) => ({ reason, value: weight * strength(place) * share })),
       { reason: 'you selected it', value: selected.has(place.definition) ? pointedScore.selection : 0 },
       { reason: 'you named its file', value: leads.files.includes(place.file.path) ? pointedScore.file : 0 },
     ];
@@ -77,17 +48,14 @@ export async function locate(leads: Leads): Promise<Suspect[]> {
   return ranked
     .filter((suspect) => suspect.score >= leastScore)
     .slice(0, mostSuspects)
-    .map((suspect) => ({ ...suspect, rows: suspectRows(leads, clues, suspect) }));
+    .map((suspect) => ({ ...suspect, rows: suspectRows(clues, suspect) }));
 }
 
 async function gatherClues(leads: Leads): Promise<Clues> {
   const { codebase, history, failures, spectrum, protection } = leads;
   const traced = failures.flatMap((failure) => failure.frames.map((frame) => frame.path));
   const importDistance = await importedFrom(codebase, [...new Set([...leads.testFiles, ...traced])]);
-  const [uncommitted, recent] = await Promise.all([
-    history.filesChangedSince('HEAD'),
-    history.filesChangedSince(recentRevision),
-  ]);
+  const uncommitted = await history.filesChangedSince('HEAD');
   const code = codebase.snapshot.files.filter((path) => isCode(path) && !protection.isTest(path));
   const executed = spectrum.failing.flatMap((lines) => [...lines.keys()]);
   const led = [...traced, ...executed, ...importDistance.keys(), ...uncommitted].filter(isCode);
@@ -101,46 +69,26 @@ async function gatherClues(leads: Leads): Promise<Clues> {
     const file = await codebase.file(path);
     if (file) files.push(file);
   }
-  const changedRows = async (revision: string, changed: string[]): Promise<Map<SourceFile, number[]>> => {
-    const chosen = files.filter((file) => changed.includes(file.path)).slice(0, mostChangedFiles);
-    return new Map(
-      await Promise.all(chosen.map(async (file) => [file, await history.rowsChangedSince(revision, file)] as const)),
-    );
-  };
   const places = files.flatMap((file) => file.definitions.map((definition) => ({ file, definition })));
   return {
+    ...leads,
     places: places.filter((place) => canBeSuspect(leads, place)),
-    failures,
-    hint: leads.hint,
-    testCode: await testCodeOf(leads),
-    testFiles: [...new Set(failures.flatMap(({ test }) => test?.file.path ?? []))],
     importDistance,
-    hasPassing: spectrum.passing.length > 0,
     suspicion: new Map(files.map((file) => [file, suspicionByRow(spectrum, file.path)])),
-    uncommitted: await changedRows('HEAD', uncommitted),
-    recent: await changedRows(recentRevision, recent),
+    uncommitted: await history.rowsChangedSince('HEAD', files),
   };
 }
 
-async function testCodeOf({ failures, testFiles, codebase }: Leads): Promise<string> {
-  const tests = failures.flatMap(({ test }) => test?.file.lines.slice(test.startRow, test.endRow + 1) ?? []);
-  if (tests.length > 0) return tests.join('\n');
-  const texts = await Promise.all(testFiles.slice(0, mostWholeTests).map((path) => codebase.text(path)));
-  return texts.join('\n');
-}
-
-function canBeSuspect({ protection, failures, selection }: Leads, { file, definition }: Place): boolean {
+function canBeSuspect({ protection, failures, selection }: Leads, place: Place): boolean {
+  const { file, definition } = place;
   if (definition.kind === 'class' || (definition.isTest && !protection.allowTestEdits)) return false;
-  if (definition.kind === 'statement' && /^[rub]?['"]|^pass$/.test(sourceOf(file, definition))) return false;
-  if (definition.kind !== 'import') return true;
-  const pointed = failures
-    .flatMap(({ frames }) => frames)
-    .concat(selection ? { ...selection, row: selection.startRow } : []);
-  return pointed.some(({ path, row }) => path === file.path && definitionAt(file.definitions, row) === definition);
+  if (definition.kind === 'statement') return !/^[rub]?['"]|^pass$/.test(sourceOf(file, definition));
+  if (definition.kind !== 'import' || (selection && isAt(place, selection.path, selection.startRow))) return true;
+  return failures.some(({ frames }) => frames.some(({ path, row }) => isAt(place, path, row)));
 }
 
 /** What the selection overlaps, but for a definition whose child holds all of it. */
-function selectedBy({ selection }: Leads, places: Place[]): Set<Definition> {
+function selectedBy({ selection, places }: Clues): Set<Definition> {
   const definitions = places.find(({ file }) => file.path === selection?.path)?.file.definitions;
   if (!selection || !definitions) return new Set();
   const { startRow, endRow } = selection;
@@ -159,7 +107,8 @@ function prior({ protection }: Leads, { file, definition }: Place): number {
   return definition.kind === 'statement' && declaresType ? priors.type : 1;
 }
 
-function suspectRows({ failures, selection }: Leads, clues: Clues, { file, definition }: Place): Map<number, number> {
+function suspectRows(clues: Clues, { file, definition }: Place): Map<number, number> {
+  const { failures, selection } = clues;
   const rows = new Map<number, number>();
   const add = (row: number, value: number): void => {
     if (row >= definition.startRow && row <= definition.endRow) rows.set(row, (rows.get(row) ?? 0) + value);

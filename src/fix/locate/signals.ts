@@ -1,34 +1,27 @@
 import { definitionAt } from '../../patch/outline.js';
+import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { condense } from '../condense.js';
-import type { Failure } from '../failure.js';
+import type { Problem } from '../problem.js';
 import { identifiersOf, stemsOf } from '../words.js';
-import type { Place } from './suspect.js';
+import type { Spectrum } from './spectrum.js';
+import type { Place, Pointers } from './suspect.js';
 
-export interface Clues {
+export interface Leads extends Pointers, Omit<Problem, 'repair' | 'judge'> {
+  spectrum: Spectrum;
+}
+
+export interface Clues extends Leads {
   places: Place[];
-  failures: Failure[];
-  hint: string;
-  /** The code of the failing tests, and the files that hold it. */
-  testCode: string;
-  testFiles: string[];
   /** Imports between a failing test and each file. */
   importDistance: Map<string, number>;
   /** Ochiai's measure by row. Empty for every file where the runner gave no coverage. */
   suspicion: Map<SourceFile, Map<number, number>>;
-  hasPassing: boolean;
   uncommitted: Map<SourceFile, number[]>;
-  recent: Map<SourceFile, number[]>;
 }
 
 /** From 0 to about 1. */
-export type Strength = (place: Place) => number;
-
-export interface Signal {
-  reason: string;
-  weight: number;
-  read(clues: Clues): Strength;
-}
+type Strength = (place: Place) => number;
 
 const keywords = stemsOf('def fn func function const let var pub return if else for in self this test assert');
 
@@ -49,25 +42,53 @@ const calls = { fading: 0.75, faintest: 0.15, leastGain: 1.2 };
 const damping = { power: 0.4, paddingWords: 3 };
 /** Of each failure. Beyond its error and values, its words are those of the runner. */
 const failureChars = 600;
+/** Where no test's code is found, so many test files stand for it. More would hold nearly every name. */
+const mostWholeTests = 5;
+const recentRevision = 'HEAD~2';
 
 /**
  * The user's hint weighs most. Next is what singles out a few places in this very run, then what ties the test to many
  * by coverage, words or calls, and last what holds for whole files or for older work. Measure a change on the benchmarks.
  */
-export const signals: Signal[] = [
-  { reason: 'the failing test runs it', weight: 1.5, read: viaReaders(runByFailing) },
-  { reason: 'few passing tests run it', weight: 2, read: viaReaders(sparedByPassing) },
-  { reason: 'it is in the stack trace', weight: 2, read: inTrace },
-  { reason: 'the failing test leads to it', weight: 1, read: calledFromTest },
-  { reason: 'the failing test is written for its file', weight: 1, read: kinToTests },
-  { reason: 'the failing test runs much of it', weight: 0.8, read: viaReaders(bulk) },
-  { reason: 'its name is in the test or the failure', weight: 1.5, read: (clues) => sharedWords(clues, nameOf) },
-  { reason: 'it shares words with the test', weight: 1.5, read: (clues) => sharedWords(clues, codeOf) },
-  { reason: 'it has uncommitted changes', weight: 2, read: (clues) => holding(clues.uncommitted) },
-  { reason: 'it changed in the last commits', weight: 0.7, read: (clues) => holding(clues.recent) },
-  { reason: 'the failing test imports its file', weight: 0.3, read: nearByImports },
-  { reason: 'your hint names it', weight: 4, read: hinted },
-];
+export async function signalsOf(clues: Clues): Promise<{ reason: string; weight: number; strength: Strength }[]> {
+  const testCode = await testCodeOf(clues);
+  const homes = clues.failures.flatMap(({ test }) => test?.file.path ?? []);
+  const suspected = await viaReaders(clues, (place) => topSuspicion(clues, place));
+  const run = await viaReaders(clues, (place) => Number(topSuspicion(clues, place) > 0));
+  const names = clues.places.map(({ file, definition }) => `${definition.symbol} ${baseName(file.path)}`);
+  const sources = clues.places.map(({ file, definition }) => sourceOf(file, definition));
+  const [byName, byCode] = [await sharedWords(names, testCode, clues), await sharedWords(sources, testCode, clues)];
+  const recent = await clues.history.rowsChangedSince(recentRevision, [...clues.suspicion.keys()]);
+  const imported: Strength = ({ file }) => 1 / Math.max(1, clues.importDistance.get(file.path) ?? Infinity);
+  const hints = identifiersOf(clues.hint);
+  const hinted: Strength = ({ definition: { name } }) => Number(name.length >= shortestHinted && hints.has(name));
+  return [
+    { reason: 'the failing test runs it', weight: 1.5, strength: run },
+    { reason: 'few passing tests run it', weight: clues.spectrum.passing.length > 0 ? 2 : 0, strength: suspected },
+    { reason: 'it is in the stack trace', weight: 2, strength: inTrace(clues) },
+    { reason: 'the failing test leads to it', weight: 1, strength: calledFrom(testCode, homes, clues) },
+    { reason: 'the failing test is written for its file', weight: 1, strength: kinTo(homes) },
+    { reason: 'the failing test runs much of it', weight: 0.8, strength: await viaReaders(clues, bulk(clues)) },
+    { reason: 'its name is in the test or the failure', weight: 1.5, strength: byName },
+    { reason: 'it shares words with the test', weight: 1.5, strength: byCode },
+    { reason: 'it has uncommitted changes', weight: 2, strength: holding(clues.uncommitted) },
+    { reason: 'it changed in the last commits', weight: 0.7, strength: holding(recent) },
+    { reason: 'the failing test imports its file', weight: 0.3, strength: imported },
+    { reason: 'your hint names it', weight: 4, strength: hinted },
+  ];
+}
+
+/** Whether the place is the smallest that holds a row of a file. */
+export function isAt({ file, definition }: Place, path: string, row: number): boolean {
+  return path === file.path && definitionAt(file.definitions, row) === definition;
+}
+
+async function testCodeOf({ failures, testFiles, codebase }: Leads): Promise<string> {
+  const tests = failures.flatMap(({ test }) => test?.file.lines.slice(test.startRow, test.endRow + 1) ?? []);
+  if (tests.length > 0) return tests.join('\n');
+  const texts = await Promise.all(testFiles.slice(0, mostWholeTests).map((path) => codebase.text(path)));
+  return texts.join('\n');
+}
 
 /** Whether the failing tests were seen to load a function's file and never to enter it. */
 export function isIdle(clues: Clues, place: Place): boolean {
@@ -90,57 +111,31 @@ function topSuspicion({ suspicion }: Clues, { file, definition }: Place): number
   return top;
 }
 
-function runByFailing(clues: Clues): Strength {
-  return (place) => Number(topSuspicion(clues, place) > 0);
-}
-
-function sparedByPassing(clues: Clues): Strength {
-  return (place) => (clues.hasPassing ? topSuspicion(clues, place) : 0);
-}
-
-function nearByImports({ importDistance }: Clues): Strength {
-  return ({ file }) => 1 / Math.max(1, importDistance.get(file.path) ?? Infinity);
-}
-
-function hinted({ hint }: Clues): Strength {
-  const names = identifiersOf(hint);
-  return ({ definition: { name } }) => Number(name.length >= shortestHinted && names.has(name));
-}
-
 /** Extends a signal for functions to the constants that their executed rows read. */
-function viaReaders(read: Signal['read']): Signal['read'] {
-  return (clues) => {
-    const strength = read(clues);
-    const byName = new Map<string, number>();
-    for (const place of clues.places) {
-      const value = strength(place);
-      if (value === 0) continue;
-      const rows = clues.suspicion.get(place.file);
-      const { startRow, endRow } = place.definition;
-      const executed = place.file.lines.slice(startRow, endRow + 1).filter((_, index) => rows?.has(startRow + index));
-      for (const name of identifiersOf(executed.join('\n'))) byName.set(name, Math.max(byName.get(name) ?? 0, value));
-    }
-    return (place) =>
-      place.definition.kind === 'statement'
-        ? constantShare * (byName.get(place.definition.name) ?? 0)
-        : strength(place);
-  };
+async function viaReaders({ places, suspicion }: Clues, strength: Strength): Promise<Strength> {
+  await pause();
+  const byName = new Map<string, number>();
+  for (const place of places) {
+    const value = strength(place);
+    if (value === 0) continue;
+    const rows = suspicion.get(place.file);
+    const { startRow, endRow } = place.definition;
+    const executed = place.file.lines.slice(startRow, endRow + 1).filter((_, index) => rows?.has(startRow + index));
+    for (const name of identifiersOf(executed.join('\n'))) byName.set(name, Math.max(byName.get(name) ?? 0, value));
+  }
+  return (place) =>
+    place.definition.kind === 'statement' ? constantShare * (byName.get(place.definition.name) ?? 0) : strength(place);
 }
 
 function inTrace({ failures, places }: Clues): Strength {
-  const files = new Map(places.map(({ file }) => [file.path, file]));
-  const definitions = new Set(places.map((place) => place.definition));
-  const strengths = new Map<unknown, number>();
-  for (const { frames } of failures) {
-    const hit = frames.map(({ path, row }) => definitionAt(files.get(path)?.definitions ?? [], row));
-    const stack = [...new Set(hit)].filter((definition) => definition && definitions.has(definition));
-    stack.forEach((one, depth) => strengths.set(one, Math.max(strengths.get(one) ?? 0, 1 / (1 + depth))));
-  }
-  return (place) => strengths.get(place.definition) ?? 0;
+  const stacks = failures.map(({ frames }) => [
+    ...new Set(frames.flatMap(({ path, row }) => places.find((place) => isAt(place, path, row)) ?? [])),
+  ]);
+  return (place) => Math.max(0, ...stacks.map((stack) => (stack.includes(place) ? 1 / (1 + stack.indexOf(place)) : 0)));
 }
 
 /** A test file is named after its source. */
-function kinToTests({ testFiles }: Clues): Strength {
+function kinTo(testFiles: string[]): Strength {
   const subject = (path: string): string => baseName(path).replace(/^test[-_]|[-_.]?(tests?|spec)$|^_+/gi, '');
   const subjects = new Set(testFiles.map(subject));
   return ({ file }) => (testFiles.includes(file.path) ? ownFileKinship : Number(subjects.has(subject(file.path))));
@@ -162,7 +157,7 @@ function bulk({ suspicion }: Clues): Strength {
  * A call graph by name alone: it over-approximates, and so serves every language. A name means what the caller's own
  * file defines, or else all its bearers, each the less the more there are.
  */
-function calledFromTest({ places, testCode, testFiles }: Clues): Strength {
+function calledFrom(testCode: string, testFiles: string[], { places }: Clues): Strength {
   const bearers = new Map<string, Place[]>();
   for (const place of places) {
     const namesakes = bearers.get(callName(place)) ?? [];
@@ -180,7 +175,8 @@ function calledFromTest({ places, testCode, testFiles }: Clues): Strength {
       for (const place of meant) {
         if (value <= Math.max(calls.faintest, calls.leastGain * (strengths.get(place) ?? 0))) continue;
         strengths.set(place, value);
-        callers.push({ code: codeOf(place), paths: [place.file.path], strength: calls.fading * value });
+        const { file, definition } = place;
+        callers.push({ code: sourceOf(file, definition), paths: [file.path], strength: calls.fading * value });
       }
     }
   }
@@ -193,13 +189,14 @@ function callName({ file, definition: { name, kind, parent } }: Place): string {
   return /^(default|module\.exports)$/.test(name) && kind === 'function' ? baseName(file.path) : name;
 }
 
-/** Rare words count most, and those of the test's name double. The best place gets 1. */
-function sharedWords({ places, failures, testCode, hint }: Clues, textOf: (place: Place) => string): Strength {
+/** Each place has one of `texts`. Rare words count most, and those of the test's name double. The best place gets 1. */
+async function sharedWords(texts: string[], testCode: string, { places, failures, hint }: Clues): Promise<Strength> {
+  await pause();
   const titles = stemsOf([hint, ...failures.map((failure) => failure.name)].join(' '));
   const wanted = stemsOf(
     [...titles, testCode, ...failures.map((failure) => condense(failure.text, failureChars))].join(' '),
   );
-  const stems = places.map((place) => [...stemsOf(textOf(place))].filter((stem) => !keywords.has(stem)));
+  const stems = texts.map((text) => [...stemsOf(text)].filter((stem) => !keywords.has(stem)));
   const holders = new Map<string, number>();
   for (const stem of stems.flat()) holders.set(stem, (holders.get(stem) ?? 0) + 1);
   const worth = (stem: string): number =>
@@ -217,14 +214,6 @@ function holding(rowsByFile: Map<SourceFile, number[]>): Strength {
     [...rowsByFile].flatMap(([file, rows]) => rows.map((row) => definitionAt(file.definitions, row))),
   );
   return (place) => Number(changed.has(place.definition));
-}
-
-function nameOf({ file, definition }: Place): string {
-  return `${definition.symbol} ${baseName(file.path)}`;
-}
-
-function codeOf({ file, definition }: Place): string {
-  return sourceOf(file, definition);
 }
 
 function baseName(path: string): string {

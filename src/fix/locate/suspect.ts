@@ -2,6 +2,13 @@ import type { Definition } from '../../patch/outline.js';
 import type { SourceFile } from '../codebase.js';
 import type { SuspectPlace } from '../result.js';
 
+/** Where the user says that the fault is. Paths are root-relative, rows count from 0. */
+export interface Pointers {
+  files: string[];
+  selection?: { path: string; startRow: number; endRow: number };
+  hint: string;
+}
+
 export interface Place {
   file: SourceFile;
   definition: Definition;

@@ -1,3 +1,5 @@
+import { unescape } from 'node:querystring';
+
 export interface Frame {
   path: string;
   /** From 0. */
@@ -27,7 +29,7 @@ export function framesIn(failure: string, files: readonly string[], near = ''): 
 
 /** Runners print paths from the root, from a package, or as a bare name, and put words before them. */
 function resolveNamed(named: string, files: readonly string[], near: string): string | undefined {
-  const words = decode(named).replaceAll('\\', '/').trim().split(' ');
+  const words = unescape(named).replaceAll('\\', '/').trim().split(' ');
   for (const tail of words.map((_, from) => words.slice(from).join(' '))) {
     const path = tail.replace(/^(\.\.?\/)+/, '');
     if (foreign.test(path)) return undefined;
@@ -37,12 +39,4 @@ function resolveNamed(named: string, files: readonly string[], near: string): st
     if (best) return best;
   }
   return undefined;
-}
-
-function decode(named: string): string {
-  try {
-    return decodeURIComponent(named);
-  } catch {
-    return named;
-  }
 }

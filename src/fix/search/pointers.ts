@@ -1,7 +1,7 @@
 import { isCode } from '../../patch/languages.js';
 import { UserError } from '../../workspace/user-error.js';
 import { fromRoot } from '../repair.js';
-import type { Pointers } from '../locate/locate.js';
+import type { Pointers } from '../locate/suspect.js';
 import type { Problem } from '../problem.js';
 
 /** The files, the selection and the hint of the request, as the snapshot names them. */
