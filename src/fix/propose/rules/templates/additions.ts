@@ -1,7 +1,7 @@
 import { namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
-import { binaryTypes, callTypes, numberTypes, operatorOf, type Repair, type Scope, type Template } from './template.js';
+import { isA, operatorOf, type Scope, type Template, type Tweak } from './template.js';
 
-/** Repairs that add what is missing. */
+/** Tweaks that add what is missing. */
 export const additions: Template[] = [negate, shiftBound, takeMagnitude];
 
 /** A stray `not` or a missing one is common, and a stray minus before a number is not. A bound slips more often than an index. */
@@ -9,24 +9,22 @@ const costs = { dropNot: 1.2, addNot: 1.6, shiftBound: 1.8, magnitude: 2.2, drop
 /** An exclusive end that stops one short is the usual slip, so `+ 1` goes first. */
 const downwardCost = 0.2;
 
-function negate(node: SyntaxNode, { family }: Scope): Repair[] {
+function negate(node: SyntaxNode, { family }: Scope): Tweak[] {
   const [operand] = /^(not_operator|unary_operator|unary_expression)$/.test(node.type) ? namedChildren(node) : [];
   if (operand && /^(not|!|-)/.test(node.text))
-    return [{ node, text: operand.text, cost: numberTypes.test(operand.type) ? costs.dropMinus : costs.dropNot }];
+    return [{ node, text: operand.text, cost: isA('number', operand) ? costs.dropMinus : costs.dropNot }];
   const condition = node.childForFieldName('condition');
   const test = condition?.type === 'parenthesized_expression' ? namedChildren(condition)[0] : condition;
-  if (!test || (binaryTypes.test(test.type) && test.type !== 'boolean_operator') || /^(not |!)/.test(test.text))
-    return [];
+  if (!test || (isA('binary', test) && test.type !== 'boolean_operator') || /^(not |!)/.test(test.text)) return [];
   const text = test.type === 'boolean_operator' ? `(${test.text})` : test.text;
   return [{ node: test, text: (family === 'python' ? 'not ' : '!') + text, cost: costs.addNot }];
 }
 
 /** Off by one: a bound of a range or a slice, an index, or the side of a comparison. */
-function shiftBound(node: SyntaxNode): Repair[] {
+function shiftBound(node: SyntaxNode): Tweak[] {
   const parent = node.parent;
-  if (!parent || !node.isNamed || numberTypes.test(node.type) || /[+-] ?1$/.test(node.text)) return [];
-  const call = parent.parent && callTypes.test(parent.parent.type) ? parent.parent : undefined;
-  const callee = call?.childForFieldName('function')?.text ?? '';
+  if (!parent || !node.isNamed || isA('number', node) || /[+-] ?1$/.test(node.text)) return [];
+  const callee = isA('call', parent.parent) ? (parent.parent?.childForFieldName('function')?.text ?? '') : '';
   const isBound =
     /(^|\.)(range|slice|substring)$/.test(callee) ||
     (/^(slice|slice_expression|range_expression)$/.test(parent.type) &&
@@ -43,8 +41,8 @@ function shiftBound(node: SyntaxNode): Repair[] {
   ];
 }
 
-function takeMagnitude(node: SyntaxNode, { family }: Scope): Repair[] {
-  if (operatorOf(node) !== '-' || numberTypes.test(node.child(2)?.type ?? '')) return [];
+function takeMagnitude(node: SyntaxNode, { family }: Scope): Tweak[] {
+  if (operatorOf(node) !== '-' || isA('number', node.child(2))) return [];
   const text = {
     python: `abs(${node.text})`,
     javascript: `Math.abs(${node.text})`,

@@ -1,16 +1,7 @@
 import { isComment, namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
-import {
-  binaryTypes,
-  callTypes,
-  choiceTypes,
-  operatorOf,
-  sidesOf,
-  textWithin,
-  type Repair,
-  type Template,
-} from './template.js';
+import { isA, operatorOf, sidesOf, textWithin, type Template, type Tweak } from './template.js';
 
-/** Repairs that take out what is too much. */
+/** Tweaks that take out what is too much. */
 export const cuts: Template[] = [dropOperand, unwrapCall, dropItem, dropSlice, keepBranch, dropStatement];
 
 /**
@@ -34,8 +25,8 @@ const costs = {
 /** A longer list is data, and would give a candidate for each entry. */
 const longestList = 12;
 
-function dropOperand(node: SyntaxNode): Repair[] {
-  const [left, right] = binaryTypes.test(node.type) ? namedChildren(node) : [];
+function dropOperand(node: SyntaxNode): Tweak[] {
+  const [left, right] = isA('binary', node) ? namedChildren(node) : [];
   if (!left || !right || /^([<>]=?|[=!]==?|(not )?in|is( not)?)$/.test(operatorOf(node))) return [];
   const { dropRight, dropLeft } = /^(and|or|&&|\|\|)$/.test(operatorOf(node)) ? costs.logic : costs.arithmetic;
   return [
@@ -44,8 +35,8 @@ function dropOperand(node: SyntaxNode): Repair[] {
   ];
 }
 
-function unwrapCall(node: SyntaxNode): Repair[] {
-  if (!callTypes.test(node.type) || node.parent?.type === 'expression_statement') return [];
+function unwrapCall(node: SyntaxNode): Tweak[] {
+  if (!isA('call', node) || node.parent?.type === 'expression_statement') return [];
   const given = namedChildren(node.childForFieldName('arguments'));
   const callee = node.childForFieldName('function');
   const receiver = callee?.childForFieldName('object') ?? callee?.childForFieldName('value');
@@ -54,7 +45,7 @@ function unwrapCall(node: SyntaxNode): Repair[] {
 }
 
 /** An element of a short list, or a call's last argument. */
-function dropItem(node: SyntaxNode): Repair[] {
+function dropItem(node: SyntaxNode): Tweak[] {
   const items = namedChildren(node);
   const isArguments = /^(argument_list|arguments)$/.test(node.type);
   const isList = /^(list|array|set|tuple|literal_value)$/.test(node.type);
@@ -71,7 +62,7 @@ function dropItem(node: SyntaxNode): Repair[] {
   });
 }
 
-function dropSlice(node: SyntaxNode): Repair[] {
+function dropSlice(node: SyntaxNode): Tweak[] {
   const isSlice =
     node.type === 'slice_expression' ||
     (node.type === 'subscript' && node.childForFieldName('subscript')?.type === 'slice');
@@ -80,25 +71,18 @@ function dropSlice(node: SyntaxNode): Repair[] {
 }
 
 /** One side of a choice, or the one statement under an `if` without its condition. */
-function keepBranch(node: SyntaxNode): Repair[] {
-  if (choiceTypes.test(node.type)) return sidesOf(node).map(({ text }) => ({ node, text, cost: costs.side }));
+function keepBranch(node: SyntaxNode): Tweak[] {
+  if (isA('choice', node)) return sidesOf(node).map(({ text }) => ({ node, text, cost: costs.side }));
   if (node.type !== 'if_statement' || node.childForFieldName('alternative')) return [];
   const body = node.childForFieldName('consequence');
   const text = body?.text.replace(/^\{|\}$/g, '').trim();
   return text && !text.includes('\n') ? [{ node, text, cost: costs.condition }] : [];
 }
 
-function hasNeighbour(node: SyntaxNode): boolean {
-  return (['previousNamedSibling', 'nextNamedSibling'] as const).some((side) => {
-    let other = node[side];
-    while (other && isComment(other)) other = other[side];
-    return other !== null;
-  });
-}
-
-function dropStatement(node: SyntaxNode): Repair[] {
+function dropStatement(node: SyntaxNode): Tweak[] {
   const isDroppable =
-    /^(expression|assignment|inc|dec|break|continue|if)_statement$/.test(node.type) && hasNeighbour(node);
+    /^(expression|assignment|inc|dec|break|continue|if)_statement$/.test(node.type) &&
+    namedChildren(node.parent).length > 1;
   return isDroppable && !/^[rub]?['"]/.test(node.text)
     ? [{ node, text: '', cost: node.type === 'if_statement' ? costs.wholeIf : costs.statement }]
     : [];

@@ -1,18 +1,7 @@
 import { namedChildren, present, type SyntaxNode } from '../../../../patch/syntax.js';
-import {
-  binaryTypes,
-  callTypes,
-  choiceTypes,
-  numberTypes,
-  operatorOf,
-  sidesOf,
-  textWithin,
-  type Repair,
-  type Scope,
-  type Template,
-} from './template.js';
+import { isA, operatorOf, sidesOf, textWithin, type Scope, type Template, type Tweak } from './template.js';
 
-/** Repairs that put one thing in the place of another. */
+/** Tweaks that put one thing in the place of another. */
 export const swaps: Template[] = [
   swapOperator,
   swapOpposite,
@@ -113,9 +102,9 @@ const opposites = [
   ['int', 'round'],
 ] as const;
 
-function swapOperator(node: SyntaxNode, { family }: Scope): Repair[] {
+function swapOperator(node: SyntaxNode, { family }: Scope): Tweak[] {
   const isOperation =
-    binaryTypes.test(node.type) ||
+    isA('binary', node) ||
     /assignment|^(update_expression|inc_statement|dec_statement|range_expression)$/.test(node.type);
   return (isOperation ? present(node.children) : [])
     .filter((child) => !child.isNamed)
@@ -132,10 +121,10 @@ function swapOperator(node: SyntaxNode, { family }: Scope): Repair[] {
     });
 }
 
-function swapOpposite(node: SyntaxNode): Repair[] {
+function swapOpposite(node: SyntaxNode): Tweak[] {
   const isFlag = /^(true|false|break|continue)$/i.test(node.text);
-  const holder = node.parent?.type ?? '';
-  const isCalled = callTypes.test(holder) || /^(attribute|(member|selector|field)_expression)$/.test(holder);
+  const isMember = /^(attribute|(member|selector|field)_expression)$/.test(node.parent?.type ?? '');
+  const isCalled = isMember || isA('call', node.parent);
   if (node.childCount > 0 || !(isFlag || (isCalled && node.type.endsWith('identifier')))) return [];
   return opposites.flatMap(([one, other]) =>
     [
@@ -149,8 +138,8 @@ function swapOpposite(node: SyntaxNode): Repair[] {
   );
 }
 
-function shiftNumber(node: SyntaxNode): Repair[] {
-  if (!numberTypes.test(node.type) || !/^\d{1,9}(\.0)?$/.test(node.text)) return [];
+function shiftNumber(node: SyntaxNode): Tweak[] {
+  if (!isA('number', node) || !/^\d{1,9}(\.0)?$/.test(node.text)) return [];
   const value = Number(node.text);
   const rivals: [number, number][] = [
     [value - 1, value === 0 ? costs.number.negative : costs.number.less],
@@ -166,7 +155,7 @@ function shiftNumber(node: SyntaxNode): Repair[] {
     .map(([rival, cost]) => ({ node, text: `${rival}${suffix}`, cost }));
 }
 
-function swapVariable(node: SyntaxNode, scope: Scope): Repair[] {
+function swapVariable(node: SyntaxNode, scope: Scope): Tweak[] {
   const parent = node.parent;
   if (node.type !== 'identifier' || !parent || /parameter|declarator|pattern/.test(parent.type)) return [];
   if (['function', 'attribute', 'name'].some((field) => parent.childForFieldName(field)?.equals(node))) return [];
@@ -182,22 +171,22 @@ function swapVariable(node: SyntaxNode, scope: Scope): Repair[] {
 }
 
 /** A value that should have been a variable, a name in quotes, or the wrong one of a blank and an empty string. */
-function swapLiteral(node: SyntaxNode, scope: Scope): Repair[] {
+function swapLiteral(node: SyntaxNode, scope: Scope): Tweak[] {
   const string = node.isNamed && /string(_literal)?$/.test(node.type) ? node.text : '';
   const [, quote, content] = /^(['"])(\w*| )\1$/.exec(string) ?? [];
   const { blank, quotedName, variable, next } = costs.literal;
   if (content === '' || content === ' ') return [{ node, text: `${quote}${content ? '' : ' '}${quote}`, cost: blank }];
   if (content) return scope.variablesBefore(node).includes(content) ? [{ node, text: content, cost: quotedName }] : [];
-  const variables = numberTypes.test(node.type) ? scope.variablesBefore(node).slice(0, mostRivals.ofNumber) : [];
+  const variables = isA('number', node) ? scope.variablesBefore(node).slice(0, mostRivals.ofNumber) : [];
   return variables.map((text, index) => ({ node, text, cost: variable + next * index }));
 }
 
-function swapOperands(node: SyntaxNode): Repair[] {
+function swapOperands(node: SyntaxNode): Tweak[] {
   const isOrdered = /^(-|\/\/?|%|\*\*|\+)$/.test(operatorOf(node));
   const isList =
     /^(argument_list|arguments|tuple|expression_list|array|list)$/.test(node.type) &&
     namedChildren(node).length <= longestSwapped;
-  const isChoice = choiceTypes.test(node.type);
+  const isChoice = isA('choice', node);
   const parts = isChoice ? sidesOf(node) : namedChildren(node);
   const [one, other] = isOrdered || isList || isChoice ? parts : [];
   if (!one || !other) return [];
@@ -207,7 +196,7 @@ function swapOperands(node: SyntaxNode): Repair[] {
 }
 
 /** Two neighbours, of which one writes what the other reads. */
-function swapStatements(node: SyntaxNode): Repair[] {
+function swapStatements(node: SyntaxNode): Tweak[] {
   const isSimple = (one: SyntaxNode | null): one is SyntaxNode =>
     /^(expression|assignment|inc|dec|if)_statement$/.test(one?.type ?? '');
   const next = node.nextNamedSibling;

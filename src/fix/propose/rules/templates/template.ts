@@ -2,10 +2,10 @@ import type { Language } from '../../../../patch/languages.js';
 import { namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
 
 /**
- * `text` in place of `node`. A lower `cost` is a likelier repair: about 1 for the slips that people make most, 2 to 3 for
+ * `text` in place of `node`. A lower `cost` is a likelier tweak: about 1 for the slips that people make most, 2 to 3 for
  * rarer ones, and more for edits that fit nearly anywhere and so pass by chance. Measure a change on the benchmarks.
  */
-export interface Repair {
+export interface Tweak {
   node: SyntaxNode;
   /** Where the replaced text ends, if it goes on past the node. */
   end?: number;
@@ -19,15 +19,22 @@ export interface Scope {
   variablesBefore(node: SyntaxNode): string[];
 }
 
-export type Template = (node: SyntaxNode, scope: Scope) => Repair[];
+export type Template = (node: SyntaxNode, scope: Scope) => Tweak[];
 
-export const binaryTypes = /^(binary_expression|binary_operator|boolean_operator|comparison_operator)$/;
-export const callTypes = /^(call|call_expression|method_invocation)$/;
-export const numberTypes = /^(integer|number|int_literal|integer_literal|decimal_integer_literal)$/;
-export const choiceTypes = /^(conditional|ternary)_expression$/;
+/** What the grammars call each kind of expression. */
+const typesOfKind = {
+  binary: /^(binary_expression|binary_operator|boolean_operator|comparison_operator)$/,
+  call: /^(call|call_expression|method_invocation)$/,
+  number: /^(integer|number|int_literal|integer_literal|decimal_integer_literal)$/,
+  choice: /^(conditional|ternary)_expression$/,
+};
+
+export function isA(kind: keyof typeof typesOfKind, node: SyntaxNode | null): boolean {
+  return node !== null && typesOfKind[kind].test(node.type);
+}
 
 export function operatorOf(node: SyntaxNode): string {
-  return binaryTypes.test(node.type) ? (node.child(1)?.text ?? '') : '';
+  return isA('binary', node) ? (node.child(1)?.text ?? '') : '';
 }
 
 /** The node's text between two offsets of its file. */
