@@ -82,10 +82,6 @@ export class Codebase {
     return { path, text: '', lines: [''], language: languageOf(path), definitions: [] };
   }
 
-  withKept(texts: Texts): Texts {
-    return new Map([...this.kept, ...texts]);
-  }
-
   /** The bytes that turn the snapshot into `texts`. */
   async changes(texts: Texts): Promise<FileChange[]> {
     const changes: FileChange[] = [];

@@ -58,7 +58,7 @@ export async function admit(candidate: Candidate, rules: GuardRules): Promise<Gu
       refusePath(protection, edit.file.path) ?? (await checkShape(edit, rules)) ?? checkCalls(edit, rules);
     if (refusal) return { ...refusal, key };
   }
-  const texts = codebase.withKept(new Map(edits.map(({ file, text }) => [file.path, text])));
+  const texts = new Map([...codebase.kept, ...edits.map(({ file, text }) => [file.path, text] as const)]);
   try {
     return { key, texts, changes: await codebase.changes(texts) };
   } catch (error) {
@@ -69,12 +69,7 @@ export async function admit(candidate: Candidate, rules: GuardRules): Promise<Gu
 
 export function refusePath(protection: Protection, path: string): UntestedAttempt | undefined {
   const reason = protection.reasonFor(path);
-  if (!reason) return undefined;
-  return {
-    result: 'refused',
-    detail: `It edits a protected file: ${reason.message}`,
-    needs: reason.kind === 'test' ? 'allowTestEdits' : undefined,
-  };
+  return reason && { result: 'refused', detail: `It edits a protected file: ${reason.message}`, needs: reason.needs };
 }
 
 async function tidied(file: SourceFile, proposed: string, { mask }: GuardRules): Promise<string | UntestedAttempt> {

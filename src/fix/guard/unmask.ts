@@ -20,30 +20,23 @@ function withValues(text: string, oldLines: string[], mask: Mask): string {
   const maskedLines = mask(oldLines.join('\n')).split('\n');
   // A secret of several lines gets one label, and then no line has its twin.
   if (maskedLines.length !== oldLines.length) return text;
-  const twins = oldLines.flatMap((line, row) =>
-    maskedLines[row] === line ? [] : { line, masked: maskedLines[row] ?? '' },
-  );
-  const values = twins.flatMap(valuesOf);
-  const restore = (line: string): string => {
-    if (known.has(line)) return line;
-    const same = onlyOne(twins.filter(({ masked }) => masked.trim() === line.trim()).map((twin) => twin.line.trim()));
-    if (same !== undefined) return line.replace(line.trim(), () => same);
-    const valueOf = (label: string): string | undefined =>
-      onlyOne(values.filter((one) => one.label === label).map(({ value }) => value));
-    return line.replace(labelLike, (label) => valueOf(label) ?? label);
+  const twins = oldLines.flatMap((line, row) => twinsOf(line.trim(), maskedLines[row]?.trim() ?? ''));
+  const valueOf = (masked: string): string | undefined => {
+    const [value, other] = new Set(twins.filter((twin) => twin.masked === masked).map((twin) => twin.value));
+    return other === undefined ? value : undefined;
   };
-  return text.split('\n').map(restore).join('\n');
+  const restore = (code: string): string => valueOf(code) ?? code.replace(labelLike, (one) => valueOf(one) ?? one);
+  const lines = text.split('\n').map((line) => (known.has(line) ? line : line.replace(line.trim(), restore)));
+  return lines.join('\n');
 }
 
-function valuesOf({ line, masked }: { line: string; masked: string }): { label: string; value: string }[] {
+/** What the masked line stands for as a whole, and what each of its labels does. */
+function twinsOf(line: string, masked: string): { masked: string; value: string }[] {
+  if (masked === line) return [];
   const labels = labelsIn(masked);
   const pattern = labels.reduce((rest, label) => rest.replace(escapeRegExp(label), '(.+?)'), escapeRegExp(masked));
   const [, ...values] = new RegExp(`^${pattern}$`).exec(line) ?? [];
-  return values.map((value, index) => ({ label: labels[index] ?? '', value }));
-}
-
-function onlyOne(texts: string[]): string | undefined {
-  return new Set(texts).size === 1 ? texts[0] : undefined;
+  return [{ masked, value: line }, ...values.map((value, index) => ({ masked: labels[index] ?? '', value }))];
 }
 
 function countOfLabels(text: string): number {

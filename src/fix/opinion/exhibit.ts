@@ -1,5 +1,5 @@
 import { fenceNameOf } from '../../patch/languages.js';
-import { hunksBetween } from '../../patch/line-hunks.js';
+import { hunksBetween, type Hunk } from '../../patch/line-hunks.js';
 import { definitionAt } from '../../patch/outline.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { fenced } from '../reply/code-blocks.js';
@@ -25,8 +25,8 @@ export interface Exhibit {
 
 interface Row {
   text: string;
-  changed?: ChangedLine;
-  /** What is left out first has the highest. */
+  at: ChangedLine;
+  /** 0 for a changed line. What is left out first has the highest. */
   distance: number;
 }
 
@@ -59,11 +59,11 @@ export async function makeExhibit(changes: FileChange[], tests: string, maxToken
       const runs = rows.map((row) => (shown.has(row) ? `${row.text}\n` : '\0')).join('');
       return `${path}:\n${fenced(runs.split(/\0+/).filter(Boolean).join('...\n').trimEnd(), fenceNameOf(path))}`;
     });
-  const changed = all.filter((row) => shown.has(row)).flatMap((row) => row.changed ?? []);
+  const changed = all.filter(({ distance }) => distance === 0);
   return {
     text: ['A patch, with + before new lines and - before removed ones.', ...listings, testText].join('\n\n').trim(),
-    changed,
-    omitted: all.filter((row) => row.changed).length - changed.length,
+    changed: changed.filter((row) => shown.has(row)).map(({ at }) => at),
+    omitted: changed.filter((row) => !shown.has(row)).length,
   };
 }
 
@@ -71,31 +71,24 @@ async function rowsOf(change: FileChange): Promise<Row[]> {
   const { path, before, after } = await readPatchedFile(change);
   const [old = [], lines = []] = [before, after].map(({ text }) => (text ? text.replace(/\n$/, '').split('\n') : []));
   const hunks = hunksBetween(old, lines);
-  const show = (number: number | string, mark: string, code: string): string =>
-    `${number} ${mark} ${code.slice(0, longestLine)}`.trimEnd();
-  const quote = (code: string): string => code.trim().slice(0, longestLine);
-  const around = hunks.map(({ newStart, newEnd }) => ({
-    newStart,
-    newEnd,
-    from: Math.min(newStart - nearbyRows, definitionAt(after.definitions, newStart)?.startRow ?? Infinity),
-    to: Math.max(newEnd - 1 + nearbyRows, definitionAt(after.definitions, newEnd - 1)?.endRow ?? 0),
-  }));
-  const rows = lines.map((code, row): Row => {
-    const distance = around
-      .filter(({ from, to }) => from <= row && row <= to)
-      .reduce((least, hunk) => Math.min(least, Math.max(0, hunk.newStart - row, row - hunk.newEnd + 1)), Infinity);
-    const changed = distance === 0 ? { path, line: row + 1, code: quote(code), removed: false } : undefined;
-    return { text: show(row + 1, changed ? '+' : ' ', code), changed, distance };
+  const rowOf = (code: string, line: number, mark: string, distance: number): Row => ({
+    text: `${distance === replacedDistance ? '' : line} ${mark} ${code.slice(0, longestLine)}`.trimEnd(),
+    at: { path, line, code: code.trim().slice(0, longestLine), removed: mark === '-' },
+    distance,
+  });
+  const distanceOf = (row: number, { newStart, newEnd }: Hunk): number => {
+    const from = Math.min(newStart - nearbyRows, definitionAt(after.definitions, newStart)?.startRow ?? Infinity);
+    const to = Math.max(newEnd - 1 + nearbyRows, definitionAt(after.definitions, newEnd - 1)?.endRow ?? 0);
+    return from <= row && row <= to ? Math.max(0, newStart - row, row - newEnd + 1) : Infinity;
+  };
+  const rows = lines.map((code, row) => {
+    const distance = Math.min(...hunks.map((hunk) => distanceOf(row, hunk)));
+    return rowOf(code, row + 1, distance === 0 ? '+' : ' ', distance);
   });
   for (const { start, end, newStart, newEnd } of hunks.toReversed()) {
     const line = Math.max(1, Math.min(newStart + 1, lines.length));
-    const isGap = newStart === newEnd;
-    const removed = old.slice(start, end).map((code): Row => ({
-      text: show(isGap ? line : '', '-', code),
-      changed: isGap ? { path, line, code: quote(code), removed: true } : undefined,
-      distance: isGap ? 0 : replacedDistance,
-    }));
-    rows.splice(newStart, 0, ...removed);
+    const distance = newStart === newEnd ? 0 : replacedDistance;
+    rows.splice(newStart, 0, ...old.slice(start, end).map((code) => rowOf(code, line, '-', distance)));
   }
   return rows;
 }

@@ -1,4 +1,4 @@
-import { visit } from 'jsonc-parser';
+import { parse } from 'jsonc-parser';
 import { squeeze } from '../words.js';
 import type { ChangedLine } from './exhibit.js';
 
@@ -18,6 +18,8 @@ const place = new RegExp(
   String.raw`(?:\x60?(${fileName})\x60?(?::|#L|[\s,:(]+(?:at |on )?(?:lines?\s*|L))|\blines?(?: number)?[\s:#+]*|\bL|^(?=\d+\s*[:+|]|\d+ [-–—] ))${range}(?::\d+)?(?:\s+(?:of|in)\s+\x60?(${fileName})\x60?)?\x60?`,
   'gi',
 );
+/** One with no other inside it, so that a reply that was cut off still gives those that it finished. */
+const jsonObject = /\{\s*(?=")(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}/g;
 const bullet = /^(?:[-*•+>]\s+|#+\s+|\d+[.)]\s+)+/;
 const tableEdge = /^\|\s*/;
 /** Ways to say that nothing is wrong: "LGTM", "I see no security issues", "the code looks fine". */
@@ -40,23 +42,11 @@ export function readRemarks(reply: string, changed: readonly ChangedLine[]): Rem
   });
 }
 
-/** Each object with a sentence, as a line of prose. The parser is one that reads on past errors and a cut-off end. */
+/** Each object with a sentence, as a line of prose. The parser is one that reads on past errors. */
 function itemsOfJson(reply: string): string[] {
-  const start = reply.search(/\{\s*"/);
-  if (start < 0 || !/"(?:line\w*|location|file|path|code)"\s*:/i.test(reply)) return [];
-  const objects: [string, unknown][][] = [];
-  const open: typeof objects = [];
-  visit(`[${reply.slice(start).replace(/```[^]*/, '')}`, {
-    onObjectBegin: () => {
-      const fields: [string, unknown][] = [];
-      objects.push(fields);
-      open.push(fields);
-    },
-    onObjectEnd: () => void open.pop(),
-    onLiteralValue: (value, _offset, _length, _line, _column, pathOf) =>
-      void open.at(-1)?.push([String(pathOf().findLast((key) => typeof key === 'string')), value]),
-  });
-  return objects.flatMap((fields) => {
+  if (!/"(?:line\w*|location|file|path|code)"\s*:/i.test(reply)) return [];
+  return (reply.match(jsonObject) ?? []).flatMap((json) => {
+    const fields = Object.entries(parse(json) as Record<string, unknown>);
     const field = (name: RegExp): string => String(fields.find(([key]) => name.test(key))?.[1] ?? '');
     const text = field(/^(message|issue|problem|finding|comment|description|text|detail|summary|concern|note)s?$/i);
     const [file, line, code] = [field(/^(file|path)/i), field(/^(start_?)?line|^location$/i), field(/^code|^quote/i)];

@@ -4,11 +4,6 @@ import type { Failure } from '../failure.js';
 /** Of a failure. The values come first, and the numbers further on are those of a stack or a log. */
 const printedChars = 2000;
 
-/** The values that the failing tests give and expect. */
-export async function literalsOfTests(failures: readonly Failure[]): Promise<Set<string>> {
-  return new Set((await Promise.all(failures.map(literalsOfTest))).flat());
-}
-
 export function literalsIn(lines: readonly CodeLine[]): string[] {
   const isLiteral = (token: Token): boolean => token.kind === 'number' || token.kind === 'string';
   return lines
@@ -37,7 +32,8 @@ export function resultsIn(lines: readonly CodeLine[]): string[] {
   return literalsIn(lines.map((line) => ({ ...line, tokens: line.tokens.filter(isResult) })));
 }
 
-async function literalsOfTest({ name, text, test }: Failure): Promise<string[]> {
+/** The values that a failing test gives and expects. */
+export async function literalsOfTest({ name, text, test }: Failure): Promise<string[]> {
   const printed = `${name}\n${text.slice(0, printedChars)}`;
   const numbers: string[] = printed.match(/(?<![\w:./])\d+(?:\.\d+)?(?![\w:])/g) ?? [];
   // Where the test's code was not found, its failure still shows the values.

@@ -1,14 +1,10 @@
 import type { CodeLine } from '../../patch/code-lines.js';
 import { definitionAt } from '../../patch/outline.js';
 import type { ExecutedLines } from '../../runners/test-run.js';
-import { listSome } from '../../workspace/wording.js';
 import type { Protection } from '../guard/protected-paths.js';
 import { addedRiskyCall } from '../guard/risky-calls.js';
 import type { Note } from '../result.js';
 import { definitionsTouched, type PatchedFile } from './patched-file.js';
-
-/** More than other lists name, since these are the lines that the reader has to check by hand. */
-const mostListed = 5;
 
 /** What the patch does that only a permission let it. */
 export function permissionNotes(files: readonly PatchedFile[], protection: Protection): Note[] {
@@ -36,10 +32,6 @@ export function unexecutedLines(files: readonly PatchedFile[], executed: Execute
     });
     return missed.map((line) => `${path}:${line.row + 1}`);
   });
-}
-
-export function unexecutedNote(places: string[], who: string): Note {
-  return { kind: 'unexecuted', message: `No ${who} executes the changed ${listSome(places, mostListed)}.` };
 }
 
 /** Coverage tools disagree about the other lines of a statement. */

@@ -1,13 +1,15 @@
+import type { CodeLine } from '../../patch/code-lines.js';
 import { formatPatch } from '../../patch/diff.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
 import type { ExecutedLines } from '../../runners/test-run.js';
 import type { Doubt } from '../../sandbox/doubts/trial.js';
 import type { FileChange } from '../../workspace/file-change.js';
+import { listSome } from '../../workspace/wording.js';
 import type { Verdict } from '../prove/verdict.js';
 import type { Note, Origin, Proposal } from '../result.js';
 import type { Problem } from '../problem.js';
 import { measureBlastRadius } from './blast-radius.js';
-import { permissionNotes, unexecutedLines, unexecutedNote } from './notes.js';
+import { permissionNotes, unexecutedLines } from './notes.js';
 import { readPatchedFile, type PatchedFile } from './patched-file.js';
 import { findRisks } from './risks.js';
 
@@ -24,6 +26,8 @@ interface Evidence {
 /** A note on coverage is worth one more run of a suite only if it is this quick. Coverage slows it several times. */
 const quickSuiteMs = 5_000;
 const coverageTimeoutMs = 30_000;
+/** More than other lists name, since these are the lines that the reader has to check by hand. */
+const mostLinesListed = 5;
 /** In the units of `distance`, and beyond any patch's size. A sign of fitting counts for more than a permission used. */
 const penalties = { risk: 1000, permission: 500 };
 
@@ -60,30 +64,20 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
   };
 }
 
-async function coverageNotes(
-  { repair, judge }: Problem,
-  { changes, suite, executed }: Evidence,
-  files: PatchedFile[],
-): Promise<Note[]> {
-  const missed = executed ? unexecutedLines(files, executed) : [];
-  if (missed.length === 0) return [];
-  if (!judge.selection) return [unexecutedNote(missed, 'test')];
-  const isQuick = suite.isWhole && suite.run.durationMs < quickSuiteMs;
-  const byAll = isQuick
-    ? (await repair.test({ changes, coverage: true, timeoutMs: coverageTimeoutMs })).executed?.all
-    : undefined;
-  if (!byAll) return [unexecutedNote(missed, 'target test')];
-  const stillMissed = unexecutedLines(files, byAll);
-  return stillMissed.length > 0 ? [unexecutedNote(stillMissed, 'test')] : [];
+async function coverageNotes({ repair, judge }: Problem, evidence: Evidence, files: PatchedFile[]): Promise<Note[]> {
+  const { changes, suite, executed } = evidence;
+  if (!executed || unexecutedLines(files, executed).length === 0) return [];
+  const isWorthARun = judge.selection && suite.isWhole && suite.run.durationMs < quickSuiteMs;
+  const whole = isWorthARun ? await repair.test({ changes, coverage: true, timeoutMs: coverageTimeoutMs }) : undefined;
+  const missed = unexecutedLines(files, whole?.executed?.all ?? executed);
+  const who = whole?.executed || !judge.selection ? 'test' : 'target test';
+  const message = `No ${who} executes the changed ${listSome(missed, mostLinesListed)}.`;
+  return missed.length > 0 ? [{ kind: 'unexecuted', message }] : [];
 }
 
 /** The tokens that the patch adds and removes. */
 function distance(files: PatchedFile[]): number {
-  const hunks = files.flatMap(({ edit }) => {
-    const [before = [], after = []] = [edit.removed, edit.added].map((lines) =>
-      lines.flatMap((line) => line.tokens.map((token) => token.text)),
-    );
-    return hunksBetween(before, after);
-  });
+  const tokensOf = (lines: CodeLine[]): string[] => lines.flatMap((line) => line.tokens.map((token) => token.text));
+  const hunks = files.flatMap(({ edit }) => hunksBetween(tokensOf(edit.removed), tokensOf(edit.added)));
   return hunks.reduce((sum, hunk) => sum + hunk.end - hunk.start + hunk.newEnd - hunk.newStart, 0);
 }

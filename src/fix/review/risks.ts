@@ -5,7 +5,7 @@ import { listSome } from '../../workspace/wording.js';
 import type { Failure } from '../failure.js';
 import type { History } from '../locate/history.js';
 import type { Note } from '../result.js';
-import { isTelling, literalsIn, literalsOfTests, resultsIn } from './literals.js';
+import { isTelling, literalsIn, literalsOfTest, resultsIn } from './literals.js';
 import type { PatchedFile } from './patched-file.js';
 
 /** Enough of the test's values to show the likeness. */
@@ -20,18 +20,16 @@ export async function findRisks(
   failures: readonly Failure[],
   history: History,
 ): Promise<Note[]> {
-  const literals = await literalsOfTests(failures);
-  const notes: Note[] = [];
-  for (const file of files) {
-    const isTest = failures.some(
+  const literals = new Set((await Promise.all(failures.map(literalsOfTest))).flat());
+  const editsTheTest = ({ path, edit }: PatchedFile): boolean =>
+    failures.some(
       ({ test }) =>
-        test?.file.path === file.path &&
-        file.edit.removed.some(({ row }) => row >= test.startRow && row <= test.endRow),
+        test?.file.path === path && edit.removed.some(({ row }) => row >= test.startRow && row <= test.endRow),
     );
-    const found = isTest ? [] : [fitted(file, literals), swallows(file), deletes(file), await undoes(file, history)];
-    notes.push(...found.filter((note) => note !== undefined));
-  }
-  return notes;
+  const notes: (Note | undefined)[] = [];
+  for (const file of files.filter((one) => !editsTheTest(one)))
+    notes.push(fitted(file, literals), swallows(file), deletes(file), await undoes(file, history));
+  return notes.filter((note) => note !== undefined);
 }
 
 function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undefined {

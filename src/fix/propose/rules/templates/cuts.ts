@@ -1,4 +1,4 @@
-import { isComment, namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
+import { namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
 import { isA, operatorOf, sidesOf, textWithin, type Template, type Tweak } from './template.js';
 
 /** Tweaks that take out what is too much. */

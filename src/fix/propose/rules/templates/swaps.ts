@@ -100,7 +100,7 @@ const opposites = [
   ['sum', 'max'],
   ['int', 'float'],
   ['int', 'round'],
-] as const;
+];
 
 function swapOperator(node: SyntaxNode, { family }: Scope): Tweak[] {
   const isOperation =
@@ -126,16 +126,12 @@ function swapOpposite(node: SyntaxNode): Tweak[] {
   const isMember = /^(attribute|(member|selector|field)_expression)$/.test(node.parent?.type ?? '');
   const isCalled = isMember || isA('call', node.parent);
   if (node.childCount > 0 || !(isFlag || (isCalled && node.type.endsWith('identifier')))) return [];
-  return opposites.flatMap(([one, other]) =>
-    [
-      [one, other],
-      [other, one],
-    ].flatMap(([from = '', to = '']) => {
-      const pattern = new RegExp(`(?<=^|^is|_)${from}(?=$|with|[A-Z_])|${capital(from)}(?![a-z])`);
-      const text = node.text.replace(pattern, (found) => (found === from ? to : capital(to)));
-      return text === node.text ? [] : [{ node, text, cost: isFlag ? costs.opposite.flag : costs.opposite.word }];
-    }),
-  );
+  const bothWays = opposites.flatMap((pair) => [pair, pair.toReversed()]);
+  return bothWays.flatMap(([from = '', to = '']) => {
+    const pattern = new RegExp(`(?<=^|^is|_)${from}(?=$|with|[A-Z_])|${capital(from)}(?![a-z])`);
+    const text = node.text.replace(pattern, (found) => (found === from ? to : capital(to)));
+    return text === node.text ? [] : [{ node, text, cost: isFlag ? costs.opposite.flag : costs.opposite.word }];
+  });
 }
 
 function shiftNumber(node: SyntaxNode): Tweak[] {
