@@ -43,7 +43,7 @@ export function serverFault(host: string, error: unknown): ModelFault {
   if (error instanceof ModelFault) return error;
   const cause = codeOf(error) === 'ECONNRESET' ? 'it closed the connection' : messageOf(error).replace(/[.\s]+$/, '');
   return new ModelFault(
-    `Ollama at ${withoutCredentials(host)} failed: ${cause}. Look at its log, then try again.`,
+    [`Ollama at ${withoutCredentials(host)} failed: ${cause}.`, 'Look at its log, then try again.'],
     'ollama-failed',
   );
 }
@@ -52,7 +52,7 @@ export function serverDown(host: string, cause: string): ModelFault {
   const next = isLoopback(host)
     ? 'Start it with "ollama serve", or install it from https://ollama.com/download.'
     : 'Check the address and its port (11434 as a rule), and that Ollama there listens on the network.';
-  return new ModelFault(`Ollama is not running at ${withoutCredentials(host)} (${cause}). ${next}`, 'ollama-down');
+  return new ModelFault([`Ollama is not running at ${withoutCredentials(host)} (${cause}).`, next], 'ollama-down');
 }
 
 function send(host: string, url: string, init: RequestInit, signal: AbortSignal): Promise<http.IncomingMessage> {

@@ -15,7 +15,7 @@ export function resolveHost(setting?: string, env: NodeJS.ProcessEnv = process.e
   if (!url || !['http:', 'https:'].includes(url.protocol) || /^\d+$/.test(given)) {
     const source = unquoted(setting) ? 'The Ollama host' : 'OLLAMA_HOST';
     throw new ModelFault(
-      `${source} "${given}" is not an address. Write it like http://127.0.0.1:${defaultPort}.`,
+      [`${source} "${given}" is not an address.`, `Write it like http://127.0.0.1:${defaultPort}.`],
       'bad-host',
     );
   }

@@ -83,7 +83,7 @@ export function isCloudName(name: string): boolean {
 
 export function cloudRefusal(name: string): ModelFault {
   return new ModelFault(
-    `${name} runs in the cloud, so your code would leave your machines. Choose a local model.`,
+    [`${name} runs in the cloud, so your code would leave your machines.`, 'Choose a local model.'],
     'cloud-model',
   );
 }
@@ -107,7 +107,10 @@ async function ask(
 
 function notOllama(host: string): ModelFault {
   return new ModelFault(
-    `The server at ${withoutCredentials(host)} does not answer as Ollama does. Check the address: it has no /api or /v1 at its end.`,
+    [
+      `The server at ${withoutCredentials(host)} does not answer as Ollama does.`,
+      'Check the address: it has no /api or /v1 at its end.',
+    ],
     'ollama-failed',
   );
 }

@@ -148,7 +148,7 @@ export class OllamaModel implements Model {
 
 export function missingModel(host: string, name: string): ModelFault {
   return new ModelFault(
-    `The model ${name} is not installed at ${withoutCredentials(host)}. Get it with "ollama pull ${name}".`,
+    [`The model ${name} is not installed at ${withoutCredentials(host)}.`, `Get it with "ollama pull ${name}".`],
     'model-missing',
   );
 }

@@ -24,7 +24,10 @@ export async function connectModel(options: ModelOptions): Promise<Model> {
   if (!facts) throw missingModel(host, name);
   if (facts.remote) throw cloudRefusal(name);
   if (!facts.writesText) {
-    throw new ModelFault(`${name} cannot write text. Choose a model that can, such as a coding model.`, 'model-unfit');
+    throw new ModelFault(
+      [`${name} cannot write text.`, 'Choose a model that can, such as a coding model.'],
+      'model-unfit',
+    );
   }
   return new OllamaModel(host, name, facts);
 }
@@ -33,7 +36,10 @@ async function bestInstalled(host: string, signal?: AbortSignal): Promise<string
   const [best] = await listModels(host, signal);
   if (best) return best.name;
   throw new ModelFault(
-    `Ollama at ${withoutCredentials(host)} has no models that write text locally. Get one with "ollama pull ${defaultModel(memoryAt(host)).name}".`,
+    [
+      `Ollama at ${withoutCredentials(host)} has no models that write text locally.`,
+      `Get one with "ollama pull ${defaultModel(memoryAt(host)).name}".`,
+    ],
     'no-models',
   );
 }

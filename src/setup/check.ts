@@ -10,13 +10,11 @@ export interface SetupCheck extends Advice {
   code?: ErrorCode;
 }
 
-/** A `UserError` ends with its next step, so its last sentence is set apart as that. */
 export function failure(name: SetupCheck['name'], error: unknown, fallbackNext: string): SetupCheck {
-  const text = messageOf(error).trim();
-  if (!(error instanceof UserError)) return { name, status: 'fail', message: text, next: fallbackNext };
-  if (error.remedies) return { name, status: 'fail', message: text, remedies: error.remedies, code: error.code };
-  const [, message = text, next = fallbackNext] = /^(.*\.)\s+([A-Z].*)$/s.exec(text) ?? [];
-  return { name, status: 'fail', message, next, code: error.code };
+  if (!(error instanceof UserError)) return { name, status: 'fail', message: messageOf(error), next: fallbackNext };
+  const { words, remedies, code } = error;
+  const [message, next] = typeof words === 'string' ? [words, 'Mend that, then check again.'] : words;
+  return { name, status: 'fail', message, next: remedies ? undefined : next, remedies, code };
 }
 
 export function skipped(name: SetupCheck['name'], needs: string): SetupCheck {

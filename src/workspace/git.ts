@@ -77,7 +77,7 @@ export async function findWorkingTree(folder: string): Promise<WorkingTree> {
     throw new UserError(stderr.trim(), 'git-refused');
   }
   throw new UserError(
-    `${folder} is not in a git repository. Closed Loop asks git which files are yours: run "git init" there.`,
+    [`${folder} is not in a git repository.`, 'Closed Loop asks git which files are yours: run "git init" there.'],
     'not-a-repository',
   );
 }
@@ -132,6 +132,6 @@ const inertVariables = {
 
 function notStarted(folder: string): UserError {
   return existsSync(folder)
-    ? new UserError('git was not found. Install it and put it on PATH.', 'git-missing')
-    : new UserError(`${folder} does not exist. Open a folder of a git repository.`, 'not-a-repository');
+    ? new UserError(['git was not found.', 'Install it and put it on PATH.'], 'git-missing')
+    : new UserError([`${folder} does not exist.`, 'Open a folder of a git repository.'], 'not-a-repository');
 }

@@ -18,11 +18,12 @@ type SessionCode = 'bad-front-matter' | 'bad-handoff' | 'bad-hook-config' | 'unk
 /** A fault that the user can mend. Its message names the cause and the next step, and is shown without a stack. */
 export class UserError extends Error implements Advice {
   constructor(
-    message: string,
+    /** The doctor shows the two parts apart, where they are given apart. */
+    readonly words: string | [cause: string, next: string],
     readonly code?: ErrorCode,
     readonly remedies?: Remedy[],
   ) {
-    super(message);
+    super([words].flat().join(' '));
   }
 }
 

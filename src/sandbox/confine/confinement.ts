@@ -34,8 +34,8 @@ export interface Occasion {
 
 /** A wall that works starts in milliseconds. This leaves room for a busy machine. */
 const probeTimeoutMs = 10_000;
-/** A mount fails when a socket that it was to hide has just gone, so the wall is built a few times. */
-const wallTries = 3;
+/** A mount fails when a socket that it was to hide has just gone, which on a busy machine can happen several times in a row. */
+const wallTries = 10;
 const wallFault = /^(bwrap|unshare|closed-loop-mounts): .*/;
 const pipes = '\\\\.\\pipe\\';
 

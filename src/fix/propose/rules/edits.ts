@@ -1,3 +1,4 @@
+import type { Splice } from '../../../patch/splices.js';
 import { present, withTree, type SyntaxNode } from '../../../patch/syntax.js';
 import { pause } from '../../../workspace/pause.js';
 import type { Suspect } from '../../locate/suspect.js';
@@ -12,7 +13,7 @@ import type { Scope } from './templates/template.js';
 /** One repair, made at one place or at several that read the same. A lower `cost` is a likelier repair. */
 export interface Edit {
   suspect: Suspect;
-  splices: { start: number; end: number; text: string }[];
+  splices: Splice[];
   cost: number;
   /** Equal for the same repair of the same code. */
   key: string;
@@ -100,7 +101,7 @@ function atEveryCopy(edits: Edit[]): Edit[] {
   return [...copies.values()].flatMap((byStart) => {
     const [first, ...others] = byStart.values();
     if (!first || others.length === 0) return [];
-    const splices = [first, ...others].flatMap((edit) => edit.splices).sort((a, b) => a.start - b.start);
+    const splices = [first, ...others].flatMap((edit) => edit.splices);
     return [{ ...first, splices, cost: first.cost + costs.everyCopy }];
   });
 }

@@ -1,3 +1,4 @@
+import { spliced } from '../../../patch/splices.js';
 import { timeSpentMs } from '../../search/attempt.js';
 import type { Candidates, Proposer } from '../proposer.js';
 import { planEdits, type Edit } from './edits.js';
@@ -22,12 +23,8 @@ export const rules: Proposer = {
     return async function* (isOver): Candidates {
       queue ??= await planEdits(context);
       for (let edit = queue.shift(); edit; edit = queue.shift()) {
-        const { path, text: old } = edit.suspect.file;
-        const edited = edit.splices.reduceRight(
-          (whole, { start, end, text }) => whole.slice(0, start) + text + whole.slice(end),
-          old,
-        );
-        yield { texts: new Map([[path, edited]]), isMinor: true };
+        const { path, text } = edit.suspect.file;
+        yield { texts: new Map([[path, spliced(text, edit.splices)]]), isMinor: true };
         if (isOver()) return;
       }
     };
