@@ -5,7 +5,8 @@ import { fileClaimsOf, type FileClaim } from './claims/files.js';
 import { statementsOf, type Claim, type Statement } from './claims/statements.js';
 import { testClaimOf } from './claims/tests.js';
 import { memoized, started } from './deferred.js';
-import { ancestryWithin, listFilesAt, mayHideCommits, readLog, resolveHashes, type Commit } from './history.js';
+import { ancestryWithin, listFilesAt, mayHideCommits, readLog, resolveHashes } from './history.js';
+import type { Commit, Resolved } from './history.js';
 import type { Entry, EntrySource } from './journal/entry.js';
 import { openJournal, readEntry } from './journal/journal.js';
 import { selectEntry } from './journal/selection.js';
@@ -27,9 +28,9 @@ export interface Evidence extends Timeline {
   window: Promise<Commit[]>;
   /** The commits of the window that came after the entry, change source, and are not its own. */
   later(): Promise<Commit[]>;
-  resolved: ReturnType<typeof resolveHashes>;
+  resolved(): Promise<Resolved>;
   /** The commits that it cites, also outside the window. */
-  cited: Promise<Commit[]>;
+  cited(): Promise<Commit[]>;
   carriesId(commit: Commit): boolean;
   /** The commit that brought these words into the entry, if it may stand for commits that were squashed or rebased away. */
   squashWith(words: string): Promise<Commit | undefined>;
@@ -61,11 +62,8 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
   const entry = await readEntry(project, source);
   const statements = statementsOf(entry);
   const commits = commitClaimsOf(statements);
-  const resolved = started(resolveHashes(repository, commits));
-  const cited = resolved.then((found) => {
-    const hashes = [...found.values()].filter((hash) => hash !== 'ambiguous');
-    return hashes.length > 0 ? readLog(repository, ['--no-walk', ...hashes]) : [];
-  });
+  const hashes = commits.map(({ hash }) => hash);
+  const resolved = memoized(async () => resolveHashes(repository, hashes, await window));
   const holdsSource = (commit: Commit): boolean => commit.changes.some((change) => !layout.isRecord(change.path));
   const carriesId = matcherOfId(entry);
   const mayBeSquash = memoized((commit: Commit) =>
@@ -89,7 +87,12 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
       return (await window).filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
     }),
     resolved,
-    cited: started(cited),
+    cited: memoized(async () => {
+      const wanted = new Set([...(await resolved()).values()].filter((hash) => hash !== 'ambiguous'));
+      const inWindow = (await window).filter((commit) => wanted.has(commit.hash));
+      for (const { hash } of inWindow) wanted.delete(hash);
+      return wanted.size === 0 ? inWindow : [...inWindow, ...(await readLog(repository, ['--no-walk', ...wanted]))];
+    }),
     carriesId,
     async squashWith(words) {
       for (const commit of [added, lastChanged]) {

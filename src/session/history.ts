@@ -1,4 +1,4 @@
-import { splitAtNul, withSettings } from '../workspace/git.js';
+import { splitAtNul } from '../workspace/git.js';
 import type { GitReader } from '../workspace/git-reader.js';
 import type { Status } from '../workspace/git-status.js';
 import { textOf } from './records.js';
@@ -72,13 +72,20 @@ export function ancestryWithin(commits: Commit[], tips: Commit[]): Set<string> {
 }
 
 /** Each hash in full, `ambiguous` where it names no single commit, or absent where it names nothing here. */
-export async function resolveHashes(repository: GitReader, claims: { hash: string }[]): Promise<Map<string, string>> {
-  const found = new Map<string, string>();
-  if (claims.length === 0) return found;
-  const query = [...withSettings(['core.disambiguate=commit']), 'cat-file', '--batch-check'];
-  const { stdout } = await repository.ask(query, claims.map(({ hash }) => `${hash}\n`).join(''));
+export type Resolved = Map<string, string>;
+
+/** git is asked only for hashes that `known` lacks, which spares most checks a process. */
+export async function resolveHashes(repository: GitReader, hashes: string[], known: Commit[]): Promise<Resolved> {
+  const found: Resolved = new Map();
+  for (const hash of hashes) {
+    const full = known.find((commit) => commit.hash.startsWith(hash))?.hash;
+    if (full) found.set(hash, full);
+  }
+  const unknown = hashes.filter((hash) => !found.has(hash));
+  if (unknown.length === 0) return found;
+  const { stdout } = await repository.ask(['cat-file', '--batch-check'], `${unknown.join('\n')}\n`);
   const answers = stdout.toString().split('\n');
-  for (const [index, { hash }] of claims.entries()) {
+  for (const [index, hash] of unknown.entries()) {
     const [full = '', type] = answers[index]?.split(' ') ?? [];
     if (type !== 'missing') found.set(hash, type === 'commit' ? full : 'ambiguous');
   }

@@ -42,6 +42,8 @@ describe('the checks that read the entry', () => {
     assertCheck(await checkText(bare('productive (small)')), 'outcome', 'fail', /needs What I Did and Verification/);
     for (const outcome of ['blocked — no access', 'NOOP', 'no-action'])
       assert.ok((await checkText(bare(outcome))).closed);
+    const work = '- Asked for access\n- Waited\n- (Add what you did)';
+    assertCheck(await checkWith(root, { outcome: 'blocked', work }), 'details', 'skip');
   });
 
   it('count numbers, table rows and subsections as work', async () => {

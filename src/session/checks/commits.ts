@@ -15,7 +15,7 @@ export async function checkCommits(evidence: Evidence): Promise<CheckVerdict> {
 }
 
 async function judge(evidence: Evidence, claim: CommitClaim): Promise<CheckFinding | undefined> {
-  const full = (await evidence.resolved).get(claim.hash);
+  const full = (await evidence.resolved()).get(claim.hash);
   if (!full) return judgeMissing(evidence, claim);
   if (full === 'ambiguous') return warning(`${claim.hash} does not name one commit. Give more digits.`);
   if ((await evidence.window).some(({ hash }) => hash === full)) return undefined;

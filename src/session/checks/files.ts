@@ -51,7 +51,7 @@ function bearOut({ verb }: FileClaim, changes: Change[]): boolean {
 async function judge(evidence: Evidence, claim: FileClaim): Promise<CheckFinding | undefined> {
   const { project, base, judgedAt, present } = evidence;
   const { repository } = project;
-  const [window, cited, status] = await Promise.all([evidence.window, evidence.cited, project.status]);
+  const [window, cited, status] = await Promise.all([evidence.window, evidence.cited(), project.status]);
   const ofSession = [...window.filter((commit) => isOfSession(evidence, commit)), ...cited];
   const made = [...(judgedAt ? [] : uncommittedChanges(status)), ...ofSession.flatMap((commit) => commit.changes)];
   const seen = made.filter((change) => isNamedBy(claim.path, change.path));

@@ -9,15 +9,14 @@ import { lostTests, mayHoldTests, type LostTest } from '../test-inventory.js';
 import { isNamedBy } from './files.js';
 
 const onDisk = 'on disk';
-const isAmong = (commits: Commit[], { hash }: Commit): boolean => commits.some((commit) => commit.hash === hash);
 
 export async function checkTestIntegrity(evidence: Evidence): Promise<CheckVerdict> {
   const claim = evidence.claims.tests;
   if (!claim) return skip('The entry does not say that tests pass');
-  const [window, cited, later] = await Promise.all([evidence.window, evidence.cited, evidence.later()]);
+  const [window, cited, later] = await Promise.all([evidence.window, evidence.cited(), evidence.later()]);
   const commits = [
     ...window.filter((commit) => !later.includes(commit)),
-    ...cited.filter((commit) => !isAmong(window, commit)),
+    ...cited.filter((commit) => !window.includes(commit)),
   ].filter((commit) => commit.parents.length < 2);
   const { head, entries } = await evidence.project.status;
   const uncommitted = (evidence.judgedAt || later.length > 0 ? [] : entries).map(({ path }) => ({
@@ -64,7 +63,7 @@ async function ownAmong(evidence: Evidence, commits: Commit[], cited: Commit[]):
   const claimed = evidence.claims.files.filter((claim) => claim.firm);
   const author = added?.author ?? (await ownEmail(evidence.project.repository));
   return commits.filter((commit) => {
-    if (isAmong(cited, commit) || evidence.carriesId(commit)) return true;
+    if (cited.includes(commit) || evidence.carriesId(commit)) return true;
     if (commit.hash === added?.hash) return !isShared;
     const isAnothers = /^Git-Session-Id:/im.test(commit.body) || (author !== '' && commit.author !== author);
     return !isAnothers && commit.changes.some((change) => claimed.some((claim) => isNamedBy(claim.path, change.path)));
