@@ -14,14 +14,12 @@ export function condense(text: string, maxChars: number): string {
   const isTelling = lines.map((line) => telling.test(line));
   const ranked = lines.map((line, index) => {
     const ranks = rankByOffset.filter(([offset]) => isTelling[index - Number(offset)]).map(([, rank]) => rank);
-    return { line, rank: Math.min(...ranks) };
+    // Of the others, the last come first: that is where output sums up.
+    return { line, rank: Math.min(...ranks, rankByOffset.length + lines.length - index) };
   });
-  const near = ranked.filter(({ rank }) => rank < Infinity).sort((a, b) => a.rank - b.rank);
-  // Of the others, the last come first: that is where output sums up.
-  const far = ranked.filter(({ rank }) => rank === Infinity).reverse();
   const chosen = new Set<string>();
   let room = maxChars;
-  for (const { line } of [...near, ...far]) {
+  for (const { line } of ranked.sort((a, b) => a.rank - b.rank)) {
     room -= line.length + 1;
     if (room < 0 && chosen.size > 0) break;
     chosen.add(line);

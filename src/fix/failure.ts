@@ -15,7 +15,7 @@ export interface Failure {
 }
 
 /** From 0, inclusive. */
-type Rows = Record<'startRow' | 'endRow', number>;
+export type Rows = Record<'startRow' | 'endRow', number>;
 
 /** The rows are those of the test, or of the test's helper in which it failed. */
 export interface TestSource extends Rows {
@@ -49,9 +49,8 @@ export async function readFailures(
       const frames = framesIn(text, codebase.snapshot.files, file);
       const failedAt = await findTestFrame(codebase, frames, isTest);
       const source = await codebase.file(failedAt?.path ?? file ?? '');
-      if (!source) return { name, text, frames, test: undefined };
-      const row = failedAt?.row ?? (line ? line - 1 : rowNaming(source, name));
-      const test = row === undefined ? undefined : await testAround(source, row, failedAt !== undefined);
+      const row = failedAt?.row ?? (line ? line - 1 : source && rowNaming(source, name));
+      const test = source && row !== undefined ? await testAround(source, row, failedAt !== undefined) : undefined;
       return { name, text, frames, test };
     }),
   );

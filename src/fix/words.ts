@@ -1,3 +1,5 @@
+const plainWords = (text: string): string[] => text.match(/\w+/g) ?? [];
+
 /** The identifiers of a text, each once. */
 export function identifiersOf(text: string): Set<string> {
   return new Set(text.match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? []);
@@ -17,9 +19,9 @@ export function stemsOf(text: string): Set<string> {
   );
 }
 
-/** From 0, for texts that share no word, to 1. */
-export function similarity(one: string, other: string): number {
-  const [ones, others] = [new Set(one.match(/\w+/g)), new Set(other.match(/\w+/g))];
+/** From 0, for texts that share no word, to 1. `wordsOf` says what counts as a word. */
+export function similarity(one: string, other: string, wordsOf = plainWords): number {
+  const [ones, others] = [new Set(wordsOf(one)), new Set(wordsOf(other))];
   return (2 * [...ones].filter((word) => others.has(word)).length) / (ones.size + others.size || 1);
 }
 

@@ -107,17 +107,11 @@ function checkCalls({ edit, text }: FileEdit, { allowRiskyCalls }: GuardRules): 
 }
 
 function keyOf(edits: FileEdit[]): string {
-  const parts = edits.map(({ file, edit }) => [
-    file.path,
-    edit.hunks.map((hunk) => [
-      edit.startRow + hunk.start,
-      edit.startRow + hunk.end,
-      edit.after
-        .slice(hunk.newStart, hunk.newEnd)
-        .filter(hasCode)
-        .map((line) => codeKey(line, file.language)),
-    ]),
-  ]);
+  const parts = edits.map(({ file, edit: { hunks, startRow, after } }) => {
+    const spans = hunks.map(({ start, end }) => [startRow + start, startRow + end]);
+    const added = hunks.map(({ newStart, newEnd }) => after.slice(newStart, newEnd).filter(hasCode));
+    return [file.path, spans, added.map((lines) => lines.map((line) => codeKey(line, file.language)))];
+  });
   return createHash('sha1').update(JSON.stringify(parts.sort())).digest('hex');
 }
 

@@ -25,18 +25,22 @@ function withValues(text: string, oldLines: string[], mask: Mask): string {
     const [value, other] = new Set(twins.filter((twin) => twin.masked === masked).map((twin) => twin.value));
     return other === undefined ? value : undefined;
   };
-  const restore = (code: string): string => valueOf(code) ?? code.replace(labelLike, (one) => valueOf(one) ?? one);
+  const restore = (code: string): string =>
+    valueOf(`${code}\n`) ?? code.replace(labelLike, (one) => valueOf(one) ?? one);
   const lines = text.split('\n').map((line) => (known.has(line) ? line : line.replace(line.trim(), restore)));
   return lines.join('\n');
 }
 
-/** What the masked line stands for as a whole, and what each of its labels does. */
+/** What each label of the masked line stands for, and the line as a whole, whose line end tells it from a lone label. */
 function twinsOf(line: string, masked: string): { masked: string; value: string }[] {
   if (masked === line) return [];
   const labels = labelsIn(masked);
   const pattern = labels.reduce((rest, label) => rest.replace(escapeRegExp(label), '(.+?)'), escapeRegExp(masked));
   const [, ...values] = new RegExp(`^${pattern}$`).exec(line) ?? [];
-  return [{ masked, value: line }, ...values.map((value, index) => ({ masked: labels[index] ?? '', value }))];
+  return [
+    { masked: `${masked}\n`, value: line },
+    ...values.map((value, index) => ({ masked: labels[index] ?? '', value })),
+  ];
 }
 
 function countOfLabels(text: string): number {

@@ -1,5 +1,5 @@
 import { isCode } from '../../patch/languages.js';
-import { isExportList, type Definition } from '../../patch/outline.js';
+import { isExportList } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { importedFrom } from './imported-files.js';
@@ -29,14 +29,13 @@ const rowWeights = { frame: 0.5, uncommitted: 1, selected: 4 };
 export async function locate(leads: Leads): Promise<Suspect[]> {
   const clues = await gatherClues(leads);
   const signals = await signalsOf(clues);
-  const selected = selectedBy(clues);
   const scored: Omit<Suspect, 'rows'>[] = [];
   for (const place of clues.places) {
     await pause();
     const share = isIdle(clues, place) ? idleShare : 1;
     const parts = [
       ...signals.map(({ reason, weight, strength }) => ({ reason, value: weight * strength(place) * share })),
-      { reason: 'you selected it', value: selected.has(place.definition) ? pointedScore.selection : 0 },
+      { reason: 'you selected it', value: isSelected(leads, place) ? pointedScore.selection : 0 },
       { reason: 'you named its file', value: leads.files.includes(place.file.path) ? pointedScore.file : 0 },
     ];
     const sum = parts.reduce((total, part) => total + part.value, 0);
@@ -87,16 +86,12 @@ function canBeSuspect({ protection, failures, selection }: Leads, place: Place):
   return failures.some(({ frames }) => frames.some(({ path, row }) => isAt(place, path, row)));
 }
 
-/** What the selection overlaps, but for a definition whose child holds all of it. */
-function selectedBy({ selection, places }: Clues): Set<Definition> {
-  const definitions = places.find(({ file }) => file.path === selection?.path)?.file.definitions;
-  if (!selection || !definitions) return new Set();
+/** Whether the selection overlaps the place, and no child of the place holds all of it. */
+function isSelected({ selection }: Leads, { file, definition }: Place): boolean {
+  if (selection?.path !== file.path) return false;
   const { startRow, endRow } = selection;
-  const selected = new Set(definitions.filter((one) => one.startRow <= endRow && startRow <= one.endRow));
-  for (const child of definitions) {
-    if (child.parent && child.startRow <= startRow && endRow <= child.endRow) selected.delete(child.parent);
-  }
-  return selected;
+  if (definition.endRow < startRow || endRow < definition.startRow) return false;
+  return !file.definitions.some((one) => one.parent === definition && one.startRow <= startRow && endRow <= one.endRow);
 }
 
 function prior({ protection }: Leads, { file, definition }: Place): number {

@@ -7,8 +7,6 @@ export interface Spectrum {
   passing: ExecutedLines[];
 }
 
-export type CoverageRun = (only: TestResult[] | undefined) => Promise<TestRun>;
-
 /** The search starts only afterwards, so the user waits for all of it. */
 const samplingMs = 8_000;
 /** Where coverage is of a whole run, each costs a run. */
@@ -22,7 +20,7 @@ const mostCompared = 10;
 
 /** Empty where the runner cannot tell. `isAmbiguous` says whether passing tests are worth their runs. */
 export async function measureSpectrum(
-  run: CoverageRun,
+  run: (only: TestResult[] | undefined) => Promise<TestRun>,
   targets: readonly TestResult[],
   known: readonly TestResult[],
   isAmbiguous: (executed: ExecutedLines) => Promise<boolean>,

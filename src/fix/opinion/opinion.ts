@@ -8,6 +8,7 @@ import { defaults } from '../defaults.js';
 import { MeteredModel, type Sampling } from '../propose/metered-model.js';
 import type { FixFront, FixRequest } from '../request.js';
 import type { FixResult } from '../result.js';
+import { similarity } from '../words.js';
 import { makeExhibit, type ChangedLine } from './exhibit.js';
 import { panel, promptFor, type Persona } from './personas.js';
 import { readRemarks, type Remark } from './remarks.js';
@@ -118,17 +119,13 @@ export async function askOpinion(
 }
 
 function merge(findings: OpinionFinding[], { at, message }: Remark, persona: string): void {
-  const twin = findings.find((one) => one.path === at.path && one.line === at.line && saysSame(one.message, message));
+  const onLine = findings.filter(({ path, line }) => path === at.path && line === at.line);
+  const twin = onLine.find((one) => similarity(one.message, message, gistOf) >= sameShare);
   if (!twin) findings.push({ ...at, message, personas: [persona] });
   else if (!twin.personas.includes(persona)) twin.personas.push(persona);
 }
 
-function saysSame(one: string, other: string): boolean {
-  const stems = (text: string): Set<string> => {
-    const words = text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
-    return new Set(words.filter((word) => !filler.test(word)).map((word) => word.slice(0, stemLetters)));
-  };
-  const [ours, theirs] = [stems(one), stems(other)];
-  const shared = [...ours].filter((stem) => theirs.has(stem)).length;
-  return 2 * shared >= sameShare * (ours.size + theirs.size);
+function gistOf(message: string): string[] {
+  const words = message.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+  return words.filter((word) => !filler.test(word)).map((word) => word.slice(0, stemLetters));
 }

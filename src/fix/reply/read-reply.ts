@@ -89,7 +89,7 @@ export async function readReply(
 }
 
 /** Nothing, for a block that is not code or only quotes what is protected. */
-async function readBlock(block: CodeBlock, context: Context, sight: Sight): Promise<Reading | UntestedAttempt | void> {
+async function readBlock(block: CodeBlock, context: Context, sight: Sight): Promise<Reading | UntestedAttempt | null> {
   const shown = sight.places;
   const { path, code } = await namedFile(block, context, shown);
   const mentioned = path === undefined ? undefined : await context.codebase.file(path);
@@ -97,7 +97,7 @@ async function readBlock(block: CodeBlock, context: Context, sight: Sight): Prom
   const named = mentioned && !refusal && isAside(mentioned, code, shown) ? undefined : mentioned;
   // Prose mentions tests and configuration in passing, so such a name does not say how to read the block.
   const home = (refusal ? undefined : named) ?? shown[0]?.file;
-  if (!home || (home.language && notCode.test(block.info))) return;
+  if (!home || (home.language && notCode.test(block.info))) return null;
 
   const { pieces, parses } = await parseCode(code, home.language);
   const tests = context.failures.flatMap((failure) => failure.test?.file ?? []);
@@ -109,7 +109,7 @@ async function readBlock(block: CodeBlock, context: Context, sight: Sight): Prom
   const matches = found.matches.filter((match) => !isEcho(match));
   if (refusal && !matches.some((match) => match.file !== named)) {
     const isTestOutput = named?.language && !(parses && testCode.test(code.replace(/[!=]==?/g, '')));
-    return isTestOutput || isQuotation(code, named) ? undefined : refusal;
+    return isTestOutput || isQuotation(code, named) ? null : refusal;
   }
   return { home, isNamed: home === named, code, parses, matches, rest: found.rest };
 }

@@ -1,12 +1,10 @@
 import { indentOf } from '../../patch/code-lines.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
-import type { Definition } from '../../patch/outline.js';
 import { offsetOfRow } from '../../patch/splices.js';
 import type { SourceFile } from '../codebase.js';
+import type { Rows } from '../failure.js';
 import type { Place } from '../locate/suspect.js';
 import { similarity } from '../words.js';
-
-type Rows = Pick<Definition, 'startRow' | 'endRow'>;
 
 /** A block must share half its words with what it replaces. One line has few words, so it must share more. */
 const leastAlike = { block: 0.5, firstLine: 0.7 };

@@ -39,10 +39,8 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
   const doubts = evidence.doubts.map(({ kind, message }) => ({ kind, message }));
   // That some of a patch has no test is no sign that it only fits them.
   const untested = doubts.filter(({ kind }) => kind === 'not-loaded');
-  const risks = [
-    ...doubts.filter((doubt) => !untested.includes(doubt)),
-    ...(await findRisks(files, failures, history)),
-  ];
+  const fitting = doubts.filter((doubt) => !untested.includes(doubt));
+  const risks = [...fitting, ...(await findRisks(files, failures, history))];
   const permitted = permissionNotes(files, protection);
   const { text: patch, encoding: patchEncoding } = formatPatch(changes);
   return {

@@ -32,47 +32,47 @@ const longestSwapped = 3;
 const decimalBase = 10;
 
 /** Each operator's rivals, likeliest first. */
-const operatorRivals: Record<string, string> = {
-  '<': '<= > >=',
-  '<=': '< >= >',
-  '>': '>= < <=',
-  '>=': '> <= <',
-  '==': '!= <= >=',
-  '!=': '== < >',
-  '===': '!== <= >=',
-  '!==': '=== < >',
-  '+': '- *',
-  '-': '+',
-  '*': '/ +',
-  '/': '* // %',
-  '//': '/ %',
-  '%': '/ //',
-  '**': '*',
-  '&&': '||',
-  '||': '&& ??',
-  '??': '||',
-  and: 'or',
-  or: 'and',
-  '&': '| ^',
-  '|': '& ^',
-  '^': '& |',
-  '<<': '>>',
-  '>>': '<<',
-  '+=': '-= = *=',
-  '-=': '+= =',
-  '*=': '+= /=',
-  '/=': '*=',
-  '//=': '%=',
-  '%=': '//=',
-  '=': '+=',
-  '++': '--',
-  '--': '++',
-  in: 'not_in',
-  'not in': 'in',
-  is: 'is_not',
-  'is not': 'is',
-  '..': '..=',
-  '..=': '..',
+const operatorRivals: Record<string, string[]> = {
+  '<': ['<=', '>', '>='],
+  '<=': ['<', '>=', '>'],
+  '>': ['>=', '<', '<='],
+  '>=': ['>', '<=', '<'],
+  '==': ['!=', '<=', '>='],
+  '!=': ['==', '<', '>'],
+  '===': ['!==', '<=', '>='],
+  '!==': ['===', '<', '>'],
+  '+': ['-', '*'],
+  '-': ['+'],
+  '*': ['/', '+'],
+  '/': ['*', '//', '%'],
+  '//': ['/', '%'],
+  '%': ['/', '//'],
+  '**': ['*'],
+  '&&': ['||'],
+  '||': ['&&', '??'],
+  '??': ['||'],
+  and: ['or'],
+  or: ['and'],
+  '&': ['|', '^'],
+  '|': ['&', '^'],
+  '^': ['&', '|'],
+  '<<': ['>>'],
+  '>>': ['<<'],
+  '+=': ['-=', '=', '*='],
+  '-=': ['+=', '='],
+  '*=': ['+=', '/='],
+  '/=': ['*='],
+  '//=': ['%='],
+  '%=': ['//='],
+  '=': ['+='],
+  '++': ['--'],
+  '--': ['++'],
+  in: ['not in'],
+  'not in': ['in'],
+  is: ['is not'],
+  'is not': ['is'],
+  '..': ['..='],
+  '..=': ['..'],
 };
 
 const onlyIn: Record<string, Scope['family']> = { '//': 'python', '//=': 'python', '??': 'javascript' };
@@ -102,23 +102,16 @@ const opposites = [
   ['int', 'round'],
 ];
 
-function swapOperator(node: SyntaxNode, { family }: Scope): Tweak[] {
+function swapOperator(operation: SyntaxNode, { family }: Scope): Tweak[] {
   const isOperation =
-    isA('binary', node) ||
-    /assignment|^(update_expression|inc_statement|dec_statement|range_expression)$/.test(node.type);
-  return (isOperation ? present(node.children) : [])
-    .filter((child) => !child.isNamed)
-    .flatMap((operator) => {
-      const rivals = (operatorRivals[operator.text]?.split(' ') ?? []).filter(
-        (rival) => (onlyIn[rival] ?? family) === family,
-      );
-      const first = operator.text === '=' ? costs.operator.ofAssignment : costs.operator.first;
-      return rivals.map((rival, index) => ({
-        node: operator,
-        text: rival.replace('_', ' '),
-        cost: first + costs.operator.next * index,
-      }));
-    });
+    isA('binary', operation) ||
+    /assignment|^(update_expression|inc_statement|dec_statement|range_expression)$/.test(operation.type);
+  const operators = isOperation ? present(operation.children).filter((child) => !child.isNamed) : [];
+  return operators.flatMap((node) => {
+    const rivals = operatorRivals[node.text]?.filter((rival) => (onlyIn[rival] ?? family) === family) ?? [];
+    const first = node.text === '=' ? costs.operator.ofAssignment : costs.operator.first;
+    return rivals.map((text, index) => ({ node, text, cost: first + costs.operator.next * index }));
+  });
 }
 
 function swapOpposite(node: SyntaxNode): Tweak[] {
