@@ -1,7 +1,7 @@
 import { nextItem, readBindings, without, type Binding } from './bindings.js';
 import { codeLines } from './code-lines.js';
 import { languageOf, type Language } from './languages.js';
-import { codeOf } from './line-edit.js';
+import { plainCode } from './line-edit.js';
 import { outline, type Definition } from './outline.js';
 import { withTree } from './syntax.js';
 
@@ -117,5 +117,5 @@ function insertAfter(text: string, anchor: { end: number } | undefined, statemen
 }
 
 async function codeWithoutStrings(path: string, text: string): Promise<string> {
-  return codeOf(await codeLines(path, text, 0, Infinity), { strings: false });
+  return plainCode(await codeLines(path, text, 0, Infinity), { strings: false });
 }

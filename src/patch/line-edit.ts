@@ -36,7 +36,7 @@ export function hasCode(line: CodeLine): boolean {
 }
 
 /** The tokens of the lines, with single spaces between them and none around a dot or before a bracket. */
-export function codeOf(lines: readonly CodeLine[], { strings = true } = {}): string {
+export function plainCode(lines: readonly CodeLine[], { strings = true } = {}): string {
   const words = lines
     .flatMap((line) => line.tokens)
     .map((token) => (!strings && token.kind === 'string' ? '""' : token.text.trim()));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { codeKey, commentOf, type CodeLine } from '../../patch/code-lines.js';
 import { mendImports } from '../../patch/imports.js';
-import { codeOf, hasCode, readLineEdit, type LineEdit } from '../../patch/line-edit.js';
+import { plainCode, hasCode, readLineEdit, type LineEdit } from '../../patch/line-edit.js';
 import type { Definition } from '../../patch/outline.js';
 import { tidy } from '../../patch/tidy.js';
 import type { FileChange } from '../../workspace/file-change.js';
@@ -120,7 +120,7 @@ function findPlaceholder(edit: LineEdit): string | undefined {
   const saysSo =
     /\.\.\.|…|\b(as (before|above|is|it was)|unchanged|omitted|(stays?|remains?) the same|same as|(rest|remainder) of|(existing|other|remaining|previous|original) (code|functions?|methods?|logic|cases?|lines?|implementation))\b/i;
   const isPlaceholder = (line: CodeLine): boolean =>
-    /^(\.\.\.|…)( ?;)?$/.test(codeOf([line])) ||
+    /^(\.\.\.|…)( ?;)?$/.test(plainCode([line])) ||
     (saysSo.test(commentOf(line)) && !edit.removed.some((old) => commentOf(old) === commentOf(line)));
   for (const hunk of edit.hunks) {
     const added = edit.after.slice(hunk.newStart, hunk.newEnd);

@@ -1,5 +1,5 @@
 import type { CodeLine } from '../../patch/code-lines.js';
-import { codeOf, type LineEdit } from '../../patch/line-edit.js';
+import { plainCode, type LineEdit } from '../../patch/line-edit.js';
 
 /** Matched against code with its strings emptied. A net for accidents: a determined program gets past any list. */
 const calls: Record<string, RegExp> = {
@@ -78,12 +78,12 @@ function runnableCode(lines: CodeLine[]): string {
     .flatMap((line) => line.tokens)
     .filter((token) => token.kind === 'string' && /^(`|[rR]?[fF][rR]?['"])/.test(token.text))
     .flatMap((token) => token.text.match(/\{[^}]*\}/g) ?? []);
-  return [codeOf(lines, { strings: false }), ...interpolated].join('\n');
+  return [plainCode(lines, { strings: false }), ...interpolated].join('\n');
 }
 
 /** A string that was wrapped onto the next line rejoins its call. */
 function codeByLine(lines: CodeLine[]): string {
-  const code = lines.map((line) => codeOf([line])).join('\n');
+  const code = lines.map((line) => plainCode([line])).join('\n');
   return code.replace(/\(\n+(?=["'`])/g, '(');
 }
 

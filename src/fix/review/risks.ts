@@ -1,5 +1,5 @@
 import type { CodeLine } from '../../patch/code-lines.js';
-import { codeOf, hasCode, sizeOf, type LineEdit } from '../../patch/line-edit.js';
+import { plainCode, hasCode, sizeOf, type LineEdit } from '../../patch/line-edit.js';
 import { hunksBetween, type Hunk } from '../../patch/line-hunks.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Failure } from '../failure.js';
@@ -37,7 +37,7 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
   const echoes = (lines: CodeLine[]): string[] =>
     [...new Set(literalsIn(lines))].filter((literal) => ofTests.has(literal) && !old.has(literal));
   const compares = edit.added.filter((line) => {
-    const code = codeOf([line], { strings: false }).replace(/\bfor\b.*? in\b/g, '');
+    const code = plainCode([line], { strings: false }).replace(/\bfor\b.*? in\b/g, '');
     const isMatchArm = path.endsWith('.rs') && code.includes('=>');
     return isMatchArm || comparison.test(code);
   });
@@ -56,7 +56,7 @@ function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undef
 }
 
 function swallows({ path, edit }: PatchedFile): Note | undefined {
-  const [before, after] = [codeOf(edit.removed, { strings: false }), codeOf(edit.added, { strings: false })];
+  const [before, after] = [plainCode(edit.removed, { strings: false }), plainCode(edit.added, { strings: false })];
   const gain = (pattern: RegExp): number => (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
   const grows = (pattern: RegExp): boolean => gain(pattern) > 0;
   const shrinks = (pattern: RegExp): boolean => gain(pattern) < 0;
@@ -71,11 +71,11 @@ function swallows({ path, edit }: PatchedFile): Note | undefined {
 }
 
 function deletes({ path, edit }: PatchedFile): Note | undefined {
-  const moved = new Set(edit.added.map((line) => codeOf([line])));
+  const moved = new Set(edit.added.map((line) => plainCode([line])));
   const isStatement = (line: CodeLine): boolean =>
     line.tokens.some((token) => token.kind !== 'sign' && token.text !== 'pass');
   const guts = ({ start, end, newStart, newEnd }: Hunk): boolean => {
-    const removed = edit.before.slice(start, end).filter((line) => isStatement(line) && !moved.has(codeOf([line])));
+    const removed = edit.before.slice(start, end).filter((line) => isStatement(line) && !moved.has(plainCode([line])));
     const added = edit.after.slice(newStart, newEnd).filter(isStatement);
     return removed.length > added.length && sizeOf(added) < guttedShare * sizeOf(removed);
   };
@@ -87,7 +87,7 @@ function deletes({ path, edit }: PatchedFile): Note | undefined {
 
 /** Go and Rust return their errors, and a promise rejects with its own. */
 function stopsRaising(path: string, { removed, added }: LineEdit): boolean {
-  const [before, after] = [codeOf(removed, { strings: false }), codeOf(added, { strings: false })];
+  const [before, after] = [plainCode(removed, { strings: false }), plainCode(added, { strings: false })];
   const raises = /\b(raise|throw|panic|assert|bail|Err[A-Z]\w*)\b|\b(Errorf|errors\.New|Err|reject)\(/;
   const passesOn = (path.endsWith('.go') && /\berr\b/.test(after)) || (path.endsWith('.rs') && after.includes('?'));
   return raises.test(before) && !raises.test(after) && !passesOn;

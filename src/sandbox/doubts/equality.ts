@@ -1,6 +1,6 @@
 import { codeLines } from '../../patch/code-lines.js';
 import { languageOf } from '../../patch/languages.js';
-import { codeOf } from '../../patch/line-edit.js';
+import { plainCode } from '../../patch/line-edit.js';
 import { outline } from '../../patch/outline.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { type Doubt, textOf } from './trial.js';
@@ -38,5 +38,5 @@ async function wildcardsIn(path: string, text: string): Promise<string[]> {
     const body = text.slice(bodyStart, end).replace(comments, '');
     return !branches.test(body) && lastAnswer.exec(body)?.[1]?.toLowerCase() === String(saysEqual.test(name));
   });
-  return [...constant.map(({ symbol }) => symbol), ...(codeOf(lines).match(readyMade) ?? [])];
+  return [...constant.map(({ symbol }) => symbol), ...(plainCode(lines).match(readyMade) ?? [])];
 }
