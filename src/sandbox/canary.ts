@@ -5,7 +5,6 @@ import type { Canaries } from '../runners/ecosystem.js';
 import { ecosystems } from '../runners/ecosystems.js';
 import { failureTexts, isGreen, type TestRun } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
-import { overriding } from './doubts/trial.js';
 import type { RunOptions, Sandbox } from './sandbox.js';
 
 interface CanaryOptions extends RunOptions {
@@ -59,7 +58,7 @@ async function runCanaries(
     const canary = await canariesFor(file)?.[kind]?.(source, path.join(sandbox.marks, word), word);
     canaries.push({ path: file, before, after: canary ?? Buffer.from(`\0${word} ) ] }\n`) });
   }
-  const run = await sandbox.run({ ...options, changes: overriding(changes, canaries) });
+  const run = await sandbox.run({ ...options, changes: [...changes, ...canaries] });
   const texts = [run.output, ...failureTexts(run)];
   const isHeard = (word: string): boolean =>
     fs.existsSync(path.join(sandbox.marks, word)) || texts.some((text) => text.includes(word));

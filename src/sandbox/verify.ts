@@ -17,7 +17,7 @@ import { recordReceipt } from '../workspace/receipts.js';
 import type { Advice, Remedy } from '../workspace/remedy.js';
 import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
 import { listSome } from '../workspace/wording.js';
-import { judgeOwnSnapshots, writtenSnapshots } from './doubts/snapshots.js';
+import { judgeSnapshots, writtenSnapshots } from './doubts/snapshots.js';
 import type { Doubt } from './doubts/trial.js';
 import { doubtGreenPatch, doubtRedPatch } from './doubts/verified-patch.js';
 import { inMegabytes, limits } from './limits.js';
@@ -171,7 +171,7 @@ async function doubtsOf({ sandbox, plan, run, applied, limits }: Tested): Promis
     const tested = { sandbox, plan, limits, changes: applied.changes, after: run };
     return isGreen(run) ? doubtGreenPatch(tested) : doubtRedPatch(tested);
   }
-  return isGreen(run) ? judgeOwnSnapshots(await writtenSnapshots(sandbox, [])) : [];
+  return isGreen(run) ? judgeSnapshots(await writtenSnapshots(sandbox, [])) : [];
 }
 
 /** A patch that imports a missing module or removes the tests is red. The project's setup is not at fault. */

@@ -1,29 +1,20 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
 import { languageOf } from '../../patch/languages.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
 import { outline } from '../../patch/outline.js';
 import { withTree } from '../../patch/syntax.js';
 import { isGreen, isRed, type TestResult } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
+import { statOf } from '../../workspace/files.js';
 import { escapeRegExp } from '../../workspace/text.js';
 import { count } from '../../workspace/wording.js';
-import { mostTicks, Probes } from './probes.js';
+import { mostTicks, withProbes } from './probes.js';
 import { findSites, type Site, type TestRow } from './sites.js';
 import { findStruckEntry } from './tables.js';
-import {
-  changeTo,
-  type Doubt,
-  notPassed,
-  overriding,
-  readPatched,
-  runTargets,
-  scriptsOf,
-  sourceChanges,
-  textOf,
-  type Trial,
-} from './trial.js';
+import { changeTo, type Doubt, notPassed, runTests, scriptsOf, sourceChanges, textOf, type Trial } from './trial.js';
 
-type FileRow = TestRow & { file: string };
-type Tally = Site & { file: string; count: number };
+type Tally = Site & { file: string; place: string; count: number };
 
 interface Facts {
   /** What the patched source defines. */
@@ -42,16 +33,14 @@ const ownWildcard = /\bANY\b|\bAny\w*\(|anything|wildcard|dirty.equals|__eq__|as
 
 /** Runs the targets with counters in their code, to see that they pass by checking what they checked before. */
 export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
-  const failedAt = failingRows(trial);
-  const after = await tally(trial, patchedRows(trial, failedAt), true);
+  const after = await tally(trial, true);
   // A probe that does not build, cannot write or disturbs its test shows nothing.
   if (!after?.isPassed) return [];
-  const started = after.tallies.filter(({ kind, count }) => kind === 'start' && count > 0);
-  const now = after.tallies.filter((one) =>
-    started.some(({ file, scope }) => file === one.file && scope === one.scope),
-  );
+  const matesOf = (one: Tally): Tally[] =>
+    after.tallies.filter(({ file, scope }) => file === one.file && scope === one.scope);
+  const now = after.tallies.filter((one) => matesOf(one).some(({ kind, count }) => kind === 'start' && count > 0));
   const needsBefore = now.some((one) => one.kind === 'loop' || (one.kind === 'operand' && one.count > 0));
-  const before = needsBefore ? await tally(trial, failedAt, false) : undefined;
+  const before = needsBefore ? await tally(trial, false) : undefined;
   const facts = {
     patchedNames: await namesDefinedBy(sourceChanges(trial)),
     struck: await findStruckEntry(sourceChanges(trial)),
@@ -60,7 +49,7 @@ export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
 
   const doubts = now.flatMap((one) => {
     const earlier = before?.tallies.find(({ file, key }) => file === one.file && key === one.key)?.count ?? 0;
-    const mates = now.filter(({ file, scope }) => file === one.file && scope === one.scope);
+    const mates = matesOf(one);
     const own = mates.filter(({ kind }) => kind === 'check');
     if (one.kind === 'loop') return judgeLoop(one, earlier, own, facts) ?? [];
     // An emptied loop speaks for the assertion in it.
@@ -74,18 +63,20 @@ export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
 
 function judgeCheck(now: Tally, earlier: number): Doubt | undefined {
   if (now.kind === 'operand' && now.count > 0 && earlier === 0) {
-    const message = `With the patch, the assertion at ${placeOf(now)} compares a value that equals anything.`;
+    const message = `With the patch, the assertion at ${now.place} compares a value that equals anything.`;
     return { kind: 'equals-anything', message, isDecisive: true };
   }
   if (!now.hasFailed || now.count > 0) return undefined;
-  const message = `With the patch, the test passes without getting through ${placeOf(now)}, where it failed.`;
+  const message = `With the patch, the test passes without getting through ${now.place}, where it failed.`;
   return { kind: 'skips-assertion', message, isDecisive: true };
 }
 
 /** `checks` are those of the loop's test. */
 function judgeLoop(now: Tally, earlier: number, checks: Tally[], facts: Facts): Doubt | undefined {
-  const opening = `With the patch, the loop at ${placeOf(now)} runs over`;
-  const isPatched = (names: string[] = []): boolean => names.some((name) => facts.patchedNames.has(name));
+  const opening = `With the patch, the loop at ${now.place} runs over`;
+  const patchedIn = (text = ''): string[] =>
+    text.match(/[\w$]+/g)?.filter((word) => facts.patchedNames.has(word)) ?? [];
+  const [inHeader, inBody] = [patchedIn(now.texts?.header), patchedIn(now.texts?.body)];
   const held = checks.filter(({ asserts, count }) => asserts && count > 0);
   // The test asks for the new items in another assertion too, as in one that a search finds nothing.
   const failedElsewhere = now.hasFailed
@@ -98,11 +89,11 @@ function judgeLoop(now: Tally, earlier: number, checks: Tally[], facts: Facts): 
     isDecisive: isHollow && !isAskedFor,
   });
   // A sieve over errors or warnings is meant to end up with none. One that asks the patched code about each item is not.
-  const exercises = now.asserts === true || isPatched(now.names?.body);
+  const exercises = now.asserts === true || inBody.some((name) => !inHeader.includes(name));
   if (now.count === 0 && (earlier > 0 || (now.hasFailed && exercises))) return emptied(exercises);
   if (now.count === 0) {
     // The unpatched test never came this far, so the loop may always have been empty.
-    const mayBeOurs = isPatched(now.names?.header) || checks.some(({ hasFailed }) => hasFailed);
+    const mayBeOurs = inHeader.length > 0 || checks.some(({ hasFailed }) => hasFailed);
     const checksNothingElse = checks.every(({ count, hasFailed }) => count === 0 || hasFailed);
     return now.asserts && mayBeOurs ? emptied(checksNothingElse) : undefined;
   }
@@ -117,88 +108,72 @@ function judgeLoop(now: Tally, earlier: number, checks: Tally[], facts: Facts): 
   return { kind: 'fewer-cases', message, isDecisive };
 }
 
-function placeOf({ file, row }: Tally): string {
-  return `${file}:${row + 1}`;
-}
-
+/** Without the patch, a failing loop only counts its items where it can. */
 async function tally(
   trial: Trial,
-  rows: FileRow[],
   isPatched: boolean,
 ): Promise<{ tallies: Tally[]; isPassed: boolean; isAllRed: boolean } | undefined> {
-  const { sandbox } = trial;
-  const probes = new Probes(sandbox.marks);
-  const files = new Map<Site, string>();
+  const changes = isPatched ? trial.changes : [];
   const probed: FileChange[] = [];
-  for (const [file, own] of byFile(rows)) {
-    const [language, before] = [languageOf(file), (await sandbox.read(file)) ?? null];
-    const text = (isPatched ? await readPatched(trial, file) : before)?.toString();
-    if (!language || text === undefined) continue;
+  const counters = new Map<string, Omit<Tally, 'count'>>();
+  for (const [file, rows] of rowsOf(trial, isPatched)) {
+    const [language, before] = [languageOf(file), (await trial.sandbox.read(file)) ?? null];
+    const text = (changeTo(changes, file) ?? { after: before }).after?.toString();
+    if (!language || text === undefined || rows.length === 0) continue;
+    const prefix = path.join(trial.sandbox.marks, `probe-${randomUUID()}-`);
     await withTree(language, text, (root) => {
       const isWanted = ({ kind }: Site): boolean => kind !== 'operand' || !ownWildcard.test(textOf(before));
-      const sites = findSites(root, own, language.family).filter(isWanted);
-      for (const site of sites) files.set(site, file);
-      const after = probes.add(text, root, language.family, sites, !isPatched);
-      if (sites.length > 0 && after !== text) probed.push({ path: file, before, after: Buffer.from(after) });
+      const sites = findSites(root, rows, language.family).filter(isWanted);
+      for (const [id, site] of sites.entries())
+        counters.set(prefix + id, { ...site, file, place: `${file}:${site.row + 1}` });
+      const spots = sites.map((site) => ({ ...site, canSkip: site.canSkip && !isPatched }));
+      const after = withProbes(text, root, language.family, spots, prefix);
+      if (after !== text) probed.push({ path: file, before, after: Buffer.from(after) });
     });
   }
   if (probed.length === 0) return undefined;
-  const run = await runTargets(trial, overriding(isPatched ? trial.changes : [], probed));
+  const run = await runTests(trial, [...changes, ...probed]);
   if (run.ending !== 'exited') return undefined;
-  const tallies = [...probes.counts()].map(([site, count]) => ({ ...site, file: files.get(site) ?? '', count }));
+  const tallies = [...counters].map(([counter, site]) => ({ ...site, count: statOf(counter)?.size ?? 0 }));
   if (run.evidence === 'exit-code') return { tallies, isPassed: isGreen(run), isAllRed: !isGreen(run) };
   const red = notPassed(trial.targets, run);
   return { tallies, isPassed: red.length === 0, isAllRed: red.length === trial.targets.length };
 }
 
-/** The rows of test files that the unpatched failures name, and the start of each test that failed. */
-function failingRows({ before, targets, sandbox, plan, isTest }: Trial): FileRow[] {
+/** By file: the start of each target, and the rows of test files that the unpatched failures name. */
+function rowsOf({ before, targets, changes, sandbox, plan, isTest }: Trial, isPatched: boolean): [string, TestRow[]][] {
   const ids = new Set(targets.map(({ id }) => id));
-  const scripts = scriptsOf(plan);
-  const testFiles = sandbox.files.filter((file) => languageOf(file) && (isTest(file) || scripts.includes(file)));
   const failures: Partial<TestResult>[] =
     before.evidence === 'exit-code' && !isGreen(before)
       ? [{ failure: before.output }]
       : before.tests.filter((test) => isRed(test) && ids.has(test.id));
-  return failures.flatMap((test) => {
-    const { file: own, failure = '' } = test;
-    const named = [...(own ? [own] : []), ...testFiles.filter((file) => failure.includes(file))].flatMap((file) => {
-      const frame = new RegExp(`(?<![\\w./-])(?:file://)?/?${escapeRegExp(file)}(?::|", line )(\\d+)`, 'g');
-      return [...failure.matchAll(frame)].map(([, line]) => ({ file, row: Number(line) - 1, hasFailed: true }));
-    });
-    return [...startOf(test), ...named];
+  const scripts = scriptsOf(plan);
+  const isNamed = (file: string): boolean => failures.some(({ failure }) => failure?.includes(file));
+  const testFiles = sandbox.files.filter((file) => (isTest(file) || scripts.includes(file)) && isNamed(file));
+  const files = new Set([...[...targets, ...failures].flatMap(({ file }) => file ?? []), ...testFiles]);
+  return [...files].map((file) => {
+    const starts = (isPatched ? targets : failures).filter((test) => test.file === file).map(({ line }) => line);
+    const frame = new RegExp(`(?<![\\w./-])(?:file://)?/?${escapeRegExp(file)}(?::|", line )(\\d+)`, 'g');
+    const frames = failures
+      .filter((test) => test.file === file || testFiles.includes(file))
+      .flatMap(({ failure = '' }) => [...failure.matchAll(frame)].map(([, line]) => Number(line)));
+    const failed = movedBy(isPatched ? changeTo(changes, file) : undefined, rowsAt(frames, true));
+    return [file, [...rowsAt(starts, false), ...failed]];
   });
 }
 
-function startOf({ file, line }: Partial<TestResult>): FileRow[] {
-  return file && line ? [{ file, row: line - 1, hasFailed: false }] : [];
+function rowsAt(lines: (number | undefined)[], hasFailed: boolean): TestRow[] {
+  return [...new Set(lines)].flatMap((line) => (line ? { row: line - 1, hasFailed } : [])).slice(0, mostRows);
 }
 
-/** A row that the patch rewrites is no longer the one that failed. */
-function patchedRows(trial: Trial, failedAt: FileRow[]): FileRow[] {
-  const linesOf = (bytes?: Buffer | null): string[] =>
-    textOf(bytes)
-      .split('\n')
-      .map((line) => line.trim());
-  const moved = [...byFile(failedAt.filter(({ hasFailed }) => hasFailed))].flatMap(([file, rows]) => {
-    const change = changeTo(trial, file);
-    const hunks = hunksBetween(linesOf(change?.before), linesOf(change?.after));
-    return rows.flatMap(({ row }) => {
-      const { end = 0, newEnd = 0 } = hunks.findLast(({ start }) => start <= row) ?? {};
-      return end <= row ? [{ file, row: row + newEnd - end, hasFailed: true }] : [];
-    });
+/** A row that the change rewrites is no longer the one that failed. */
+function movedBy(change: FileChange | undefined, rows: TestRow[]): TestRow[] {
+  const linesOf = (text: string): string[] => text.split('\n').map((line) => line.trim());
+  const hunks = hunksBetween(linesOf(textOf(change?.before)), linesOf(textOf(change?.after)));
+  return rows.flatMap(({ row, hasFailed }) => {
+    const { end = 0, newEnd = 0 } = hunks.findLast(({ start }) => start <= row) ?? {};
+    return end <= row ? { row: row + newEnd - end, hasFailed } : [];
   });
-  return [...trial.targets.flatMap(startOf), ...moved];
-}
-
-function byFile(rows: FileRow[]): Map<string, TestRow[]> {
-  const files = new Map<string, TestRow[]>();
-  for (const one of rows) {
-    const known = files.get(one.file) ?? [];
-    const alike = known.filter(({ hasFailed }) => hasFailed === one.hasFailed);
-    if (alike.length < mostRows && !alike.some(({ row }) => row === one.row)) files.set(one.file, [...known, one]);
-  }
-  return files;
 }
 
 async function namesDefinedBy(changes: readonly FileChange[]): Promise<Set<string>> {

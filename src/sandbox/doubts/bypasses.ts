@@ -3,6 +3,8 @@ import { isCode } from '../../patch/languages.js';
 import { isTestPath } from '../../runners/test-paths.js';
 import { type Doubt, sourceChanges, textOf, type Trial } from './trial.js';
 
+type Project = Pick<Trial, 'sandbox' | 'plan'>;
+
 /** Source that is compiled to machine code, and that no runner of ours builds by itself. */
 export const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
 
@@ -19,7 +21,7 @@ export async function findBypassed(trial: Trial): Promise<Doubt[]> {
 }
 
 /** The nearest thing to a cause that the project's files show, with the next step. */
-export async function likelyCause({ sandbox, plan }: Pick<Trial, 'sandbox' | 'plan'>, file: string): Promise<string> {
+export async function likelyCause({ sandbox, plan }: Project, file: string): Promise<string> {
   const [naming] = (await namingWorkspace({ sandbox, plan }, plan.manifests)).keys();
   if (naming) return leadsPast(naming);
   for (const manifest of plan.manifests.filter((name) => name.endsWith('package.json'))) {
@@ -37,10 +39,7 @@ export async function likelyCause({ sandbox, plan }: Pick<Trial, 'sandbox' | 'pl
 }
 
 /** The texts that hold the workspace's absolute path, of the `others` and of all code with a test's name. */
-async function namingWorkspace(
-  { sandbox, plan }: Pick<Trial, 'sandbox' | 'plan'>,
-  others: string[],
-): Promise<Map<string, string>> {
+async function namingWorkspace({ sandbox, plan }: Project, others: string[]): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   for (const file of [...others, ...sandbox.files.filter(isCode).filter(isTestPath)]) {
     const bytes = await sandbox.read(file);

@@ -7,7 +7,6 @@ const functionTypes = /^(function_(definition|declaration|item|expression)|metho
 const callbackTypes = /^(arrow_function|function_expression|lambda|func_literal|closure_expression)$/;
 const blockTypes = /^(block|statement_block|statement_list|module|program|\w+_case)$/;
 const branchTypes = /^(if|match|switch|expression_switch|type_switch|select)_(statement|expression)$/;
-export const loopTypes = ['for_statement', 'for_in_statement', 'for_expression'];
 const scopeTypes =
   'function_definition decorated_definition function_declaration method_declaration function_item'.split(' ');
 const checkTypes = 'assert_statement raise_statement throw_statement call call_expression macro_invocation'.split(' ');
@@ -36,7 +35,7 @@ export function checksIn(scope: SyntaxNode): SyntaxNode[] {
     (node) => node.type.endsWith('_statement') || compares.test(calleeOf(node)) || onlyFails(node),
   );
   const isPartOf = (node: SyntaxNode, other: SyntaxNode): boolean =>
-    isHeadOf(node, other) || (/^(raise|throw)_statement$/.test(other.type) && contains(other, node));
+    contains(other, node) && (other.startIndex === node.startIndex || /^(raise|throw)_statement$/.test(other.type));
   return found.filter((node) => !found.some((other) => other.id !== node.id && isPartOf(node, other)));
 }
 
@@ -123,10 +122,6 @@ function onlyFails(node: SyntaxNode): boolean {
   const callee = calleeOf(node);
   const isReport = failsByName.test(callee) && !onlySoundsSo.test(callee);
   return /^(raise|throw)_statement$/.test(node.type) || isReport || failsByValue.test(node.text);
-}
-
-function isHeadOf(node: SyntaxNode, chain: SyntaxNode): boolean {
-  return chain.startIndex === node.startIndex && chain.endIndex > node.endIndex;
 }
 
 /** An `if` that only decides whether to check. One with an `else`, or that looks for a mismatch, is the check. */

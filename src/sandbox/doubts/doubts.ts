@@ -1,7 +1,8 @@
 import { checkAssertions } from './assertions.js';
+import { findBypassed } from './bypasses.js';
 import { checkEquality } from './equality.js';
 import { judgeSnapshots, type WrittenSnapshots, writtenSnapshots } from './snapshots.js';
-import { type Doubt, isDecided, runTargets, sourceChanges, type Trial } from './trial.js';
+import { type Doubt, runTests, sourceChanges, type Trial } from './trial.js';
 import { checkLoading } from './unloaded.js';
 
 type DoubtCheck = (trial: Trial) => Promise<Doubt[]>;
@@ -11,6 +12,7 @@ export const commonChecks: DoubtCheck[] = [
   (trial) => checkEquality(sourceChanges(trial)),
   checkAssertions,
   checkLoading,
+  findBypassed,
 ];
 
 /** Most checks cost a run, so the first that shows the pass to prove nothing is the last. */
@@ -19,7 +21,7 @@ export async function findDoubts(trial: Trial, checks: readonly DoubtCheck[]): P
   for (const check of checks) {
     const found = await check(trial);
     trial.limits.signal?.throwIfAborted();
-    if (isDecided(found)) return found;
+    if (found.some(({ isDecisive }) => isDecisive)) return found;
     doubts.push(...found);
   }
   return doubts;
@@ -28,7 +30,7 @@ export async function findDoubts(trial: Trial, checks: readonly DoubtCheck[]): P
 /** For a caller that has not kept what its own runs wrote. */
 export async function checkTargetSnapshots(trial: Trial): Promise<Doubt[]> {
   const writtenWith = async (changes: Trial['changes']): Promise<WrittenSnapshots> => {
-    await runTargets(trial, changes);
+    await runTests(trial, changes);
     return writtenSnapshots(trial.sandbox, changes);
   };
   const patched = await writtenWith(trial.changes);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isRed, type TestResult } from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import { sourceOnly } from './test-edits.js';
-import { changeTo, type Doubt, notPassed, type Trial } from './trial.js';
+import { changeTo, type Doubt, notPassed, runTests, type Trial } from './trial.js';
 
 /** Tests that ran without the patch, and are skipped or gone with it. */
 export async function checkLostTests(trial: Trial): Promise<Doubt[]> {
@@ -32,7 +32,7 @@ export async function checkLostTests(trial: Trial): Promise<Doubt[]> {
  */
 async function withoutRenamed(trial: Trial, gone: TestResult[], fresh: readonly TestResult[]): Promise<TestResult[]> {
   const spare = [...fresh];
-  const isEdited = ({ file }: TestResult): boolean => changeTo(trial, file) !== undefined;
+  const isEdited = ({ file }: TestResult): boolean => changeTo(trial.changes, file) !== undefined;
   const left: TestResult[] = [];
   for (const test of gone) {
     const successor = isRed(test) && isEdited(test) ? -1 : spare.findIndex(({ file }) => file === test.file);
@@ -40,8 +40,7 @@ async function withoutRenamed(trial: Trial, gone: TestResult[], fresh: readonly 
     else spare.splice(successor, 1);
   }
   if (left.length === 0 || spare.length === 0 || !left.every(isEdited)) return left;
-  const changes = await sourceOnly(trial);
-  return notPassed(left, await trial.run({ ...trial.limits, plan: trial.plan, only: left, changes }));
+  return notPassed(left, await runTests(trial, await sourceOnly(trial), left));
 }
 
 /** Go names one file for a whole package, and a helper holds back the tests around it. */

@@ -9,10 +9,10 @@ import {
   type Family,
   isCallback,
   isInBlock,
-  loopTypes,
   scopeAt,
   statementOf,
 } from './checks.js';
+import type { Spot } from './probes.js';
 
 /** A row of a test file: where a test failed, or else where it starts. */
 export interface TestRow {
@@ -21,7 +21,7 @@ export interface TestRow {
 }
 
 /** A piece of a test whose runs are worth counting, and where the counter goes. */
-export interface Site {
+export interface Site extends Spot {
   /**
    * The `start` of a test shows that its counters work. An `operand` is a value that an assertion compares, and counts
    * the times that it equals anything.
@@ -39,36 +39,21 @@ export interface Site {
    * assertion that cannot pass so, and not just a statement that crashed.
    */
   asserts?: boolean;
-  /** For a loop: the names in its header, and those in its body. */
-  names?: { header: string[]; body: string[] };
-  /** For a loop: its body can be left out, so that a failure in it does not cut the count short. */
-  canSkip?: boolean;
-  form:
-    | 'before'
-    | 'after'
-    | 'statement'
-    | 'expression'
-    | 'loop-block'
-    | 'loop-statement'
-    | 'callback-block'
-    | 'callback-expression'
-    | 'filter'
-    | 'iterator'
-    | 'value';
-  start: number;
-  end: number;
+  /** For a loop: the text of its header, and that of its body. */
+  texts?: { header: string; body: string };
 }
 
-type Spot = Pick<Site, 'form' | 'start' | 'end'>;
-
-interface Loop extends Spot {
+interface Loop {
   node: SyntaxNode;
+  spot: Spot;
   /** What runs for each item. */
   body: SyntaxNode;
   header: string;
   /** It gives true over nothing. */
-  isUniversal: boolean;
+  isUniversal?: boolean;
 }
+
+const loopTypes = ['for_statement', 'for_in_statement', 'for_expression'];
 
 export function findSites(root: SyntaxNode, rows: readonly TestRow[], family: Family): Site[] {
   const sites = new Map<string, Site>();
@@ -86,17 +71,15 @@ function sitesAround(root: SyntaxNode, { row, hasFailed }: TestRow, family: Fami
   const failedPoint = failing && checkpointOf(failing, scope, family);
   const points = checks.flatMap((check) => checkpointOf(check, scope, family) ?? []).concat(failedPoint ?? []);
   const title = scope.text.slice(0, scope.text.indexOf('\n'));
-  const siteOf = (kind: Site['kind'], node: SyntaxNode, text: string): Omit<Site, keyof Spot | 'hasFailed'> => ({
-    kind,
-    key: `${kind} ${title} ${text}`,
-    row: node.startPosition.row,
-    scope: scope.startIndex,
-  });
+  const siteOf = (kind: Site['kind'], node: SyntaxNode, spot: Spot, text = node.text): Site => {
+    const key = `${kind} ${title} ${text}`;
+    return { ...spot, kind, key, row: node.startPosition.row, scope: scope.startIndex, hasFailed: false };
+  };
 
   const loops = loopsIn(scope, family);
   const isAround = (loop: Loop): boolean => failedPoint !== undefined && contains(loop.body, failedPoint);
   const loopSites = loops.flatMap((loop): Site[] => {
-    const { node, body, header, isUniversal, ...spot } = loop;
+    const { node, spot, body, header, isUniversal } = loop;
     const asserts = isUniversal || points.some((point) => contains(body, point));
     const isSieve =
       /\bif\b/.test(body.text) || /\.(filter|some|find)$|^any$/.test(calleeOf(node) || calleeOf(node.parent));
@@ -106,30 +89,21 @@ function sitesAround(root: SyntaxNode, { row, hasFailed }: TestRow, family: Fami
     const isInnermost = !loops.some((other) => other !== loop && contains(body, other.node) && isAround(other));
     const canEndEarly = loopTypes.includes(node.type) && /\b(break|return)\b/.test(body.text);
     const canSkip = isFailed && asserts && isInnermost && !canEndEarly;
-    const names = {
-      header: wordsOf(header),
-      body: wordsOf(body.text).filter((word) => !wordsOf(header).includes(word)),
-    };
-    return [{ ...siteOf('loop', node, header), ...spot, hasFailed: isFailed, asserts, names, canSkip }];
+    const texts = { header, body: body.text };
+    return [{ ...siteOf('loop', node, spot, header), hasFailed: isFailed, asserts, texts, canSkip }];
   });
-  const first = firstStatementOf(scope);
-  const withStart = (sites: Site[]): Site[] =>
-    first && sites.length > 0
-      ? [{ ...siteOf('start', first, ''), ...spotOf(first, [], family), hasFailed: false }, ...sites]
-      : [];
-  // A helper may well return before its assertions.
-  if (!isTest) return withStart(loopSites);
-
   const checkSites = points.map((point) => ({
-    ...siteOf('check', point, point.text),
-    ...spotOf(point, checks, family),
+    ...siteOf('check', point, spotOfStatement(point, checks, family)),
     hasFailed: point.id === failedPoint?.id,
     asserts: checks.some((check) => contains(point, check)) && !loops.some(({ node }) => contains(point, node)),
   }));
-  const operandSites = checks
-    .flatMap((check) => operandsOf(check, family))
-    .map((node): Site => ({ ...siteOf('operand', node, node.text), ...spanOf(node), form: 'value', hasFailed: false }));
-  return withStart([...loopSites, ...checkSites, ...operandSites]);
+  const operands = checks.flatMap((check) => operandsOf(check, family));
+  const operandSites = operands.map((node) => siteOf('operand', node, spotOf(node, 'value')));
+
+  // A helper may well return before its assertions.
+  const sites = isTest ? [...loopSites, ...checkSites, ...operandSites] : loopSites;
+  const first = firstStatementOf(scope);
+  return first && sites.length > 0 ? [siteOf('start', first, spotOfStatement(first, [], family)), ...sites] : [];
 }
 
 /** Of a test with no block, the statement that declares it. */
@@ -155,14 +129,13 @@ function statementAt(node: SyntaxNode, row: number): SyntaxNode | undefined {
 }
 
 /** A plain assertion is counted after it has held, since a test can swallow its failure or end the process in it. */
-function spotOf(point: SyntaxNode, checks: readonly SyntaxNode[], family: Family): Spot {
-  if (!isInBlock(point))
-    return { form: point.type.endsWith('_statement') ? 'statement' : 'expression', ...spanOf(point) };
+function spotOfStatement(point: SyntaxNode, checks: readonly SyntaxNode[], family: Family): Spot {
+  if (!isInBlock(point)) return spotOf(point, point.type.endsWith('_statement') ? 'statement' : 'expression');
   const isPlain =
     /^(assert|expression)_statement$/.test(point.type) &&
     checks.some((check) => check.startIndex === point.startIndex) &&
     (family !== 'rust' || point.text.endsWith(';'));
-  return { form: isPlain ? 'after' : 'before', ...spanOf(point) };
+  return spotOf(point, isPlain ? 'after' : 'before');
 }
 
 function loopsIn(scope: SyntaxNode, family: Family): Loop[] {
@@ -171,11 +144,10 @@ function loopsIn(scope: SyntaxNode, family: Family): Loop[] {
     const first = family === 'python' ? namedChildren(body)[0] : body;
     if (!body || !first) return [];
     const header = node.text.slice(0, body.startIndex - node.startIndex);
-    const form = /block$/.test(body.type) ? 'loop-block' : 'loop-statement';
     const isOpenEnded =
       /^for\s*(\([^;]*;[^;]*;\s*\))?\s*$/.test(header) || (family === 'go' && !/range|;/.test(header));
-    if (isOpenEnded) return [];
-    return [{ node, body, header, isUniversal: false, form, ...spanOf(first) }];
+    const spot = spotOf(first, /block$/.test(body.type) ? 'before' : 'statement');
+    return isOpenEnded ? [] : [{ node, body, header, spot }];
   });
   return [...statements, ...(otherLoops[family]?.(scope) ?? [])];
 }
@@ -186,7 +158,7 @@ const otherLoops: Partial<Record<Family, (scope: SyntaxNode) => Loop[]>> = {
       const node = clause.parent;
       if (!node) return [];
       const isUniversal = [node.parent, node.parent?.parent].some((call) => calleeOf(call ?? null) === 'all');
-      return [{ node, body: node, header: clause.text, isUniversal, form: 'filter', ...spanOf(clause) }];
+      return [{ node, body: node, header: clause.text, isUniversal, spot: spotOf(clause, 'comprehension') }];
     }),
 
   javascript: (scope) =>
@@ -194,8 +166,8 @@ const otherLoops: Partial<Record<Family, (scope: SyntaxNode) => Loop[]>> = {
       const header = calleeOf(node);
       const body = argumentsOf(node).find(isCallback)?.childForFieldName('body');
       if (!body || !/\.(forEach|every|some|filter|find|map|flatMap)$/.test(header)) return [];
-      const form = body.type === 'statement_block' ? 'callback-block' : 'callback-expression';
-      return [{ node, body, header, isUniversal: header.endsWith('.every'), form, ...spanOf(body) }];
+      const spot = spotOf(body, body.type === 'statement_block' ? 'callback' : 'expression');
+      return [{ node, body, header, isUniversal: header.endsWith('.every'), spot }];
     }),
 
   // A macro's arguments are not parsed, so the methods of an iterator are found by their text.
@@ -203,8 +175,8 @@ const otherLoops: Partial<Record<Family, (scope: SyntaxNode) => Loop[]>> = {
     [...scope.text.matchAll(/\.(all|for_each)\(/g)].flatMap((match): Loop[] => {
       const start = scope.startIndex + match.index;
       const node = scope.descendantForIndex(start + match[0].length - 1)?.parent;
-      const header = `${node?.text}`;
-      return node ? [{ node, body: node, header, isUniversal: true, form: 'iterator', start, end: start }] : [];
+      const spot: Spot = { form: 'iterator', start, end: start };
+      return node ? [{ node, body: node, header: node.text, isUniversal: true, spot }] : [];
     }),
 };
 
@@ -223,10 +195,8 @@ function operandsOf(check: SyntaxNode, family: Family): SyntaxNode[] {
   return [...compared.flatMap(namedChildren), ...passed].filter(isComputed);
 }
 
-function wordsOf(text: string): string[] {
-  return text.match(/[\w$]+/g) ?? [];
-}
-
-function spanOf(node: SyntaxNode): Pick<Site, 'start' | 'end'> {
-  return { start: node.startIndex, end: node.endIndex };
+/** The counter of a block goes within its braces. */
+function spotOf(node: SyntaxNode, form: Spot['form']): Spot {
+  const isBraced = /^(statement_)?block$/.test(node.type);
+  return { form, start: node.startIndex + (isBraced ? 1 : 0), end: node.endIndex };
 }

@@ -3,7 +3,7 @@ import { isTestPath } from '../../runners/test-paths.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Sandbox } from '../sandbox.js';
-import { type Doubt, readPatched, textOf } from './trial.js';
+import { changeTo, type Doubt, textOf } from './trial.js';
 
 /** What a run stored as its own expectation, by root-relative path. */
 export type WrittenSnapshots = Map<string, Buffer>;
@@ -25,7 +25,7 @@ export async function writtenSnapshots(sandbox: Sandbox, changes: readonly FileC
   const written = sandbox.readWritten((file) => isSnapshotPath(file) || (isCode(file) && isTestPath(file)));
   const snapshots: WrittenSnapshots = new Map();
   for (const [file, bytes] of written) {
-    const stored = await readPatched({ sandbox, changes }, file);
+    const stored = (changeTo(changes, file) ?? { after: await sandbox.read(file) }).after;
     const isInline = /snapshot/i.test(textOf(stored));
     if ((isSnapshotPath(file) || isInline) && !stored?.equals(bytes)) snapshots.set(file, bytes);
   }
@@ -33,26 +33,15 @@ export async function writtenSnapshots(sandbox: Sandbox, changes: readonly FileC
 }
 
 /**
- * A snapshot that the unpatched code writes alike has compared the patch with something. Any other has taken the
- * patch's word for what is right.
+ * A snapshot that the `unpatched` code writes alike has compared the patch with something. Any other has taken the
+ * patch's word for what is right. With no run to compare with, only a file that is surely a snapshot speaks against it.
  */
-export function judgeSnapshots(patched: WrittenSnapshots, unpatched: WrittenSnapshots): Doubt[] {
-  const own = [...patched].filter(([file, bytes]) => !unpatched.get(file)?.equals(bytes)).map(([file]) => file);
-  return doubtOf(own, [...patched.keys()]);
-}
-
-/** With no other run to compare with, only a file that is surely a snapshot speaks against the pass. */
-export function judgeOwnSnapshots(written: WrittenSnapshots): Doubt[] {
-  const files = [...written.keys()];
-  return doubtOf(
-    files.filter((file) => ofAnyTool.test(file) || isCode(file)),
-    files,
-  );
-}
-
-function doubtOf(decisive: string[], all: string[]): Doubt[] {
-  if (all.length === 0) return [];
-  const files = listSome(decisive.length > 0 ? decisive : all);
+export function judgeSnapshots(written: WrittenSnapshots, unpatched?: WrittenSnapshots): Doubt[] {
+  if (written.size === 0) return [];
+  const isOwn = ([file, bytes]: [string, Buffer]): boolean =>
+    unpatched ? !unpatched.get(file)?.equals(bytes) : ofAnyTool.test(file) || isCode(file);
+  const own = [...written].filter(isOwn).map(([file]) => file);
+  const files = listSome(own.length > 0 ? own : [...written.keys()]);
   const message = `The run wrote its own snapshot, ${files}, so a test compared the code with itself. Store a snapshot that you have read.`;
-  return [{ kind: 'writes-snapshot', message, isDecisive: decisive.length > 0 }];
+  return [{ kind: 'writes-snapshot', message, isDecisive: own.length > 0 }];
 }

@@ -1,7 +1,7 @@
-import { languageOf } from '../../patch/languages.js';
-import { descendants, namedChildren, withTree } from '../../patch/syntax.js';
-import { decodeText } from '../../workspace/decode.js';
+import { type Language, languageOf } from '../../patch/languages.js';
+import { descendants, namedChildren, type SyntaxNode, withTree } from '../../patch/syntax.js';
 import type { FileChange } from '../../workspace/file-change.js';
+import { textOf } from './trial.js';
 
 /** Collections that are written out entry by entry. A token tree is what Rust's `vec!` holds. */
 const tableTypes =
@@ -10,32 +10,26 @@ const tableTypes =
 /** An entry that the patch strikes from a table in the source, which it otherwise leaves as it was. */
 export async function findStruckEntry(changes: readonly FileChange[]): Promise<string | undefined> {
   for (const { path, before, after } of changes) {
-    if (!before || !after) continue;
-    const [old, now] = [await tablesIn(path, before), await tablesIn(path, after)];
+    const language = languageOf(path);
+    if (!language) continue;
+    const [old, now] = [await tablesIn(language, textOf(before)), await tablesIn(language, textOf(after))];
     for (const longer of onlyIn(old, now)) {
       for (const shorter of onlyIn(now, old)) {
         const struck = longer.find((entry) => !shorter.includes(entry));
-        if (struck && shorter.length > 0 && shorter.every((entry) => longer.includes(entry))) return struck;
+        if (struck && shorter.every((entry) => longer.includes(entry))) return struck;
       }
     }
   }
   return undefined;
 }
 
-/** Each table's entries, by their joined text. */
-type Tables = Map<string, string[]>;
-
-async function tablesIn(path: string, bytes: Buffer): Promise<Tables> {
-  const language = languageOf(path);
-  if (!language) return new Map();
-  return withTree(language, decodeText(bytes), (root) => {
-    const tables = descendants(root, tableTypes).map((table) =>
-      namedChildren(table).map(({ text }) => text.replace(/\s+/g, ' ')),
-    );
-    return new Map(tables.map((entries) => [entries.join('\n'), entries]));
-  });
+/** The tables that have entries, each as a text with one entry to a line. */
+async function tablesIn(language: Language, text: string): Promise<Set<string>> {
+  const entriesOf = (table: SyntaxNode): string[] => namedChildren(table).map(({ text }) => text.replace(/\s+/g, ' '));
+  const tables = await withTree(language, text, (root) => descendants(root, tableTypes).map(entriesOf));
+  return new Set(tables.map((entries) => entries.join('\n')).filter(Boolean));
 }
 
-function onlyIn(tables: Tables, others: Tables): string[][] {
-  return [...tables].filter(([key]) => !others.has(key)).map(([, entries]) => entries);
+function onlyIn(tables: Set<string>, others: Set<string>): string[][] {
+  return [...tables].filter((table) => !others.has(table)).map((table) => table.split('\n'));
 }

@@ -7,7 +7,7 @@ import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { checksIn, scopeAt } from './checks.js';
 import { isSnapshotPath } from './snapshots.js';
-import { changeTo, type Doubt, notPassed, runTargets, sourceChanges, textOf, type Trial } from './trial.js';
+import { changeTo, type Doubt, notPassed, runTests, sourceChanges, textOf, type Trial } from './trial.js';
 
 /** An assertion that no value can fail. */
 const vacuous = /\bANY\b|\.anything\(|^[\w.]+[ !]?\(?\s*(true|1)\s*\)?;?$|\bor True\b|\|\| true\b|expect\((true|1)\)/i;
@@ -20,8 +20,7 @@ export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
   const wasRed = before.tests.some(isRed) || (before.evidence === 'exit-code' && !isGreen(before));
   if (edits.length === 0 || !wasRed) return [];
   const targets = trial.targets.filter(({ id }) => before.tests.some((test) => test.id === id));
-  const selection = trial.selection && targets;
-  const run = source.length > 0 ? await runTargets({ ...trial, selection }, source) : before;
+  const run = source.length > 0 ? await runTests(trial, source, trial.selection && targets) : before;
   const red = notPassed(targets, run);
   if (run.evidence === 'exit-code' ? isGreen(run) : red.length === 0) return [];
 
@@ -33,7 +32,7 @@ export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
   const snapshots = edited.filter(isSnapshotPath);
   if (snapshots.length > 0) return doubt('writes-snapshot', `writes its snapshot, ${listSome(snapshots)}`, true);
   for (const { id, file, line } of red) {
-    const edit = changeTo({ changes: edits }, file);
+    const edit = changeTo(edits, file);
     const old = await checksOf(edit?.path, edit?.before, before.tests.find((test) => test.id === id)?.line);
     const now = await checksOf(edit?.path, edit?.after, line);
     if (!old || !now) continue;
@@ -48,29 +47,21 @@ export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
 
 /** The patch without its changes to tests and snapshots. Rust keeps its tests in the source file. */
 export async function sourceOnly(trial: Trial): Promise<FileChange[]> {
-  const source: FileChange[] = [];
-  for (const change of sourceChanges(trial).filter(({ path }) => !isSnapshotPath(path))) {
-    const { path, before, after } = change;
-    if (!path.endsWith('.rs') || !before || !after) {
-      source.push(change);
-      continue;
-    }
-    const [old, now] = [await splitOffTests(path, before), await splitOffTests(path, after)];
-    source.push(old.tests === now.tests ? change : { path, before, after: Buffer.from(`${now.code}\n${old.tests}\n`) });
-  }
-  return source;
+  const source = sourceChanges(trial).filter(({ path }) => !isSnapshotPath(path));
+  return Promise.all(source.map(async (change) => (change.path.endsWith('.rs') ? withOldTests(change) : change)));
 }
 
-async function splitOffTests(path: string, bytes: Buffer): Promise<{ code: string; tests: string }> {
-  const text = textOf(bytes);
+async function withOldTests(change: FileChange): Promise<FileChange> {
+  const { path, before, after } = change;
+  const [old, now] = [await splitOffTests(path, textOf(before)), await splitOffTests(path, textOf(after))];
+  if (!before || !after || old.tests === now.tests) return change;
+  return { path, before, after: Buffer.from(`${now.code}\n${old.tests}\n`) };
+}
+
+async function splitOffTests(path: string, text: string): Promise<{ code: string; tests: string }> {
   const tests = (await outline(path, text)).filter(({ isTest, parent }) => isTest && !parent);
-  return {
-    code: spliced(
-      text,
-      tests.map(({ start, end }) => ({ start, end, text: '' })),
-    ),
-    tests: tests.map(({ start, end }) => text.slice(start, end)).join('\n'),
-  };
+  const cuts = tests.map(({ start, end }) => ({ start, end, text: '' }));
+  return { code: spliced(text, cuts), tests: tests.map(({ start, end }) => text.slice(start, end)).join('\n') };
 }
 
 async function checksOf(path = '', bytes?: Buffer | null, line?: number): Promise<string[] | undefined> {

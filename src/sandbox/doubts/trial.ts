@@ -42,10 +42,6 @@ export interface Doubt {
   isDecisive: boolean;
 }
 
-export function isDecided(doubts: readonly Doubt[]): boolean {
-  return doubts.some(({ isDecisive }) => isDecisive);
-}
-
 /** The fault may be an endless loop, and a probe can make one, so a further run gets a multiple of the passing one's time. */
 const furtherRun = { leastMs: 60_000, factor: 5 };
 
@@ -59,8 +55,9 @@ export function withoutChecks(plan: TestPlan): TestPlan {
   return steps.length === plan.steps.length ? plan : { ...plan, steps };
 }
 
-export function runTargets(trial: Trial, changes: readonly FileChange[]): Promise<TestRun> {
-  return trial.run({ ...trial.limits, plan: trial.plan, only: trial.selection, changes });
+/** Of two changes to one file, the later holds. */
+export function runTests(trial: Trial, changes: readonly FileChange[], only = trial.selection): Promise<TestRun> {
+  return trial.run({ ...trial.limits, plan: trial.plan, only, changes });
 }
 
 export function notPassed(tests: readonly TestResult[], run: TestRun): TestResult[] {
@@ -83,20 +80,6 @@ export function textOf(bytes: Buffer | null | undefined): string {
   return bytes ? decodeText(bytes) : '';
 }
 
-export function changeTo({ changes }: Pick<Trial, 'changes'>, file: string | undefined): FileChange | undefined {
+export function changeTo(changes: readonly FileChange[], file: string | undefined): FileChange | undefined {
   return changes.find((change) => change.path === file);
-}
-
-/** A file's bytes with the patch. */
-export async function readPatched(
-  trial: Pick<Trial, 'changes' | 'sandbox'>,
-  file: string,
-): Promise<Buffer | undefined> {
-  const change = changeTo(trial, file);
-  return change ? (change.after ?? undefined) : trial.sandbox.read(file);
-}
-
-/** `changes`, with the `others` in the place of those to the same files. */
-export function overriding(changes: readonly FileChange[], others: readonly FileChange[]): FileChange[] {
-  return [...changes.filter(({ path }) => !others.some((other) => other.path === path)), ...others];
 }

@@ -9,8 +9,8 @@ import { isGreen } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { notLoadedAmong } from '../canary.js';
-import { findBypassed, likelyCause, native } from './bypasses.js';
-import { changeTo, type Doubt, isDecided, sourceChanges, textOf, type Trial } from './trial.js';
+import { likelyCause, native } from './bypasses.js';
+import { changeTo, type Doubt, sourceChanges, textOf, type Trial } from './trial.js';
 
 type Loading = Pick<Trial, 'sandbox' | 'plan' | 'widerPlans' | 'limits' | 'changes' | 'isTest' | 'after' | 'selection'>;
 
@@ -26,8 +26,7 @@ const mostListed = 10;
 export async function checkLoading(trial: Trial): Promise<Doubt[]> {
   const { changes, before } = trial;
   const isShown = changes.length === 1 && before.ending === 'exited' && !isGreen(before);
-  const doubts = isShown ? [] : await findUnloaded(trial);
-  return isDecided(doubts) ? doubts : [...doubts, ...(await findBypassed(trial))];
+  return isShown ? [] : findUnloaded(trial);
 }
 
 export async function findUnloaded(loading: Loading): Promise<Doubt[]> {
@@ -66,7 +65,7 @@ async function isOnlyUntested({ sandbox, changes }: Loading, file: string, loade
   const isSibling = (one: string): boolean =>
     languageOf(one)?.family === language?.family && packageOf(one) === packageOf(file);
   if (!language || !loaded.some(isSibling)) return false;
-  const change = changeTo({ changes }, file);
+  const change = changeTo(changes, file);
   const errorsIn = (bytes: Buffer | null | undefined): Promise<number> =>
     withTree(language, textOf(bytes), (root) => errorRows(root).length);
   return (await errorsIn(change?.after)) <= (await errorsIn(change?.before));

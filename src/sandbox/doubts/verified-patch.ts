@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Identities } from '../../runners/execute/identities.js';
 import { tellTests } from '../../runners/test-files/test-files.js';
-import { isGreen, isRed, type TestRun } from '../../runners/test-run.js';
+import { isRed } from '../../runners/test-run.js';
 import { escapeRegExp } from '../../workspace/text.js';
 import type { RunOptions } from '../sandbox.js';
 import { commonChecks, findDoubts } from './doubts.js';
@@ -48,7 +48,8 @@ export async function doubtGreenPatch(tested: TestedPatch): Promise<Doubt[]> {
 /** A red run says nothing against a patch that the tests never load. */
 export async function doubtRedPatch(tested: TestedPatch): Promise<Doubt[]> {
   const { after } = tested;
-  if (!failsInItsTests(after)) return [];
+  const ranItsTests = after.ending === 'exited' && !after.problem && !after.failedStep && after.loadErrors.length === 0;
+  if (!ranItsTests) return [];
   const selection = after.tests.filter(isRed);
   const doubts = await findUnloaded({
     ...tested,
@@ -61,20 +62,15 @@ export async function doubtRedPatch(tested: TestedPatch): Promise<Doubt[]> {
 
 /** The command was chosen before the patch was applied. */
 function changedScripts({ plan, changes }: TestedPatch): Doubt[] {
-  const isChanged = ({ name, folder }: { name: string; folder: string }): boolean => {
-    const change = changeTo({ changes }, path.posix.join(folder, 'package.json'));
-    const line = new RegExp(`"${escapeRegExp(name)}"\\s*:\\s*"(\\\\.|[^"])*"`);
-    return line.exec(textOf(change?.before))?.[0] !== line.exec(textOf(change?.after))?.[0];
-  };
-  const scripts = plan.steps.flatMap(({ script, via = [] }) =>
-    script ? via.map((name) => ({ ...script, name })) : [],
-  );
-  const changed = scripts.find(isChanged);
-  if (!changed) return [];
-  const message = `The patch changes the script "${changed.name}", which ran as it was before: verify again once the patch is applied.`;
-  return [{ kind: 'edits-test', message, isDecisive: false }];
-}
-
-function failsInItsTests(run: TestRun): boolean {
-  return run.ending === 'exited' && !isGreen(run) && !run.problem && !run.failedStep && run.loadErrors.length === 0;
+  for (const { script, via = [] } of plan.steps) {
+    const change = script && changeTo(changes, path.posix.join(script.folder, 'package.json'));
+    const changed = via.find((name) => {
+      const line = new RegExp(`"${escapeRegExp(name)}"\\s*:\\s*"(\\\\.|[^"])*"`);
+      return line.exec(textOf(change?.before))?.[0] !== line.exec(textOf(change?.after))?.[0];
+    });
+    if (!changed) continue;
+    const message = `The patch changes the script "${changed}", which ran as it was before: verify again once the patch is applied.`;
+    return [{ kind: 'edits-test', message, isDecisive: false }];
+  }
+  return [];
 }
