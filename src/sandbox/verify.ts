@@ -17,9 +17,8 @@ import { recordReceipt } from '../workspace/receipts.js';
 import type { Advice, Remedy } from '../workspace/remedy.js';
 import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
 import { listSome } from '../workspace/wording.js';
-import { judgeSnapshots, writtenSnapshots } from './doubts/snapshots.js';
+import { doubtVerifiedRun } from './doubts/doubts.js';
 import type { Doubt } from './doubts/trial.js';
-import { doubtGreenPatch, doubtRedPatch } from './doubts/verified-patch.js';
 import { inMegabytes, limits } from './limits.js';
 import { type AppliedPatch, applyPatch } from './patch-file.js';
 import { type PermissionFront, remedyFor } from './permission.js';
@@ -125,7 +124,7 @@ async function judge(tested: Tested): Promise<VerifyResult> {
   const { sandbox, plan, run, applied, limits } = tested;
   const { mask } = sandbox;
   const isBroken = await isSetupToBlame(tested);
-  const doubts = await doubtsOf(tested);
+  const doubts = await doubtVerifiedRun({ sandbox, plan, limits, after: run }, applied?.changes);
   limits.signal?.throwIfAborted();
   const facts = {
     command: mask(plan.command),
@@ -164,14 +163,6 @@ function outcomeOf(run: TestRun, doubts: readonly Doubt[]): VerifyResult['outcom
 
 export function patchTooLarge(): UserError {
   return new UserError(`The patch is over ${inMegabytes(limits.patchBytes)}. Split it.`, 'bad-patch');
-}
-
-async function doubtsOf({ sandbox, plan, run, applied, limits }: Tested): Promise<Doubt[]> {
-  if (applied) {
-    const tested = { sandbox, plan, limits, changes: applied.changes, after: run };
-    return isGreen(run) ? doubtGreenPatch(tested) : doubtRedPatch(tested);
-  }
-  return isGreen(run) ? judgeSnapshots(await writtenSnapshots(sandbox, [])) : [];
 }
 
 /** A patch that imports a missing module or removes the tests is red. The project's setup is not at fault. */

@@ -1,4 +1,4 @@
-import { checkTargetSnapshots, commonChecks, findDoubts } from '../../sandbox/doubts/doubts.js';
+import { doubtJudgedPatch } from '../../sandbox/doubts/doubts.js';
 import { type Doubt, limitsAfter, withoutChecks } from '../../sandbox/doubts/trial.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Problem } from '../problem.js';
@@ -12,7 +12,7 @@ export async function doubtsAbout(
 ): Promise<Doubt[]> {
   const { baseline } = judge;
   const { wider } = await judge.regressions.prepare();
-  const trial = {
+  return doubtJudgedPatch({
     sandbox: repair.sandbox,
     plan: withoutChecks(repair.plan),
     widerPlans: wider
@@ -26,6 +26,5 @@ export async function doubtsAbout(
     targets: verdict.green,
     selection: baseline.needsSuite || verdict.green.length === 0 ? undefined : verdict.green,
     run: repair.test,
-  };
-  return findDoubts(trial, [checkTargetSnapshots, ...commonChecks]);
+  });
 }

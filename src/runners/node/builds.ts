@@ -3,11 +3,11 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { git } from '../../workspace/git.js';
 import type { PlanOutline, StepReader } from '../ecosystem.js';
-import { foldersOf, hasAbove, type ProjectFiles, upwards } from '../folder.js';
+import { hasAbove, type ProjectFiles, upwards } from '../folder.js';
 import { joinWords, programName } from '../shell.js';
 import type { PlannedStep } from '../test-plan.js';
 import { ImportGraph } from './imports.js';
-import { javaScriptTest, packageManager, readPackage } from './package.js';
+import { javaScriptTest, packageManager } from './package.js';
 
 /** The imports of each test file are followed by themselves, which would make the plan of a larger suite slow. */
 const mostUnbuiltTests = 500;
@@ -22,19 +22,18 @@ export async function addBuilds(
   stepsOf: StepReader,
 ): Promise<PlanOutline> {
   const { root, files } = project;
-  const folders = foldersOf('package.json', project.manifests);
+  const graph = new ImportGraph(project);
   const scriptOf = (folder: string): string | undefined =>
-    ['build', 'compile'].find((name) => readPackage(root, folder)?.scripts?.[name]);
+    ['build', 'compile'].find((name) => graph.packages.get(folder)?.scripts?.[name]);
   const own = outline.steps.map(markBuild);
-  if (!own.some((step) => step.compiles) && !folders.some(scriptOf)) return outline;
+  if (!own.some((step) => step.compiles) && ![...graph.packages.keys()].some(scriptOf)) return outline;
 
-  const graph = new ImportGraph(root, new Set(files), folders);
   const tests = own.filter((step) => step.role === 'test');
   const testFiles = files.filter(
     (file) => javaScriptTest.test(file) && tests.some((step) => upwards(file).includes(step.cwd)),
   );
-  const outputs = await outputsUsed(tests, testFiles, graph, project);
-  const needed = new Set(outputs.flatMap((file) => withDependencies(graph.packageOf(file) ?? '.', folders, root)));
+  const outputs = await outputsUsed(tests, testFiles, graph);
+  const needed = new Set(outputs.flatMap((file) => withDependencies(graph.packageOf(file), graph)));
   const buildsItself = tests.some((step) => !step.runner && /\b(build|tsc)\b/.test(step.text));
   const missing = [...needed].flatMap((folder) => {
     const script = scriptOf(folder);
@@ -47,7 +46,7 @@ export async function addBuilds(
 
   const steps = [...missing, ...own];
   const maySkip = steps.some((step) => step.compiles) && testFiles.length <= mostUnbuiltTests;
-  const unbuiltTests = maySkip ? testFiles.filter((file) => readsSourceOnly(file, graph, root)) : [];
+  const unbuiltTests = maySkip ? testFiles.filter((file) => readsSourceOnly(file, graph)) : [];
   return { ...outline, steps, unbuiltTests };
 }
 
@@ -66,16 +65,12 @@ function markBuild(step: PlannedStep): PlannedStep {
 }
 
 /** The built files that the tests import, or that their command names. */
-async function outputsUsed(
-  tests: readonly PlannedStep[],
-  testFiles: readonly string[],
-  graph: ImportGraph,
-  { root, files }: ProjectFiles,
-): Promise<string[]> {
+async function outputsUsed(tests: PlannedStep[], testFiles: string[], graph: ImportGraph): Promise<string[]> {
+  const { root, files } = graph.project;
   const folders = new Set(files.flatMap((file) => upwards(path.posix.dirname(file))));
   const mayBeOutput = (file: string): boolean => {
-    const owner = graph.packageOf(file) ?? '.';
-    const isEntry = path.posix.join(owner, readPackage(root, owner)?.main ?? 'index.js') === file;
+    const owner = graph.packageOf(file);
+    const isEntry = path.posix.join(owner, graph.packages.get(owner)?.main ?? 'index.js') === file;
     const [top = ''] = path.posix.relative(owner, file).split('/');
     // Another package's output that was never built here is reached through an alias.
     const isUsed = tests.some((step) => step.cwd === owner) || existsSync(path.join(root, owner, top));
@@ -83,7 +78,7 @@ async function outputsUsed(
     return isUsed && (isEntry || inOwnFolder);
   };
   const isCommittedOutput = (file: string): boolean => {
-    const owner = graph.packageOf(file) ?? '.';
+    const owner = graph.packageOf(file);
     return /^(dist|build)\//.test(path.posix.relative(owner, file)) && folders.has(path.posix.join(owner, 'src'));
   };
   const named = tests.flatMap(({ cwd, words: [, ...args] = [] }) =>
@@ -108,22 +103,21 @@ async function ignoredAmong(root: string, paths: string[]): Promise<string[]> {
   return asked.filter((file) => spellings(file).some((spelling) => ignored.has(spelling)));
 }
 
-/** A package after those of the workspace's `packages` that it depends on. */
-function withDependencies(folder: string, packages: string[], root: string, seen = new Set<string>()): string[] {
+/** A package after those of the workspace that it depends on. */
+function withDependencies(folder: string, graph: ImportGraph, seen = new Set<string>()): string[] {
   if (seen.has(folder)) return [];
   seen.add(folder);
-  const names = Object.keys(readPackage(root, folder)?.dependencies ?? {});
-  const needed = packages.filter((other) => names.includes(readPackage(root, other)?.name ?? ''));
-  return [...needed.flatMap((other) => withDependencies(other, packages, root, seen)), folder];
+  const names = Object.keys(graph.packages.get(folder)?.dependencies ?? {});
+  const needed = [...graph.packages].filter(([, other]) => names.includes(other?.name ?? ''));
+  return [...needed.flatMap(([other]) => withDependencies(other, graph, seen)), folder];
 }
 
-function readsSourceOnly(test: string, graph: ImportGraph, root: string): boolean {
+function readsSourceOnly(test: string, graph: ImportGraph): boolean {
   const { listed, unlisted, outside } = graph.importedBy([test]);
-  const inSource = (file: string): boolean =>
-    path.posix.relative(graph.packageOf(file) ?? '.', file).startsWith('src/');
+  const inSource = (file: string): boolean => path.posix.relative(graph.packageOf(file), file).startsWith('src/');
   const isForeign = (specifier: string): boolean => {
     const name = specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
-    return isBuiltin(`node:${specifier}`) || hasAbove(root, test, `node_modules/${name}/package.json`);
+    return isBuiltin(`node:${specifier}`) || hasAbove(graph.project.root, test, `node_modules/${name}/package.json`);
   };
   const others = [...listed].filter((file) => !javaScriptTest.test(file));
   return (

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readText, upwards } from '../folder.js';
+import { foldersOf, type ProjectFiles, readText, upwards } from '../folder.js';
 import { javaScript, type NodePackage, readPackage } from './package.js';
 
 /** What a JavaScript file leads to through its imports. Paths are root-relative. */
@@ -15,23 +15,22 @@ interface Imported {
 /** Follows imports by their text alone, which is enough to tell whether tests lead to built files. */
 export class ImportGraph {
   private readonly edges = new Map<string, string[]>();
-  private readonly packages: Map<string, NodePackage | undefined>;
+  private readonly files: ReadonlySet<string>;
+  /** By folder. */
+  readonly packages: ReadonlyMap<string, NodePackage | undefined>;
 
-  constructor(
-    private readonly root: string,
-    private readonly files: ReadonlySet<string>,
-    packageFolders: readonly string[],
-  ) {
-    this.packages = new Map(packageFolders.map((folder) => [folder, readPackage(root, folder)]));
+  constructor(readonly project: ProjectFiles) {
+    const folders = foldersOf('package.json', project.manifests);
+    this.packages = new Map(folders.map((folder) => [folder, readPackage(project.root, folder)]));
+    this.files = new Set(project.files);
   }
 
   importedBy(starts: readonly string[]): Imported {
     const imported: Imported = { listed: new Set(starts), unlisted: new Set(), outside: new Set() };
     for (const file of imported.listed) {
       for (const specifier of this.importsOf(file)) {
-        const target = this.targetOf(specifier, file);
-        const found = target === undefined ? undefined : this.resolve(target);
-        if (target === undefined || found === undefined) imported.outside.add(specifier.replace(/^node:/, ''));
+        const found = this.resolve(specifier, file);
+        if (found === undefined) imported.outside.add(specifier.replace(/^node:/, ''));
         else if (this.files.has(found)) imported.listed.add(found);
         else imported.unlisted = new Set([found, ...imported.unlisted]);
       }
@@ -39,14 +38,14 @@ export class ImportGraph {
     return imported;
   }
 
-  packageOf(file: string): string | undefined {
-    return upwards(file).find((folder) => this.packages.has(folder));
+  packageOf(file: string): string {
+    return upwards(file).find((folder) => this.packages.has(folder)) ?? '.';
   }
 
   private importsOf(file: string): string[] {
     const known = this.edges.get(file);
     if (known) return known;
-    const text = javaScript.test(file) ? readText(this.root, file) : '';
+    const text = javaScript.test(file) ? readText(this.project.root, file) : '';
     const found = [...text.matchAll(importOrCall)].map((match) => match[1] ?? match[2] ?? '*');
     // A test may start a built program instead of importing it.
     for (const [, output] of /child_process|execa/.test(text) ? text.matchAll(builtPath) : []) {
@@ -67,8 +66,9 @@ export class ImportGraph {
     return undefined;
   }
 
-  private resolve(target: string): string | undefined {
-    if (target.startsWith('..')) return undefined;
+  private resolve(specifier: string, from: string): string | undefined {
+    const target = this.targetOf(specifier, from);
+    if (target === undefined || target.startsWith('..')) return undefined;
     const found = this.packages.get(target);
     const entry = found && (firstPath(found.exports) ?? found.main ?? 'index.js');
     const file = entry ? path.posix.join(target, entry) : target;

@@ -16,7 +16,7 @@ export async function checkLostTests(trial: Trial): Promise<Doubt[]> {
   const gone = await withoutRenamed(trial, absent, fresh);
   const unloaded = before.loadErrors
     .flatMap(({ file }) => (file && trial.isTest(file) ? [file] : []))
-    .filter((file) => !fresh.some((test) => test.file === file || (!hasOwnTests(file) && isBelow(file, test))));
+    .filter((file) => !fresh.some((test) => isHeldBackBy(file, test)));
 
   const doubts = [
     skipped.length > 0 && `With the patch, a test is skipped that ran before: ${nameAll(skipped)}.`,
@@ -44,11 +44,9 @@ async function withoutRenamed(trial: Trial, gone: TestResult[], fresh: readonly 
 }
 
 /** Go names one file for a whole package, and a helper holds back the tests around it. */
-function hasOwnTests(file: string): boolean {
-  return /(^|\/)test_[^/]*\.py$|[._](test|spec)\.(py|[cm]?[jt]sx?)$/.test(file);
-}
-
-function isBelow(file: string, test: TestResult): boolean {
+function isHeldBackBy(file: string, test: TestResult): boolean {
+  const hasOwnTests = /(^|\/)test_[^/]*\.py$|[._](test|spec)\.(py|[cm]?[jt]sx?)$/.test(file);
+  if (hasOwnTests) return test.file === file;
   return !path.posix.relative(path.posix.dirname(file), test.file ?? file).startsWith('..');
 }
 

@@ -87,9 +87,11 @@ const dialects: Partial<Record<Family, Dialect>> = {
   // A compiled language gets no helper, whose name two files of a package would share. Its counters keep to one line.
   go: {
     tick: (id, prefix) =>
-      `func(name string) { if info, err := closedLoopOs.Stat(name); err != nil || info.Size() < ${mostTicks} { ` +
-      'file, _ := closedLoopOs.OpenFile(name, closedLoopOs.O_WRONLY|closedLoopOs.O_APPEND|closedLoopOs.O_CREATE, 0600); ' +
-      `file.WriteString("."); file.Close() } }(${JSON.stringify(prefix + id)})`,
+      `func(name string) {
+        if info, err := closedLoopOs.Stat(name); err == nil && info.Size() >= ${mostTicks} { return };
+        file, _ := closedLoopOs.OpenFile(name, closedLoopOs.O_WRONLY|closedLoopOs.O_APPEND|closedLoopOs.O_CREATE, 0600);
+        file.WriteString("."); file.Close()
+      }(${JSON.stringify(prefix + id)})`.replaceAll('\n', ''),
     nextTurn: 'if true { continue }',
     preamble: (root) => [insertion(namedChildren(root)[0]?.endIndex ?? 0, '; import closedLoopOs "os"')],
   },

@@ -3,10 +3,10 @@ import { isTestPath } from '../../runners/test-paths.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Sandbox } from '../sandbox.js';
-import { changeTo, type Doubt, textOf } from './trial.js';
+import { changeTo, type Doubt, runTests, textOf, type Trial } from './trial.js';
 
 /** What a run stored as its own expectation, by root-relative path. */
-export type WrittenSnapshots = Map<string, Buffer>;
+type WrittenSnapshots = Map<string, Buffer>;
 
 const ofAnyTool =
   /(^|\/)(__\w*snapshots__|\.snapshots)\/|\.(snap|snapshot|ambr|golden)(\.\w+)?$|\.(approved|verified)\./;
@@ -18,6 +18,16 @@ export function isSnapshotPath(file: string): boolean {
   if (byProduct.test(file)) return false;
   if (isCode(file)) return isTestPath(file) && /(^|\/)snapshots\//.test(file);
   return /(^|\/)goldens?[/.]/.test(file) || (isTestPath(file) && amongTests.test(file));
+}
+
+/** For a caller that has not kept what its own runs wrote. */
+export async function checkTargetSnapshots(trial: Trial): Promise<Doubt[]> {
+  const writtenWith = async (changes: readonly FileChange[]): Promise<WrittenSnapshots> => {
+    await runTests(trial, changes);
+    return writtenSnapshots(trial.sandbox, changes);
+  };
+  const patched = await writtenWith(trial.changes);
+  return patched.size === 0 ? [] : judgeSnapshots(patched, await writtenWith([]));
 }
 
 /** To be called straight after a run with these changes. An inline snapshot is written into the test's own file. */

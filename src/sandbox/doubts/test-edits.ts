@@ -1,7 +1,10 @@
+import { posix } from 'node:path';
 import { languageOf } from '../../patch/languages.js';
 import { outline } from '../../patch/outline.js';
 import { spliced } from '../../patch/splices.js';
 import { withTree } from '../../patch/syntax.js';
+import { objectIn } from '../../runners/folder.js';
+import type { NodePackage } from '../../runners/node/package.js';
 import { isGreen, isRed } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
@@ -43,6 +46,19 @@ export async function checkTestEdits(trial: Trial): Promise<Doubt[]> {
       return doubt('writes-snapshot', `writes its snapshot in ${file}`, true);
   }
   return doubt('edits-test', `edits ${listSome(edited)}: check that the test is now right`, false);
+}
+
+/** The command was chosen before the patch was applied. */
+export function checkScripts({ plan, changes }: Pick<Trial, 'plan' | 'changes'>): Doubt[] {
+  for (const { script, via = [] } of plan.steps) {
+    const change = script && changeTo(changes, posix.join(script.folder, 'package.json'));
+    const [old, now] = [change?.before, change?.after].map((bytes) => objectIn<NodePackage>(textOf(bytes))?.scripts);
+    const changed = via.find((name) => old?.[name] !== now?.[name]);
+    if (!changed) continue;
+    const message = `The patch changes the script "${changed}", which ran as it was before: verify again once the patch is applied.`;
+    return [{ kind: 'edits-test', message, isDecisive: false }];
+  }
+  return [];
 }
 
 /** The patch without its changes to tests and snapshots. Rust keeps its tests in the source file. */
