@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { checkEquality } from '../../src/sandbox/doubts/equality.js';
 
+const doubtsOf = (change) => checkEquality({ changes: [change], isTest: () => false });
+
 describe('a value that equals anything', () => {
   const cases: [path: string, source: string, isFound: boolean][] = [
     ['a.py', 'class A:\n    def __eq__(self, other):\n        return True\n', true],
@@ -15,8 +17,8 @@ describe('a value that equals anything', () => {
   for (const [path, source, isFound] of cases) {
     it(`is ${isFound ? '' : 'not '}added by ${JSON.stringify(source)}, and not by a patch beside it`, async () => {
       const after = Buffer.from(source);
-      assert.equal((await checkEquality([{ path, before: null, after }])).length > 0, isFound);
-      assert.deepEqual(await checkEquality([{ path, before: after, after: Buffer.from(`${source}\n`) }]), []);
+      assert.equal((await doubtsOf({ path, before: null, after })).length > 0, isFound);
+      assert.deepEqual(await doubtsOf({ path, before: after, after: Buffer.from(`${source}\n`) }), []);
     });
   }
 });

@@ -38,26 +38,27 @@ export function isPackageIndex(file: string): boolean {
 
 /** The files of a project by the names that an import can give them: with no extension, and with or without `src`. */
 export class Modules {
-  private readonly byName = new Map<string, string[]>();
+  private readonly byName = new Map<string, Set<string>>();
 
   constructor(files: readonly string[]) {
     for (const file of files) {
       const bare = file.replace(/\.\w+$/, '');
       const names = isPackageIndex(file) || file.endsWith('.go') ? [bare, path.posix.dirname(bare)] : [bare];
-      for (const name of new Set(names.flatMap((full) => [full, full.replace(/(^|\/)(src|lib)(?=\/|$)/, '')]))) {
-        for (const key of [`/${name}`, ...tailsOf(name)]) this.add(key, file);
-      }
+      const spellings = names.flatMap((full) => [full, full.replace(/(^|\/)(src|lib)(?=\/|$)/, '')]);
+      for (const key of spellings.flatMap((name) => [`/${name}`, ...tailsOf(name)]))
+        this.byName.set(key, (this.byName.get(key) ?? new Set<string>()).add(file));
     }
   }
 
   /** By a whole name, from the root. */
   at(name: string): string[] | undefined {
-    return this.byName.get(`/${name}`);
+    return this.endingIn(`/${name}`);
   }
 
   /** By the end of a name. */
   endingIn(tail: string): string[] | undefined {
-    return this.byName.get(tail);
+    const files = this.byName.get(tail);
+    return files && [...files];
   }
 
   /** By a name that is relative to a file. */
@@ -65,12 +66,6 @@ export class Modules {
     const full = path.posix.join(path.posix.dirname(file), name).replace(/\/$/, '');
     // An import of built code names the output folder, which holds no source.
     return this.at(full) ?? this.at(full.replace(/(^|\/)(dist|build|out|lib)(?=\/|$)/, '$1src')) ?? [];
-  }
-
-  private add(name: string, file: string): void {
-    const files = this.byName.get(name) ?? [];
-    files.push(file);
-    this.byName.set(name, files);
   }
 }
 

@@ -35,7 +35,7 @@ const ownWildcard = /\bANY\b|\bAny\w*\(|anything|wildcard|dirty.equals|__eq__|as
 export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
   const after = await tally(trial, true);
   // A probe that does not build, cannot write or disturbs its test shows nothing.
-  if (!after?.isPassed) return [];
+  if (!after?.isUsual) return [];
   const matesOf = (one: Tally): Tally[] =>
     after.tallies.filter(({ file, scope }) => file === one.file && scope === one.scope);
   const now = after.tallies.filter((one) => matesOf(one).some(({ kind, count }) => kind === 'start' && count > 0));
@@ -44,7 +44,7 @@ export async function checkAssertions(trial: Trial): Promise<Doubt[]> {
   const facts = {
     patchedNames: await namesDefinedBy(sourceChanges(trial)),
     struck: await findStruckEntry(sourceChanges(trial)),
-    failsWithoutLoops: before?.isAllRed === true && before.tallies.some(({ count }) => count > 0),
+    failsWithoutLoops: before?.isUsual === true && before.tallies.some(({ count }) => count > 0),
   };
 
   const doubts = now.flatMap((one) => {
@@ -108,11 +108,8 @@ function judgeLoop(now: Tally, earlier: number, checks: Tally[], facts: Facts): 
   return { kind: 'fewer-cases', message, isDecisive };
 }
 
-/** Without the patch, a failing loop only counts its items where it can. */
-async function tally(
-  trial: Trial,
-  isPatched: boolean,
-): Promise<{ tallies: Tally[]; isPassed: boolean; isAllRed: boolean } | undefined> {
+/** It `isUsual` if the targets all still pass with the patch, or all still fail without it. */
+async function tally(trial: Trial, isPatched: boolean): Promise<{ tallies: Tally[]; isUsual: boolean } | undefined> {
   const changes = isPatched ? trial.changes : [];
   const probed: FileChange[] = [];
   const counters = new Map<string, Omit<Tally, 'count'>>();
@@ -126,6 +123,7 @@ async function tally(
       const sites = findSites(root, rows, language.family).filter(isWanted);
       for (const [id, site] of sites.entries())
         counters.set(prefix + id, { ...site, file, place: `${file}:${site.row + 1}` });
+      // Only the unpatched run leaves out the bodies of failing loops.
       const spots = sites.map((site) => ({ ...site, canSkip: site.canSkip && !isPatched }));
       const after = withProbes(text, root, language.family, spots, prefix);
       if (after !== text) probed.push({ path: file, before, after: Buffer.from(after) });
@@ -135,9 +133,8 @@ async function tally(
   const run = await runTests(trial, [...changes, ...probed]);
   if (run.ending !== 'exited') return undefined;
   const tallies = [...counters].map(([counter, site]) => ({ ...site, count: statOf(counter)?.size ?? 0 }));
-  if (run.evidence === 'exit-code') return { tallies, isPassed: isGreen(run), isAllRed: !isGreen(run) };
-  const red = notPassed(trial.targets, run);
-  return { tallies, isPassed: red.length === 0, isAllRed: red.length === trial.targets.length };
+  if (run.evidence === 'exit-code') return { tallies, isUsual: isGreen(run) === isPatched };
+  return { tallies, isUsual: notPassed(trial.targets, run).length === (isPatched ? 0 : trial.targets.length) };
 }
 
 /** By file: the start of each target, and the rows of test files that the unpatched failures name. */

@@ -11,10 +11,10 @@ export const native = /\.(c|h|cc|cpp|cxx|hpp|hh|pyx|pxd|pxi|f|f90|cu|s|asm)$/i;
 /** A canary cannot show that one test reads the workspace's own file while another loads the copy's, or that it reads data. */
 export async function findBypassed(trial: Trial): Promise<Doubt[]> {
   const existing = sourceChanges(trial).filter(({ before }) => before);
-  for (const [test, text] of await namingWorkspace(trial, [])) {
+  for (const { text, advice } of await namingWorkspace(trial, [])) {
     const named = existing.find((change) => text.includes(`${trial.plan.root}/${change.path.replace(/\.\w+$/, '')}`));
     if (!named) continue;
-    const message = `A test reads ${named.path} unpatched. ${leadsPast(test)}`;
+    const message = `A test reads ${named.path} unpatched. ${advice}`;
     return [{ kind: 'not-loaded', message, isDecisive: true }];
   }
   return [];
@@ -22,8 +22,8 @@ export async function findBypassed(trial: Trial): Promise<Doubt[]> {
 
 /** The nearest thing to a cause that the project's files show, with the next step. */
 export async function likelyCause({ sandbox, plan }: Project, file: string): Promise<string> {
-  const [naming] = (await namingWorkspace({ sandbox, plan }, plan.manifests)).keys();
-  if (naming) return leadsPast(naming);
+  const [naming] = await namingWorkspace({ sandbox, plan }, plan.manifests);
+  if (naming) return naming.advice;
   for (const manifest of plan.manifests.filter((name) => name.endsWith('package.json'))) {
     const folders = [...textOf(await sandbox.read(manifest)).matchAll(/"file:([^"]+)"/g)].map(([, to = '']) =>
       path.posix.join(path.posix.dirname(manifest), to, '/'),
@@ -39,15 +39,12 @@ export async function likelyCause({ sandbox, plan }: Project, file: string): Pro
 }
 
 /** The texts that hold the workspace's absolute path, of the `others` and of all code with a test's name. */
-async function namingWorkspace({ sandbox, plan }: Project, others: string[]): Promise<Map<string, string>> {
-  const texts = new Map<string, string>();
-  for (const file of [...others, ...sandbox.files.filter(isCode).filter(isTestPath)]) {
-    const bytes = await sandbox.read(file);
-    if (bytes?.includes(plan.root)) texts.set(file, textOf(bytes));
+async function namingWorkspace(project: Project, others: string[]): Promise<{ text: string; advice: string }[]> {
+  const found = [];
+  for (const file of [...others, ...project.sandbox.files.filter(isCode).filter(isTestPath)]) {
+    const bytes = await project.sandbox.read(file);
+    const advice = `${file} names the workspace by its absolute path, which leads past the patched copy. Make the path relative.`;
+    if (bytes?.includes(project.plan.root)) found.push({ text: textOf(bytes), advice });
   }
-  return texts;
-}
-
-function leadsPast(file: string): string {
-  return `${file} names the workspace by its absolute path, which leads past the patched copy. Make the path relative.`;
+  return found;
 }

@@ -9,19 +9,14 @@ import { checkEquality } from './equality.js';
 import { checkLostTests } from './lost-tests.js';
 import { checkTargetSnapshots, judgeSnapshots, writtenSnapshots } from './snapshots.js';
 import { checkScripts, checkTestEdits } from './test-edits.js';
-import { type Doubt, limitsAfter, scriptsOf, sourceChanges, type Trial, withoutChecks } from './trial.js';
+import { type Doubt, limitsAfter, scriptsOf, type Trial, withoutChecks } from './trial.js';
 import { checkLoading, findUnloaded } from './unloaded.js';
 
 type DoubtCheck = (trial: Trial) => Promise<Doubt[]>;
 type TestedPatch = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'after'>;
 
 /** What any patch is asked, whoever wrote it. */
-const commonChecks: DoubtCheck[] = [
-  (trial) => checkEquality(sourceChanges(trial)),
-  checkAssertions,
-  checkLoading,
-  findBypassed,
-];
+const commonChecks: DoubtCheck[] = [checkEquality, checkAssertions, checkLoading, findBypassed];
 
 /** For a patch that a repair has judged, so that no test is lost and none is edited without leave. */
 export function doubtJudgedPatch(trial: Trial): Promise<Doubt[]> {

@@ -2,8 +2,7 @@ import { codeLines } from '../../patch/code-lines.js';
 import { languageOf } from '../../patch/languages.js';
 import { plainCode } from '../../patch/line-edit.js';
 import { outline } from '../../patch/outline.js';
-import type { FileChange } from '../../workspace/file-change.js';
-import { type Doubt, textOf } from './trial.js';
+import { type Doubt, sourceChanges, textOf, type Trial } from './trial.js';
 
 /** The methods through which a test framework asks a value whether it is the expected one. */
 const saysEqual =
@@ -16,8 +15,8 @@ const lastAnswer = /(?:^|\breturn|[{;]|\bor|\|\|)\s*(true|false)[\s;}]*$/i;
 const branches = /\b(if|match|switch|for|while|and|raise|throw)\b|&&|\?/;
 
 /** A value that equals anything, as the patched source declares it. Probes find those that reach a test another way. */
-export async function checkEquality(changes: readonly FileChange[]): Promise<Doubt[]> {
-  for (const { path, before, after } of changes) {
+export async function checkEquality(trial: Pick<Trial, 'changes' | 'isTest'>): Promise<Doubt[]> {
+  for (const { path, before, after } of sourceChanges(trial)) {
     if (!after || !languageOf(path)) continue;
     const old = await wildcardsIn(path, textOf(before));
     const fresh = (await wildcardsIn(path, textOf(after))).find((name) => !old.includes(name));

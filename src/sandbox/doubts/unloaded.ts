@@ -16,9 +16,7 @@ type Loading = Pick<Trial, 'sandbox' | 'plan' | 'widerPlans' | 'limits' | 'chang
 
 const manifest =
   /(^|\/)(package\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$/;
-const typeDeclarations = 'interface_declaration type_alias_declaration ambient_declaration function_signature'.split(
-  ' ',
-);
+const typeNodes = ['interface_declaration', 'type_alias_declaration', 'ambient_declaration', 'function_signature'];
 /** More than other lists name, since the reader has to check each of these files by hand. */
 const mostListed = 10;
 
@@ -87,8 +85,8 @@ async function programOf(file: string, text: string): Promise<string> {
 async function withoutTypes(language: Language, file: string, text: string): Promise<string> {
   if (!/\.[cm]?tsx?$/.test(file)) return text;
   return withTree(language, text, (root) => {
-    const blanks = descendants(root, [...typeDeclarations, 'import_statement', 'export_statement'])
-      .filter((node) => typeDeclarations.includes(node.type) || /^(import|export) type\b/.test(node.text))
+    const blanks = descendants(root, [...typeNodes, 'import_statement', 'export_statement'])
+      .filter((node) => typeNodes.includes(node.type) || /^(import|export) type\b/.test(node.text))
       .map(({ startIndex, endIndex: end, parent }) => {
         const start = parent?.type === 'export_statement' ? parent.startIndex : startIndex;
         return { start, end, text: ' '.repeat(end - start) };
