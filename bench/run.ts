@@ -54,7 +54,8 @@ const rows: Row[] = [];
 for (const [index, task] of tasks.entries()) {
   const row = await keptOrMade(results, task.id, async () => {
     if (!oracle) await awaitIdleModel();
-    return (settings.aider ? measureAider : measure)(task, { ...(settings as Settings), model });
+    const chosen = { ...(settings as Settings), model };
+    return settings.aider ? measureAider(task, { ...chosen, aider: settings.aider }) : measure(task, chosen);
   });
   rows.push(row);
   console.error(
