@@ -1,4 +1,4 @@
-import { decodeExactly, markedEncodingOf } from '../workspace/decode.js';
+import { decodeForEditing, markedEncodingOf } from '../workspace/decode.js';
 import { toRawPath } from '../workspace/git-status.js';
 import { UserError } from '../workspace/user-error.js';
 
@@ -34,7 +34,7 @@ export function readingsOf(patch: Buffer, root: string, folder: string): PatchRe
 
 /** Without a byte order mark, a patch is the bytes of the files that it changes, whatever their encoding. */
 function asSaved(patch: Buffer): string {
-  const bytes = markedEncodingOf(patch) ? Buffer.from(decodeExactly(patch, badPatch)) : patch;
+  const bytes = markedEncodingOf(patch) ? Buffer.from(decodeForEditing(patch, badPatch).text) : patch;
   const raw = bytes.toString('latin1');
   // eslint-disable-next-line no-control-regex -- the colours of `git diff --color`
   const text = raw.startsWith('\x1B[') ? raw.replace(/\x1B\[[\d;]*m/g, '') : raw;

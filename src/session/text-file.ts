@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { decodeExactly, encodeLike } from '../workspace/decode.js';
+import { decodeForEditing } from '../workspace/decode.js';
 import { isUnder, realPathOf, within } from '../workspace/paths.js';
 import { readSmallFile, writeAtomically } from '../workspace/small-file.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
@@ -24,13 +24,12 @@ export function editFile(
     if (inside === undefined || isUnder('.git', inside) || stat?.isSymbolicLink()) {
       throw refuse('is a link to no file of the working tree. Replace it with a file.');
     }
-    const bytes = stat && readSmallFile(file, limits.journalBytes, refuse);
-    const text = bytes && decodeExactly(bytes, refuse);
+    const { text, encode } = stat ? decodeForEditing(readSmallFile(file, limits.journalBytes, refuse), refuse) : {};
     const edited = edit(text, text?.includes('\r\n') ? '\r\n' : '\n');
     if (edited === text) return false;
     if (stat) fs.accessSync(file, fs.constants.W_OK);
     if (edited === undefined) fs.rmSync(file);
-    else writeAtomically(file, bytes ? encodeLike(bytes, edited) : edited, stat?.mode);
+    else writeAtomically(file, encode?.(edited) ?? edited, stat?.mode);
     return true;
   } catch (error) {
     if (error instanceof UserError) throw error;

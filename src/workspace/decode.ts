@@ -20,15 +20,20 @@ export function decodeDocument(bytes: Buffer, refuse: (problem: string) => Error
   return text;
 }
 
-/** For text that is written again: `encodeLike` gives these very bytes back, or the file is refused. */
-export function decodeExactly(bytes: Buffer, refuse: (problem: string) => Error): string {
+/** For a document that is written again. What an edit leaves alone keeps its bytes, even where they are not UTF-8. */
+export function decodeForEditing(
+  bytes: Buffer,
+  refuse: (problem: string) => Error,
+): { text: string; encode(text: string): Buffer } {
   const text = decodeDocument(bytes, refuse);
-  if (!encodeLike(bytes, text).equals(bytes)) throw refuse(notText);
-  return text;
+  if (encodeLike(bytes, text).equals(bytes)) return { text, encode: (edited) => encodeLike(bytes, edited) };
+  if (markedEncodingOf(bytes)) throw refuse(notText);
+  const encode = (edited: string): Buffer => Buffer.from(edited.replace(/[\u0100-\uffff]+/g, '?'), 'latin1');
+  return { text: bytes.toString('latin1'), encode };
 }
 
 /** In the encoding of `original`, with its byte order mark. */
-export function encodeLike(original: Buffer, text: string): Buffer {
+function encodeLike(original: Buffer, text: string): Buffer {
   const encoding = markedEncodingOf(original);
   if (!encoding) return Buffer.from(text);
   const bytes = Buffer.from(`\uFEFF${text}`, encoding === 'utf-8' ? 'utf8' : 'utf16le');

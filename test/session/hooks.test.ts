@@ -126,12 +126,13 @@ describe('installing a stop hook', () => {
     const bytes = () => fs.readFileSync(path.join(root, file));
     await install(root, 'claude');
     assert.match(bytes().swap16().toString('utf16le'), /^\ufeff\{"a": "é", "hooks"/);
-    for (const encoding of ['latin1', 'utf16le'] as const) {
-      const saved = Buffer.from('{"a": "é"}', encoding);
-      writeFiles(root, { [file]: saved });
-      await assert.rejects(install(root, 'claude'), /settings\.json is neither UTF-8 .* Save it as UTF-8/);
-      assert.deepEqual(bytes(), saved);
-    }
+    writeFiles(root, { [file]: Buffer.from('{"a": "é"}', 'latin1') });
+    await install(root, 'claude');
+    assert.match(bytes().toString('latin1'), /^\{"a": "é", "hooks"/);
+    const unmarked = Buffer.from('{"a": "é"}', 'utf16le');
+    writeFiles(root, { [file]: unmarked });
+    await assert.rejects(install(root, 'claude'), /settings\.json is neither UTF-8 .* Save it as UTF-8/);
+    assert.deepEqual(bytes(), unmarked);
   });
 
   it('names the line of a broken configuration, and leaves it alone', async () => {
