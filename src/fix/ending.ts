@@ -132,13 +132,15 @@ async function whatMightHelp({ repair, codebase }: Problem, { attempts, context 
   const needs = new Set(attempts.filter(({ number }) => number).flatMap(({ needs }) => needs ?? []));
   const isOutOfCalls = repair.record.model.calls >= (repair.request.maxCalls ?? defaults.maxCalls);
   const budget = isOutOfCalls ? 'more model calls' : 'a longer time limit';
+  const isExhausted = context?.proposers.every((one) => !one.calls && context.exhausted.includes(one));
+  const ways = isExhausted ? 'or to let a model propose' : `give a hint, allow ${budget}, or use a larger model`;
   return {
     message: sentences([
       repair.front.stopSearch?.aborted && 'You stopped the search.',
       unreadable,
       neverLoaded,
       stopped && `${stopped.message}.`,
-      `It may help to point at the faulty code, give a hint, allow ${budget}, or use a larger model.`,
+      `It may help to point at the faulty code, ${ways}.`,
     ]),
     remedies: [
       ...(stopped?.kind === 'unconfined' ? [remedyFor({ kind: 'unconfined' }, 'To let a patch do that')] : []),

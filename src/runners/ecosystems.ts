@@ -1,3 +1,4 @@
+import { isCode, languageOf } from '../patch/languages.js';
 import type { Ecosystem } from './ecosystem.js';
 import { go } from './go/go.js';
 import { java } from './java/java.js';
@@ -13,6 +14,11 @@ export const runners: readonly Runner[] = ecosystems.flatMap((ecosystem) => ecos
 
 export function ecosystemOf(file: string): Ecosystem | undefined {
   return ecosystems.find(({ sources }) => sources.test(file));
+}
+
+/** Code that people write, in a language that patch/ knows or that an ecosystem claims. */
+export function isSource(file: string): boolean {
+  return isCode(file) || (!languageOf(file) && ecosystemOf(file) !== undefined);
 }
 
 export function runnerNamed(name: string | undefined): Runner | undefined {

@@ -57,6 +57,6 @@ describe('the schedule', () => {
   });
 
   it('names the proposers that there are when given one that is not', () => {
-    assert.throws(() => chooseProposers(['rules', 'guess']), /"guess" is no proposer.*rules, rewrite, retype/);
+    assert.throws(() => chooseProposers(['rules', 'guess']), /"guess" is no proposer.*retype/);
   });
 });

@@ -55,7 +55,8 @@ describe('the search', () => {
   it('refuses to create a file outside the source, or to remove a test', async () => {
     const paths = ['../out.js', '/out.js', '.git/hooks/pre-commit', 'fee.js/in.js', 'FEE.js', 'conftest.py'];
     const candidates = [...paths.map((file) => ({ [file]: 'x = 1\n' })), { 'fee.test.js': null }];
-    const { course } = await searchWith([proposerOf('stray', candidates)]);
+    const { course, message } = await searchWith([proposerOf('stray', candidates)]);
+    assert.match(message, /point at the faulty code, or to let a model propose/);
     assert.deepEqual(course, Array(candidates.length).fill('stray refused'));
   });
 

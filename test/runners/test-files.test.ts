@@ -202,6 +202,14 @@ describe('telling tests from source', () => {
       );
     });
   }
+
+  it('protects the folder of tests that have neither a usual name nor a grammar', async () => {
+    const files = ['lib/Num.pm', 't/lib/Check.pm', 't/even.t', 'top.t'];
+    const tests = files.slice(2).map((file) => ({ id: file, name: 'even', file, status: 'failed' }));
+    const read = async () => Buffer.alloc(0);
+    const isTest = await tellTests({ files, read }, { evidence: 'per-test', tests, loadErrors: [] }, []);
+    assert.deepEqual(files.filter(isTest), files.slice(1));
+  });
 });
 
 describe('source with the name of a test, under a real runner', () => {

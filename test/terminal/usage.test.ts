@@ -31,7 +31,7 @@ describe('the command line', () => {
   });
 
   it('names the proposers in the help of fix', async () => {
-    assert.match((await runCli(['help', 'fix'], { cwd })).stdout, /which of\s+rules,rewrite/);
+    assert.match((await runCli(['help', 'fix'], { cwd })).stdout, /which of\s+\S*rewrite/);
   });
 
   it('has every command and flag in its manual', async () => {
@@ -49,7 +49,7 @@ describe('the command line', () => {
     [['fxi'], /Did you mean fix\?/],
     [['fix', 'stray'], /Too many arguments.*closed-loop fix --help/],
     [['fix', '--max-calls', 'many'], /--max-calls.*'many'.*whole number/],
-    [['fix', '--proposers', 'rules, rewirte'], /"rewirte" is no proposer.*rules, rewrite/],
+    [['fix', '--proposers', 'rules, rewirte'], /"rewirte" is no proposer.*rewrite/],
     [['fix', '--host', 'ftp://box'], /is not an address/],
   ];
   for (const [args, message] of mistakes) {

@@ -1,4 +1,3 @@
-import { isCode } from '../../patch/languages.js';
 import { isExportList } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
@@ -55,9 +54,9 @@ async function gatherClues(leads: Leads): Promise<Clues> {
   const traced = failures.flatMap((failure) => failure.frames.map((frame) => frame.path));
   const importDistance = await importedFrom(codebase, [...new Set([...leads.testFiles, ...traced])]);
   const uncommitted = await history.filesChangedSince('HEAD');
-  const code = codebase.snapshot.files.filter((path) => isCode(path) && !protection.isTest(path));
+  const code = codebase.snapshot.files.filter((path) => isSource(path) && !protection.isTest(path));
   const executed = spectrum.failing.flatMap((lines) => [...lines.keys()]);
-  const led = [...traced, ...executed, ...importDistance.keys(), ...uncommitted].filter(isCode);
+  const led = [...traced, ...executed, ...importDistance.keys(), ...uncommitted].filter(isSource);
   // A test that starts a program, or finds a plugin by name, imports nothing that leads to the fault.
   const unled = code.length <= smallProject || led.every((path) => protection.isTest(path)) ? code : [];
   const paths = new Set([...leads.files, ...(leads.selection ? [leads.selection.path] : []), ...led, ...unled]);

@@ -8,7 +8,7 @@ export interface Policy {
   activity: string;
   /** Tells the review how one of its patches was made. */
   method: string;
-  /** How far its patches stand behind others, in changed tokens: 0 where it is trusted as much as any. */
+  /** A handicap for its patches, in changed tokens: 0 where it is trusted as much as any, and higher is worse. */
   rank: number;
   /** After this long it is asked to end its turn. */
   turnMs: number;
@@ -23,7 +23,7 @@ export interface Policy {
     /** After this many it is asked to end its turn. */
     perTurn: number;
     /** The last calls of the budget, which other proposers must leave to it. */
-    kept: number;
+    reserved: number;
   };
   /** Whether it lets another go first. It is asked before each of its turns, and overruled if all the others wait too. */
   waits?(standing: Standing): boolean;

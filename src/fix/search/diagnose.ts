@@ -33,15 +33,10 @@ export async function diagnose(problem: Problem, proposers: readonly Policy[], b
 export async function advance(turn: Turn, context: Context, attempts: readonly Attempt[]): Promise<Context> {
   const ofTurn = attempts.filter((attempt) => attempt.turn === turn.number);
   const unloaded = unloadedFiles(ofTurn);
-  let next = context;
-  if (ofTurn.length === 0) next = { ...context, exhausted: [...context.exhausted, turn.proposer] };
-  if (unloaded.length > 0) {
-    next = {
-      ...context,
-      suspects: context.suspects.filter(({ file }) => !unloaded.includes(file.path)),
-      exhausted: [],
-    };
-  }
+  const suspects = context.suspects.filter(({ file }) => !unloaded.includes(file.path));
+  const exhausted = ofTurn.length > 0 ? context.exhausted : [...context.exhausted, turn.proposer];
+  // Other suspects give every proposer new work.
+  const next = unloaded.length > 0 ? { ...context, suspects, exhausted: [] } : { ...context, exhausted };
 
   // A proposer that is owed a turn gets it on the code as it is, since another's partial patch may be luck.
   const partial = bestPartial(attemptsOn(context, attempts))?.partial;

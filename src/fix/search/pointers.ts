@@ -1,4 +1,4 @@
-import { isCode } from '../../patch/languages.js';
+import { isSource } from '../../runners/ecosystems.js';
 import { UserError } from '../../workspace/user-error.js';
 import { fromRoot } from '../repair.js';
 import type { Pointers } from '../locate/suspect.js';
@@ -13,10 +13,10 @@ export async function readPointers({ repair, codebase, protection }: Problem): P
     const file = await repair.sandbox.resolve(wanted);
     const within = file
       ? [file]
-      : repair.sandbox.files.filter((path) => wanted === '' || path.startsWith(`${wanted}/`)).filter(isCode);
+      : repair.sandbox.files.filter((path) => wanted === '' || path.startsWith(`${wanted}/`)).filter(isSource);
     if (within.length === 0) {
       throw new UserError(
-        `${name} is not a file of this repository, or git ignores it. Name a source file that git sees.`,
+        `${name} is not a file of this repository, nor a folder with code, or git ignores it. Name a source file that git sees.`,
         'unknown-file',
       );
     }

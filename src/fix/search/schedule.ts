@@ -2,7 +2,7 @@ import type { Candidate } from '../candidate.js';
 import type { Policy } from '../propose/policy.js';
 import type { Attempt } from './attempt.js';
 import { activeProposers, attemptsOn, type Context } from './context.js';
-import { proposalsOf } from './progress.js';
+import { proposalsOf, secondLook } from './progress.js';
 
 export interface Turn {
   /** From 1. A turn without candidates does not count. */
@@ -18,10 +18,8 @@ export interface Turn {
 
 /** Under a short time limit, one turn must not take all of it. */
 const mostOfTimeLimit = 1 / 4;
-/** The share of the calls left that a turn may use, even where another proposer keeps them. */
+/** The share of the calls left that a turn may use, even where another proposer has reserved them. */
 const borrowedShare = 1 / 6;
-/** Once a patch has passed that may only fit the tests, the search looks for a better one for this many more turns. */
-const secondLookTurns = 4;
 /** A run that timed out this near to the test timeout has had all the time that it can get. */
 const nearTimeout = 0.9;
 
@@ -32,7 +30,7 @@ const nearTimeout = 0.9;
 export function nextTurn(context: Context, attempts: readonly Attempt[]): Turn | undefined {
   const number = (attempts.at(-1)?.turn ?? 0) + 1;
   const firstPass = attempts.find(({ proposals }) => proposals);
-  if (firstPass && number > firstPass.turn + secondLookTurns) return undefined;
+  if (firstPass && number > firstPass.turn + secondLook.turns) return undefined;
 
   const line = lineOf(context, attempts);
   const proposer = line.find((one) => !sitsOut(one, context, attempts)) ?? line[0];
@@ -62,11 +60,11 @@ function sitsOut(proposer: Policy, context: Context, attempts: readonly Attempt[
   return proposer.waits?.(standing) ?? false;
 }
 
-/** The calls that another keeps are lent only for a first turn, and while the keeper has twice changed nothing. */
+/** With only reserved calls left, it may still borrow some: for its first turn, or while their holder has stalled. */
 function lacksCalls(proposer: Policy, context: Context, attempts: readonly Attempt[]): boolean {
   if (!proposer.calls || spareCalls(proposer, context, attempts) > 0) return false;
   const hadATurn = attemptsBy(proposer, attemptsOn(context, attempts)).length > 0;
-  return hadATurn && keepersBeside(proposer, context).some((keeper) => !hasStalled(attemptsBy(keeper, attempts)));
+  return hadATurn && holdersBeside(proposer, context).some((holder) => !hasStalled(attemptsBy(holder, attempts)));
 }
 
 function callsFor(proposer: Policy, context: Context, attempts: readonly Attempt[]): number {
@@ -76,12 +74,12 @@ function callsFor(proposer: Policy, context: Context, attempts: readonly Attempt
 }
 
 function spareCalls(proposer: Policy, context: Context, attempts: readonly Attempt[]): number {
-  const kept = keepersBeside(proposer, context).reduce((sum, { calls }) => sum + (calls?.kept ?? 0), 0);
-  return callsLeft(context, attempts) - kept;
+  const reserved = holdersBeside(proposer, context).reduce((sum, { calls }) => sum + (calls?.reserved ?? 0), 0);
+  return callsLeft(context, attempts) - reserved;
 }
 
-function keepersBeside(proposer: Policy, context: Context): Policy[] {
-  return activeProposers(context).filter((other) => other !== proposer && other.calls?.kept);
+function holdersBeside(proposer: Policy, context: Context): Policy[] {
+  return activeProposers(context).filter((other) => other !== proposer && other.calls?.reserved);
 }
 
 function callsLeft({ budget }: Context, attempts: readonly Attempt[]): number {

@@ -27,7 +27,10 @@ export class Turns {
     private readonly loading?: Promise<Model>,
   ) {}
 
-  /** The candidates of one turn. The caller adds each one's attempt to `attempts` before it asks for the next. */
+  /**
+   * The candidates of one turn: the proposer's own, and after any that mends other targets than the best partial patch,
+   * the two joined. The caller adds each one's attempt to `attempts`, from where the proposer is given it.
+   */
   async *take(turn: Turn, context: Context, attempts: readonly Attempt[]): AsyncGenerator<TimedCandidate> {
     if (turn.retry) return yield { ...turn.retry, proposeMs: 0 };
     try {

@@ -58,7 +58,11 @@ export async function tellTests(
   const others = project.files.filter((file) => !collected.has(file) && !named.has(file) && !scripts.includes(file));
   const red = redFiles(run, targets, named).filter((file) => !doubtful.has(file));
   const used = doubtful.size > 0 ? await findUsed(doubtful, others, red, new Links(project.files, textOf)) : new Set();
-  return (file) => collected.has(file) || (isTestPath(file) && !used.has(file));
+  // Without a grammar or a usual name, a helper cannot be told from source, so all that lies with such tests is theirs.
+  const unusual = [...collected].filter((file) => !languageOf(file) && !named.has(file));
+  const folders = [...new Set(unusual.map((file) => posix.dirname(file)))];
+  const liesWithTests = (file: string): boolean => folders.some((folder) => file.startsWith(`${folder}/`));
+  return (file) => collected.has(file) || liesWithTests(file) || (isTestPath(file) && !used.has(file));
 }
 
 /** Rust's tests, and doctests, share their file with the code that they test, so that file is source. */

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { codeKey, codeLines } from '../../patch/code-lines.js';
-import { isCode, type Language, languageOf } from '../../patch/languages.js';
+import { type Language, languageOf } from '../../patch/languages.js';
 import { spliced } from '../../patch/splices.js';
 import { descendants, errorRows, withTree } from '../../patch/syntax.js';
+import { isSource } from '../../runners/ecosystems.js';
 import { upwards } from '../../runners/folder.js';
 import { isAsidePath, isRunnerConfiguration } from '../../runners/test-paths.js';
 import { isGreen } from '../../runners/test-run.js';
@@ -71,7 +72,7 @@ async function isOnlyUntested({ sandbox, changes }: Loading, file: string, loade
 
 /** False for prose, data, deleted files, and edits to comments or types alone. */
 async function changesProgram({ path: file, before, after }: FileChange): Promise<boolean> {
-  if (!after || !(isCode(file) || native.test(file))) return false;
+  if (!after || !(isSource(file) || native.test(file))) return false;
   return (await programOf(file, textOf(after))) !== (await programOf(file, textOf(before)));
 }
 

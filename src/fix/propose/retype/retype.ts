@@ -25,7 +25,7 @@ export const retype: Proposer = {
   rank: 0,
   // A turn is about one pass over a function: the time on a CPU, and the calls on a GPU.
   turnMs: 20_000,
-  calls: { perTurn: 40, kept: 0 },
+  calls: { perTurn: 40, reserved: 0 },
   // Most small edits that run on are endless loops, and there are many of them.
   patienceMs: 2_000,
   start(context, model) {

@@ -28,9 +28,9 @@ export const rewrite: Proposer = {
   patienceMs: defaultPatienceMs,
   // Its candidates are few and dear, so one that may only be slow is worth a long wait.
   lastPatienceMs: 45_000,
-  // No other proposer can make a large change. So it is owed a turn, and keeps calls for four or five more.
+  // No other proposer can make a large change. So it is owed a turn, and reserves calls for four or five more.
   isOwedATurn: true,
-  calls: { perTurn: Infinity, kept: 9 },
+  calls: { perTurn: Infinity, reserved: 9 },
   waits,
   start(context, model) {
     const groups = new Groups(context, model);
