@@ -1,3 +1,4 @@
+import { isSource } from '../../runners/ecosystems.js';
 import { isExportList } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
