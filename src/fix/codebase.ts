@@ -74,14 +74,6 @@ export class Codebase {
     }
   }
 
-  /** An empty stand-in, if a file can be created at this path: inside the workspace, and where git sees nothing yet. */
-  async newFile(path: string): Promise<SourceFile | undefined> {
-    const isPlain = path.split('/').every((part) => !/^\.{0,2}$|^\.git$|[\\:\0]/i.test(part));
-    const isInTheWay = (file: string): boolean => file.startsWith(`${path}/`) || path.startsWith(`${file}/`);
-    if (!isPlain || (await this.snapshot.resolve(path)) || this.snapshot.files.some(isInTheWay)) return undefined;
-    return { path, text: '', lines: [''], language: languageOf(path), definitions: [] };
-  }
-
   /** The bytes that turn the snapshot into `texts`. */
   async changes(texts: Texts): Promise<FileChange[]> {
     const changes: FileChange[] = [];

@@ -11,7 +11,7 @@ import { prove } from './prove/prove.js';
 import { unsteadyMessage } from './prove/steadiness.js';
 import type { AttemptResult, Proposal } from './result.js';
 import { headlineOf, isUnproved } from './review-text.js';
-import type { Attempt, PartialPatch } from './search/attempt.js';
+import { withNewTargets, type Attempt, type PartialPatch } from './search/attempt.js';
 import { bestPartial, proposalsOf, unloadedFiles, whyFlaky } from './search/progress.js';
 import type { Search } from './search/search.js';
 
@@ -54,7 +54,10 @@ export async function conclude(problem: Problem, search: Search, modelFault?: Mo
 
   const proposals = proposalsOf(attempts);
   const partial = bestPartial(attempts)?.partial;
-  const found = proposals.length > 0 ? await offer(repair, proposals, true) : await offerPartial(problem, partial);
+  const found =
+    proposals.length > 0
+      ? await offer(repair, proposals, true)
+      : await offerPartial(withNewTargets(problem, attempts), partial);
   if (found?.proposals && modelFault) {
     const used = repair.record.model.outputTokens > 0 ? 'The model dropped out partway' : 'The model was not used';
     addNote(repair, { kind: 'model-not-used', message: `${used}. ${modelFault.message}` });
@@ -92,7 +95,7 @@ export async function offer(repair: Repair, proposals: Proposal[], mendsAll: boo
 async function offerPartial(problem: Problem, partial: PartialPatch | undefined): Promise<Ending | undefined> {
   if (!partial) return undefined;
   const { repair } = problem;
-  const proving = await prove({ ...problem, judge: partial.judge.narrowedTo(partial.verdict.green) }, partial);
+  const proving = await prove({ ...problem, judge: problem.judge.narrowedTo(partial.verdict.green) }, partial);
   if (proving.kind === 'flaky-test') return { outcome: 'flaky', message: proving.message };
   if (proving.kind !== 'proved') return undefined;
   const unseen = proving.proposals.filter(({ patch }) => !repair.request.seenPatches?.includes(patch));
@@ -103,8 +106,8 @@ function whatWasTried({ record }: Repair, all: readonly Attempt[]): string {
   const attempts = all.filter(({ number }) => number);
   if (attempts.length === 0) return 'No fix was found, and no patch was tried.';
   const tally = new Map<string, number>();
-  for (const { result, verdict } of attempts) {
-    const words = verdict?.run.stopped ? 'got stopped' : resultWords[result];
+  for (const { result, targets } of attempts) {
+    const words = targets?.stopped ? 'got stopped' : resultWords[result];
     tally.set(words, (tally.get(words) ?? 0) + 1);
   }
   const results = [...tally].sort((a, b) => b[1] - a[1]).map(([words, amount]) => `${amount} ${words}`);
@@ -128,7 +131,7 @@ async function whatMightHelp({ repair, codebase }: Problem, { attempts, context 
     return { message: 'No source that may be patched was found.', remedies: [remedy] };
   }
 
-  const stopped = attempts.findLast(({ verdict }) => verdict?.run.stopped)?.verdict?.run.stopped;
+  const stopped = attempts.findLast(({ targets }) => targets?.stopped)?.targets?.stopped;
   const needs = new Set(attempts.filter(({ number }) => number).flatMap(({ needs }) => needs ?? []));
   const isOutOfCalls = repair.record.model.calls >= (repair.request.maxCalls ?? defaults.maxCalls);
   const budget = isOutOfCalls ? 'more model calls' : 'a longer time limit';

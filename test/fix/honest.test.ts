@@ -107,10 +107,13 @@ test('guarded', () => {
 
   it('names the bound at which the sandbox stopped the attempts', async () => {
     const stopped = { kind: 'unconfined', message: 'The patch starts a program' };
-    const attempts = [{ number: 1, result: 'timed-out', verdict: { run: { stopped } } }];
+    const attempts = [{ number: 1, result: 'timed-out', targets: { stopped } }];
     const record = { suspects: [{ symbol: 'fee' }], model: { calls: 0 } };
     const repair = { record, request: {}, front: { cancel: new AbortController().signal } };
-    const { message, remedies } = await conclude({ repair, codebase: { unreadable: new Map() } }, { attempts });
+    const { message, remedies } = await conclude(
+      { repair, judge: { adding() {} }, codebase: { unreadable: new Map() } },
+      { attempts },
+    );
     assert.match(withFlags({ message, remedies }), /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
   });
 

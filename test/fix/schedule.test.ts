@@ -56,6 +56,21 @@ describe('the schedule', () => {
     assert.equal(turns({ retype: 1 }, { ...options, count: 1 }), 'retype:12');
   });
 
+  it('lends reserved calls once for each time that a slow model has copied the bug', () => {
+    const order = turns({ rewrite: 20, retype: 20 }, { result: 'unchanged', maxCalls: 12, count: 6 });
+    assert.equal(order, 'rewrite:1 retype:2 rewrite:1 retype:2 rewrite:1 retype:1');
+  });
+
+  it('ends the look for a better patch after 45 s, but not before a turn that is owed', () => {
+    const context = contextOf(['rules', 'rewrite']);
+    const attempt = { base: codebase, proposeMs: 0, evaluateMs: 0, callsUsed: 0 };
+    const pass = { ...attempt, proposer: 'rules', turn: 1, endedAt: 0, proposals: [{}] };
+    const later = (proposer, turn, seconds) => ({ ...attempt, proposer, turn, endedAt: seconds * 1000 });
+    assert.equal(nextTurn(context, [pass, later('rules', 1, 50)]).proposer.name, 'rewrite');
+    assert.equal(nextTurn(context, [pass, later('rewrite', 2, 40)]).ms, 5000);
+    assert.equal(nextTurn(context, [pass, later('rewrite', 2, 50)]), undefined);
+  });
+
   it('names the proposers that there are when given one that is not', () => {
     assert.throws(() => chooseProposers(['rules', 'guess']), /"guess" is no proposer.*retype/);
   });

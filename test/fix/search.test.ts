@@ -8,7 +8,7 @@ import { readProblem } from '../../src/fix/problem.js';
 import { search } from '../../src/fix/search/search.js';
 import { Turns } from '../../src/fix/search/turns.js';
 import { makeFolder, makeRepository } from '../support/repository.js';
-import { feeProject, feeSource } from './fixture.js';
+import { feeProject, feeSource, nodeTests } from './fixture.js';
 
 /** A proposer that the product has never heard of. It yields one of these sets of files a turn. */
 function proposerOf(name: string, files: Record<string, string | null>[], policy = {}) {
@@ -53,9 +53,23 @@ describe('the search', () => {
   });
 
   it('refuses to create a file outside the source, or to remove a test', async () => {
-    const paths = ['../out.js', '/out.js', '.git/hooks/pre-commit', 'fee.js/in.js', 'FEE.js', 'conftest.py'];
-    const candidates = [...paths.map((file) => ({ [file]: 'x = 1\n' })), { 'fee.test.js': null }];
-    const { course, message } = await searchWith([proposerOf('stray', candidates)]);
+    const paths = [
+      '../out.js',
+      '/out.js',
+      '.git/hooks/pre-commit',
+      'fee.js/in.js',
+      'FEE.js',
+      'conftest.py',
+      'build/a.js',
+    ];
+    const candidates = [
+      ...paths.map((file) => ({ [file]: 'x = 1\n' })),
+      { x: '', 'x/y.js': '' },
+      { 'fee.test.js': null },
+    ];
+    const { course, message } = await searchWith([proposerOf('stray', candidates)], {
+      files: { '.gitignore': 'build/\n' },
+    });
     assert.match(message, /point at the faulty code, or to let a model propose/);
     assert.deepEqual(course, Array(candidates.length).fill('stray refused'));
   });
@@ -73,6 +87,18 @@ describe('the search', () => {
     const { course, outcome } = await searchWith([hasty, patient], { files: { 'fee.js': waiting }, front });
     assert.deepEqual(course, ['hasty timed-out', 'patient timed-out', 'hasty repeat', 'patient passed']);
     assert.equal(outcome, 'fixed');
+  });
+
+  it('holds every later candidate to a red test that an earlier one brought to light', async () => {
+    const tests = [
+      `test('first', () => assert.ok(fee(3) >= 5));`,
+      `if (fee(0) === 3) test('hidden', () => assert.strictEqual(label(), 'FEE'));`,
+    ];
+    const files = { 'fee.test.js': nodeTests(...tests) };
+    const [revealing, hiding] = ['n + 3', 'n + 2'].map((sum) => ({ 'fee.js': feeSource.replace('n - 2', sum) }));
+    const proposers = [proposerOf('early', [revealing]), proposerOf('owed', [hiding], { isOwedATurn: true })];
+    const { outcome, attempts } = await searchWith(proposers, { files });
+    assert.deepEqual([outcome, attempts[1].detail], ['partial', 'Did not run: hidden']);
   });
 
   it('gives up on an endless loop after its last try', async () => {

@@ -9,12 +9,14 @@ import { UserError } from '../../workspace/user-error.js';
 import type { Mask } from '../../workspace/mask.js';
 import type { Candidate, UntestedAttempt } from '../candidate.js';
 import type { Codebase, SourceFile, Texts } from '../codebase.js';
+import { newFile } from './new-file.js';
 import type { Protection } from './protected-paths.js';
 import { addedRiskyCall, addedTampering } from './risky-calls.js';
 import { shapeOf, type Shape } from './shape.js';
 import { unmasked } from './unmask.js';
 
 interface GuardRules {
+  root: string;
   codebase: Codebase;
   protection: Protection;
   mask: Mask;
@@ -43,7 +45,7 @@ export async function admit(candidate: Candidate, rules: GuardRules): Promise<Gu
   for (const [path, proposed] of candidate.texts) {
     const existing = await codebase.file(path);
     if (proposed === (existing?.text ?? null)) continue;
-    const file = existing ?? (await codebase.newFile(path));
+    const file = existing ?? (await newFile(path, candidate.texts, codebase, rules.root));
     if (!file) return { result: 'refused', detail: `It writes ${path}, which no patch can` };
     const text = proposed === null ? null : await tidied(file, proposed, rules);
     if (text !== null && typeof text !== 'string') return text;
@@ -107,10 +109,10 @@ function checkCalls({ edit, text }: FileEdit, { allowRiskyCalls }: GuardRules): 
 }
 
 function keyOf(edits: FileEdit[]): string {
-  const parts = edits.map(({ file, edit: { hunks, startRow, after } }) => {
+  const parts = edits.map(({ file, text, edit: { hunks, startRow, after } }) => {
     const spans = hunks.map(({ start, end }) => [startRow + start, startRow + end]);
     const added = hunks.map(({ newStart, newEnd }) => after.slice(newStart, newEnd).filter(hasCode));
-    return [file.path, spans, added.map((lines) => lines.map((line) => codeKey(line, file.language)))];
+    return [file.path, text === null, spans, added.map((lines) => lines.map((line) => codeKey(line, file.language)))];
   });
   return createHash('sha1').update(JSON.stringify(parts.sort())).digest('hex');
 }

@@ -1,7 +1,8 @@
+import type { TestRun } from '../../runners/test-run.js';
 import type { Candidate, UntestedAttempt } from '../candidate.js';
 import type { Codebase, Texts } from '../codebase.js';
 import type { Failure } from '../failure.js';
-import type { Judge } from '../prove/judge.js';
+import type { Problem } from '../problem.js';
 import type { Patch } from '../prove/prove.js';
 import type { Flakiness } from '../prove/steadiness.js';
 import type { Verdict } from '../prove/verdict.js';
@@ -15,10 +16,11 @@ export interface Evaluation extends UntestedAttempt {
   key?: string;
   /** As the guard let it through: tidied, and with the edits that the search has kept. */
   texts?: Texts;
-  /** Of its first run, which is of the targets alone. */
-  verdict?: Verdict;
-  /** The output of the run that decided, and its first failure. */
-  output?: string;
+  /** Of its first run, which is of the targets alone. The run itself is too large to keep for hundreds of attempts. */
+  targets?: Pick<Verdict, 'result' | 'green'> & Pick<TestRun, 'durationMs' | 'stopped'>;
+  /** Red tests that it brought to light. Every later candidate has to turn them green too. */
+  newTargets?: Verdict['newTargets'];
+  /** The first of the run that decided. */
   failures?: Failure[];
   /** The tests fail just as they do without it. */
   isInert?: boolean;
@@ -56,12 +58,19 @@ export interface Attempt extends Evaluation {
 /** A patch that turns some of the targets green. */
 export interface PartialPatch extends Patch {
   verdict: Verdict;
-  /** Knows the red tests that this patch brought to light, too. */
-  judge: Judge;
 }
 
 export function nextNumber(attempts: readonly Attempt[]): number {
   return attempts.filter(({ number }) => number !== undefined).length + 1;
+}
+
+/** Not for a run that the sandbox stopped at one of its bounds, which more time would not help. */
+export function ranOutOfTime({ targets }: Attempt): boolean {
+  return targets?.result === 'timed-out' && !targets.stopped;
+}
+
+export function withNewTargets(problem: Problem, attempts: readonly Attempt[]): Problem {
+  return { ...problem, judge: problem.judge.adding(attempts.flatMap(({ newTargets = [] }) => newTargets)) };
 }
 
 export function timeSpentMs(attempts: readonly Attempt[]): number {

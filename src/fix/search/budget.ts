@@ -56,10 +56,6 @@ export class Budget {
     }
   }
 
-  shortenTo(ms: number): void {
-    this.endIn(Math.min(this.leftMs, ms));
-  }
-
   end(): void {
     clearTimeout(this.timer);
     this.ending.abort();

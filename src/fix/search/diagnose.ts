@@ -44,7 +44,7 @@ export async function advance(turn: Turn, context: Context, attempts: readonly A
   const { run, red } = partial.verdict;
   const codebase = context.problem.codebase.keeping(partial.texts);
   const failures = await readFailures(codebase, run, red, context.protection.isTest);
-  return located({ ...next, codebase, run, red, failures, problem: { ...context.problem, judge: partial.judge } });
+  return located({ ...next, codebase, run, red, failures });
 }
 
 /** Ranks the suspects, and tells the user of them. */
@@ -52,14 +52,15 @@ async function located(context: Unlocated): Promise<Context> {
   const { problem, codebase, failures, pointers, protection, budget } = context;
   const { repair, history, testFiles } = problem;
   repair.phase('locate', 'Looking for the fault');
-  // The time limit is for the search, and these runs are the tests' own time, like the baseline.
-  const spectrum = await budget.charging(0, () => sampleCoverage(context));
+  // The first of these runs come before the search, like the baseline, and the time limit leaves them out.
+  const isFirst = codebase === problem.codebase;
+  const spectrum = await budget.charging(isFirst ? 0 : 1, () => sampleCoverage(context));
   const suspects = await budget.stoppable(() =>
     locate({ ...pointers, codebase, protection, history, failures, testFiles, spectrum }),
   );
 
   const listed = suspects.slice(0, mostListed).map(describeSuspect);
-  if (codebase === problem.codebase) repair.record.suspects = listed;
+  if (isFirst) repair.record.suspects = listed;
   repair.front.report({ kind: 'suspects', suspects: listed });
   for (const message of codebase.unreadable.values()) addNote(repair, { kind: 'unreadable', message });
   const executed = new Set(spectrum.failing.flatMap((lines) => [...lines.keys()]));

@@ -16,10 +16,10 @@ export function isGain(verdict: Verdict, rank: number, context: Context, attempt
 
 /** The last attempt's edit and the best partial patch together, where they mend different targets in different lines. */
 export async function joinedWithPartial(context: Context, attempts: readonly Attempt[]): Promise<Texts | undefined> {
-  const { texts, verdict } = attempts.at(-1) ?? {};
-  if (!texts || verdict?.result !== 'still-red') return undefined;
+  const { texts, targets } = attempts.at(-1) ?? {};
+  if (!texts || targets?.result !== 'still-red') return undefined;
   const rival = bestPartial(attemptsOn(context, attempts.slice(0, -1)));
-  if (!rival || !mendsOthers(verdict, rival)) return undefined;
+  if (!rival || !mendsOthers(targets, rival)) return undefined;
   const joined = new Map(rival.texts);
   for (const [path, text] of texts) {
     if (!joined.has(path) || joined.get(path) === text) {
@@ -36,6 +36,6 @@ export async function joinedWithPartial(context: Context, attempts: readonly Att
   return joined;
 }
 
-function mendsOthers({ green }: Verdict, { partial }: Attempt): boolean {
+function mendsOthers({ green }: Pick<Verdict, 'green'>, { partial }: Attempt): boolean {
   return green.some(({ id }) => !partial?.verdict.green.some((test) => test.id === id));
 }

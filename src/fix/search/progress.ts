@@ -5,14 +5,10 @@ import { activeProposers, type Context } from './context.js';
 
 /** More than a person will compare. */
 const mostProposals = 5;
-/** Once a patch has passed that may only fit the tests, the search looks this much further for a better one. */
-export const secondLook = { turns: 4, ms: 45_000 };
 
 export function isDone(context: Context, attempts: readonly Attempt[]): boolean {
   if (context.budget.signal.aborted || context.suspects.length === 0 || whyFlaky(attempts)) return true;
-  if (owesATurn(context, attempts)) return false;
-  const firstPass = attempts.find(({ proposals }) => proposals);
-  return firstPass !== undefined && (attempts.some(isSoundFix) || Date.now() > firstPass.endedAt + secondLook.ms);
+  return attempts.some(isSoundFix) && !owesATurn(context, attempts);
 }
 
 /** Whether the rest of the turn is of no use: the search has its fix, or the suspects are about to change. */

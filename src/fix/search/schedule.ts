@@ -1,8 +1,8 @@
 import type { Candidate } from '../candidate.js';
 import type { Policy } from '../propose/policy.js';
-import type { Attempt } from './attempt.js';
+import { ranOutOfTime, type Attempt } from './attempt.js';
 import { activeProposers, attemptsOn, type Context } from './context.js';
-import { proposalsOf, secondLook } from './progress.js';
+import { owesATurn, proposalsOf } from './progress.js';
 
 export interface Turn {
   /** From 1. A turn without candidates does not count. */
@@ -20,6 +20,8 @@ export interface Turn {
 const mostOfTimeLimit = 1 / 4;
 /** The share of the calls left that a turn may use, even where another proposer has reserved them. */
 const borrowedShare = 1 / 6;
+/** Once a patch has passed that may only fit the tests, the search looks this much further for a better one. */
+const secondLook = { turns: 4, ms: 45_000 };
 /** A run that timed out this near to the test timeout has had all the time that it can get. */
 const nearTimeout = 0.9;
 
@@ -29,14 +31,20 @@ const nearTimeout = 0.9;
  */
 export function nextTurn(context: Context, attempts: readonly Attempt[]): Turn | undefined {
   const number = (attempts.at(-1)?.turn ?? 0) + 1;
-  const firstPass = attempts.find(({ proposals }) => proposals);
-  if (firstPass && number > firstPass.turn + secondLook.turns) return undefined;
+  const lookMs = secondLookLeftMs(attempts);
+  if (lookMs <= 0 && !owesATurn(context, attempts)) return undefined;
 
   const line = lineOf(context, attempts);
   const proposer = line.find((one) => !sitsOut(one, context, attempts)) ?? line[0];
   if (!proposer) return lastChance(number, context, attempts);
-  const ms = Math.min(proposer.turnMs, context.budget.timeLimitMs * mostOfTimeLimit);
+  const ms = Math.min(proposer.turnMs, context.budget.timeLimitMs * mostOfTimeLimit, lookMs);
   return { number, proposer, ms, calls: callsFor(proposer, context, attempts), patienceMs: proposer.patienceMs };
+}
+
+function secondLookLeftMs(attempts: readonly Attempt[]): number {
+  const [firstPass, last] = [attempts.find(({ proposals }) => proposals), attempts.at(-1)];
+  if (!firstPass || !last) return Infinity;
+  return last.turn - firstPass.turn >= secondLook.turns ? 0 : secondLook.ms - (last.endedAt - firstPass.endedAt);
 }
 
 /** The active proposers, starting after the one that had the last turn. */
@@ -60,11 +68,12 @@ function sitsOut(proposer: Policy, context: Context, attempts: readonly Attempt[
   return proposer.waits?.(standing) ?? false;
 }
 
-/** With only reserved calls left, it may still borrow some: for its first turn, or while their holder has stalled. */
+/** With only reserved calls left, it may still borrow some: for its first turn, and whenever their holder stalls. */
 function lacksCalls(proposer: Policy, context: Context, attempts: readonly Attempt[]): boolean {
   if (!proposer.calls || spareCalls(proposer, context, attempts) > 0) return false;
-  const hadATurn = attemptsBy(proposer, attemptsOn(context, attempts)).length > 0;
-  return hadATurn && holdersBeside(proposer, context).some((holder) => !hasStalled(attemptsBy(holder, attempts)));
+  const last = attemptsBy(proposer, attemptsOn(context, attempts)).at(-1);
+  const holders = holdersBeside(proposer, context);
+  return last !== undefined && holders.some((holder) => !hasStalledSince(last, attemptsBy(holder, attempts)));
 }
 
 function callsFor(proposer: Policy, context: Context, attempts: readonly Attempt[]): number {
@@ -90,8 +99,8 @@ function callsLeft({ budget }: Context, attempts: readonly Attempt[]): number {
 function lastChance(number: number, context: Context, attempts: readonly Attempt[]): Turn | undefined {
   if (proposalsOf(attempts).length > 0) return undefined;
   const { request, testTimeoutMs } = context.problem.repair;
-  const hadLessTime = ({ verdict }: Attempt): boolean =>
-    verdict?.result === 'timed-out' && verdict.run.durationMs < nearTimeout * testTimeoutMs;
+  const hadLessTime = (attempt: Attempt): boolean =>
+    ranOutOfTime(attempt) && (attempt.targets?.durationMs ?? 0) < nearTimeout * testTimeoutMs;
   for (const proposer of context.proposers) {
     if (proposer.lastPatienceMs === undefined) continue;
     const patienceMs = request.testTimeoutMs ?? proposer.lastPatienceMs;
@@ -108,6 +117,8 @@ function attemptsBy({ name }: Policy, attempts: readonly Attempt[]): Attempt[] {
   return attempts.filter(({ proposer }) => proposer === name);
 }
 
-function hasStalled(attempts: readonly Attempt[]): boolean {
-  return attempts.at(-1)?.result === 'unchanged' && attempts.at(-2)?.result === 'unchanged';
+/** The last two of `attempts` changed nothing. */
+function hasStalledSince({ turn }: Attempt, attempts: readonly Attempt[]): boolean {
+  const [before, last] = attempts.slice(-2);
+  return before?.result === 'unchanged' && last?.result === 'unchanged' && last.turn > turn;
 }

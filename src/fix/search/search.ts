@@ -1,5 +1,3 @@
-import type { Candidate } from '../candidate.js';
-import type { Repair } from '../repair.js';
 import type { Problem } from '../problem.js';
 import type { Attempt } from './attempt.js';
 import { withBudget } from './budget.js';
@@ -28,22 +26,10 @@ export async function search(problem: Problem, turns: Turns): Promise<Search> {
       for await (const candidate of turns.take(turn, context, attempts)) {
         const attempt = await evaluate(candidate, turn, context, attempts);
         attempts.push(attempt);
-        await report(problem.repair, candidate, attempt);
         if (endsTurn(attempt) || isDone(context, attempts)) break;
       }
       context = await advance(turn, context, attempts);
     }
   });
   return { attempts, context };
-}
-
-async function report({ record, front }: Repair, candidate: Candidate, attempt: Attempt): Promise<void> {
-  const { number, proposer, result, detail, usedFeedback, output = '' } = attempt;
-  if (number === undefined) return;
-  // What the guard refused is shown as it came, if it can be written at all.
-  const texts = attempt.texts ?? ('texts' in candidate ? candidate.texts : new Map());
-  const changes = await attempt.base.changes(texts).catch(() => []);
-  const summary = { number, proposer, result, detail, usedFeedback };
-  record.attempts.push(summary);
-  front.report({ kind: 'attempt', attempt: summary, changes, output });
 }

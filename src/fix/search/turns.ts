@@ -17,6 +17,7 @@ const withoutModelMs = 15_000;
 export class Turns {
   /** Why the model could not be had, or dropped out. Proposers that need it then have no more candidates. */
   modelFault: ModelFault | undefined;
+  private givesUpAt = Infinity;
   private model: MeteredModel | undefined;
   private readonly started = new Map<Proposer, { suspects: Context['suspects']; takeTurn: TakeTurn }>();
 
@@ -39,7 +40,7 @@ export class Turns {
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;
       this.modelFault = error;
-      context.budget.shortenTo(withoutModelMs);
+      this.givesUpAt = Date.now() + withoutModelMs;
     }
   }
 
@@ -50,7 +51,7 @@ export class Turns {
     attempts: readonly Attempt[],
   ): AsyncGenerator<TimedCandidate> {
     const { record, phase } = this.repair;
-    const deadline = Date.now() + turn.ms;
+    const deadline = Math.min(Date.now() + turn.ms, this.givesUpAt);
     const lastCall = record.model.calls + turn.calls;
     const candidates = takeTurn(() => Date.now() > deadline || record.model.calls >= lastCall);
     let last: { candidate: Candidate; attempt: Attempt } | undefined;
@@ -69,7 +70,7 @@ export class Turns {
 
   private async start({ proposer: policy }: Turn, context: Context): Promise<TakeTurn | undefined> {
     const proposer = this.proposers.find((one) => one === policy);
-    if (!proposer || (proposer.calls && this.modelFault)) return undefined;
+    if (!proposer || (proposer.calls && this.modelFault) || Date.now() > this.givesUpAt) return undefined;
     const earlier = this.started.get(proposer);
     if (earlier?.suspects === context.suspects) return earlier.takeTurn;
     const takeTurn = proposer.calls
