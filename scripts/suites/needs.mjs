@@ -15,7 +15,7 @@ import { warmGoCache } from './go-cache.mjs';
 export function startInstalls(jobs, built) {
   const needs = (...kinds) => jobs.some((job) => kinds.includes(job.needs));
   const installs = {
-    tools: needs('tools') && Promise.all([installBubblewrap(), warmGoCache()]),
+    tools: needs('tools') && Promise.all([installBubblewrap(), installJava(), warmGoCache()]),
     editor: needs('editor', 'model') && installEditor(built),
   };
   // One conda at a time: each locks the package cache.
@@ -32,8 +32,18 @@ export function startInstalls(jobs, built) {
 
 async function installBubblewrap() {
   if (process.platform !== 'linux' || findProgram('bwrap')) return;
-  if (canUseApt()) await installFromApt('bubblewrap', '50 kB').catch((error) => say(error.message));
+  await tryApt('bubblewrap', '50 kB');
   if (!findProgram('bwrap')) say('bubblewrap is not installed, so the sandbox is tested without it');
+}
+
+async function installJava() {
+  if (!findProgram('javac')) await tryApt('default-jdk-headless', '120 MB');
+  if (!findProgram('mvn')) await tryApt('maven', '10 MB');
+}
+
+/** Few tests need the package, so the others go on without it. */
+async function tryApt(name, size) {
+  if (canUseApt()) await installFromApt(name, size).catch((error) => say(error.message));
 }
 
 async function installEditor(built) {
