@@ -40,7 +40,7 @@ for (const layer of layers) {
   process.env.PATH = pathFor(layer);
   const plan = await planTests({ root, folder: root, config: {}, command: `${python} -m unittest` });
   const sandbox = await Sandbox.create({ root, config: {}, plan });
-  console.log(`\n${sandbox.confinement}`);
+  console.log(`\n${sandbox.confinement.line}`);
   try {
     for (const { name, direct, confined } of commands) {
       const [outside, inside]: number[][] = [[], []];

@@ -165,7 +165,7 @@ class Guard:
             file = _realpath(os.fsdecode(address))
             if not _exists(file):
                 self.log("service", file)  # The wall may be hiding it.
-            elif not self.is_writable(file) and file not in self.rules["sockets"]:
+            elif not self.is_writable(file) and file not in self.rules["services"]:
                 self.refuse("service", file, errno.ECONNREFUSED)
 
     def reached(self, host, port):

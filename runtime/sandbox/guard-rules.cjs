@@ -38,7 +38,7 @@ function checkAddress(host, port) {
 function checkSocket(name) {
   const isPipe = /^(\0|\\\\[.?]\\pipe\\)/.test(name);
   const file = isPipe ? name : realPath(name);
-  const isOpen = isPipe ? !rules.closed.includes(name) : isWritable(file) || rules.sockets.includes(file);
+  const isOpen = isPipe ? !rules.closed.includes(name) : isWritable(file) || rules.services.includes(file);
   if (!isPipe && !existsSync(file)) return void log('service', file); // The wall may be hiding it.
   if (rules.hasNetwork || isOpen) return undefined;
   return refuse('service', file, 'ECONNREFUSED', 'connection refused');

@@ -54,6 +54,6 @@ export async function readProblem(repair: Repair, slowSuiteMs?: number): Promise
   const judge = await checkBaseline(new Judge(repair, baseline, regressions));
   if (!(judge instanceof Judge)) return { outcome: 'flaky', message: judge.message };
   // What a candidate spoils outside the copy must not pass for a test that was red before.
-  if (!repair.sandbox.isSealed) await regressions.prepare();
+  if (!repair.sandbox.confinement.isSealed) await regressions.prepare();
   return { repair, judge, codebase, protection, history: new History(repair.root), failures, testFiles };
 }

@@ -57,7 +57,7 @@ export async function withRepair(
       ending = await body(repair);
       front.cancel.throwIfAborted();
     } finally {
-      record.confinement = repair.sandbox.confinement;
+      record.confinement = repair.sandbox.confinement.line;
       await repair.sandbox.dispose();
     }
   } catch (error) {

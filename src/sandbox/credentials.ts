@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../workspace/files.js';
 import { isHarmless } from '../workspace/secret-values.js';
 import { holdsCredentials } from '../workspace/secrets.js';
 import { kindOfFile, settingsIn } from '../workspace/settings-files.js';
+import { readSmallFile } from '../workspace/small-file.js';
 import { decodeText } from '../workspace/decode.js';
 import { megabyte } from './limits.js';
 
@@ -14,11 +13,9 @@ const mostBytes = megabyte;
 export function credentialsAmong(folder: string, files: readonly string[]): string[] {
   return files.filter((file) => {
     try {
-      const real = fs.realpathSync(path.join(folder, file));
-      const stat = statOf(real);
-      return stat?.isFile() && stat.size <= mostBytes && holdsCredentials(file, fs.readFileSync(real));
+      return holdsCredentials(file, readSmallFile(path.join(folder, file), mostBytes, Error));
     } catch {
-      // What we cannot read is not copied.
+      // It is too large to be settings, or we cannot read it and so it is not copied.
       return false;
     }
   });

@@ -1,19 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ecosystems } from '../runners/ecosystems.js';
-import type { Furnishing, PrivateHome } from '../runners/furnishing.js';
+import type { SandboxSite } from '../runners/furnishing.js';
 import type { Copy } from '../workspace/copy/copy.js';
 import { realPathOf, within } from '../workspace/paths.js';
 import { escapeRegExp } from '../workspace/text.js';
-import type { RunFolders } from './run-folders.js';
-
-interface EnvironmentParts {
-  copy: Copy;
-  baseEnv: NodeJS.ProcessEnv;
-  home: PrivateHome;
-  folders: RunFolders;
-  furnishings: Map<string, Furnishing>;
-}
 
 /** Each ties a child to where it came from, as those that git sets for a hook do. */
 const parentVariables = [
@@ -29,23 +20,21 @@ export function baseEnvironment(testEnv: Record<string, string> | undefined): No
   return { ...Object.fromEntries(named), ...testEnv };
 }
 
-export function runEnvironment(parts: EnvironmentParts, isOffline: boolean): NodeJS.ProcessEnv {
-  const { copy, baseEnv, home, folders, furnishings } = parts;
+/** The environment of a run, before the ecosystems add theirs. */
+export function runEnvironment({ copy, env: baseEnv, home }: SandboxSite, temp: string): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = {};
   for (const [name, value] of Object.entries(baseEnv)) {
     const entries = value?.split(path.delimiter).map((entry) => pathInCopy(copy, entry));
     env[name] = entries?.join(path.delimiter);
   }
-  Object.assign(env, home.env, {
-    XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && folders.temp,
-    TMPDIR: folders.temp,
-    TMP: folders.temp,
-    TEMP: folders.temp,
+  return Object.assign(env, home.env, {
+    XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && temp,
+    TMPDIR: temp,
+    TMP: temp,
+    TEMP: temp,
     CLOSED_LOOP_WORKSPACE: copy.root,
     CLOSED_LOOP_COPY: copy.copyRoot,
   });
-  for (const furnishing of furnishings.values()) Object.assign(env, furnishing.variables?.(env, isOffline));
-  return env;
 }
 
 /** A command that names the workspace by its absolute path would test the workspace. */

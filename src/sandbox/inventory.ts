@@ -1,28 +1,25 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { ecosystems } from '../runners/ecosystems.js';
-import { isDependency } from '../runners/folder.js';
 import type { Listing } from '../runners/furnishing.js';
 import type { ProjectConfig } from '../workspace/config.js';
 import { walk } from '../workspace/copy/copy.js';
 import { type FileEntry, listIgnored, listWorkingFiles, statOf } from '../workspace/files.js';
 import { isUnder } from '../workspace/paths.js';
-import { credentialsAmong } from './credentials.js';
 import { megabyte } from './limits.js';
+import { listOddNames } from './odd-names.js';
 
 /** What the workspace holds, sorted by how the sandbox treats it. All paths are relative to the root. */
 export interface Inventory {
   /** Not git-ignored. */
   working: FileEntry[];
-  /** Git-ignored, and copied all the same. */
+  /** Git-ignored, and copied all the same, unless it holds credentials. */
   ignored: FileEntry[];
-  /** Git-ignored files that would be copied, but hold credentials or addresses. */
-  credentials: FileEntry[];
   listing: Listing;
-  /** Whether it is not copied, as an ecosystem furnishes the copy with something in its place. */
-  isStoodInFor(file: string): boolean;
+  /** Whether the copy has it, or an ecosystem furnishes something in its place, so that its absence is meant. */
+  isOwn(file: string): boolean;
   nestedRepositories: string[];
-  hasOddNames: boolean;
+  oddNames: Buffer[];
 }
 
 // These record what a tool has already done, which is not true of the copy.
@@ -55,18 +52,11 @@ export async function takeInventory(root: string, config: ProjectConfig): Promis
   const namedPaths = new Set(named.map((entry) => entry.path));
   const installed = folders.filter((folder) => installData.test(folder)).flatMap((folder) => [...walk(root, folder)]);
   const others = [...loose, ...installed].filter((e) => isPlain(e) && !namedPaths.has(e.path) && !isToolState(e.path));
-  const wanted = [...named, ...smallest(others)];
-  const own = wanted.map((entry) => entry.path).filter((file) => !isDependency(file));
-  const credentials = new Set(credentialsAmong(root, own));
-  return {
-    working: entries.filter(isPlain),
-    ignored: wanted.filter((entry) => !credentials.has(entry.path)),
-    credentials: wanted.filter((entry) => credentials.has(entry.path)),
-    listing,
-    isStoodInFor,
-    nestedRepositories,
-    hasOddNames,
-  };
+  const working = new Set(listing.files);
+  const isOwn = (file: string): boolean => working.has(file) || isStoodInFor(file) || file.includes('\uFFFD');
+  const ignored = [...named, ...smallest(others)];
+  const oddNames = hasOddNames ? await listOddNames(root) : [];
+  return { working: entries.filter(isPlain), ignored, listing, isOwn, nestedRepositories, oddNames };
 }
 
 export function isToolState(file: string): boolean {

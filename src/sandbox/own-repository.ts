@@ -19,8 +19,9 @@ export async function addRepository(
   excluded: string[],
 ): Promise<string> {
   const cwd = path.join(root, folder);
-  const [places, refs, settings] = await Promise.all([
+  const [places, branch, refs, settings] = await Promise.all([
     git(cwd, ['rev-parse', '--absolute-git-dir', '--git-common-dir', '--show-object-format']),
+    git(cwd, ['symbolic-ref', '-q', 'HEAD']),
     git(cwd, ['for-each-ref', '--format=%(objectname) %(refname)']),
     gitSettingsText(cwd, ['--local'], keptSettings),
   ]);
@@ -29,7 +30,7 @@ export async function addRepository(
 
   const own = path.join(copyRoot, folder, '.git');
   const write = (name: string, text: string): void => tree.writeFile(path.join(own, name), text);
-  write('HEAD', await headOf(cwd, gitDirectory));
+  write('HEAD', branch ? `ref: ${branch}` : await git(cwd, ['rev-parse', 'HEAD']));
   write('packed-refs', refs);
   write('config', `${objectFormat === 'sha256' ? sha256Format : ''}[gc]\n\tauto = 0\n${settings}`);
   write('objects/info/alternates', `${path.join(common, 'objects')}\n`);
@@ -48,12 +49,4 @@ export async function gitSettingsText(cwd: string, scope: string[], keys: string
   const listing = await git(cwd, ['config', ...scope, '-z', '--get-regexp', keys]);
   const settings = [...listing.matchAll(/([^\0.]+)\.([^\0\n]+)\n([^\0]*)\0/g)];
   return settings.map(([, section, key, value]) => `[${section}]\n\t${key} = ${JSON.stringify(value)}\n`).join('');
-}
-
-async function headOf(cwd: string, gitDirectory: string): Promise<string> {
-  const head = fs.readFileSync(path.join(gitDirectory, 'HEAD'), 'utf8');
-  // A repository that keeps its refs in a reftable has only this placeholder in the file.
-  if (!head.includes('refs/heads/.invalid')) return head;
-  const branch = await git(cwd, ['symbolic-ref', '-q', 'HEAD']);
-  return branch ? `ref: ${branch}` : git(cwd, ['rev-parse', 'HEAD']);
 }

@@ -16,7 +16,7 @@ export class RunFolders {
   readonly sharedMemory: string;
   /** For the runners' reports. */
   readonly scratch: string;
-  /** For the guards' refusals. */
+  /** The file in which the guards log. */
   readonly log: string;
   /** For marks that instrumented code leaves. Whoever asks for a run empties it. */
   readonly marks: string;
@@ -30,7 +30,7 @@ export class RunFolders {
     this.temp = path.join(this.top, 'tmp');
     this.sharedMemory = path.join(this.top, 'shm');
     this.scratch = path.join(this.top, 'scratch');
-    this.log = path.join(this.top, 'log');
+    this.log = path.join(this.top, 'refusals');
     this.marks = path.join(this.top, 'marks');
     this.rulesFile = path.join(sandbox, 'rules.json');
     this.reset();
@@ -40,7 +40,7 @@ export class RunFolders {
   reset(): void {
     empty(this.top, /^(copy|tmp|marks)$/);
     empty(this.temp, contentCaches);
-    for (const folder of [this.sharedMemory, this.scratch, this.log]) empty(folder);
+    for (const folder of [this.sharedMemory, this.scratch]) empty(folder);
   }
 
   emptyMarks(): void {

@@ -26,7 +26,7 @@ const keyLength = 8;
 
 /** Takes the workspace's first free numbered folder. The path repeats, so Go and Cargo keep what they built. */
 export function claimSandboxFolder(root: string): SandboxFolder {
-  const temp = tempFolder();
+  const temp = realPathOf(os.tmpdir());
   if (within(root, temp) !== undefined) {
     throw new UserError(`The temp folder ${temp} is inside the workspace. Point TMPDIR outside it.`, 'temp-unusable');
   }
@@ -47,7 +47,7 @@ export function claimSandboxFolder(root: string): SandboxFolder {
 
 /** Removes the sandboxes of this user's processes that died. */
 export function sweepSandboxes(): void {
-  const temp = tempFolder();
+  const temp = realPathOf(os.tmpdir());
   for (const name of namesIn(temp).filter((entry) => folderName.test(entry))) {
     try {
       sweep(path.join(temp, name));
@@ -117,8 +117,4 @@ function startOf(pid: number): string | undefined {
 
 function ownNamespace(): string {
   return statOf('/proc/self/ns/pid') ? fs.readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : '';
-}
-
-function tempFolder(): string {
-  return realPathOf(os.tmpdir());
 }

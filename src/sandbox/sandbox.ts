@@ -7,13 +7,14 @@ import type { ProcessResult } from '../workspace/process.js';
 import type { Mask } from '../workspace/mask.js';
 import { codeOf } from '../workspace/user-error.js';
 import { claimSandboxFolder, type SandboxFolder, sweepSandboxes } from './sandbox-folder.js';
+import type { Confinement } from './confine/confinement.js';
 import { Vetting } from './lacks/vetting.js';
 import { supplyAllowed } from './lacks/supply.js';
 import { diskFull } from './limits.js';
 import { prepare, type Prepared, type SandboxOptions } from './prepare.js';
 import { presentRun, presentText } from './present.js';
 import { RunFolders } from './run-folders.js';
-import { type RunLimits, type RunOptions, Stage } from './stage.js';
+import { type RunLimits, type RunOptions, type Scene, Stage } from './stage.js';
 import { Tree } from '../workspace/copy/tree.js';
 
 export type { RunLimits, RunOptions, SandboxOptions };
@@ -24,8 +25,14 @@ export class Sandbox {
   readonly files: readonly string[];
   /** Hides the secrets of the environment and of ignored files. All that a run gives has been through it. */
   readonly mask: Mask;
+  /** The folder that holds all of the sandbox. Tests cannot write in it. */
+  readonly folder: string;
+  /** A folder beside the copy that tests can write in. It is emptied before each run. */
+  readonly marks: string;
+  readonly confinement: Pick<Confinement, 'line' | 'wall' | 'isSealed'>;
   private readonly members: ReadonlySet<string>;
   private readonly closing = new AbortController();
+  private readonly stage: Stage;
   private readonly vetting: Vetting;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -35,8 +42,12 @@ export class Sandbox {
   ) {
     this.files = prepared.snapshot.files;
     this.mask = prepared.mask;
+    this.folder = claimed.folder;
+    this.marks = prepared.folders.marks;
+    this.confinement = prepared.confinement;
     this.members = new Set(this.files);
-    this.vetting = new Vetting(prepared, new Stage(prepared, this.closing.signal));
+    this.stage = new Stage(prepared, this.closing.signal);
+    this.vetting = new Vetting(prepared, this.stage);
   }
 
   /** Rejects with the signal's reason when cancelled, and leaves nothing behind. */
@@ -59,34 +70,9 @@ export class Sandbox {
     }
   }
 
-  /** The folder that holds all of the sandbox. Tests cannot write in it. */
-  get folder(): string {
-    return this.claimed.folder;
-  }
-
-  /** A folder beside the copy that tests can write in. It is emptied before each run. */
-  get marks(): string {
-    return this.prepared.folders.marks;
-  }
-
-  /** How runs are confined, in a line. */
-  get confinement(): string {
-    return this.prepared.confinement.line;
-  }
-
-  /** Whether the system itself confines runs, whatever their language. */
-  get hasWall(): boolean {
-    return this.prepared.confinement.wall !== undefined;
-  }
-
-  /** Whether no run can leave state for the next. */
-  get isSealed(): boolean {
-    return this.prepared.confinement.isSealed;
-  }
-
   /** The wanted files that the last run added or changed in the copy, beyond its patch, by root-relative path. */
   readWritten(isWanted: (file: string) => boolean): Map<string, Buffer> {
-    return this.vetting.readWritten(isWanted);
+    return this.stage.readWritten(isWanted);
   }
 
   /** The snapshot's bytes of one of `files`. */
@@ -112,13 +98,13 @@ export class Sandbox {
   }
 
   run(options: RunOptions): Promise<TestRun> {
-    return this.inTurn(async () => presentRun(this.prepared, await this.vetting.test(options)));
+    return this.inTurn(options, async (scene) => presentRun(this.prepared, await this.vetting.test(scene)));
   }
 
   /** Runs one of the plan's lint or type steps. */
   runCheck(step: { command: string; cwd: string }, options: RunOptions): Promise<ProcessResult> {
-    return this.inTurn(async () => {
-      const result = await this.vetting.command(step, options);
+    return this.inTurn(options, async (scene) => {
+      const result = await this.stage.command(step, scene);
       return { ...result, output: presentText(this.prepared, result.output) };
     });
   }
@@ -135,11 +121,11 @@ export class Sandbox {
   }
 
   /** There is one copy, so runs take turns. */
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+  private inTurn<T>(options: RunOptions, work: (scene: Scene) => Promise<T>): Promise<T> {
     const turn = this.queue.then(() => {
       this.closing.signal.throwIfAborted();
       this.prepared.folders.emptyMarks();
-      return work();
+      return work({ ...options, plan: options.plan ?? this.prepared.plan });
     });
     this.queue = turn.catch(() => undefined);
     return turn;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { executePlan, type TestChoice } from '../runners/execute/execute.js';
-import type { Command } from '../runners/execute/launch.js';
+import type { Command, Venue } from '../runners/execute/launch.js';
 import { mayAccess } from '../runners/folder.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import type { Stop, TestRun } from '../runners/test-run.js';
@@ -11,10 +11,10 @@ import { namesIn } from '../workspace/folders.js';
 import { within } from '../workspace/paths.js';
 import type { ProcessOptions, ProcessResult } from '../workspace/process.js';
 import { writeChanges } from './changes.js';
-import type { Occasion } from './confine/confinement.js';
 import { findEffect } from './confine/effects.js';
-import type { GuardEntry } from './confine/runtime-guard.js';
+import { type GuardEntry, readGuardLog } from './confine/runtime-guard.js';
 import { commandInCopy } from './environment.js';
+import { megabyte } from './limits.js';
 import { redirectManifests } from './neighbours.js';
 import { copyOddNames } from './odd-names.js';
 import type { Prepared } from './prepare.js';
@@ -35,6 +35,7 @@ export interface RunOptions extends RunLimits, TestChoice {
 
 /** A run, with what only the sandbox itself adds to one. */
 export interface Scene extends RunOptions {
+  plan: TestPlan;
   /** Puts things in for this run alone. */
   putIn?(): void;
   isWatched?: boolean;
@@ -44,16 +45,23 @@ export interface Scene extends RunOptions {
 export interface RawRun {
   run: TestRun;
   isPatched: boolean;
-  refusals: GuardEntry[];
+  /** The root-relative folder that it ran in. */
+  cwd: string;
+  log: GuardEntry[];
 }
 
-type Execution = ProcessResult & { stopped?: Stop };
+/** What a run wrote is kept while the copy is used for trials. Callers want snapshots and tests, which are small. */
+const mostKept = { files: 2000, bytesOfFile: megabyte };
 
 /** Does one run at a time: resets the copy, patches it, and starts the commands confined and bounded. */
 export class Stage {
   private isClean = true;
   /** The change time of each root-relative file that the current patch wrote. */
   private patched = new Map<string, number | undefined>();
+  /** Why the current run was refused, or ended early. */
+  private stopped: Stop | undefined;
+  private kept: Map<string, Buffer> | undefined;
+  private readonly triedUnpatched = new Set<string>();
 
   constructor(
     private readonly prepared: Prepared,
@@ -61,31 +69,29 @@ export class Stage {
   ) {}
 
   async test(scene: Scene): Promise<RawRun> {
-    const { copy, folders, environment, confinement } = this.prepared;
-    const { plan = this.prepared.plan, signal, coverage } = scene;
-    const { occasion, stopped: refused } = await this.set(scene);
-    if (refused) return { run: { ...notRun, stopped: refused }, isPatched: true, refusals: [] };
-
-    let stopped: Stop | undefined;
+    const { copy, folders, environment } = this.prepared;
+    const { plan, coverage } = scene;
+    await this.set(scene);
     // A run can be several commands, such as a build and then the tests. They share its time limit.
     const deadline = Date.now() + scene.timeoutMs;
-    const start = async (command: Command): Promise<ProcessResult> => {
-      const result = await this.execute(command, { signal, timeoutMs: deadline - Date.now() }, occasion);
-      stopped ??= result.stopped;
-      return result;
-    };
+    const start: Venue['start'] = (how) => this.execute(how, { ...scene, timeoutMs: deadline - Date.now() });
     const venue = { root: copy.copyRoot, scratch: folders.scratch, env: environment(), coverage, start };
-    const run = await executePlan(plan, scene, venue);
-    return { run: stopped ? { ...run, stopped } : run, isPatched: occasion.isPatched, refusals: confinement.refusals };
+    const ended = this.stopped ? notRun : await executePlan(plan, scene, venue);
+    const run = this.stopped ? { ...ended, stopped: this.stopped } : ended;
+    return { run, isPatched: this.patched.size > 0, cwd: plan.cwd, log: readGuardLog(folders) };
   }
 
-  /** Runs one command that is no test. */
-  async command(command: string, cwd: string, scene: Scene): Promise<ProcessResult> {
-    const { occasion, stopped } = await this.set(scene);
-    if (stopped) return { ...notRun, output: stopped.message };
+  /** Runs one command that is no test. With no wall, it may start only the programs that it started unpatched. */
+  async command(step: { command: string; cwd: string }, scene: Scene): Promise<ProcessResult> {
+    const { copy, confinement, environment } = this.prepared;
+    const isUnknown = !confinement.wall && !this.triedUnpatched.has(step.command);
+    if (isUnknown && scene.changes?.length) await this.command(step, { ...scene, changes: [] });
+    this.triedUnpatched.add(step.command);
+    await this.set(scene);
+    if (this.stopped) return { ...notRun, output: this.stopped.message };
     // npx would ask the registry about a tool that is not installed.
-    const env = { ...this.prepared.environment(), npm_config_offline: 'true' };
-    return this.execute({ command, cwd: path.join(this.prepared.copy.copyRoot, cwd), env }, scene, occasion);
+    const env = { ...environment(), npm_config_offline: 'true' };
+    return this.execute({ command: step.command, cwd: path.join(copy.copyRoot, step.cwd), env }, scene);
   }
 
   /** Returns the copy to the snapshot, and empties the folders beside it. */
@@ -98,26 +104,34 @@ export class Stage {
     for (const furnishing of furnishings.values()) furnishing.reset?.();
   }
 
-  /** The regular files that the last run added or changed in the copy, beyond its patch, by root-relative path. */
-  written(): string[] {
-    return this.differences().filter((file) => {
-      const stat = statOf(path.join(this.prepared.copy.copyRoot, file));
-      return stat?.isFile() && stat.ctimeMs !== this.patched.get(file);
+  readWritten(isWanted: (file: string) => boolean): Map<string, Buffer> {
+    if (this.kept) return new Map([...this.kept].filter(([file]) => isWanted(file)));
+    const inCopy = (file: string): string => path.join(this.prepared.copy.copyRoot, file);
+    const files = this.differences().filter((file) => {
+      const stat = isWanted(file) ? statOf(inCopy(file)) : undefined;
+      return stat?.isFile() && stat.ctimeMs !== this.patched.get(file) && stat.size <= mostKept.bytesOfFile;
     });
+    return new Map(files.slice(0, mostKept.files).map((file) => [file, fs.readFileSync(inCopy(file))]));
   }
 
-  private async set(scene: Scene): Promise<{ occasion: Occasion; stopped?: Stop }> {
+  /** For runs that explain the last one. Afterwards `readWritten` still tells of that. */
+  aside<T>(runs: () => Promise<T>): Promise<T> {
+    const kept = this.readWritten(() => true);
+    return runs().finally(() => (this.kept = kept));
+  }
+
+  private async set(scene: Scene): Promise<void> {
     const { copy } = this.prepared;
+    this.kept = undefined;
     await this.reset();
     writeChanges(copy, scene.changes ?? []);
     await scene.edit?.(this.prepared);
     const files = scene.edit ? this.differences() : (scene.changes ?? []).map((change) => change.path);
     this.patched = new Map(files.map((file) => [file, statOf(path.join(copy.copyRoot, file))?.ctimeMs]));
-    const stopped = await this.refuseUnconfined(files);
+    this.stopped = await this.refuseUnconfined(files);
     scene.putIn?.();
     redirectManifests(copy, this.prepared.neighbours);
-    copyOddNames(copy, this.prepared.oddNames);
-    return { occasion: { isPatched: files.length > 0, isWatched: scene.isWatched ?? false }, stopped };
+    copyOddNames(copy, this.prepared.inventory.oddNames);
   }
 
   private async refuseUnconfined(patched: readonly string[]): Promise<Stop | undefined> {
@@ -134,27 +148,24 @@ export class Stage {
     return effect ? unconfined(`Not run: this system cannot confine it, and ${effect}`) : undefined;
   }
 
-  private async execute(how: Command, { timeoutMs, signal }: RunLimits, occasion: Occasion): Promise<Execution> {
-    const { copy, confinement, bounds } = this.prepared;
+  private async execute(how: Command, { timeoutMs, signal, isWatched = false }: Scene): Promise<ProcessResult> {
+    const { copy, folders, confinement, bounds } = this.prepared;
+    const isPatched = this.patched.size > 0;
+    // It ends with the bound that the command hit, or with null when the command is done.
     const over = new AbortController();
-    let stopped: Stop | undefined;
-    const watch = async (pid: number): Promise<void> => {
-      const hit = await bounds.watch(pid, occasion.isPatched, over.signal);
-      if (!hit || over.signal.aborted) return;
-      stopped = hit;
-      over.abort();
-    };
     const options: ProcessOptions = {
       ...how,
       command: commandInCopy(copy, how.command),
       timeoutMs: Math.max(timeoutMs, 1),
       signal: AbortSignal.any([this.closing, over.signal, ...(signal ? [signal] : [])]),
-      onStart: (pid) => void watch(pid),
+      onStart: (pid) => void bounds.watch(pid, isPatched, over),
     };
-    const result = await confinement.execute(options, occasion).finally(() => over.abort());
-    const escape = confinement.refusals.find((entry) => entry.kind === 'escape');
-    if (escape) stopped ??= unconfined(`Refused, as this system cannot confine it: ${escape.target}`);
-    return stopped ? { ...result, ending: 'timed-out', stopped } : result;
+    const result = await confinement.execute(options, { isPatched, isWatched }).finally(() => over.abort(null));
+    const hit = over.signal.reason as Stop | null;
+    const escape = readGuardLog(folders).find((entry) => entry.kind === 'escape');
+    const stopped = hit ?? (escape && unconfined(`Refused, as this system cannot confine it: ${escape.target}`));
+    this.stopped ??= stopped;
+    return stopped ? { ...result, ending: 'timed-out' } : result;
   }
 
   private differences(): string[] {

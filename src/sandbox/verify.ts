@@ -14,16 +14,16 @@ import {
 } from '../runners/test-run.js';
 import { within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
-import type { Advice, Remedy } from '../workspace/remedy.js';
+import type { Advice } from '../workspace/remedy.js';
 import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
 import { listSome } from '../workspace/wording.js';
 import { doubtVerifiedRun } from './doubts/doubts.js';
 import type { Doubt } from './doubts/trial.js';
 import { inMegabytes, limits } from './limits.js';
 import { type AppliedPatch, applyPatch } from './patch-file.js';
-import { type PermissionFront, remedyFor } from './permission.js';
+import { remedyFor } from './permission.js';
 import type { Prepared } from './prepare.js';
-import { type RunLimits, Sandbox } from './sandbox.js';
+import { type RunLimits, Sandbox, type SandboxOptions } from './sandbox.js';
 
 /** Longer than a suite that people run as they work, so that only a hang meets it. */
 export const defaultTestTimeoutMs = 600_000;
@@ -33,10 +33,9 @@ export interface VerifyRequest extends TestRequest {
   patch?: Buffer;
 }
 
-interface VerifyFront extends PermissionFront {
+interface VerifyFront extends Pick<SandboxOptions, 'granted' | 'confirm' | 'onNotice'> {
   cancel: AbortSignal;
   onProgress?(message: string): void;
-  onNotice?(message: string, remedies?: Remedy[]): void;
 }
 
 export interface VerifyResult extends Advice {
@@ -136,7 +135,7 @@ async function judge(tested: Tested): Promise<VerifyResult> {
     notRun: plan.chores,
     doubts,
     output: run.output,
-    confinement: sandbox.confinement,
+    confinement: sandbox.confinement.line,
     remedies: run.problem?.remedies,
   };
   if (run.stopped?.kind === 'unconfined') {

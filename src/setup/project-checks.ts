@@ -66,10 +66,10 @@ async function tryTests(project: Project, timeoutMs: number, front: DoctorFront)
       ];
     }
     const copied = `The temp copy works, and holds ${sandbox.files.length} of the project's files.`;
-    const message = [copied, sandbox.confinement, ...notices.map((notice) => notice.message)].join(' ');
+    const message = [copied, sandbox.confinement.line, ...notices.map((notice) => notice.message)].join(' ');
     const remedies = notices.find((notice) => notice.remedies)?.remedies;
     const next = 'Install bubblewrap, and let it use user namespaces, so that every program is confined.';
-    const isWeak = !sandbox.hasWall && process.platform === 'linux';
+    const isWeak = !sandbox.confinement.wall && process.platform === 'linux';
     const check: SetupCheck = { name: 'sandbox', status: 'pass', message, remedies };
     return [checkRun(title, run, timeoutMs), isWeak ? { ...check, status: 'warn', next } : check];
   } finally {

@@ -1,4 +1,4 @@
-import { forgetPermissions } from '../sandbox/permissions.js';
+import { forgetPermissions } from '../sandbox/permission.js';
 import { verify } from '../sandbox/verify.js';
 import { findRoot } from '../workspace/git.js';
 import type { JobFront } from './messages.js';

@@ -2,14 +2,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { TestRun } from '../../src/runners/test-run.js';
-import type { PermissionQuestion } from '../../src/sandbox/permission.js';
-import { forgetPermissions } from '../../src/sandbox/permissions.js';
+import { forgetPermissions, type PermissionQuestion } from '../../src/sandbox/permission.js';
 import { withFlags } from '../../src/terminal/remedies.js';
 import { assertGreen, inSandbox, isolateSandboxes, jsTest, makeNodeProject } from '../sandbox/fixtures.js';
-import { type OpenOptions, shell, timeoutMs, withOperator } from '../sandbox/fixtures.js';
+import { type OpenOptions, setEnv, shell, timeoutMs, withOperator } from '../sandbox/fixtures.js';
 import { runCli } from '../support/cli.js';
 import { layers, useLayer } from '../support/layers.js';
-import { makeRepository, writeFiles } from '../support/repository.js';
+import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { openTerminal } from '../terminal/terminal.js';
 import { startService, useScratchHome } from './world.js';
 
@@ -30,7 +29,7 @@ const callsService = (...addresses: (number | string)[]) =>
 async function runOf(root: string, options: OpenOptions = {}) {
   let result!: { run: TestRun; line: string };
   await inSandbox(root, options, async (sandbox) => {
-    result = { run: await sandbox.run({ timeoutMs }), line: sandbox.confinement };
+    result = { run: await sandbox.run({ timeoutMs }), line: sandbox.confinement.line };
   });
   return result;
 }
@@ -252,6 +251,21 @@ describe('a git-ignored file with credentials', () => {
       assert.match(withFlags(problem!), /need \.env, which may hold credentials.*--allow-read \.env/);
     });
   }
+
+  it('reaches no trial after a no, even where it looks harmless', async function () {
+    useLayer('guards', this);
+    const root = makeProject({
+      'area.test.js': `const fs = require('node:fs');
+        require('node:test')('a', () => fs.writeFileSync(process.env.MARK, fs.readFileSync('_version.py')));`,
+    });
+    const answers = [{ kind: 'read', target: '_version.py', isAllowed: false }];
+    writeFiles(root, { '.git/closed-loop/permissions.json': JSON.stringify({ version: 1, answers }) });
+    const target = makeFolder();
+    setEnv({ MARK: path.join(target, 'seen') });
+    const { problem } = (await runOf(root, { granted: [{ kind: 'folder', target }] })).run;
+    assert.match(withFlags(problem!), /--allow-read _version\.py/);
+    assert.deepEqual(fs.readdirSync(target), []);
+  });
 
   it('is masked in what a run gives', async () => {
     const root = makeProject();

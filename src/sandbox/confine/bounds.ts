@@ -27,21 +27,20 @@ export class Bounds {
     private readonly writable: readonly string[],
   ) {}
 
-  /** Samples the process and all that it starts, until `over`. Resolves early with the bound that a patched run hit. */
-  async watch(pid: number, isPatched: boolean, over: AbortSignal): Promise<Stop | undefined> {
+  /** Samples the process and all that it starts, until `over`. At a patched run's bound it aborts `over` with a `Stop`. */
+  async watch(pid: number, isPatched: boolean, over: AbortController): Promise<void> {
     const start = { atMs: Date.now(), free: freeBytes(this.disk) };
     const most = this.most(start.free);
-    while (await delay(sampleMs, true, { signal: over }).catch(() => false)) {
+    while (await delay(sampleMs, true, { signal: over.signal }).catch(() => false)) {
       // A sample fails when what it looks at goes away meanwhile.
       const used = await this.sample(pid, start, isPatched ? most.disk : Infinity).catch(() => undefined);
       if (!used) continue;
       for (const kind of resources) {
         const amount = used[kind];
         if (!isPatched) this.baseline[kind] = Math.max(this.baseline[kind], amount);
-        else if (amount > most[kind]) return stopAt(kind, most[kind]);
+        else if (amount > most[kind]) return over.abort(stopAt(kind, most[kind]));
       }
     }
-    return undefined;
   }
 
   private async sample(pid: number, start: { atMs: number; free: number }, mostDisk: number): Promise<Amounts> {

@@ -1,17 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { namesIn } from '../../workspace/folders.js';
-import { realPathOf, within } from '../../workspace/paths.js';
+import { realPathOf } from '../../workspace/paths.js';
 import { type ProcessOptions, type ProcessResult, runProcess } from '../../workspace/process.js';
 import { UserError } from '../../workspace/user-error.js';
-import { actionOf, isPort, keyOf } from '../permission.js';
-import type { Permissions } from '../permissions.js';
+import { actionOf, isPort, type Permissions } from '../permission.js';
 import type { RunFolders } from '../run-folders.js';
 import { Bridge } from './bridge.js';
 import { linuxWalls } from './linux.js';
 import { accessOf, type RunPolicy, type Wall } from './policy.js';
 import { type PrivateTmp, systemTmp } from './private-tmp.js';
-import { type GuardEntry, type GuardRules, RuntimeGuard } from './runtime-guard.js';
+import { armGuards, type GuardRules, readGuardLog } from './runtime-guard.js';
 import { seatbelt } from './seatbelt.js';
 import { listeningPorts } from './services.js';
 
@@ -52,7 +51,6 @@ export async function findWall(folders: RunFolders, tmp: PrivateTmp): Promise<Wa
 /** Decides how every command in one sandbox is confined. docs/sandbox.md lists the layers. */
 export class Confinement {
   private readonly bridge: Bridge;
-  private readonly guard: RuntimeGuard;
   /** What unpatched runs did that no guard can follow. A patched run may do the same, and no more. */
   private readonly knownEscapes = new Set<string>();
 
@@ -61,13 +59,12 @@ export class Confinement {
     readonly wall: Wall | undefined,
   ) {
     this.bridge = new Bridge(parts.folders.sandbox);
-    this.guard = new RuntimeGuard(parts.folders);
   }
 
   /** How runs are confined, in a line. */
   get line(): string {
-    const given = new Map(this.parts.permissions.all.map((one) => [keyOf(one), actionOf(one)]));
-    const allowed = given.size > 0 ? ` You let the tests ${[...given.values()].join('; ')}.` : '';
+    const given = new Set(this.parts.permissions.all.map(actionOf));
+    const allowed = given.size > 0 ? ` You let the tests ${[...given].join('; ')}.` : '';
     const network = this.policy.hasNetwork ? '' : ', no network';
     const layers = this.wall
       ? `by ${this.wall.name}: a private home, all else read-only${network}`
@@ -91,21 +88,12 @@ export class Confinement {
     };
   }
 
-  /** The path by which a run reaches a real file. */
-  pathTo(file: string): string {
-    return this.wall?.hasNamespaces ? this.parts.tmp.pathTo(file) : file;
-  }
-
-  /** What the guards logged in this run. */
-  get refusals(): GuardEntry[] {
-    return this.guard.entries().filter((entry) => entry.kind !== 'learned');
-  }
-
   async execute(options: ProcessOptions, occasion: Occasion): Promise<ProcessResult> {
     const { wall, policy } = this;
+    const { folders } = this.parts;
     const isGuarded = !wall || occasion.isWatched;
     const closed = isGuarded && !policy.hasNetwork ? await closedServices(policy) : [];
-    const env = this.guard.arm(isGuarded ? this.rules(policy, closed, occasion) : undefined, options.env);
+    const env = armGuards(folders, options.env, isGuarded ? this.rules(policy, closed, occasion) : undefined);
     if (!wall) {
       const result = await runProcess({ ...options, env });
       if (!occasion.isPatched) this.learnEscapes();
@@ -115,7 +103,7 @@ export class Confinement {
     const words = typeof options.command === 'string' ? ['/bin/sh', '-c', options.command] : options.command;
     const ports = policy.services.filter(isPort);
     const hasOwnLoopback = wall.hasNamespaces && !policy.hasNetwork;
-    const bridge = hasOwnLoopback ? await this.bridge.prefix(ports, closed, this.guard.log) : [];
+    const bridge = hasOwnLoopback ? await this.bridge.prefix(ports, closed, folders.log) : [];
     // A shell reports a missing program in the words that the runners know.
     const command = [...bridge, '/bin/sh', '-c', 'exec "$@"', 'sh', ...words];
     const result = await runWalled(wall, policy, { ...options, env, command });
@@ -131,7 +119,7 @@ export class Confinement {
   private rules(policy: RunPolicy, closed: string[], { isPatched }: Occasion): GuardRules {
     const { tmp, permissions } = this.parts;
     const isFree = this.wall || !isPatched || permissions.answerTo({ kind: 'unconfined' });
-    const rules = { ...policy, closed, sockets: policy.services, escapes: isFree ? undefined : [...this.knownEscapes] };
+    const rules = { ...policy, closed, escapes: isFree ? undefined : [...this.knownEscapes] };
     if (!this.wall?.hasNamespaces) return rules;
     const own = [systemTmp, '/dev/shm'].map((folder) => ({ path: folder, isWritable: true }));
     const shown = [...tmp.shown].map((folder) => ({ path: folder, isWritable: false }));
@@ -140,18 +128,11 @@ export class Confinement {
   }
 
   private learnEscapes(): void {
-    for (const { kind, target } of this.guard.entries()) {
+    for (const { kind, target } of readGuardLog(this.parts.folders)) {
       // That the user's code loads a database's client says nothing of what a patch would send through it.
       if (kind === 'learned' && !target.startsWith('client ')) this.knownEscapes.add(target);
     }
   }
-}
-
-/** Whether a person may be asked to let tests write in a folder: never in one that holds the workspace's source. */
-export function mayBeAllowed(folder: string, root: string, files: readonly string[]): boolean {
-  const inside = within(root, folder);
-  if (inside === undefined) return true;
-  return inside !== '' && inside.split('/')[0] !== '.git' && !files.some((file) => file.startsWith(`${inside}/`));
 }
 
 async function closedServices({ services }: RunPolicy): Promise<string[]> {

@@ -5,7 +5,7 @@ import { namesIn } from '../../workspace/folders.js';
 import { installedPath } from '../../workspace/installation.js';
 import { within } from '../../workspace/paths.js';
 import type { RunFolders } from '../run-folders.js';
-import type { RunPolicy, Wall } from './policy.js';
+import { isWritable, type RunPolicy, type Wall } from './policy.js';
 import { type PrivateTmp, systemTmp } from './private-tmp.js';
 import { listeningSockets } from './services.js';
 
@@ -66,31 +66,23 @@ function namespaces(unshare: string, perl: string, mounts: MountsFor): Wall {
 }
 
 /** In order, over a read-only view of the whole system. */
-function mountsFor(
-  { access, hasNetwork, services }: RunPolicy,
-  { sandbox, sharedMemory }: RunFolders,
-  tmp: PrivateTmp,
-): Mount[] {
-  const inPlace = (folder: string, isWritable: boolean): Mount => ({ source: folder, target: folder, isWritable });
+function mountsFor(policy: RunPolicy, { sandbox, sharedMemory }: RunFolders, tmp: PrivateTmp): Mount[] {
+  const { access, hasNetwork, services } = policy;
+  const inPlace = (folder: string, isOpen: boolean): Mount => ({ source: folder, target: folder, isWritable: isOpen });
   const sockets = (hasNetwork ? [] : listeningSockets()).filter(
-    (socket) => !services.includes(socket) && within(sandbox, socket) === undefined,
+    (socket) => !services.includes(socket) && [sandbox, '/dev'].every((own) => within(own, socket) === undefined),
   );
   const pathsOf = (socket: string): string[] => {
     const inTmp = within(systemTmp, socket);
     return inTmp === undefined ? [socket] : [...new Set([tmp.pathTo(socket), path.join(tmp.view, inTmp)])];
   };
-  const isAllowed = (entry: string): boolean =>
-    access.some((one) => one.isWritable && within(one.path, entry) !== undefined);
   return [
     { source: sharedMemory, target: '/dev/shm', isWritable: true },
     { source: tmp.folder, target: systemTmp, isWritable: true },
-    ...[...tmp.shown].filter((entry) => fs.existsSync(entry)).map((entry) => inPlace(entry, isAllowed(entry))),
+    ...[...tmp.shown].filter(fs.existsSync).map((entry) => inPlace(entry, isWritable(policy, entry))),
     ...access.map((one) => inPlace(one.path, one.isWritable)),
     { source: systemTmp, target: tmp.view, isWritable: false },
-    ...sockets
-      .filter((socket) => within('/dev', socket) === undefined)
-      .flatMap(pathsOf)
-      .map((target) => ({ source: '/dev/null', target, isWritable: false })),
+    ...sockets.flatMap(pathsOf).map((target) => ({ source: '/dev/null', target, isWritable: false })),
   ];
 }
 

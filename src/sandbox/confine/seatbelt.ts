@@ -14,7 +14,8 @@ export const seatbelt: Wall = {
 export function profileFor({ access, hasNetwork, services }: RunPolicy, usedPorts: readonly string[]): string {
   const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
   const files = access.map((one) => `(${one.isWritable ? 'allow' : 'deny'} file-write* (subpath ${quoted(one.path)}))`);
-  const sockets = [...access.filter((one) => one.isWritable).map((one) => one.path), ...services.filter(isPath)];
+  const writable = access.filter((one) => one.isWritable).map((one) => one.path);
+  const sockets = [...writable, ...services.filter((service) => service.startsWith('/'))];
   const network = [
     '(deny network-outbound)',
     '(allow network-outbound (remote ip "localhost:*"))',
@@ -34,8 +35,4 @@ export function profileFor({ access, hasNetwork, services }: RunPolicy, usedPort
     ...files,
     ...(hasNetwork ? [] : network),
   ].join('\n');
-}
-
-function isPath(service: string): boolean {
-  return service.startsWith('/');
 }

@@ -6,8 +6,8 @@ import { namesIn } from '../../workspace/folders.js';
 import { realPathOf } from '../../workspace/paths.js';
 import { runProcess } from '../../workspace/process.js';
 
-/** It is asked before each run, and a run is better started without its answer than not at all. */
-const netstatTimeoutMs = 5000;
+/** PowerShell can take seconds to start, and a run is better off without a table than waiting for ever. */
+const tableTimeoutMs = 10_000;
 /** In /proc/net: a TCP socket that listens, and a UDP socket with no peer. */
 const waitingStates = { tcp: '0A', tcp6: '0A', udp: '07', udp6: '07' };
 /** A container is given its host's sockets here, and its own /proc/net does not list them. */
@@ -15,7 +15,7 @@ const socketFolders = ['/run', '/run/postgresql', '/run/mysqld', '/run/redis', '
 
 /** The ports on which this machine's services wait. Nothing is connected to. */
 export async function listeningPorts(): Promise<string[]> {
-  const ports = process.platform === 'linux' ? portsInProc() : portsInNetstat(await netstat());
+  const ports = process.platform === 'linux' ? portsInProc() : portsInNetstat(await systemTable(['netstat', '-an']));
   return [...new Set(ports)];
 }
 
@@ -55,10 +55,10 @@ function portsInProc(): string[] {
   });
 }
 
-async function netstat(): Promise<string> {
+/** All that one of the system's own listing programs prints, however long. */
+export async function systemTable(command: string[]): Promise<string> {
   let table = '';
   const onOutput = (text: string): void => void (table += text);
-  const limits = { cwd: os.tmpdir(), env: process.env, timeoutMs: netstatTimeoutMs };
-  await runProcess({ command: ['netstat', '-an'], onOutput, ...limits });
+  await runProcess({ command, onOutput, cwd: os.tmpdir(), env: process.env, timeoutMs: tableTimeoutMs });
   return table;
 }

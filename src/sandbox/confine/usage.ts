@@ -1,9 +1,8 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { readText } from '../../runners/folder.js';
 import { namesIn } from '../../workspace/folders.js';
-import { runProcess } from '../../workspace/process.js';
+import { systemTable } from './services.js';
 
 interface ProcessRow {
   pid: number;
@@ -13,16 +12,16 @@ interface ProcessRow {
   bytes: number;
 }
 
-/** PowerShell can take seconds to start. */
-const listingTimeoutMs = 10_000;
 /** The unit of a file's `blocks`, whatever the disk's own. */
 const blockBytes = 512;
+const psListing = ['ps', '-axo', 'pid=,ppid=,pgid=,rss='];
 const windowsListing =
   'Get-CimInstance Win32_Process | % { "$($_.ProcessId) $($_.ParentProcessId) 0 $([int64]($_.WorkingSetSize/1KB))" }';
 
 /** The process `pid`, and all that it has started. */
 export async function familyOf(pid: number): Promise<ProcessRow[]> {
-  if (process.platform !== 'linux') return familyIn(rowsInListing(await listing()), pid);
+  const listing = process.platform === 'win32' ? ['powershell', '-NoProfile', '-Command', windowsListing] : psListing;
+  if (process.platform !== 'linux') return familyIn(rowsInListing(await systemTable(listing)), pid);
   return familyIn(rowsInProc(), pid).map((row) => ({ ...row, bytes: residentBytes(row.pid) }));
 }
 
@@ -81,12 +80,4 @@ function rowsInProc(): ProcessRow[] {
 function residentBytes(pid: number): number {
   const parts = readText(`/proc/${pid}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB/gm);
   return [...parts].reduce((sum, [, kilobytes]) => sum + 1024 * Number(kilobytes), 0);
-}
-
-async function listing(): Promise<string> {
-  const command =
-    process.platform === 'win32'
-      ? ['powershell', '-NoProfile', '-Command', windowsListing]
-      : ['ps', '-axo', 'pid=,ppid=,pgid=,rss='];
-  return (await runProcess({ command, cwd: os.tmpdir(), env: process.env, timeoutMs: listingTimeoutMs })).output;
 }

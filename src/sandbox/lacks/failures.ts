@@ -1,10 +1,4 @@
-import { isRed, type TestResult, type TestRun } from '../../runners/test-run.js';
-
-/** A failure's text, with the file of the test that it came from. */
-export interface Complaint {
-  file?: string;
-  text: string;
-}
+import { isRed, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
 
 /** How each red part of a run fell, by test id. What has no id, such as a load error, stands under the empty one. */
 export type Signature = Map<string, { status: string; text: string }>;
@@ -19,13 +13,12 @@ const longestLine = 2000;
 /** Hundreds of tests that lack one file all say the same. */
 const mostMissingLines = 50;
 
-export function complaintsOf(run: TestRun): Complaint[] {
-  const failures = [
-    ...run.loadErrors.map(({ file, message }) => ({ file, text: message })),
-    ...run.tests.filter(isRed).map(({ file, failure }) => ({ file, text: failure ?? '' })),
-  ];
+/** What did not load, and the red tests in the same form. */
+export function complaintsOf(run: TestRun): LoadError[] {
+  const red = run.tests.filter(isRed).map(({ file, failure }) => ({ file, message: failure ?? '' }));
+  const failures = [...run.loadErrors, ...red];
   // A passing test may print anything, so the whole output counts only when nothing better is known.
-  return failures.some(({ text }) => text.includes('\n')) ? failures : [...failures, { text: run.output }];
+  return failures.some(({ message }) => message.includes('\n')) ? failures : [...failures, { message: run.output }];
 }
 
 export function linesOf(text: string): string[] {
@@ -34,7 +27,7 @@ export function linesOf(text: string): string[] {
 
 /** The lines which say that something is missing. */
 export function missingLines(run: TestRun): string {
-  const lines = complaintsOf(run).flatMap(({ text }) => linesOf(text).filter((line) => saysMissing.test(line)));
+  const lines = complaintsOf(run).flatMap(({ message }) => linesOf(message).filter((line) => saysMissing.test(line)));
   return lines.slice(0, mostMissingLines).join('\n');
 }
 

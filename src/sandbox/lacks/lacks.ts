@@ -1,22 +1,22 @@
 import path from 'node:path';
 import type { Download } from '../../runners/furnishing.js';
-import { isGreen, type RunProblem, type Stop, type TestResult, type TestRun } from '../../runners/test-run.js';
+import { isGreen, type RunProblem, type Stop, type TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { runProcess } from '../../workspace/process.js';
 import { listSome } from '../../workspace/wording.js';
-import { keyOf, type Permission, remedyFor } from '../permission.js';
+import { actionOf, type Permission, remedyFor } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import { presentText } from '../present.js';
 import type { RawRun, Scene, Stage } from '../stage.js';
 import { missingLines } from './failures.js';
 import { LeftOut, listLeftOut, namedAmong } from './left-out.js';
 import { type Need, needFor, unmet } from './needs.js';
-import type { Refusal } from './refusals.js';
+import { type Refusal, refusalsIn } from './refusals.js';
 import { supplyAllowed } from './supply.js';
 import { Trials, type Unexplained } from './trials.js';
 
-/** A run is `believed` if the workspace would give the same. After `mended` it has to be made again. */
-export type Examination = { kind: 'believed' | 'mended' } | { kind: 'stop'; problem: RunProblem };
+/** A run is `believed` if the workspace would give the same, is made again after `mended`, or ends with a problem. */
+export type Examination = 'believed' | 'mended' | RunProblem;
 
 /** A large project's dependencies on a slow line. */
 const downloadTimeoutMs = 600_000;
@@ -35,7 +35,7 @@ export class Lacks {
   private readonly suppliedPlaces = new Set<string>();
   private readonly placesTriedForPatches = new Set<string>();
   private readonly downloaded = new Set<Download>();
-  /** The keys of the permissions that a notice has named. */
+  /** The actions of the permissions that a notice has named. */
   private readonly told = new Set<string>();
 
   constructor(
@@ -46,22 +46,21 @@ export class Lacks {
   /** For a run of the user's own code that is red, or skips tests. */
   async examine(scene: Scene, run: TestRun): Promise<Examination> {
     if (!isGreen(run)) {
-      const red = this.subjectOf(scene, run, 'failed');
-      const examination = (await this.download(red)) ?? (await this.explain(red));
-      if (examination.kind !== 'believed') return examination;
+      const examination = (await this.download(scene, run)) ?? (await this.explain({ scene, run, status: 'failed' }));
+      if (examination !== 'believed') return examination;
     }
     // Tests often skip themselves for want of data or a service. They can do without, so nothing stops the run.
-    const skipped = this.subjectOf(scene, { ...run, loadErrors: [] }, 'skipped');
-    const isMended = skipped.tests.length > 0 && (await this.explain(skipped)).kind === 'mended';
-    return { kind: isMended ? 'mended' : 'believed' };
+    if (!run.tests.some(({ status }) => status === 'skipped')) return 'believed';
+    const examination = await this.explain({ scene, run: { ...run, loadErrors: [] }, status: 'skipped' });
+    return examination === 'mended' ? examination : 'believed';
   }
 
   /**
    * A patch can take a test further than the baseline got, to something else that was left out. What needs no yes is
    * supplied. Nobody is asked on behalf of a patch, as it may be the patch that is wrong.
    */
-  async examinePatched(scene: Scene, outcome: RawRun, beforeTrials: () => void): Promise<Examination> {
-    const trials = new Trials(this.prepared, this.stage, this.subjectOf(scene, outcome.run, 'failed'));
+  async examinePatched(scene: Scene, outcome: RawRun): Promise<Examination> {
+    const trials = new Trials(this.prepared, this.stage, { scene, run: outcome.run, status: 'failed' });
     const missing = missingLines(outcome.run);
     const isLikely = (item: LeftOut): boolean =>
       item.isNamedIn(missing) || (scene.edit !== undefined && item.origin === 'workspace');
@@ -71,25 +70,23 @@ export class Lacks {
     );
     for (const { place } of items) this.placesTriedForPatches.add(place);
     if (items.length > 0) {
-      beforeTrials();
-      const culprits = await trials.culprits(items, await trials.with(items), outcome);
+      const culprits = await this.stage.aside(async () => trials.culprits(items, await trials.with(items), outcome));
       if (culprits.length > 0) return this.refit(() => this.supply(culprits));
     }
     // A search makes many edits that write where they should not.
-    const refusals = (await trials.refusalsIn(outcome)).filter(({ kind }) => kind !== 'write' || scene.edit);
+    const refusals = (await refusalsIn(this.prepared, outcome)).filter(({ kind }) => kind !== 'write' || scene.edit);
     for (const need of refusals.map((refusal) => needFor(refusal, this.prepared))) {
       if ('permission' in need) this.tell(need, 'With a patch:');
     }
-    return { kind: 'believed' };
+    return 'believed';
   }
 
   /** For a patch that the weaker layers refused. After a yes it is run again. */
   async examineUnconfined({ message }: Stop): Promise<Examination> {
     const need: Need = { permission: { kind: 'unconfined' }, evidence: `${presentText(this.prepared, message)}.` };
-    const isAllowed = await this.prepared.permissions.ask([need.permission], { ...need, isOptional: false });
-    if (isAllowed) return { kind: 'mended' };
+    if (await this.prepared.permissions.ask([need.permission], { ...need, isOptional: false })) return 'mended';
     this.tell(need, 'With a patch:');
-    return { kind: 'believed' };
+    return 'believed';
   }
 
   private async explain(subject: Unexplained): Promise<Examination> {
@@ -97,11 +94,11 @@ export class Lacks {
     const { tried, standIns, untried } = this.choose(items, subject.run);
     const trials = new Trials(this.prepared, this.stage, subject, standIns);
     const full = await trials.with(tried);
-    const isPlain = trials.isLikeSubject(full) && (await trials.refusalsIn(full)).length === 0;
+    const isPlain = trials.isLikeSubject(full) && (await refusalsIn(this.prepared, full)).length === 0;
     if (isPlain) return this.provide(namedAmong(untried, subject.run), subject);
 
     const bare = tried.length > 0 ? await trials.with([]) : full;
-    const refusals = await trials.refusalsIn(bare);
+    const refusals = await refusalsIn(this.prepared, bare);
     const written = this.holderOf(refusals, items);
     const culprits = written ? [written] : await trials.culprits(tried, full, bare);
     if (culprits.length > 0) return this.provide(culprits, subject);
@@ -109,33 +106,28 @@ export class Lacks {
     if (!refusal) return this.provide(namedAmong(untried, subject.run), subject);
 
     const need = needFor(refusal, this.prepared);
-    if (!('permission' in need)) return { kind: 'stop', problem: need };
+    if (!('permission' in need)) return need;
     return (await this.ask(need, subject)) ?? this.refit(() => supplyAllowed(this.prepared));
   }
 
-  private subjectOf(scene: Scene, run: TestRun, status: TestResult['status']): Unexplained {
-    const tests = run.tests.filter((test) => test.status === status);
-    return { scene, cwd: (scene.plan ?? this.prepared.plan).cwd, run, tests, isOptional: status === 'skipped' };
-  }
-
   /** It runs in the clean copy: only the user's own manifests may choose what is fetched. */
-  private async download({ run, cwd, scene }: Unexplained): Promise<Examination | undefined> {
-    const { copy, confinement, furnishings, baseEnv, tmp } = this.prepared;
+  private async download(scene: Scene, run: TestRun): Promise<Examination | undefined> {
+    const { copy, confinement, furnishings, env, tmp } = this.prepared;
     const said = [run.output, ...run.loadErrors.map((error) => error.message)].join('\n');
     const download = [...furnishings.values()].find((one) => one.download?.sign.test(said))?.download;
     if (!confinement.wall || !download || this.downloaded.has(download)) return undefined;
     this.downloaded.add(download);
     await this.stage.reset();
 
-    const { command, env, cache } = download;
+    const { command, cache } = download;
     copy.onNotice?.(`Fetching the project's dependencies with "${command.join(' ')}".`);
-    const place = { cwd: path.join(copy.copyRoot, cwd), env: { ...baseEnv, ...env } };
+    const place = { cwd: path.join(copy.copyRoot, scene.plan.cwd), env: { ...env, ...download.env } };
     const result = await runProcess({ command, ...place, timeoutMs: downloadTimeoutMs, signal: scene.signal });
     // The download may have made the cache.
     if (result.exitCode === 0) return this.refit(() => tmp.show(cache ? [cache] : []));
     const fault = result.output.trim().slice(-downloadFaultChars);
     const message = `Missing dependency: "${command.join(' ')}" failed. Make it work, then try again.\n${fault}`;
-    return { kind: 'stop', problem: { kind: 'missing-dependency', message } };
+    return { kind: 'missing-dependency', message };
   }
 
   /** Likely ones first. Unless the sandbox is sealed, a trial gets only what is named or nearby, and no credentials. */
@@ -146,7 +138,8 @@ export class Lacks {
     const others = isSealed ? items : items.filter((item) => item.origin === 'workspace' && item.isSmall);
     const chosen = [...new Set([...named, ...others])];
     const untried = isSealed ? [] : chosen.filter((item) => this.needOf(item));
-    const standIns = untried.filter((item) => others.includes(item));
+    // A stand-in hides only credentials, so one for a refused file that has none would be the file itself.
+    const standIns = untried.filter((item) => others.includes(item) && item.isPrivate);
     return { tried: [...chosen.filter((item) => !untried.includes(item)), ...standIns], standIns, untried };
   }
 
@@ -164,7 +157,7 @@ export class Lacks {
   }
 
   private async provide(items: LeftOut[], subject: Unexplained): Promise<Examination> {
-    if (items.length === 0) return { kind: 'believed' };
+    if (items.length === 0) return 'believed';
     for (const need of items.flatMap((item) => this.needOf(item) ?? [])) {
       const refused = await this.ask(need, subject);
       if (refused) return refused;
@@ -187,17 +180,18 @@ export class Lacks {
   }
 
   /** Nothing after a yes. */
-  private async ask(need: Need, { isOptional }: Unexplained): Promise<Examination | undefined> {
+  private async ask(need: Need, { status }: Unexplained): Promise<RunProblem | undefined> {
+    const isOptional = status === 'skipped';
     const { permissions } = this.prepared;
     const evidence = isOptional ? `Some tests are skipped. ${need.evidence}` : need.evidence;
     if (await permissions.ask([need.permission], { evidence, isOptional })) return undefined;
     if (isOptional) this.tell(need, 'Some tests are skipped, perhaps for this reason:');
-    return { kind: 'stop', problem: unmet(need, permissions) };
+    return unmet(need, permissions);
   }
 
   /** Once for each permission that nobody has said no to. */
   private tell({ permission, evidence }: Need, opening: string): void {
-    const key = keyOf(permission);
+    const key = actionOf(permission);
     if (this.told.has(key) || this.prepared.permissions.answerTo(permission) === false) return;
     this.told.add(key);
     this.prepared.copy.onNotice?.(`${opening} ${evidence}`, [remedyFor(permission, 'To allow that')]);
@@ -209,7 +203,7 @@ export class Lacks {
     await this.prepared.copy.tree.seal();
     this.leftOut = undefined;
     this.refits++;
-    return { kind: 'mended' };
+    return 'mended';
   }
 
   private needOf(item: LeftOut): Need | undefined {

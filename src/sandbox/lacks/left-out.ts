@@ -68,9 +68,10 @@ export class LeftOut {
   }
 
   /** Like the other ways to put it in, this lasts for the next run alone, unless the tree adopts it. */
-  linkIn({ confinement }: Prepared): void {
+  linkIn({ confinement, tmp }: Prepared): void {
     const { real, place } = this;
-    if (isDirect(place) && !statOf(place)) fs.symlinkSync(confinement.pathTo(real), place, 'junction');
+    const target = confinement.wall?.hasNamespaces ? tmp.pathTo(real) : real;
+    if (isDirect(place) && !statOf(place)) fs.symlinkSync(target, place, 'junction');
   }
 
   /** The files keep their age, so a build tool sees what is stale. */
@@ -107,14 +108,14 @@ export class LeftOut {
 }
 
 /** Those of the workspace first. */
-export function listLeftOut({ copy, home, tmp, confinement, neighbours, isOwn }: Prepared): LeftOut[] {
+export function listLeftOut({ copy, home, tmp, confinement, neighbours, inventory }: Prepared): LeftOut[] {
   const { tree, root, copyRoot } = copy;
   const absent = (origin: Origin, folder: string, places: string): LeftOut[] =>
     (within(root, folder) === undefined ? newestIn(folder) : namesIn(folder)).flatMap((name) => {
       const [real, place] = [path.join(folder, name), path.join(places, name)];
       const isMounted = places === tmp.folder && tmp.shown.has(real);
       if (real === root || isMounted || neverNeeded.test(name)) return [];
-      if (origin === 'workspace' && isOwn(within(root, real) ?? '')) return [];
+      if (origin === 'workspace' && inventory.isOwn(within(root, real) ?? '')) return [];
       const kind = tree.kindOf(place);
       if (kind) return kind === 'folder' ? absent(origin, real, place) : [];
       const isCache = mayBeCache.test(real) && fs.existsSync(path.join(real, 'CACHEDIR.TAG'));
@@ -131,7 +132,7 @@ export function listLeftOut({ copy, home, tmp, confinement, neighbours, isOwn }:
 /** For what no trial may have without a yes: those that a failure names, or whose variables it does. */
 export function namedAmong(items: readonly LeftOut[], run: TestRun): LeftOut[] {
   const missing = missingLines(run);
-  const words = new Set(complaintsOf(run).flatMap(({ text }) => text.match(/\w+/g) ?? []));
+  const words = new Set(complaintsOf(run).flatMap(({ message }) => message.match(/\w+/g) ?? []));
   const variablesOf = ({ real }: LeftOut): string[] =>
     statOf(real)?.isFile() ? (readText(real).match(/\b[A-Z][A-Z\d_]{2,}(?= *=)/g) ?? []) : [];
   return items.filter((item) => item.isNamedIn(missing) || variablesOf(item).some((name) => words.has(name)));

@@ -1,9 +1,7 @@
 import path from 'node:path';
 import type { RunProblem } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
-import { mayBeAllowed } from '../confine/confinement.js';
-import { actionOf, addressOf, type Permission, remedyFor } from '../permission.js';
-import type { Permissions } from '../permissions.js';
+import { actionOf, addressOf, type Permission, type Permissions, remedyFor } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import { folderOf, type Refusal } from './refusals.js';
 
@@ -17,7 +15,8 @@ export interface Need {
 const lowestFreePort = 1024;
 
 /** What would lift a refusal, or the stop for one that no permission may lift. */
-export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement, home }: Prepared): Need | RunProblem {
+export function needFor({ kind, target }: Refusal, prepared: Prepared): Need | RunProblem {
+  const { copy, confinement, home } = prepared;
   if (kind === 'network') {
     return { permission: { kind }, evidence: `The tests were refused the network${target && ` (${target})`}.` };
   }
@@ -36,17 +35,19 @@ export function needFor({ kind, target }: Refusal, { copy, snapshot, confinement
     const message =
       'The tests were refused a write outside the sandbox, and their error does not name the path. ' +
       'Have them write in the temp folder.';
-    return {
-      kind: 'needs-permission',
-      message,
-      remedies: [{ goal: 'To allow their folder', control: 'allow-folder' }],
-    };
+    return needsFolder(message, 'To allow their folder');
   }
   const folder = folderOf(target);
-  if (mayBeAllowed(folder, copy.root, snapshot.files)) {
-    if (within(folder, home.real) !== undefined || folder === path.parse(folder).root) return tooWide(target, folder);
-    return { permission: { kind: 'folder', target: folder }, evidence: `The tests were refused a write to ${target}.` };
+  const isAllowable = mayBeAllowed(folder, prepared);
+  // Nobody is asked for the whole of their home folder, or of their disk.
+  if (isAllowable && (within(folder, home.real) !== undefined || folder === path.parse(folder).root)) {
+    const message =
+      `The tests were refused a write to ${target}, which would take leave to change all of ${folder}. Have them write ` +
+      'below the folder that HOME or TMPDIR names.';
+    return needsFolder(message, 'To allow a folder that you make for them');
   }
+  const evidence = `The tests were refused a write to ${target}.`;
+  if (isAllowable) return { permission: { kind: 'folder', target: folder }, evidence };
   const message =
     `The tests write to the workspace's own ${within(copy.root, target) || path.basename(target)} by its absolute path, ` +
     'and no run may change the workspace. Make that path relative.';
@@ -67,11 +68,13 @@ export function unmet({ permission, evidence }: Need, permissions: Permissions):
   return { kind: 'needs-permission', message, remedies };
 }
 
-/** Nobody is asked for the whole of their home folder, or of their disk. */
-function tooWide(target: string, folder: string): RunProblem {
-  const message =
-    `The tests were refused a write to ${target}, which would take leave to change all of ${folder}. Have them write ` +
-    'below the folder that HOME or TMPDIR names.';
-  const goal = 'To allow a folder that you make for them';
+/** Whether a person may be asked to let tests write in a folder: never in one that holds the workspace's source. */
+export function mayBeAllowed(folder: string, { copy: { root }, snapshot: { files } }: Prepared): boolean {
+  const inside = within(root, folder);
+  if (inside === undefined) return true;
+  return inside !== '' && inside.split('/')[0] !== '.git' && !files.some((file) => file.startsWith(`${inside}/`));
+}
+
+function needsFolder(message: string, goal: string): RunProblem {
   return { kind: 'needs-permission', message, remedies: [{ goal, control: 'allow-folder' }] };
 }

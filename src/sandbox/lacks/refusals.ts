@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { mayAccess } from '../../runners/folder.js';
+import type { LoadError } from '../../runners/test-run.js';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { isWritable } from '../confine/policy.js';
 import { systemTmp } from '../confine/private-tmp.js';
 import { isSocket, listeningPorts } from '../confine/services.js';
 import type { Prepared } from '../prepare.js';
 import type { RawRun } from '../stage.js';
-import { type Complaint, complaintsOf, linesOf } from './failures.js';
+import { complaintsOf, linesOf } from './failures.js';
 
 /** Something real that a run reached for. A write's `target` is empty where the error named no path. */
 export interface Refusal {
@@ -29,7 +30,7 @@ const portInLine = /(?<=(localhost|127\.0\.0\.1|::1\]?):|port[ =])\d+/g;
 const incidental = /(^|[\\/])(__pycache__|_logs|_update-notifier-last-checked)([\\/]|$)/;
 
 /** What the confinement refused a red run, and the workspace would have given it. */
-export async function refusalsIn(prepared: Prepared, { run, refusals }: RawRun, cwd: string): Promise<Refusal[]> {
+export async function refusalsIn(prepared: Prepared, { run, log, cwd }: RawRun): Promise<Refusal[]> {
   const { confinement, tmp } = prepared;
   const { policy } = confinement;
   const onHost = (file: string): string => {
@@ -38,7 +39,7 @@ export async function refusalsIn(prepared: Prepared, { run, refusals }: RawRun, 
     return inView === undefined ? real : realPathOf(path.join(systemTmp, inView));
   };
   const said = confinement.wall ? complaintsOf(run).flatMap((one) => readComplaint(prepared, one, cwd)) : [];
-  const found = [...refusals, ...said].map((one) =>
+  const found = [...log, ...said].map((one) =>
     path.isAbsolute(one.target) ? { ...one, target: onHost(one.target) } : one,
   );
   const ports = found.some(({ kind }) => kind === 'service') ? await listeningPorts() : [];
@@ -64,11 +65,11 @@ export function folderOf(file: string): string {
   return fs.existsSync(parent) || parent === file ? parent : folderOf(parent);
 }
 
-function readComplaint({ copy }: Prepared, { file, text }: Complaint, cwd: string): Refusal[] {
+function readComplaint({ copy }: Prepared, { file, message }: LoadError, cwd: string): Refusal[] {
   // A test of how such an error is handled spells the error out.
   const source = (file && copy.tree.read(path.join(copy.copyRoot, file))?.toString()) ?? '';
   const kinds = (Object.keys(phrases) as Refusal['kind'][]).filter((kind) => !phrases[kind].test(source));
-  return linesOf(text).flatMap((line) =>
+  return linesOf(message).flatMap((line) =>
     kinds
       .filter((kind) => phrases[kind].test(line))
       .flatMap((kind) => targetsIn(line, kind, path.join(copy.copyRoot, cwd)).map((target) => ({ kind, target }))),

@@ -2,26 +2,25 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { UserError } from '../../workspace/user-error.js';
-import { mayBeAllowed } from '../confine/confinement.js';
-import { isPort, targetOf } from '../permission.js';
+import { isPort } from '../permission.js';
 import type { Prepared } from '../prepare.js';
 import { LeftOut } from './left-out.js';
+import { mayBeAllowed } from './needs.js';
 
 /** Puts what the user has allowed where runs look for it: a real folder as a link, and what they may read as a copy. */
 export function supplyAllowed(prepared: Prepared): void {
-  const { copy, permissions, tmp, snapshot } = prepared;
-  for (const permission of permissions.all) {
-    const real = realPathOf(path.resolve(copy.root, targetOf(permission)));
-    const isPath = 'target' in permission && !isPort(permission.target);
-    if (!isPath || !fs.existsSync(real)) continue;
-    if (permission.kind === 'folder' && !mayBeAllowed(real, copy.root, snapshot.files)) {
+  const { copy, permissions, tmp } = prepared;
+  for (const { kind, target } of permissions.all) {
+    const real = target && !isPort(target) ? realPathOf(path.resolve(copy.root, target)) : undefined;
+    if (!real || !fs.existsSync(real)) continue;
+    if (kind === 'folder' && !mayBeAllowed(real, prepared)) {
       const message = `${real} holds the workspace's source, which no test run may change. Allow another folder.`;
       throw new UserError(message, 'needs-permission');
     }
-    if (permission.kind !== 'read') tmp.show([real]);
+    if (kind !== 'read') tmp.show([real]);
     for (const item of placesOf(prepared, real).filter(({ place }) => isFree(prepared, place))) {
       copy.tree.addFolder(path.dirname(item.place));
-      if (permission.kind === 'read') item.copyIn(prepared);
+      if (kind === 'read') item.copyIn(prepared);
       else item.linkIn(prepared);
       copy.tree.adopt(item.place);
     }

@@ -4,7 +4,7 @@ import type { RawRun, Scene, Stage } from '../stage.js';
 import { findCulprits } from './culprits.js';
 import { differs, type Signature, signatureOf } from './failures.js';
 import type { LeftOut } from './left-out.js';
-import { type Refusal, refusalsIn } from './refusals.js';
+import { refusalsIn } from './refusals.js';
 
 /** The guards slow a run down, and what is put in may let a test run further. */
 const patience = { times: 4, leastMs: 15_000 };
@@ -14,30 +14,32 @@ const confirmations = 2;
 /** A run to explain. */
 export interface Unexplained {
   scene: Scene;
-  cwd: string;
   run: TestRun;
-  /** Its tests that did not pass, and might in the workspace. */
-  tests: TestResult[];
-  /** Whether the run can go on without what they lack. */
-  isOptional: boolean;
+  /** Of its tests that did not pass, and might in the workspace. A run can go on without what `skipped` ones lack. */
+  status: 'failed' | 'skipped';
 }
 
 /** Runs one run's tests again, watched, with things that the sandbox left out. */
 export class Trials {
+  private readonly tests: TestResult[];
+
   constructor(
     private readonly prepared: Prepared,
     private readonly stage: Stage,
     private readonly subject: Unexplained,
     /** The items that a trial may not have as they are. */
     private readonly standIns: readonly LeftOut[] = [],
-  ) {}
+  ) {
+    this.tests = subject.run.tests.filter(({ status }) => status === subject.status);
+  }
 
   /** Links are quick to make, and only a wall keeps a run from writing through one. */
   async with(
     items: readonly LeftOut[],
     way: 'linkIn' | 'copyIn' = this.prepared.confinement.wall ? 'linkIn' : 'copyIn',
   ): Promise<RawRun> {
-    const { scene, run, tests } = this.subject;
+    const { tests } = this;
+    const { scene, run } = this.subject;
     const only = tests.length > 0 && run.loadErrors.length === 0 && run.ending === 'exited' ? tests : scene.only;
     // A run that timed out may have been waiting for a service, and its first seconds show that.
     const expectedMs = run.ending === 'exited' ? patience.times * run.durationMs : 0;
@@ -49,10 +51,6 @@ export class Trials {
     scene.signal?.throwIfAborted();
     // One that does not end says nothing of how the tests fall.
     return outcome.run.ending === 'exited' ? outcome : { ...outcome, run };
-  }
-
-  refusalsIn(outcome: RawRun): Promise<Refusal[]> {
-    return refusalsIn(this.prepared, outcome, this.subject.cwd);
   }
 
   isLikeSubject({ run }: RawRun): boolean {
@@ -83,11 +81,11 @@ export class Trials {
   private async isOnlyReadOnly(items: readonly LeftOut[], outcome: RawRun): Promise<boolean> {
     const outside = items.filter((item) => item.origin !== 'workspace');
     if (outside.length === 0 || isGreen(outcome.run)) return false;
-    const writes = (await this.refusalsIn(outcome)).filter(({ kind }) => kind === 'write');
+    const writes = (await refusalsIn(this.prepared, outcome)).filter(({ kind }) => kind === 'write');
     return writes.some(({ target }) => !target || outside.some((item) => item.holds(target)));
   }
 
   private signature(run: TestRun): Signature {
-    return signatureOf(run, this.subject.tests);
+    return signatureOf(run, this.tests);
   }
 }

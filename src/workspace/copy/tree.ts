@@ -63,10 +63,9 @@ export class Tree {
 
   /** Replaces the file, keeping its mode, or adds it. */
   writeFile(file: string, bytes: Buffer | string): void {
-    const known = this.entryAt(file);
     this.addFolder(path.dirname(file));
     remove(file);
-    fs.writeFileSync(file, bytes, { mode: known?.kind === 'file' ? known.mode : 0o666 });
+    fs.writeFileSync(file, bytes, { mode: this.modeOf(file) });
     this.adopt(file);
   }
 
