@@ -5,6 +5,8 @@ import type { AttemptResult } from './result.js';
 export type Candidate = ({ texts: Texts } | UntestedAttempt) & {
   /** One of many mechanical variations: the user hears of it only if it reaches the tests. */
   isMinor?: boolean;
+  /** The slip that it mends, where the error gave that away. It is then offered whole. */
+  why?: string;
   /** Whether its prompt held the failure of an earlier attempt. */
   usedFeedback?: boolean;
 };

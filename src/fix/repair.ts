@@ -28,7 +28,7 @@ export interface Repair {
   sandbox: Sandbox;
   testTimeoutMs: number;
   /** What the repair has to show so far, whichever way it ends. */
-  record: Pick<FixResult, 'evidence' | 'suspects' | 'attempts' | 'notes' | 'model' | 'confinement'>;
+  record: Pick<FixResult, 'evidence' | 'diagnosis' | 'suspects' | 'attempts' | 'notes' | 'model' | 'confinement'>;
   phase(phase: Phase, message: string): void;
   /** Runs tests in the sandbox and logs their output. A test has one id in every run. It throws once the user cancels. */
   test(options: Partial<RunOptions>): Promise<TestRun>;

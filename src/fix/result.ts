@@ -15,6 +15,8 @@ export interface FixResult extends Advice {
   /** The repository's root, once it is known. */
   root?: string;
   evidence: EvidenceKind;
+  /** What broke. Absent where no test was seen to be red. */
+  diagnosis?: Diagnosis;
   /** How the tests were confined, in a line. Absent if the repair ended before it had a sandbox. */
   confinement?: string;
   /** Verified patches, best first. Empty unless the outcome is `fixed` or `partial`. */
@@ -25,6 +27,25 @@ export interface FixResult extends Advice {
   notes: Note[];
   model: ModelUse & { name?: string; host?: string };
   durationMs: number;
+}
+
+/** Paths are root-relative, and lines count from 1 in the workspace's files. */
+export interface Diagnosis {
+  /** The error and its cause, in two or three sentences. */
+  summary: string;
+  /** The error's own words, and the innermost line of the project that it names. */
+  error: { path?: string; line?: number; text: string };
+  cause: {
+    kind: 'uncommitted' | 'commit' | 'new-test' | 'unknown';
+    path?: string;
+    line?: number;
+    /** A full hash. */
+    commit?: string;
+    /** The cause alone, in a sentence, for a mark on its line. */
+    message: string;
+    /** The change at that line, as the `-` and `+` lines of a diff. */
+    change?: string;
+  };
 }
 
 /** A patch that is proved, and on offer. */
@@ -50,6 +71,8 @@ export interface Origin {
   method: string;
   /** The number of the attempt that it came from, or 0. */
   attempt: number;
+  /** The slip that it mends, where the error gave that away. */
+  why?: string;
 }
 
 /** What was run on exactly the bytes on offer. */

@@ -1,5 +1,5 @@
 import { isRed, type TestResult } from '../../runners/test-run.js';
-import type { FileChange } from '../../workspace/file-change.js';
+import { toStored, type FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { addNote, type Repair } from '../repair.js';
 import type { Baseline } from './baseline.js';
@@ -26,10 +26,11 @@ export class Judge {
     readonly baseline: Baseline,
     readonly regressions = new Regressions(repair, baseline),
     private readonly patience = new Patience(baseline),
+    private readonly passes = new Map<string, Verdict>(),
   ) {}
 
   with(differences: Partial<Baseline>): Judge {
-    return new Judge(this.repair, { ...this.baseline, ...differences }, this.regressions, this.patience);
+    return new Judge(this.repair, { ...this.baseline, ...differences }, this.regressions, this.patience, this.passes);
   }
 
   adding(targets: readonly TestResult[]): Judge {
@@ -66,6 +67,14 @@ export class Judge {
     });
     if (!coverage) this.patience.learnFrom(changes, run);
     return { ...verdictOf(run, this.baseline), isWhole: !only };
+  }
+
+  /** Like `targets`, but a pass on these very bytes is remembered, so what the diagnosis has tried is not run again. */
+  async firstTrial(changes: FileChange[], options?: TargetOptions): Promise<Verdict> {
+    const key = JSON.stringify([changes.map(toStored), this.baseline.targets.map(({ id }) => id)]);
+    const verdict = this.passes.get(key) ?? (await this.targets(changes, options));
+    if (verdict.result === 'passed') this.passes.set(key, verdict);
+    return verdict;
   }
 
   /** The regression run, of all that guards a patch. `earlier` is reused as far as it ran that on these bytes. */

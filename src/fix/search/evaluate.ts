@@ -1,14 +1,9 @@
 import { formatPatch } from '../../patch/diff.js';
-import { count } from '../../workspace/wording.js';
 import type { Candidate } from '../candidate.js';
-import { isSameFailure, readFailures } from '../failure.js';
 import { admit } from '../guard/guard.js';
-import { doubtsAbout } from '../prove/doubts.js';
 import type { Verdict } from '../prove/verdict.js';
-import { prove, type Patch } from '../prove/prove.js';
+import { prove } from '../prove/prove.js';
 import type { Repair } from '../repair.js';
-import { readPatchedFile } from '../review/patched-file.js';
-import { findRisks } from '../review/risks.js';
 import {
   nextNumber,
   ranOutOfTime,
@@ -19,19 +14,8 @@ import {
 } from './attempt.js';
 import { attemptsOn, type Context } from './context.js';
 import { checkLoading } from './loading.js';
-import { isGain } from './partials.js';
+import { salvage, unproven, type Entry, type Tested } from './salvage.js';
 import type { Turn } from './schedule.js';
-
-/** With the output of the run that decided, which is shown and not kept. */
-type Tested = Evaluation & { output?: string };
-
-/** A patch on its way through the tests, and where the search stood when it came. */
-interface Entry {
-  patch: Patch;
-  turn: Turn;
-  context: Context;
-  attempts: readonly Attempt[];
-}
 
 /** A proof costs at most this share of the time that is left, so that one wrong patch in a slow suite is not the last. */
 const proofShare = 1 / 2;
@@ -56,7 +40,7 @@ export async function evaluate(
   const tried = triedKeys(turn, attemptsOn(context, attempts));
   const rules = { ...context, root, tried, mask: sandbox.mask, allowRiskyCalls: request.allowRiskyCalls };
   const guarded = await context.budget.stoppable(() => admit(candidate, rules));
-  const origin = { proposer, method, attempt: number };
+  const origin = { proposer, method, attempt: number, why: candidate.why };
   const isRefused = 'result' in guarded;
   const { output, ...evaluation }: Tested = isRefused
     ? guarded
@@ -103,7 +87,7 @@ async function test(entry: Entry): Promise<Tested> {
   if (wasOffered(formatPatch(patch.changes).text, context, attempts)) return { ...offeredBefore, texts: patch.texts };
 
   problem.repair.phase('verify', `Attempt ${patch.origin.attempt}: running the target tests`);
-  const verdict = await problem.judge.targets(patch.changes, { signal: budget.signal, patienceMs: turn.patienceMs });
+  const verdict = await problem.judge.firstTrial(patch.changes, { signal: budget.signal, patienceMs: turn.patienceMs });
   if (verdict.run.ending === 'cancelled') throw budget.signal.reason;
 
   const next = verdict.result === 'passed' ? proveWhole : salvage;
@@ -133,43 +117,6 @@ async function proveWhole(entry: Entry, verdict: Verdict): Promise<Tested> {
       return { result: 'passed', detail, proposals };
     }
   }
-}
-
-/** Keeps a patch that turns more targets green than any before it, and breaks nothing. */
-async function salvage({ patch, turn, context, attempts }: Entry, verdict: Verdict): Promise<Tested> {
-  const { problem } = context;
-  const isWorthKeeping = verdict.result === 'still-red' && isGain(verdict, turn.proposer.rank, context, attempts);
-  if (!isWorthKeeping || (await isRisky(patch, context))) return fall(verdict, context);
-
-  const suite = await problem.judge.narrowedTo(verdict.green).screen(patch.changes);
-  if (suite.result !== 'passed') return fall(suite.result === 'broke-tests' ? suite : verdict, context);
-  // Every later candidate would be built on it.
-  const doubt = (await doubtsAbout(problem, patch.changes, suite)).find(({ isDecisive }) => isDecisive);
-  if (doubt) return unproven(doubt.message);
-  return {
-    ...(await fall(verdict, context)),
-    result: 'partial',
-    detail: `${count(verdict.green.length, 'target')} green. ${verdict.detail}`,
-    isInert: false,
-    partial: { ...patch, verdict },
-  };
-}
-
-async function fall({ result, detail, run, red }: Verdict, context: Context): Promise<Tested> {
-  if (result === 'timed-out') return { result, detail, output: run.output };
-  const failures = await readFailures(context.codebase, run, red.slice(0, 1), context.protection.isTest);
-  const isAsBefore = failures.some((failure) => context.failures.some((old) => isSameFailure(old, failure)));
-  return { result, detail, output: run.output, failures, isInert: result === 'still-red' && isAsBefore };
-}
-
-function unproven(message: string): Evaluation {
-  return { result: 'unproven', detail: message.replace(/\.$/, '') };
-}
-
-/** Taking back the user's own change is for them to judge, and no sign that the patch only fits the tests. */
-async function isRisky({ changes }: Patch, { problem }: Context): Promise<boolean> {
-  const risks = await findRisks(await Promise.all(changes.map(readPatchedFile)), problem.failures, problem.history);
-  return risks.some(({ kind }) => kind !== 'undoes-your-work');
 }
 
 /** In an earlier repair that the user wants another patch instead of, or by one of these attempts. */

@@ -1,0 +1,9 @@
+import type { ErrorLeads, ErrorReader, Mend } from './mend.js';
+
+/** Those that only read text come first. One that starts a tool is asked only if their mends do not help. */
+export const readers: readonly ErrorReader[] = [];
+
+/** Each reader's mends in turn, its likeliest first. */
+export async function* readErrors(leads: ErrorLeads): AsyncGenerator<Mend> {
+  for (const read of readers) yield* (await read(leads)).sort((a, b) => a.cost - b.cost);
+}
