@@ -14,6 +14,11 @@ export interface Runner {
    * `make test`, is prepared by every runner, through its environment alone: `launch.words` is then absent.
    */
   prepare(launch: Launch): Setup;
+  /**
+   * Turns a launch that `prepare` has set up for one test into a warm process, which speaks warm-protocol.ts. Its
+   * `scratch` is the folder that they talk in, and lasts as long as it does. Nothing, if this launch cannot be one.
+   */
+  warm?(launch: Launch): Setup | undefined;
   /** Takes back a part of `prepare` if the output shows that the command refused it. The command then starts again. */
   mend?(launch: Launch, output: string): Setup | undefined;
   /** Without it, a command with any flag of its own is taken for a part of the suite. */

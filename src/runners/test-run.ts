@@ -12,6 +12,8 @@ export interface TestResult {
   status: 'passed' | 'failed' | 'skipped';
   /** The message and the stack. */
   failure?: string;
+  /** As its runner timed it, where it does. */
+  durationMs?: number;
   /** The process ended, or was stopped, while the test ran. */
   isUnfinished?: boolean;
   /** Absent where the test cannot be run by itself. */

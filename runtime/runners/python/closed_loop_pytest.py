@@ -102,7 +102,7 @@ def make_plugin(request, hookimpl):
                 write("load-error", file=file if os.path.isfile(file) else None, message=shorten(report.longreprtext))
 
         def pytest_runtest_logstart(self, nodeid, location):
-            self.results[nodeid] = {"status": "skipped", "failures": []}
+            self.results[nodeid] = new_result()
             write("running", **self.describe(nodeid, location))
             recorder.take()
 
@@ -112,7 +112,8 @@ def make_plugin(request, hookimpl):
                 name_modules(call.excinfo.tb)
 
         def pytest_runtest_logreport(self, report):
-            result = self.results.setdefault(report.nodeid, {"status": "skipped", "failures": []})
+            result = self.results.setdefault(report.nodeid, new_result())
+            result["seconds"] += getattr(report, "duration", 0)
             if report.failed:
                 result["failures"].append(shorten(report.longreprtext))
             elif report.when == "call":
@@ -124,7 +125,8 @@ def make_plugin(request, hookimpl):
                 failures = result["failures"]
                 status = "failed" if failures else result["status"]
                 failure = shorten("\n\n".join(failures[:3]))
-                write("test", status=status, failure=failure, executed=recorder.take(), **self.describe(nodeid, location))
+                measures = dict(durationMs=1000 * result["seconds"], executed=recorder.take())
+                write("test", status=status, failure=failure, **measures, **self.describe(nodeid, location))
 
         def pytest_keyboard_interrupt(self):
             self.interrupted = True
@@ -139,6 +141,10 @@ def make_plugin(request, hookimpl):
 
     write = report.write
     return Plugin()
+
+
+def new_result():
+    return {"status": "skipped", "failures": [], "seconds": 0}
 
 
 def name_modules(trace):

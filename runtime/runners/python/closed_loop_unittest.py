@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from time import perf_counter
 
 from closed_loop_lines import start_recorder
 from closed_loop_report import Report, is_selected, read_request, selected_names, shorten
@@ -98,8 +99,11 @@ def listen(result, report, recorder, tests):
     start, stop, add_error = result.startTest, result.stopTest, result.addError
     lists = ("errors", "failures", "unexpectedSuccesses", "skipped", "expectedFailures")
     before = {}
+    started_at = perf_counter()
 
     def start_test(test):
+        nonlocal started_at
+        started_at = perf_counter()
         before.update((name, len(getattr(result, name))) for name in lists)
         if not is_load_error(test):
             report.write("running", **describe(test))
@@ -107,7 +111,7 @@ def listen(result, report, recorder, tests):
         start(test)
 
     def stop_test(test):
-        executed = recorder.take()
+        measures = dict(durationMs=1000 * (perf_counter() - started_at), executed=recorder.take())
         stop(test)
         # Some versions stop a skipped test without starting it.
         added = {name: getattr(result, name)[before[name] :] for name in before} or {"skipped": [(test, "")]}
@@ -121,7 +125,7 @@ def listen(result, report, recorder, tests):
             return
         skipped = added.get("expectedFailures") or any(part is test for part, _ in added["skipped"])
         status = "failed" if failures else "skipped" if skipped else "passed"
-        report.write("test", status=status, failure=failure, executed=executed, **describe(test))
+        report.write("test", status=status, failure=failure, **measures, **describe(test))
 
     def add_fixture_error(test, error):
         add_error(test, error)

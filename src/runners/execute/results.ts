@@ -26,6 +26,7 @@ export function collectResults(
     const test: TestResult = { id, name, ...placeOf(reported, count, maps, texts), status };
     if (isRed(test)) test.failure = cleanFailure(failure, base, maps);
     if (isUnfinished) test.isUnfinished = true;
+    if (reported.durationMs !== undefined) test.durationMs = reported.durationMs;
     if (rerun) test.rerun = rerun;
     if (reported.executed) byTest.set(id, reported.executed);
     tests.push(test);

@@ -12,6 +12,7 @@ interface Entry {
   status?: ReportedTest['status'];
   /** Whether the test binary itself has said that the test passed. */
   isAnnounced?: boolean;
+  durationMs?: number;
   said: BoundedOutput;
 }
 
@@ -24,6 +25,8 @@ interface GoEvent {
   Package?: string;
   Test?: string;
   Output?: string;
+  /** In seconds. */
+  Elapsed?: number;
 }
 
 /** Each of thousands of tests may print without end. A failure is cut to less than this later. */
@@ -67,15 +70,16 @@ function newEntry(): Entry {
   return { said: new BoundedOutput(mostChars.entry) };
 }
 
-function record({ Action: action, Test: test, Output: text = '' }: GoEvent, owner: Package): void {
+function record({ Action: action, Test: test, Output: text = '', Elapsed: seconds }: GoEvent, owner: Package): void {
   const entry = test ? (owner.tests.get(test) ?? newEntry()) : owner;
   if (test) owner.tests.set(test, entry);
   if (!framing.test(text)) entry.said.add(text);
   if (/^\s*--- PASS: /.test(text)) entry.isAnnounced = true;
   if (!(action in statuses) || entry.status === 'failed') return;
+  entry.durationMs = seconds && 1000 * seconds;
   if (action !== 'pass' || !test) entry.status = statuses[action];
   // go also calls a test passed when the process ends with 0 in the middle of it.
-  else if (entry.isAnnounced) owner.tests.set(test, { ...newEntry(), status: 'passed' });
+  else if (entry.isAnnounced) owner.tests.set(test, { ...entry, ...newEntry(), status: 'passed' });
 }
 
 function reportOf(found: Package, folder: string, compiler: BoundedOutput, { root, cwd }: Launch): RunnerReport {
@@ -96,6 +100,7 @@ function reportOf(found: Package, folder: string, compiler: BoundedOutput, { roo
       line: source && lineAt(source.text, source.text.indexOf(`func ${top}(`)),
       status,
       failure: status === 'failed' ? trimPanic(failureOf(name, entry, found), root) : undefined,
+      durationMs: entry.durationMs,
       isUnfinished: !entry.status,
       base,
       rerun: { runner: 'go test', unit: source?.file ?? folder, names: [top] },

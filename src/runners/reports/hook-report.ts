@@ -29,10 +29,15 @@ interface TestRecord {
 
 type Lines = Record<string, number[]>;
 
+interface ResultRecord extends TestRecord, Pick<TestResult, 'status' | 'failure' | 'durationMs'> {
+  executed?: Lines;
+  replaces?: number;
+}
+
 type HookRecord =
   | { type: 'start'; runner: string; separator: string; cwd: string }
   | ({ type: 'running' } & TestRecord)
-  | ({ type: 'test'; status: TestResult['status']; failure?: string; executed?: Lines; replaces?: number } & TestRecord)
+  | ({ type: 'test' } & ResultRecord)
   | { type: 'load-error'; file?: string; message: string }
   | { type: 'end'; executed?: Lines };
 
@@ -59,9 +64,13 @@ function readReport(text: string, root: string): RunnerReport {
     if (record.type === 'running') running = record;
     else if (record.type === 'test') {
       running = undefined;
-      const { status, failure, executed } = record;
-      const test = { ...testOf(record), status, failure: failure ?? undefined, executed: executedOf(executed) };
-      report.tests[record.replaces ?? report.tests.length] = test;
+      report.tests[record.replaces ?? report.tests.length] = {
+        ...testOf(record),
+        status: record.status,
+        failure: record.failure ?? undefined,
+        durationMs: record.durationMs ?? undefined,
+        executed: executedOf(record.executed),
+      };
     } else if (record.type === 'load-error') {
       const file = record.file ? relative(record.file) : undefined;
       report.loadErrors.push({ file, message: record.message, base: start.cwd });

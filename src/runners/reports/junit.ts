@@ -42,6 +42,7 @@ function testsIn(parent: Element, suites: string[], suiteFile: string | undefine
     const isSkipped = element.skipped ?? /^(notrun|skipped|disabled)$/.test(element['@status'] ?? '');
     const faultless = isSkipped ? 'skipped' : 'passed';
     const line = Number(element['@line']);
+    const seconds = Number(element['@time']);
     return {
       id: [...new Set([...suites, element['@classname'] ?? ''])].filter(Boolean).concat(name).join(' > '),
       name,
@@ -49,6 +50,7 @@ function testsIn(parent: Element, suites: string[], suiteFile: string | undefine
       line: line > 0 ? line : undefined,
       status: faults.length > 0 ? 'failed' : faultless,
       failure: faults.map(describeFault).join('\n\n'),
+      durationMs: seconds >= 0 ? 1000 * seconds : undefined,
       base: launch.cwd,
     };
   });
