@@ -12,7 +12,7 @@ import { unsteadyMessage } from './prove/steadiness.js';
 import type { AttemptResult, Proposal } from './result.js';
 import { headlineOf, isUnproved } from './review-text.js';
 import { withNewTargets, type Attempt, type PartialPatch } from './search/attempt.js';
-import { bestPartial, proposalsOf, unloadedFiles, whyFlaky } from './search/progress.js';
+import { offerablePartial, proposalsOf, unloadedFiles, whyFlaky } from './search/progress.js';
 import type { Search } from './search/search.js';
 
 const resultWords: Record<AttemptResult, string> = {
@@ -53,11 +53,11 @@ export async function conclude(problem: Problem, search: Search, modelFault?: Mo
   if (flaky) return { outcome: 'flaky', message: flaky };
 
   const proposals = proposalsOf(attempts);
-  const partial = bestPartial(attempts)?.partial;
+  const partial = offerablePartial(attempts);
   const found =
     proposals.length > 0
       ? await offer(repair, proposals, true)
-      : await offerPartial(withNewTargets(problem, attempts), partial);
+      : await offerPartial(withNewTargets(search.context?.problem ?? problem, attempts), partial);
   if (found?.proposals && modelFault) {
     const used = repair.record.model.outputTokens > 0 ? 'The model dropped out partway' : 'The model was not used';
     addNote(repair, { kind: 'model-not-used', message: `${used}. ${modelFault.message}` });

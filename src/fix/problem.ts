@@ -1,5 +1,6 @@
 import { tellTests } from '../runners/test-files/test-files.js';
 import { Codebase } from './codebase.js';
+import { unknownCause, type Cause } from './diagnose/cause.js';
 import { readFailures, type Failure } from './failure.js';
 import { filesOfCommand } from './guard/command-scripts.js';
 import { protectionFor, type Protection } from './guard/protected-paths.js';
@@ -20,6 +21,8 @@ export interface Problem {
   history: History;
   /** Of the baseline. */
   failures: Failure[];
+  /** Unknown until the diagnosis has run. */
+  cause: Cause;
   /** The files of the targets or, where the command gives no tests, those that it names. */
   testFiles: string[];
 }
@@ -55,5 +58,5 @@ export async function readProblem(repair: Repair, slowSuiteMs?: number): Promise
   if (!(judge instanceof Judge)) return { outcome: 'flaky', message: judge.message };
   // What a candidate spoils outside the copy must not pass for a test that was red before.
   if (!repair.sandbox.confinement.isSealed) await regressions.prepare();
-  return { repair, judge, codebase, protection, history: new History(repair.root), failures, testFiles };
+  return { repair, judge, codebase, protection, history: new History(repair.root), failures, cause: unknownCause, testFiles };
 }

@@ -5,6 +5,11 @@ export function identifiersOf(text: string): Set<string> {
   return new Set(text.match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? []);
 }
 
+/** Words, operators and brackets, in any language and without a parse. */
+export function tokensOf(text: string): string[] {
+  return text.match(/[\p{L}\d_$]+|[-+*/%<>=!&|^?]+|\S/gu) ?? [];
+}
+
 /** Whether `text` holds every identifier of `other`. */
 export function hasNamesOf(text: string, other: string): boolean {
   const names = identifiersOf(text);

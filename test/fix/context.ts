@@ -1,4 +1,5 @@
 import { Codebase } from '../../src/fix/codebase.js';
+import { unknownCause } from '../../src/fix/diagnose/cause.js';
 import { readFailures } from '../../src/fix/failure.js';
 import { protectionFor } from '../../src/fix/guard/protected-paths.js';
 import { isTestPath } from '../../src/runners/test-paths.js';
@@ -23,5 +24,5 @@ export async function unlocatedContext(files: Record<string, string>, failure = 
   const codebase = new Codebase(snapshot, new AbortController().signal);
   const protection = protectionFor({ isTest: isTestPath, allowTestEdits: false });
   const failures = await readFailures(codebase, { loadErrors: [], output: failure }, [], protection.isTest);
-  return { codebase, protection, suspects: [], failures, pointers: { hint: '' } };
+  return { codebase, protection, suspects: [], failures, cause: unknownCause, pointers: { hint: '' } };
 }

@@ -1,4 +1,5 @@
 import { hunksBetween, type Hunk } from '../../patch/line-hunks.js';
+import { shortened } from '../../workspace/wording.js';
 import type { Codebase, SourceFile, Texts } from '../codebase.js';
 
 /** A file that differs from a version in which the targets may have been green. */
@@ -35,4 +36,21 @@ export function changedRows(work: Work, path: string): Set<number> {
 
 export function rowsOf({ newStart: start, newEnd: end }: Hunk): number[] {
   return start === end ? [start - 1, start] : Array.from({ length: end - start }, (_, index) => start + index);
+}
+
+/** Enough to know the change again, and few enough for a tooltip. */
+const shownRows = 6;
+const longestShownLine = 160;
+
+/** The hunk that holds a row, as the `-` and `+` lines of a diff. Of a long one, the lines nearest to the row. */
+export function changeAround({ old = '', file, hunks }: ChangedFile, row: number): string {
+  const hunk = hunks.find((one) => rowsOf(one).includes(row));
+  if (!hunk) return '';
+  const near = (lines: string[]): string[] => {
+    const from = Math.max(0, Math.min(row - hunk.newStart - shownRows / 2, lines.length - shownRows));
+    return lines.slice(from, from + shownRows);
+  };
+  const removed = near(old.split('\n').slice(hunk.start, hunk.end)).map((line) => `-${line}`);
+  const added = near(file?.lines.slice(hunk.newStart, hunk.newEnd) ?? []).map((line) => `+${line}`);
+  return [...removed, ...added].map((line) => shortened(line, longestShownLine)).join('\n');
 }

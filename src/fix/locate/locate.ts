@@ -3,7 +3,7 @@ import { isExportList } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { importedFrom } from './imported-files.js';
-import { isAt, isIdle, signalsOf, type Clues, type Leads } from './signals.js';
+import { causeRows, isAt, isIdle, signalsOf, type Clues, type Leads } from './signals.js';
 import { suspicionByRow } from './spectrum.js';
 import type { Place, Suspect } from './suspect.js';
 
@@ -23,7 +23,7 @@ const cutoff = { strongScore: 8, divisor: 5 };
 /** Export lists name everything and decide nothing, types decide little, and tests come late even where they may be edited. */
 const priors = { exportList: 0.3, type: 0.6, test: 0.6 };
 /** Beside coverage, which gives a row up to 1. An error often only surfaces in its frame; a selection outweighs all. */
-const rowWeights = { frame: 0.5, uncommitted: 1, selected: 4 };
+const rowWeights = { frame: 0.5, uncommitted: 1, cause: 4, selected: 8 };
 
 /** Best first. */
 export async function locate(leads: Leads): Promise<Suspect[]> {
@@ -60,7 +60,9 @@ async function gatherClues(leads: Leads): Promise<Clues> {
   const led = [...traced, ...executed, ...importDistance.keys(), ...uncommitted].filter(isSource);
   // A test that starts a program, or finds a plugin by name, imports nothing that leads to the fault.
   const unled = code.length <= smallProject || led.every((path) => protection.isTest(path)) ? code : [];
-  const paths = new Set([...leads.files, ...(leads.selection ? [leads.selection.path] : []), ...led, ...unled]);
+  // The cause may lie in a template or in data, which nothing else leads to.
+  const caused = [leads.cause.at, ...leads.cause.rows.filter(({ isReached }) => isReached)].flatMap((at) => at?.path ?? []);
+  const paths = new Set([...leads.files, ...(leads.selection ? [leads.selection.path] : []), ...caused, ...led, ...unled]);
 
   const files: SourceFile[] = [];
   for (const path of [...paths].filter((path) => !protection.reasonFor(path)).slice(0, mostFiles)) {
@@ -78,9 +80,10 @@ async function gatherClues(leads: Leads): Promise<Clues> {
   };
 }
 
-function canBeSuspect({ protection, failures, selection }: Leads, place: Place): boolean {
+function canBeSuspect({ protection, failures, selection, cause: { at } }: Leads, place: Place): boolean {
   const { file, definition } = place;
   if (definition.kind === 'class' || (definition.isTest && !protection.allowTestEdits)) return false;
+  if (at && isAt(place, at.path, at.row)) return true;
   if (definition.kind === 'statement') return !/^[rub]?['"]|^pass$/.test(sourceOf(file, definition));
   if (definition.kind !== 'import' || (selection && isAt(place, selection.path, selection.startRow))) return true;
   return failures.some(({ frames }) => frames.some(({ path, row }) => isAt(place, path, row)));
@@ -110,6 +113,7 @@ function suspectRows(clues: Clues, { file, definition }: Place): Map<number, num
   };
   for (const [row, value] of clues.suspicion.get(file) ?? []) add(row, value);
   for (const row of clues.uncommitted.get(file) ?? []) add(row, rowWeights.uncommitted);
+  for (const [row, strength] of causeRows(clues, file)) add(row, rowWeights.cause * strength);
   for (const frame of failures[0]?.frames ?? []) if (frame.path === file.path) add(frame.row, rowWeights.frame);
   if (selection?.path !== file.path) return rows;
   for (let row = selection.startRow; row <= selection.endRow; row++) add(row, rowWeights.selected);

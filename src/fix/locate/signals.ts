@@ -2,13 +2,15 @@ import { definitionAt } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { condense } from '../condense.js';
+import type { Cause } from '../diagnose/cause.js';
 import type { Problem } from '../problem.js';
 import { identifiersOf, stemsOf } from '../words.js';
 import type { Spectrum } from './spectrum.js';
 import type { Place, Pointers } from './suspect.js';
 
-export interface Leads extends Pointers, Omit<Problem, 'repair' | 'judge'> {
+export interface Leads extends Pointers, Pick<Problem, 'codebase' | 'protection' | 'history' | 'failures' | 'testFiles'> {
   spectrum: Spectrum;
+  cause: Cause;
 }
 
 export interface Clues extends Leads {
@@ -45,9 +47,11 @@ const failureChars = 600;
 /** Where no test's code is found, so many test files stand for it. More would hold nearly every name. */
 const mostWholeTests = 5;
 const recentRevision = 'HEAD~2';
+/** About what all the other signals give a strong suspect, so that the cause leads. */
+const causeWeight = 10;
 
 /**
- * The user's hint weighs most. Next is what singles out a few places in this very run, then what ties the test to many
+ * The cause and the user's hint weigh most. Next is what singles out a few places in this very run, then what ties the test to many
  * by coverage, words or calls, and last what holds for whole files or for older work. Measure a change on the benchmarks.
  */
 export async function signalsOf(clues: Clues): Promise<{ reason: string; weight: number; strength: Strength }[]> {
@@ -63,6 +67,7 @@ export async function signalsOf(clues: Clues): Promise<{ reason: string; weight:
   const hints = identifiersOf(clues.hint);
   const hinted: Strength = ({ definition: { name } }) => Number(name.length >= shortestHinted && hints.has(name));
   return [
+    { reason: 'it holds the change that broke the tests', weight: causeWeight, strength: holdingCause(clues) },
     { reason: 'the failing test runs it', weight: 1.5, strength: run },
     { reason: 'few passing tests run it', weight: clues.spectrum.passing.length > 0 ? 2 : 0, strength: suspected },
     { reason: 'it is in the stack trace', weight: 2, strength: inTrace(clues) },
@@ -207,6 +212,22 @@ async function sharedWords(texts: string[], testCode: string, { places, failures
   const best = sums.reduce((a, b) => Math.max(a, b), Number.MIN_VALUE);
   const strengths = new Map(places.map((place, index) => [place, (sums[index] ?? 0) / best]));
   return (place) => strengths.get(place) ?? 0;
+}
+
+/** By its most suspect changed row, against the most suspect of all. */
+function holdingCause(clues: Clues): Strength {
+  return ({ file, definition }) => {
+    const rows = [...causeRows(clues, file)].filter(([row]) => definitionAt(file.definitions, row) === definition);
+    return Math.max(0, ...rows.map(([, strength]) => strength));
+  };
+}
+
+/** The rows of the cause in a file, each with a strength up to 1. */
+export function causeRows({ cause: { rows, at } }: Leads, { path }: SourceFile): Map<number, number> {
+  const top = rows[0]?.score ?? 0;
+  const own = rows.filter((one) => one.path === path && one.score > 0);
+  const strengths = new Map(own.map(({ row, score }) => [row, score / top]));
+  return at?.path === path ? strengths.set(at.row, 1) : strengths;
 }
 
 function holding(rowsByFile: Map<SourceFile, number[]>): Strength {

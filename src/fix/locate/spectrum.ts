@@ -7,8 +7,10 @@ export interface Spectrum {
   passing: ExecutedLines[];
 }
 
+export const noSpectrum: Spectrum = { failing: [], passing: [] };
+
 /** The search starts only afterwards, so the user waits for all of it. */
-const samplingMs = 8_000;
+const samplingMs = 4_000;
 /** Where coverage is of a whole run, each costs a run. */
 const mostFailing = 3;
 /** There, the nearest passing test runs alone, and those further off in groups that double up to this size. */
@@ -27,7 +29,7 @@ export async function measureSpectrum(
 ): Promise<Spectrum> {
   const deadline = Date.now() + samplingMs;
   const first = await run(targets.length > 0 ? targets.slice(0, 1) : undefined);
-  if (!first.executed?.all.size) return { failing: [], passing: [] };
+  if (!first.executed?.all.size) return noSpectrum;
   const spectrum: Spectrum = { failing: [first.executed.all], passing: [] };
   if (targets.length === 0 || (targets.length === 1 && !(await isAmbiguous(first.executed.all)))) return spectrum;
 

@@ -1,3 +1,4 @@
+import type { Cause } from '../diagnose/cause.js';
 import type { Attempt } from '../search/attempt.js';
 
 /** All that the search knows of a proposer. Nothing outside its folder goes by its name. */
@@ -16,8 +17,6 @@ export interface Policy {
   patienceMs: number;
   /** With this, its last candidate that timed out runs once more, for this long, before the search gives up. */
   lastPatienceMs?: number;
-  /** No patch ends the search, and none is built on, before this proposer has had a turn. */
-  isOwedATurn?: boolean;
   /** Absent where it needs no model. */
   calls?: {
     /** After this many it is asked to end its turn. */
@@ -29,8 +28,9 @@ export interface Policy {
   waits?(standing: Standing): boolean;
 }
 
-/** The attempts so far, as one proposer sees them. */
+/** The search so far, as one proposer sees them. */
 export interface Standing {
+  cause: Cause;
   own: readonly Attempt[];
   others: readonly Attempt[];
   /** The attempts of each other proposer that could use the model now. */

@@ -1,11 +1,12 @@
 import { UserError } from '../../workspace/user-error.js';
 import type { Proposer } from './proposer.js';
 import { retype } from './retype/retype.js';
+import { revert } from './revert/revert.js';
 import { rewrite } from './rewrite/rewrite.js';
 import { rules } from './rules/rules.js';
 
 /** In the order of their turns. Those that need no model come first, as they can work while it loads. */
-export const proposers: readonly Proposer[] = [rules, rewrite, retype];
+export const proposers: readonly Proposer[] = [revert, rules, rewrite, retype];
 
 export const proposerNames: readonly string[] = proposers.map(({ name }) => name);
 

@@ -8,6 +8,8 @@ import { listSome } from '../../workspace/wording.js';
 import type { Verdict } from '../prove/verdict.js';
 import type { Note, Origin, Proposal } from '../result.js';
 import type { Problem } from '../problem.js';
+import { unknownCause } from '../diagnose/cause.js';
+import { bearingOn } from './cause-notes.js';
 import { measureBlastRadius } from './blast-radius.js';
 import { permissionNotes, unexecutedLines } from './notes.js';
 import { readPatchedFile, type PatchedFile } from './patched-file.js';
@@ -28,11 +30,11 @@ const quickSuiteMs = 5_000;
 const coverageTimeoutMs = 30_000;
 /** More than other lists name, since these are the lines that the reader has to check by hand. */
 const mostLinesListed = 5;
-/** In the units of `distance`, and beyond any patch's size. A sign of fitting counts for more than a permission used. */
-const penalties = { risk: 1000, permission: 500 };
+/** In the units of `distance`, and beyond any patch's size. A patch that leaves the cause is worse than any that has it out. */
+const penalties = { evasion: 10_000, risk: 1000, permission: 500 };
 
 export async function makeProposal(problem: Problem, evidence: Evidence, origin: Origin): Promise<Proposal> {
-  const { repair, judge, codebase, protection, history, failures } = problem;
+  const { repair, judge, codebase, protection, failures, cause } = problem;
   const { changes, suite } = evidence;
   if (!suite.cover) throw new Error('A patch was offered that the whole suite has not judged.');
   const files = await Promise.all(changes.map(readPatchedFile));
@@ -40,7 +42,9 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
   // That some of a patch has no test is no sign that it only fits them.
   const untested = doubts.filter(({ kind }) => kind === 'not-loaded');
   const fitting = doubts.filter((doubt) => !untested.includes(doubt));
-  const risks = [...fitting, ...(await findRisks(files, failures, history))];
+  // What the error gave away needs no defence, wherever it lies.
+  const { remarks, losses, evasions } = bearingOn(origin.why ? unknownCause : cause, files, failures, evidence.executed);
+  const risks = [...evasions, ...losses, ...fitting, ...(origin.why ? [] : await findRisks(files, failures))];
   const permitted = permissionNotes(files, protection);
   const { text: patch, encoding: patchEncoding } = formatPatch(changes);
   return {
@@ -56,9 +60,13 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
       fingerprint: await repair.sandbox.fingerprint(changes),
     },
     blastRadius: await measureBlastRadius(codebase, files, protection.isTest),
-    notes: [...permitted, ...risks, ...untested, ...(await coverageNotes(problem, evidence, files))],
+    notes: [...permitted, ...risks, ...remarks, ...untested, ...(await coverageNotes(problem, evidence, files))],
     isRisky: risks.length > 0,
-    rank: penalties.risk * risks.length + penalties.permission * permitted.length + distance(files),
+    rank:
+      penalties.evasion * evasions.length +
+      penalties.risk * risks.length +
+      penalties.permission * permitted.length +
+      distance(files),
   };
 }
 

@@ -1,9 +1,8 @@
 import type { CodeLine } from '../../patch/code-lines.js';
-import { plainCode, hasCode, sizeOf, type LineEdit } from '../../patch/line-edit.js';
-import { hunksBetween, type Hunk } from '../../patch/line-hunks.js';
+import { plainCode, sizeOf, type LineEdit } from '../../patch/line-edit.js';
+import type { Hunk } from '../../patch/line-hunks.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Failure } from '../failure.js';
-import type { History } from '../locate/history.js';
 import type { Note } from '../result.js';
 import { isTelling, literalsIn, literalsOfTest, resultsIn } from './literals.js';
 import type { PatchedFile } from './patched-file.js';
@@ -15,21 +14,17 @@ const guttedShare = 0.25;
 const comparison = /(^| )(===?|!==?|in|is|case)( |\(|\[|$)|\.(includes|has|equals|startsWith|startswith)\(/;
 
 /** Signs, read with no model, that a green patch only fits the tests. Any of them sends the search on for a better one. */
-export async function findRisks(
-  files: readonly PatchedFile[],
-  failures: readonly Failure[],
-  history: History,
-): Promise<Note[]> {
+export async function findRisks(files: readonly PatchedFile[], failures: readonly Failure[]): Promise<Note[]> {
   const literals = new Set((await Promise.all(failures.map(literalsOfTest))).flat());
   const editsTheTest = ({ path, edit }: PatchedFile): boolean =>
     failures.some(
       ({ test }) =>
         test?.file.path === path && edit.removed.some(({ row }) => row >= test.startRow && row <= test.endRow),
     );
-  const notes: (Note | undefined)[] = [];
-  for (const file of files.filter((one) => !editsTheTest(one)))
-    notes.push(fitted(file, literals), swallows(file), deletes(file), await undoes(file, history));
-  return notes.filter((note) => note !== undefined);
+  return files
+    .filter((file) => !editsTheTest(file))
+    .flatMap((file) => [fitted(file, literals), swallows(file), deletes(file)])
+    .filter((note) => note !== undefined);
 }
 
 function fitted({ path, edit }: PatchedFile, ofTests: Set<string>): Note | undefined {
@@ -91,18 +86,4 @@ function stopsRaising(path: string, { removed, added }: LineEdit): boolean {
   const raises = /\b(raise|throw|panic|assert|bail|Err[A-Z]\w*)\b|\b(Errorf|errors\.New|Err|reject)\(/;
   const passesOn = (path.endsWith('.go') && /\berr\b/.test(after)) || (path.endsWith('.rs') && after.includes('?'));
   return raises.test(before) && !raises.test(after) && !passesOn;
-}
-
-async function undoes({ path, before, after, edit }: PatchedFile, history: History): Promise<Note | undefined> {
-  const committed = await history.textAt('HEAD', path);
-  if (committed === undefined || committed === before.text) return undefined;
-  const lines = committed.split('\n');
-  const replaced = hunksBetween(lines, before.text.split('\n')).flatMap(({ start, end }) => lines.slice(start, end));
-  const isAmong = (texts: string[], line: CodeLine): boolean => texts.some((text) => text.trim() === line.text.trim());
-  const goesBack =
-    edit.added.filter(hasCode).every((line) => isAmong(replaced, line)) &&
-    edit.removed.some((line) => hasCode(line) && !isAmong(lines, line));
-  if (committed !== after.text && !goesBack) return undefined;
-  const message = `It only undoes your uncommitted change to ${path}. If you meant that change, the test may be what is out of date.`;
-  return { kind: 'undoes-your-work', message };
 }

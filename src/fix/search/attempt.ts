@@ -58,6 +58,8 @@ export interface Attempt extends Evaluation {
 /** A patch that turns some of the targets green. */
 export interface PartialPatch extends Patch {
   verdict: Verdict;
+  /** Whether the targets that stay red have another cause. If not, it is only ever built on. */
+  endsItsCause: boolean;
 }
 
 export function nextNumber(attempts: readonly Attempt[]): number {

@@ -1,5 +1,6 @@
 import type { TestResult, TestRun } from '../../runners/test-run.js';
 import type { Codebase } from '../codebase.js';
+import type { Cause, TriedMend } from '../diagnose/cause.js';
 import type { Failure } from '../failure.js';
 import type { Protection } from '../guard/protected-paths.js';
 import type { Pointers, Suspect } from '../locate/suspect.js';
@@ -16,6 +17,10 @@ export interface Context {
   run: TestRun;
   red: readonly TestResult[];
   failures: Failure[];
+  /** What their errors give away. */
+  mend?: TriedMend;
+  /** What turned the targets red. */
+  cause: Cause;
   /** Best first. */
   suspects: readonly Suspect[];
   /** Files that a failing test was seen to run. */

@@ -1,14 +1,14 @@
 import { unsteadyMessage } from '../prove/steadiness.js';
 import type { Proposal } from '../result.js';
-import type { Attempt } from './attempt.js';
-import { activeProposers, type Context } from './context.js';
+import type { Attempt, PartialPatch } from './attempt.js';
+import { activeProposers, attemptsOn, type Context } from './context.js';
 
 /** More than a person will compare. */
 const mostProposals = 5;
 
 export function isDone(context: Context, attempts: readonly Attempt[]): boolean {
   if (context.budget.signal.aborted || context.suspects.length === 0 || whyFlaky(attempts)) return true;
-  return attempts.some(isSoundFix) && !owesATurn(context, attempts);
+  return attempts.some(isSoundFix);
 }
 
 /** Whether the rest of the turn is of no use: the search has its fix, or the suspects are about to change. */
@@ -16,10 +16,10 @@ export function endsTurn(attempt: Attempt): boolean {
   return isSoundFix(attempt) || unloadedFiles([attempt]).length > 0;
 }
 
-export function owesATurn(context: Context, attempts: readonly Attempt[]): boolean {
-  return activeProposers(context).some(
-    ({ name, isOwedATurn }) => isOwedATurn && !attempts.some(({ proposer }) => proposer === name),
-  );
+/** Whether each proposer that may have more has had a turn on the context's code. */
+export function haveAllTried(context: Context, attempts: readonly Attempt[]): boolean {
+  const tried = new Set(attemptsOn(context, attempts).map(({ proposer }) => proposer));
+  return activeProposers(context).every(({ name }) => tried.has(name));
 }
 
 /** The best first. */
@@ -34,6 +34,11 @@ export function proposalsOf(attempts: readonly Attempt[]): Proposal[] {
 /** The attempt that turns the most targets green, short of all. */
 export function bestPartial(attempts: readonly Attempt[]): Attempt | undefined {
   return attempts.findLast(({ partial }) => partial);
+}
+
+/** The best one that may be offered: the targets that it leaves red have another cause. */
+export function offerablePartial(attempts: readonly Attempt[]): PartialPatch | undefined {
+  return attempts.findLast(({ partial }) => partial?.endsItsCause)?.partial;
 }
 
 /** Set once the tests cannot be trusted. One unsteady patch may be to blame itself, but two point to the tests. */

@@ -3,10 +3,12 @@ import { isSameFailure, readFailures } from '../failure.js';
 import { doubtsAbout } from '../prove/doubts.js';
 import type { Patch } from '../prove/prove.js';
 import type { Verdict } from '../prove/verdict.js';
+import { bearingOn } from '../review/cause-notes.js';
 import { readPatchedFile } from '../review/patched-file.js';
 import { findRisks } from '../review/risks.js';
 import type { Attempt, Evaluation } from './attempt.js';
 import type { Context } from './context.js';
+import { endsItsCause } from './other-cause.js';
 import { isGain } from './partials.js';
 import type { Turn } from './schedule.js';
 
@@ -27,6 +29,10 @@ export async function salvage({ patch, turn, context, attempts }: Entry, verdict
   const isWorthKeeping = verdict.result === 'still-red' && isGain(verdict, turn.proposer.rank, context, attempts);
   if (!isWorthKeeping || (await isRisky(patch, context))) return fall(verdict, context);
 
+  const isWhole = await endsItsCause(patch, verdict, context);
+  // One slip is one edit, so there a patch that mends only some of its tests is a dodge, and no step on the way.
+  if (!isWhole && context.cause.work.length > 0) return fall(verdict, context);
+
   const suite = await problem.judge.narrowedTo(verdict.green).screen(patch.changes);
   if (suite.result !== 'passed') return fall(suite.result === 'broke-tests' ? suite : verdict, context);
   // Every later candidate would be built on it.
@@ -37,7 +43,7 @@ export async function salvage({ patch, turn, context, attempts }: Entry, verdict
     result: 'partial',
     detail: `${count(verdict.green.length, 'target')} green. ${verdict.detail}`,
     isInert: false,
-    partial: { ...patch, verdict },
+    partial: { ...patch, verdict, endsItsCause: isWhole },
   };
 }
 
@@ -52,8 +58,9 @@ export function unproven(message: string): Evaluation {
   return { result: 'unproven', detail: message.replace(/\.$/, '') };
 }
 
-/** Taking back the user's own change is for them to judge, and no sign that the patch only fits the tests. */
-async function isRisky({ changes }: Patch, { problem }: Context): Promise<boolean> {
-  const risks = await findRisks(await Promise.all(changes.map(readPatchedFile)), problem.failures, problem.history);
-  return risks.some(({ kind }) => kind !== 'undoes-your-work');
+async function isRisky({ changes, origin }: Patch, { problem, cause }: Context): Promise<boolean> {
+  if (origin.why) return false;
+  const files = await Promise.all(changes.map(readPatchedFile));
+  const { losses } = bearingOn(cause, files, problem.failures, undefined);
+  return losses.length > 0 || (await findRisks(files, problem.failures)).length > 0;
 }

@@ -2,7 +2,7 @@ import type { Candidate } from '../candidate.js';
 import type { Policy } from '../propose/policy.js';
 import { ranOutOfTime, type Attempt } from './attempt.js';
 import { activeProposers, attemptsOn, type Context } from './context.js';
-import { owesATurn, proposalsOf } from './progress.js';
+import { proposalsOf } from './progress.js';
 
 export interface Turn {
   /** From 1. A turn without candidates does not count. */
@@ -32,7 +32,7 @@ const nearTimeout = 0.9;
 export function nextTurn(context: Context, attempts: readonly Attempt[]): Turn | undefined {
   const number = (attempts.at(-1)?.turn ?? 0) + 1;
   const lookMs = secondLookLeftMs(attempts);
-  if (lookMs <= 0 && !owesATurn(context, attempts)) return undefined;
+  if (lookMs <= 0) return undefined;
 
   const line = lineOf(context, attempts);
   const proposer = line.find((one) => !sitsOut(one, context, attempts)) ?? line[0];
@@ -61,6 +61,7 @@ function sitsOut(proposer: Policy, context: Context, attempts: readonly Attempt[
     (other) => other !== proposer && other.calls && !lacksCalls(other, context, attempts),
   );
   const standing = {
+    cause: context.cause,
     own: attemptsBy(proposer, attempts),
     others: attempts.filter((attempt) => attempt.proposer !== proposer.name),
     rivals: rivals.map((rival) => attemptsBy(rival, attempts)),

@@ -2,8 +2,10 @@ import { posix } from 'node:path';
 import { fenceNameOf } from '../../../patch/languages.js';
 import { hunksBetween } from '../../../patch/line-hunks.js';
 import { condense } from '../../condense.js';
+import { changeAround, rowsOf } from '../../diagnose/work.js';
 import type { Failure } from '../../failure.js';
 import type { Place } from '../../locate/suspect.js';
+import type { Frame } from '../../locate/trace.js';
 import { fenced } from '../../reply/code-blocks.js';
 import { apartFromDocs, definitionsUsedBy, testExcerpt, withComment } from '../excerpts.js';
 import type { Attempt } from '../../search/attempt.js';
@@ -38,6 +40,7 @@ export async function rewritePrompt(
   const sections = [
     ...failures.map((failure) => describeFailure(failure, scale)),
     ...describeCode(places, scale),
+    describeCause(context, places, scale),
     hint && `Hint: ${hint.slice(0, longest.hint)}`,
     `${task} ${context.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
     last && (await describeAttempt(context, last, scale)),
@@ -94,6 +97,20 @@ function describeCode(places: readonly Place[], scale: number): string[] {
     return `${purpose}${file.path}${owner}:\n${fenced(code, fenceNameOf(file.path))}`;
   });
   return [...references, ...code];
+}
+
+/** The old text beside the new, for the most suspect changes in the code that is shown. */
+function describeCause({ cause }: Context, places: readonly Place[], scale: number): string {
+  const isShown = ({ path, row }: Frame): boolean =>
+    places.some(({ file, definition }) => file.path === path && definition.startRow <= row && row <= definition.endRow);
+  const changes = [...(cause.at ? [cause.at] : []), ...cause.rows].filter(isShown).flatMap(({ path, row }) => {
+    const changed = cause.work.find((one) => one.path === path && one.old !== undefined);
+    const hunk = changed?.hunks.find((one) => rowsOf(one).includes(row));
+    return changed && hunk ? [changeAround(changed, rowsOf(hunk)[0] ?? row)] : [];
+  });
+  const shown = [...new Set(changes)].join('\n...\n').slice(0, chars.change * scale);
+  const lead = cause.wasGreen ? 'The test passed before this change' : 'This was just changed';
+  return shown && `${lead}. Most of the change is meant: keep that, and mend its mistake.\n${fenced(shown, 'diff')}`;
 }
 
 /** Up to the first example, as the test is one. */

@@ -28,8 +28,7 @@ export const rewrite: Proposer = {
   patienceMs: defaultPatienceMs,
   // Its candidates are few and dear, so one that may only be slow is worth a long wait.
   lastPatienceMs: 45_000,
-  // No other proposer can make a large change. So it is owed a turn, and reserves calls for four or five more.
-  isOwedATurn: true,
+  // No other proposer can make a large change. So it reserves calls for four or five turns.
   calls: { perTurn: Infinity, reserved: 9 },
   waits,
   start(context, model) {

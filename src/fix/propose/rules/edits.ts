@@ -1,6 +1,7 @@
 import type { Splice } from '../../../patch/splices.js';
 import { present, withTree, type SyntaxNode } from '../../../patch/syntax.js';
 import { pause } from '../../../workspace/pause.js';
+import { changedRows } from '../../diagnose/work.js';
 import type { Suspect } from '../../locate/suspect.js';
 import type { Context } from '../../search/context.js';
 import { suspectLines } from '../suspect-lines.js';
@@ -13,6 +14,7 @@ import type { Scope } from './templates/template.js';
 /** One repair, made at one place or at several that read the same. A lower `cost` is a likelier repair. */
 export interface Edit {
   suspect: Suspect;
+  row: number;
   splices: Splice[];
   cost: number;
   /** Equal for the same repair of the same code. */
@@ -35,6 +37,8 @@ const costs = {
   /** Most edits to a loop's step make it endless, and each costs a time-out. But where a test hangs, they come first. */
   loopStep: 1.5,
   loopStepOfHang: -1,
+  /** Where the tests came with the work, the fault may be older than both, but seldom is. */
+  outsideWork: 4,
   /** Just after the same repair in one place. */
   everyCopy: 0.3,
 };
@@ -47,7 +51,7 @@ const longestOrigin = 4_000;
 const deepestOrigin = 60;
 
 /** The likeliest first. */
-export async function planEdits({ suspects, protection, failures }: Context): Promise<Edit[]> {
+export async function planEdits({ suspects, protection, failures, cause, codebase }: Context): Promise<Edit[]> {
   const hangs = failures.some(({ text }) => /time(d |d-|-)?out|endless|infinite/i.test(text));
   const loopCost = hangs ? costs.loopStepOfHang : costs.loopStep;
   const edits: Edit[] = [];
@@ -55,7 +59,14 @@ export async function planEdits({ suspects, protection, failures }: Context): Pr
   const sources = suspects.filter(({ file, definition }) => !protection.isTest(file.path) && !definition.isTest);
   for (const suspect of sources.slice(0, mostSuspects)) {
     const behind = Math.min(costs.mostBehind, costs.behind * (1 - suspect.score / (sources[0]?.score ?? 1)));
-    for (const edit of await editsFor(suspect, loopCost)) edits.push({ ...edit, cost: edit.cost + behind });
+    // A kept patch has dealt with the cause, and what is still red has another.
+    const isLed = cause.work.length > 0 && codebase.kept.size === 0;
+    const changed = changedRows(cause.work, suspect.file.path);
+    for (const edit of await editsFor(suspect, loopCost)) {
+      const isOutside = isLed && !changed.has(edit.row);
+      if (isOutside && cause.wasGreen) continue;
+      edits.push({ ...edit, cost: edit.cost + behind + (isOutside ? costs.outsideWork : 0) });
+    }
   }
   return [...edits, ...atEveryCopy(edits)].sort((a, b) => a.cost - b.cost).slice(0, mostEdits);
 }
@@ -81,6 +92,7 @@ async function editsFor(suspect: Suspect, loopCost: number): Promise<Edit[]> {
       for (const { node, end = node.endIndex, text, cost } of repairs) {
         edits.push({
           suspect,
+          row: origin.startPosition.row,
           splices: [{ ...(text ? { start: node.startIndex, end } : wholeLines(file.text, node)), text }],
           cost: cost + coldness + looping,
           key: JSON.stringify([file.path, surroundingsOf(node), text.slice(0, longestCopy)]),

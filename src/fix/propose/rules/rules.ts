@@ -1,16 +1,19 @@
 import { spliced } from '../../../patch/splices.js';
+import type { Candidate } from '../../candidate.js';
+import { takenBack } from '../../diagnose/parts.js';
 import { timeSpentMs } from '../../search/attempt.js';
+import type { Context } from '../../search/context.js';
 import type { Candidates, Proposer } from '../proposer.js';
-import { planEdits, type Edit } from './edits.js';
+import { planEdits } from './edits.js';
 
 /** Its likeliest edits come first, so after a head start it gets less time than the others have had together. */
 const share = { headStartMs: 5_000, ofOthers: 0.6 };
 
-/** The classic one-line repairs, with no model. */
+/** What the error gives away, and then the classic one-line repairs, with no model. */
 export const rules: Proposer = {
   name: 'rules',
   activity: 'trying one-line repairs',
-  method: 'a repair template, with no model',
+  method: 'a repair rule, with no model',
   // A template that passes is more often a coincidence than what a model wrote, so it must be this much smaller to win.
   rank: 25,
   // About as long as a model takes to load.
@@ -19,14 +22,24 @@ export const rules: Proposer = {
   patienceMs: 2_000,
   waits: ({ own, others }) => timeSpentMs(own) > share.headStartMs + share.ofOthers * timeSpentMs(others),
   start(context) {
-    let queue: Edit[] | undefined;
+    const candidates = candidatesFor(context);
     return async function* (isOver): Candidates {
-      queue ??= await planEdits(context);
-      for (let edit = queue.shift(); edit; edit = queue.shift()) {
-        const { path, text } = edit.suspect.file;
-        yield { texts: new Map([[path, spliced(text, edit.splices)]]), isMinor: true };
+      for (let next = await candidates.next(); !next.done; next = await candidates.next()) {
+        yield next.value;
         if (isOver()) return;
       }
     };
   },
 };
+
+async function* candidatesFor(context: Context): AsyncGenerator<Candidate> {
+  const { mend, cause, codebase, proposers } = context;
+  if (mend) yield { texts: mend.texts, why: mend.why };
+  for (const { suspect, splices } of await planEdits(context)) {
+    const { path, text } = suspect.file;
+    yield { texts: new Map([[path, spliced(text, splices)]]), isMinor: true };
+  }
+  // To choose it alone is to ask for all that is known without a model, and the diagnosis has seen this help.
+  const standsAlone = proposers.every((one) => one === rules || one.calls);
+  if (standsAlone && cause.part && codebase.kept.size === 0) yield { texts: takenBack(cause.part), isMinor: true };
+}

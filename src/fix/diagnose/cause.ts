@@ -1,0 +1,41 @@
+import type { Frame } from '../locate/trace.js';
+import type { Diagnosis } from '../result.js';
+import type { Mend } from './errors/mend.js';
+import type { Part } from './parts.js';
+import type { SuspectRow } from './suspicion.js';
+import type { Work } from './work.js';
+
+/** Why the targets are red, as far as runs and the error show. Rows are those of the snapshot. */
+export interface Cause {
+  kind: Diagnosis['cause']['kind'];
+  commit?: Commit;
+  /** The changed source that holds the cause. Empty unless the kind is `uncommitted` or `commit`. */
+  work: Work;
+  /** Whether a target was seen to pass without that work. It is not where the targets came with it. */
+  wasGreen: boolean;
+  /** Of the work, the most suspect first. */
+  rows: readonly SuspectRow[];
+  /** The best single guess. */
+  at?: Frame;
+  /** What the error gives away. */
+  mend?: TriedMend;
+  /** The smallest part without which a target was seen to pass. */
+  part?: Part;
+  /** Slip-sized parts that are yet to be tried, the most suspect first. */
+  untried: readonly Part[];
+}
+
+export interface Commit {
+  hash: string;
+  subject: string;
+  /** Its first parent, and the files that differ from that. */
+  parent: string;
+  paths: string[];
+}
+
+/** A mend that was tried. Short of green, it at least ended the error that it was read from. */
+export interface TriedMend extends Mend {
+  isGreen: boolean;
+}
+
+export const unknownCause: Cause = { kind: 'unknown', work: [], wasGreen: false, rows: [], untried: [] };

@@ -1,0 +1,66 @@
+import { shortened } from '../../workspace/wording.js';
+import type { Frame } from '../locate/trace.js';
+import type { Problem } from '../problem.js';
+import type { Diagnosis } from '../result.js';
+import { unknownCause, type Cause } from './cause.js';
+import { chiefError } from './error.js';
+import { changeAround, type Work } from './work.js';
+
+const shortHash = 7;
+const longestSubject = 60;
+
+/** Records the diagnosis and shows it. Without a cause it is the error alone. */
+export function tell({ repair, failures, protection }: Problem, found?: Cause): void {
+  const { mask } = repair.sandbox;
+  const error = chiefError(failures, protection.isTest);
+  const cause = found ?? unknownCause;
+  const at = cause.at ?? (cause.kind === 'new-test' ? testOf(failures) : undefined);
+  const message = found ? mask(causeText(cause, at)) : 'The cause is not known yet.';
+  const change = at && changeAt(cause.work, at);
+  const said = `${error.at ? `${placeText(error.at)}: ` : ''}${error.text.replace(/[.:]$/, '')}`;
+  const diagnosis: Diagnosis = {
+    summary: [/[?!]$/.test(said) ? said : `${said}.`, ...(found ? [message] : [])].join(' '),
+    error: { ...lineOf(error.at), text: error.text },
+    cause: { kind: cause.kind, ...lineOf(at), commit: cause.commit?.hash, message, change: change && mask(change) },
+  };
+  repair.record.diagnosis = diagnosis;
+  repair.front.report({ kind: 'diagnosis', diagnosis });
+}
+
+/** As a sentence names the work. */
+export function workText({ commit }: Pick<Cause, 'commit'>): string {
+  if (!commit) return 'your uncommitted change';
+  return `commit ${commit.hash.slice(0, shortHash)} "${shortened(commit.subject, longestSubject)}"`;
+}
+
+function causeText(cause: Cause, at: Frame | undefined): string {
+  const { kind, mend, part, wasGreen } = cause;
+  const place = at && placeText(at);
+  const since = kind === 'commit' ? `Red since ${workText(cause)}. ` : '';
+  if (mend && place) return `${since}${mend.isGreen ? 'The cause' : 'One cause'} is at ${place}: ${mend.why}.`;
+  if (kind === 'new-test') return 'The test is new or changed, and has not passed yet.';
+  if (kind === 'unknown') return 'No recent change was found to cause it.';
+  const likeliest = place ? ` Its likeliest line is ${place}.` : '';
+  if (!wasGreen) return `The test came with your uncommitted change, and has not passed yet.${likeliest}`;
+  const isOneLine = part?.length === 1 && part.every(({ rows }) => rows.length === 1 && rows[0] === at?.row);
+  if (isOneLine) return `${since}It passes without ${since ? "that commit's change" : workText(cause)} to ${place}.`;
+  return `${since || `It passes without ${workText(cause)}.`}${likeliest}`.replace('  ', ' ').trim();
+}
+
+function changeAt(work: Work, { path, row }: Frame): string | undefined {
+  const changed = work.find((one) => one.path === path);
+  return (changed && changeAround(changed, row)) || undefined;
+}
+
+function testOf(failures: Problem['failures']): Frame | undefined {
+  const test = failures.find((failure) => failure.test)?.test;
+  return test && { path: test.file.path, row: test.startRow };
+}
+
+function lineOf(at: Frame | undefined): { path?: string; line?: number } {
+  return at ? { path: at.path, line: at.row + 1 } : {};
+}
+
+function placeText({ path, row }: Frame): string {
+  return `${path}:${row + 1}`;
+}

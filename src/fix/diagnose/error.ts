@@ -1,0 +1,46 @@
+import type { IsTest } from '../../runners/test-files/test-files.js';
+import { shortened } from '../../workspace/wording.js';
+import type { Failure } from '../failure.js';
+import type { Frame } from '../locate/trace.js';
+
+/** A failure in one line, and the innermost place in the project that it names. */
+export interface ErrorLine {
+  text: string;
+  at?: Frame;
+}
+
+/** As much as a row of a view or a line of a terminal holds. */
+const longestText = 200;
+/** How the runners start the line that names an error, the surest first. */
+const openings = [
+  /^(E\s+)?[\w.$]*(Error|Exception|Failed|Warning|Exit)\b( \[\w+\])?(:|$)/,
+  /^(E\s+\S|panic: |error(\[\w+\])?: |Error:\s)/,
+  /^\S+\.\w+:\d+(:\d+)?: (?!in \S+$)\S/,
+];
+/** Lines that only say where, or whose turn it was. */
+const aside = /^(at |[-=]{3} |# |thread '.*panicked at |note: |Traceback |File "|[|^~\s]*$)/;
+const values = /^((expected|received|actual|left|right)\b[\w ]*:|[-+] ?[^-+\s])/i;
+/** What was expected, and what came. */
+const mostValues = 2;
+
+/** That of the first failure that the source itself raised, since an assertion says less. Or else that of the first. */
+export function chiefError(failures: readonly Failure[], isTest: IsTest): ErrorLine {
+  const chief = failures.find(({ frames: [innermost] }) => innermost && !isTest(innermost.path)) ?? failures[0];
+  if (!chief) return { text: 'The test command fails' };
+  const { frames, test, text } = chief;
+  return { text: errorText(text), at: frames[0] ?? (test && { path: test.file.path, row: test.startRow }) };
+}
+
+export function errorText(failure: string): string {
+  const lines = failure
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => !aside.test(line));
+  // Python prints the error that was being handled first, and the one that ended the test last.
+  const isChained = /^(During handling|The above exception)/m.test(failure);
+  const indexOf = (opening: RegExp): number => lines[isChained ? 'findLastIndex' : 'findIndex']((l) => opening.test(l));
+  const index = openings.map(indexOf).find((found) => found >= 0) ?? 0;
+  const head = (lines[index] ?? 'The test fails').replace(/^E\s+|^\S+\.\w+:\d+(:\d+)?: /, '');
+  const told = lines.slice(index + 1).filter((line) => values.test(line) && !/^[-+] (expected|actual)/i.test(line));
+  return shortened([head, ...told.slice(0, mostValues)].join('; ').replace(/:;/, ':').replace(/\s+/g, ' '), longestText);
+}

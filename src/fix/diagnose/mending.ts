@@ -1,0 +1,42 @@
+import { readFailures } from '../failure.js';
+import type { TriedMend } from './cause.js';
+import { errorText } from './error.js';
+import type { ErrorLeads } from './errors/mend.js';
+import { readErrors } from './errors/readers.js';
+import type { Trials } from './trials.js';
+
+/** Each is a run of the targets. Later mends are guesses. */
+const mostTrials = 10;
+/** One error hides the next, but seldom more than a few. */
+const longestChain = 3;
+/** A dearer mend is a guess, and another error is then more likely its own doing than a second slip. */
+const dearestToFollow = 2;
+
+/** The first mend that turns the targets green, with those of the errors behind it. Or else the first that got further. */
+export async function findMend(
+  leads: ErrorLeads,
+  trials: Trials,
+  left = { trials: mostTrials },
+  depth = 1,
+): Promise<TriedMend | undefined> {
+  const errors = new Set(leads.failures.map(({ text }) => errorText(text)));
+  let furthest: TriedMend | undefined;
+  for await (const mend of readErrors(leads)) {
+    if (left.trials-- <= 0) break;
+    const tried = await trials.edit(mend.texts, leads.codebase);
+    if (!tried) continue;
+    const { verdict, texts } = tried;
+    if (verdict.result === 'passed') return { ...mend, texts, isGreen: true };
+    if (verdict.result !== 'still-red' || mend.cost > dearestToFollow || furthest) continue;
+
+    const codebase = leads.codebase.keeping(texts);
+    const failures = await readFailures(codebase, verdict.run, verdict.red, leads.protection.isTest);
+    if (verdict.green.length === 0 && failures.some(({ text }) => errors.has(errorText(text)))) continue;
+    const further = { ...leads, codebase, failures };
+    const next = depth < longestChain ? await findMend(further, trials, left, depth + 1) : undefined;
+    const why = next && next.why !== mend.why ? `${mend.why}, and ${next.why}` : mend.why;
+    if (next?.isGreen) return { ...mend, why, texts: next.texts, isGreen: true };
+    furthest = { ...mend, why, texts: next?.texts ?? texts, isGreen: false };
+  }
+  return furthest;
+}

@@ -1,0 +1,46 @@
+import type { TestResult } from '../../runners/test-run.js';
+import type { Texts } from '../codebase.js';
+import type { Problem } from '../problem.js';
+import type { Verdict } from '../prove/verdict.js';
+import { findBreakingCommit } from './bisect.js';
+import type { Cause } from './cause.js';
+import { hunksOf, takenBack } from './parts.js';
+import { helps, type Trials } from './trials.js';
+import { workOf } from './versions.js';
+import type { Work } from './work.js';
+
+export interface Origin extends Pick<Cause, 'kind' | 'commit' | 'work' | 'wasGreen'> {
+  /** A target that passes without the work. */
+  witness?: TestResult;
+}
+
+/** Which work turned the targets red. `isReached` says whether they run any of the uncommitted source. */
+export async function findOrigin(
+  problem: Problem,
+  trials: Trials,
+  { source, tests }: Record<'source' | 'tests', Work>,
+  isReached: () => Promise<boolean>,
+): Promise<Origin> {
+  const committed = takenBack(hunksOf(source));
+  const without = committed.size > 0 ? await trials.version(committed) : undefined;
+  if (helps(without)) return { kind: 'uncommitted', work: source, wasGreen: true, witness: without.green[0] };
+
+  const everything: Texts = new Map([...source, ...tests].map(({ path, old }) => [path, old ?? null]));
+  const testsChanged = [...everything].some(([path, text]) => committed.get(path) !== text);
+  const isNew = testsChanged && !failsAsWell(await trials.version(everything));
+  if (isNew && (await isReached())) return { kind: 'uncommitted', work: source, wasGreen: false };
+
+  problem.repair.phase('diagnose', 'Looking for the commit that broke the tests');
+  const found = await findBreakingCommit(problem, trials, committed);
+  if (!found) return { kind: isNew ? 'new-test' : 'unknown', work: [], wasGreen: false };
+  const { commit, before } = found;
+  const work = await workOf(commit, commit.paths, problem);
+  return { kind: 'commit', commit, work, wasGreen: true, witness: before.green[0] };
+}
+
+/** Whether the last commit has the targets, and has them all red. One that it lacks did not run, and so is not. */
+function failsAsWell(verdict: Verdict | undefined): boolean {
+  if (!verdict || helps(verdict)) return false;
+  const { run, red } = verdict;
+  return run.evidence === 'exit-code' || run.loadErrors.length > 0 || red.every((test) => run.tests.includes(test));
+}

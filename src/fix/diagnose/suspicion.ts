@@ -1,0 +1,111 @@
+import { isCode } from '../../patch/languages.js';
+import { codeLines } from '../../patch/code-lines.js';
+import { hasCode } from '../../patch/line-edit.js';
+import { definitionAt } from '../../patch/outline.js';
+import type { SourceFile } from '../codebase.js';
+import type { Failure } from '../failure.js';
+import { suspicionByRow, type Spectrum } from '../locate/spectrum.js';
+import type { Frame } from '../locate/trace.js';
+import { identifiersOf, stemsOf } from '../words.js';
+import { errorText } from './error.js';
+import type { Part } from './parts.js';
+
+/** A row of the work, and how likely it is to hold the slip. */
+export interface SuspectRow extends Frame {
+  score: number;
+  /** Whether a failing test runs it, or may for all that is known. */
+  isReached: boolean;
+  /** Whether one was seen to. */
+  isExecuted: boolean;
+}
+
+const weights = {
+  /** A row that failing tests alone run gets all of it. */
+  executed: 2,
+  /** Where coverage cannot tell: a constant, a signature, or a runner that gives none. Most changed data is prose. */
+  untraced: { code: 1, data: 0.3 },
+  /** An error surfaces in its innermost frame, but the wrong value was often made just above it, or by a caller. */
+  frame: { innermost: 2, outer: 0.6, above: 0.8 },
+  /** For a row that holds a name that the error quotes, and for one that shares all its words with the test. */
+  quoted: 1.5,
+  words: 1,
+  /** Lines that compare, count or choose go wrong more often than those that only pass values on. */
+  decides: 0.4,
+  /** For the rows without which a target passes, and the new definitions that those use. */
+  narrowed: 2,
+};
+const rowsAboveFrame = 3;
+const decision = /\b(if|elif|while|for|not|and|or|return)\b|[<>!=]=|[-+]=| [-+<>] |&&|\|\||\b\d+\b/;
+
+/** The rows of code among `pieces`, the most suspect first. */
+export async function rankRows(pieces: Part, failures: readonly Failure[], spectrum: Spectrum): Promise<SuspectRow[]> {
+  const errors = failures.map(({ text }) => errorText(text)).join('\n');
+  const quoted = identifiersOf(errors.match(/(['"`])[\w.$]+\1|\b[\w$]+(?= is not )/g)?.join(' ') ?? '');
+  const tests = failures.flatMap(({ name, test }) => [name, ...(test?.file.lines.slice(test.startRow, test.endRow + 1) ?? [])]);
+  const words = stemsOf([errors, ...tests].join('\n'));
+  const ranked: SuspectRow[] = [];
+  for (const file of new Set(pieces.flatMap(({ changed }) => changed.file ?? []))) {
+    const { path } = file;
+    const rows = new Set(pieces.filter(({ changed }) => changed.file === file).flatMap((piece) => piece.rows));
+    const executed = suspicionByRow(spectrum, path);
+    const lines = await codeLines(path, file.text, 0, file.lines.length - 1);
+    for (const { row, text } of lines.filter((line) => rows.has(line.row) && hasCode(line))) {
+      const run = executionOf(file, row, executed, spectrum);
+      const framed = frameWeight(failures, path, row);
+      const stems = [...stemsOf(text)];
+      const signs =
+        weights.quoted * Number([...identifiersOf(text)].some((name) => quoted.has(name))) +
+        weights.words * (stems.filter((stem) => words.has(stem)).length / (stems.length + 1)) +
+        weights.decides * Number(isCode(path) && decision.test(text));
+      const isReached = run > 0 || framed > 0;
+      ranked.push({ path, row, isReached, isExecuted: executed.has(row), score: isReached ? run + framed + signs : 0 });
+    }
+  }
+  return ranked.sort((a, b) => b.score - a.score);
+}
+
+/** `rows` again, once a target is known to pass without `part`. */
+export function narrowedTo(part: Part, rows: readonly SuspectRow[], whole: Part): SuspectRow[] {
+  const names = identifiersOf(part.flatMap(({ changed, rows }) => rows.map((row) => changed.file?.lines[row])).join('\n'));
+  const isUsedByPart = ({ path, row }: SuspectRow): boolean => {
+    const { file, old = '' } = whole.find(({ changed }) => changed.path === path)?.changed ?? {};
+    const name = definitionAt(file?.definitions ?? [], row)?.name ?? '';
+    return names.has(name) && !old.includes(name);
+  };
+  const isHeld = (one: SuspectRow): boolean => holds(part, one) || (one.isReached && isUsedByPart(one));
+  return rows
+    .map((one) => (isHeld(one) ? { ...one, score: one.score + weights.narrowed } : one))
+    .sort((a, b) => b.score - a.score);
+}
+
+/** That of its most suspect row. */
+export function suspicionOf(part: Part, rows: readonly SuspectRow[]): number {
+  return rows.find((row) => holds(part, row))?.score ?? 0;
+}
+
+function holds(part: Part, { path, row }: Frame): boolean {
+  return part.some(({ changed, rows }) => changed.path === path && rows.includes(row));
+}
+
+/** Coverage knows only the bodies of functions, and of a statement it may know only the first row. */
+function executionOf(file: SourceFile, row: number, executed: Map<number, number>, { failing }: Spectrum): number {
+  if (!isCode(file.path)) return weights.untraced.data;
+  const holder = definitionAt(file.definitions, row);
+  if (failing.length === 0 || holder?.kind !== 'function') return weights.untraced.code;
+  const bodyRow = file.text.slice(0, holder.bodyStart).split('\n').length - 1;
+  const isEntered = [...executed.keys()].some((other) => other >= bodyRow && other <= holder.endRow);
+  if (row < bodyRow) return isEntered ? weights.untraced.code : 0;
+  let first = row;
+  while (first > bodyRow && !executed.has(first) && /[,([+&|]\s*$/.test(file.lines[first - 1] ?? '')) first--;
+  return weights.executed * (executed.get(first) ?? 0);
+}
+
+function frameWeight(failures: readonly Failure[], path: string, row: number): number {
+  const { innermost, outer, above } = weights.frame;
+  const weightOf = (frame: Frame, depth: number): number => {
+    if (frame.path !== path) return 0;
+    if (frame.row === row) return depth === 0 ? innermost : outer;
+    return depth === 0 && row < frame.row && row >= frame.row - rowsAboveFrame ? above : 0;
+  };
+  return Math.max(0, ...failures.flatMap(({ frames }) => frames.map(weightOf)));
+}

@@ -1,0 +1,58 @@
+import type { TestResult } from '../../runners/test-run.js';
+import { UserError } from '../../workspace/user-error.js';
+import type { Codebase, Texts } from '../codebase.js';
+import { admit } from '../guard/guard.js';
+import type { Problem } from '../problem.js';
+import type { Judge } from '../prove/judge.js';
+import type { Verdict } from '../prove/verdict.js';
+
+/** A version that runs on is an endless loop far more often than the answer. */
+const patienceMs = 2_000;
+/** So many targets show as well as all whether a version was green. */
+const mostAsked = 20;
+
+/** The diagnosis's runs of the targets on other versions of the code. They throw once `signal` ends them. */
+export class Trials {
+  constructor(
+    private readonly problem: Problem,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** A version of the user's own: with some or all of their work taken back. `witness` stands for all the targets. */
+  async version(texts: Texts, witness?: TestResult): Promise<Verdict | undefined> {
+    const { codebase, judge } = this.problem;
+    const changes = await codebase.changes(texts).catch((error: unknown) => {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    });
+    const asked = witness ? judge.with({ targets: [witness], unloaded: [], isWhole: false }) : sampled(judge);
+    return changes && this.checked(await asked.targets(changes, { signal: this.signal }));
+  }
+
+  /** An edit to `codebase` that may be offered. It meets the guard first, so that the search can use its verdict. */
+  async edit(texts: Texts, codebase: Codebase): Promise<{ verdict: Verdict; texts: Texts } | undefined> {
+    const { repair, protection, judge } = this.problem;
+    const { root, sandbox, request } = repair;
+    const rules = { root, codebase, protection, mask: sandbox.mask, allowRiskyCalls: request.allowRiskyCalls };
+    const guarded = await admit({ texts }, rules);
+    if ('result' in guarded) return undefined;
+    const verdict = await judge.firstTrial(guarded.changes, { signal: this.signal, patienceMs });
+    return { verdict: this.checked(verdict), texts: guarded.texts };
+  }
+
+  private checked(verdict: Verdict): Verdict {
+    this.signal.throwIfAborted();
+    return verdict;
+  }
+}
+
+/** Whether a version turned any target green. */
+export function helps(verdict: Verdict | undefined): verdict is Verdict {
+  return verdict !== undefined && (verdict.result === 'passed' || verdict.green.length > 0);
+}
+
+function sampled(judge: Judge): Judge {
+  const { targets } = judge.baseline;
+  const stride = Math.ceil(targets.length / mostAsked);
+  return judge.with({ targets: targets.filter((_, index) => index % stride === 0) });
+}

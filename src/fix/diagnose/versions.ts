@@ -1,0 +1,63 @@
+import { carryOver } from '../../patch/carry-over.js';
+import { unsavedOverlay } from '../../workspace/file-change.js';
+import { openRepository } from '../../workspace/git-reader.js';
+import { readStatus } from '../../workspace/git-status.js';
+import { runGit } from '../../workspace/git.js';
+import type { Texts } from '../codebase.js';
+import type { Problem } from '../problem.js';
+import type { Commit } from './cause.js';
+import { workSince, type Work } from './work.js';
+
+/** More is a generated tree or a move of everything, and each file costs a call of git and a parse. */
+export const mostChangedFiles = 150;
+/** A break that is older is no news to the user. */
+const mostCommits = 128;
+/** Where these differ, the installed packages are not the old code's, and its failure would say nothing. */
+const pinsDependencies = /(\.lock|-lock\.\w+|(^|\/)(go\.sum|requirements[\w-]*\.txt))$/;
+
+/** Staged or not, new files and unsaved buffers too. Nothing before the first commit. */
+export async function uncommittedWork(problem: Problem): Promise<Work> {
+  const { root, request } = problem.repair;
+  const { head, entries } = await readStatus(await openRepository(root));
+  if (!head) return [];
+  const trackedFirst = entries.toSorted((a, b) => Number(a.code === '??') - Number(b.code === '??'));
+  const paths = new Set([...unsavedOverlay(root, request.unsaved).keys(), ...trackedFirst.map(({ path }) => path)]);
+  const files = new Set(problem.codebase.snapshot.files);
+  // A link or a submodule is no file of the snapshot, and has not been removed either.
+  const removed = new Set(entries.filter(({ code }) => code.includes('D')).map(({ path }) => path));
+  const known = [...paths].filter((path) => files.has(path) || removed.has(path));
+  return workSince(await textsAt(problem, head, known.slice(0, mostChangedFiles)), problem.codebase);
+}
+
+/** Along first parents, the newest first, and only as far back as the dependencies are today's. */
+export async function recentCommits(root: string): Promise<Commit[]> {
+  const options = ['--first-parent', '-m', '--name-only', '--no-renames', '-z', '--format=%x01%H %P%x00%s'];
+  const { stdout } = await runGit(root, ['log', ...options, `--max-count=${mostCommits}`, 'HEAD', '--']);
+  const commits: Commit[] = [];
+  for (const record of stdout.toString().split('\x01').slice(1)) {
+    const [hashes = '', subject = '', ...names] = record.split('\0');
+    const [hash = '', parent] = hashes.split(' ');
+    const paths = names.map((name) => name.replace(/^\n/, '')).filter(Boolean);
+    if (!parent || paths.some((path) => pinsDependencies.test(path))) break;
+    commits.push({ hash, subject, parent, paths });
+  }
+  return commits;
+}
+
+/** What a commit did to these files, in today's lines. Where its lines have changed again, that is all done since. */
+export async function workOf(commit: Commit, paths: readonly string[], problem: Problem): Promise<Work> {
+  const olds = new Map(await textsAt(problem, commit.parent, paths));
+  for (const [path, old] of olds) {
+    const [made, now] = [await problem.history.textAt(commit.hash, path), await problem.codebase.text(path)];
+    if (!old || !made || !now) continue;
+    const without = carryOver({ path, before: Buffer.from(made), after: Buffer.from(old) }, Buffer.from(now));
+    olds.set(path, without?.after?.toString() ?? old);
+  }
+  return workSince(olds, problem.codebase);
+}
+
+export async function textsAt({ history }: Problem, revision: string, paths: readonly string[]): Promise<Texts> {
+  const texts = new Map<string, string | null>();
+  for (const path of paths) texts.set(path, (await history.textAt(revision, path)) ?? null);
+  return texts;
+}

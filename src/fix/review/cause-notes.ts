@@ -1,0 +1,127 @@
+import { hunksBetween } from '../../patch/line-hunks.js';
+import { definitionAt } from '../../patch/outline.js';
+import type { ExecutedLines } from '../../runners/test-run.js';
+import { listSome } from '../../workspace/wording.js';
+import type { Cause } from '../diagnose/cause.js';
+import { workText } from '../diagnose/describe.js';
+import { changedRows } from '../diagnose/work.js';
+import type { Failure } from '../failure.js';
+import type { Note } from '../result.js';
+import { tokensOf } from '../words.js';
+import type { PatchedFile } from './patched-file.js';
+
+/** How a patch stands to the work that turned the tests red. */
+export interface Bearing {
+  /** That it takes back no more than a slip. This is for the user to know, and no reason to look further. */
+  remarks: Note[];
+  /** That it loses some of the work, or leaves it unused. */
+  losses: Note[];
+  /** That it leaves the cause where it is. Any other patch is better. */
+  evasions: Note[];
+}
+
+/** A slip is a name, an operator, an argument or a short clause. */
+const mostSlipTokens = 8;
+/** A patch takes work back where this share of it does. The rest may be an import that goes with it. */
+const undoneShare = 0.8;
+/** A statement that the work changed goes on over the next rows, and a line that it lacks belongs beside them. */
+const reachRows = 2;
+const signWords = /^(not|and|or|in|is|await|\d+)$/;
+
+/** `executed` holds the lines that the targets run with the patch. */
+export function bearingOn(
+  cause: Cause,
+  files: readonly PatchedFile[],
+  failures: readonly Failure[],
+  executed: ExecutedLines | undefined,
+): Bearing {
+  const undone = files.filter((file) => takesBack(file, cause));
+  const isSlip = undone.every(isSlipSized);
+  const undoes = undone.map(({ path }) => ({
+    kind: 'undoes-your-work',
+    message: `It takes back part of ${workText(cause)} to ${path}. If that part was meant, the test may be what is out of date.`,
+  }));
+  const skipped = executed ? skippedRows(cause, files, failures, executed) : [];
+  const skips = `With it the tests no longer reach ${listSome(skipped)}, which they failed in. The fault may still be there.`;
+  const leaves = `It leaves ${workText(cause)} as it is, and changes other code to suit it. That is right only if all of that change was meant.`;
+  const isBeside = cause.work.length > 0 && !files.some((file) => touchesWork(file, cause));
+  return {
+    remarks: isSlip ? undoes : [],
+    losses: [...(isSlip ? [] : undoes), ...(skipped.length > 0 ? [{ kind: 'skips-the-fault', message: skips }] : [])],
+    evasions: isBeside ? [{ kind: 'leaves-the-cause', message: leaves }] : [],
+  };
+}
+
+function takesBack({ path, before, after }: PatchedFile, { work }: Cause): boolean {
+  const changed = work.find((one) => one.path === path);
+  if (!changed) return false;
+  const old = changed.old ?? '';
+  const nearer = distance(old, before.text) - distance(old, after.text);
+  return nearer > 0 && nearer >= undoneShare * distance(before.text, after.text);
+}
+
+/** It removes little, and no name or call without putting another in its place. */
+function isSlipSized({ before, after }: PatchedFile): boolean {
+  const { removed, added } = differingTokens(before.text, after.text);
+  const names = (tokens: string[]): number => tokens.filter((one) => /^\w/.test(one) && !signWords.test(one)).length;
+  return removed.length <= mostSlipTokens && names(removed) <= names(added);
+}
+
+function touchesWork({ path, edit: { hunks, startRow } }: PatchedFile, { work }: Cause): boolean {
+  const rows = [...changedRows(work, path)];
+  return hunks.some(({ start, end }) =>
+    rows.some((row) => row >= startRow + start - reachRows && row < startRow + end + reachRows),
+  );
+}
+
+/**
+ * As `path:line`, what the patch leaves as it is and no target runs any more: a line of the work that raised the error
+ * without meaning to, or a whole function of the work that the failing tests ran.
+ */
+function skippedRows(
+  cause: Cause,
+  files: readonly PatchedFile[],
+  failures: readonly Failure[],
+  executed: ExecutedLines,
+): string[] {
+  return cause.work.flatMap(({ path, file }) => {
+    const lines = executed.get(path);
+    if (!file || !lines) return [];
+    const patched = files.find((one) => one.path === path);
+    const hunks = patched ? hunksBetween(file.lines, patched.after.text.split('\n')) : [];
+    const isSkipped = (row: number): boolean => {
+      const last = hunks.findLast(({ start }) => start <= row);
+      return !(last && row < last.end) && !lines.has(row + (last ? last.newEnd - last.end : 0) + 1);
+    };
+    const reached = cause.rows.filter((one) => one.path === path && one.isExecuted).map(({ row }) => row);
+    const raised = reached.filter(
+      (row) =>
+        failures.some(({ frames: [innermost] }) => innermost?.path === path && innermost.row === row) &&
+        !/\b(raise|throw|panic|assert)\b/.test(file.lines[row] ?? ''),
+    );
+    const abandoned = [...new Set(reached.map((row) => definitionAt(file.definitions, row)))].flatMap((holder) => {
+      const body = holder?.kind === 'function' ? holder.endRow - holder.startRow : 0;
+      const rows = Array.from({ length: body }, (_, index) => (holder?.endRow ?? 0) - index);
+      const firstRun = reached.filter((row) => rows.includes(row)).sort((a, b) => a - b)[0];
+      return firstRun !== undefined && rows.filter((row) => row >= firstRun).every(isSkipped) ? [firstRun] : [];
+    });
+    return [...new Set([...raised.filter(isSkipped), ...abandoned])].map((row) => `${path}:${row + 1}`);
+  });
+}
+
+function distance(one: string, other: string): number {
+  const { removed, added } = differingTokens(one, other);
+  return removed.length + added.length;
+}
+
+function differingTokens(one: string, other: string): Record<'removed' | 'added', string[]> {
+  const [ones, others] = [one.split('\n'), other.split('\n')];
+  const lineHunks = hunksBetween(ones, others);
+  const before = tokensOf(lineHunks.flatMap(({ start, end }) => ones.slice(start, end)).join('\n'));
+  const after = tokensOf(lineHunks.flatMap(({ newStart, newEnd }) => others.slice(newStart, newEnd)).join('\n'));
+  const hunks = hunksBetween(before, after);
+  return {
+    removed: hunks.flatMap(({ start, end }) => before.slice(start, end)),
+    added: hunks.flatMap(({ newStart, newEnd }) => after.slice(newStart, newEnd)),
+  };
+}
