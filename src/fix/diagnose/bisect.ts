@@ -45,5 +45,5 @@ export async function findBreakingCommit(
     else red = middle;
   }
   const commit = commits[red];
-  return commit && { commit, before };
+  return commit && before && { commit, before };
 }

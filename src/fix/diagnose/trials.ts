@@ -47,7 +47,7 @@ export class Trials {
 }
 
 /** Whether a version turned any target green. */
-export function helps(verdict: Verdict | undefined): verdict is Verdict {
+export function helps(verdict: Verdict | undefined): boolean {
   return verdict !== undefined && (verdict.result === 'passed' || verdict.green.length > 0);
 }
 
