@@ -14,7 +14,7 @@ describe('npm start', () => {
         cwd: copyCheckout({ withPackages: true }),
         env: { OLLAMA_HOST: ollama.host },
       });
-      assert.match(stderr, /Pulling qwen2\.5-coder:\S+ \(a download of [\d.]+ [MG]B[^]*50% of 4\.0 GB/);
+      assert.match(stderr, /Pulling qwen2\.5-coder:\S+ \(a download of ([\d.]+ [MG]B)[^]*50% of \1/);
       assert.match(stdout, /^- {2}return basePrice - weightPrice;\n\+ {2}return basePrice \+ weightPrice;$/m);
     } finally {
       await ollama.close();

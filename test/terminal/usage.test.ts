@@ -84,7 +84,9 @@ describe('the command line', () => {
         .flatMap((name) => JSON.parse(fs.readFileSync(path.join(trace, name), 'utf8')).result)
         .filter(({ url }) => url.startsWith('file:'))
         .map(({ url }) => fs.readFileSync(new URL(url), 'utf8'))
-        .join('');
+        .join('')
+        // The bundler breaks long lines, in strings too.
+        .replaceAll('\\\n', '');
       return [JSON.parse(stdout).closed, code.includes('num_ctx'), code.includes('Copying the workspace')];
     }
     assert.deepEqual(await loadedBy(['check'], makeFeeProject()), [true, false, false]);
