@@ -25,7 +25,10 @@ describe('the diagnosis', () => {
     const meant = green.replace("'fee'", "'Fee'").replace('n + 2', 'Math.round(n) + 2');
     const root = working({ 'fee.js': meant.replace('+ 2', '- 2'), 'NOTES.md': 'Fees are rounded.\n' });
     const { diagnosis, proposals, patched, events } = await fix({ root, request: noModel });
-    assert.deepEqual([diagnosis!.cause.kind, diagnosis!.cause.path, diagnosis!.cause.line], ['uncommitted', 'fee.js', 3]);
+    assert.deepEqual(
+      [diagnosis!.cause.kind, diagnosis!.cause.path, diagnosis!.cause.line],
+      ['uncommitted', 'fee.js', 3],
+    );
     assert.equal(diagnosis!.cause.change, '-  return n + 2;\n+  return Math.round(n) - 2;');
     assert.deepEqual([diagnosis!.error.path, diagnosis!.error.line], ['fee.test.js', 5]);
     assert.deepEqual([proposals[0].proposer, patched()], ['revert', { 'fee.js': meant }]);
@@ -72,7 +75,10 @@ describe('the diagnosis', () => {
   it('leads the model to a template, shows it the old text, and ends at the mended typo', async () => {
     const source = green.replace("'fee'", "require('node:fs').readFileSync(`${__dirname}/label.html`, 'utf8')");
     const tests = nodeTests(`test('label', () => assert.match(label(), /Fee/));`);
-    const root = working({ 'label.html': '<b>Fea</b>\n' }, { 'fee.js': source, 'fee.test.js': tests, 'label.html': '<b>Fee</b>\n' });
+    const root = working(
+      { 'label.html': '<b>Fea</b>\n' },
+      { 'fee.js': source, 'fee.test.js': tests, 'label.html': '<b>Fee</b>\n' },
+    );
     const { suspects, prompts, patched } = await fix({ root, chat: [block('<b>Fee</b>', 'html'), 'No idea.'] });
     assert.equal(suspects[0].path, 'label.html');
     assert.equal(prompts.length, 1);

@@ -17,7 +17,8 @@ const ran = (...lines: number[]) => new Map([['a.py', new Set(lines)]]);
 
 describe('the line of an error', () => {
   const cases = {
-    "NameError: name 'math' is not defined": "a.py:2: in root\n    return math.sqrt(n)\nE   NameError: name 'math' is not defined",
+    "NameError: name 'math' is not defined":
+      "a.py:2: in root\n    return math.sqrt(n)\nE   NameError: name 'math' is not defined",
     'assert 1 == 2': 'test_a.py:4: in test_a\n    assert f() == 2\nE   assert 1 == 2\nE    +  where 1 = f()',
     'ValueError: late':
       'Traceback (most recent call last):\nKeyError: 1\n\nDuring handling of the above exception, another exception occurred:\n\nValueError: late',
@@ -51,7 +52,11 @@ describe('taking work back', () => {
       { 'a.py': 'def f(n):\n    if n:\n        return n < limit(2)\n' },
     );
     const lines = work.flatMap(smallPiecesOf).map((piece) => takenBack([piece]).get('a.py')!.split('\n')[2]);
-    assert.deepEqual(lines, ['        return n <= limit(2)', '        return n < limit(1)', '        return n <= limit(1)']);
+    assert.deepEqual(lines, [
+      '        return n <= limit(2)',
+      '        return n < limit(1)',
+      '        return n <= limit(1)',
+    ]);
   });
 
   it('puts a lost line back after the line that it followed, at its new depth', async () => {
@@ -68,11 +73,15 @@ describe('taking work back', () => {
 
 describe('the changed rows', () => {
   it('rank by what only failing tests run, and leave out prose and what none runs', async () => {
-    const now = 'def f(n):\n    # New.\n    m = n * 2\n    if n:\n        m -= 1\n    return m\n\ndef g():\n    return 3\n';
+    const now =
+      'def f(n):\n    # New.\n    m = n * 2\n    if n:\n        m -= 1\n    return m\n\ndef g():\n    return 3\n';
     const { work, failures } = await workFrom({ 'a.py': null }, { 'a.py': now });
     const rows = await rankRows(hunksOf(work), failures, { failing: [ran(3, 4, 5, 6)], passing: [ran(3, 4, 6)] });
     assert.equal(rows[0].row, 4);
-    assert.deepEqual(rows.filter(({ isReached }) => !isReached).map(({ row }) => row), [7, 8]);
+    assert.deepEqual(
+      rows.filter(({ isReached }) => !isReached).map(({ row }) => row),
+      [7, 8],
+    );
     assert.ok(!rows.some(({ row }) => row === 1));
   });
 });
@@ -83,12 +92,17 @@ describe('a patch, held against the cause', () => {
   async function kindsOf(from: string, to: string, executed?) {
     const { work, failures } = await workFrom({ 'a.py': old }, { 'a.py': now }, 'a.py:3: in f\nE   TypeError: no');
     const rows = await rankRows(hunksOf(work), failures, { failing: [ran(2, 3)], passing: [] });
-    const file = await readPatchedFile({ path: 'a.py', before: Buffer.from(now), after: Buffer.from(now.replace(from, to)) });
+    const file = await readPatchedFile({
+      path: 'a.py',
+      before: Buffer.from(now),
+      after: Buffer.from(now.replace(from, to)),
+    });
     const bearing = bearingOn({ ...unknownCause, kind: 'uncommitted', work, rows }, [file], failures, executed);
     return Object.entries(bearing).flatMap(([weight, notes]) => notes.map(({ kind }) => `${weight}: ${kind}`));
   }
 
-  it('has no note where it mends the work', async () => assert.deepEqual(await kindsOf('> 0', '>= 0', ran(2, 3, 4)), []));
+  it('has no note where it mends the work', async () =>
+    assert.deepEqual(await kindsOf('> 0', '>= 0', ran(2, 3, 4)), []));
   it('is remarked on where it takes back a slip', async () =>
     assert.deepEqual(await kindsOf('n - 1', 'n + 1'), ['remarks: undoes-your-work']));
   it('is a loss where it drops a call of the work', async () =>

@@ -42,5 +42,8 @@ export function errorText(failure: string): string {
   const index = openings.map(indexOf).find((found) => found >= 0) ?? 0;
   const head = (lines[index] ?? 'The test fails').replace(/^E\s+|^\S+\.\w+:\d+(:\d+)?: /, '');
   const told = lines.slice(index + 1).filter((line) => values.test(line) && !/^[-+] (expected|actual)/i.test(line));
-  return shortened([head, ...told.slice(0, mostValues)].join('; ').replace(/:;/, ':').replace(/\s+/g, ' '), longestText);
+  return shortened(
+    [head, ...told.slice(0, mostValues)].join('; ').replace(/:;/, ':').replace(/\s+/g, ' '),
+    longestText,
+  );
 }

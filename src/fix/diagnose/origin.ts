@@ -23,7 +23,8 @@ export async function findOrigin(
 ): Promise<Origin> {
   const committed = takenBack(hunksOf(source));
   const without = committed.size > 0 ? await trials.version(committed) : undefined;
-  if (without && helps(without)) return { kind: 'uncommitted', work: source, wasGreen: true, witness: without.green[0] };
+  if (without && helps(without))
+    return { kind: 'uncommitted', work: source, wasGreen: true, witness: without.green[0] };
 
   const everything: Texts = new Map([...source, ...tests].map(({ path, old }) => [path, old ?? null]));
   const testsChanged = [...everything].some(([path, text]) => committed.get(path) !== text);

@@ -40,7 +40,8 @@ export function hunksOf(work: Work): Piece[] {
     const definitions = changed.file?.definitions ?? [];
     const isInTest = (row: number): boolean => definitionAt(definitions, row)?.isTest ?? false;
     const isBlank = (row: number): boolean => !changed.file?.lines[row]?.trim();
-    const isTest = (rows: number[]): boolean => rows.some(isInTest) && rows.every((row) => isInTest(row) || isBlank(row));
+    const isTest = (rows: number[]): boolean =>
+      rows.some(isInTest) && rows.every((row) => isInTest(row) || isBlank(row));
     return changed.hunks.filter((hunk) => !isTest(rowsOf(hunk))).map((hunk) => pieceOf(changed, hunk));
   });
 }
@@ -96,8 +97,14 @@ function withinLine(old: string, line: string, offset: number): Splice[] {
   const start = offset + line.length - line.trimStart().length;
   const at = (index: number): number => start + after.slice(0, index).join('').length;
   const splices = hunksBetween(before, after)
-    .filter((hunk) => [...before.slice(hunk.start, hunk.end), ...after.slice(hunk.newStart, hunk.newEnd)].join('').trim())
-    .map((hunk) => ({ start: at(hunk.newStart), end: at(hunk.newEnd), text: before.slice(hunk.start, hunk.end).join('') }));
+    .filter((hunk) =>
+      [...before.slice(hunk.start, hunk.end), ...after.slice(hunk.newStart, hunk.newEnd)].join('').trim(),
+    )
+    .map((hunk) => ({
+      start: at(hunk.newStart),
+      end: at(hunk.newEnd),
+      text: before.slice(hunk.start, hunk.end).join(''),
+    }));
   return splices.length > 1 ? [...splices, { start, end: at(after.length), text: old.trim() }] : splices;
 }
 
@@ -109,7 +116,12 @@ function spacedTokens(line: string): string[] {
 }
 
 /** After the line that stood before it, and indented as that one now is. */
-function putBack(changed: ChangedFile, olds: string[], old: number, successors: Map<number, number>): Piece | undefined {
+function putBack(
+  changed: ChangedFile,
+  olds: string[],
+  old: number,
+  successors: Map<number, number>,
+): Piece | undefined {
   const lines = changed.file?.lines ?? [];
   const hunk = changed.hunks.find(({ start, end }) => start <= old && old < end);
   if (!hunk) return undefined;

@@ -41,7 +41,10 @@ const decision = /\b(if|elif|while|for|not|and|or|return)\b|[<>!=]=|[-+]=| [-+<>
 export async function rankRows(pieces: Part, failures: readonly Failure[], spectrum: Spectrum): Promise<SuspectRow[]> {
   const errors = failures.map(({ text }) => errorText(text)).join('\n');
   const quoted = identifiersOf(errors.match(/(['"`])[\w.$]+\1|\b[\w$]+(?= is not )/g)?.join(' ') ?? '');
-  const tests = failures.flatMap(({ name, test }) => [name, ...(test?.file.lines.slice(test.startRow, test.endRow + 1) ?? [])]);
+  const tests = failures.flatMap(({ name, test }) => [
+    name,
+    ...(test?.file.lines.slice(test.startRow, test.endRow + 1) ?? []),
+  ]);
   const words = stemsOf([errors, ...tests].join('\n'));
   const ranked: SuspectRow[] = [];
   for (const file of new Set(pieces.flatMap(({ changed }) => changed.file ?? []))) {
@@ -66,7 +69,9 @@ export async function rankRows(pieces: Part, failures: readonly Failure[], spect
 
 /** `rows` again, once a target is known to pass without `part`. */
 export function narrowedTo(part: Part, rows: readonly SuspectRow[], whole: Part): SuspectRow[] {
-  const names = identifiersOf(part.flatMap(({ changed, rows }) => rows.map((row) => changed.file?.lines[row])).join('\n'));
+  const names = identifiersOf(
+    part.flatMap(({ changed, rows }) => rows.map((row) => changed.file?.lines[row])).join('\n'),
+  );
   const isUsedByPart = ({ path, row }: SuspectRow): boolean => {
     const { file, old = '' } = whole.find(({ changed }) => changed.path === path)?.changed ?? {};
     const name = definitionAt(file?.definitions ?? [], row)?.name ?? '';

@@ -61,8 +61,16 @@ async function gatherClues(leads: Leads): Promise<Clues> {
   // A test that starts a program, or finds a plugin by name, imports nothing that leads to the fault.
   const unled = code.length <= smallProject || led.every((path) => protection.isTest(path)) ? code : [];
   // The cause may lie in a template or in data, which nothing else leads to.
-  const caused = [leads.cause.at, ...leads.cause.rows.filter(({ isReached }) => isReached)].flatMap((at) => at?.path ?? []);
-  const paths = new Set([...leads.files, ...(leads.selection ? [leads.selection.path] : []), ...caused, ...led, ...unled]);
+  const caused = [leads.cause.at, ...leads.cause.rows.filter(({ isReached }) => isReached)].flatMap(
+    (at) => at?.path ?? [],
+  );
+  const paths = new Set([
+    ...leads.files,
+    ...(leads.selection ? [leads.selection.path] : []),
+    ...caused,
+    ...led,
+    ...unled,
+  ]);
 
   const files: SourceFile[] = [];
   for (const path of [...paths].filter((path) => !protection.reasonFor(path)).slice(0, mostFiles)) {

@@ -8,7 +8,8 @@ import { identifiersOf, stemsOf } from '../words.js';
 import type { Spectrum } from './spectrum.js';
 import type { Place, Pointers } from './suspect.js';
 
-export interface Leads extends Pointers, Pick<Problem, 'codebase' | 'protection' | 'history' | 'failures' | 'testFiles'> {
+export interface Leads
+  extends Pointers, Pick<Problem, 'codebase' | 'protection' | 'history' | 'failures' | 'testFiles'> {
   spectrum: Spectrum;
   cause: Cause;
 }

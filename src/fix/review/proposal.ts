@@ -43,7 +43,12 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
   const untested = doubts.filter(({ kind }) => kind === 'not-loaded');
   const fitting = doubts.filter((doubt) => !untested.includes(doubt));
   // What the error gave away needs no defence, wherever it lies.
-  const { remarks, losses, evasions } = bearingOn(origin.why ? unknownCause : cause, files, failures, evidence.executed);
+  const { remarks, losses, evasions } = bearingOn(
+    origin.why ? unknownCause : cause,
+    files,
+    failures,
+    evidence.executed,
+  );
   const risks = [...evasions, ...losses, ...fitting, ...(origin.why ? [] : await findRisks(files, failures))];
   const permitted = permissionNotes(files, protection);
   const { text: patch, encoding: patchEncoding } = formatPatch(changes);
