@@ -47,7 +47,11 @@ program
   .option(...model)
   .option('--proposers <list>', `which of ${proposerNames.join(',')} to use (default: all)`, commaList)
   .option('--max-calls <n>', `the limit on requests for text (default: ${defaults.maxCalls})`, wholeNumber)
-  .option('--time-limit <seconds>', `the limit on the search (default: ${defaults.timeLimitMs / 1000})`, seconds)
+  .option(
+    '--time-limit <seconds>',
+    `the limit on the whole command (default: ${defaults.timeLimitMs / 1000}, on the search alone)`,
+    seconds,
+  )
   .option(...testTimeout)
   .option('--seed <n>', `for the model's sampling (default: ${defaults.seed})`, wholeNumber)
   .option('--allow-test-edits', 'let a patch change tests')
@@ -57,6 +61,22 @@ program
   .option(...json)
   .action(async (flags) => {
     exitCode = await (await import('./terminal/fix.js')).fixCommand(flags);
+  });
+
+program
+  .command('diagnose')
+  .summary('say what broke: the error, and the change that caused it')
+  .description(
+    'Run the tests in a temp copy, and say what broke: the error and its line, and the change or commit that caused it. It needs no model, and changes nothing.',
+  )
+  .option(...testCommand)
+  .option('--test <id>', 'a test to diagnose: its id, name, file or file:line; repeatable (default: all red)', texts)
+  .option('--time-limit <seconds>', 'the limit on the whole command', seconds)
+  .option(...testTimeout)
+  .option('--verbose', 'show test output on stderr')
+  .option(...json)
+  .action(async (flags) => {
+    exitCode = await (await import('./terminal/diagnose.js')).diagnoseCommand(flags);
   });
 
 program
@@ -105,7 +125,7 @@ program
     exitCode = await (await import('./terminal/doctor.js')).doctorCommand(flags);
   });
 
-for (const command of program.commands.filter((one) => ['fix', 'verify', 'doctor'].includes(one.name()))) {
+for (const command of program.commands.filter((one) => ['fix', 'diagnose', 'verify', 'doctor'].includes(one.name()))) {
   command
     .optionsGroup('What the tests may reach, with code that nobody has read (default: nothing):')
     .option('--allow-service <port>', 'a service on this machine: its port or its socket; repeatable', services)

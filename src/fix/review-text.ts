@@ -3,7 +3,7 @@ import { count, listSome } from '../workspace/wording.js';
 import type { BlastRadius, FixResult, Proof, Proposal } from './result.js';
 
 export interface ReviewSection {
-  title: 'Red to green' | 'Still red' | 'What ran' | 'Notes' | 'Blast radius' | 'Origin';
+  title: 'What it mends' | 'Red to green' | 'Still red' | 'What ran' | 'Notes' | 'Blast radius' | 'Origin';
   lines: string[];
 }
 
@@ -37,6 +37,7 @@ export function isUnproved({ gap }: Proof): boolean {
 export function describeProposal(proposal: Proposal, result: FixResult): ReviewSection[] {
   const { proof } = proposal;
   const sections: ReviewSection[] = [
+    { title: 'What it mends', lines: proposal.why ? [proposal.why] : [] },
     { title: 'Red to green', lines: proof.evidence === 'per-test' ? proof.fixed : ['The command now exits with 0.'] },
     { title: 'Still red', lines: proof.stillRed },
     { title: 'What ran', lines: [...describeProof(proof), ...(result.confinement ? [result.confinement] : [])] },

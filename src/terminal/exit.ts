@@ -5,6 +5,7 @@ import { jsonLine, tell } from './text.js';
 /** The fields that each command's JSON always has, so that a script needs no second shape for errors. */
 const emptyFields: Record<string, object> = {
   fix: {
+    diagnosis: null,
     patch: '',
     patchEncoding: 'utf8',
     evidence: 'exit-code',
@@ -13,6 +14,7 @@ const emptyFields: Record<string, object> = {
     notes: [],
     model: { calls: 0, promptTokens: 0, outputTokens: 0 },
   },
+  diagnose: { diagnosis: null, notes: [] },
   verify: { tests: { passed: 0, failed: 0, skipped: 0 } },
   check: { closed: false, checks: [] },
   doctor: { ready: false, checks: [] },

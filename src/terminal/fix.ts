@@ -4,19 +4,20 @@ import type { FixFront, FixRequest } from '../fix/request.js';
 import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { retestChanges } from '../fix/retest.js';
 import { resolveHost } from '../model/host.js';
-import type { TestResult } from '../runners/test-run.js';
+import { findRoot } from '../workspace/git.js';
+import { formatDiagnosis } from './diagnosis-text.js';
 import { fixJson } from './fix-json.js';
-import { withFront, type TerminalFront, type TestFlags } from './front.js';
+import { withFront, type TestFlags } from './front.js';
 import { skippable } from './interrupt.js';
 import { formatOpinion, opinionOn, withUseOf } from './opinion.js';
-import { Progress } from './progress.js';
 import { formatSections } from './proposal-text.js';
 import { withFlags } from './remedies.js';
 import { review } from './review.js';
 import { inert, jsonLine, painter, tell } from './text.js';
+import { watch } from './watch.js';
 
 /** The flags that have the name of a request's field, and the others. */
-type FixFlags = TestFlags &
+export type FixFlags = TestFlags &
   Pick<FixRequest, 'hint' | 'host' | 'model' | 'proposers' | 'maxCalls' | 'seed'> &
   Pick<FixRequest, 'allowTestEdits' | 'allowRiskyCalls'> & {
     test?: string[];
@@ -31,7 +32,9 @@ export function fixCommand(flags: FixFlags): Promise<number> {
   const request = requestOf(flags);
   return withFront(flags, async (terminal) => {
     const { cancel, keyboard } = terminal;
-    const watching = { ...terminal, verbose: flags.verbose };
+    // The repair reports a folder that is in no repository.
+    const root = await findRoot(request.folder).catch(() => undefined);
+    const watching = { ...terminal, root, verbose: flags.verbose };
     const { command, targets, ...searched } = await watch((front) => runFix(request, front), watching);
     let { result } = searched;
     const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
@@ -58,7 +61,7 @@ export function fixCommand(flags: FixFlags): Promise<number> {
   });
 }
 
-function requestOf({ test, file, host, timeLimit, testTimeout, ...named }: FixFlags): FixRequest {
+export function requestOf({ test, file, host, timeLimit, testTimeout, ...named }: FixFlags): FixRequest {
   return {
     ...named,
     folder: process.cwd(),
@@ -70,54 +73,14 @@ function requestOf({ test, file, host, timeLimit, testTimeout, ...named }: FixFl
   };
 }
 
-/** Gives `run` a front that draws its progress and, with a keyboard, lets the user answer and end the search. */
-async function watch<Result>(
-  run: (front: FixFront) => Promise<Result>,
-  { cancel, granted, keyboard, verbose }: TerminalFront & { verbose?: boolean },
-): Promise<{ result: Result; command?: string; targets: TestResult[] }> {
-  const progress = new Progress(process.stderr, verbose);
-  const stopSearch = new AbortController();
-  let command: string | undefined;
-  let targets: TestResult[] = [];
-  const front: FixFront = {
-    cancel,
-    stopSearch: stopSearch.signal,
-    report(event) {
-      if (event.kind === 'command') command = event.command;
-      if (event.kind === 'targets') targets = event.tests;
-      if (keyboard && event.kind === 'attempt' && ['passed', 'partial'].includes(event.attempt.result)) {
-        progress.offer = stopSearch.signal.aborted ? '' : 'press Enter to review';
-        keyboard.onEnter = () => {
-          progress.offer = '';
-          stopSearch.abort();
-        };
-        keyboard.listen();
-      }
-      progress.report(event);
-    },
-    granted,
-    confirm:
-      keyboard &&
-      ((question) => {
-        progress.stop();
-        return keyboard.confirm(question).finally(() => progress.start());
-      }),
-  };
-  progress.start();
-  try {
-    const result = await run(front);
-    return { result, command, targets };
-  } finally {
-    progress.stop();
-  }
-}
-
 /** Only the patch goes to stdout, byte for byte, unless a terminal would take some of those bytes as commands. */
 function printPatch(result: FixResult, opinion?: Opinion): void {
   const [best] = result.proposals;
   if (!best) {
     for (const note of result.notes) tell(`Note: ${note.message}`);
     if (result.confinement) tell(result.confinement);
+    // The attempts have scrolled it away, and it is the most that the user has to go on.
+    if (result.diagnosis) process.stderr.write(`\n${formatDiagnosis(result.diagnosis, result.root, painter(process.stderr))}`);
     return;
   }
   process.stderr.write(formatSections(best, result, painter(process.stderr)));
@@ -125,7 +88,7 @@ function printPatch(result: FixResult, opinion?: Opinion): void {
   process.stdout.write(process.stdout.isTTY ? inert(best.patch) : Buffer.from(best.patch, best.patchEncoding));
 }
 
-function exitCodeOf(outcome: Outcome): number {
+export function exitCodeOf(outcome: Outcome): number {
   if (outcome === 'error') return 2;
   return outcome === 'fixed' || outcome === 'already-green' ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 import type { FixEvent } from '../fix/events.js';
-import type { AttemptSummary } from '../fix/result.js';
+import type { AttemptSummary, Diagnosis } from '../fix/result.js';
 import { count, shortened } from '../workspace/wording.js';
+import { formatCause, formatError } from './diagnosis-text.js';
 import { withFlags } from './remedies.js';
 import { firstOf, inert, inertLine, type Paint, painter, type Style } from './text.js';
 
@@ -16,6 +17,14 @@ const quietMs = 15_000;
 
 const resultStyles: Partial<Record<AttemptSummary['result'], Style>> = { passed: 'green', partial: 'yellow' };
 
+export interface Shown {
+  verbose?: boolean;
+  /** The repository's, which the paths of a diagnosis start from. */
+  root?: string;
+  /** For a command whose result is the diagnosis. */
+  holdsDiagnosis?: boolean;
+}
+
 /** Draws a run: lines that stay and, on a terminal, one status line below them that is redrawn. */
 export class Progress {
   /** Shown on the status line: a key that the user can press. */
@@ -30,10 +39,11 @@ export class Progress {
   private unsaidSince?: number;
   private lastLineAt: number;
   private statusShown = false;
+  private diagnosisParts: string[] = [];
 
   constructor(
     private readonly stream: NodeJS.WriteStream,
-    private readonly verbose = false,
+    private readonly shown: Shown = {},
     private readonly now = (): number => performance.now(),
   ) {
     this.live = Boolean(stream.isTTY) && process.env.TERM !== 'dumb';
@@ -87,6 +97,8 @@ export class Progress {
           'Failing tests',
           event.tests.map((test) => inertLine(test.id || test.name)),
         );
+      case 'diagnosis':
+        return this.shown.holdsDiagnosis ? [] : this.newsIn(event.diagnosis);
       case 'suspects':
         return this.list(
           'Suspects',
@@ -100,13 +112,21 @@ export class Progress {
       case 'notice':
         return [this.paint('yellow', inert(withFlags(event)))];
       case 'log':
-        if (!this.verbose && event.topic !== 'fault') return [];
+        if (!this.shown.verbose && event.topic !== 'fault') return [];
         return [this.paint('cyan', `--- ${event.topic} ---`), inert(event.text).trimEnd()];
     }
   }
 
+  /** A diagnosis comes again as it grows, and each part is printed once. */
+  private newsIn(diagnosis: Diagnosis): string[] {
+    const formats = diagnosis.cause.kind === 'unknown' ? [formatError] : [formatError, formatCause];
+    const printed = this.diagnosisParts;
+    this.diagnosisParts = formats.map((format) => format(diagnosis, this.shown.root, this.paint));
+    return this.diagnosisParts.filter((part) => !printed.includes(part));
+  }
+
   private attemptLine({ number, proposer, result, detail }: AttemptSummary): string {
-    const why = shortened(inertLine(detail), this.verbose ? Infinity : maxDetailLength);
+    const why = shortened(inertLine(detail), this.shown.verbose ? Infinity : maxDetailLength);
     const word = this.paint(resultStyles[result] ?? 'red', result);
     // The commonest result, whose detail says as much by itself.
     const verdict = result === 'still-red' ? this.paint('red', why) : [word, why].filter(Boolean).join(': ');
@@ -115,7 +135,7 @@ export class Progress {
 
   private list(title: string, items: string[]): string[] {
     if (items.length === 0) return [];
-    const shown = this.verbose ? items : firstOf(items, maxListed);
+    const shown = this.shown.verbose ? items : firstOf(items, maxListed);
     return [this.paint('bold', `${title}:`), ...shown.map((item) => `  ${item}`)];
   }
 

@@ -51,10 +51,11 @@ describe('closed-loop fix, without a terminal', () => {
     assert.ok(!stderr.includes('\x1b'));
   });
 
-  it('prints no patch and exits with 1 when the calls are spent', async () => {
+  it('prints no patch, ends with the diagnosis and exits with 1 when the calls are spent', async () => {
     const args = await rewriting('I do not know.');
-    const { exitCode, stdout } = await runCli([...args, '--max-calls', '2'], { cwd: makeFeeProject() });
+    const { exitCode, stdout, stderr } = await runCli([...args, '--max-calls', '2'], { cwd: makeFeeProject() });
     assert.deepEqual([exitCode, stdout, server.generating().length], [1, '', 2]);
+    assert.match(stderr, /^Error: fee\.test\.js:3\n[^]*Attempt 1[^]*\nError: fee\.test\.js:3\n( .*\n)+Cause:.*\n( .*\n)+$/m);
   });
 
   it('exits with 0 when the tests already pass', async () => {
@@ -66,8 +67,9 @@ describe('closed-loop fix, without a terminal', () => {
 
   it('exits with 2 when Ollama is not running', async () => {
     const { exitCode, stdout } = await runCli(['fix', '--json', '--proposers', 'rewrite'], { cwd: makeFeeProject() });
-    const { outcome, errorCode } = JSON.parse(stdout);
+    const { outcome, errorCode, diagnosis } = JSON.parse(stdout);
     assert.deepEqual([exitCode, outcome, errorCode], [2, 'error', 'ollama-down']);
+    assert.deepEqual([diagnosis.error.path, diagnosis.error.line], ['fee.test.js', 3]);
   });
 
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {

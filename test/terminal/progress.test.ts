@@ -12,7 +12,7 @@ const attempt = (detail) => ({
 
 function draw(stream = {}, verbose = false) {
   const drawn = { text: '', ms: 0 };
-  const progress = new Progress({ ...stream, write: (text) => (drawn.text += text) }, verbose, () => drawn.ms);
+  const progress = new Progress({ ...stream, write: (text) => (drawn.text += text) }, { verbose }, () => drawn.ms);
   return { drawn, progress };
 }
 
@@ -35,6 +35,17 @@ describe('progress', () => {
       'Attempt 2 (retype) Still red: 4 is not 5 [3 s, 100 tokens]',
       '',
     ]);
+  });
+
+  it('prints each part of a diagnosis once, as soon as it is known', () => {
+    const { drawn, progress } = draw();
+    const error = { path: 'fee.js', line: 7, text: 'm is not defined' };
+    progress.report({ kind: 'diagnosis', diagnosis: { error, cause: { kind: 'unknown', message: 'Not known' } } });
+    assert.equal(drawn.text, 'Error: fee.js:7\n  m is not defined\n');
+    drawn.text = '';
+    const cause = { kind: 'uncommitted', path: 'fee.js', line: 2, message: 'You changed it.', change: '-m\n+n\n' };
+    progress.report({ kind: 'diagnosis', diagnosis: { error, cause } });
+    assert.equal(drawn.text, 'Cause: fee.js:2\n  You changed it.\n  -m\n  +n\n');
   });
 
   it('tells a pipe of a long wait for the model, soon and then seldom', () => {
@@ -69,8 +80,10 @@ describe('progress', () => {
     progress.report({ kind: 'notice', message: hostile });
     progress.report({ kind: 'log', topic: 'reply', text: hostile });
     progress.report(attempt(hostile));
+    const cause = { kind: 'commit', path: hostile, message: hostile, change: hostile };
+    progress.report({ kind: 'diagnosis', diagnosis: { error: { text: hostile }, cause } });
     assert.match(drawn.text, /^[ -~\n]+$/);
-    assert.equal(drawn.text.match(/title/g).length, 9);
+    assert.equal(drawn.text.match(/title/g).length, 13);
   });
 });
 

@@ -36,7 +36,7 @@ describe('the command line', () => {
 
   it('has every command and flag in its manual', async () => {
     const manual = fs.readFileSync('docs/command.md', 'utf8');
-    for (const command of ['fix', 'verify', 'check', 'hook', 'doctor']) {
+    for (const command of ['fix', 'diagnose', 'verify', 'check', 'hook', 'doctor']) {
       const isItsOwn = (part: string) => part.startsWith(`${command}\n`) || part.startsWith('Permissions\n');
       const section = manual.split(/^## /m).filter(isItsOwn).join();
       const { stdout } = await runCli([command, '--help'], { cwd });
@@ -62,7 +62,8 @@ describe('the command line', () => {
   }
 
   const shapes = {
-    fix: ['patch', 'suspects', 'attempts', 'notes', 'model'],
+    diagnose: ['diagnosis'],
+    fix: ['diagnosis', 'patch', 'suspects', 'attempts', 'notes', 'model'],
     verify: ['tests'],
     check: ['closed', 'checks'],
   };
