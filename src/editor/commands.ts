@@ -35,6 +35,8 @@ const commands: Record<string, Command> = {
   fixAllowing: starts.fixAllowing,
   fixAgain: starts.fixAgain,
   fixTerminalFailure: starts.fixTerminalFailure,
+  diagnose: starts.diagnoseFolder,
+  diagnoseTest: starts.diagnoseTestItems,
   stopTerminalOffers,
   cancel: ({ runs, review }) => {
     runs.cancel();

@@ -13,7 +13,7 @@ const pythonPatienceMs = 5000;
 /** A day, as in the manifest, which the editor does not enforce. */
 const longestSeconds = 86_400;
 
-/** What the settings say about a run in `folder`. Those left at their default are left to the loop. */
+/** What the settings say about a run in `folder`. Those that the user has not set are left to the loop. */
 export async function requestFor(folder: string): Promise<FixRequest> {
   const settings = settingsOf(folder);
   return {
@@ -47,8 +47,9 @@ function text(settings: vscode.WorkspaceConfiguration, key: string): string | un
 }
 
 function wholeNumber(settings: vscode.WorkspaceConfiguration, key: string, least: number): number | undefined {
-  const value = settings.get<unknown>(key);
-  if (value === settings.inspect(key)?.defaultValue) return undefined;
+  const { workspaceFolderValue, workspaceValue, globalValue } = settings.inspect<unknown>(key) ?? {};
+  const value = workspaceFolderValue ?? workspaceValue ?? globalValue;
+  if (value === undefined) return undefined;
   if (typeof value === 'number' && Number.isInteger(value) && value >= least) return value;
   throw badSetting(key, `a whole number from ${least}`);
 }

@@ -1,6 +1,7 @@
 /** All that the editor does off the extension host. Each entry loads a job, a function of an input and a `JobFront`. */
 export const jobs = {
   fix: async () => (await import('./fix-jobs.js')).fix,
+  diagnose: async () => (await import('../fix/diagnose/run.js')).runDiagnose,
   retest: async () => (await import('./fix-jobs.js')).retest,
   opinion: async () => (await import('../fix/opinion/opinion.js')).askOpinion,
   root: async () => (await import('../workspace/git.js')).findRoot,

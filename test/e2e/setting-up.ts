@@ -59,13 +59,16 @@ export function settingUp() {
     await ui.row('node --test, test command').waitFor();
   });
 
-  it('says that Ollama is down, with the next step', async () => {
+  it('says what broke and that Ollama is down, with the next step', async () => {
     await ollama.close();
     await fix();
     await ui
       .toast(/Ollama/)
       .getByRole('button', { name: 'Start Ollama' })
       .waitFor();
+    await ui.row('Error, fee.test.js:6').click();
+    await editor.page.locator('.statusbar-item', { hasText: 'Ln 6, Col 1' }).waitFor();
+    await editor.page.locator('.squiggly-error').first().waitFor();
     await editor.screenshot('ollama-down');
     assert.equal(source(), brokenFee);
 

@@ -7,6 +7,7 @@ import { brokenFee, feeTest, fixedFee, receiptsOf, until } from './fee-project.j
 import {
   allowedFolder,
   buttonsOf,
+  marks,
   model,
   open,
   read,
@@ -32,8 +33,10 @@ describe('Apply and Undo', function () {
     assert.deepEqual(buttonsOf(await run('fix')), ['Apply', 'Discard']);
     assert.deepEqual(tabLabels(), ['fee.js (tested patch)']);
     assert.equal(hashTree(root), before);
+    assert.ok(marks().includes('Error fee.test.js:6'));
 
     assert.equal((await run('apply')).message, 'Applied the patch to fee.js.');
+    assert.deepEqual(marks(), []);
     assert.equal(read('fee.js'), fixedFee);
     assert.deepEqual(tabLabels(), ['fee.js']);
     const [{ source, outcome, tests, patchedFiles }] = receiptsOf(root);

@@ -70,6 +70,15 @@ export function tabLabels() {
   return vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.label));
 }
 
+/** The marks of a diagnosis, such as `Error fee.js:2`. */
+export function marks() {
+  return vscode.languages.getDiagnostics().flatMap(([uri, problems]) =>
+    problems
+      .filter(({ source, code }) => source === 'Closed Loop' && !code)
+      .map(({ severity, range }) => `${vscode.DiagnosticSeverity[severity]} ${path.basename(uri.path)}:${range.start.line + 1}`),
+  );
+}
+
 export function buttonsOf(ending: Notification) {
   return ending.buttons.map((button) => button.title);
 }

@@ -6,19 +6,40 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { installedPath } from '../../src/workspace/installation.js';
-import { hashTree, makeFolder, writeFiles } from '../support/repository.js';
-import { brokenFee, feeReply, feeTest, fixedFee, receiptsOf, until } from './fee-project.js';
-import { allowedFolder, buttonsOf, model, read, root, run, setSetting, tabLabels, useScriptedModel } from './host.js';
+import { hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
+import { brokenFee, feeProject, feeReply, feeTest, fixedFee, receiptsOf, until } from './fee-project.js';
+import { allowedFolder, buttonsOf, marks, model, read, replace, root, run, setSetting, tabLabels, useScriptedModel } from './host.js';
 
 describe('a run', () => {
   useScriptedModel();
 
   it('offers nothing to apply without a fix', async () => {
     model.reply = feeReply('n + 3');
-    assert.deepEqual(buttonsOf(await run('fix')), ['Try with a hint', 'Allow more', 'Show log']);
+    const ending = await run('fix');
+    assert.deepEqual(buttonsOf(ending), ['Try with a hint', 'Allow more', 'Show log']);
+    assert.match(ending.message, /fee\.test\.js:6[^]*No fix was found/);
+    assert.ok(marks().includes('Error fee.test.js:6'));
     assert.deepEqual(tabLabels(), []);
     assert.equal((await run('apply')).level, 'error');
     assert.equal(read('fee.js'), brokenFee);
+  });
+
+  it('diagnoses a slip with no model, and keeps each mark on its line until that is edited', async () => {
+    const folder = makeRepository({ ...feeProject, 'fee.js': fixedFee });
+    const editor = await vscode.window.showTextDocument(vscode.Uri.file(path.join(folder, 'fee.js')));
+    await replace(editor, 'n + 2', 'n - 2');
+    const asked = model.server.requests.length;
+    const ending = await run('diagnoseTest', { id: 'fees', uri: vscode.Uri.file(folder), children: [] });
+    assert.deepEqual(buttonsOf(ending), ['Fix with local model', 'Show log']);
+    assert.deepEqual(marks().sort(), ['Error fee.test.js:6', 'Warning fee.js:2']);
+    assert.equal(model.server.requests.length, asked);
+
+    await editor.edit((edit) => edit.insert(new vscode.Position(1, 0), '  // The fee.\n'));
+    await replace(editor, 'function fee', '\nfunction fee');
+    await replace(editor, "'Fee'", "'Fees'");
+    assert.deepEqual(marks().sort(), ['Error fee.test.js:6', 'Warning fee.js:4']);
+    await replace(editor, 'n - 2', 'n - 3');
+    assert.deepEqual(marks(), ['Error fee.test.js:6']);
   });
 
   it('refuses a second run, and a cancel hangs up on the model and changes nothing', async () => {
@@ -69,6 +90,7 @@ describe('a run', () => {
     const asked = model.server.generating().length;
     assert.equal((await run('fix')).level, 'info');
     assert.deepEqual([model.server.generating().length, tabLabels()], [asked, []]);
+    assert.deepEqual(marks(), []);
   });
 
   it('finds Ollama running, and forgets the permissions', async () => {

@@ -94,10 +94,11 @@ async function write(
   dropped: EditedTexts | undefined,
   remark: string,
 ): Promise<Notification> {
-  const { review, edit, runs } = workbench;
+  const { review, edit, runs, marks } = workbench;
   const { root, proposal } = offer;
   const id = await writeUndoably(workbench, root, proposal.changes);
   setKey('applied', true);
+  marks.clear();
   cancelRunForReview(workbench);
   await edit.closeUnlessChanged(dropped);
   await review.close();

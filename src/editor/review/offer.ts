@@ -39,6 +39,7 @@ export function canRunWholeSuite(offer: Offer | undefined): boolean {
 export function withOriginOf(original: Offer, retested: Offer): Offer {
   const isOrigin = ({ title }: ReviewSection): boolean => title === 'Origin';
   const sections = [
+    ...original.sections.filter(({ title }) => title === 'What it mends'),
     ...retested.sections.filter((section) => !isOrigin(section)),
     ...original.sections.filter(isOrigin),
   ];

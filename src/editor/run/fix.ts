@@ -31,7 +31,7 @@ export async function fix(workbench: Workbench, start: Start): Promise<Notificat
   const tested = await terminalRuns.withOfferHidden(() => testInSandbox(workbench, start));
   return tested.offers.length > 0
     ? present(workbench, tested)
-    : runs.withNextSteps(notificationWithoutFix(tested.result));
+    : runs.withNextSteps(withDiagnosis(tested.result));
 }
 
 /** Tests `changes`, or else searches. Settings and unsaved buffers are read afresh, also to repeat a `start`. */
@@ -70,6 +70,12 @@ export async function present(
   return offer.partial
     ? warning(result.message, { ...apply, title: 'Apply partial patch' }, discard)
     : info(result.message, apply, discard, ...nextSteps(result.errorCode).slice(0, 1));
+}
+
+/** What broke comes first, as it is the most that the user has to go on. */
+function withDiagnosis(result: FixResult): Notification | undefined {
+  const message = [result.diagnosis?.summary, result.message].filter(Boolean).join(' ');
+  return notificationWithoutFix({ ...result, message });
 }
 
 export function notificationWithoutFix({ outcome, message, errorCode }: FixResult): Notification | undefined {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { AttemptResult } from '../../fix/result.js';
+import type { AttemptResult, Diagnosis } from '../../fix/result.js';
 import { currentFolder } from '../folders.js';
 import type { Button } from '../notification.js';
 import { firstLine } from '../plain-text.js';
@@ -8,7 +8,7 @@ import type { TestCommands } from '../test-commands.js';
 import type { AttemptEvent, RunState } from './run-state.js';
 
 /** The editor redraws every row after each attempt, so long lists are cut. The log has all attempts. */
-const shown = { targets: 50, suspects: 5, attempts: 200, failureCharacters: 1000 };
+const shown = { targets: 50, suspects: 5, attempts: 200, failureCharacters: 1000, rowCharacters: 200 };
 
 const verdicts: Record<AttemptResult, { words: string; icon: string }> = {
   passed: { words: 'tests pass', icon: 'pass' },
@@ -32,10 +32,13 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
     if (!folder) return [];
     const fix = { title: 'Fix with local model', command: 'closedLoop.fix' };
     const start = { id: 'start', label: fix.title, icon: 'play', onClick: fix };
-    return [start, commandRow((await testCommands.of(folder))?.command, folder)];
+    const diagnose = { title: 'Diagnose failing tests', command: 'closedLoop.diagnose' };
+    const ask = { id: 'diagnose', label: diagnose.title, description: 'no model', icon: 'search', onClick: diagnose };
+    return [start, ask, commandRow((await testCommands.of(folder))?.command, folder)];
   }
   const { targets, suspects, attempts, start } = state;
   return [
+    ...(state.diagnosis ? diagnosisRows(state.diagnosis, start.folder) : []),
     ...state.nextSteps.map((onClick) => ({
       id: `step ${onClick.title}`,
       label: onClick.title,
@@ -74,6 +77,24 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
 
 export function verdictOf(result: AttemptResult): string {
   return verdicts[result].words;
+}
+
+function diagnosisRows({ error, cause }: Diagnosis, folder: string): Row[] {
+  const parts = [
+    { ...error, title: 'Error', icon: 'error', label: error.text, tooltip: error.text },
+    { ...cause, title: 'Cause', icon: 'git-commit', label: cause.message, tooltip: [cause.message, cause.change].join('\n\n') },
+  ];
+  return parts.flatMap(({ title, icon, label, tooltip, path, line }) => {
+    if (!label) return [];
+    const shared = {
+      tooltip: tooltip.trim().slice(0, shown.failureCharacters),
+      onClick: path ? openPlace(folder, path, line) : undefined,
+    };
+    return [
+      { id: title, label: title, description: path && (line ? `${path}:${line}` : path), icon, ...shared },
+      { id: `${title} text`, label: label.replace(/\s+/g, ' ').slice(0, shown.rowCharacters), icon: 'blank', ...shared },
+    ];
+  });
 }
 
 function commandRow(command: string | undefined, folder: string): Row {

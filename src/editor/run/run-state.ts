@@ -1,5 +1,5 @@
 import type { FixEvent } from '../../fix/events.js';
-import type { ModelUse, SuspectPlace } from '../../fix/result.js';
+import type { Diagnosis, ModelUse, SuspectPlace } from '../../fix/result.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { JobEvent } from '../../worker/messages.js';
 import { count } from '../../workspace/wording.js';
@@ -17,6 +17,7 @@ export class RunState {
   /** The buttons of the closing notification, which they outlast. */
   nextSteps: Button[] = [];
   command?: string;
+  diagnosis?: Diagnosis;
   targets: TestResult[] = [];
   suspects: SuspectPlace[] = [];
   readonly attempts: AttemptEvent[] = [];
@@ -43,6 +44,7 @@ export class RunState {
     if (event.kind === 'phase' || event.kind === 'progress') this.status = event.message;
     else if (event.kind === 'command') this.command = event.command;
     else if (event.kind === 'targets') this.targets = event.tests;
+    else if (event.kind === 'diagnosis') this.diagnosis = event.diagnosis;
     else if (event.kind === 'suspects') this.suspects = event.suspects;
     else if (event.kind === 'attempt') this.attempts.push(event);
     else if (event.kind === 'notice') this.notices.push(withCommands(event));

@@ -10,13 +10,14 @@ import { withCommands } from '../remedies.js';
 import { RowView } from '../rows.js';
 import type { Start } from '../settings.js';
 import type { TestCommands } from '../test-commands.js';
+import type { Marks } from './marks.js';
 import { chooseTargets, confirmPermission } from './questions.js';
 import { runRows } from './run-rows.js';
 import { RunState } from './run-state.js';
 
 /** The view counts whole seconds. */
 const clockTickMs = 1000;
-const eventsWithRows: JobEvent['kind'][] = ['command', 'notice', 'targets', 'suspects', 'attempt'];
+const eventsWithRows: JobEvent['kind'][] = ['command', 'notice', 'targets', 'diagnosis', 'suspects', 'attempt'];
 
 /** The one run at a time that uses a sandbox: its progress, its log and its view. */
 export class Runs {
@@ -36,6 +37,7 @@ export class Runs {
   constructor(
     private readonly log: vscode.LogOutputChannel,
     testCommands: TestCommands,
+    private readonly marks: Marks,
   ) {
     this.view = new RowView('closedLoop.run', () => runRows(this.state, testCommands));
     this.subscriptions.push(this.view);
@@ -53,6 +55,7 @@ export class Runs {
     this.requireIdle();
     const state = new RunState(start);
     this.state = state;
+    this.marks.beginRun(start.folder);
     return withProgress('Closed Loop', async ({ cancel, show }) => {
       const stopSearch = new AbortController();
       let end = (): void => undefined;
@@ -75,6 +78,7 @@ export class Runs {
           report: (event) => {
             state.record(event);
             this.write(event);
+            if (event.kind === 'diagnosis') this.marks.show(event.diagnosis);
             if (event.kind === 'attempt' && event.attempt.result === 'passed') setKey('hasPassed', true);
             if (eventsWithRows.includes(event.kind)) this.view.redraw();
             else if (event.kind !== 'log') draw();
@@ -92,6 +96,7 @@ export class Runs {
         state.status = 'Could not run.';
         throw error;
       } finally {
+        await this.marks.endRun();
         clearInterval(clock);
         this.active = undefined;
         setKey('running', false);
@@ -134,6 +139,7 @@ export class Runs {
   private write(event: JobEvent): void {
     if (event.kind === 'phase' || event.kind === 'progress') this.log.info(event.message);
     else if (event.kind === 'command') this.log.info(`Test command: ${event.command}`);
+    else if (event.kind === 'diagnosis') this.log.info(event.diagnosis.summary);
     else if (event.kind === 'notice') this.log.warn(withCommands(event));
     else if (event.kind === 'log')
       this.log[event.topic === 'fault' ? 'error' : 'info'](`${event.topic}:\n${event.text}`);

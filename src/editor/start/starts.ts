@@ -5,11 +5,14 @@ import { UserError } from '../../workspace/user-error.js';
 import { chooseFolder, folderOf, isInside, realPathOf } from '../folders.js';
 import type { Notification } from '../notification.js';
 import { runJob } from '../run-job.js';
+import { diagnose } from '../run/diagnose.js';
 import { fix } from '../run/fix.js';
 import type { Start } from '../settings.js';
 import type { Workbench } from '../workbench.js';
 
 type Started = Promise<Notification | undefined>;
+/** The Test Explorer and the gutter pass test items, and a failure message passes `{ test, message }`. */
+type TestTarget = vscode.TestItem | { test?: vscode.TestItem };
 
 export async function fixFolder(workbench: Workbench, resource?: unknown): Started {
   const start = await startFromEditor(resource);
@@ -31,25 +34,19 @@ export async function fixTestAtCursor(workbench: Workbench): Started {
   return fix(workbench, { folder: folderOf(uri), tests: [await placeOf(uri, editor.selection.active.line)] });
 }
 
-/** The Test Explorer and the gutter pass test items, and a failure message passes `{ test, message }`. */
-export async function fixTestItems(
-  workbench: Workbench,
-  ...targets: (vscode.TestItem | { test?: vscode.TestItem })[]
-): Started {
-  const items = targets.flatMap((target) => ('id' in target ? target : (target.test ?? [])));
-  const tests = items.flatMap(testsIn);
-  const uri = [...tests, ...items].find((item) => item.uri)?.uri;
-  if (!uri) {
-    const folder = await chooseFolder();
-    const names = tests.map((test) => test.label);
-    return folder ? fix(workbench, { folder, tests: names.length > 0 ? names : undefined }) : undefined;
-  }
-  // A folder whose tests have not been listed yet.
-  if ((await stat(uri.fsPath)).isDirectory()) return fix(workbench, { folder: uri.fsPath });
-  const places = await Promise.all(
-    tests.map(async (test) => (test.uri ? placeOf(test.uri, test.range?.start.line) : test.label)),
-  );
-  return fix(workbench, { folder: folderOf(uri), tests: [...new Set(places)] });
+export async function fixTestItems(workbench: Workbench, ...targets: TestTarget[]): Started {
+  const start = await startFromTests(targets);
+  return start && fix(workbench, start);
+}
+
+export async function diagnoseFolder(workbench: Workbench, resource?: unknown): Started {
+  const folder = await chooseFolder(resource);
+  return folder ? diagnose(workbench, { folder }) : undefined;
+}
+
+export async function diagnoseTestItems(workbench: Workbench, ...targets: TestTarget[]): Started {
+  const start = await startFromTests(targets);
+  return start && diagnose(workbench, start);
 }
 
 export function fixTerminalFailure(workbench: Workbench): Started {
@@ -123,6 +120,23 @@ async function startFromEditor(resource?: unknown): Promise<Start | undefined> {
   if (!editor || editor.selection.isEmpty || file?.scheme !== 'file' || !isInside(folder, file.fsPath))
     return { folder };
   return { folder, selection: await selectionOf(file, editor.selection) };
+}
+
+async function startFromTests(targets: TestTarget[]): Promise<Start | undefined> {
+  const items = targets.flatMap((target) => ('id' in target ? target : (target.test ?? [])));
+  const tests = items.flatMap(testsIn);
+  const uri = [...tests, ...items].find((item) => item.uri)?.uri;
+  if (!uri) {
+    const folder = await chooseFolder();
+    const names = tests.map((test) => test.label);
+    return folder ? { folder, tests: names.length > 0 ? names : undefined } : undefined;
+  }
+  // A folder whose tests have not been listed yet.
+  if ((await stat(uri.fsPath)).isDirectory()) return { folder: uri.fsPath };
+  const places = await Promise.all(
+    tests.map(async (test) => (test.uri ? placeOf(test.uri, test.range?.start.line) : test.label)),
+  );
+  return { folder: folderOf(uri), tests: [...new Set(places)] };
 }
 
 /** `from` is `again` on the buttons of a run's own notification. Only those go back to the sample. */

@@ -6,6 +6,7 @@ import { setKey } from '../context-keys.js';
 import { openSetting } from '../next-steps.js';
 import { info, type Notification } from '../notification.js';
 import { runJob } from '../run-job.js';
+import type { Marks } from '../run/marks.js';
 import { settingsOf, testSetupOf, type Start } from '../settings.js';
 import type { TestCommands } from '../test-commands.js';
 import { runsTests } from './test-command-line.js';
@@ -43,6 +44,7 @@ export class TerminalRuns {
   constructor(
     private readonly testCommands: TestCommands,
     private readonly log: vscode.LogOutputChannel,
+    private readonly marks: Marks,
   ) {
     this.item.name = 'Closed Loop: failed test command';
     this.item.text = '$(wrench) Fix failed tests';
@@ -90,6 +92,7 @@ export class TerminalRuns {
     if (!isOwn && !runsTests(commandLine)) return;
     const setup = await testSetupOf(folder);
     const suiteCommand = setup.testCommand && fromWorkspaceFolder(folder, setup.testCommand);
+    if (exitCode === 0) this.marks.clearIn(folder);
     if (exitCode === 0 && folder === this.offered?.start.folder) this.withdrawOffer();
     if (exitCode !== 0 && isOfferWanted())
       this.offer(commandLine, isOwn ? { folder, suiteCommand } : { folder, suiteCommand, testCommand: commandLine });
