@@ -6,6 +6,7 @@ const answerYes = 'choose "Allow" when a run asks';
 const controls: Record<Control, string> = {
   'test-command': 'set "testCommand" in .closed-loop.json, or run "Change test command…"',
   'test-timeout': 'raise the setting closedLoop.testTimeoutSeconds',
+  'time-limit': 'raise the setting closedLoop.timeLimitSeconds',
   'suspect-file': 'select it and run "Fix the selection with local model"',
   'allow-test-edits': fixAllowing,
   'allow-risky-calls': fixAllowing,

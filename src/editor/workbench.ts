@@ -22,7 +22,15 @@ export class Workbench {
 
   constructor(readonly context: vscode.ExtensionContext) {
     this.savedTexts = new SavedTexts(context.workspaceState);
-    const parts = [this.testCommands, this.marks, this.runs, this.review, this.edit, this.terminalRuns, this.savedTexts];
+    const parts = [
+      this.testCommands,
+      this.marks,
+      this.runs,
+      this.review,
+      this.edit,
+      this.terminalRuns,
+      this.savedTexts,
+    ];
     context.subscriptions.push(this.log, this.sessionCheck, ...parts.flatMap((part) => part.subscriptions));
   }
 }

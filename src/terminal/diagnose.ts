@@ -23,7 +23,7 @@ export function diagnoseCommand(flags: TestFlags & Pick<FixFlags, 'test' | 'time
     // The message of red tests is the diagnosis once more.
     const isSummary = outcome === 'not-fixed' && diagnosis;
     if (hasVerdict && !isSummary) process.stdout.write(`${inert(withFlags(result))}\n`);
-    if (diagnosis) process.stdout.write(formatDiagnosis(diagnosis, root, painter(process.stdout)));
+    if (diagnosis) process.stdout.write(`${formatDiagnosis(diagnosis, root, painter(process.stdout)).join('\n')}\n`);
     return exitCodeOf(outcome);
   });
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Diagnosis } from '../fix/result.js';
 import { firstOf, inert, inertLine, type Paint, type Style } from './text.js';
 
@@ -6,21 +7,28 @@ import { firstOf, inert, inertLine, type Paint, type Style } from './text.js';
 const mostLines = 12;
 const changeStyles: Record<string, Style> = { '+': 'green', '-': 'red' };
 
-export function formatDiagnosis(diagnosis: Diagnosis, root: string | undefined, paint: Paint): string {
-  return `${formatError(diagnosis, root, paint)}\n${formatCause(diagnosis, root, paint)}\n`;
+/** A diagnosis comes again as it grows. What was shown of the `earlier` one is left out. */
+export function formatDiagnosis(
+  { error, cause }: Partial<Diagnosis>,
+  root: string | undefined,
+  paint: Paint,
+  earlier: Partial<Diagnosis> = {},
+): string[] {
+  const lines: string[] = [];
+  if (error && !isDeepStrictEqual(error, earlier.error)) {
+    lines.push(...block(paint('bold', 'Error:'), placeOf(error, root), linesOf(error.text)));
+  }
+  if (cause && !isDeepStrictEqual(cause, earlier.cause)) {
+    const title = paint('bold', earlier.cause ? 'Cause, narrowed down:' : 'Cause:');
+    const change = cause.change === earlier.cause?.change ? [] : linesOf(cause.change);
+    const diff = change.map((line) => paint(changeStyles[line.charAt(0)] ?? 'dim', line));
+    lines.push(...block(title, placeOf(cause, root), [...linesOf(cause.message), ...diff]));
+  }
+  return lines;
 }
 
-export function formatError({ error }: Diagnosis, root: string | undefined, paint: Paint): string {
-  return block(paint('bold', 'Error:'), placeOf(error, root), linesOf(error.text));
-}
-
-export function formatCause({ cause }: Diagnosis, root: string | undefined, paint: Paint): string {
-  const change = linesOf(cause.change).map((line) => paint(changeStyles[line.charAt(0)] ?? 'dim', line));
-  return block(paint('bold', 'Cause:'), placeOf(cause, root), [...linesOf(cause.message), ...change]);
-}
-
-function block(title: string, place: string, lines: string[]): string {
-  return [`${title} ${place}`.trimEnd(), ...lines.map((line) => `  ${line}`)].join('\n');
+function block(title: string, place: string, lines: string[]): string[] {
+  return [`${title} ${place}`.trimEnd(), ...lines.map((line) => `  ${line}`)];
 }
 
 function linesOf(text: string | undefined): string[] {

@@ -37,8 +37,9 @@ export function fixCommand(flags: FixFlags): Promise<number> {
     const watching = { ...terminal, root, verbose: flags.verbose };
     const { command, targets, ...searched } = await watch((front) => runFix(request, front), watching);
     let { result } = searched;
-    const consult = async (proposal: Proposal, stop: AbortSignal): Promise<Opinion> => {
-      const ask = (front: FixFront): Promise<Opinion> => opinionOn(proposal, { request, result, targets }, front);
+    const consult = async (proposal: Proposal, stop: AbortSignal, isAsked = false): Promise<Opinion> => {
+      const ask = (front: FixFront): Promise<Opinion> =>
+        opinionOn(proposal, { request, result, targets, isAsked }, front);
       const { result: opinion } = await watch(ask, { ...watching, cancel: stop });
       result = withUseOf(opinion, result);
       return opinion;
@@ -48,7 +49,8 @@ export function fixCommand(flags: FixFlags): Promise<number> {
       const { outcome, applied } = await review(result, {
         keyboard,
         retest: async (changes) => (await watch((front) => retestChanges(request, changes, front), watching)).result,
-        consult: (proposal) => skippable((skip) => consult(proposal, AbortSignal.any([cancel, skip]))),
+        consult: (proposal, isAsked) =>
+          skippable((skip) => consult(proposal, AbortSignal.any([cancel, skip]), isAsked)),
         consultsUnasked: Boolean(flags.review),
       });
       return exitCodeOf(cancel.aborted && !applied ? 'cancelled' : outcome);
@@ -80,7 +82,8 @@ function printPatch(result: FixResult, opinion?: Opinion): void {
     for (const note of result.notes) tell(`Note: ${note.message}`);
     if (result.confinement) tell(result.confinement);
     // The attempts have scrolled it away, and it is the most that the user has to go on.
-    if (result.diagnosis) process.stderr.write(`\n${formatDiagnosis(result.diagnosis, result.root, painter(process.stderr))}`);
+    if (result.diagnosis)
+      process.stderr.write(`\n${formatDiagnosis(result.diagnosis, result.root, painter(process.stderr)).join('\n')}\n`);
     return;
   }
   process.stderr.write(formatSections(best, result, painter(process.stderr)));

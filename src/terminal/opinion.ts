@@ -10,18 +10,22 @@ interface Searched {
   request: FixRequest;
   result: FixResult;
   targets: TestResult[];
+  /** Whether a person asked for the opinion in the review, which is an action with a time limit of its own. */
+  isAsked: boolean;
 }
 
-/** Gives the opinion the calls that `--max-calls` has left. */
+/** Gives the opinion what `--max-calls` and `--time-limit` have left. */
 export function opinionOn(
   { changes, proof }: Proposal,
-  { request, result, targets }: Searched,
+  { request, result, targets, isAsked }: Searched,
   front: FixFront,
 ): Promise<Opinion> {
   const { root = request.folder, model: used } = result;
   const tests = targets.filter((test) => proof.fixed.includes(test.id));
   const maxCalls = request.maxCalls === undefined ? undefined : request.maxCalls - used.calls;
-  return askOpinion({ ...request, root, changes, tests, model: used.name ?? request.model, maxCalls }, front);
+  const timeLimitMs = request.timeLimitMs && Math.max(0, request.timeLimitMs - (isAsked ? 0 : result.durationMs));
+  const model = used.name ?? request.model;
+  return askOpinion({ ...request, root, changes, tests, model, maxCalls, timeLimitMs }, front);
 }
 
 /** The result, with what the opinion has used of the model too. */

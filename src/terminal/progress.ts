@@ -1,7 +1,7 @@
 import type { FixEvent } from '../fix/events.js';
 import type { AttemptSummary, Diagnosis } from '../fix/result.js';
 import { count, shortened } from '../workspace/wording.js';
-import { formatCause, formatError } from './diagnosis-text.js';
+import { formatDiagnosis } from './diagnosis-text.js';
 import { withFlags } from './remedies.js';
 import { firstOf, inert, inertLine, type Paint, painter, type Style } from './text.js';
 
@@ -39,7 +39,7 @@ export class Progress {
   private unsaidSince?: number;
   private lastLineAt: number;
   private statusShown = false;
-  private diagnosisParts: string[] = [];
+  private diagnosis?: Partial<Diagnosis>;
 
   constructor(
     private readonly stream: NodeJS.WriteStream,
@@ -117,12 +117,10 @@ export class Progress {
     }
   }
 
-  /** A diagnosis comes again as it grows, and each part is printed once. */
-  private newsIn(diagnosis: Diagnosis): string[] {
-    const formats = diagnosis.cause.kind === 'unknown' ? [formatError] : [formatError, formatCause];
-    const printed = this.diagnosisParts;
-    this.diagnosisParts = formats.map((format) => format(diagnosis, this.shown.root, this.paint));
-    return this.diagnosisParts.filter((part) => !printed.includes(part));
+  private newsIn({ error, cause }: Diagnosis): string[] {
+    const earlier = this.diagnosis;
+    this.diagnosis = { error, cause: cause.kind === 'unknown' ? undefined : cause };
+    return formatDiagnosis(this.diagnosis, this.shown.root, this.paint, earlier);
   }
 
   private attemptLine({ number, proposer, result, detail }: AttemptSummary): string {

@@ -19,7 +19,7 @@ import { inert, painter, type Style } from './text.js';
 interface Reviewer {
   keyboard: Keyboard;
   retest(changes: FileChange[]): Promise<FixResult>;
-  consult(proposal: Proposal): Promise<Opinion>;
+  consult(proposal: Proposal, isAsked: boolean): Promise<Opinion>;
   /** Whether the first patch gets a second opinion before the question. */
   consultsUnasked: boolean;
 }
@@ -31,7 +31,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
   let proposal = proposals[0];
   say(`\n${withFlags(result)}`, outcome === 'fixed' && !proposal?.proof.stillRed.length ? 'green' : 'yellow');
   if (proposal) show(proposal, result);
-  if (proposal && reviewer.consultsUnasked) await showOpinion(proposal, reviewer);
+  if (proposal && reviewer.consultsUnasked) await showOpinion(proposal, reviewer, false);
 
   while (proposal) {
     const answer = await reviewer.keyboard.ask(question(proposals.length));
@@ -39,7 +39,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
     const other = /^\d+$/.test(answer) ? proposals[Number(answer) - 1] : undefined;
     proposal = other ?? proposal;
     if (other) show(other, result);
-    if (/^r(eview)?$/.test(answer)) await showOpinion(proposal, reviewer);
+    if (/^r(eview)?$/.test(answer)) await showOpinion(proposal, reviewer, true);
     try {
       if (/^s(ave)?$/.test(answer)) await save(proposal, root);
       if (/^y(es)?$/.test(answer)) {
@@ -72,9 +72,9 @@ function show(proposal: Proposal, result: FixResult): void {
   process.stdout.write(`\n${formatDiff(proposal.patch, paint)}\n${formatSections(proposal, result, paint)}`);
 }
 
-async function showOpinion(proposal: Proposal, reviewer: Reviewer): Promise<void> {
+async function showOpinion(proposal: Proposal, reviewer: Reviewer, isAsked: boolean): Promise<void> {
   say('Asking the model for a second opinion. Ctrl-C skips it.', 'dim');
-  process.stdout.write(formatOpinion(await reviewer.consult(proposal), painter(process.stdout)));
+  process.stdout.write(formatOpinion(await reviewer.consult(proposal, isAsked), painter(process.stdout)));
 }
 
 async function apply({ changes, proof }: Proposal, root: string): Promise<void> {

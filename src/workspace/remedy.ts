@@ -2,6 +2,7 @@
 export type Control =
   | 'test-command'
   | 'test-timeout'
+  | 'time-limit'
   | 'suspect-file'
   | `allow-${'test-edits' | 'risky-calls' | 'read' | 'folder' | 'service' | 'network' | 'unconfined'}`
   | 'forget-permissions';

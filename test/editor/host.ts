@@ -72,11 +72,16 @@ export function tabLabels() {
 
 /** The marks of a diagnosis, such as `Error fee.js:2`. */
 export function marks() {
-  return vscode.languages.getDiagnostics().flatMap(([uri, problems]) =>
-    problems
-      .filter(({ source, code }) => source === 'Closed Loop' && !code)
-      .map(({ severity, range }) => `${vscode.DiagnosticSeverity[severity]} ${path.basename(uri.path)}:${range.start.line + 1}`),
-  );
+  return vscode.languages
+    .getDiagnostics()
+    .flatMap(([uri, problems]) =>
+      problems
+        .filter(({ source, code }) => source === 'Closed Loop' && !code)
+        .map(
+          ({ severity, range }) =>
+            `${vscode.DiagnosticSeverity[severity]} ${path.basename(uri.path)}:${range.start.line + 1}`,
+        ),
+    );
 }
 
 export function buttonsOf(ending: Notification) {

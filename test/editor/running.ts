@@ -8,7 +8,19 @@ import * as vscode from 'vscode';
 import { installedPath } from '../../src/workspace/installation.js';
 import { hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { brokenFee, feeProject, feeReply, feeTest, fixedFee, receiptsOf, until } from './fee-project.js';
-import { allowedFolder, buttonsOf, marks, model, read, replace, root, run, setSetting, tabLabels, useScriptedModel } from './host.js';
+import {
+  allowedFolder,
+  buttonsOf,
+  marks,
+  model,
+  read,
+  replace,
+  root,
+  run,
+  setSetting,
+  tabLabels,
+  useScriptedModel,
+} from './host.js';
 
 describe('a run', () => {
   useScriptedModel();

@@ -55,7 +55,10 @@ describe('closed-loop fix, without a terminal', () => {
     const args = await rewriting('I do not know.');
     const { exitCode, stdout, stderr } = await runCli([...args, '--max-calls', '2'], { cwd: makeFeeProject() });
     assert.deepEqual([exitCode, stdout, server.generating().length], [1, '', 2]);
-    assert.match(stderr, /^Error: fee\.test\.js:3\n[^]*Attempt 1[^]*\nError: fee\.test\.js:3\n( .*\n)+Cause:.*\n( .*\n)+$/m);
+    assert.match(
+      stderr,
+      /^Error: fee\.test\.js:3\n[^]*Attempt 1[^]*\nError: fee\.test\.js:3\n( .*\n)+Cause:.*\n( .*\n)+$/m,
+    );
   });
 
   it('exits with 0 when the tests already pass', async () => {

@@ -46,6 +46,9 @@ describe('progress', () => {
     const cause = { kind: 'uncommitted', path: 'fee.js', line: 2, message: 'You changed it.', change: '-m\n+n\n' };
     progress.report({ kind: 'diagnosis', diagnosis: { error, cause } });
     assert.equal(drawn.text, 'Cause: fee.js:2\n  You changed it.\n  -m\n  +n\n');
+    drawn.text = '';
+    progress.report({ kind: 'diagnosis', diagnosis: { error, cause: { ...cause, line: 3 } } });
+    assert.equal(drawn.text, 'Cause, narrowed down: fee.js:3\n  You changed it.\n');
   });
 
   it('tells a pipe of a long wait for the model, soon and then seldom', () => {

@@ -29,9 +29,7 @@ export async function fix(workbench: Workbench, start: Start): Promise<Notificat
   await hideNotificationsWith('closedLoop.apply');
   await runs.view.reveal();
   const tested = await terminalRuns.withOfferHidden(() => testInSandbox(workbench, start));
-  return tested.offers.length > 0
-    ? present(workbench, tested)
-    : runs.withNextSteps(withDiagnosis(tested.result));
+  return tested.offers.length > 0 ? present(workbench, tested) : runs.withNextSteps(withDiagnosis(tested.result));
 }
 
 /** Tests `changes`, or else searches. Settings and unsaved buffers are read afresh, also to repeat a `start`. */

@@ -82,7 +82,13 @@ export function verdictOf(result: AttemptResult): string {
 function diagnosisRows({ error, cause }: Diagnosis, folder: string): Row[] {
   const parts = [
     { ...error, title: 'Error', icon: 'error', label: error.text, tooltip: error.text },
-    { ...cause, title: 'Cause', icon: 'git-commit', label: cause.message, tooltip: [cause.message, cause.change].join('\n\n') },
+    {
+      ...cause,
+      title: 'Cause',
+      icon: 'git-commit',
+      label: cause.message,
+      tooltip: [cause.message, cause.change].join('\n\n'),
+    },
   ];
   return parts.flatMap(({ title, icon, label, tooltip, path, line }) => {
     if (!label) return [];
@@ -92,7 +98,12 @@ function diagnosisRows({ error, cause }: Diagnosis, folder: string): Row[] {
     };
     return [
       { id: title, label: title, description: path && (line ? `${path}:${line}` : path), icon, ...shared },
-      { id: `${title} text`, label: label.replace(/\s+/g, ' ').slice(0, shown.rowCharacters), icon: 'blank', ...shared },
+      {
+        id: `${title} text`,
+        label: label.replace(/\s+/g, ' ').slice(0, shown.rowCharacters),
+        icon: 'blank',
+        ...shared,
+      },
     ];
   });
 }
