@@ -1,0 +1,45 @@
+import type { ErrorLeads, Mend } from '../mend.js';
+import { mendArguments } from './arguments.js';
+import { addAwaits } from './awaits.js';
+import { mendCalls } from './calls.js';
+import { addMissingExports } from './missing-export.js';
+import { addMissingImports } from './missing-import.js';
+import { followMoves, respellModules } from './modules.js';
+import { finishRenames } from './renames.js';
+import { keepValues } from './returns.js';
+import { sceneOf, type Finder } from './scene.js';
+import { respellComplaints, respellStrays } from './spelling.js';
+import { reshapeNames } from './wrong-form.js';
+
+const finders: readonly Finder[] = [
+  finishRenames,
+  addMissingImports,
+  addMissingExports,
+  reshapeNames,
+  respellComplaints,
+  respellStrays,
+  followMoves,
+  respellModules,
+  addAwaits,
+  keepValues,
+  mendCalls,
+  mendArguments,
+];
+
+/** Each costs a run of the tests. */
+const mostMends = 6;
+
+/** Mends for the slips in names and calls. They are ranked together, since one error may have any of them for its cause. */
+export async function readNames(leads: ErrorLeads): Promise<Mend[]> {
+  const scene = await sceneOf(leads);
+  if (!scene) return [];
+  const found: Mend[] = [];
+  for (const find of finders) found.push(...(await find(scene)));
+  const mends = new Map<string, Mend>();
+  for (const mend of found.sort((a, b) => a.cost - b.cost)) {
+    const key = JSON.stringify([...mend.texts].sort());
+    const isOpen = [...mend.texts.keys()].every((path) => !leads.protection.reasonFor(path));
+    if (isOpen && mend.cost < Infinity && !mends.has(key)) mends.set(key, mend);
+  }
+  return [...mends.values()].slice(0, mostMends);
+}
