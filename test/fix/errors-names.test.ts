@@ -42,19 +42,24 @@ describe('reading an error about names', () => {
     mends('is the line that the work removed', python(3, "NameError: name 'np' is not defined"), {
       'a.py': 'import os\n«import numpy as np\n¦¦import numpy as np\n»def f():\n    return np.ones(os.n)\n',
     });
-    mends('is written as another file writes it, from here', python(3, "NameError: name 'rate' is not defined", 'p/q/a.py'), {
-      'p/__init__.py': '\n',
-      'p/q/__init__.py': '\n',
-      'p/rates.py': 'rate = 2\ncap = 3\n',
-      'p/b.py': 'from .rates import cap, rate\n',
-      'p/q/a.py': 'from .c import c\n«¦¦from ..rates import rate\n»def f():\n    return «c¦rate¦rate»\n',
-    });
+    mends(
+      'is written as another file writes it, from here',
+      python(3, "NameError: name 'rate' is not defined", 'p/q/a.py'),
+      {
+        'p/__init__.py': '\n',
+        'p/q/__init__.py': '\n',
+        'p/rates.py': 'rate = 2\ncap = 3\n',
+        'p/b.py': 'from .rates import cap, rate\n',
+        'p/q/a.py': '«¦¦from ..rates import rate\n»from .c import c\ndef f():\n    return «c¦rate¦rate»\n',
+      },
+    );
     mends('of a function that its file must export too', node(2, 'ReferenceError: tax is not defined'), {
-      'a.js': 'import { z } from "./z.js"\n«¦¦import { tax } from "./lib/tax.js"\n»export const f = () => tax(z)\n',
+      'a.js': '«¦¦import { tax } from "./lib/tax.js"\n»import { z } from "./z.js"\nexport const f = () => tax(z)\n',
       'lib/tax.js': '«¦¦export »function tax(n) {}\n',
     });
     mends('in CommonJS', node(2, 'ReferenceError: readFileSync is not defined'), {
-      'a.js': "const { existsSync«¦¦, readFileSync» } = require('fs');\nexports.f = (p) => existsSync(p) && readFileSync(p);\n",
+      'a.js':
+        "const { existsSync«¦¦, readFileSync» } = require('fs');\nexports.f = (p) => existsSync(p) && readFileSync(p);\n",
     });
     mends('in Go', go(7, 'undefined: utf8'), {
       ...goMod,
@@ -77,11 +82,15 @@ describe('reading an error about names', () => {
       'a.js': 'function fee() {}\nfunction tax() {}\nmodule.exports = { fee«¦¦, tax» };\n',
       'a.test.js': "const { tax } = require('./a');\ntax();\n",
     });
-    mends('in an index', "SyntaxError: The requested module './index.js' does not provide an export named 'tax'", {
-      'index.js': "export { fee } from './fee.js';\n«¦¦export { tax } from './tax.js';\n»",
-      'tax.js': 'export function tax() {}\n',
-      'a.test.js': "import { tax } from './index.js';\n",
-    });
+    mends(
+      'in an index',
+      "a.test.js:1\nSyntaxError: The requested module './index.js' does not provide an export named 'tax'",
+      {
+        'index.js': "export { fee } from './fee.js';\n«¦¦export { tax } from './tax.js';\n»",
+        'tax.js': 'export function tax() {}\n',
+        'a.test.js': "import { tax } from './index.js';\n",
+      },
+    );
   });
 
   describe('a misspelling', () => {
@@ -91,12 +100,17 @@ describe('reading an error about names', () => {
     mends('at the definition', python(3, "NameError: name 'total' is not defined"), {
       'a.py': 'def mean(values):\n    «total¦toatl¦total» = sum(values)\n    return total / len(values)\n',
     });
-    mends('at a definition that a test names', python(1, "ImportError: cannot import name 'receive' from 'a'", 'test_a.py'), {
-      'a.py': '«¦def recieve(): pass\n¦def receive(): pass\n»x = 1\n',
-      'test_a.py': 'from a import receive\n',
-    });
+    mends(
+      'at a definition that a test names',
+      python(1, "ImportError: cannot import name 'receive' from 'a'", 'test_a.py'),
+      {
+        'a.py': '«¦def recieve(): pass\n¦def receive(): pass\n»x = 1\n',
+        'test_a.py': 'from a import receive\n',
+      },
+    );
     mends('of an attribute', python(5, "AttributeError: 'Cart' object has no attribute 'itmes'"), {
-      'a.py': 'class Cart:\n    def __init__(self):\n        self.items = []\n    def f(self):\n        return self.«x¦itmes¦items»\n',
+      'a.py':
+        'class Cart:\n    def __init__(self):\n        self.items = []\n    def f(self):\n        return self.«x¦itmes¦items»\n',
     });
     mends('of a keyword', python(2, "TypeError: pad() got an unexpected keyword argument 'widht'"), {
       'a.py': 'def pad(s, width=1): pass\npad("", «¦widht=2¦width=2»)\n',
@@ -112,9 +126,13 @@ describe('reading an error about names', () => {
       'a.go': 'package shop\n\nfunc f(c *Cart) int { return c.«N¦Totl¦Total» }\n',
       'b.go': 'package shop\n\ntype Cart struct{ N, Total int }\n',
     });
-    mends('that is another word for an unused variable', `${go(4, 'declared and not used: sum')}\n./a.go:5:9: undefined: total`, {
-      'a.go': 'package shop\n\nfunc f() int {\n\tsum := 1\n\treturn «sum¦total¦sum»\n}\n',
-    });
+    mends(
+      'that is another word for an unused variable',
+      `${go(4, 'declared and not used: sum')}\n./a.go:5:9: undefined: total`,
+      {
+        'a.go': 'package shop\n\nfunc f() int {\n«\treturn 1¦\tsum := 1\n\treturn total¦\tsum := 1\n\treturn sum»\n}\n',
+      },
+    );
     mends('of a module', python(1, "ModuleNotFoundError: No module named 'p.utlis'", 'p/a.py'), {
       'p/a.py': 'from .«x¦utlis¦utils» import f\n',
       'p/utils.py': 'f = 1\n',
@@ -137,19 +155,26 @@ describe('reading an error about names', () => {
     mends('of a method that is a function here', python(1, "AttributeError: 'list' object has no attribute 'length'"), {
       'a.py': 'n = «0¦xs.length¦len(xs)»\n',
     });
-    mends('in JavaScript', node(1, 'TypeError: xs.contains is not a function'), { 'a.js': 'xs.«x¦contains¦includes»(1);\n' });
+    mends('in JavaScript', node(1, 'TypeError: xs.contains is not a function'), {
+      'a.js': 'xs.«x¦contains¦includes»(1);\n',
+    });
   });
 
   describe('a rename', () => {
     const renamedFunction = {
-      'money.py': '__all__ = ["«fmt¦fmt¦format_cents»"]\ndef «fmt¦format_cents¦format_cents»(cents):\n    return "fmt"\n',
+      'money.py':
+        '__all__ = ["«fmt¦fmt¦format_cents»"]\ndef «fmt¦format_cents¦format_cents»(cents):\n    return "fmt"\n',
       'a.py': 'import money\ndef f(c):\n    return money.«fmt¦fmt¦format_cents»(c)\n',
       'b.py': 'from money import «fmt¦fmt¦format_cents»\nx = «fmt¦fmt¦format_cents»(1)\ndef g(fmt):\n    return fmt\n',
       'c.py': 'from money import «fmt¦fmt¦format_cents» as show\nimport dates\nshow(dates.fmt(1))\n',
       'dates.py': 'def fmt(day): pass\nfmt(1)\n',
       'test_b.py': 'from money import fmt\n',
     };
-    mends('is finished wherever the function is meant', python(3, "AttributeError: module 'money' has no attribute 'fmt'"), renamedFunction);
+    mends(
+      'is finished wherever the function is meant',
+      python(3, "AttributeError: module 'money' has no attribute 'fmt'"),
+      renamedFunction,
+    );
     it('is listed with the places that still have the old name', async () => {
       const { codebase, work } = await leadsFor(renamedFunction, '');
       const [{ from, to, sites }, ...others] = await staleNames(codebase, work);
@@ -159,7 +184,8 @@ describe('reading an error about names', () => {
     });
     mends('follows exports', node(2, 'ReferenceError: fmt is not defined'), {
       'a.js': 'function «fmt¦show¦show»() {}\nmodule.exports = { «fmt¦fmt¦show» };\n',
-      'b.js': "const { «fmt¦fmt¦show» } = require('./a');\nconst o = { «fmt¦fmt¦fmt: show» };\no.fmt(require('./a').«fmt¦fmt¦show»);\n",
+      'b.js':
+        "const { «fmt¦fmt¦show» } = require('./a');\nconst o = { «fmt¦fmt¦fmt: show» };\no.fmt(require('./a').«fmt¦fmt¦show»);\n",
     });
     mends('follows an index', "SyntaxError: The requested module './a.js' does not provide an export named 'fmt'", {
       'a.ts': 'export const «fmt¦show¦show» = () => 1;\n',
@@ -167,11 +193,14 @@ describe('reading an error about names', () => {
       'b.ts': "import { «fmt¦fmt¦show» } from './index.js';\n«fmt¦fmt¦show»();\n",
     });
     mends("leaves other types' methods alone", python(4, "AttributeError: 'Store' object has no attribute 'get'"), {
-      'a.py': 'class Store:\n    def «get¦fetch¦fetch»(self): pass\n    def f(self):\n        return self.«get¦get¦fetch»() or self.cache.get(1)\n',
-      'b.py': 'from a import Store\ns = Store()\ns.«get¦get¦fetch»()\n{}.get(1)\nclass Other:\n    def get(self): self.get()\n',
+      'a.py':
+        'class Store:\n    def «get¦fetch¦fetch»(self): pass\n    def f(self):\n        return self.«get¦get¦fetch»() or self.cache.get(1)\n',
+      'b.py':
+        'from a import Store\ns = Store()\ns.«get¦get¦fetch»()\n{}.get(1)\nclass Other:\n    def get(self): self.get()\n',
     });
     mends('of an attribute', 'AssertionError: NaN == 1', {
-      'a.js': 'export class A {\n  constructor() { this.«qty¦amount¦amount» = 1; }\n  f() { return this.«qty¦qty¦amount»; }\n}\n',
+      'a.js':
+        'export class A {\n  constructor() { this.«qty¦amount¦amount» = 1; }\n  f() { return this.«qty¦qty¦amount»; }\n}\n',
       'b.js': 'export const g = (a) => { const { «qty¦qty¦amount: qty» } = a; return a.«qty¦qty¦amount» + qty; };\n',
     });
     mends('of a parameter', python(2, "NameError: name 'n' is not defined"), {
@@ -188,7 +217,8 @@ describe('reading an error about names', () => {
     });
     mends('in Rust', 'error[E0432]: unresolved import `crate::money::fmt`\n --> src/lib.rs:2:5', {
       'src/money.rs': 'pub fn «fmt¦show¦show»() {}\n',
-      'src/lib.rs': 'mod money;\nuse crate::money::«fmt¦fmt¦show»;\nfn f() { «fmt¦fmt¦show»(); println!("{}", money::«fmt¦fmt¦show»()); }\n',
+      'src/lib.rs':
+        'mod money;\nuse crate::money::«fmt¦fmt¦show»;\nfn f() { «fmt¦fmt¦show»(); println!("{}", money::«fmt¦fmt¦show»()); }\n',
       'src/other.rs': 'use std::fmt;\nfn g(f: fmt::Error) {}\n',
     });
     mends('of a module', python(1, "ModuleNotFoundError: No module named 'money'"), {
@@ -210,7 +240,8 @@ describe('reading an error about names', () => {
       'a.py': 'def f(xs):\n    «pass¦max(xs)¦return max(xs)»\n',
     });
     mends('whose result is built and not returned', 'AssertionError: undefined == 3', {
-      'a.js': 'function f(xs) {\n«¦  const all = [];\n  for (const x of xs) all.push(x);\n¦  const all = [];\n  for (const x of xs) all.push(x);\n  return all;\n»}\n',
+      'a.js':
+        'function f(xs) {\n«¦  const all = [];\n  for (const x of xs) all.push(x);\n¦  const all = [];\n  for (const x of xs) all.push(x);\n  return all;\n»}\n',
     });
     mends('whose result Go wants kept', go(3, 'append(xs, 1) (value of type []int) is not used'), {
       'a.go': 'package shop\nfunc f(xs []int) []int {\n\t«¦append(xs, 1)¦xs = append(xs, 1)»\n\treturn xs\n}\n',
@@ -218,7 +249,7 @@ describe('reading an error about names', () => {
     mends('without `raise`', 'E   Failed: DID NOT RAISE', {
       'a.py': 'def f(n):\n    if n:\n        «pass¦ValueError(n)¦raise ValueError(n)»\n    return n\n',
     });
-    mends('without `()`', "E   assert <bound method A.total> == 3", {
+    mends('without `()`', 'E   assert <bound method A.total> == 3', {
       'a.py': 'class A:\n    def total(self): pass\n    def f(self):\n        return «0¦self.total¦self.total()»\n',
     });
     mends('without `new`', node(2, "TypeError: Class constructor A cannot be invoked without 'new'"), {
@@ -228,7 +259,8 @@ describe('reading an error about names', () => {
       'a.py': 'def pad(text, width): pass\ndef f(text, width):\n    return «0¦pad(width, text)¦pad(text, width)»\n',
     });
     mends('that lacks an argument', python(3, "TypeError: pad() missing 1 required positional argument: 'fill'"), {
-      'a.py': 'def pad(text, width, fill): pass\ndef f(text, width, fill):\n    return «0¦pad(text, fill)¦pad(text, width, fill)»\n',
+      'a.py':
+        'def pad(text, width, fill): pass\ndef f(text, width, fill):\n    return «0¦pad(text, fill)¦pad(text, width, fill)»\n',
     });
     mends('that does not hand an option on', 'E   assert 1 == 3', {
       'a.py': 'def pad(text, fill=0): pass\ndef f(text«¦, fill=0¦, fill=0»):\n    return pad(text«¦¦, fill=fill»)\n',
@@ -241,8 +273,12 @@ describe('reading an error about names', () => {
   mends('has nothing for a wrong value', 'E   assert 4 == 3', {
     'a.py': 'def add(a, b):\n    total = a «+¦*¦*» b\n    return total\n',
   });
-  mends('does not take back a rename that only a test has missed', python(1, "ImportError: cannot import name 'fmt' from 'a'", 'test_a.py'), {
-    'a.py': 'def «fmt¦show¦show»(): pass\n',
-    'test_a.py': 'from a import fmt\n',
-  });
+  mends(
+    'does not take back a rename that only a test has missed',
+    python(1, "ImportError: cannot import name 'fmt' from 'a'", 'test_a.py'),
+    {
+      'a.py': 'def «fmt¦show¦show»(): pass\n',
+      'test_a.py': 'from a import fmt\n',
+    },
+  );
 });

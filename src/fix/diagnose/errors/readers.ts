@@ -1,7 +1,8 @@
 import type { ErrorLeads, ErrorReader, Mend } from './mend.js';
+import { readNames } from './names/read-names.js';
 
 /** Those that only read text come first. One that starts a tool is asked only if their mends do not help. */
-export const readers: readonly ErrorReader[] = [];
+export const readers: readonly ErrorReader[] = [readNames];
 
 /** Each reader's mends in turn, its likeliest first. */
 export async function* readErrors(leads: ErrorLeads): AsyncGenerator<Mend> {

@@ -28,7 +28,13 @@ const wordings: [Complaint['kind'], string[]][] = [
       'unresolved import QOWNER::NAMEQ',
     ],
   ],
-  ['module', ['No module named Q(?:OWNER\\.)?NAMEQ', '(?:Cannot find module|Failed to (?:load url|resolve import)) Q?(?:OWNER[/\\\\])?(?<name>[\\w-]+)']],
+  [
+    'module',
+    [
+      'No module named Q(?:OWNER\\.)?NAMEQ',
+      '(?:Cannot find module|Failed to (?:load url|resolve import)) Q?(?:OWNER[/\\\\])?(?<name>[\\w-]+)',
+    ],
+  ],
   ['keyword', ['OWNER\\(\\) got an unexpected keyword argument QNAMEQ', 'QNAMEQ is an invalid keyword argument']],
   ['key', ['KeyError[:(] ?QNAMEQ']],
   [

@@ -22,37 +22,50 @@ export async function addMissingExports({ project, protection, complaints }: Sce
     const homes = await project.sources(project.holding(name).filter((file) => !protection.isTest(file)));
     for (const definition of homes.flatMap((home) => lookUp(home, name, home.root) ?? []).filter((one) => !one.from)) {
       const { source, node } = definition;
-      const texts = new Map([[source.path, exporting(definition)]]);
-      const isReached = asked.some((file) => file === source.path || wildcardFiles(project, file).includes(source.path));
+      const texts = new Map([[source.path, exporting(project, definition)]]);
+      const isReached = asked.some(
+        (file) => file === source.path || wildcardFiles(project, file).includes(source.path),
+      );
       const index = isReached ? undefined : await project.source(asked.find(isPackageIndex) ?? '');
       if (index) texts.set(index.path, await handingOn(project, index, definition));
       else if (!isReached) continue;
       if (texts.get(source.path) === source.text) texts.delete(source.path);
-      const at = index ? { path: index.path, row: exportList(index)?.row ?? 0 } : { path: source.path, row: exportList(source)?.row ?? node.row };
-      if (texts.size > 0) mends.push({ texts, why: `\`${name}\` is defined but not exported`, at, cost: index ? 1.3 : 1.1 });
+      const at = index
+        ? { path: index.path, row: exportList(index)?.row ?? 0 }
+        : { path: source.path, row: exportList(source)?.row ?? node.row };
+      if (texts.size > 0)
+        mends.push({ texts, why: `\`${name}\` is defined but not exported`, at, cost: index ? 1.3 : 1.1 });
     }
   }
   return mends;
 }
 
 /** The text of a definition's file, which exports it in the way that it exports the rest. */
-export function exporting({ source, text, node }: Name): string {
+export function exporting(project: Project, { source, text, node }: Name): string {
   const list = exportList(source);
   const isExported = (name: Name): boolean =>
     around(name.node, (outer) => outer === list) !== undefined || /exports$/.test(name.owner?.text ?? '');
   const statement = around(node, (outer) => outer.parent === source.root);
   if (named(source, text).some(isExported) || !statement || statement.type === 'export_statement') return source.text;
   if (list || source.family === 'python') return listing(source, text);
-  if (!isCommonJs(source)) return spliced(source.text, [insertion(statement.start, 'export ')]);
+  if (!isCommonJs(project, source)) return spliced(source.text, [insertion(statement.start, 'export ')]);
   const [, owner = 'module.exports', end = ';'] = /^((?:module\.)?exports)\.\w+ = \w+(;?)$/m.exec(source.text) ?? [];
   return `${source.text.trimEnd()}\n${owner}.${text} = ${text}${end}\n`;
 }
 
 async function handingOn(project: Project, index: Source, { source, text }: Name): Promise<string> {
-  const statement = importStatement(project, index, { module: specifierOf(project, index, source.path), name: text, isItem: true });
-  if (index.family === 'python' || isCommonJs(index) || exportList(index)) return addImport(index.path, listing(index, text), statement);
-  const sibling = index.names.findLast(({ from, role }) => role === 'path' && from && project.resolve(index.path, from).includes(source.path));
-  if (sibling?.node.parent) return spliced(index.text, [insertion(sibling.node.parent.end, nextItem(index.text, sibling.node.parent, text))]);
+  const statement = importStatement(project, index, {
+    module: specifierOf(project, index, source.path),
+    name: text,
+    isItem: true,
+  });
+  if (index.family === 'python' || isCommonJs(project, index) || exportList(index))
+    return addImport(index.path, listing(index, text), statement);
+  const sibling = index.names.findLast(
+    ({ from, role }) => role === 'path' && from && project.resolve(index.path, from).includes(source.path),
+  );
+  if (sibling?.node.parent)
+    return spliced(index.text, [insertion(sibling.node.parent.end, nextItem(index.text, sibling.node.parent, text))]);
   return `${index.text.trimEnd()}\n${statement.replace('import', 'export')}\n`;
 }
 

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { readBindings, without } from '../../../../patch/bindings.js';
-import { addImport } from '../../../../patch/imports.js';
 import { languageOf } from '../../../../patch/languages.js';
 import { withTree } from '../../../../patch/syntax.js';
 import { isPackageIndex } from '../../../../runners/test-files/modules.js';
 import { escapeRegExp } from '../../../../workspace/text.js';
 import type { Mend } from '../mend.js';
+import { withImport } from './import-place.js';
 import { importStatement, specifierOf, type Import } from './import-statement.js';
 import { exporting } from './missing-export.js';
 import type { Project } from './project.js';
@@ -25,6 +25,7 @@ interface Lead {
 const mostImporters = 4;
 
 export async function addMissingImports(scene: Scene): Promise<Mend[]> {
+  const { project } = scene;
   const mends: Mend[] = [];
   for (const { kind, name, site, frames } of scene.complaints) {
     if (kind === 'unused') mends.push(...(await dropImport(scene, name, frames[0]?.path)));
@@ -33,13 +34,15 @@ export async function addMissingImports(scene: Scene): Promise<Mend[]> {
     // The name may have moved to another module, and then its old import goes.
     const stale = kind === 'export' ? source.imports.find((one) => one.name === name && holds(one, node)) : undefined;
     if (!stale && (kind === 'export' || lookUp(source, name, node))) continue;
-    const base = stale ? without(source.text, stale) : source.text;
+    const base = (stale && (await project.parse(source.path, without(source.text, stale)))) ?? source;
     for (const { statement, cost, hidden } of await leadsFor(scene, site)) {
-      const text = await addImport(source.path, base, statement);
-      if (text === base || text === source.text) continue;
+      const text = await withImport(project, base, statement);
+      if (text === base.text || text === source.text) continue;
       const texts = new Map([[source.path, text]]);
-      if (hidden) texts.set(hidden.source.path, exporting(hidden));
-      const why = stale ? `\`${name}\` is imported from a module that does not have it` : `\`${name}\` is used but not imported`;
+      if (hidden) texts.set(hidden.source.path, exporting(project, hidden));
+      const why = stale
+        ? `\`${name}\` is imported from a module that does not have it`
+        : `\`${name}\` is used but not imported`;
       mends.push({ texts, why, at: { path: source.path, row: node.row }, cost: cost + (stale ? 0.4 : 0) });
     }
   }
@@ -53,16 +56,33 @@ async function dropImport({ project, complaints }: Scene, quoted: string, file =
   if (!source || !binding) return [];
   const at = { path: file, row: source.text.slice(0, binding.start).split('\n').length - 1 };
   const cost = complaints.every(({ kind }) => kind === 'unused') ? 2.5 : 3.5;
-  return [{ texts: new Map([[file, without(source.text, binding)]]), why: `\`${binding.name}\` is imported but not used`, at, cost }];
+  return [
+    {
+      texts: new Map([[file, without(source.text, binding)]]),
+      why: `\`${binding.name}\` is imported but not used`,
+      at,
+      cost,
+    },
+  ];
 }
 
 async function leadsFor({ project, protection }: Scene, site: Name): Promise<Lead[]> {
   const { source, text } = site;
   const write = (one: Import, cost: number): Lead => ({ statement: importStatement(project, source, one), cost });
   const word = escapeRegExp(text);
-  const importing = new RegExp(`\\b(import|use)\\b[^;=\\n]*\\b${word}\\b|\\b${word}\\b.*require\\(|^\\s*(${word},?|${word} ".*"|".*\\b${word}(/v\\d+)?")$`, 'm');
-  const defining = new RegExp(`\\b(def|class|function\\*?|const|let|var|enum|type|interface|struct|trait|fn|static) ${word}\\b|^${word}\\b.*=`, 'm');
-  const others = (pattern: RegExp): string[] => project.holding(pattern).filter((file) => file !== source.path).sort((a, b) => Number(protection.isTest(a)) - Number(protection.isTest(b)));
+  const importing = new RegExp(
+    `\\b(import|use)\\b[^;=\\n]*\\b${word}\\b|\\b${word}\\b.*require\\(|^\\s*(${word},?|${word} ".*"|".*\\b${word}(/v\\d+)?")$`,
+    'm',
+  );
+  const defining = new RegExp(
+    `\\b(def|class|function\\*?|const|let|var|enum|type|interface|struct|trait|fn|static) ${word}\\b|^${word}\\b.*=`,
+    'm',
+  );
+  const others = (pattern: RegExp): string[] =>
+    project
+      .holding(pattern)
+      .filter((file) => file !== source.path)
+      .sort((a, b) => Number(protection.isTest(a)) - Number(protection.isTest(b)));
   const leads: Lead[] = [];
 
   const old = await project.oldSource(source.path);
@@ -76,42 +96,70 @@ async function leadsFor({ project, protection }: Scene, site: Name): Promise<Lea
   for (const home of await project.sources(homes.slice(0, mostImporters))) {
     const definition = lookUp(home, text, home.root);
     if (!definition || definition.from !== undefined) continue;
-    const isDefault = new RegExp(`(export default (async )?(function |class )?|module\\.exports = )${word}\\b`).test(home.text);
-    const hidden = !isDefault && project.family === 'javascript' && exporting(definition) !== home.text ? definition : undefined;
-    leads.push({ ...write({ module: specifierOf(project, source, home.path), name: text, isItem: !isDefault }, hidden ? 1.7 : 1.2), hidden });
+    const isDefault = new RegExp(`(export default (async )?(function |class )?|module\\.exports = )${word}\\b`).test(
+      home.text,
+    );
+    const hidden =
+      !isDefault && project.family === 'javascript' && exporting(project, definition) !== home.text
+        ? definition
+        : undefined;
+    leads.push({
+      ...write({ module: specifierOf(project, source, home.path), name: text, isItem: !isDefault }, hidden ? 1.7 : 1.2),
+      hidden,
+    });
   }
   const isDotted = named(source, text).some(({ node }) => /^(\.|::)/.test(source.text.slice(node.end, node.end + 2)));
-  const moduleName = (file: string): string => path.posix.parse(project.family === 'go' || isPackageIndex(file) ? path.posix.dirname(file) : file).name;
-  const file = [...project.texts.keys()].find((one) => isDotted && moduleName(one) === text && !project.unitOf(source.path).includes(one));
-  if (file) leads.push(write({ module: specifierOf(project, source, file), name: text, isWhole: true, isOwn: true }, 1.3));
+  const moduleName = (file: string): string =>
+    path.posix.parse(project.family === 'go' || isPackageIndex(file) ? path.posix.dirname(file) : file).name;
+  const file = [...project.texts.keys()].find(
+    (one) => isDotted && moduleName(one) === text && !project.unitOf(source.path).includes(one),
+  );
+  if (file)
+    leads.push(write({ module: specifierOf(project, source, file), name: text, isWhole: true, isOwn: true }, 1.3));
 
   const member = /^\.(\w+)/.exec(source.text.slice(site.node.end))?.[1];
   for (const [module, members] of standardLibrary(project.family)) {
     const isFamiliar = source.names.some(({ from }) => from?.replace('node:', '') === module);
     const isClassLike = /^[A-Z]/.test(text) || (text === module && !members.includes(member ?? ''));
-    if (isDotted && module.replace(/.*\//, '') === text && (project.family === 'go' || module === text)) leads.push(write({ module, name: text, isStandard: true }, 1.25));
-    if (members.includes(text) && project.family !== 'go') leads.push(write({ module, name: text, isItem: true, isStandard: true }, (isFamiliar ? 1.15 : 1.3) + (isDotted && !isClassLike ? 0.5 : 0)));
+    if (isDotted && module.replace(/.*\//, '') === text && (project.family === 'go' || module === text))
+      leads.push(write({ module, name: text, isStandard: true }, 1.25));
+    if (members.includes(text) && project.family !== 'go')
+      leads.push(
+        write(
+          { module, name: text, isItem: true, isStandard: true },
+          (isFamiliar ? 1.15 : 1.3) + (isDotted && !isClassLike ? 0.5 : 0),
+        ),
+      );
   }
   return leads;
 }
 
 /** The statement by which `model` imports a name, cut down to that name, as `target` would write it. */
-async function copiedImport(project: Project, model: Source, target: Source, text: string): Promise<string | undefined> {
+async function copiedImport(
+  project: Project,
+  model: Source,
+  target: Source,
+  text: string,
+): Promise<string | undefined> {
   const binding = model.imports.find(({ name }) => name === text || name.startsWith(`${text}.`));
   const name = binding && named(model, text).find(({ binds, node }) => binds && holds(binding, node));
   const language = languageOf(model.path);
   if (!binding || !language || name?.from === undefined) return undefined;
   const [file] = project.resolve(model.path, name.from);
   if (file === target.path) return undefined;
-  const isRelative = /^(\.|super|self)/.test(name.from) && path.posix.dirname(model.path) !== path.posix.dirname(target.path);
+  const isRelative =
+    /^(\.|super|self)/.test(name.from) && path.posix.dirname(model.path) !== path.posix.dirname(target.path);
   if (isRelative && !file) return undefined;
   const module = isRelative && file ? specifierOf(project, target, file) : name.from;
-  if (model.path !== target.path && name.item === text) return importStatement(project, target, { module, name: text, isItem: true });
+  if (model.path !== target.path && name.item === text)
+    return importStatement(project, target, { module, name: text, isItem: true });
   if (model.family === 'go') return `import ${model.text.slice(binding.start, binding.end)}`;
   let statement = model.text.slice(binding.statement.start, binding.statement.end);
   for (;;) {
     const code = statement;
-    const other = (await withTree(language, code, (root) => readBindings(root, code, language))).find((one) => one.name !== binding.name);
+    const other = (await withTree(language, code, (root) => readBindings(root, code, language))).find(
+      (one) => one.name !== binding.name,
+    );
     if (!other) return statement.replace(name.from, () => module);
     statement = without(statement, other);
   }

@@ -5,7 +5,8 @@ import type { Name } from './source.js';
 
 /** Whether, of two spellings of one thing, `one` is the slip of the fingers: the work wrote it, and the project has less use for it. */
 export function isMisspelt(project: Project, one: Name, other: Name): boolean {
-  const isWritten = ({ source, node }: Name): boolean => project.work.length === 0 || project.wrote(source.path, node.row);
+  const isWritten = ({ source, node }: Name): boolean =>
+    project.work.length === 0 || project.wrote(source.path, node.row);
   if (gapBetween(one.text, other.text) > typo || !isWritten(one)) return false;
   if (one.binds && isVariant(one.text, other.text) && !isWritten(other)) return false;
   const evidence = [
@@ -23,8 +24,11 @@ function familiarity(project: Project, name: string, rival: string): number {
   const wordsOf = (text: string): string[] => text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+/gu) ?? [];
   const own = wordsOf(name).filter((word) => !wordsOf(rival).includes(word));
   const usage = project.usage(name);
-  const spellings = (word: string): string => `(?<![a-z])${word.toLowerCase()}|${word.charAt(0).toUpperCase()}${word.slice(1).toLowerCase()}|${word.toUpperCase()}`;
-  return Number(own.every((word) => project.usage(new RegExp(`(${spellings(escapeRegExp(word))})(?![a-z])`, 'g')) > usage));
+  const spellings = (word: string): string =>
+    `(?<![a-z])${word.toLowerCase()}|${word.charAt(0).toUpperCase()}${word.slice(1).toLowerCase()}|${word.toUpperCase()}`;
+  return Number(
+    own.every((word) => project.usage(new RegExp(`(${spellings(escapeRegExp(word))})(?![a-z])`, 'g')) > usage),
+  );
 }
 
 function single(name: string): string {

@@ -44,10 +44,13 @@ export async function respellModules({ project, complaints, sources }: Scene): P
       const start = node.start + node.text.lastIndexOf(name);
       const why = (meant: string): string => `\`${node.text}\` is imported where \`${meant}\` is meant`;
       for (const text of near)
-        mends.push(mendOf(source, node, [{ start, end: start + name.length, text }], why(text), 1 + gapBetween(name, text)));
+        mends.push(
+          mendOf(source, node, [{ start, end: start + name.length, text }], why(text), 1 + gapBetween(name, text)),
+        );
       for (const file of [...project.texts.keys()].filter((one) => stemOf(one) === name && one !== source.path)) {
         const specifier = specifierOf(project, source, file);
-        if (specifier !== node.text) mends.push(mendOf(source, node, [replacing(node, specifier)], why(specifier), 1.2));
+        if (specifier !== node.text)
+          mends.push(mendOf(source, node, [replacing(node, specifier)], why(specifier), 1.2));
       }
     }
   }
@@ -64,7 +67,10 @@ export function movesIn({ work }: Project): Move[] {
 }
 
 /** The edits that make each file which names a moved module name its new place. */
-export async function staleImports(project: Project, move: Move): Promise<{ source: Source; splices: Splice[]; rows: number[] }[]> {
+export async function staleImports(
+  project: Project,
+  move: Move,
+): Promise<{ source: Source; splices: Splice[]; rows: number[] }[]> {
   const sources = await project.sources(project.holding(stemOf(move.from)));
   return sources.flatMap((source) => {
     const edits = [...editsFor(project, source, move)];
@@ -85,13 +91,18 @@ function editsFor(project: Project, source: Source, { from, to }: Move): Map<Nod
   const isBeside = path.posix.dirname(from) === path.posix.dirname(to);
   for (const node of specifiers(source).filter(({ text }) => isMoved(project.resolve(source.path, text)))) {
     const at = node.text.lastIndexOf(stem);
-    const specifier = isBeside ? node.text.slice(0, at) + newStem + node.text.slice(at + stem.length) : specifierOf(project, source, to);
+    const specifier = isBeside
+      ? node.text.slice(0, at) + newStem + node.text.slice(at + stem.length)
+      : specifierOf(project, source, to);
     edits.set(node, specifier);
     if (node.parent?.type !== 'import_statement') continue;
     for (const use of source.nodes) if (use.field === 'object' && use.text === node.text) edits.set(use, specifier);
   }
   for (const { node, item, role, from: module } of isBeside ? named(source, stem) : []) {
-    const origin = role === 'variable' ? lookUp(source, stem, node) : named(source, stem).find((one) => one.node === node && item && module);
+    const origin =
+      role === 'variable'
+        ? lookUp(source, stem, node)
+        : named(source, stem).find((one) => one.node === node && item && module);
     if (origin?.item === stem && isMoved(project.moduleFiles(origin))) edits.set(node, newStem);
   }
   return edits;
@@ -101,7 +112,9 @@ function editsFor(project: Project, source: Source, { from, to }: Move): Map<Nod
 function specifiers({ nodes }: Source): Node[] {
   return nodes.filter(({ type, field, parent }) => {
     if (type === 'string_fragment')
-      return parent?.field === 'source' || /^(require|import)$/.test(child(parent?.parent?.parent, 'function')?.text ?? '');
+      return (
+        parent?.field === 'source' || /^(require|import)$/.test(child(parent?.parent?.parent, 'function')?.text ?? '')
+      );
     const statement = parent?.type === 'aliased_import' ? parent.parent : parent;
     return field === 'module_name' || (type === 'dotted_name' && statement?.type === 'import_statement');
   });

@@ -19,44 +19,82 @@ export interface Option {
 export async function optionsFor(project: Project, site: Name, owner?: string): Promise<Option[]> {
   const { source, role, node } = site;
   const imported = role === 'variable' ? lookUp(source, site.text, node) : site;
-  if (imported?.item === site.text) return moduleOptions(project, project.resolve(source.path, imported.from ?? ''), imported.from);
+  if (imported?.item === site.text)
+    return moduleOptions(project, project.resolve(source.path, imported.from ?? ''), imported.from);
   if (role === 'variable') {
-    const shared = await project.sources([...project.unitOf(source.path).slice(1), ...wildcardFiles(project, source.path)]);
-    const isReady = (name: Name): boolean => name.scope !== site.scope || (name.node.row !== node.row ? name.node.start < node.start || name.scope === source.root : name !== site);
-    const visible = [...visibleAt(source, node).filter(isReady), ...shared.flatMap(topNames).filter(({ from }) => !from || source.family !== 'go')];
-    return [...visible.map((name) => defined(name, name.scope === site.scope ? 0 : 0.1)), ...words(builtIns[source.family], 0.2)];
+    const shared = await project.sources([
+      ...project.unitOf(source.path).slice(1),
+      ...wildcardFiles(project, source.path),
+    ]);
+    const isReady = (name: Name): boolean =>
+      name.scope !== site.scope ||
+      (name.node.row !== node.row ? name.node.start < node.start || name.scope === source.root : name !== site);
+    const visible = [
+      ...visibleAt(source, node).filter(isReady),
+      ...shared.flatMap(topNames).filter(({ from }) => !from || source.family !== 'go'),
+    ];
+    return [
+      ...visible.map((name) => defined(name, name.scope === site.scope ? 0 : 0.1)),
+      ...words(builtIns[source.family], 0.2),
+    ];
   }
   if (role === 'keyword') {
     const signatures = await signaturesOf(project, source, site.owner);
     const parameters = signatures.flatMap((one) => one.parameters.flatMap(({ name }) => name ?? []));
-    return [...parameters.map((name) => defined(name, 0)), ...words(builtInKeywords, 0.3), ...wordsIn(project, /[(,]\s*(\w+)=/g, site)];
+    return [
+      ...parameters.map((name) => defined(name, 0)),
+      ...words(builtInKeywords, 0.3),
+      ...wordsIn(project, /[(,]\s*(\w+)=/g, site),
+    ];
   }
   if (role === 'key') {
-    const keys = source.names.filter((name) => name.role === 'key' || (name.role === 'keyword' && name.owner?.text === 'dict'));
-    return [...keys.map((name) => (name.binds ? defined(name, 0) : { text: name.text, doubt: 0.1 })), ...wordsIn(project, /['"](\w+)['"]/g, site)];
+    const keys = source.names.filter(
+      (name) => name.role === 'key' || (name.role === 'keyword' && name.owner?.text === 'dict'),
+    );
+    return [
+      ...keys.map((name) => (name.binds ? defined(name, 0) : { text: name.text, doubt: 0.1 })),
+      ...wordsIn(project, /['"](\w+)['"]/g, site),
+    ];
   }
   const files = ownerFiles(project, site);
   const module = site.owner && lookUp(source, site.owner.text, node)?.from;
-  return [...(await moduleOptions(project, files, module)), ...(files.length > 0 && source.family !== 'javascript' ? [] : await memberOptions(project, site, owner))];
+  return [
+    ...(await moduleOptions(project, files, module)),
+    ...(files.length > 0 && source.family !== 'javascript' ? [] : await memberOptions(project, site, owner)),
+  ];
 }
 
 async function moduleOptions(project: Project, files: string[], module = ''): Promise<Option[]> {
   const reached = new Set(files);
   for (const file of reached) for (const other of wildcardFiles(project, file)) reached.add(other);
   const names = (await project.sources(reached)).flatMap(topNames);
-  return [...names.map((name) => defined(name, name.from ? 0.2 : 0)), ...words(standardLibrary(project.family).get(module.replace('node:', '')), 0)];
+  return [
+    ...names.map((name) => defined(name, name.from ? 0.2 : 0)),
+    ...words(standardLibrary(project.family).get(module.replace('node:', '')), 0),
+  ];
 }
 
 async function memberOptions(project: Project, site: Name, owner: string | undefined): Promise<Option[]> {
   const { source, node } = site;
   const isOfSelf = site.owner !== undefined && site.owner.text === selfAt(source, node);
   const title = lastWord(owner ?? '') || (isOfSelf ? classOf(node) : '');
-  const declaring = title ? project.holding(new RegExp(`\\b(class|type|struct|enum|impl|interface) ${title.replaceAll('$', '\\$')}\\b`)) : [];
+  const declaring = title
+    ? project.holding(new RegExp(`\\b(class|type|struct|enum|impl|interface) ${title.replaceAll('$', '\\$')}\\b`))
+    : [];
   const dotted = wordsIn(project, /\.([\w$]+)/g, site);
-  const near = [source.path, ...declaring.flatMap((file) => project.unitOf(file)), ...project.work.map(({ path }) => path)];
-  const members = (await project.sources(near)).flatMap(({ names }) => names.filter(({ role, binds, node: { type } }) => (role === 'member' && binds) || type === 'shorthand_property_identifier'));
+  const near = [
+    source.path,
+    ...declaring.flatMap((file) => project.unitOf(file)),
+    ...project.work.map(({ path }) => path),
+  ];
+  const members = (await project.sources(near)).flatMap(({ names }) =>
+    names.filter(
+      ({ role, binds, node: { type } }) => (role === 'member' && binds) || type === 'shorthand_property_identifier',
+    ),
+  );
   const doubtOf = (name: Name): number => (title === '' ? 0.3 : classOf(name.node) === title ? 0 : 0.7);
-  const isUsedHere = (text: string): boolean => named(source, text).some((name) => name.owner?.text === site.owner?.text);
+  const isUsedHere = (text: string): boolean =>
+    named(source, text).some((name) => name.owner?.text === site.owner?.text);
   return [
     ...members.map((name) => (name.role === 'member' ? defined(name, doubtOf(name)) : { text: name.text, doubt: 0.3 })),
     ...words(builtInMembers[source.family], declaring.length > 0 ? 0.8 : 0.2),
@@ -76,5 +114,8 @@ function words(texts: readonly string[] | undefined, doubt: number): Option[] {
 function wordsIn({ texts }: Project, pattern: RegExp, site: Name): Option[] {
   const found = new Set<string>();
   for (const text of texts.values()) for (const [, word = ''] of text.matchAll(pattern)) found.add(word);
-  return words([...found].filter((word) => gapBetween(word, site.text) <= typo), 0.5);
+  return words(
+    [...found].filter((word) => gapBetween(word, site.text) <= typo),
+    0.5,
+  );
 }

@@ -40,7 +40,9 @@ export class Project {
     const own = work.filter((changed) => isOwn(changed.path));
     const tops = new Set(own.map((changed) => changed.path.split('/')[0]));
     const isNear = (file: string): number => Number(tops.has(file.split('/')[0]));
-    const files = [...new Set([...own.map((changed) => changed.path), ...kept.keys(), ...snapshot.files])].filter(isOwn);
+    const files = [...new Set([...own.map((changed) => changed.path), ...kept.keys(), ...snapshot.files])].filter(
+      isOwn,
+    );
     const texts = new Map<string, string>();
     const known = memoryOf(codebase).texts;
     for (const file of files.sort((a, b) => isNear(b) - isNear(a)).slice(0, mostFiles)) {
@@ -105,8 +107,12 @@ export class Project {
     if (this.family === 'rust') {
       const last = module.replace(/.*::/, '');
       if (/^(std|core|alloc)\b/.test(module)) return [];
-      const parent = /^(self|super)$/.test(last) ? [from, ...modules.beside(from, '.'), ...modules.beside(from, 'mod')] : [];
-      return modules.endingIn(last) ?? [...parent, ...(modules.endingIn('lib') ?? []), ...(modules.endingIn('main') ?? [])];
+      const parent = /^(self|super)$/.test(last)
+        ? [from, ...modules.beside(from, '.'), ...modules.beside(from, 'mod')]
+        : [];
+      return (
+        modules.endingIn(last) ?? [...parent, ...(modules.endingIn('lib') ?? []), ...(modules.endingIn('main') ?? [])]
+      );
     }
     if (this.family === 'javascript') {
       const bare = withoutImportExtension(module);
@@ -118,7 +124,8 @@ export class Project {
     const name = dotted.replaceAll('.', '/');
     if (dots) return modules.beside(from, `./${'../'.repeat(dots.length - 1)}${name}`);
     // `import json` does not mean the `json.py` of a package.
-    const isInPackage = (file: string): boolean => this.texts.has(`${file.slice(0, file.lastIndexOf(name))}__init__.py`);
+    const isInPackage = (file: string): boolean =>
+      this.texts.has(`${file.slice(0, file.lastIndexOf(name))}__init__.py`);
     return modules.at(name) ?? modules.endingIn(name)?.filter((file) => !isInPackage(file)) ?? [];
   }
 
@@ -139,7 +146,7 @@ export class Project {
     return [...this.texts.keys()].filter((file) => path.posix.dirname(file) === folder);
   }
 
-  private async parse(file: string, text: string | undefined): Promise<Source | undefined> {
+  async parse(file: string, text: string | undefined): Promise<Source | undefined> {
     const language = languageOf(file);
     if (text === undefined || !language) return undefined;
     const { sources } = memoryOf(this.codebase);

@@ -30,7 +30,10 @@ export async function finishRenames({ project, protection, complaints }: Scene):
     const open = sites.filter(({ source }) => !protection.reasonFor(source.path));
     const first = open.find((site) => site === failed) ?? open[0];
     if (!first) continue;
-    const isSlip = definition.text === to ? isMisspelt(project, definition, first) : complaint?.site && isMisspelt(project, complaint.site, definition);
+    const isSlip =
+      definition.text === to
+        ? isMisspelt(project, definition, first)
+        : complaint?.site && isMisspelt(project, complaint.site, definition);
     mends.push({
       texts: respelt(open, to, definition.role),
       why: `\`${from}\` was renamed to \`${to}\`, but not everywhere`,
@@ -45,11 +48,16 @@ export async function finishRenames({ project, protection, complaints }: Scene):
 export async function renamesIn(project: Project): Promise<Rename[]> {
   const renames = new Map<string, Rename>();
   for (const { path, hunks } of project.work) {
-    const [old, source] = hunks.some(({ start, end }) => start < end) ? [await project.oldSource(path), await project.source(path)] : [];
+    const [old, source] = hunks.some(({ start, end }) => start < end)
+      ? [await project.oldSource(path), await project.source(path)]
+      : [];
     if (!old || !source) continue;
-    for (const [was, now] of hunks.flatMap((hunk) => swapsBetween(namesIn(old, hunk.start, hunk.end), namesIn(source, hunk.newStart, hunk.newEnd)))) {
+    for (const [was, now] of hunks.flatMap((hunk) =>
+      swapsBetween(namesIn(old, hunk.start, hunk.end), namesIn(source, hunk.newStart, hunk.newEnd)),
+    )) {
       const rename = await renameOf(project, was, now);
-      const key = rename && [rename.definition.source.path, homeOf(rename.definition), rename.from, rename.to].join(' ');
+      const key =
+        rename && [rename.definition.source.path, homeOf(rename.definition), rename.from, rename.to].join(' ');
       if (rename && key && !renames.get(key)?.isCertain) renames.set(key, rename);
     }
   }
@@ -65,7 +73,12 @@ function swapsBetween(before: Name[], after: Name[]): [Name, Name][] {
   return hunksBetween(textsOf(before), textsOf(after)).flatMap(({ start, end, newStart, newEnd }) => {
     const free = after.slice(newStart, newEnd);
     return before.slice(start, end).flatMap((was): [Name, Name][] => {
-      const index = free.findIndex((now) => now.role === was.role && now.binds === was.binds && (now.node.parent?.type === was.node.parent?.type || /parameter/.test(`${now.node.parent?.type}`)));
+      const index = free.findIndex(
+        (now) =>
+          now.role === was.role &&
+          now.binds === was.binds &&
+          (now.node.parent?.type === was.node.parent?.type || /parameter/.test(`${now.node.parent?.type}`)),
+      );
       return index < 0 ? [] : free.splice(index, 1).map((now) => [was, now]);
     });
   });
@@ -75,7 +88,9 @@ async function renameOf(project: Project, was: Name, now: Name): Promise<Rename 
   const [from, to] = [was.text, now.text];
   if (from === to || (now.role !== 'variable' && now.role !== 'member')) return undefined;
   const bindersOf = (source: Source, text: string): Name[] =>
-    named(source, text).filter((name) => name.binds && name.role === now.role && [homeOf(was), homeOf(now)].includes(homeOf(name)));
+    named(source, text).filter(
+      (name) => name.binds && name.role === now.role && [homeOf(was), homeOf(now)].includes(homeOf(name)),
+    );
   if (now.binds && (now.item !== to || (await isDefined(project, to)))) {
     if (bindersOf(was.source, to).length > 0) return undefined;
     // An import that gave way to another is no rename: the two are different things.
@@ -89,20 +104,32 @@ async function renameOf(project: Project, was: Name, now: Name): Promise<Rename 
 }
 
 async function isDefined(project: Project, text: string): Promise<boolean> {
-  const written = await project.sources(project.work.map(({ path }) => path).filter((path) => project.texts.get(path)?.includes(text)));
+  const written = await project.sources(
+    project.work.map(({ path }) => path).filter((path) => project.texts.get(path)?.includes(text)),
+  );
   const isOld = project.holding(text).some((file) => !project.work.some(({ path }) => path === file));
-  return isOld || written.some((source) => named(source, text).some((name) => name.binds && (name.item !== text || project.resolve(source.path, name.from ?? '').length === 0)));
+  return (
+    isOld ||
+    written.some((source) =>
+      named(source, text).some(
+        (name) => name.binds && (name.item !== text || project.resolve(source.path, name.from ?? '').length === 0),
+      ),
+    )
+  );
 }
 
 async function definitionOf(project: Project, text: string): Promise<Name | undefined> {
   const names = (await project.sources(project.holding(text))).flatMap((source) => named(source, text));
-  return names.find(({ binds, from, role, scope, source }) => binds && !from && (role === 'member' || scope === source.root));
+  return names.find(
+    ({ binds, from, role, scope, source }) => binds && !from && (role === 'member' || scope === source.root),
+  );
 }
 
 /** Equal for two names of one scope, in the old text and the new. */
 function homeOf({ role, node, scope }: Name): string {
   if (role === 'member') return classOf(node);
   const titles: string[] = [];
-  for (let outer = scope.parent && scope; outer; outer = around(outer, (one) => isFunction(one) || isClass(one))) titles.push(titleOf(outer) || '?');
+  for (let outer = scope.parent && scope; outer; outer = around(outer, (one) => isFunction(one) || isClass(one)))
+    titles.push(titleOf(outer) || '?');
   return titles.join('.');
 }

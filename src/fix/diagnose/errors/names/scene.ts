@@ -48,7 +48,15 @@ export async function sceneOf({ codebase, failures, work, protection }: ErrorLea
   const complaints: Scene['complaints'] = [];
   for (const complaint of complaintsIn(failures, codebase.snapshot.files))
     complaints.push({ ...complaint, site: await siteOf(complaint, project, sources) });
-  return { project, protection, said: failures.map(({ text }) => text).join('\n'), frames, complaints, sources, tested };
+  return {
+    project,
+    protection,
+    said: failures.map(({ text }) => text).join('\n'),
+    frames,
+    complaints,
+    sources,
+    tested,
+  };
 }
 
 /** What a mend at a node costs for its place: nothing where both the error and the work point, infinite where neither leads. */
@@ -65,7 +73,11 @@ export function distanceOf(scene: Scene, { path }: Source, node: Node): number {
 }
 
 /** The calls in a file that the error or the work leads to, and those of the functions `titled`. The nearest first. */
-export function callsIn(scene: Scene, source: Source, titled?: ReadonlySet<string>): { call: Node; callee: Node; distance: number }[] {
+export function callsIn(
+  scene: Scene,
+  source: Source,
+  titled?: ReadonlySet<string>,
+): { call: Node; callee: Node; distance: number }[] {
   const calls = source.nodes.filter(isCall).flatMap((call) => {
     const callee = child(call, 'function') ?? child(call, 'constructor');
     if (!callee) return [];
@@ -89,16 +101,27 @@ export function replacing({ start, end }: Node, text: string): Splice {
   return { start, end, text };
 }
 
-async function siteOf({ kind, name, frames }: Complaint, project: Project, sources: Source[]): Promise<Name | undefined> {
+async function siteOf(
+  { kind, name, frames }: Complaint,
+  project: Project,
+  sources: Source[],
+): Promise<Name | undefined> {
   const fits = ({ role, item }: Name): boolean => {
     if (kind === 'unbound') return role === 'variable';
     if (kind === 'export') return item === name;
     return kind === 'key' || kind === 'keyword' ? role === kind : true;
   };
   const rank = ({ role, binds }: Name): number => Number(binds) + Number(kind === 'member' && role !== 'member');
-  const sitesIn = (source?: Source): Name[] => (source ? named(source, name).filter(fits).sort((a, b) => rank(a) - rank(b)) : []);
+  const sitesIn = (source?: Source): Name[] =>
+    source
+      ? named(source, name)
+          .filter(fits)
+          .sort((a, b) => rank(a) - rank(b))
+      : [];
   for (const { path, row } of frames) {
-    const near = sitesIn(await project.source(path)).filter(({ node }) => node.row >= row && node.row <= row + statementRows);
+    const near = sitesIn(await project.source(path)).filter(
+      ({ node }) => node.row >= row && node.row <= row + statementRows,
+    );
     const site = near.find(({ node }) => node.row === row) ?? near[0];
     if (site) return site;
   }

@@ -36,7 +36,8 @@ export interface Source {
 }
 
 const patterns = /^(?!as_pattern$).*pattern(_list|_target)?$|^(expression_list|typed_parameter)$/;
-const nameIsUse = /^(keyword_argument|scoped_\w+|qualified_type|export_specifier|jsx_\w+|generic_type|nested_\w+|struct_expression)$/;
+const nameIsUse =
+  /^(keyword_argument|scoped_\w+|qualified_type|export_specifier|jsx_\w+|generic_type|nested_\w+|struct_expression)$/;
 const leftIsBound = /^(assignment|for_\w+|short_var_declaration|range_clause|receive_statement)$/;
 
 export function readSource(path: string, text: string, language: Language): Promise<Source> {
@@ -84,8 +85,12 @@ export function isUnused({ source, text, scope }: Name): boolean {
 
 /** What code at a node calls the object whose method it is part of. */
 export function selfAt({ family }: Source, node: Node): string | undefined {
-  if (family === 'javascript') return around(node, (outer) => isClass(outer) || outer.type === 'method_definition') && 'this';
-  const method = around(node, (outer) => isFunction(outer) && (!!child(outer, 'receiver') || isClass(scopeOf(outer) ?? outer)));
+  if (family === 'javascript')
+    return around(node, (outer) => isClass(outer) || outer.type === 'method_definition') && 'this';
+  const method = around(
+    node,
+    (outer) => isFunction(outer) && (!!child(outer, 'receiver') || isClass(scopeOf(outer) ?? outer)),
+  );
   const first = (child(method, 'receiver') ?? child(method, 'parameters'))?.children[0];
   return family === 'go' ? child(first, 'name')?.text : /\b(self|cls)\b/.exec(first?.text ?? '')?.[0];
 }
@@ -108,7 +113,11 @@ function nameAt(node: Node, source: Source): Name | undefined {
   if (parent.parent?.type === 'keyed_element' && parent.parent.children[0] === parent)
     return { ...name, role: 'member', owner: child(parent.parent.parent?.parent, 'type') };
   if (/^(private_)?(property|field)_identifier$/.test(node.type))
-    return { ...name, role: 'member', binds: /^(pair|\w+_(definition|declaration|signature|elem)|enum_\w+)$/.test(parent.type) };
+    return {
+      ...name,
+      role: 'member',
+      binds: /^(pair|\w+_(definition|declaration|signature|elem)|enum_\w+)$/.test(parent.type),
+    };
   const binds = isBound(node);
   return { ...name, binds, role: binds && isClass(scope) && !/^type_param/.test(parent.type) ? 'member' : 'variable' };
 }
@@ -117,14 +126,16 @@ function quotedName(name: Name, string: Node): Name | undefined {
   const holder = string.parent;
   if (!holder || string.text.length > name.text.length + 2) return undefined;
   if (/^__all__\b/.test(holder.parent?.text ?? '')) return name;
-  const isAskedFor = holder.children[0] === string && /\.(get|pop|setdefault)$/.test(child(holder.parent, 'function')?.text ?? '');
+  const isAskedFor =
+    holder.children[0] === string && /\.(get|pop|setdefault)$/.test(child(holder.parent, 'function')?.text ?? '');
   if (!isAskedFor && !/^(key|subscript|index)$/.test(string.field)) return undefined;
   return { ...name, role: 'key', binds: string.field === 'key' || holder.field === 'left' };
 }
 
 function isBound(name: Node): boolean {
   let node = name;
-  while (node.parent && patterns.test(node.parent.type) && !/^(type|key|right|condition)$/.test(node.field)) node = node.parent;
+  while (node.parent && patterns.test(node.parent.type) && !/^(type|key|right|condition)$/.test(node.field))
+    node = node.parent;
   const holder = node.parent?.type ?? '';
   if (node.field === 'name') return !nameIsUse.test(holder);
   if (node.field === 'left') return leftIsBound.test(holder);
@@ -135,7 +146,9 @@ function markImports(source: Source): void {
   const { names, imports, family } = source;
   const end = Math.max(0, ...imports.map(({ statement }) => statement.end));
   const head = names.filter(({ node }) => node.start < end);
-  for (const name of head) if (imports.some(({ statement }) => holds(statement, name.node))) Object.assign(name, { role: 'path', binds: false });
+  for (const name of head)
+    if (imports.some(({ statement }) => holds(statement, name.node)))
+      Object.assign(name, { role: 'path', binds: false });
   for (const binding of imports.filter(({ name }) => name)) {
     const inside = head.filter(({ node }) => holds(binding, node));
     const from = moduleOf(source, binding);
@@ -168,6 +181,7 @@ function markPythonScopes(source: Source): void {
     if (!isShared && !isClass(name.scope)) continue;
     const beside = named(source, name.text).filter(({ scope, binds }) => binds && scope === name.scope);
     if (isShared) for (const other of beside) other.binds = false;
-    else if (beside.some(({ node }) => node.start < name.node.start && node.row !== name.node.row)) name.role = 'member';
+    else if (beside.some(({ node }) => node.start < name.node.start && node.row !== name.node.row))
+      name.role = 'member';
   }
 }

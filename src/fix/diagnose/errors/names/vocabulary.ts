@@ -3,7 +3,9 @@ import type { Family } from './source.js';
 type Words = Partial<Record<Family, readonly string[]>>;
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
-const ownNames = (holders: object[]): string[] => [...new Set(holders.flatMap((one) => Object.getOwnPropertyNames(one)))];
+const ownNames = (holders: object[]): string[] => [
+  ...new Set(holders.flatMap((one) => Object.getOwnPropertyNames(one))),
+];
 
 /** The names that need no import. */
 export const builtIns: Words = {
@@ -13,8 +15,13 @@ export const builtIns: Words = {
     super tuple type vars zip True False None NotImplemented Exception AssertionError AttributeError FileNotFoundError
     ImportError IndexError KeyError LookupError NotImplementedError OSError OverflowError RuntimeError StopIteration
     TypeError ValueError ZeroDivisionError DeprecationWarning`),
-  javascript: [...ownNames([globalThis]).filter((name) => /^[A-Z]|[a-z][A-Z]/.test(name)), ...words('console process require module exports fetch this true false null undefined')],
-  go: words('append cap clear close copy delete len make max min new panic recover nil true false bool byte error float64 int int64 rune string'),
+  javascript: [
+    ...ownNames([globalThis]).filter((name) => /^[A-Z]|[a-z][A-Z]/.test(name)),
+    ...words('console process require module exports fetch this true false null undefined'),
+  ],
+  go: words(
+    'append cap clear close copy delete len make max min new panic recover nil true false bool byte error float64 int int64 rune string',
+  ),
   rust: words('Some None Ok Err Option Result String Vec Box self Self true false'),
 };
 
@@ -26,15 +33,24 @@ export const builtInMembers: Words = {
     readlines remove removeprefix removesuffix replace reverse rfind rjust rpartition rsplit rstrip search setdefault sort
     split splitlines startswith strftime strip sub title total_seconds union update upper values write zfill`),
   javascript: [
-    ...ownNames([Array, String, Object, Number, Map, Set, Promise, RegExp, Date, Error, Function].flatMap((type) => [type, type.prototype])),
+    ...ownNames(
+      [Array, String, Object, Number, Map, Set, Promise, RegExp, Date, Error, Function].flatMap((type) => [
+        type,
+        type.prototype,
+      ]),
+    ),
     ...ownNames([Math, JSON]),
   ],
   go: words('Error String Len Write WriteString WriteByte WriteRune Close Lock Unlock'),
-  rust: words('len push pop iter into_iter insert remove get contains contains_key is_empty clone to_string unwrap map collect new next'),
+  rust: words(
+    'len push pop iter into_iter insert remove get contains contains_key is_empty clone to_string unwrap map collect new next',
+  ),
 };
 
 /** The keywords of Python's own functions. */
-export const builtInKeywords = words('key reverse default start sep end file encoding maxsplit flags indent fillvalue maxlen strict');
+export const builtInKeywords = words(
+  'key reverse default start sep end file encoding maxsplit flags indent fillvalue maxlen strict',
+);
 
 /** Each line holds what languages call one method. Those that a language has are offered for the others. */
 const synonyms = [
@@ -60,7 +76,9 @@ const synonyms = [
 ].map(words);
 
 /** Each line holds what languages call one thing that needs no import. */
-const constants = ['None null nil undefined', 'self this', 'str string String', 'len length', 'range xrange'].map(words);
+const constants = ['None null nil undefined', 'self this', 'str string String', 'len length', 'range xrange'].map(
+  words,
+);
 
 export function synonymsOf(name: string, isMember: boolean, family: Family): string[] {
   const own = (isMember ? builtInMembers : builtIns)[family] ?? [];
