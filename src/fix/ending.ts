@@ -1,9 +1,6 @@
 import type { ModelFault } from '../model/model.js';
-import { likelyCause } from '../sandbox/doubts/bypasses.js';
-import { remedyFor } from '../sandbox/permission.js';
-import type { Advice, Remedy } from '../workspace/remedy.js';
 import { count, listSome } from '../workspace/wording.js';
-import { defaults } from './defaults.js';
+import { sentences, whatMightHelp } from './advice.js';
 import { addNote, type Ending, type Repair } from './repair.js';
 import type { Problem } from './problem.js';
 import { withProjectChecks } from './prove/project-checks.js';
@@ -14,6 +11,7 @@ import { headlineOf, isUnproved } from './review-text.js';
 import { withNewTargets, type Attempt, type PartialPatch } from './search/attempt.js';
 import { offerablePartial, proposalsOf, unloadedFiles, whyFlaky } from './search/progress.js';
 import type { Search } from './search/search.js';
+import { raiseTimeLimit } from './time-limit.js';
 
 const resultWords: Record<AttemptResult, string> = {
   passed: 'passed',
@@ -29,14 +27,6 @@ const resultWords: Record<AttemptResult, string> = {
   repeat: 'repeated an earlier one',
   'syntax-error': 'did not parse',
   refused: 'got refused',
-};
-
-const remediesByNeed: Record<NonNullable<Attempt['needs']>, Remedy> = {
-  allowTestEdits: { goal: 'A reply edited a test: if the test is what is wrong', control: 'allow-test-edits' },
-  allowRiskyCalls: {
-    goal: 'A reply added a process, network or file-deleting call: to let it run',
-    control: 'allow-risky-calls',
-  },
 };
 
 /** What the user is told, and offered, at the end of a search. */
@@ -69,7 +59,7 @@ export async function conclude(problem: Problem, search: Search, modelFault?: Mo
     return { outcome: 'error', message: modelFault.message, remedies: modelFault.remedies, errorCode: modelFault.code };
   }
   const { message, remedies } = await whatMightHelp(problem, search);
-  return { outcome: 'not-fixed', message: `${whatWasTried(repair, attempts)} ${message}`, remedies };
+  return { outcome: 'not-fixed', message: sentences([whatWasTried(repair, attempts), message]), remedies };
 }
 
 /** `mendsAll` says that every target passes. That is a fix only where nothing is missing from the proof. */
@@ -97,7 +87,10 @@ async function offerPartial(problem: Problem, partial: PartialPatch | undefined)
   const { repair } = problem;
   const proving = await prove({ ...problem, judge: problem.judge.narrowedTo(partial.verdict.green) }, partial);
   if (proving.kind === 'flaky-test') return { outcome: 'flaky', message: proving.message };
-  if (proving.kind !== 'proved') return undefined;
+  if (proving.kind !== 'proved') {
+    const message = `Attempt ${partial.origin.attempt} turned some of the targets green, but the ${repair.limit.name} ran out during its proof.`;
+    return repair.limit.signal.aborted ? { outcome: 'not-fixed', message, remedies: [raiseTimeLimit] } : undefined;
+  }
   const unseen = proving.proposals.filter(({ patch }) => !repair.request.seenPatches?.includes(patch));
   return unseen.length > 0 ? offer(repair, unseen, false) : undefined;
 }
@@ -112,46 +105,9 @@ function whatWasTried({ record }: Repair, all: readonly Attempt[]): string {
   }
   const results = [...tally].sort((a, b) => b[1] - a[1]).map(([words, amount]) => `${amount} ${words}`);
   const suspects = listSome(record.suspects.map(({ symbol }) => symbol));
-  const unproven = attempts.find(({ result }) => result === 'unproven');
+  const unproven = attempts.findLast(({ result }) => result === 'unproven');
   return sentences([
     `No fix was found in ${count(attempts.length, 'attempt')} on ${suspects}: ${results.join(', ')}.`,
     unproven && `${unproven.detail}.`,
   ]);
-}
-
-async function whatMightHelp({ repair, codebase }: Problem, { attempts, context }: Search): Promise<Advice> {
-  const unreadable = sentences([...codebase.unreadable.values()]);
-  const unloaded = unloadedFiles(attempts);
-  const neverLoaded =
-    unloaded[0] && `The tests never load ${listSome(unloaded)}. ${await likelyCause(repair, unloaded[0])}`;
-  if (context?.suspects.length === 0) {
-    const message = neverLoaded || unreadable;
-    if (message) return { message };
-    const remedy: Remedy = { goal: 'To point at the faulty code', control: 'suspect-file' };
-    return { message: 'No source that may be patched was found.', remedies: [remedy] };
-  }
-
-  const stopped = attempts.findLast(({ targets }) => targets?.stopped)?.targets?.stopped;
-  const needs = new Set(attempts.filter(({ number }) => number).flatMap(({ needs }) => needs ?? []));
-  const isOutOfCalls = repair.record.model.calls >= (repair.request.maxCalls ?? defaults.maxCalls);
-  const budget = isOutOfCalls ? 'more model calls' : 'a longer time limit';
-  const isExhausted = context?.proposers.every((one) => !one.calls && context.exhausted.includes(one));
-  const ways = isExhausted ? 'or to let a model propose' : `give a hint, allow ${budget}, or use a larger model`;
-  return {
-    message: sentences([
-      repair.front.stopSearch?.aborted && 'You stopped the search.',
-      unreadable,
-      neverLoaded,
-      stopped && `${stopped.message}.`,
-      `It may help to point at the faulty code, ${ways}.`,
-    ]),
-    remedies: [
-      ...(stopped?.kind === 'unconfined' ? [remedyFor({ kind: 'unconfined' }, 'To let a patch do that')] : []),
-      ...[...needs].map((need) => remediesByNeed[need]),
-    ],
-  };
-}
-
-function sentences(parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join(' ');
 }

@@ -16,12 +16,13 @@ export async function runFix(request: FixRequest, front: FixFront): Promise<FixR
   return withRepair(request, front, async (repair) => {
     const over = new AbortController();
     const needsModel = proposers.some(({ calls }) => calls);
-    const loading = needsModel ? loadModel(repair, AbortSignal.any([front.cancel, over.signal])) : undefined;
+    const loading = needsModel ? loadModel(repair, AbortSignal.any([repair.signal, over.signal])) : undefined;
     // Its fault is thrown where the model is first needed. Green tests or another proposer may make it moot.
     loading?.catch(() => undefined);
     try {
       const problem = await readProblem(repair);
       if ('outcome' in problem) return problem;
+      repair.limit.reserveForProof(problem.judge.proofMs);
       const turns = new Turns(repair, proposers, loading);
       return await conclude(problem, await search(problem, turns), turns.modelFault);
     } finally {

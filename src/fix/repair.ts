@@ -16,6 +16,7 @@ import type { Phase } from './events.js';
 import { maskFront, maskResult } from './masking.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult, Note } from './result.js';
+import { raiseTimeLimit, TimeLimit } from './time-limit.js';
 
 /** One fix or retest, from the request to the result: its sandbox and surroundings. */
 export interface Repair {
@@ -27,10 +28,13 @@ export interface Repair {
   planRequest: PlanRequest;
   sandbox: Sandbox;
   testTimeoutMs: number;
+  limit: TimeLimit;
+  /** A cancel, or the end of `limit`. Every process of the repair ends with it. */
+  signal: AbortSignal;
   /** What the repair has to show so far, whichever way it ends. */
   record: Pick<FixResult, 'evidence' | 'diagnosis' | 'suspects' | 'attempts' | 'notes' | 'model' | 'confinement'>;
   phase(phase: Phase, message: string): void;
-  /** Runs tests in the sandbox and logs their output. A test has one id in every run. It throws once the user cancels. */
+  /** Runs tests in the sandbox and logs their output. A test has one id in every run. It throws once `signal` aborts. */
   test(options: Partial<RunOptions>): Promise<TestRun>;
 }
 
@@ -46,13 +50,15 @@ export async function withRepair(
   const started = Date.now();
   const model = { calls: 0, promptTokens: 0, outputTokens: 0 };
   const record: Repair['record'] = { evidence: 'per-test', suspects: [], attempts: [], notes: [], model };
+  const limit = new TimeLimit(request.timeLimitMs);
+  let repair: Repair | undefined;
   let root: string | undefined;
   let mask: Mask = (text) => text;
   let ending: Ending;
   try {
     root = await findRoot(request.folder);
     mask = await loadMask(root, process.env, request.testCommand);
-    const repair = await openRepair(request, maskFront(front, mask), root, record);
+    repair = await openRepair({ request, front: offTheClock(maskFront(front, mask), limit), root, record, limit });
     try {
       ending = await body(repair);
       front.cancel.throwIfAborted();
@@ -61,8 +67,9 @@ export async function withRepair(
       await repair.sandbox.dispose();
     }
   } catch (error) {
-    ending = endingOf(error, front);
+    ending = limit.signal.aborted && !front.cancel.aborted ? outOfTime(limit, repair) : endingOf(error, front);
   }
+  limit.dispose();
   return maskResult({ proposals: [], ...record, ...ending, root, durationMs: Date.now() - started }, mask);
 }
 
@@ -78,12 +85,9 @@ export function fromRoot({ root, request }: Pick<Repair, 'root' | 'request'>, gi
     .join('/');
 }
 
-async function openRepair(
-  request: FixRequest,
-  front: FixFront,
-  root: string,
-  record: Repair['record'],
-): Promise<Repair> {
+async function openRepair(given: Pick<Repair, 'request' | 'front' | 'root' | 'record' | 'limit'>): Promise<Repair> {
+  const { request, front, root, limit } = given;
+  const signal = AbortSignal.any([front.cancel, limit.signal]);
   const phase: Repair['phase'] = (name, message) => front.report({ kind: 'phase', phase: name, message });
   phase('snapshot', 'Copying the workspace');
   const planRequest = { ...(await planRequestOf(request)), near: pointedFiles(root, request) };
@@ -95,19 +99,20 @@ async function openRepair(
     config: planRequest.config,
     plan,
     unsaved: request.unsaved,
-    signal: front.cancel,
+    signal,
     granted: front.granted,
     confirm: front.confirm?.bind(front),
     onNotice: (message, remedies) => front.report({ kind: 'notice', message, remedies }),
   });
   const testTimeoutMs = request.testTimeoutMs ?? defaultTestTimeoutMs;
   const start: Repair['test'] = async (options) => {
+    signal.throwIfAborted();
     const result = await sandbox.run({
-      signal: front.cancel,
       ...options,
+      signal: options.signal ? AbortSignal.any([signal, options.signal]) : signal,
       timeoutMs: Math.min(options.timeoutMs ?? Infinity, testTimeoutMs),
     });
-    front.cancel.throwIfAborted();
+    signal.throwIfAborted();
     front.report({ kind: 'log', topic: 'tests', text: result.output });
     return result;
   };
@@ -119,7 +124,16 @@ async function openRepair(
     identities.set(key, own);
     return own.run(options);
   };
-  return { request, front, root, plan, planRequest, sandbox, testTimeoutMs, record, phase, test };
+  return { ...given, plan, planRequest, sandbox, testTimeoutMs, signal, phase, test };
+}
+
+function offTheClock(front: FixFront, limit: TimeLimit): FixFront {
+  const { confirm, chooseTargets } = front;
+  return {
+    ...front,
+    confirm: confirm && ((question) => limit.waitingFor(confirm(question))),
+    chooseTargets: chooseTargets && ((red) => limit.waitingFor(chooseTargets(red))),
+  };
 }
 
 /** The files that the request names, which say what package is meant. */
@@ -128,6 +142,13 @@ function pointedFiles(root: string, request: FixRequest): string[] {
   return [...tests.map((name) => name.replace(/::.*|:\d+$| > .*/s, '')), ...files, selection?.path ?? '']
     .filter((name) => /\.\w+$/.test(name) && existsSync(path.resolve(folder, name)))
     .map((name) => fromRoot({ root, request }, name));
+}
+
+/** For a limit that falls before the search. A search, and the proof of a patch, tell of it themselves. */
+function outOfTime({ name }: TimeLimit, repair: Repair | undefined): Ending {
+  const running = repair && `while "${repair.plan.command}" was still running without a patch`;
+  const when = repair?.record.diagnosis ? 'before a patch was tried' : (running ?? 'while the workspace was copied');
+  return { outcome: 'not-fixed', message: `The ${name} ran out ${when}.`, remedies: [raiseTimeLimit] };
 }
 
 function endingOf(error: unknown, front: FixFront): Ending {

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { defaults } from '../../src/fix/defaults.js';
 import { conclude } from '../../src/fix/ending.js';
 import { readReply } from '../../src/fix/reply/read-reply.js';
 import { Sight } from '../../src/fix/reply/sight.js';
 import { Budget } from '../../src/fix/search/budget.js';
+import { TimeLimit } from '../../src/fix/time-limit.js';
 import { findStruckEntry } from '../../src/sandbox/doubts/tables.js';
 import { verify } from '../../src/sandbox/verify.js';
 import { withFlags } from '../../src/terminal/remedies.js';
@@ -109,10 +111,14 @@ test('guarded', () => {
     const stopped = { kind: 'unconfined', message: 'The patch starts a program' };
     const attempts = [{ number: 1, result: 'timed-out', targets: { stopped } }];
     const record = { suspects: [{ symbol: 'fee' }], model: { calls: 0 } };
-    const repair = { record, request: {}, front: { cancel: new AbortController().signal } };
+    const repair = { record, request: {}, limit: new TimeLimit(), front: { cancel: new AbortController().signal } };
     const { message, remedies } = await conclude(
-      { repair, judge: { adding() {} }, codebase: { unreadable: new Map() } },
-      { attempts },
+      {
+        repair,
+        judge: { adding() {}, baseline: { targets: [], unloaded: [], run: { tests: [] } } },
+        codebase: { unreadable: new Map() },
+      },
+      { attempts, context: { suspects: record.suspects, proposers: [], budget: { leftMs: 1 } } },
     );
     assert.match(withFlags({ message, remedies }), /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
   });
@@ -129,10 +135,10 @@ test('guarded', () => {
   });
 
   it('leaves the search half of its time after a proof that outlasts it, and adds none to a quick one', async () => {
-    const [now, limitMs] = [Date.now, 60_000];
+    const [now, limitMs] = [Date.now, defaults.timeLimitMs];
     let time = 0;
     Date.now = () => time;
-    const budget = new Budget({ request: { timeLimitMs: limitMs }, front: { cancel: new AbortController().signal } });
+    const budget = new Budget({ request: {}, limit: new TimeLimit(), signal: new AbortController().signal, front: {} });
     try {
       await budget.charging(1 / 2, async () => (time += limitMs / 3));
       assert.equal(budget.leftMs, (2 * limitMs) / 3);

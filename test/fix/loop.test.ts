@@ -47,7 +47,7 @@ describe('the fix loop', () => {
   });
 
   it('hangs up on the model at the time limit', async () => {
-    const result = await fix({ chat: { end: 'hang' }, request: { timeLimitMs: 300 } });
+    const result = await fix({ chat: { end: 'hang' }, request: { timeLimitMs: 8000 } });
     assert.equal(result.outcome, 'not-fixed');
     await result.ollama.generating()[0].closed;
   });

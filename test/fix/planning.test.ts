@@ -73,6 +73,7 @@ describe('planning edits', () => {
   it('ends as not fixed where the time limit falls before the first candidate', async () => {
     const result = await fix({ request: { proposers: ['rules'], timeLimitMs: 1 } });
     assert.equal(result.outcome, 'not-fixed');
-    assert.match(result.message, /no patch was tried.*longer time limit/);
+    assert.match(result.message, /time limit of 0.001 s ran out while the workspace was copied/);
+    assert.equal(result.remedies[0].control, 'time-limit');
   });
 });

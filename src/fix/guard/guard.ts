@@ -32,6 +32,8 @@ interface FileEdit {
   file: SourceFile;
   text: string | null;
   edit: LineEdit;
+  /** It mends what an error gave away, so it is taken as it is. The file that it mends may not parse. */
+  isExact: boolean;
 }
 
 /** Hundreds of candidates are held against the same file. */
@@ -41,15 +43,17 @@ const shapes = new WeakMap<SourceFile, Shape>();
 export async function admit(candidate: Candidate, rules: GuardRules): Promise<Guarded> {
   if ('result' in candidate) return candidate;
   const { codebase, protection } = rules;
+  const isExact = candidate.why !== undefined;
   const edits: FileEdit[] = [];
   for (const [path, proposed] of candidate.texts) {
     const existing = await codebase.file(path);
     if (proposed === (existing?.text ?? null)) continue;
     const file = existing ?? (await newFile(path, candidate.texts, codebase, rules.root));
     if (!file) return { result: 'refused', detail: `It writes ${path}, which no patch can` };
-    const text = proposed === null ? null : await tidied(file, proposed, rules);
+    const text = proposed === null || isExact ? proposed : await tidied(file, proposed, rules);
     if (text !== null && typeof text !== 'string') return text;
-    if (text !== existing?.text) edits.push({ file, text, edit: await readLineEdit(path, file.text, text ?? '') });
+    if (text !== existing?.text)
+      edits.push({ file, text, isExact, edit: await readLineEdit(path, file.text, text ?? '') });
   }
   if (edits.length === 0) return { result: 'unchanged', detail: 'It changes no code' };
 
@@ -83,9 +87,13 @@ async function tidied(file: SourceFile, proposed: string, { mask }: GuardRules):
   return mendImports(path, old, await tidy(path, old, text));
 }
 
-async function checkShape({ file, text }: FileEdit, { protection }: GuardRules): Promise<UntestedAttempt | undefined> {
+async function checkShape(
+  { file, text, isExact }: FileEdit,
+  { protection }: GuardRules,
+): Promise<UntestedAttempt | undefined> {
   const before = shapes.get(file) ?? (await shapeOf(file.path, file.text));
   shapes.set(file, before);
+  if (isExact && before.errorRows.length > 0) return undefined;
   const after = await shapeOf(file.path, text ?? '');
   if (after.errorRows.length > before.errorRows.length) {
     const row = after.errorRows.find((error) => !before.errorRows.includes(error)) ?? 0;
@@ -109,7 +117,9 @@ function checkCalls({ edit, text }: FileEdit, { allowRiskyCalls }: GuardRules): 
 }
 
 function keyOf(edits: FileEdit[]): string {
-  const parts = edits.map(({ file, text, edit: { hunks, startRow, after } }) => {
+  const parts = edits.map(({ file, text, isExact, edit: { hunks, startRow, after } }) => {
+    // A mend of indentation or of a semicolon changes no token.
+    if (isExact) return [file.path, text];
     const spans = hunks.map(({ start, end }) => [startRow + start, startRow + end]);
     const added = hunks.map(({ newStart, newEnd }) => after.slice(newStart, newEnd).filter(hasCode));
     return [file.path, text === null, spans, added.map((lines) => lines.map((line) => codeKey(line, file.language)))];

@@ -37,12 +37,13 @@ export function describeCover(repair: Repair, [own, ...wider]: [Cleared, ...Clea
 
 function proofRunOf({ suite, comparison: { run } }: Cleared): ProofRun {
   const { plan, extent } = suite.measured;
+  const isComplete = suite.leftOutOf(run).length === 0;
   return {
     command: plan.command,
     extent: suite.part ? { ...extent, whole: false } : extent,
     evidence: run.evidence,
     tests: countTests(run.tests),
-    green: isGreen(run),
+    green: isComplete && isGreen(run),
   };
 }
 
@@ -51,6 +52,7 @@ function redIn({ suite, comparison: { run } }: Cleared, passed: ReadonlySet<stri
   const under = (id: string): string => (passed.has(id) ? `${id} (under "${suite.measured.plan.command}")` : id);
   return [
     ...run.tests.filter(({ status }) => status === 'failed').map(({ id }) => under(id)),
+    ...suite.leftOutOf(run).map(({ id }) => `${id} (not run again)`),
     ...run.loadErrors.map(({ file }) => `${file ?? 'The command'} (does not load)`),
   ];
 }

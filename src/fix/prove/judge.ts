@@ -1,4 +1,5 @@
 import { isRed, type TestResult } from '../../runners/test-run.js';
+import { writtenSnapshots } from '../../sandbox/doubts/snapshots.js';
 import { toStored, type FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import { addNote, type Repair } from '../repair.js';
@@ -6,6 +7,7 @@ import type { Baseline } from './baseline.js';
 import { type Cleared, describeCover } from './cover.js';
 import { Patience } from './patience.js';
 import { Regressions } from './regressions.js';
+import { areMostOf, sampleOf } from './sample.js';
 import type { Comparison, Suite } from './suite.js';
 import { timedOut, verdictOf, type Verdict } from './verdict.js';
 
@@ -18,6 +20,8 @@ interface TargetOptions {
 
 /** A run that is shorter is mostly the runner's start-up, which naming the one target cuts. */
 const quickSuiteMs = 2_000;
+/** Of a proof, beside the suite: the first trial, the probes, and a repeat without the patch and with it. */
+const targetRunsOfProof = 4;
 
 /** Runs the tests on a patch, and says what they make of it. Its targets are fixed: other targets make another judge. */
 export class Judge {
@@ -46,27 +50,38 @@ export class Judge {
     return this.with({ targets, unloaded, pick });
   }
 
+  /** A judge for the repeats, which asks for a few of these tests. This one, where a few would spare nothing. */
+  sampling(tests: readonly TestResult[]): Judge {
+    const { needsSuite, unloaded } = this.baseline;
+    const targets = sampleOf(tests, this.baseline.targets);
+    const spares = targets.length < tests.length || unloaded.length > 0;
+    const canRunAlone = !needsSuite && targets.length > 0 && targets.every(({ rerun }) => rerun);
+    return spares && canRunAlone ? this.with({ targets, unloaded: [], isWhole: false }) : this;
+  }
+
+  /** How long a right patch is likely to take to prove. */
+  get proofMs(): number {
+    const { durationMs } = this.baseline.run;
+    return durationMs + targetRunsOfProof * (this.patience.targetsMs ?? durationMs);
+  }
+
   /** What to pass as `only` to run the targets. Nothing where they need the whole suite, or are not known yet. */
   get selection(): TestResult[] | undefined {
     const { targets, unloaded, isWhole, needsSuite, run } = this.baseline;
     if (needsSuite || unloaded.length > 0 || targets.length === 0) return undefined;
-    const areAll = isWhole && targets.length === run.tests.length;
     const isWorthNaming = targets.length === 1 && run.durationMs <= quickSuiteMs;
-    return areAll && !isWorthNaming ? undefined : targets;
+    // A whole run that passes is the regression run too.
+    return isWhole && areMostOf(run, targets) && !isWorthNaming ? undefined : targets;
   }
 
   async targets(changes: FileChange[], { signal, patienceMs, coverage }: TargetOptions = {}): Promise<Verdict> {
     const only = this.selection;
     const timeoutMs = this.patience.timeoutMs(changes, patienceMs, coverage);
-    const run = await this.repair.test({
-      changes,
-      only,
-      timeoutMs,
-      coverage,
-      signal: signal ?? this.repair.front.cancel,
-    });
+    const run = await this.repair.test({ changes, only, timeoutMs, coverage, signal });
     if (!coverage) this.patience.learnFrom(changes, run);
-    return { ...verdictOf(run, this.baseline), isWhole: !only };
+    const verdict = verdictOf(run, this.baseline);
+    const written = verdict.result === 'passed' ? await writtenSnapshots(this.repair.sandbox, changes) : undefined;
+    return { ...verdict, isWhole: !only, wroteNoSnapshot: written?.size === 0 };
   }
 
   /** Like `targets`, but a pass on these very bytes is remembered, so what the diagnosis has tried is not run again. */
@@ -103,20 +118,24 @@ export class Judge {
 
     const first = canRun(own) ? own : await this.regressions.partOf(own, this.baseline.needsSuite);
     const { targetsMs } = this.patience;
-    const run = first === own && earlier?.isWhole ? earlier.run : await first.runOn(changes, { targetsMs });
+    const run = first === own && earlier?.isWhole ? earlier.run : await first.guard(changes, targetsMs);
     const ofTargets = verdictOf(run, this.baseline);
     if (ofTargets.result !== 'passed') return ofTargets;
     const comparison = await first.compare(changes, run);
-    this.noteFlaky(first);
+    this.noteOn(first, comparison);
     if (isBroken(comparison)) return broke(comparison);
     const newTargets = this.newTargetsAmong(comparison.reached);
-    const verdict = { ...verdictOf(comparison.run, this.adding(newTargets).baseline), isWhole: first === own };
+    const verdict = {
+      ...verdictOf(comparison.run, this.adding(newTargets).baseline),
+      isWhole: first === own && own.leftOutOf(comparison.run).length === 0,
+      wroteNoSnapshot: earlier?.wroteNoSnapshot,
+    };
     if (verdict.result !== 'passed') return { ...verdict, newTargets };
 
     const cleared: [Cleared, ...Cleared[]] = [{ suite: first, comparison }];
     for (const suite of wider.filter(canRun)) {
-      const other = await suite.compare(changes, await suite.runOn(changes, { targetsMs }));
-      this.noteFlaky(suite);
+      const other = await suite.compare(changes, await suite.guard(changes, targetsMs));
+      this.noteOn(suite, other);
       if (isBroken(other)) return broke(other);
       const red = await suite.failsAmongOthers(changes, other.run, verdict.green);
       if (red.length > 0) {
@@ -128,8 +147,12 @@ export class Judge {
     return all.some(isSpared) ? verdict : { ...verdict, cover: describeCover(this.repair, cleared, unfinished) };
   }
 
-  private noteFlaky({ flaky }: Suite): void {
-    for (const id of flaky) {
+  private noteOn(suite: Suite, { run }: Comparison): void {
+    for (const { id } of suite.leftOutOf(run)) {
+      const message = `${id} is slow, and red without the patch, so it was not run with it.`;
+      addNote(this.repair, { kind: 'not-rerun', message });
+    }
+    for (const id of suite.flaky) {
       const message = `${id} is flaky: it fails at times without a patch. It had to pass once with the patch.`;
       addNote(this.repair, { kind: 'flaky-test', message });
     }

@@ -2,6 +2,7 @@ import { outline } from '../../patch/outline.js';
 import { identifiersOf } from '../words.js';
 
 interface Names {
+  code: string;
   bound: Set<string>;
   used: Set<string>;
 }
@@ -42,14 +43,16 @@ async function splitsRename(path: string, old: string, full: string, smaller: st
   });
 }
 
-async function namesByFunction(path: string, text: string): Promise<Map<string, Names>> {
+/** By symbol: the variables that each function binds, and all the names in it. */
+export async function namesByFunction(path: string, text: string): Promise<Map<string, Names>> {
   const functions = (await outline(path, text)).filter(({ kind }) => kind === 'function');
   return new Map(
     functions.map(({ symbol, coreStart, bodyStart, end }) => {
       const body = text.slice(bodyStart, end);
       const bindings = body.match(/^[\w\t ,()[\]{}:]+ :?= |\bfor\b.*? (?:in|of|:?=) |\b(?:as|let|var) \w+/gm) ?? [];
       const bound = identifiersOf([text.slice(coreStart, bodyStart), ...bindings].join(' '));
-      return [symbol, { bound, used: identifiersOf(text.slice(coreStart, end)) }];
+      const code = text.slice(coreStart, end);
+      return [symbol, { code, bound, used: identifiersOf(code) }];
     }),
   );
 }

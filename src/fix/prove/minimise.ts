@@ -4,6 +4,8 @@ import type { Codebase, Texts } from '../codebase.js';
 import { breaksShape } from '../guard/shape.js';
 import { similarity } from '../words.js';
 import { leavesLooseEnd } from './loose-ends.js';
+import { dropStrays } from './strays.js';
+import { areTwins, replacementOf } from './twins.js';
 
 interface FileDiff {
   path: string;
@@ -21,7 +23,10 @@ const mostPairedRows = 40;
 /** Lines that share fewer of their words are not an old and a new version of each other. */
 const leastAlike = 0.5;
 
-/** Drops what `passes` does not need: whole files first, so that each one left is shown to matter, then hunks, then lines. */
+/**
+ * Drops what `passes` does not need: whole files first, so that each one left is shown to matter, then hunks, then lines.
+ * A line stays for as long as a twin of it does.
+ */
 export async function minimise(
   codebase: Codebase,
   texts: Texts,
@@ -31,16 +36,40 @@ export async function minimise(
   const files = diffs.map((diff) => diff.hunks.flat());
   const hunks = diffs.flatMap((diff) => diff.hunks);
   const lines = hunks.filter((hunk) => hunk.length > 1).flatMap((hunk) => hunk.map((line) => [line]));
+  const twins = twinsAmong(diffs);
 
   let kept = hunks.flat();
   let best = texts;
-  for (const part of [...files, ...[...hunks.toReversed(), ...lines].slice(0, mostTrials)]) {
-    const rest = kept.filter((hunk) => !part.includes(hunk));
+  const tried = new Set<string>();
+  for (const part of [...files, ...[...hunks.toReversed(), ...twins, ...lines].slice(0, mostTrials)]) {
+    const held = twins.filter((group) => group.some((hunk) => kept.includes(hunk) && !part.includes(hunk))).flat();
+    const rest = kept.filter((hunk) => !part.includes(hunk) || held.includes(hunk));
     const smaller = rest.length < kept.length ? await build(diffs, rest) : undefined;
     if (!smaller?.size || [...best].every(([path, text]) => smaller.get(path) === text)) continue;
+    const key = JSON.stringify([...smaller]);
+    if (tried.has(key)) continue;
+    tried.add(key);
     if (await passes(smaller)) [kept, best] = [rest, smaller];
   }
-  return best;
+  // An import may have lost its last use.
+  return best === texts ? best : dropStrays(codebase, best, passes);
+}
+
+/** The groups of lines that make the same replacement. */
+function twinsAmong(diffs: FileDiff[]): Hunk[][] {
+  const edits = diffs.flatMap(({ old = '', text, hunks }) => {
+    const [before, after] = [old.split('\n'), text?.split('\n') ?? []];
+    return hunks.flat().map((hunk) => {
+      const [gone, fresh] = [before.slice(hunk.start, hunk.end), after.slice(hunk.newStart, hunk.newEnd)];
+      return { hunk, ...replacementOf(gone.join('\n'), fresh.join('\n')) };
+    });
+  });
+  let groups: (typeof edits)[] = [];
+  for (const edit of edits) {
+    const own = groups.filter((group) => group.some((other) => areTwins(edit, other)));
+    groups = [...groups.filter((group) => !own.includes(group)), [...own.flat(), edit]];
+  }
+  return groups.filter(({ length }) => length > 1).map((group) => group.map(({ hunk }) => hunk));
 }
 
 async function diffOf(codebase: Codebase, path: string, text: string | null): Promise<FileDiff> {

@@ -1,4 +1,5 @@
 import type { ProcessResult } from '../../workspace/process.js';
+import { listSome } from '../../workspace/wording.js';
 import type { Proof, Proposal } from '../result.js';
 import type { Repair } from '../repair.js';
 
@@ -10,11 +11,17 @@ const notStartedCodes = [126, 127, 9009];
 
 /** Runs the project's lint and type steps on the best patch, and on the alternatives too while that stays quick. */
 export async function withProjectChecks(repair: Repair, proposals: Proposal[]): Promise<Proposal[]> {
+  if (repair.plan.checks.length === 0) return proposals;
   const started = Date.now();
   const checked = [...proposals];
   for (const [index, proposal] of proposals.entries()) {
     if (Date.now() - started > quickChecksMs) break;
-    const checks = await runChecks(repair, proposal);
+    const checks = await repair.limit.ifInTime(() => runChecks(repair, proposal));
+    if (!checks) {
+      const message = `The time limit left no time for ${listSome(repair.plan.checks.map(({ command }) => `"${command}"`))}.`;
+      checked[index] = { ...proposal, notes: [...proposal.notes, { kind: 'not-checked', message }] };
+      continue;
+    }
     const notes = checks
       .filter((check) => check.result === 'newly-failed')
       .map(({ command, output }) => ({
@@ -27,16 +34,17 @@ export async function withProjectChecks(repair: Repair, proposals: Proposal[]): 
 }
 
 async function runChecks(
-  { plan, sandbox, front, phase, testTimeoutMs }: Repair,
+  { plan, sandbox, signal, phase, testTimeoutMs }: Repair,
   { changes }: Proposal,
 ): Promise<Proof['checks']> {
   const checks: Proof['checks'] = [];
-  const limits = { timeoutMs: testTimeoutMs, signal: front.cancel };
+  const limits = { timeoutMs: testTimeoutMs, signal };
   for (const step of plan.checks) {
     phase('confirm', `Running ${step.command}`);
     const patched = await sandbox.runCheck(step, { ...limits, changes });
+    signal.throwIfAborted();
     const before = patched.exitCode === 0 ? undefined : await sandbox.runCheck(step, limits);
-    front.cancel.throwIfAborted();
+    signal.throwIfAborted();
     checks.push({ command: step.command, ...compare(before, patched) });
   }
   return checks;

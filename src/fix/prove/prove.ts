@@ -1,12 +1,12 @@
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Texts } from '../codebase.js';
 import type { Problem } from '../problem.js';
-import type { Origin, Proposal } from '../result.js';
-import { makeProposal } from '../review/proposal.js';
-import { doubtsAbout } from './doubts.js';
+import type { Note, Origin, Proposal } from '../result.js';
+import { confirm, type Confirmation } from './confirm.js';
 import type { Judge } from './judge.js';
 import { minimise } from './minimise.js';
-import { blame, checkSteadiness, type Flakiness } from './steadiness.js';
+import { blame } from './steadiness.js';
+import { dropStrays } from './strays.js';
 import type { Verdict } from './verdict.js';
 
 /** A candidate that the guard has let through, as the whole difference from the snapshot. */
@@ -16,48 +16,79 @@ export interface Patch {
   origin: Origin;
 }
 
-type Confirmation =
-  { kind: 'proved'; proposals: [Proposal, ...Proposal[]] } | { kind: 'unproven'; message: string } | Flakiness;
-
 export type Proving = Confirmation | { kind: 'fell'; verdict: Verdict };
 
-/** Takes a patch that has passed its targets the rest of the way: the suite, minimising, and the repeats against luck. */
+const notMinimised: Note = {
+  kind: 'not-minimised',
+  message: 'The time limit ended the minimising, so the tests may pass without some of this patch.',
+};
+const fullPatch: Note = {
+  kind: 'full-patch',
+  message: 'This is the patch before it was minimised. The tests pass without some of it.',
+};
+
+/**
+ * Takes a patch that has passed its targets the rest of the way: the suite, the repeats against luck, and minimising.
+ * That comes last, so that the time limit costs a proved patch nothing else.
+ */
 export async function prove(problem: Problem, patch: Patch, targets?: Verdict): Promise<Proving> {
+  const { limit } = problem.repair;
+  const proving = await limit.ifInTime(() => proveInTime(problem, patch, targets));
+  const message = `The ${limit.name} ran out during the proof of attempt ${patch.origin.attempt}, so it is not offered.`;
+  return proving ?? { kind: 'unproven', message };
+}
+
+async function proveInTime(problem: Problem, given: Patch, givenTargets?: Verdict): Promise<Proving> {
   const { repair, judge } = problem;
-  const { origin } = patch;
+  const { origin } = given;
+  // A patch that was read off the error mends every site, and the tests may reach only one.
+  const isWhole = origin.why !== undefined;
+  const { patch, targets } = (isWhole ? undefined : await tidied(problem, given)) ?? {
+    patch: given,
+    targets: givenTargets,
+  };
+
   repair.phase('verify', `Attempt ${origin.attempt}: running the whole suite`);
   const suite = await judge.suite(patch.changes, targets);
   if (suite.result === 'still-red' && !suite.newTargets?.length) return explainRelapse(judge, patch, suite);
   if (suite.result !== 'passed') return { kind: 'fell', verdict: suite };
 
-  repair.phase('minimise', `Attempt ${origin.attempt}: dropping what the tests do not need`);
-  const smaller = await findSmaller(problem, patch);
-
   repair.phase('confirm', `Attempt ${origin.attempt}: repeating the tests to rule out luck`);
-  if (!smaller) return confirm(problem, patch.changes, suite, origin);
-  const first = await confirm(problem, smaller.changes, smaller.suite, origin);
-  if (first.kind === 'flaky-test' || first.kind === 'flaky-patch') return first;
   const full = await confirm(problem, patch.changes, suite, origin);
-  // The part that was dropped may be what gave the tests something to check.
-  if (first.kind === 'unproven' || full.kind === 'flaky-test') return full;
-  if (full.kind !== 'proved' || full.proposals[0].isRisky) return first;
-  return { kind: 'proved', proposals: [first.proposals[0], asAlternative(full.proposals[0], first.proposals[0])] };
+  if (isWhole || full.kind === 'flaky-test') return full;
+
+  repair.phase('minimise', `Attempt ${origin.attempt}: dropping what the tests do not need`);
+  const minimised = await repair.limit.ifInTime(() => withSmaller(problem, patch, full));
+  if (minimised || full.kind !== 'proved') return minimised ?? full;
+  return { kind: 'proved', proposals: [noting(full.proposals[0], notMinimised)] };
 }
 
-/** The last steps for bytes that have passed the suite. */
-export async function confirm(
-  problem: Problem,
-  changes: FileChange[],
-  suite: Verdict,
-  origin: Origin,
-): Promise<Confirmation> {
-  const doubts = await doubtsAbout(problem, changes, suite);
-  const decisive = doubts.find(({ isDecisive }) => isDecisive);
-  if (decisive) return { kind: 'unproven', message: decisive.message };
-  const steadiness = await checkSteadiness(problem.judge, changes);
-  if (steadiness.kind !== 'steady') return steadiness;
-  const executed = steadiness.last.run.executed?.all;
-  return { kind: 'proved', proposals: [await makeProposal(problem, { changes, suite, executed, doubts }, origin)] };
+/** The patch without its strays, if it has any and its targets do not need them. */
+async function tidied(
+  { judge, codebase }: Problem,
+  patch: Patch,
+): Promise<{ patch: Patch; targets: Verdict } | undefined> {
+  let passed: { patch: Patch; targets: Verdict } | undefined;
+  await dropStrays(codebase, patch.texts, async (texts) => {
+    const changes = await codebase.changes(texts);
+    const targets = await judge.targets(changes);
+    if (targets.result === 'passed') passed = { patch: { ...patch, texts, changes }, targets };
+    return targets.result === 'passed';
+  });
+  return passed;
+}
+
+async function withSmaller(problem: Problem, patch: Patch, full: Confirmation): Promise<Confirmation> {
+  const smaller = await findSmaller(problem, patch);
+  if (!smaller) return full;
+  const first = await confirm(problem, smaller.changes, smaller.suite, patch.origin);
+  if (first.kind === 'flaky-test') return first;
+  // The part that was dropped may be what gave the tests something to check, or kept them steady.
+  if (first.kind !== 'proved') return full;
+  if (full.kind !== 'proved' || full.proposals[0].isRisky) return first;
+  const [[least], [whole]] = [first.proposals, full.proposals];
+  const alternative = { ...noting(whole, fullPatch), rank: Math.max(whole.rank, least.rank + 1) };
+  return { kind: 'proved', proposals: [least, alternative] };
 }
 
 /** Green alone and red among the others is a failure like any other, unless the targets flip by themselves. */
@@ -73,22 +104,24 @@ async function findSmaller(
   { judge, codebase }: Problem,
   patch: Patch,
 ): Promise<{ changes: FileChange[]; suite: Verdict } | undefined> {
-  let screened: Verdict | undefined;
-  const texts = await minimise(codebase, patch.texts, async (smaller) => {
-    const changes = await codebase.changes(smaller);
-    const quick = await judge.targets(changes);
-    const verdict = quick.result === 'passed' ? await judge.screen(changes, quick) : quick;
-    if (verdict.result === 'passed') screened = verdict;
-    return verdict.result === 'passed';
-  });
-  if (!screened) return undefined;
-  // A slow suite has not met the smaller patch yet.
-  const changes = await codebase.changes(texts);
-  const suite = await judge.suite(changes, screened);
-  return suite.result === 'passed' ? { changes, suite } : undefined;
+  // The targets alone mostly find it, and the suite then runs once. Otherwise each step is screened.
+  for (const isScreened of [false, true]) {
+    let passed: Verdict | undefined;
+    const texts = await minimise(codebase, patch.texts, async (smaller) => {
+      const changes = await codebase.changes(smaller);
+      const quick = await judge.firstTrial(changes);
+      const verdict = isScreened && quick.result === 'passed' ? await judge.screen(changes, quick) : quick;
+      if (verdict.result === 'passed') passed = verdict;
+      return verdict.result === 'passed';
+    });
+    if (!passed) return undefined;
+    const changes = await codebase.changes(texts);
+    const suite = await judge.suite(changes, passed);
+    if (suite.result === 'passed') return { changes, suite };
+  }
+  return undefined;
 }
 
-function asAlternative(full: Proposal, smaller: Proposal): Proposal {
-  const note = { kind: 'full-patch', message: 'This is all that the model wrote. The tests pass without some of it.' };
-  return { ...full, rank: Math.max(full.rank, smaller.rank + 1), notes: [...full.notes, note] };
+function noting(proposal: Proposal, note: Note): Proposal {
+  return { ...proposal, notes: [...proposal.notes, note] };
 }

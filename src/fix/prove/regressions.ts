@@ -49,10 +49,11 @@ export class Regressions {
   private async open(): Promise<Suites> {
     const { repair, baseline } = this;
     const [first, ...others] = await this.plans();
-    const own = await Suite.open(repair, first, { unpatched: baseline.isWhole ? baseline.run : undefined });
+    const { targets } = baseline;
+    const own = await Suite.open(repair, first, { targets, unpatched: baseline.isWhole ? baseline.run : undefined });
     const wider: Suite[] = [];
     for (const other of others) {
-      if ((wider.at(-1) ?? own).unpatched.ending === 'exited') wider.push(await Suite.open(repair, other));
+      if ((wider.at(-1) ?? own).unpatched.ending === 'exited') wider.push(await Suite.open(repair, other, { targets }));
     }
     return { own, wider };
   }
@@ -63,9 +64,9 @@ export class Regressions {
     const only = wholeFilesOf(targets);
     if (only?.length && unloaded.length === 0 && !needsSuite) {
       const part = { scope: 'package', packagesOf: targets } as const;
-      const packages = await Suite.open(repair, own.measured, { part, timeoutMs: slowSuiteMs });
+      const packages = await Suite.open(repair, own.measured, { targets, part, timeoutMs: slowSuiteMs });
       if (packages.unpatched.ending === 'exited') return packages;
-      const files = await Suite.open(repair, own.measured, { part: { scope: 'files', only } });
+      const files = await Suite.open(repair, own.measured, { targets, part: { scope: 'files', only } });
       if (files.unpatched.ending === 'exited') return files;
     }
     if (own.unpatched.ending === 'exited') return own;

@@ -1,10 +1,12 @@
+import type { ExecutedLines } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Judge } from './judge.js';
-import type { Verdict } from './verdict.js';
 
 /** `flaky-test` blames the tests, which passed with no patch. `flaky-patch` may be the patch's own doing. */
 export type Flakiness = { kind: 'flaky-test'; message: string } | { kind: 'flaky-patch'; message: string };
+
+export type Steadiness = { kind: 'steady'; executed?: ExecutedLines } | Flakiness;
 
 export const unsteadyMessage =
   'The tests are flaky: they passed with a patch, then failed on the same code, so no patch can be proved. Look for their dependence on time, chance or other tests.';
@@ -15,22 +17,22 @@ const mostRounds = 4;
 /** A test that passes half of the time stays red through so many unpatched runs once in 16 times. */
 const unpatchedProbes = 4;
 
-/** Among hundreds of candidates one passes by luck, so the targets must be red again unpatched, and green twice more patched. */
-export async function checkSteadiness(
-  judge: Judge,
-  changes: FileChange[],
-): Promise<{ kind: 'steady'; last: Verdict } | Flakiness> {
+/**
+ * Among hundreds of candidates one passes by luck, so after the suite the targets must be red again unpatched, and then
+ * green again patched. With `isTraced`, that run also tells the lines that they execute.
+ */
+export async function checkSteadiness(judge: Judge, changes: FileChange[], isTraced: boolean): Promise<Steadiness> {
   const deadline = Date.now() + extraRoundsMs;
-  for (let round = 0; round < mostRounds; round++) {
+  let executed: ExecutedLines | undefined;
+  for (let round = 0; round === 0 || (round < mostRounds && Date.now() < deadline); round++) {
     const flakiness = await passesUnpatched(judge, 1);
     if (flakiness) return flakiness;
-    if ((await judge.targets(changes)).result !== 'passed') return blame(judge);
-    if (Date.now() >= deadline) break;
+    const traced = isTraced && round === 0 ? await judge.targets(changes, { coverage: true }) : undefined;
+    // Tracing slows a test down, and one that watches the clock may fail for that alone.
+    if (traced?.result === 'passed') executed = traced.run.executed?.all;
+    else if ((await judge.targets(changes)).result !== 'passed') return blame(judge);
   }
-  // Tracing slows a test down, and one that watches the clock may fail for that alone.
-  const traced = await judge.targets(changes, { coverage: true });
-  const last = traced.result === 'passed' ? traced : await judge.targets(changes);
-  return last.result === 'passed' ? { kind: 'steady', last } : blame(judge);
+  return { kind: 'steady', executed };
 }
 
 /**
@@ -38,12 +40,13 @@ export async function checkSteadiness(
  * again among the others is not flaky: the fault is in state that the tests share, so that judge runs them all.
  */
 export async function checkBaseline(judge: Judge): Promise<Judge | Flakiness> {
-  const { unloaded, run } = judge.baseline;
-  const isSlowSuite = !judge.selection && run.durationMs > extraRoundsMs;
+  const { unloaded, targets, run } = judge.baseline;
+  const asked = judge.selection ? judge : judge.sampling(targets);
+  const isSlowSuite = !asked.selection && run.durationMs > extraRoundsMs;
   if (unloaded.length > 0 || isSlowSuite) return judge;
-  const flakiness = await passesUnpatched(judge, 1);
+  const flakiness = await passesUnpatched(asked, 1);
   if (!flakiness) return judge;
-  if (!judge.selection) return flakiness;
+  if (!asked.selection) return flakiness;
   const amongOthers = judge.with({ needsSuite: true });
   return (await passesUnpatched(amongOthers, unpatchedProbes)) ? flakiness : amongOthers;
 }

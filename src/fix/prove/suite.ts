@@ -1,7 +1,9 @@
+import { whyCutShort } from '../../runners/execute/cut-short.js';
 import type { LoadError, TestResult, TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Repair } from '../repair.js';
 import { Losses, mostRepeats } from './losses.js';
+import { allBut, isSlowAndUnrelated } from './slow-red.js';
 import type { MeasuredPlan } from './suites.js';
 
 /** The tests of a plan that run, where not all do. */
@@ -19,6 +21,13 @@ export interface Comparison {
   unknown: TestResult[];
 }
 
+interface Opening {
+  targets: readonly TestResult[];
+  unpatched?: TestRun;
+  part?: Part;
+  timeoutMs?: number;
+}
+
 /** Few patches get this far, so a generous limit costs little, and one that is cut off by mistake is lost. */
 const leastTimeoutMs = 60_000;
 const slowdown = 5;
@@ -33,22 +42,19 @@ export class Suite {
     private readonly repair: Repair,
     readonly measured: MeasuredPlan,
     readonly unpatched: TestRun,
+    private readonly spared: readonly TestResult[],
     readonly part?: Part,
   ) {
     this.losses = new Losses(measured.plan.command, (changes, only) => this.runOn(changes, { only }));
   }
 
-  static async open(
-    repair: Repair,
-    measured: MeasuredPlan,
-    { unpatched, part, timeoutMs }: { unpatched?: TestRun; part?: Part; timeoutMs?: number } = {},
-  ): Promise<Suite> {
-    return new Suite(
-      repair,
-      measured,
-      unpatched ?? (await repair.test({ plan: measured.plan, ...part, timeoutMs })),
-      part,
-    );
+  static async open(repair: Repair, measured: MeasuredPlan, opening: Opening): Promise<Suite> {
+    const { plan } = measured;
+    const { targets, part, timeoutMs } = opening;
+    const isTakenAsRed = (test: TestResult): boolean => isSlowAndUnrelated(test, targets);
+    const unpatched = opening.unpatched ?? (await repair.test({ plan, ...part, timeoutMs }));
+    const mayHideTests = whyCutShort(unpatched, unpatched, plan, repair.sandbox.files) !== undefined;
+    return new Suite(repair, measured, unpatched, mayHideTests ? [] : unpatched.tests.filter(isTakenAsRed), part);
   }
 
   /** The ids of the tests that were not held against a patch. */
@@ -56,7 +62,27 @@ export class Suite {
     return [...this.losses.flaky];
   }
 
-  runOn(changes: FileChange[], { only, targetsMs = 0 }: { only?: TestResult[]; targetsMs?: number }): Promise<TestRun> {
+  /** Runs all that could stand against a patch. */
+  async guard(changes: FileChange[], targetsMs?: number): Promise<TestRun> {
+    const only = allBut(this.spared, this.unpatched, this.measured.plan);
+    const run = await this.runOn(changes, { only, targetsMs });
+    const lost = this.losses.between(this.unpatched, run);
+    if (!only || lost.length === 0 || run.ending !== 'exited') return run;
+    // A test may pass only after one that was left out.
+    const { tests } = await this.runOn([], { only: lost });
+    const standAlone = lost.every(({ id }) => tests.some((test) => test.id === id && test.status === 'passed'));
+    return standAlone ? run : this.runOn(changes, { targetsMs });
+  }
+
+  /** The slow red tests that a run was spared. */
+  leftOutOf(run: TestRun): TestResult[] {
+    return this.spared.filter(({ id }) => !run.tests.some((test) => test.id === id && test.status !== 'skipped'));
+  }
+
+  private runOn(
+    changes: FileChange[],
+    { only, targetsMs = 0 }: { only?: TestResult[]; targetsMs?: number },
+  ): Promise<TestRun> {
     const { durationMs, loadErrors } = this.unpatched;
     const timeoutMs = loadErrors.length > 0 ? undefined : Math.max(leastTimeoutMs, slowdown * (durationMs + targetsMs));
     return this.repair.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs });
@@ -85,7 +111,7 @@ export class Suite {
       owed = lost.filter(({ id }) => owed.some((test) => test.id === id));
       if (owed.length === 0) return { ...found, ...(await this.compareHeldBack(run)) };
       if (repeats === mostRepeats) return { ...found, broken: owed };
-      run = await this.runOn(changes, {});
+      run = await this.guard(changes);
     }
   }
 

@@ -16,6 +16,8 @@ export interface Verdict {
   newTargets?: TestResult[];
   /** Whether `run` was of the repair's whole command, and not of some of its tests. */
   isWhole?: boolean;
+  /** Set where a run of the targets on these bytes was seen to store no snapshot. */
+  wroteNoSnapshot?: boolean;
   /** Only for a patch that has passed all that guards it. */
   cover?: Cover;
 }

@@ -1,6 +1,7 @@
 import { stoppable } from '../../workspace/pause.js';
 import { defaults } from '../defaults.js';
 import type { Repair } from '../repair.js';
+import type { TimeLimit } from '../time-limit.js';
 
 /** Node's timers fire at once for anything longer. */
 const longestTimerMs = 2 ** 31 - 1;
@@ -11,13 +12,17 @@ export async function withBudget(repair: Repair, work: (budget: Budget) => Promi
   try {
     await work(budget);
   } catch (error) {
-    if (!budget.signal.aborted || error !== budget.signal.reason) throw error;
+    const isOwn = budget.signal.aborted && error === budget.signal.reason;
+    if (!isOwn && !repair.limit.threw(error)) throw error;
   } finally {
     budget.end();
   }
 }
 
-/** The time and the model calls that a search may use. Its clock runs from its making. */
+/**
+ * The time and the model calls that a search may use. Under a user's limit, it has what the proof leaves of that.
+ * Otherwise it has the default, from its making.
+ */
 export class Budget {
   readonly timeLimitMs: number;
   readonly maxCalls: number;
@@ -27,12 +32,14 @@ export class Budget {
   private deadline = 0;
   private timer: NodeJS.Timeout | undefined;
   private readonly ending = new AbortController();
+  private readonly limit: TimeLimit;
 
-  constructor({ request, front: { cancel, stopSearch } }: Repair) {
-    this.timeLimitMs = Math.min(request.timeLimitMs ?? defaults.timeLimitMs, longestTimerMs);
+  constructor({ request, limit, signal, front: { stopSearch } }: Repair) {
+    this.limit = limit;
+    this.timeLimitMs = limit.givenMs === undefined ? defaults.timeLimitMs : Math.min(limit.searchMs, longestTimerMs);
     this.maxCalls = request.maxCalls ?? defaults.maxCalls;
     this.seed = request.seed ?? defaults.seed;
-    this.signal = AbortSignal.any([cancel, this.ending.signal, ...(stopSearch ? [stopSearch] : [])]);
+    this.signal = AbortSignal.any([signal, this.ending.signal, ...(stopSearch ? [stopSearch] : [])]);
     this.endIn(this.timeLimitMs);
   }
 
@@ -45,14 +52,14 @@ export class Budget {
     return stoppable(this.signal, work);
   }
 
-  /** The time limit does not break `work` off, and it costs at most `share` of the time that was left. */
+  /** Only a user's limit breaks `work` off. Without one, it costs at most `share` of the time that was left. */
   async charging<T>(share: number, work: () => Promise<T>): Promise<T> {
     const leastLeftMs = this.leftMs * (1 - share);
     clearTimeout(this.timer);
     try {
       return await work();
     } finally {
-      this.endIn(Math.max(this.leftMs, leastLeftMs));
+      this.endIn(Math.min(Math.max(this.leftMs, leastLeftMs), this.limit.searchMs));
     }
   }
 

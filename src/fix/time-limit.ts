@@ -1,0 +1,78 @@
+import type { Remedy } from '../workspace/remedy.js';
+
+/** Node's timers fire at once for anything longer. */
+const longestTimerMs = 2 ** 31 - 1;
+/** For what lies outside the clock: starting the program, and removing the sandbox. */
+const windDown = { mostMs: 500, share: 1 / 20 };
+/** A first run may include a cold build, so what it foretells of a proof must not take all of the search's time. */
+const mostReservedShare = 1 / 2;
+
+export const raiseTimeLimit: Remedy = { goal: 'To allow more time', control: 'time-limit' };
+
+/** The limit that a user gives, on the whole of a repair. Its clock runs from its making. Without one, it never ends. */
+export class TimeLimit {
+  private readonly ending = new AbortController();
+  readonly signal = this.ending.signal;
+  private deadline = Infinity;
+  private reservedMs = 0;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(readonly givenMs?: number) {
+    if (givenMs !== undefined) this.endIn(givenMs - Math.min(windDown.mostMs, windDown.share * givenMs));
+  }
+
+  /** The subject of a sentence, without its article. */
+  get name(): string {
+    return `time limit of ${(this.givenMs ?? Infinity) / 1000} s`;
+  }
+
+  get leftMs(): number {
+    return Math.max(0, this.deadline - Date.now());
+  }
+
+  /** What is left before a search has to stop, so that what it has found can still be proved. */
+  get searchMs(): number {
+    return Math.max(0, this.leftMs - this.reservedMs);
+  }
+
+  reserveForProof(proofMs: number): void {
+    this.reservedMs = Math.min(proofMs, mostReservedShare * this.leftMs);
+  }
+
+  /** Whether `error` is how the limit broke some work off. */
+  threw(error: unknown): boolean {
+    return this.signal.aborted && error === this.signal.reason;
+  }
+
+  /** Nothing, where the limit breaks `work` off or has passed already. */
+  async ifInTime<T>(work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      this.signal.throwIfAborted();
+      return await work();
+    } catch (error) {
+      if (this.threw(error)) return undefined;
+      throw error;
+    }
+  }
+
+  /** The clock stands still while a person is asked. */
+  async waitingFor<T>(answer: Promise<T>): Promise<T> {
+    const { leftMs } = this;
+    this.dispose();
+    try {
+      return await answer;
+    } finally {
+      if (this.givenMs !== undefined) this.endIn(leftMs);
+    }
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+  }
+
+  private endIn(ms: number): void {
+    clearTimeout(this.timer);
+    this.deadline = Date.now() + ms;
+    this.timer = setTimeout(() => this.ending.abort(), Math.min(ms, longestTimerMs)).unref();
+  }
+}
