@@ -2,6 +2,7 @@ import { tellTests } from '../runners/test-files/test-files.js';
 import { Codebase } from './codebase.js';
 import { unknownCause, type Cause } from './diagnose/cause.js';
 import { readFailures, type Failure } from './failure.js';
+import { Filter } from './filter.js';
 import { filesOfCommand } from './guard/command-scripts.js';
 import { protectionFor, type Protection } from './guard/protected-paths.js';
 import { History } from './locate/history.js';
@@ -15,6 +16,7 @@ import { fromRoot, type Ending, type Repair } from './repair.js';
 export interface Problem {
   repair: Repair;
   judge: Judge;
+  filter: Filter;
   /** The snapshot, with no edit kept. */
   codebase: Codebase;
   protection: Protection;
@@ -58,5 +60,7 @@ export async function readProblem(repair: Repair, slowSuiteMs?: number): Promise
   if (!(judge instanceof Judge)) return { outcome: 'flaky', message: judge.message };
   // What a candidate spoils outside the copy must not pass for a test that was red before.
   if (!repair.sandbox.confinement.isSealed) await regressions.prepare();
-  return { repair, judge, codebase, protection, history: new History(repair.root), failures, cause: unknownCause, testFiles };
+  const filter = new Filter(repair, judge, codebase);
+  const history = new History(repair.root);
+  return { repair, judge, filter, codebase, protection, history, failures, cause: unknownCause, testFiles };
 }

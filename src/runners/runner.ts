@@ -15,7 +15,7 @@ export interface Runner {
    */
   prepare(launch: Launch): Setup;
   /**
-   * Turns a launch that `prepare` has set up for one test into a warm process, which speaks warm-protocol.ts. Its
+   * Turns a launch that `prepare` has set up for a few tests into a warm process, which speaks warm-protocol.ts. Its
    * `scratch` is the folder that they talk in, and lasts as long as it does. Nothing, if this launch cannot be one.
    */
   warm?(launch: Launch): Setup | undefined;

@@ -1,5 +1,5 @@
 /*
- * A warm process starts once, and then runs one test again for each candidate. It is told of a folder, in
+ * A warm process starts once, and then runs the same few tests for each candidate. It is told of a folder, in
  * CLOSED_LOOP_WARM, and the two sides talk through files there: unlike a pipe or a socket, these pass through every
  * wall and every wrapper, on every system. Each file is written under another name and renamed, so it is seen whole.
  *
@@ -25,6 +25,8 @@ export interface WarmReply {
    * `unknown`: anything of which the process is not sure. An ordinary run then decides.
    */
   outcome: 'ran' | 'timed-out' | 'unknown';
+  /** The next request will take as long as the first, since a part of the process starts again. It gets that time too. */
+  isCold?: boolean;
   /** For whoever tunes this: how the test was run, or why it was not. */
   note?: string;
 }

@@ -16,6 +16,8 @@ export class RunFolders {
   readonly sharedMemory: string;
   /** For the runners' reports. */
   readonly scratch: string;
+  /** For what a warm process is told and says. Other runs leave it alone. */
+  readonly warm: string;
   /** The file in which the guards log. */
   readonly log: string;
   /** For marks that instrumented code leaves. Whoever asks for a run empties it. */
@@ -30,6 +32,7 @@ export class RunFolders {
     this.temp = path.join(this.top, 'tmp');
     this.sharedMemory = path.join(this.top, 'shm');
     this.scratch = path.join(this.top, 'scratch');
+    this.warm = path.join(this.top, 'warm');
     this.log = path.join(this.top, 'refusals');
     this.marks = path.join(this.top, 'marks');
     this.rulesFile = path.join(sandbox, 'rules.json');
@@ -38,7 +41,7 @@ export class RunFolders {
   }
 
   reset(): void {
-    empty(this.top, /^(copy|tmp|marks)$/);
+    empty(this.top, /^(copy|tmp|shm|scratch|marks|warm)$/);
     empty(this.temp, contentCaches);
     for (const folder of [this.sharedMemory, this.scratch]) empty(folder);
   }
@@ -48,7 +51,7 @@ export class RunFolders {
   }
 }
 
-function empty(folder: string, kept?: RegExp): void {
+export function empty(folder: string, kept?: RegExp): void {
   // A link in its place would have us empty some other folder.
   if (!statOf(folder)?.isDirectory()) remove(folder);
   fs.mkdirSync(folder, { recursive: true });

@@ -15,6 +15,7 @@ import { prepare, type Prepared, type SandboxOptions } from './prepare.js';
 import { presentRun, presentText } from './present.js';
 import { RunFolders } from './run-folders.js';
 import { type RunLimits, type RunOptions, type Scene, Stage } from './stage.js';
+import { type WarmOptions, type WarmRun, Warmth } from './warm/warmth.js';
 import { Tree } from '../workspace/copy/tree.js';
 
 export type { RunLimits, RunOptions, SandboxOptions };
@@ -34,6 +35,7 @@ export class Sandbox {
   private readonly closing = new AbortController();
   private readonly stage: Stage;
   private readonly vetting: Vetting;
+  private readonly warmth: Warmth;
   private queue: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -48,6 +50,7 @@ export class Sandbox {
     this.members = new Set(this.files);
     this.stage = new Stage(prepared, this.closing.signal);
     this.vetting = new Vetting(prepared, this.stage);
+    this.warmth = new Warmth(prepared, this.stage, this.vetting.lacks);
   }
 
   /** Rejects with the signal's reason when cancelled, and leaves nothing behind. */
@@ -101,6 +104,11 @@ export class Sandbox {
     return this.inTurn(options, async (scene) => presentRun(this.prepared, await this.vetting.test(scene)));
   }
 
+  /** Runs a few red tests on a patch in a process that is kept for the next. It can show a failure, and never a pass. */
+  runWarm(options: WarmOptions): Promise<WarmRun> {
+    return this.queued(() => this.warmth.run(options));
+  }
+
   /** Runs one of the plan's lint or type steps. */
   runCheck(step: { command: string; cwd: string }, options: RunOptions): Promise<ProcessResult> {
     return this.inTurn(options, async (scene) => {
@@ -114,18 +122,26 @@ export class Sandbox {
     if (this.closing.signal.aborted) return;
     this.closing.abort(new Error('The sandbox was removed.'));
     await this.queue;
+    await this.warmth.end();
     this.prepared.confinement.close();
     this.prepared.copy.tree.close();
     this.claimed.release();
     for (const furnishing of this.prepared.furnishings.values()) furnishing.close?.();
   }
 
-  /** There is one copy, so runs take turns. */
   private inTurn<T>(options: RunOptions, work: (scene: Scene) => Promise<T>): Promise<T> {
-    const turn = this.queue.then(() => {
-      this.closing.signal.throwIfAborted();
+    return this.queued(async () => {
+      await this.warmth.standAside();
       this.prepared.folders.emptyMarks();
       return work({ ...options, plan: options.plan ?? this.prepared.plan });
+    });
+  }
+
+  /** There is one copy, so runs take turns. */
+  private queued<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.queue.then(() => {
+      this.closing.signal.throwIfAborted();
+      return work();
     });
     this.queue = turn.catch(() => undefined);
     return turn;

@@ -4,13 +4,14 @@ import { executePlan, type TestChoice } from '../runners/execute/execute.js';
 import type { Command, Venue } from '../runners/execute/launch.js';
 import { mayAccess } from '../runners/folder.js';
 import type { TestPlan } from '../runners/test-plan.js';
-import type { Stop, TestRun } from '../runners/test-run.js';
+import type { Stop, TestResult, TestRun } from '../runners/test-run.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
 import { namesIn } from '../workspace/folders.js';
 import { within } from '../workspace/paths.js';
 import type { ProcessOptions, ProcessResult } from '../workspace/process.js';
 import { writeChanges } from './changes.js';
+import type { Occasion } from './confine/confinement.js';
 import { findEffect } from './confine/effects.js';
 import { type GuardEntry, readGuardLog } from './confine/runtime-guard.js';
 import { commandInCopy } from './environment.js';
@@ -29,6 +30,8 @@ export interface RunOptions extends RunLimits, TestChoice {
   /** Patches the clean copy in ways of its own. It is called again for each rerun that explains a failure. */
   edit?(prepared: Prepared): Promise<void>;
   coverage?: boolean;
+  /** Whether a red test is taken as red without the runs that look for what it lacks. */
+  isTakenAsRed?(test: TestResult): boolean;
   /** Another plan for the same workspace, in the place of the sandbox's own. */
   plan?: TestPlan;
 }
@@ -94,6 +97,28 @@ export class Stage {
     return this.execute({ command: step.command, cwd: path.join(copy.copyRoot, step.cwd), env }, scene);
   }
 
+  /** Readies the copy for a warm process. Says whether a patched run would have been started on it. */
+  async lay(scene: Scene): Promise<boolean> {
+    await this.set(scene);
+    return !this.stopped;
+  }
+
+  /** Starts a command, confined and bounded, on the copy as it is. `hit` is the bound that ended it. */
+  async start(how: Command, { timeoutMs, signal }: RunLimits, occasion: Occasion): Promise<ProcessResult & { hit: Stop | null }> {
+    const { copy, confinement, bounds } = this.prepared;
+    // It ends with the bound that the command hit, or with null when the command is done.
+    const over = new AbortController();
+    const options: ProcessOptions = {
+      ...how,
+      command: commandInCopy(copy, how.command),
+      timeoutMs: Math.max(timeoutMs, 1),
+      signal: AbortSignal.any([this.closing, over.signal, ...(signal ? [signal] : [])]),
+      onStart: (pid) => void bounds.watch(pid, occasion.isPatched, over),
+    };
+    const result = await confinement.execute(options, occasion).finally(() => over.abort(null));
+    return { ...result, hit: over.signal.reason as Stop | null };
+  }
+
   /** Returns the copy to the snapshot, and empties the folders beside it. */
   async reset(): Promise<void> {
     const { copy, folders, furnishings } = this.prepared;
@@ -149,20 +174,8 @@ export class Stage {
   }
 
   private async execute(how: Command, { timeoutMs, signal, isWatched = false }: Scene): Promise<ProcessResult> {
-    const { copy, folders, confinement, bounds } = this.prepared;
-    const isPatched = this.patched.size > 0;
-    // It ends with the bound that the command hit, or with null when the command is done.
-    const over = new AbortController();
-    const options: ProcessOptions = {
-      ...how,
-      command: commandInCopy(copy, how.command),
-      timeoutMs: Math.max(timeoutMs, 1),
-      signal: AbortSignal.any([this.closing, over.signal, ...(signal ? [signal] : [])]),
-      onStart: (pid) => void bounds.watch(pid, isPatched, over),
-    };
-    const result = await confinement.execute(options, { isPatched, isWatched }).finally(() => over.abort(null));
-    const hit = over.signal.reason as Stop | null;
-    const escape = readGuardLog(folders).find((entry) => entry.kind === 'escape');
+    const { hit, ...result } = await this.start(how, { timeoutMs, signal }, { isPatched: this.patched.size > 0, isWatched });
+    const escape = readGuardLog(this.prepared.folders).find((entry) => entry.kind === 'escape');
     const stopped = hit ?? (escape && unconfined(`Refused, as this system cannot confine it: ${escape.target}`));
     this.stopped ??= stopped;
     return stopped ? { ...result, ending: 'timed-out' } : result;

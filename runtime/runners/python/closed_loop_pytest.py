@@ -6,7 +6,7 @@ import sys
 import traceback
 
 from closed_loop_lines import start_recorder
-from closed_loop_report import Report, is_selected, read_request, selected_names, shorten
+from closed_loop_report import Report, is_selected, read_request, selected_names, shorten, warm_process
 
 # Options that wait for a person, hold tests back, or let a run rewrite the snapshots that judge it.
 SWITCHED_OFF = (
@@ -32,7 +32,7 @@ def attach(config_module):
 
 def make_plugin(request, hookimpl):
     report = Report(request, "pytest")
-    recorder = start_recorder(request)
+    recorder, warm = start_recorder(request), warm_process("pytest")
     only, names = request.get("only"), selected_names(request)
     definitions = names and {part for name in names for part in name.split("[")[0].split("::")}
 
@@ -70,7 +70,19 @@ def make_plugin(request, hookimpl):
                 extra.append("--no-cov")
             end = args.index("--") if "--" in args else len(args)
             args[end:end] = extra
+            if warm:
+                spare_parsing()
+                report.start_in(warm.before_loading())
             yield
+
+        @hookimpl(hookwrapper=True, tryfirst=True)
+        def pytest_runtestloop(self):
+            if warm:
+                report.start_in(warm.before_tests())
+            outcome = yield
+            if warm and not outcome.excinfo:
+                report.end(None)
+                warm.after_tests()
 
         @hookimpl(tryfirst=True)
         def pytest_cmdline_main(self, config):
@@ -145,6 +157,13 @@ def make_plugin(request, hookimpl):
 
 def new_result():
     return {"status": "skipped", "failures": [], "seconds": 0}
+
+
+def spare_parsing():
+    """pytest parses each file of a traceback to find where a statement ends, and a short one shows only its first line."""
+    module = sys.modules.get("_pytest._code.code")
+    if hasattr(module, "getstatementrange_ast"):
+        module.getstatementrange_ast = lambda row, *_, **__: (None, row, row + 1)
 
 
 def name_modules(trace):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import time
 
 LONGEST_TEXT = 24000
@@ -15,16 +16,28 @@ def read_request():
         return dict(json.load(stream), folder=os.path.dirname(file))
 
 
+def warm_process(runner):
+    """The `Warm` of closed_loop_warm.py, if this process was started as one for this runner."""
+    warm = getattr(sys.modules.get("closed_loop_warm"), "warm", None)
+    return warm if warm and warm.runner == runner else None
+
+
 class Report:
     def __init__(self, request, runner):
         # A runner that a test starts is part of that test, and must not report.
         os.environ.pop("CLOSED_LOOP_REQUEST", None)
-        self.pid = os.getpid()
-        name = "%d-%d.jsonl" % (time.time() * 1e6, self.pid)
-        self.stream = open(os.path.join(request["folder"], name), "a", encoding="utf-8")
+        self.runner, self.cwd, self.pid = runner, os.getcwd(), None
         # Tests replace these with mocks.
         self.dumps, self.getpid = json.dumps, os.getpid
-        self.write("start", runner=runner, separator="::", cwd=os.getcwd())
+        self.start_in(request["folder"])
+
+    def start_in(self, folder):
+        """Each process starts its report once. A fork that does not stays silent."""
+        if self.pid != self.getpid():
+            self.pid = self.getpid()
+            name = "%d-%d.jsonl" % (time.time() * 1e6, self.pid)
+            self.stream = open(os.path.join(folder, name), "a", encoding="utf-8")
+            self.write("start", runner=self.runner, separator="::", cwd=self.cwd)
 
     def write(self, kind, **fields):
         if self.getpid() == self.pid:

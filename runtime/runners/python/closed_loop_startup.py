@@ -63,11 +63,17 @@ def load(name):
 def start():
     hooks = {"_pytest.config": attaching("closed_loop_pytest"), "unittest.runner": attaching("closed_loop_unittest")}
     sys.meta_path.insert(0, AroundImport(hooks))
-    if load("closed_loop_report").read_request().get("only"):
+    request = load("closed_loop_report").read_request()
+    if request.get("only"):
         if hasattr(gc, "freeze"):
             hooks["pytest"] = execute_uncollected
         if "TMPDIR" in os.environ:
             load("closed_loop_bytecode").cache_modules()
+    if "CLOSED_LOOP_WARM" in os.environ:
+        # Before 3.8 nothing tells which files are read.
+        if sys.version_info < (3, 8) or sys.implementation.name != "cpython":
+            os._exit(1)
+        load("closed_loop_warm").start(request["root"])
 
 
 if "CLOSED_LOOP_REQUEST" in os.environ and not any(hasattr(finder, "closed_loop") for finder in sys.meta_path):

@@ -6,7 +6,7 @@ import sys
 from time import perf_counter
 
 from closed_loop_lines import start_recorder
-from closed_loop_report import Report, is_selected, read_request, selected_names, shorten
+from closed_loop_report import Report, is_selected, read_request, selected_names, shorten, warm_process
 
 
 def attach(runner_module):
@@ -16,7 +16,7 @@ def attach(runner_module):
     from unittest.loader import TestLoader
 
     run, discover, match_path = runner_module.TextTestRunner.run, TestLoader.discover, TestLoader._match_path
-    recorders = []
+    recorders, warm = [], warm_process("unittest")
 
     def recorder():
         if not recorders:
@@ -42,20 +42,24 @@ def attach(runner_module):
         if not is_outermost():
             return run(self, suite)
         variable = os.environ["CLOSED_LOOP_REQUEST"]
-        report = Report(request, "unittest")
         imported = recorder().take()
         if request.get("only"):
             select(suite, request, selected_names(request))
+        report = Report(dict(request, folder=warm.before_tests()) if warm else request, "unittest")
         make_result, tests = self._makeResult, list(flatten(suite))
         self._makeResult = lambda: listen(make_result(), report, recorder(), tests)
         self.failfast = False
         result = run(self, suite)
         report.end(imported)
+        if warm:
+            warm.after_tests()
         os.environ["CLOSED_LOOP_REQUEST"] = variable
         return result
 
     runner_module.TextTestRunner.run = run_and_report
     TestLoader.discover, TestLoader._match_path = discover_and_record, match_selected_path
+    if warm:
+        warm.before_loading()
 
 
 def flatten(suite):

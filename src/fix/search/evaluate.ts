@@ -14,16 +14,22 @@ import {
 } from './attempt.js';
 import { attemptsOn, type Context } from './context.js';
 import { checkLoading } from './loading.js';
-import { salvage, unproven, type Entry, type Tested } from './salvage.js';
+import { fall, salvage, unproven, type Entry, type Tested } from './salvage.js';
 import type { Turn } from './schedule.js';
+
+/** `patienceMs` is there if it had less than its turn's. */
+type Tried = Tested & { patienceMs?: number };
 
 /** A proof costs at most this share of the time that is left, so that one wrong patch in a slow suite is not the last. */
 const proofShare = 1 / 2;
 
+/** Many small edits make a loop endless. One that runs this much longer than the failure did waits for `Turns` to retry it. */
+const hastyPatienceMs = 150;
+
 const offeredBefore: Evaluation = { result: 'repeat', detail: 'This patch has been offered already' };
 
 /**
- * Takes a candidate as far as it gets, guard → targets → proof, and tells the user. It throws if the budget ends before
+ * Takes a candidate as far as it gets, guard → filter → targets → proof, and tells the user. It throws if the budget ends before
  * the targets do.
  */
 export async function evaluate(
@@ -42,9 +48,9 @@ export async function evaluate(
   const guarded = await context.budget.stoppable(() => admit(candidate, rules));
   const origin = { proposer, method, attempt: number, why: candidate.why };
   const isRefused = 'result' in guarded;
-  const { output, ...evaluation }: Tested = isRefused
+  const { output, patienceMs = turn.patienceMs, ...evaluation }: Tried = isRefused
     ? guarded
-    : await test({ patch: { ...guarded, origin }, turn, context: { ...context, problem }, attempts });
+    : await test({ patch: { ...guarded, origin }, turn, context: { ...context, problem }, attempts }, candidate);
   const attempt = {
     ...evaluation,
     key: guarded.key,
@@ -54,7 +60,7 @@ export async function evaluate(
     usedFeedback: candidate.usedFeedback ?? false,
     turn: turn.number,
     base: context.codebase,
-    patienceMs: turn.patienceMs,
+    patienceMs,
     proposeMs: candidate.proposeMs,
     evaluateMs: Date.now() - startedAt,
     endedAt: Date.now(),
@@ -81,21 +87,41 @@ function triedKeys(turn: Turn, attempts: readonly Attempt[]): Set<string | undef
   return new Set(settled.map(({ key }) => key));
 }
 
-async function test(entry: Entry): Promise<Tested> {
+async function test(entry: Entry, { isMinor }: Candidate): Promise<Tried> {
   const { patch, turn, context, attempts } = entry;
   const { problem, budget } = context;
-  if (wasOffered(formatPatch(patch.changes).text, context, attempts)) return { ...offeredBefore, texts: patch.texts };
+  const offered = offeredPatches(context, attempts);
+  if (offered.length > 0 && offered.includes(formatPatch(patch.changes).text)) {
+    return { ...offeredBefore, texts: patch.texts };
+  }
 
   problem.repair.phase('verify', `Attempt ${patch.origin.attempt}: running the target tests`);
+  const rejection = isMinor ? await filter(entry) : undefined;
+  if (rejection) return rejection;
   const verdict = await problem.judge.firstTrial(patch.changes, { signal: budget.signal, patienceMs: turn.patienceMs });
   if (verdict.run.ending === 'cancelled') throw budget.signal.reason;
 
   const next = verdict.result === 'passed' ? proveWhole : salvage;
   const evaluation = await budget.charging(proofShare, () => next(entry, verdict));
   const loads = await checkLoading(patch, verdict, context, attempts);
-  const { result, green, run } = verdict;
-  const targets = { result, green, durationMs: run.durationMs, stopped: run.stopped };
-  return { texts: patch.texts, targets, output: run.output, ...evaluation, loads };
+  return { texts: patch.texts, targets: targetsOf(verdict), output: verdict.run.output, ...evaluation, loads };
+}
+
+async function filter({ patch, context, attempts }: Entry): Promise<Tried | undefined> {
+  const { problem, budget, codebase, red } = context;
+  const options = { signal: budget.signal, patienceMs: hastyPatienceMs, kept: codebase.kept };
+  const verdict = await problem.filter.rejects(patch.changes, red, options);
+  if (!verdict) return undefined;
+  const tried = { texts: patch.texts, targets: targetsOf(verdict), ...(await fall(verdict, context)) };
+  if (verdict.result === 'timed-out' && !verdict.run.stopped) {
+    return { ...tried, patienceMs: hastyPatienceMs, detail: 'Put off: it runs on, as in an endless loop' };
+  }
+  const asked = red.filter(({ id }) => verdict.red.some((test) => test.id === id));
+  return { ...tried, loads: await checkLoading(patch, verdict, { ...context, red: asked }, attempts) };
+}
+
+function targetsOf({ result, green, run }: Verdict): Evaluation['targets'] {
+  return { result, green, durationMs: run.durationMs, stopped: run.stopped };
 }
 
 async function proveWhole(entry: Entry, verdict: Verdict): Promise<Tested> {
@@ -111,8 +137,8 @@ async function proveWhole(entry: Entry, verdict: Verdict): Promise<Tested> {
       return { result: 'flaky', detail: proving.message, flakiness: proving };
     case 'proved': {
       const [smallest] = proving.proposals;
-      const proposals = proving.proposals.filter((one) => !wasOffered(one.patch, context, attempts));
-      if (proposals.length === 0 || wasOffered(smallest.patch, context, [])) return offeredBefore;
+      const proposals = proving.proposals.filter((one) => !offeredPatches(context, attempts).includes(one.patch));
+      if (proposals.length === 0 || offeredPatches(context, []).includes(smallest.patch)) return offeredBefore;
       const detail = smallest.isRisky ? `The tests pass. ${smallest.notes[0]?.message}` : 'The tests pass';
       return { result: 'passed', detail, proposals };
     }
@@ -120,7 +146,7 @@ async function proveWhole(entry: Entry, verdict: Verdict): Promise<Tested> {
 }
 
 /** In an earlier repair that the user wants another patch instead of, or by one of these attempts. */
-function wasOffered(patch: string, { problem }: Context, attempts: readonly Attempt[]): boolean {
+function offeredPatches({ problem }: Context, attempts: readonly Attempt[]): string[] {
   const offered = attempts.flatMap(({ proposals = [] }) => proposals.map((proposal) => proposal.patch));
-  return [...(problem.repair.request.seenPatches ?? []), ...offered].includes(patch);
+  return [...(problem.repair.request.seenPatches ?? []), ...offered];
 }

@@ -4,9 +4,9 @@ import type { Candidate } from '../candidate.js';
 import type { Repair } from '../repair.js';
 import { MeteredModel } from '../propose/metered-model.js';
 import type { Proposer, TakeTurn } from '../propose/proposer.js';
-import { nextNumber, type Attempt, type TimedCandidate } from './attempt.js';
+import { nextNumber, ranOutOfTime, type Attempt, type TimedCandidate } from './attempt.js';
 import type { Budget } from './budget.js';
-import type { Context } from './context.js';
+import { attemptsOn, type Context } from './context.js';
 import { joinedWithPartial } from './partials.js';
 import type { Turn } from './schedule.js';
 
@@ -19,6 +19,7 @@ export class Turns {
   modelFault: ModelFault | undefined;
   private givesUpAt = Infinity;
   private model: MeteredModel | undefined;
+  private readonly retried = new Set<Attempt>();
   private readonly started = new Map<Proposer, { suspects: Context['suspects']; takeTurn: TakeTurn }>();
 
   constructor(
@@ -53,18 +54,30 @@ export class Turns {
     const { record, phase } = this.repair;
     const deadline = Math.min(Date.now() + turn.ms, this.givesUpAt);
     const lastCall = record.model.calls + turn.calls;
-    const candidates = takeTurn(() => Date.now() > deadline || record.model.calls >= lastCall);
+    const isOver = (): boolean => Date.now() > deadline || record.model.calls >= lastCall;
+    const candidates = takeTurn(isOver);
     let last: { candidate: Candidate; attempt: Attempt } | undefined;
     for (;;) {
       if (!last?.candidate.isMinor) phase('propose', `Attempt ${nextNumber(attempts)}: ${turn.proposer.activity}`);
       const askedAt = Date.now();
       const next = await context.budget.stoppable(() => (last ? candidates.next(last.attempt) : candidates.next()));
-      if (next.done) return;
+      if (next.done) return yield* this.putOff(turn, attemptsOn(context, attempts), isOver);
       yield { ...next.value, proposeMs: Date.now() - askedAt };
       last = { candidate: next.value, attempt: attempts.at(-1) as Attempt };
 
       const joined = await joinedWithPartial(context, attempts);
       if (joined) yield { texts: joined, isMinor: true, proposeMs: 0 };
+    }
+  }
+
+  /** Once a proposer has no others, those that the filter did not wait for get all the time of an ordinary run. */
+  private *putOff(turn: Turn, attempts: readonly Attempt[], isOver: () => boolean): Generator<TimedCandidate> {
+    for (const attempt of attempts) {
+      const { proposer, patienceMs, texts } = attempt;
+      const wasPutOff = proposer === turn.proposer.name && ranOutOfTime(attempt) && patienceMs < turn.patienceMs;
+      if (!wasPutOff || !texts || this.retried.has(attempt) || isOver()) continue;
+      this.retried.add(attempt);
+      yield { texts, proposeMs: 0 };
     }
   }
 

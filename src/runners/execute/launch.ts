@@ -12,6 +12,7 @@ import { callOf, joinWords } from '../shell.js';
 import type { SourceMaps } from '../source-maps.js';
 import type { PlannedStep, TestPlan } from '../test-plan.js';
 import type { ExecutedLines, Rerun } from '../test-run.js';
+import { warmVariable } from '../warm-protocol.js';
 
 export type Command = Pick<ProcessOptions, 'command' | 'cwd' | 'env' | 'onOutput'>;
 
@@ -25,6 +26,8 @@ export interface Venue {
   coverage?: boolean;
   start(command: Command): Promise<ProcessResult>;
 }
+
+type Site = Omit<Venue, 'start'>;
 
 export interface StepRun extends ProcessResult {
   reports: RunnerReport[];
@@ -44,17 +47,13 @@ export async function launchStep(
   venue: Venue,
 ): Promise<StepRun> {
   const { root, scratch, coverage = false } = venue;
-  const cwd = path.join(root, step.cwd);
-  if (!existsSync(cwd)) {
-    const output = `cd: '${cwd}': No such file or directory\n`;
+  const plain = plainLaunch(plan, step, only, venue);
+  if (!existsSync(plain.cwd)) {
+    const output = `cd: '${plain.cwd}': No such file or directory\n`;
     return { ending: 'exited', exitCode: noFolderExitCode, output, durationMs: 0, reports: [], executed: [] };
   }
   mkdirSync(scratch, { recursive: true });
 
-  // Tools that we do not know take CI to mean that nobody is watching.
-  const env = { ...(step.role === 'test' && !step.runner && { CI: 'true' }), ...venue.env, ...step.env };
-  const words = step.words && callOf(step);
-  const plain: Launch = { plan, step, words, text: step.text, env, root, cwd, scratch, only, coverage };
   const setups = prepare(plain, venue.env);
   const listeners = setups.flatMap(({ listener }) => listener ?? []);
   let result = await start(plain, setups, listeners, venue);
@@ -75,11 +74,29 @@ export async function launchStep(
   };
 }
 
+/** What starts the step as a warm process for these tests, if its runner has one. They talk in the venue's `scratch`. */
+export function warmCommand(plan: TestPlan, step: PlannedStep, only: Rerun[], venue: Site): Command | undefined {
+  const plain = plainLaunch(plan, step, only, venue);
+  const setups = prepare(plain, venue.env);
+  const warm = runnerNamed(step.runner)?.warm?.(setUp(plain, setups));
+  if (!warm) return undefined;
+  const launch = setUp(plain, [...setups, warm, { env: { [warmVariable]: venue.scratch } }]);
+  return { command: commandOf(launch, false), cwd: launch.cwd, env: launch.env };
+}
+
 /** Whether runners came to their end, and had nothing to report. */
 export function areEmpty(reports: readonly RunnerReport[]): boolean {
   const isEmpty = ({ complete, tests, loadErrors }: RunnerReport): boolean =>
     complete && tests.length === 0 && loadErrors.length === 0;
   return reports.length > 0 && reports.every(isEmpty);
+}
+
+function plainLaunch(plan: TestPlan, step: PlannedStep, only: Rerun[] | undefined, venue: Site): Launch {
+  const { root, scratch, coverage = false } = venue;
+  // Tools that we do not know take CI to mean that nobody is watching.
+  const env = { ...(step.role === 'test' && !step.runner && { CI: 'true' }), ...venue.env, ...step.env };
+  const words = step.words && callOf(step);
+  return { plan, step, words, text: step.text, env, root, cwd: path.join(root, step.cwd), scratch, only, coverage };
 }
 
 /** Each sees the launch as those before it have left it. */

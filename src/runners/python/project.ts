@@ -60,6 +60,11 @@ export function hookPython(launch: Launch): Setup {
   return { env, noTestsExitCode };
 }
 
+/** The hook forks for each candidate, which Windows cannot. */
+export function warmPython(runner: string): Setup | undefined {
+  return process.platform === 'win32' ? undefined : { env: { CLOSED_LOOP_WARM_RUNNER: runner } };
+}
+
 /** The module that `python -m` or `coverage run -m` starts, unless a flag keeps our hook out. */
 export function pythonModule(words: readonly string[]): string | undefined {
   if (!/^(python[\d.]*|pypy[\d.]*|py|coverage)$/.test(programName(words[0]))) return undefined;

@@ -2,7 +2,7 @@ import { readIn } from '../folder.js';
 import type { Runner } from '../runner.js';
 import { programName } from '../shell.js';
 import { canImport } from './interpreter.js';
-import { configuresPytest, hookPython, pythonCommand, pythonModule, pythonTest, pythonTests } from './project.js';
+import { configuresPytest, hookPython, pythonCommand, pythonModule, pythonTest, pythonTests, warmPython } from './project.js';
 
 const program = /^py\.?test(-3)?$/;
 const needsPytest = /^(import pytest|from pytest|(async )?def test)/m;
@@ -29,6 +29,7 @@ export const pytest: Runner = {
   recognises: (words) => program.test(programName(words[0])) || pythonModule(words) === 'pytest',
 
   prepare: hookPython,
+  warm: () => warmPython('pytest'),
   dialect: {
     start: program,
     harmless:

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { readIn } from '../folder.js';
 import type { Runner } from '../runner.js';
 import { programName } from '../shell.js';
-import { hookPython, pythonCommand, pythonModule, pythonTests } from './project.js';
+import { hookPython, pythonCommand, pythonModule, pythonTests, warmPython } from './project.js';
 
 export const unittest: Runner = {
   name: 'unittest',
@@ -37,6 +37,7 @@ export const unittest: Runner = {
     (/^python/.test(programName(words[0])) && /^\s*unittest\.main\(/m.test(script)),
 
   prepare: hookPython,
+  warm: () => warmPython('unittest'),
   dialect: {
     start: /^unittest$/,
     harmless: /^(discover|-[bcf]|--(buffer|catch|locals))$/,

@@ -12,7 +12,7 @@ import { accessOf, type RunPolicy, type Wall } from './policy.js';
 import { type PrivateTmp, systemTmp } from './private-tmp.js';
 import { armGuards, type GuardRules, readGuardLog } from './runtime-guard.js';
 import { seatbelt } from './seatbelt.js';
-import { listeningPorts } from './services.js';
+import { listeningPorts, listeningSockets } from './services.js';
 
 interface ConfinementParts {
   folders: RunFolders;
@@ -86,6 +86,13 @@ export class Confinement {
       hasNetwork: permissions.answerTo({ kind: 'network' }) === true,
       services: permissions.targetsOf('service'),
     };
+  }
+
+  /** The services that a command is kept from, if it starts now. Where it has its own loopback, these are no ports. */
+  async closed(): Promise<string[]> {
+    const { wall, policy } = this;
+    if (policy.hasNetwork) return [];
+    return wall?.hasNamespaces ? listeningSockets() : closedServices(policy);
   }
 
   async execute(options: ProcessOptions, occasion: Occasion): Promise<ProcessResult> {

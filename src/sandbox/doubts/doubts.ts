@@ -19,8 +19,8 @@ type TestedPatch = Pick<Trial, 'sandbox' | 'plan' | 'limits' | 'changes' | 'afte
 const commonChecks: DoubtCheck[] = [checkEquality, checkAssertions, checkLoading, findBypassed];
 
 /** For a patch that a repair has judged, so that no test is lost and none is edited without leave. */
-export function doubtJudgedPatch(trial: Trial): Promise<Doubt[]> {
-  return findDoubts(trial, [checkTargetSnapshots, ...commonChecks]);
+export function doubtJudgedPatch(trial: Trial, mayWriteSnapshots = true): Promise<Doubt[]> {
+  return findDoubts(trial, [...(mayWriteSnapshots ? [checkTargetSnapshots] : []), ...commonChecks]);
 }
 
 /** For a patch from anywhere, or none, straight after its run. No baseline has run yet. */

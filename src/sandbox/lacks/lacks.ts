@@ -61,13 +61,7 @@ export class Lacks {
    */
   async examinePatched(scene: Scene, outcome: RawRun): Promise<Examination> {
     const trials = new Trials(this.prepared, this.stage, { scene, run: outcome.run, status: 'failed' });
-    const missing = missingLines(outcome.run);
-    const isLikely = (item: LeftOut): boolean =>
-      item.isNamedIn(missing) || (scene.edit !== undefined && item.origin === 'workspace');
-    this.leftOut ??= listLeftOut(this.prepared);
-    const items = this.leftOut.filter(
-      (item) => !this.placesTriedForPatches.has(item.place) && isLikely(item) && !this.needOf(item),
-    );
+    const items = this.untriedFor(outcome.run, scene.edit !== undefined);
     for (const { place } of items) this.placesTriedForPatches.add(place);
     if (items.length > 0) {
       const culprits = await this.stage.aside(async () => trials.culprits(items, await trials.with(items), outcome));
@@ -81,12 +75,27 @@ export class Lacks {
     return 'believed';
   }
 
+  /** Whether `examinePatched` would find something to try, or to tell. */
+  async mayExplain(outcome: RawRun): Promise<boolean> {
+    if (this.untriedFor(outcome.run, false).length > 0) return true;
+    return (await refusalsIn(this.prepared, outcome)).some(({ kind }) => kind !== 'write');
+  }
+
   /** For a patch that the weaker layers refused. After a yes it is run again. */
   async examineUnconfined({ message }: Stop): Promise<Examination> {
     const need: Need = { permission: { kind: 'unconfined' }, evidence: `${presentText(this.prepared, message)}.` };
     if (await this.prepared.permissions.ask([need.permission], { ...need, isOptional: false })) return 'mended';
     this.tell(need, 'With a patch:');
     return 'believed';
+  }
+
+  private untriedFor(run: TestRun, isEdited: boolean): LeftOut[] {
+    const missing = missingLines(run);
+    const isLikely = (item: LeftOut): boolean => item.isNamedIn(missing) || (isEdited && item.origin === 'workspace');
+    this.leftOut ??= listLeftOut(this.prepared);
+    return this.leftOut.filter(
+      (item) => !this.placesTriedForPatches.has(item.place) && isLikely(item) && !this.needOf(item),
+    );
   }
 
   private async explain(subject: Unexplained): Promise<Examination> {

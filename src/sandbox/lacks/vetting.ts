@@ -1,5 +1,5 @@
 import type { TestPlan } from '../../runners/test-plan.js';
-import { isGreen, type TestRun } from '../../runners/test-run.js';
+import { isGreen, isRed, type TestRun } from '../../runners/test-run.js';
 import type { Prepared } from '../prepare.js';
 import type { RawRun, Scene, Stage } from '../stage.js';
 import { type Examination, Lacks } from './lacks.js';
@@ -9,7 +9,7 @@ const mostRounds = 12;
 
 /** Gives runs whose red can be believed: what is red only in the sandbox is mended, or becomes the run's problem. */
 export class Vetting {
-  private readonly lacks: Lacks;
+  readonly lacks: Lacks;
   /** How examining each plan's whole suite ended. A part of a suite is examined only until one has been. */
   private readonly examined = new Map<TestPlan, { isWhole: boolean; found: Examination }>();
   /** Whether the tests are known to run here: unpatched, or to a green end. */
@@ -45,7 +45,9 @@ export class Vetting {
     if (isGreen(run) && run.tests.every(({ status }) => status === 'passed')) return 'believed';
     const earlier = this.examined.get(scene.plan);
     if (earlier && (earlier.isWhole || !isWhole)) return isWhole ? earlier.found : 'believed';
-    const found = await this.stage.aside(() => this.lacks.examine(scene, run));
+    const tests = run.tests.filter((test) => !isRed(test) || !scene.isTakenAsRed?.(test));
+    if (tests.length < run.tests.length && !tests.some(isRed) && run.loadErrors.length === 0) return 'believed';
+    const found = await this.stage.aside(() => this.lacks.examine(scene, { ...run, tests }));
     if (found !== 'mended') this.examined.set(scene.plan, { isWhole, found });
     return found;
   }
