@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { Codebase } from '../../src/fix/codebase.js';
+import type { FixEvent } from '../../src/fix/events.js';
 import type { Filter } from '../../src/fix/filter.js';
 import { readProblem, type Problem } from '../../src/fix/problem.js';
 import { rules } from '../../src/fix/propose/rules/rules.js';
@@ -92,7 +93,7 @@ async function tryEdit({ kind, texts }: Edit, context: Partial<Context> & { prob
   const { problem, red } = context;
   const { repair } = problem;
   const { sandbox } = repair;
-  let warm: WarmRun = { outcome: 'unavailable' };
+  let warm = { outcome: 'unavailable' } as WarmRun;
   let changes: FileChange[] | undefined;
   sandbox.runWarm = async (options) => (warm = await Object.getPrototypeOf(sandbox).runWarm.call(sandbox, options));
   const rejects: Filter['rejects'] = async (...asked) => {
@@ -108,6 +109,7 @@ async function tryEdit({ kind, texts }: Edit, context: Partial<Context> & { prob
   });
   const filteredAt = performance.now();
   if (!changes) return undefined;
+  if (warm.outcome === 'unavailable' && warm.note) console.error(`No warm process: ${warm.note}`);
   const fresh = await problem.judge.with({ targets: red, isWhole: false }).targets(changes, turn);
   const times = { filterMs: filteredAt - startedAt, freshMs: performance.now() - filteredAt };
   return { runner: red[0]?.rerun?.runner ?? '', kind, warm, ...times, freshPasses: fresh.result === 'passed' };
@@ -124,9 +126,13 @@ async function spotsRunBy(only: TestResult[] | undefined, repair: Repair, codeba
   });
 }
 
+function report(event: FixEvent): void {
+  if (event.kind === 'log' && event.topic === 'fault') console.error(event.text);
+}
+
 async function inRepair<T>(request: FixRequest, work: (repair: Repair) => Promise<T>): Promise<T> {
   const done: T[] = [];
-  const { message } = await withRepair(request, { report() {}, cancel: new AbortController().signal }, async (repair) => {
+  const { message } = await withRepair(request, { report, cancel: new AbortController().signal }, async (repair) => {
     done.push(await work(repair));
     return { outcome: 'cancelled', message: '' };
   });

@@ -34,6 +34,8 @@ class Report:
     def start_in(self, folder):
         """Each process starts its report once. A fork that does not stays silent."""
         if self.pid != self.getpid():
+            if self.pid:
+                self.stream.close()
             self.pid = self.getpid()
             name = "%d-%d.jsonl" % (time.time() * 1e6, self.pid)
             self.stream = open(os.path.join(folder, name), "a", encoding="utf-8")

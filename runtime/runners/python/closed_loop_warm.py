@@ -61,6 +61,7 @@ class Warm:
             if "declined" in reply:
                 outcome = self.run_in_fork(request, more_seconds=2 * loading_seconds)
                 if not outcome:
+                    collector.close()
                     importlib.invalidate_caches()
                     return self.report_folder
                 reply = {"outcome": outcome, "note": "loaded again, as " + reply["declined"]}
@@ -88,6 +89,7 @@ class Warm:
                 continue
             outcome = self.run_in_fork(request)
             if not outcome:
+                server.close()
                 for function, code in swaps:
                     function.__code__ = code
                 for file in request["changed"]:
@@ -148,6 +150,10 @@ class Channel:
 
     def __init__(self, reading, writing, pid=None):
         self.lines, self.writing, self.pid = os.fdopen(reading, "rb"), writing, pid
+
+    def close(self):
+        self.lines.close()
+        os.close(self.writing)
 
     def say(self, message):
         os.write(self.writing, dumps(message).encode() + b"\n")
