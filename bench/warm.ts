@@ -27,7 +27,9 @@ for (const project of command.args) {
 }
 
 const runners = [...new Set(trials.map(({ runner }) => runner))];
-console.table(Object.fromEntries(runners.map((name) => [name, summaryOf(trials.filter((one) => one.runner === name))])));
+console.table(
+  Object.fromEntries(runners.map((name) => [name, summaryOf(trials.filter((one) => one.runner === name))])),
+);
 const ways = trials.map(({ runner, warm }) => `${runner}: ${warm.outcome}, ${warm.note ?? 'no note'}`).sort();
 for (const way of new Set(ways)) console.log(String(ways.filter((one) => one === way).length).padStart(5), way);
 process.exitCode = trials.some(isWrong) ? 1 : 0;
@@ -36,7 +38,8 @@ process.exitCode = trials.some(isWrong) ? 1 : 0;
 function summaryOf(own: Trial[]) {
   const ending = (...outcomes: string[]): Trial[] => own.filter(({ warm }) => outcomes.includes(warm.outcome));
   const rejected = ending('failed');
-  const filterMs = (kind?: string) => median(rejected.filter((one) => !kind || one.kind === kind).map((one) => one.filterMs));
+  const filterMs = (kind?: string) =>
+    median(rejected.filter((one) => !kind || one.kind === kind).map((one) => one.filterMs));
   const freshMs = median((rejected.length > 0 ? rejected : own).map((one) => one.freshMs));
   return {
     rejected: rejected.length,

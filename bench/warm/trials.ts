@@ -121,7 +121,9 @@ async function spotsRunBy(only: TestResult[] | undefined, repair: Repair, codeba
   const paths = executed ? [...executed.all.keys()] : repair.sandbox.files.filter((file) => file.startsWith('src/'));
   const files = await Promise.all(paths.filter((file) => !isTestPath(file)).map((file) => codebase.file(file)));
   return files.flatMap((file) => {
-    const rows = [...(file?.lines.keys() ?? [])].filter((row) => executed?.all.get(file?.path ?? '')?.has(row + 1) ?? true);
+    const rows = [...(file?.lines.keys() ?? [])].filter(
+      (row) => executed?.all.get(file?.path ?? '')?.has(row + 1) ?? true,
+    );
     return file ? rows.filter((row) => !definitionAt(file.definitions, row)?.isTest).map((row) => ({ file, row })) : [];
   });
 }

@@ -39,7 +39,11 @@ export class Filter {
   ) {}
 
   /** A verdict against `changes`, if they are quickly seen to mend no kind of failure in `red`. It holds only the witnesses. */
-  async rejects(changes: FileChange[], red: readonly TestResult[], options: FilterOptions): Promise<Verdict | undefined> {
+  async rejects(
+    changes: FileChange[],
+    red: readonly TestResult[],
+    options: FilterOptions,
+  ): Promise<Verdict | undefined> {
     const { needsSuite, unloaded } = this.judge.baseline;
     if (needsSuite || unloaded.length > 0 || ++this.asked <= unfiltered) return undefined;
     const panel = await this.panelFor(red, options.kept);

@@ -104,7 +104,11 @@ export class Stage {
   }
 
   /** Starts a command, confined and bounded, on the copy as it is. `hit` is the bound that ended it. */
-  async start(how: Command, { timeoutMs, signal }: RunLimits, occasion: Occasion): Promise<ProcessResult & { hit: Stop | null }> {
+  async start(
+    how: Command,
+    { timeoutMs, signal }: RunLimits,
+    occasion: Occasion,
+  ): Promise<ProcessResult & { hit: Stop | null }> {
     const { copy, confinement, bounds } = this.prepared;
     // It ends with the bound that the command hit, or with null when the command is done.
     const over = new AbortController();
@@ -174,7 +178,11 @@ export class Stage {
   }
 
   private async execute(how: Command, { timeoutMs, signal, isWatched = false }: Scene): Promise<ProcessResult> {
-    const { hit, ...result } = await this.start(how, { timeoutMs, signal }, { isPatched: this.patched.size > 0, isWatched });
+    const { hit, ...result } = await this.start(
+      how,
+      { timeoutMs, signal },
+      { isPatched: this.patched.size > 0, isWatched },
+    );
     const escape = readGuardLog(this.prepared.folders).find((entry) => entry.kind === 'escape');
     const stopped = hit ?? (escape && unconfined(`Refused, as this system cannot confine it: ${escape.target}`));
     this.stopped ??= stopped;

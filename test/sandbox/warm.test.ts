@@ -120,7 +120,10 @@ describe('a warm process', () => {
   });
 
   it('is not trusted where a test fails otherwise than it did', () => {
-    const test = unittestFile.replace('class Area', 'class A(unittest.TestCase):\n    def test_first(self):\n        os.mkdir("seen")\n\n$&');
+    const test = unittestFile.replace(
+      'class Area',
+      'class A(unittest.TestCase):\n    def test_first(self):\n        os.mkdir("seen")\n\n$&',
+    );
     return withWarm({ 'test_plot.py': test }, 'unittest', async (attempt) => {
       assert.equal((await attempt('w + h', 'w - h')).outcome, 'unavailable');
     });

@@ -48,7 +48,11 @@ export async function evaluate(
   const guarded = await context.budget.stoppable(() => admit(candidate, rules));
   const origin = { proposer, method, attempt: number, why: candidate.why };
   const isRefused = 'result' in guarded;
-  const { output, patienceMs = turn.patienceMs, ...evaluation }: Tried = isRefused
+  const {
+    output,
+    patienceMs = turn.patienceMs,
+    ...evaluation
+  }: Tried = isRefused
     ? guarded
     : await test({ patch: { ...guarded, origin }, turn, context: { ...context, problem }, attempts }, candidate);
   const attempt = {

@@ -2,7 +2,15 @@ import { readIn } from '../folder.js';
 import type { Runner } from '../runner.js';
 import { programName } from '../shell.js';
 import { canImport } from './interpreter.js';
-import { configuresPytest, hookPython, pythonCommand, pythonModule, pythonTest, pythonTests, warmPython } from './project.js';
+import {
+  configuresPytest,
+  hookPython,
+  pythonCommand,
+  pythonModule,
+  pythonTest,
+  pythonTests,
+  warmPython,
+} from './project.js';
 
 const program = /^py\.?test(-3)?$/;
 const needsPytest = /^(import pytest|from pytest|(async )?def test)/m;

@@ -5,7 +5,12 @@ import type { Launch, ReportedTest, RunnerReport } from '../runner.js';
 import { type ExecutedLines, type TestResult, unfinished } from '../test-run.js';
 
 /** Tells the hooks in runtime/runners what to run. Test names travel in a file, where no shell sees them. */
-export function requestOfHooks({ scratch, root, only, coverage }: Pick<Launch, 'scratch' | 'root' | 'only' | 'coverage'>): NodeJS.ProcessEnv {
+export function requestOfHooks({
+  scratch,
+  root,
+  only,
+  coverage,
+}: Pick<Launch, 'scratch' | 'root' | 'only' | 'coverage'>): NodeJS.ProcessEnv {
   const file = path.join(scratch, 'request.json');
   const tests = only?.map(({ unit, names }) => ({ file: path.join(root, unit), names }));
   writeFileSync(file, JSON.stringify({ root, only: tests, coverage }));

@@ -30,8 +30,7 @@ export interface WarmOptions extends RunLimits {
 
 /** `passed` says only that one of the tests did not fail. After `unavailable` there is no use in asking again. */
 export type WarmRun = { note?: string } & (
-  | { outcome: 'failed' | 'timed-out'; run: TestRun }
-  | { outcome: 'passed' | 'unknown' | 'unavailable' }
+  { outcome: 'failed' | 'timed-out'; run: TestRun } | { outcome: 'passed' | 'unknown' | 'unavailable' }
 );
 
 /** What is known of one set of tests, over all the processes that it has had. */
