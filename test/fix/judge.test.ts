@@ -24,4 +24,15 @@ describe("a candidate's time limit", () => {
   it('stays short where nothing is compiled', async () => {
     assert.deepEqual(await allowances('sum.py'), [2000, 2000, 2000]);
   });
+
+  it('is not cut to what a few of the targets took', async () => {
+    const tests = Array.from({ length: 100 }, (_, id) => ({ id, name: id, status: 'failed', rerun: {} }));
+    const red = { ending: 'exited', exitCode: 1, evidence: 'per-test', tests, loadErrors: [], durationMs: 30_000 };
+    const timeouts = [];
+    const test = async ({ timeoutMs }) => (timeouts.push(timeoutMs), { ...red, durationMs: 500 });
+    const judge = new Judge({ test }, { run: red, isWhole: true, targets: tests, unloaded: [] });
+    await judge.sampling(tests).targets([]);
+    await judge.targets([{ path: 'sum.py' }]);
+    assert.equal(timeouts[1], 120_000);
+  });
 });

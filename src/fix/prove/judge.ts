@@ -20,8 +20,8 @@ interface TargetOptions {
 
 /** A run that is shorter is mostly the runner's start-up, which naming the one target cuts. */
 const quickSuiteMs = 2_000;
-/** Of a proof, beside the suite: the first trial, the probes, and a repeat without the patch and with it. */
-const targetRunsOfProof = 4;
+/** Of a proof, after the suite: the probes, and a repeat without the patch and with it. */
+const targetRunsOfProof = 3;
 
 /** Runs the tests on a patch, and says what they make of it. Its targets are fixed: other targets make another judge. */
 export class Judge {
@@ -59,10 +59,10 @@ export class Judge {
     return spares && canRunAlone ? this.with({ targets, unloaded: [], isWhole: false }) : this;
   }
 
-  /** How long a right patch is likely to take to prove. */
+  /** How long a patch that has passed its targets is likely to take to prove. */
   get proofMs(): number {
     const { durationMs } = this.baseline.run;
-    return durationMs + targetRunsOfProof * (this.patience.targetsMs ?? durationMs);
+    return (this.selection ? durationMs : 0) + targetRunsOfProof * (this.patience.latestMs ?? durationMs);
   }
 
   /** What to pass as `only` to run the targets. Nothing where they need the whole suite, or are not known yet. */
@@ -78,7 +78,7 @@ export class Judge {
     const only = this.selection;
     const timeoutMs = this.patience.timeoutMs(changes, patienceMs, coverage);
     const run = await this.repair.test({ changes, only, timeoutMs, coverage, signal });
-    if (!coverage) this.patience.learnFrom(changes, run);
+    if (!coverage) this.patience.learnFrom(changes, run, this.baseline);
     const verdict = verdictOf(run, this.baseline);
     const written = verdict.result === 'passed' ? await writtenSnapshots(this.repair.sandbox, changes) : undefined;
     return { ...verdict, isWhole: !only, wroteNoSnapshot: written?.size === 0 };

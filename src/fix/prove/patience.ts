@@ -14,6 +14,8 @@ const interpreted = /\.(py|[cm]?js|rb|php|sh)$/;
 export class Patience {
   /** The longest that they have taken. */
   targetsMs: number | undefined;
+  /** What the last run of them, or of a few of them, took. */
+  latestMs: number | undefined;
   private hasTimedABuild = false;
 
   constructor(private readonly baseline: Baseline) {}
@@ -28,8 +30,11 @@ export class Patience {
     return isTraced ? slowdowns.traced * timeoutMs : timeoutMs;
   }
 
-  learnFrom(changes: FileChange[], run: TestRun): void {
+  /** A run of fewer targets than the baseline has says nothing of how long all may take. */
+  learnFrom(changes: FileChange[], run: TestRun, { targets, unloaded }: Baseline): void {
     if (run.ending !== 'exited' || run.loadErrors.length > 0) return;
+    this.latestMs = run.durationMs;
+    if (targets.length < this.baseline.targets.length || unloaded.length < this.baseline.unloaded.length) return;
     this.targetsMs = Math.max(this.targetsMs ?? 0, run.durationMs);
     this.hasTimedABuild ||= needsBuild(changes);
   }
