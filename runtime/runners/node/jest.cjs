@@ -62,6 +62,7 @@ module.exports = class Reporter {
         titles: [...test.ancestorTitles, test.title],
         status: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
         failure: test.failureMessages.join('\n\n'),
+        durationMs: test.duration,
       });
     }
     if (testExecError && !testResults.some((test) => test.status === 'failed')) {

@@ -86,7 +86,7 @@ function listen(runner, write) {
     const key = test.id ?? test.__mocha_id__ ?? test;
     // A test can fail after it has passed, as when it calls back twice.
     if (results.get(key)?.status === 'failed') return;
-    write('test', { ...describe(test), status, failure, replaces: results.get(key)?.index });
+    write('test', { ...describe(test), status, failure, durationMs: test.duration, replaces: results.get(key)?.index });
     results.set(key, { status, index: results.get(key)?.index ?? results.size });
   };
   const testsIn = (suite) => [...(suite?.tests ?? []), ...(suite?.suites ?? []).flatMap(testsIn)];

@@ -23,13 +23,13 @@ export default async function* reporter(events) {
     if (type === 'test:diagnostic' && /^(Error|Warning): /.test(data.message)) yield `${data.message}\n`;
     if (type !== 'test:pass' && type !== 'test:fail') continue;
 
-    const { error } = data.details ?? {};
+    const { error, duration_ms: durationMs } = data.details ?? {};
     if (data.nesting === 0 && path.resolve(data.name) === file) {
       const ending = endingOf(file);
       const failure = ending?.early ?? stderr.get(file)?.replace(/\nNode\.js v[\d.]+\s*$/, '') ?? error?.message;
       const isScript = ending && !ending.declaresTests && !ending.early;
       if (isScript && (!error || /AssertionError/.test(failure))) {
-        write('test', { file, titles: [], status: error ? 'failed' : 'passed', failure });
+        write('test', { file, titles: [], status: error ? 'failed' : 'passed', failure, durationMs });
       } else if (error && !(error.failureType === 'subtestsFailed' && failedFiles.has(file))) {
         write('load-error', { file, message: failure });
       }
@@ -50,7 +50,8 @@ export default async function* reporter(events) {
       const status = data.skip || data.todo ? 'skipped' : error ? 'failed' : 'passed';
       const cause = ownError ? failure : inner.find((test) => test.status === 'failed')?.failure;
       const cancelled = error?.failureType === 'cancelledByParent';
-      finished.push({ file, line: data.line, titles, names: [data.name], status, failure: cause, cancelled });
+      const names = [data.name];
+      finished.push({ file, line: data.line, titles, names, status, failure: cause, durationMs, cancelled });
     }
     if (data.nesting > 0) continue;
     for (const test of finished) {

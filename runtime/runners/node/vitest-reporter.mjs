@@ -36,7 +36,8 @@ export default class Reporter {
     const state = task.result?.state;
     const stopped = inherited && state !== 'pass' && task.mode === 'run';
     const status = state === 'fail' || stopped ? 'failed' : state === 'pass' ? 'passed' : 'skipped';
-    this.write('test', { file, line: task.location?.line, titles, status, failure: own || inherited });
+    const durationMs = task.result?.duration;
+    this.write('test', { file, line: task.location?.line, titles, status, failure: own || inherited, durationMs });
     return status === 'failed';
   }
 }
