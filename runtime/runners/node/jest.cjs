@@ -41,12 +41,14 @@ module.exports = class Reporter {
       valued.push('t', 'testNamePattern');
       added.push(`--testNamePattern=${namePattern()}`);
     }
+    added.push(`--reporters=${__filename}`);
+    if (process.env.CLOSED_LOOP_TURNS) {
+      switches.push('i', 'runInBand');
+      valued.push('w', 'maxWorkers');
+      added.push('--runInBand', `--reporters=${path.join(__dirname, 'warm', 'jest.cjs')}`);
+    }
     const flags = (names) => new RegExp(`^--?(${names.join('|') || '\\0'})$`);
-    replaceArguments({
-      switches: flags(switches),
-      valued: flags(valued),
-      added: [...added, `--reporters=${__filename}`],
-    });
+    replaceArguments({ switches: flags(switches), valued: flags(valued), added });
   }
 
   constructor() {

@@ -26,7 +26,7 @@ function extend(prototype) {
   let outermost, write, loading;
 
   function claim(mocha) {
-    if (outermost || !process.env.CLOSED_LOOP_REQUEST) return mocha === outermost;
+    if (!process.env.CLOSED_LOOP_REQUEST) return mocha === outermost;
     outermost = mocha;
     write = startReport('mocha');
     mocha.bail(false);
@@ -37,6 +37,7 @@ function extend(prototype) {
       mocha.grep(new RegExp(namePattern()));
       mocha.options.invert = false;
     }
+    if (process.env.CLOSED_LOOP_TURNS) require('./warm/mocha.cjs').keepWarm(mocha);
     return true;
   }
 

@@ -12,7 +12,13 @@ const request =
     ? { ...JSON.parse(readFileSync(requestFile, 'utf8')), folder: path.dirname(requestFile) }
     : undefined;
 
-module.exports = { request, startReport, isSelected, selectedNames, namePattern, describeError };
+module.exports = { request, redirect, startReport, isSelected, selectedNames, namePattern, describeError };
+
+/** For a process that runs the same tests again. The next report goes to `folder`. */
+function redirect(folder) {
+  request.folder = folder;
+  process.env.CLOSED_LOOP_REQUEST = path.join(folder, 'request.json');
+}
 
 function startReport(runner) {
   // A runner that a test starts is part of that test, and must not report.

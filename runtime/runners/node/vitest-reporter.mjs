@@ -7,6 +7,12 @@ export default class Reporter {
   write = startReport('vitest');
   ended = false;
 
+  /** For a process that runs the tests again. */
+  restart() {
+    this.write = startReport('vitest');
+    this.ended = false;
+  }
+
   onTestRunEnd(modules, errors) {
     if (modules.every((module) => module.task))
       this.onFinished(

@@ -1,7 +1,7 @@
 import type { Folder } from '../folder.js';
 import type { Runner } from '../runner.js';
 import { programName } from '../shell.js';
-import { hookNode, hookNodeWithCoverage } from './hooks.js';
+import { hookNode, hookNodeWithCoverage, warmNode } from './hooks.js';
 import { dependsOn, javaScriptTest, packageManager } from './package.js';
 
 // The file of each one's name in runtime/runners/node does the work, inside the runner's own process.
@@ -11,6 +11,7 @@ export const vitest: Runner = {
   detect: (folder) => detectDependency(folder, 'vitest', 'vitest run'),
   recognises: (words) => programOf(words) === 'vitest' && !words.some((word) => /^(typecheck|bench|list)$/.test(word)),
   prepare: (launch) => ({ env: hookNode(launch) }),
+  warm: warmNode,
   dialect: {
     start: /^vitest$/,
     harmless: /^(run|--(run|no-watch|passWithNoTests))$/,
@@ -25,6 +26,7 @@ export const jest: Runner = {
   recognises: (words) =>
     programOf(words) === 'jest' || (programOf(words) === 'react-scripts' && words.includes('test')),
   prepare: (launch) => ({ env: hookNode(launch) }),
+  warm: warmNode,
   dialect: {
     start: /^(jest|test)$/,
     harmless: /^(-[ib]|--(ci|runInBand|forceExit|detectOpenHandles|no-cache|passWithNoTests))$/,
@@ -40,6 +42,7 @@ export const mocha: Runner = {
   detect: (folder) => detectDependency(folder, 'mocha', 'mocha'),
   recognises: (words) => mochaProgram.test(programOf(words)),
   prepare: (launch) => ({ env: hookNodeWithCoverage(launch) }),
+  warm: warmNode,
   dialect: {
     start: mochaProgram,
     harmless: /^(-[bcCp]|--(exit|parallel|full-trace|check-leaks|forbid-only))$/,

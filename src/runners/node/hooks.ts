@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { installedPath } from '../../workspace/installation.js';
 import { requestOfHooks } from '../reports/hook-report.js';
-import type { Launch } from '../runner.js';
+import type { Launch, Setup } from '../runner.js';
 
 /** The variables that load runtime/runners/node into every Node.js that the command starts. */
 export function hookNode(launch: Launch, options: string[] = []): NodeJS.ProcessEnv {
@@ -18,6 +18,12 @@ export function hookNode(launch: Launch, options: string[] = []): NodeJS.Process
 /** For a runner whose code Node.js loads itself, so that its own counts fit the files. */
 export function hookNodeWithCoverage(launch: Launch, options?: string[]): NodeJS.ProcessEnv {
   return { ...hookNode(launch, options), ...(launch.coverage && { NODE_V8_COVERAGE: coverageFolder(launch) }) };
+}
+
+/** Makes the command a warm process. The hook comes first, so that it waits before anything of the project's loads. */
+export function warmNode({ env }: Launch): Setup {
+  const start = nodeOption('--require', installedPath('runtime', 'runners', 'node', 'warm', 'start.cjs'));
+  return { env: { NODE_OPTIONS: `${start} ${env.NODE_OPTIONS ?? ''}` } };
 }
 
 export function nodeOption(flag: string, value: string): string {

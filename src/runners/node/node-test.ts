@@ -8,7 +8,7 @@ import { filesIn, foldersOf, readIn } from '../folder.js';
 import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, joinWords, programName } from '../shell.js';
 import type { Rerun } from '../test-run.js';
-import { hookNodeWithCoverage, nodeOption } from './hooks.js';
+import { hookNodeWithCoverage, nodeOption, warmNode } from './hooks.js';
 import { javaScriptTest } from './package.js';
 
 const program = /^(node|tsx)$/;
@@ -36,6 +36,9 @@ export const nodeTest: Runner = {
     (words.includes('--test') || (/['"]node:test['"]/.test(script) && !/\brun\(\{/.test(script))),
 
   prepare,
+
+  // With this flag, later versions of Node.js load no hook in their first process.
+  warm: (launch) => (launch.words?.includes('--test') ? undefined : warmNode(launch)),
 
   // Node.js refuses a reporter without a destination beside ours, and before version 18.15 it refuses ours.
   mend({ env: { NODE_OPTIONS = '' } }, output) {
