@@ -4,6 +4,7 @@ import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
 import type { Ending, Repair } from '../repair.js';
 import { readTestName, type TestName } from './named-tests.js';
+import { isSlowAndUnrelated } from './slow-red.js';
 
 /** The unpatched run, and what a patch has to turn green. */
 export interface Baseline {
@@ -25,8 +26,14 @@ const mostRedNamed = 10;
 export async function takeBaseline(repair: Repair, codebase: Codebase): Promise<Baseline | Ending> {
   repair.phase('baseline', 'Running the tests without a patch');
   const names = await Promise.all((repair.request.tests ?? []).map((name) => readTestName(repair, codebase, name)));
+  const isTakenAsRed = (test: TestResult): boolean =>
+    names.length > 0 &&
+    isSlowAndUnrelated(
+      test,
+      names.flatMap((name) => name.pick([test])),
+    );
   const named = await runNamedFiles(repair, names);
-  const result = named ?? (await repair.test({}));
+  const result = named ?? (await repair.test({ isTakenAsRed }));
   requireUsable(repair, result);
   repair.record.evidence = result.evidence;
   const baseline = {

@@ -30,5 +30,5 @@ export async function doubtsAbout(
     selection: baseline.needsSuite || targets.length === 0 ? undefined : targets,
     run: repair.test,
   };
-  return doubtJudgedPatch(trial);
+  return doubtJudgedPatch(trial, !verdict.wroteNoSnapshot);
 }

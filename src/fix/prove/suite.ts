@@ -52,7 +52,7 @@ export class Suite {
     const { plan } = measured;
     const { targets, part, timeoutMs } = opening;
     const isTakenAsRed = (test: TestResult): boolean => isSlowAndUnrelated(test, targets);
-    const unpatched = opening.unpatched ?? (await repair.test({ plan, ...part, timeoutMs }));
+    const unpatched = opening.unpatched ?? (await repair.test({ plan, ...part, timeoutMs, isTakenAsRed }));
     const mayHideTests = whyCutShort(unpatched, unpatched, plan, repair.sandbox.files) !== undefined;
     return new Suite(repair, measured, unpatched, mayHideTests ? [] : unpatched.tests.filter(isTakenAsRed), part);
   }
