@@ -1,13 +1,25 @@
 import { nextItem } from '../../../../patch/bindings.js';
-import { insertion, type Splice } from '../../../../patch/splices.js';
+import { insertion, spliced, type Splice } from '../../../../patch/splices.js';
 import type { Mend } from '../mend.js';
 import { gapBetween } from './nearness.js';
-import { callsIn, mendOf, replacing, type Scene } from './scene.js';
+import { callsIn, isWritten, mendOf, replacing, type Call, type Scene } from './scene.js';
 import { signaturesOf, type Parameter, type Signature } from './signatures.js';
 import { isUnused, named, selfAt, visibleAt, type Source } from './source.js';
-import { child, classOf, holds, isClass, isFunction, lastWord, scopeOf, titleOf, type Node } from './tree.js';
+import {
+  around,
+  child,
+  classOf,
+  holds,
+  isClass,
+  isConstructor,
+  isFunction,
+  lastWord,
+  scopeOf,
+  titleOf,
+  type Node,
+} from './tree.js';
 
-interface Call {
+interface Passing {
   source: Source;
   list: Node;
   /** Those that are passed by position. */
@@ -22,52 +34,77 @@ interface Edit {
   cost: number;
 }
 
+/** Each costs a parse. */
+const mostCallers = 20;
+/** The cost below which the names alone show that a call is wrong. */
+const sure = 1.9;
 const tooFew = /missing \d+ required|not enough arguments|Expected \d+(-\d+)? arguments|arguments? (was|were) supplied/;
 const tooMany = /([\w]+)\(\) (takes .* positional arguments? but \d+ (was|were) given|got multiple values)/;
 
 /** Holds each call's arguments against the parameters of the function that it calls, by their names. */
 export async function mendArguments(scene: Scene): Promise<Mend[]> {
-  const { project } = scene;
-  const mends: Mend[] = [];
-  for (const source of scene.sources) {
-    mends.push(...withSelf(scene, source));
-    for (const { call, callee, distance } of callsIn(scene, source, await changedSignatures(scene))) {
-      const list = child(call, 'arguments');
-      if (!list || !/^argument/.test(list.type) || list.children.some(({ text }) => /^(\*|\.\.\.)|\.\.\.$/.test(text)))
-        continue;
-      const given = list.children.filter(({ type }) => type !== 'keyword_argument');
-      const labels = list.children.flatMap((one) => (given.includes(one) ? [] : (child(one, 'name')?.text ?? [])));
-      const signatures = await signaturesOf(project, source, callee);
-      const edits = signatures.flatMap((signature) => {
-        const isUnbound = callee.children[0]?.text === classOf(signature.node) && given[0]?.text === 'self';
-        const one = { source, list, given: given.slice(Number(isUnbound)), labels, signature };
-        return [...reordered(one), ...completed(one, tooFew.test(scene.said))];
-      });
-      for (const { splices, slip, cost } of edits)
-        mends.push(mendOf(source, call, splices, `\`${callee.text}\` is called ${slip}`, cost + distance));
+  const { project, protection } = scene;
+  const changed = changedSignatures(scene);
+  const callers = [...changed].flatMap((title) => project.holding(title)).filter((file) => !protection.reasonFor(file));
+  const sources = await project.sources([...scene.sources.map(({ path }) => path), ...callers.slice(0, mostCallers)]);
+  const found: (Edit & Call & { signature: Signature })[] = [];
+  for (const one of callsIn(scene, sources, changed)) {
+    const { source, callee } = one;
+    const list = child(one.call, 'arguments');
+    if (!list?.type.startsWith('argument') || list.children.some(({ text }) => /^(\*|\.\.\.)|\.\.\.$/.test(text)))
+      continue;
+    const labels = list.children.flatMap(
+      (item) => (item.type === 'keyword_argument' && child(item, 'name')?.text) || [],
+    );
+    const given = list.children.filter(({ type }) => type !== 'keyword_argument');
+    for (const signature of await signaturesOf(project, source, callee)) {
+      const isUnbound = callee.children[0]?.text === classOf(signature.node) && given[0]?.text === 'self';
+      const passing = { source, list, given: given.slice(Number(isUnbound)), labels, signature };
+      const edits = [...reordered(passing), ...completed(passing, tooFew.test(scene.said))];
+      found.push(...edits.map((edit) => ({ ...edit, ...one, signature })));
     }
   }
-  return mends;
+  return found.map((one) => {
+    // A change of parameters leaves every call stale alike, tested or not.
+    const isAlike = (other: typeof one): boolean =>
+      other.signature.node === one.signature.node && other.slip === one.slip && Math.max(one.cost, other.cost) < sure;
+    const alike = found.filter(
+      (other) =>
+        other === one ||
+        (changed.has(lastWord(one.callee.text)) &&
+          isAlike(other) &&
+          !holds(one.call, other.call) &&
+          !holds(other.call, one.call)),
+    );
+    const splicesIn = (source: Source): Splice[] =>
+      alike.flatMap((other) => (other.source === source ? other.splices : []));
+    return {
+      ...mendOf(one.source, one.call, [], `\`${one.callee.text}\` is called ${one.slip}`, one.cost + one.distance),
+      texts: new Map(alike.map(({ source }) => [source.path, spliced(source.text, splicesIn(source))])),
+    };
+  });
 }
 
-/** The functions whose parameters the work wrote. A call of one may be stale wherever it is. */
-async function changedSignatures({ project, sources }: Scene): Promise<Set<string>> {
-  const changed = sources.flatMap((source) =>
-    source.nodes.filter((node) => isFunction(node) && project.wrote(source.path, child(node, 'parameters')?.row ?? -1)),
+/** The functions that were there before, and whose parameters the work wrote. */
+function changedSignatures({ project, sources }: Scene): Set<string> {
+  const titles = sources.flatMap(({ path, nodes }) =>
+    nodes.filter(isFunction).flatMap((node) => {
+      const title = isConstructor(node) ? classOf(node) : titleOf(node);
+      const list = child(node, 'parameters');
+      return title && list && isWritten(project, path, list) && project.oldText(path)?.includes(title) ? title : [];
+    }),
   );
-  return new Set(
-    changed.map((node) => (/^(__init__|constructor)$/.test(titleOf(node)) ? classOf(node) : titleOf(node))),
-  );
+  return new Set(titles);
 }
 
 /** From 0, for an argument whose name says nothing of the parameter, to 1. */
-function fitOf(argument: Node | undefined, { name }: Parameter | Partial<Parameter> = {}): number {
+function fitOf(argument: Node | undefined, { name }: Partial<Parameter> = {}): number {
   if (!argument || !name || !/^[&*]?[\w$#.]+$/.test(argument.text)) return 0;
   const word = lastWord(argument.text);
   return word === name.text ? 1 : Math.max(0, 1 - gapBetween(word, name.text) / 2);
 }
 
-function reordered({ given, signature: { parameters } }: Call): Edit[] {
+function reordered({ given, signature: { parameters } }: Passing): Edit[] {
   const edits: Edit[] = [];
   const orders = given.flatMap((one, from) =>
     given.flatMap((other, to) =>
@@ -84,7 +121,7 @@ function reordered({ given, signature: { parameters } }: Call): Edit[] {
   return edits;
 }
 
-function completed({ source, list, given, labels, signature }: Call, isSaid: boolean): Edit[] {
+function completed({ source, list, given, labels, signature }: Passing, isSaid: boolean): Edit[] {
   const { parameters } = signature;
   const open = parameters.filter(({ name }) => !labels.includes(name?.text ?? ''));
   const positional = open.filter(({ isKeywordOnly }) => !isKeywordOnly);
@@ -145,22 +182,17 @@ function valueFor(
 }
 
 /** A Python method that does not take `self`. */
-function withSelf(scene: Scene, source: Source): Mend[] {
-  const title = tooMany.exec(scene.said)?.[1];
-  const isSaid = (node: Node): boolean =>
-    titleOf(node) === title ||
-    scene.complaints.some(({ name, site }) => name === 'self' && site && holds(node, site.node));
-  return source.nodes.flatMap((node) => {
-    const list = node.type === 'function_definition' && isClass(scopeOf(node) ?? node) && child(node, 'parameters');
-    if (
-      !list ||
-      !isSaid(node) ||
-      /^\(\s*(self|cls)\b/.test(list.text) ||
-      /^@staticmethod/.test(node.parent?.text ?? '')
-    )
-      return [];
-    const [first] = list.children;
-    const splice = first ? insertion(first.start, 'self, ') : insertion(list.start + 1, 'self');
-    return mendOf(source, node, [splice], `\`${titleOf(node)}\` does not take \`self\``, 1);
-  });
+export async function addSelf({ said, complaints, sources }: Scene): Promise<Mend[]> {
+  const title = tooMany.exec(said)?.[1];
+  const use = complaints.find(({ name }) => name === 'self')?.site?.node;
+  return sources.flatMap((source) =>
+    source.nodes.flatMap((node) => {
+      const list = node.type === 'function_definition' && isClass(scopeOf(node) ?? node) && child(node, 'parameters');
+      if (!list || (titleOf(node) !== title && !(use && around(use, (outer) => outer === node)))) return [];
+      if (/^\(\s*(self|cls)\b/.test(list.text) || node.parent?.text.startsWith('@staticmethod')) return [];
+      const [first] = list.children;
+      const splice = first ? insertion(first.start, 'self, ') : insertion(list.start + 1, 'self');
+      return mendOf(source, node, [splice], `\`${titleOf(node)}\` does not take \`self\``, 1);
+    }),
+  );
 }

@@ -9,7 +9,6 @@ export interface Import {
   isItem?: boolean;
   /** All that a module of the project exports. */
   isWhole?: boolean;
-  isOwn?: boolean;
   isStandard?: boolean;
 }
 
@@ -17,13 +16,13 @@ export interface Import {
 export function importStatement(
   project: Project,
   source: Source,
-  { module, name, isItem, isWhole, isOwn, isStandard }: Import,
+  { module, name, isItem, isWhole, isStandard }: Import,
 ): string {
   if (source.family === 'go') return `import "${module}"`;
   if (source.family === 'rust') return `use ${isItem ? `${module}::${name}` : module};`;
   if (source.family === 'python') {
     if (isItem) return `from ${module} import ${name}`;
-    return isOwn && module.includes('.')
+    return isWhole && module.includes('.')
       ? `from ${module.slice(0, -name.length).replace(/(?<=\w)\.$/, '')} import ${name}`
       : `import ${module}`;
   }

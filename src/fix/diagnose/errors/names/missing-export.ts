@@ -6,7 +6,6 @@ import type { Mend } from '../mend.js';
 import { importStatement, isCommonJs, specifierOf } from './import-statement.js';
 import type { Project } from './project.js';
 import type { Scene } from './scene.js';
-import { ownerFiles, wildcardFiles } from './sites.js';
 import { lookUp, named, type Name, type Source } from './source.js';
 import { around, child, type Node } from './tree.js';
 
@@ -16,16 +15,14 @@ export async function addMissingExports({ project, protection, complaints }: Sce
   for (const { kind, name, site } of complaints) {
     if (!site || !/^(export|member|unbound)$/.test(kind) || !/python|javascript/.test(project.family)) continue;
     const from = site.from ?? (site.owner ? undefined : lookUp(site.source, name, site.node)?.from);
-    const files = from === undefined ? ownerFiles(project, site) : project.resolve(site.source.path, from);
-    const asked = kind === 'unbound' ? wildcardFiles(project, site.source.path) : files;
+    const files = from === undefined ? project.ownerFiles(site) : project.resolve(site.source.path, from);
+    const asked = kind === 'unbound' ? project.wildcardFiles(site.source.path) : files;
     if (asked.length === 0) continue;
     const homes = await project.sources(project.holding(name).filter((file) => !protection.isTest(file)));
     for (const definition of homes.flatMap((home) => lookUp(home, name, home.root) ?? []).filter((one) => !one.from)) {
       const { source, node } = definition;
       const texts = new Map([[source.path, exporting(project, definition)]]);
-      const isReached = asked.some(
-        (file) => file === source.path || wildcardFiles(project, file).includes(source.path),
-      );
+      const isReached = asked.some((file) => file === source.path || project.wildcardFiles(file).includes(source.path));
       const index = isReached ? undefined : await project.source(asked.find(isPackageIndex) ?? '');
       if (index) texts.set(index.path, await handingOn(project, index, definition));
       else if (!isReached) continue;

@@ -66,70 +66,80 @@ async function dropImport({ project, complaints }: Scene, quoted: string, file =
   ];
 }
 
-async function leadsFor({ project, protection }: Scene, site: Name): Promise<Lead[]> {
+/** The best evidence is the cheapest. */
+async function leadsFor({ project }: Scene, site: Name): Promise<Lead[]> {
   const { source, text } = site;
-  const write = (one: Import, cost: number): Lead => ({ statement: importStatement(project, source, one), cost });
+  const old = await project.oldSource(source.path);
+  const removed = old && (await copiedImport(project, old, source, text));
+  return [
+    ...(removed ? [{ statement: removed, cost: 1 }] : []),
+    ...(await asOthersImport(project, site)),
+    ...(await fromDefinitions(project, site)),
+    ...fromModules(project, site),
+  ];
+}
+
+async function asOthersImport(project: Project, { source, text }: Name): Promise<Lead[]> {
   const word = escapeRegExp(text);
   const importing = new RegExp(
     `\\b(import|use)\\b[^;=\\n]*\\b${word}\\b|\\b${word}\\b.*require\\(|^\\s*(${word},?|${word} ".*"|".*\\b${word}(/v\\d+)?")$`,
     'm',
   );
+  const files = project.holding(text, importing).filter((file) => file !== source.path);
+  const leads: Lead[] = [];
+  for (const other of await project.sources(files.slice(0, mostImporters))) {
+    const statement = await copiedImport(project, other, source, text);
+    // A test imports the project from outside, and may use packages that the project does not.
+    if (statement) leads.push({ statement, cost: project.isTest(other.path) ? 1.6 : 1.1 });
+  }
+  return leads;
+}
+
+async function fromDefinitions(project: Project, { source, text }: Name): Promise<Lead[]> {
+  if (project.family === 'go') return [];
+  const word = escapeRegExp(text);
   const defining = new RegExp(
     `\\b(def|class|function\\*?|const|let|var|enum|type|interface|struct|trait|fn|static) ${word}\\b|^${word}\\b.*=`,
     'm',
   );
-  const others = (pattern: RegExp): string[] =>
-    project
-      .holding(pattern)
-      .filter((file) => file !== source.path)
-      .sort((a, b) => Number(protection.isTest(a)) - Number(protection.isTest(b)));
-  const leads: Lead[] = [];
-
-  const old = await project.oldSource(source.path);
-  const removed = old && (await copiedImport(project, old, source, text));
-  if (removed) leads.push({ statement: removed, cost: 1 });
-  for (const other of await project.sources(others(importing).slice(0, mostImporters))) {
-    const statement = await copiedImport(project, other, source, text);
-    if (statement) leads.push({ statement, cost: protection.isTest(other.path) ? 1.6 : 1.1 });
-  }
-  const homes = project.family === 'go' ? [] : others(defining).filter((file) => !protection.isTest(file));
-  for (const home of await project.sources(homes.slice(0, mostImporters))) {
+  const asDefault = new RegExp(`(export default (async )?(function |class )?|module\\.exports = )${word}\\b`);
+  const files = project.holding(text, defining).filter((file) => file !== source.path && !project.isTest(file));
+  return (await project.sources(files.slice(0, mostImporters))).flatMap((home) => {
     const definition = lookUp(home, text, home.root);
-    if (!definition || definition.from !== undefined) continue;
-    const isDefault = new RegExp(`(export default (async )?(function |class )?|module\\.exports = )${word}\\b`).test(
-      home.text,
-    );
-    const hidden =
-      !isDefault && project.family === 'javascript' && exporting(project, definition) !== home.text
-        ? definition
-        : undefined;
-    leads.push({
-      ...write({ module: specifierOf(project, source, home.path), name: text, isItem: !isDefault }, hidden ? 1.7 : 1.2),
-      hidden,
+    if (!definition || definition.from !== undefined) return [];
+    const isItem = !asDefault.test(home.text);
+    const isHidden = isItem && project.family === 'javascript' && exporting(project, definition) !== home.text;
+    const statement = importStatement(project, source, {
+      module: specifierOf(project, source, home.path),
+      name: text,
+      isItem,
     });
-  }
-  const isDotted = named(source, text).some(({ node }) => /^(\.|::)/.test(source.text.slice(node.end, node.end + 2)));
-  const moduleName = (file: string): string =>
-    path.posix.parse(project.family === 'go' || isPackageIndex(file) ? path.posix.dirname(file) : file).name;
-  const file = [...project.texts.keys()].find(
-    (one) => isDotted && moduleName(one) === text && !project.unitOf(source.path).includes(one),
-  );
-  if (file)
-    leads.push(write({ module: specifierOf(project, source, file), name: text, isWhole: true, isOwn: true }, 1.3));
+    return isHidden ? { statement, cost: 1.7, hidden: definition } : { statement, cost: 1.2 };
+  });
+}
 
-  const member = /^\.(\w+)/.exec(source.text.slice(site.node.end))?.[1];
+/** A module of that name, the project's or the standard library's, or a well-known member of one. */
+function fromModules(project: Project, { source, text: name, node }: Name): Lead[] {
+  const lead = (one: Omit<Import, 'name'>, cost: number): Lead => ({
+    statement: importStatement(project, source, { ...one, name }),
+    cost,
+  });
+  const member = /^(?:\.|::)(\w+)/.exec(source.text.slice(node.end))?.[1];
+  const isGo = project.family === 'go';
+  const leads: Lead[] = [];
+  for (const file of member ? project.holding(member) : []) {
+    const stem = path.posix.parse(isGo || isPackageIndex(file) ? path.posix.dirname(file) : file).name;
+    if (stem === name && !project.unitOf(source.path).includes(file))
+      leads.push(lead({ module: specifierOf(project, source, file), isWhole: true }, 1.2));
+  }
   for (const [module, members] of standardLibrary(project.family)) {
+    if (member && (isGo ? path.posix.basename(module) : module) === name)
+      leads.push(lead({ module, isStandard: true }, 1.25));
+    if (isGo || !members.includes(name)) continue;
     const isFamiliar = source.names.some(({ from }) => from?.replace('node:', '') === module);
-    const isClassLike = /^[A-Z]/.test(text) || (text === module && !members.includes(member ?? ''));
-    if (isDotted && module.replace(/.*\//, '') === text && (project.family === 'go' || module === text))
-      leads.push(write({ module, name: text, isStandard: true }, 1.25));
-    if (members.includes(text) && project.family !== 'go')
-      leads.push(
-        write(
-          { module, name: text, isItem: true, isStandard: true },
-          (isFamiliar ? 1.15 : 1.3) + (isDotted && !isClassLike ? 0.5 : 0),
-        ),
-      );
+    // `time.sleep` wants the module, and `datetime.now` the class of the same name.
+    const isModuleMeant = module === name && members.includes(member ?? '');
+    leads.push(lead({ module, isItem: true, isStandard: true }, (isFamiliar ? 1.15 : 1.3) + (isModuleMeant ? 0.5 : 0)));
   }
   return leads;
 }

@@ -1,8 +1,7 @@
 import { gapBetween, typo } from './nearness.js';
 import type { Project } from './project.js';
 import { signaturesOf } from './signatures.js';
-import { ownerFiles, wildcardFiles } from './sites.js';
-import { lookUp, named, selfAt, topNames, visibleAt, type Name } from './source.js';
+import { isOfSelf, lookUp, named, topNames, visibleAt, type Name } from './source.js';
 import { standardLibrary } from './standard-library.js';
 import { classOf, lastWord } from './tree.js';
 import { builtInKeywords, builtInMembers, builtIns } from './vocabulary.js';
@@ -24,7 +23,7 @@ export async function optionsFor(project: Project, site: Name, owner?: string): 
   if (role === 'variable') {
     const shared = await project.sources([
       ...project.unitOf(source.path).slice(1),
-      ...wildcardFiles(project, source.path),
+      ...project.wildcardFiles(source.path),
     ]);
     const isReady = (name: Name): boolean =>
       name.scope !== site.scope ||
@@ -56,7 +55,7 @@ export async function optionsFor(project: Project, site: Name, owner?: string): 
       ...wordsIn(project, /['"](\w+)['"]/g, site),
     ];
   }
-  const files = ownerFiles(project, site);
+  const files = project.ownerFiles(site);
   const module = site.owner && lookUp(source, site.owner.text, node)?.from;
   return [
     ...(await moduleOptions(project, files, module)),
@@ -66,7 +65,7 @@ export async function optionsFor(project: Project, site: Name, owner?: string): 
 
 async function moduleOptions(project: Project, files: string[], module = ''): Promise<Option[]> {
   const reached = new Set(files);
-  for (const file of reached) for (const other of wildcardFiles(project, file)) reached.add(other);
+  for (const file of reached) for (const other of project.wildcardFiles(file)) reached.add(other);
   const names = (await project.sources(reached)).flatMap(topNames);
   return [
     ...names.map((name) => defined(name, name.from ? 0.2 : 0)),
@@ -76,10 +75,12 @@ async function moduleOptions(project: Project, files: string[], module = ''): Pr
 
 async function memberOptions(project: Project, site: Name, owner: string | undefined): Promise<Option[]> {
   const { source, node } = site;
-  const isOfSelf = site.owner !== undefined && site.owner.text === selfAt(source, node);
-  const title = lastWord(owner ?? '') || (isOfSelf ? classOf(node) : '');
+  const title = lastWord(owner ?? '') || (isOfSelf(site) ? classOf(node) : '');
   const declaring = title
-    ? project.holding(new RegExp(`\\b(class|type|struct|enum|impl|interface) ${title.replaceAll('$', '\\$')}\\b`))
+    ? project.holding(
+        title,
+        new RegExp(`\\b(class|type|struct|enum|impl|interface) ${title.replaceAll('$', '\\$')}\\b`),
+      )
     : [];
   const dotted = wordsIn(project, /\.([\w$]+)/g, site);
   const near = [

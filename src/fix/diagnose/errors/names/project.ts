@@ -1,18 +1,22 @@
 import path from 'node:path';
 import { isCode, languageOf } from '../../../../patch/languages.js';
 import { Modules, tailsOf, withoutImportExtension } from '../../../../runners/test-files/modules.js';
+import type { IsTest } from '../../../../runners/test-files/test-files.js';
+import { isTestPath } from '../../../../runners/test-paths.js';
 import { pause } from '../../../../workspace/pause.js';
 import { escapeRegExp } from '../../../../workspace/text.js';
 import type { Codebase } from '../../../codebase.js';
 import { changedRows, type Work } from '../../work.js';
-import { readSource, type Family, type Name, type Source } from './source.js';
+import { lookUp, readSource, type Family, type Name, type Source } from './source.js';
 
 /** Each is read to see which names it holds. Those nearest to the work come first. */
 const mostFiles = 3_000;
 /** A larger file is generated. */
 const mostChars = 500_000;
 /** Of one question. Each costs a parse, and a name that more files hold is too common to tell anything. */
-const mostParsed = 60;
+const mostParsed = 200;
+const wildcard =
+  /^[ \t]*from (\S+) import \*|(?:export \* from |(?:\.\.\.|exports = )require\()['"]([^'"]+)|\buse ([\w:]+)::\*/gm;
 
 /** A mend on top of another asks about the same files, nearly all unchanged. */
 const memories = new WeakMap<object, { texts: Map<string, string>; sources: Map<string, Promise<Source>> }>();
@@ -21,6 +25,7 @@ const memories = new WeakMap<object, { texts: Map<string, string>; sources: Map<
 export class Project {
   private readonly modules: Modules;
   private readonly written = new Map<string, Set<number>>();
+  private readonly wildcards = new Map<string, string[]>();
 
   private constructor(
     readonly family: Family,
@@ -29,12 +34,13 @@ export class Project {
     readonly texts: ReadonlyMap<string, string>,
     /** The folder of each Go module, by its name. */
     readonly goModules: ReadonlyMap<string, string>,
+    readonly isTest: IsTest,
     private readonly codebase: Codebase,
   ) {
     this.modules = new Modules([...texts.keys(), ...work.map((changed) => changed.path)]);
   }
 
-  static async open(family: Family, codebase: Codebase, work: Work): Promise<Project> {
+  static async open(family: Family, codebase: Codebase, work: Work, isTest: IsTest = isTestPath): Promise<Project> {
     const { snapshot, kept } = codebase;
     const isOwn = (file: string): boolean => isCode(file) && languageOf(file)?.family === family;
     const own = work.filter((changed) => isOwn(changed.path));
@@ -57,7 +63,7 @@ export class Project {
       const name = /^module\s+(\S+)/m.exec((await codebase.text(file)) ?? '')?.[1];
       if (name) goModules.set(name, path.posix.dirname(file));
     }
-    return new Project(family, own, texts, goModules, codebase);
+    return new Project(family, own, texts, goModules, isTest, codebase);
   }
 
   async source(file: string): Promise<Source | undefined> {
@@ -79,16 +85,19 @@ export class Project {
     return this.work.find((changed) => changed.path === file)?.old;
   }
 
-  /** The files that hold a word, or match a pattern. */
-  holding(word: string | RegExp): string[] {
-    const pattern = typeof word === 'string' ? wordPattern(word) : word;
-    return [...this.texts].flatMap(([file, text]) => (text.search(pattern) < 0 ? [] : file));
+  /** The files that hold a word, in a place that matches `pattern`. Tests come last. */
+  holding(word: string, pattern = wordPattern(word)): string[] {
+    const files = [...this.texts].flatMap(([file, text]) =>
+      text.includes(word) && text.search(pattern) >= 0 ? file : [],
+    );
+    return files.sort((a, b) => Number(this.isTest(a)) - Number(this.isTest(b)));
   }
 
   /** How often the project has a word, or matches a global pattern. */
   usage(word: string | RegExp): number {
-    const pattern = typeof word === 'string' ? wordPattern(word) : word;
-    return [...this.texts.values()].reduce((sum, text) => sum + (text.match(pattern)?.length ?? 0), 0);
+    const [part, pattern] = typeof word === 'string' ? [word, wordPattern(word)] : ['', word];
+    const texts = [...this.texts.values()].filter((text) => text.includes(part));
+    return texts.reduce((sum, text) => sum + (text.match(pattern)?.length ?? 0), 0);
   }
 
   wrote(file: string, row: number): boolean {
@@ -135,6 +144,29 @@ export class Project {
     if (!item) return this.resolve(source.path, from);
     if (this.family === 'rust') return this.modules.endingIn(item) ?? [];
     return this.family === 'python' ? this.resolve(source.path, from.replace(/\w$/, '$&.') + item) : [];
+  }
+
+  /** The files of the module that stands before a member's dot, if it is one of the project's. */
+  ownerFiles({ source, owner }: Name): string[] {
+    if (!owner) return [];
+    const required = /^require\(['"](.+)['"]\)$/.exec(owner.text)?.[1];
+    if (required) return this.resolve(source.path, required);
+    const head = lookUp(source, owner.text.replace(/\..*/s, ''), owner);
+    // Python's `import a.b` binds `a`, and Rust's paths need no import.
+    const isDottedImport = this.family === 'python' && head?.from?.split('.')[0] === head?.text && !head?.item;
+    const isPath = !head?.from && /^[a-z_:]+::$/.test(source.text.slice(owner.start, owner.end + 2));
+    if ((head && isDottedImport) || isPath) return this.resolve(source.path, owner.text);
+    return head?.text === owner.text ? this.moduleFiles(head) : [];
+  }
+
+  /** The files whose every name this one takes in. */
+  wildcardFiles(file: string): string[] {
+    const text = this.texts.get(file) ?? '';
+    const files =
+      this.wildcards.get(file) ??
+      [...text.matchAll(wildcard)].flatMap((match) => this.resolve(file, match[1] ?? match[2] ?? match[3] ?? ''));
+    this.wildcards.set(file, files);
+    return files;
   }
 
   /** The files whose top-level names this one sees with no import, itself first. */

@@ -1,7 +1,7 @@
 import type { ErrorLeads, Mend } from '../mend.js';
-import { mendArguments } from './arguments.js';
+import { addSelf, mendArguments } from './arguments.js';
 import { addAwaits } from './awaits.js';
-import { mendCalls } from './calls.js';
+import { addBrackets, addNew, dropBrackets } from './calls.js';
 import { addMissingExports } from './missing-export.js';
 import { addMissingImports } from './missing-import.js';
 import { followMoves, respellModules } from './modules.js';
@@ -11,18 +11,24 @@ import { sceneOf, type Finder } from './scene.js';
 import { respellComplaints, respellStrays } from './spelling.js';
 import { reshapeNames } from './wrong-form.js';
 
-const finders: readonly Finder[] = [
+const ofNames: readonly Finder[] = [
   finishRenames,
+  followMoves,
   addMissingImports,
   addMissingExports,
   reshapeNames,
   respellComplaints,
-  respellStrays,
-  followMoves,
   respellModules,
+  addSelf,
+];
+/** These slips may show as any failure, or as a mere wrong value. */
+const ofValues: readonly Finder[] = [
+  respellStrays,
   addAwaits,
   keepValues,
-  mendCalls,
+  addNew,
+  addBrackets,
+  dropBrackets,
   mendArguments,
 ];
 
@@ -33,13 +39,15 @@ const mostMends = 6;
 export async function readNames(leads: ErrorLeads): Promise<Mend[]> {
   const scene = await sceneOf(leads);
   if (!scene) return [];
+  const isUnbound = scene.complaints.some(({ kind }) => /^(unbound|export|module|keyword)$/.test(kind));
   const found: Mend[] = [];
-  for (const find of finders) found.push(...(await find(scene)));
+  for (const find of isUnbound ? ofNames : [...ofNames, ...ofValues]) found.push(...(await find(scene)));
   const mends = new Map<string, Mend>();
   for (const mend of found.sort((a, b) => a.cost - b.cost)) {
+    if (mends.size === mostMends) break;
     const key = JSON.stringify([...mend.texts].sort());
     const isOpen = [...mend.texts.keys()].every((path) => !leads.protection.reasonFor(path));
     if (isOpen && mend.cost < Infinity && !mends.has(key)) mends.set(key, mend);
   }
-  return [...mends.values()].slice(0, mostMends);
+  return [...mends.values()];
 }

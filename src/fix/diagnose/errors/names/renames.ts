@@ -21,7 +21,10 @@ const mostRenames = 40;
 
 export async function finishRenames({ project, protection, complaints }: Scene): Promise<Mend[]> {
   const mends: Mend[] = [];
-  for (const { from, to, definition, isCertain } of await renamesIn(project)) {
+  for (const { from, to, definition, isCertain } of await renamesIn(
+    project,
+    new Set(complaints.map(({ name }) => name)),
+  )) {
     const complaint = complaints.find(({ name }) => name === from || (name === to && !isCertain));
     if (!isCertain && !complaint) continue;
     const sites = await sitesOf(project, definition, from);
@@ -44,18 +47,19 @@ export async function finishRenames({ project, protection, complaints }: Scene):
   return mends;
 }
 
-/** The names that the work put in the place of others, where the new one is new to its scope. */
-export async function renamesIn(project: Project): Promise<Rename[]> {
+/** The names that the work put in the place of others, where the new one is new to its scope, or `wanted` by an error. */
+export async function renamesIn(project: Project, wanted: ReadonlySet<string> = new Set()): Promise<Rename[]> {
   const renames = new Map<string, Rename>();
   for (const { path, hunks } of project.work) {
-    const [old, source] = hunks.some(({ start, end }) => start < end)
-      ? [await project.oldSource(path), await project.source(path)]
-      : [];
+    const [old, source] =
+      hunks.some(({ start, end }) => start < end) && !project.isTest(path)
+        ? [await project.oldSource(path), await project.source(path)]
+        : [];
     if (!old || !source) continue;
     for (const [was, now] of hunks.flatMap((hunk) =>
       swapsBetween(namesIn(old, hunk.start, hunk.end), namesIn(source, hunk.newStart, hunk.newEnd)),
     )) {
-      const rename = await renameOf(project, was, now);
+      const rename = await renameOf(project, was, now, wanted);
       const key =
         rename && [rename.definition.source.path, homeOf(rename.definition), rename.from, rename.to].join(' ');
       if (rename && key && !renames.get(key)?.isCertain) renames.set(key, rename);
@@ -84,37 +88,42 @@ function swapsBetween(before: Name[], after: Name[]): [Name, Name][] {
   });
 }
 
-async function renameOf(project: Project, was: Name, now: Name): Promise<Rename | undefined> {
+async function renameOf(
+  project: Project,
+  was: Name,
+  now: Name,
+  wanted: ReadonlySet<string>,
+): Promise<Rename | undefined> {
   const [from, to] = [was.text, now.text];
   if (from === to || (now.role !== 'variable' && now.role !== 'member')) return undefined;
+  const homes = [homeOf(was), homeOf(now)];
   const bindersOf = (source: Source, text: string): Name[] =>
-    named(source, text).filter(
-      (name) => name.binds && name.role === now.role && [homeOf(was), homeOf(now)].includes(homeOf(name)),
-    );
+    named(source, text).filter(({ binds, role }) => binds && role === now.role);
   if (now.binds && (now.item !== to || (await isDefined(project, to)))) {
-    if (bindersOf(was.source, to).length > 0) return undefined;
-    // An import that gave way to another is no rename: the two are different things.
-    return { from, to, definition: now, isCertain: bindersOf(now.source, from).length === 0 && now.item !== to };
+    if (bindersOf(was.source, to).some((name) => homes.includes(homeOf(name)))) return undefined;
+    // An import that gave way to another is a different thing, and a member that is set anew was moved.
+    const isOtherImport = now.item === to || now.from !== was.from;
+    const isStillBound = bindersOf(now.source, from).some(
+      (name) =>
+        homes.includes(homeOf(name)) || (name.role === 'member' && project.wrote(name.source.path, name.node.row)),
+    );
+    return { from, to, definition: now, isCertain: !isOtherImport && !isStillBound };
   }
   // The uses were renamed first, so the definition still has the old name.
-  if (await isDefined(project, to)) return undefined;
+  if (!wanted.has(to) || (await isDefined(project, to))) return undefined;
   const local = now.role === 'variable' && !now.binds ? lookUp(now.source, from, now.node) : undefined;
   const definition = local && local.from === undefined ? local : await definitionOf(project, from);
   return definition && { from, to, definition, isCertain: false };
 }
 
+/** Or may be: a name that a file outside the work has is none that the work made up. */
 async function isDefined(project: Project, text: string): Promise<boolean> {
-  const written = await project.sources(
-    project.work.map(({ path }) => path).filter((path) => project.texts.get(path)?.includes(text)),
-  );
-  const isOld = project.holding(text).some((file) => !project.work.some(({ path }) => path === file));
-  return (
-    isOld ||
-    written.some((source) =>
-      named(source, text).some(
-        (name) => name.binds && (name.item !== text || project.resolve(source.path, name.from ?? '').length === 0),
-      ),
-    )
+  const files = project.holding(text).filter((file) => !project.isTest(file));
+  if (files.some((file) => !project.work.some(({ path }) => path === file))) return true;
+  const isAskedOfProject = ({ item, source, from = '' }: Name): boolean =>
+    item === text && project.resolve(source.path, from).length > 0;
+  return (await project.sources(files)).some((source) =>
+    named(source, text).some((name) => name.binds && !isAskedOfProject(name)),
   );
 }
 

@@ -26,32 +26,35 @@ export interface Scene {
 
 export type Finder = (scene: Scene) => Promise<Mend[]>;
 
+const unparsed = /^(E +)?(Syntax|Indentation)Error\b(?!.*JSON)|: syntax error/m;
 /** A frame may name the first row of a statement, and the name lie this far below. */
 const statementRows = 6;
 /** A name that more files define does not say which one a test means. */
 const mostTestedFiles = 3;
-/** In one file. Each is looked up in the whole project. */
-const mostCalls = 80;
+/** Each is looked up in the whole project. */
+const mostCalls = 150;
 
 export async function sceneOf({ codebase, failures, work, protection }: ErrorLeads): Promise<Scene | undefined> {
   const frames = failures.flatMap((failure) => failure.frames);
   const paths = [...frames, ...failures.flatMap(({ test }) => test?.file ?? []), ...work].map(({ path }) => path);
   const family = paths.map((path) => languageOf(path)?.family).find(Boolean);
-  if (!family || family === 'java') return undefined;
-  const project = await Project.open(family, codebase, work);
+  const said = failures.map(({ text }) => text).join('\n');
+  const heard = complaintsIn(failures, codebase.snapshot.files);
+  if (!family || family === 'java' || (heard.length === 0 && unparsed.test(said) && !said.includes('await')))
+    return undefined;
+  const project = await Project.open(family, codebase, work, protection.isTest);
   const tests = failures.flatMap(({ test }) => test?.file.lines.slice(test.startRow, test.endRow + 1) ?? []);
   const tested = identifiersOf(tests.join('\n'));
   const isOpen = (path: string): boolean => !protection.reasonFor(path);
   const defining = new RegExp(`\\b(def|function|func|const) (${[...tested].join('|').replaceAll('$', '\\$')}) ?[(=]`);
-  const called = project.work.length > 0 ? [] : project.holding(defining).filter(isOpen).slice(0, mostTestedFiles);
+  const called = project.work.length > 0 ? [] : project.holding('', defining).filter(isOpen).slice(0, mostTestedFiles);
   const sources = await project.sources([...paths, ...called].filter(isOpen));
   const complaints: Scene['complaints'] = [];
-  for (const complaint of complaintsIn(failures, codebase.snapshot.files))
-    complaints.push({ ...complaint, site: await siteOf(complaint, project, sources) });
+  for (const complaint of heard) complaints.push({ ...complaint, site: await siteOf(complaint, project, sources) });
   return {
     project,
     protection,
-    said: failures.map(({ text }) => text).join('\n'),
+    said,
     frames,
     complaints,
     sources,
@@ -72,28 +75,39 @@ export function distanceOf(scene: Scene, { path }: Source, node: Node): number {
   return tested.has(titleOf(outer)) ? 0.9 : Infinity;
 }
 
-/** The calls in a file that the error or the work leads to, and those of the functions `titled`. The nearest first. */
-export function callsIn(
-  scene: Scene,
-  source: Source,
-  titled?: ReadonlySet<string>,
-): { call: Node; callee: Node; distance: number }[] {
-  const calls = source.nodes.filter(isCall).flatMap((call) => {
-    const callee = child(call, 'function') ?? child(call, 'constructor');
-    if (!callee) return [];
-    const distance = Math.min(distanceOf(scene, source, call), titled?.has(lastWord(callee.text)) ? 0.5 : Infinity);
-    return distance < Infinity ? { call, callee, distance } : [];
-  });
+export interface Call {
+  source: Source;
+  call: Node;
+  callee: Node;
+  distance: number;
+}
+
+/** The calls that the error or the work leads to, and those of the functions `titled`. The nearest first. */
+export function callsIn(scene: Scene, sources = scene.sources, titled?: ReadonlySet<string>): Call[] {
+  const calls = sources.flatMap((source) =>
+    source.nodes.filter(isCall).flatMap((call) => {
+      const callee = child(call, 'function') ?? child(call, 'constructor');
+      if (!callee) return [];
+      const distance = Math.min(distanceOf(scene, source, call), titled?.has(lastWord(callee.text)) ? 0.5 : Infinity);
+      return distance < Infinity ? { source, call, callee, distance } : [];
+    }),
+  );
   return calls.sort((a, b) => a.distance - b.distance).slice(0, mostCalls);
 }
 
-function isWritten(project: Project, path: string, node: Node): boolean {
+export function isWritten(project: Project, path: string, node: Node): boolean {
   for (let row = lastRow(node); row >= node.row; row--) if (project.wrote(path, row)) return true;
   return false;
 }
 
 /** A mend within one file. */
-export function mendOf({ path, text }: Source, { row }: Node, splices: Splice[], why: string, cost: number): Mend {
+export function mendOf(
+  { path, text }: Source,
+  { row }: Pick<Node, 'row'>,
+  splices: Splice[],
+  why: string,
+  cost: number,
+): Mend {
   return { texts: new Map([[path, spliced(text, splices)]]), why, at: { path, row }, cost };
 }
 

@@ -1,8 +1,19 @@
 import { escapeRegExp } from '../../../../workspace/text.js';
 import type { Project } from './project.js';
-import { ownerFiles } from './sites.js';
-import { lookUp, named, selfAt, type Name, type Source } from './source.js';
-import { child, classOf, holds, isClass, isFunction, lastWord, scopeOf, titleOf, type Node } from './tree.js';
+import { isOfSelf, lookUp, named, type Name, type Source } from './source.js';
+import {
+  child,
+  classOf,
+  holds,
+  isClass,
+  isConstructor,
+  isFunction,
+  lastWord,
+  scopeOf,
+  titleOf,
+  type Node,
+} from './tree.js';
+import { builtInMembers } from './vocabulary.js';
 
 export interface Parameter {
   /** Absent for a pattern. */
@@ -15,6 +26,7 @@ export interface Parameter {
 export interface Signature {
   source: Source;
   node: Node;
+  title: string;
   /** Without the receiver, and those that gather the rest. */
   parameters: Parameter[];
 }
@@ -31,27 +43,32 @@ export async function signaturesOf(project: Project, source: Source, callee: Nod
   const origin = bound ?? (use.owner && lookUp(source, use.owner.text, use.node));
   if (origin?.from !== undefined && project.resolve(source.path, origin.from).length === 0) return [];
   const text = bound?.item ?? use.text;
+  const modules = use.owner
+    ? project.ownerFiles(use)
+    : bound
+      ? project.resolve(source.path, bound.from ?? '')
+      : project.unitOf(source.path);
+  const isMethod = use.role === 'member' && modules.length === 0;
+  const definitionsIn = async (files: string[]): Promise<Name[]> =>
+    (await project.sources(files))
+      .flatMap((one) => named(one, text))
+      .filter(
+        (name) => name.binds && !name.from && (isMethod ? name.role === 'member' : name.scope === name.source.root),
+      );
+
   const word = escapeRegExp(text);
   const defining = new RegExp(
-    `(\\b(def|function\\*?|func|fn|class|const|let|async|static|get)|^func \\(.*\\)) ${word}\\b|^\\s*${word}(\\(.*\\{$|: | = )|exports\\.${word} =`,
+    `(def|function\\*?|func|fn|class|const|let|\\)) ${word}\\b|\\b${word}(\\(.*\\{$|(:| =) (async|function|\\())`,
     'm',
   );
-  const isMethod = use.role === 'member' && ownerFiles(project, use).length === 0;
-  const definitions = (await project.sources(project.holding(defining)))
-    .flatMap((one) => named(one, text))
-    .filter(
-      (name) => name.binds && !name.from && (isMethod ? name.role === 'member' : name.scope === name.source.root),
-    );
-  const files = bound
-    ? project.resolve(source.path, bound.from ?? '')
-    : use.owner
-      ? ownerFiles(project, use)
-      : project.unitOf(source.path);
-  const isOfSelf = use.owner !== undefined && use.owner.text === selfAt(source, use.node);
-  const nearest = definitions.filter((name) =>
-    isOfSelf ? classOf(name.node) === classOf(use.node) : files.includes(name.source.path),
-  );
-  const found = (nearest.length > 0 || (!bound && !use.owner) ? nearest : definitions).flatMap(signatureAt);
+  const homes = project.holding(text, defining).filter((file) => !project.isTest(file));
+  const own = isOfSelf(use)
+    ? (await definitionsIn([source.path])).filter(({ node }) => classOf(node) === classOf(use.node))
+    : [];
+  const nearest = [...own, ...(await definitionsIn(homes.filter((file) => modules.includes(file))))];
+  const isAnyones = isMethod && !isOfSelf(use) && builtInMembers[source.family]?.includes(text);
+  const looksFurther = nearest.length === 0 && (bound || use.owner) && !isAnyones && homes.length <= mostNamesakes;
+  const found = (looksFurther ? await definitionsIn(homes) : nearest).flatMap(signatureAt);
   return found.length > mostNamesakes ? [] : found;
 }
 
@@ -70,7 +87,7 @@ function signatureOf(source: Source, node: Node): Signature {
         );
     for (const name of names.length > 0 ? names : [undefined]) parameters.push({ name, isOptional, isKeywordOnly });
   }
-  return { source, node, parameters };
+  return { source, node, title: titleOf(node), parameters };
 }
 
 export function isAsync(node: Node): boolean {
@@ -83,8 +100,8 @@ function signatureAt({ source, node }: Name): Signature[] {
     (one) => one && (isFunction(one) || isClass(one)),
   );
   if (!value || (value === node.parent && node.field !== 'name')) return [];
-  const isConstructor = (one: Node): boolean =>
-    holds(value, one) && isFunction(one) && /^(__init__|constructor)$/.test(titleOf(one)) && scopeOf(one) === value;
-  const callable = isClass(value) ? source.nodes.find(isConstructor) : value;
+  const callable = isClass(value)
+    ? source.nodes.find((one) => holds(value, one) && isConstructor(one) && scopeOf(one) === value)
+    : value;
   return callable ? [signatureOf(source, callable)] : [];
 }

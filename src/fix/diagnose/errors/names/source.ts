@@ -83,6 +83,15 @@ export function isUnused({ source, text, scope }: Name): boolean {
   return !named(source, text).some((use) => !use.binds && use.role === 'variable' && holds(scope, use.node));
 }
 
+/** As in `{ total }`, where one word is both the key and the variable. */
+export function isShorthand({ node }: Name): boolean {
+  return node.type.startsWith('shorthand_') || node.parent?.type === 'shorthand_field_initializer';
+}
+
+export function isOfSelf({ source, node, owner }: Name): boolean {
+  return owner !== undefined && owner.text === selfAt(source, node);
+}
+
 /** What code at a node calls the object whose method it is part of. */
 export function selfAt({ family }: Source, node: Node): string | undefined {
   if (family === 'javascript')

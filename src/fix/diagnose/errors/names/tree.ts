@@ -9,6 +9,8 @@ export interface Node {
   start: number;
   end: number;
   row: number;
+  /** Kept by `lastRow`. */
+  lastRow?: number;
   parent?: Node;
   children: Node[];
 }
@@ -63,7 +65,7 @@ export function holds(outer: Pick<Node, 'start' | 'end'>, inner: Pick<Node, 'sta
 }
 
 export function lastRow(node: Node): number {
-  return node.row + node.text.trimEnd().split('\n').length - 1;
+  return (node.lastRow ??= node.row + node.text.trimEnd().split('\n').length - 1);
 }
 
 export function isFunction(node: Node): boolean {
@@ -72,6 +74,10 @@ export function isFunction(node: Node): boolean {
 
 export function isClass(node: Node): boolean {
   return classTypes.test(node.type);
+}
+
+export function isConstructor(node: Node): boolean {
+  return isFunction(node) && /^(__init__|constructor)$/.test(titleOf(node));
 }
 
 export function isCall(node: Node): boolean {

@@ -31,7 +31,10 @@ export const builtInMembers: Words = {
     extend find findall format fromkeys get group groups index insert intersection isalnum isalpha isdigit islower
     isspace issubset isupper items join keys ljust lower lstrip match partition pop popitem popleft read readline
     readlines remove removeprefix removesuffix replace reverse rfind rjust rpartition rsplit rstrip search setdefault sort
-    split splitlines startswith strftime strip sub title total_seconds union update upper values write zfill`),
+    split splitlines startswith strftime strip sub title total_seconds union update upper values write zfill
+    __init__ __new__ __repr__ __str__ __eq__ __ne__ __lt__ __le__ __gt__ __ge__ __hash__ __bool__ __len__ __iter__ __next__
+    __call__ __get__ __set__ __getattr__ __setattr__ __getitem__ __setitem__ __delitem__ __contains__ __enter__ __exit__
+    __name__ __class__ __dict__ __doc__`),
   javascript: [
     ...ownNames(
       [Array, String, Object, Number, Map, Set, Promise, RegExp, Date, Error, Function].flatMap((type) => [

@@ -3,7 +3,7 @@ import type { Mend } from '../mend.js';
 import { mendOf, replacing, type Scene } from './scene.js';
 import { named, selfAt, type Name } from './source.js';
 import { standardLibrary } from './standard-library.js';
-import { child, classOf, isCall, lastWord } from './tree.js';
+import { child, classOf, isCall } from './tree.js';
 import { idioms } from './vocabulary.js';
 
 /** The name is right, and what stands around it is not: it lacks its owner or its declaration, or is a method only elsewhere. */
@@ -43,12 +43,7 @@ async function withOwner({ project }: Scene, site: Name): Promise<Mend[]> {
   const isOwn = members.some(
     (name) => classOf(name.node) === classOf(node) && (name.binds || name.owner?.text === self),
   );
-  if (
-    self &&
-    (isOwn ||
-      members.length > 0 ||
-      project.holding(new RegExp(`(self|this)\\.${lastWord(text).replaceAll('$', '\\$')}\\b`)).length > 0)
-  )
+  if (self && (isOwn || members.length > 0 || project.holding(`${self}.${text}`).length > 0))
     owners.set(self, isOwn ? 1 : 2);
   const sites = named(source, text).filter((name) => name.role === 'variable' && name.scope === scope);
   return [...owners].map(([owner, cost]) => {
