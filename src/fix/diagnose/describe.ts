@@ -54,7 +54,7 @@ function changeAt(work: Work, { path, row }: Frame): string | undefined {
 
 function testOf(failures: Problem['failures']): Frame | undefined {
   const test = failures.find((failure) => failure.test)?.test;
-  return test && { path: test.file.path, row: test.startRow };
+  return test && { path: test.file.path, row: (test.failing ?? test).startRow };
 }
 
 function lineOf(at: Frame | undefined): { path?: string; line?: number } {

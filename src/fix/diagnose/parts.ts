@@ -64,22 +64,19 @@ export function smallPiecesOf(changed: ChangedFile): Piece[] {
   const added = changed.hunks.flatMap((hunk) => range(hunk.newStart, hunk.newEnd)).filter((row) => isText(news[row]));
   if (!changed.file || Math.max(removed.length, added.length) > mostPairedRows) return [];
 
-  const successors = new Map<number, number>();
-  const pieces = added.flatMap((row) => {
-    const line = news[row] ?? '';
-    const own = changed.hunks.find(({ newStart, newEnd }) => newStart <= row && row < newEnd);
-    const inPlace = own && own.end - own.start === own.newEnd - own.newStart ? own.start + row - own.newStart : -1;
-    const likeness = (old: number): number =>
-      Math.max(old === inPlace ? leastAlike : 0, similarity(olds[old] ?? '', line, tokensOf));
-    const [best] = removed.map((old) => ({ old, alike: likeness(old) })).sort((a, b) => b.alike - a.alike);
-    if (!best || best.alike < leastAlike) return [];
-    successors.set(best.old, row);
-    return withinLine(olds[best.old] ?? '', line, offsetOfRow(news, row)).map((splice) => ({
-      changed,
-      splice,
-      rows: [row],
-    }));
+  const pairs = added.flatMap((row) => {
+    const likenesses = removed.map((old) => ({ old, row, alike: similarity(olds[old] ?? '', news[row] ?? '', tokensOf) }));
+    return likenesses.filter(({ alike }) => alike >= leastAlike).sort((a, b) => b.alike - a.alike)[0] ?? [];
   });
+  // Short lines can share little and still stand for each other.
+  for (const { start: old, end, newStart: row, newEnd } of changed.hunks) {
+    const isFree = !pairs.some((pair) => pair.old === old || pair.row === row);
+    if (end === old + 1 && newEnd === row + 1 && isFree) pairs.push({ old, row, alike: 0 });
+  }
+  const pieces = pairs.flatMap(({ old, row }) =>
+    withinLine(olds[old] ?? '', news[row] ?? '', offsetOfRow(news, row)).map((splice) => ({ changed, splice, rows: [row] })),
+  );
+  const successors = new Map(pairs.map(({ old, row }) => [old, row]));
   const lost = removed.filter((row) => !successors.has(row));
   return [...pieces, ...lost.flatMap((row) => putBack(changed, olds, row, successors) ?? [])];
 }
