@@ -1,3 +1,5 @@
+import { hunksBetween } from '../patch/line-hunks.js';
+
 const plainWords = (text: string): string[] => text.match(/\w+/g) ?? [];
 
 /** The identifiers of a text, each once. */
@@ -8,6 +10,19 @@ export function identifiersOf(text: string): Set<string> {
 /** Words, operators and brackets, in any language and without a parse. */
 export function tokensOf(text: string): string[] {
   return text.match(/[\p{L}\d_$]+|[-+*/%<>=!&|^?]+|\S/gu) ?? [];
+}
+
+/** What turns one text into the other. */
+export function differingTokens(one: string, other: string): Record<'removed' | 'added', string[]> {
+  const [ones, others] = [one.split('\n'), other.split('\n')];
+  const lineHunks = hunksBetween(ones, others);
+  const before = tokensOf(lineHunks.flatMap(({ start, end }) => ones.slice(start, end)).join('\n'));
+  const after = tokensOf(lineHunks.flatMap(({ newStart, newEnd }) => others.slice(newStart, newEnd)).join('\n'));
+  const hunks = hunksBetween(before, after);
+  return {
+    removed: hunks.flatMap(({ start, end }) => before.slice(start, end)),
+    added: hunks.flatMap(({ newStart, newEnd }) => after.slice(newStart, newEnd)),
+  };
 }
 
 /** Whether `text` holds every identifier of `other`. */

@@ -29,7 +29,7 @@ describe('the diagnosis', () => {
       [diagnosis!.cause.kind, diagnosis!.cause.path, diagnosis!.cause.line],
       ['uncommitted', 'fee.js', 3],
     );
-    assert.equal(diagnosis!.cause.change, '-  return n + 2;\n+  return Math.round(n) - 2;');
+    assert.equal(diagnosis!.cause.change, '-  return Math.round(n) + 2;\n+  return Math.round(n) - 2;');
     assert.deepEqual([diagnosis!.error.path, diagnosis!.error.line], ['fee.test.js', 5]);
     assert.deepEqual([proposals[0].proposer, patched()], ['revert', { 'fee.js': meant }]);
     const kinds = events.map(({ kind }) => kind);

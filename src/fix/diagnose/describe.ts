@@ -4,7 +4,8 @@ import type { Problem } from '../problem.js';
 import type { Diagnosis } from '../result.js';
 import { unknownCause, type Cause } from './cause.js';
 import { chiefError } from './error.js';
-import { changeAround, type Work } from './work.js';
+import { takenBack, type Part } from './parts.js';
+import { changeAround } from './work.js';
 
 const shortHash = 7;
 const longestSubject = 60;
@@ -16,7 +17,7 @@ export function tell({ repair, failures, protection }: Problem, found?: Cause): 
   const cause = found ?? unknownCause;
   const at = cause.at ?? (cause.kind === 'new-test' ? testOf(failures) : undefined);
   const message = found ? mask(causeText(cause, at)) : 'The cause is not known yet.';
-  const change = at && changeAt(cause.work, at);
+  const change = at && changeAt(cause, at);
   const said = `${error.at ? `${placeText(error.at)}: ` : ''}${error.text.replace(/[.:]$/, '')}`;
   const diagnosis: Diagnosis = {
     summary: [/[?!]$/.test(said) ? said : `${said}.`, ...(found ? [message] : [])].join(' '),
@@ -42,14 +43,22 @@ function causeText(cause: Cause, at: Frame | undefined): string {
   if (kind === 'unknown') return 'No recent change was found to cause it.';
   const likeliest = place ? ` Its likeliest line is ${place}.` : '';
   if (!wasGreen) return `The test came with your uncommitted change, and has not passed yet.${likeliest}`;
-  const isOneLine = part?.length === 1 && part.every(({ rows }) => rows.length === 1 && rows[0] === at?.row);
-  if (isOneLine) return `${since}It passes without ${since ? "that commit's change" : workText(cause)} to ${place}.`;
-  return `${since || `It passes without ${workText(cause)}.`}${likeliest}`.replace('  ', ' ').trim();
+  if (part && isOneLine(part))
+    return `${since}It passes without ${since ? 'its change' : workText(cause)} to ${place}.`;
+  return `${since.trim() || `It passes without ${workText(cause)}.`}${likeliest}`;
 }
 
-function changeAt(work: Work, { path, row }: Frame): string | undefined {
+/** Of a slip within one line, that line alone. */
+function changeAt({ work, part }: Cause, { path, row }: Frame): string | undefined {
   const changed = work.find((one) => one.path === path);
+  const without = part && isOneLine(part) && takenBack(part).get(path)?.split('\n');
+  const lines = changed?.file?.lines;
+  if (without && without.length === lines?.length) return `-${without[row]}\n+${lines[row]}`;
   return (changed && changeAround(changed, row)) || undefined;
+}
+
+function isOneLine(part: Part): boolean {
+  return part.flatMap(({ rows }) => rows).length === 1;
 }
 
 function testOf(failures: Problem['failures']): Frame | undefined {

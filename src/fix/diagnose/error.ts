@@ -41,9 +41,9 @@ export function errorText(failure: string): string {
   const indexOf = (opening: RegExp): number => lines[isChained ? 'findLastIndex' : 'findIndex']((l) => opening.test(l));
   const index = openings.map(indexOf).find((found) => found >= 0) ?? 0;
   const head = (lines[index] ?? 'The test fails').replace(/^E\s+|^\S+\.\w+:\d+(:\d+)?: /, '');
-  const told = lines.slice(index + 1).filter((line) => values.test(line) && !/^[-+] (expected|actual)/i.test(line));
-  return shortened(
-    [head, ...told.slice(0, mostValues)].join('; ').replace(/:;/, ':').replace(/\s+/g, ' '),
-    longestText,
-  );
+  const rest = lines.slice(index + 1);
+  const told = rest.filter((line) => values.test(line) && !/^[-+] (expected|actual)/i.test(line)).slice(0, mostValues);
+  const [isOpen, details] = [head.endsWith(':'), told.join('; ')];
+  const text = isOpen ? `${head} ${details || (rest[0] ?? '')}` : [head, ...told].join('; ');
+  return shortened(text.replace(/\s+/g, ' ').trim(), longestText);
 }

@@ -4,6 +4,7 @@ import { errorText } from './error.js';
 import type { ErrorLeads } from './errors/mend.js';
 import { readErrors } from './errors/readers.js';
 import type { Trials } from './trials.js';
+import { workIn } from './work.js';
 
 /** Each is a run of the targets. Later mends are guesses. */
 const mostTrials = 10;
@@ -23,7 +24,7 @@ export async function findMend(
   let furthest: TriedMend | undefined;
   for await (const mend of readErrors(leads)) {
     if (left.trials-- <= 0) break;
-    const tried = await trials.edit(mend.texts, leads.codebase);
+    const tried = await trials.edit(mend, leads.codebase);
     if (!tried) continue;
     const { verdict, texts } = tried;
     if (verdict.result === 'passed') return { ...mend, texts, isGreen: true };
@@ -32,7 +33,7 @@ export async function findMend(
     const codebase = leads.codebase.keeping(texts);
     const failures = await readFailures(codebase, verdict.run, verdict.red, leads.protection.isTest);
     if (verdict.green.length === 0 && failures.some(({ text }) => errors.has(errorText(text)))) continue;
-    const further = { ...leads, codebase, failures };
+    const further = { ...leads, codebase, failures, work: await workIn(codebase, leads.work) };
     const next = depth < longestChain ? await findMend(further, trials, left, depth + 1) : undefined;
     const why = next && next.why !== mend.why ? `${mend.why}, and ${next.why}` : mend.why;
     if (next?.isGreen) return { ...mend, why, texts: next.texts, isGreen: true };

@@ -17,7 +17,7 @@ export async function findSlip(
   while (Date.now() < deadline) {
     const piece = untried.shift();
     if (!piece) break;
-    const tried = await trials.edit(takenBack([piece]), codebase);
+    const tried = await trials.edit({ texts: takenBack([piece]) }, codebase);
     if (tried?.verdict.result === 'passed') return { slip: piece, untried };
   }
   return { untried };

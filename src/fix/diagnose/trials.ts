@@ -30,13 +30,19 @@ export class Trials {
   }
 
   /** An edit to `codebase` that may be offered. It meets the guard first, so that the search can use its verdict. */
-  async edit(texts: Texts, codebase: Codebase): Promise<{ verdict: Verdict; texts: Texts } | undefined> {
-    const { repair, protection, judge } = this.problem;
+  async edit(
+    edit: { texts: Texts; why?: string },
+    codebase: Codebase,
+  ): Promise<{ verdict: Verdict; texts: Texts } | undefined> {
+    const { repair, protection, judge, filter } = this.problem;
     const { root, sandbox, request } = repair;
     const rules = { root, codebase, protection, mask: sandbox.mask, allowRiskyCalls: request.allowRiskyCalls };
-    const guarded = await admit({ texts }, rules);
+    const guarded = await admit(edit, rules);
     if ('result' in guarded) return undefined;
-    const verdict = await judge.firstTrial(guarded.changes, { signal: this.signal, patienceMs });
+    const options = { signal: this.signal, patienceMs };
+    // What a mend leaves red is read again, and the filter's verdict holds too little of it.
+    const rejection = edit.why ? undefined : await filter.rejects(guarded.changes, judge.baseline.targets, options);
+    const verdict = rejection ?? (await judge.firstTrial(guarded.changes, options));
     return { verdict: this.checked(verdict), texts: guarded.texts };
   }
 

@@ -28,6 +28,11 @@ export async function workSince(olds: Texts, codebase: Codebase): Promise<Work> 
   return work;
 }
 
+/** The same work, as it stands in patched code. */
+export function workIn(codebase: Codebase, work: Work): Promise<Work> {
+  return workSince(new Map(work.map(({ path, old }) => [path, old ?? null])), codebase);
+}
+
 /** The rows that the work wrote in a file. A deletion counts for the rows on either side of it. */
 export function changedRows(work: Work, path: string): Set<number> {
   const hunks = work.find((changed) => changed.path === path)?.hunks ?? [];

@@ -7,7 +7,7 @@ import { workText } from '../diagnose/describe.js';
 import { changedRows } from '../diagnose/work.js';
 import type { Failure } from '../failure.js';
 import type { Note } from '../result.js';
-import { tokensOf } from '../words.js';
+import { differingTokens } from '../words.js';
 import type { PatchedFile } from './patched-file.js';
 
 /** How a patch stands to the work that turned the tests red. */
@@ -112,16 +112,4 @@ function skippedRows(
 function distance(one: string, other: string): number {
   const { removed, added } = differingTokens(one, other);
   return removed.length + added.length;
-}
-
-function differingTokens(one: string, other: string): Record<'removed' | 'added', string[]> {
-  const [ones, others] = [one.split('\n'), other.split('\n')];
-  const lineHunks = hunksBetween(ones, others);
-  const before = tokensOf(lineHunks.flatMap(({ start, end }) => ones.slice(start, end)).join('\n'));
-  const after = tokensOf(lineHunks.flatMap(({ newStart, newEnd }) => others.slice(newStart, newEnd)).join('\n'));
-  const hunks = hunksBetween(before, after);
-  return {
-    removed: hunks.flatMap(({ start, end }) => before.slice(start, end)),
-    added: hunks.flatMap(({ newStart, newEnd }) => after.slice(newStart, newEnd)),
-  };
 }

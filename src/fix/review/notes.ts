@@ -1,10 +1,17 @@
 import type { CodeLine } from '../../patch/code-lines.js';
 import { definitionAt } from '../../patch/outline.js';
 import type { ExecutedLines } from '../../runners/test-run.js';
+import { listSome } from '../../workspace/wording.js';
+import type { Codebase } from '../codebase.js';
+import { staleNames } from '../diagnose/errors/names/stale-names.js';
+import { workIn, type Work } from '../diagnose/work.js';
 import type { Protection } from '../guard/protected-paths.js';
 import { addedRiskyCall } from '../guard/risky-calls.js';
 import type { Note } from '../result.js';
 import { definitionsTouched, type PatchedFile } from './patched-file.js';
+
+/** The reader has to go to each. */
+const mostSitesListed = 12;
 
 /** What the patch does that only a permission let it. */
 export function permissionNotes(files: readonly PatchedFile[], protection: Protection): Note[] {
@@ -18,6 +25,18 @@ export function permissionNotes(files: readonly PatchedFile[], protection: Prote
     if (call) notes.push({ kind: 'risky-call', message: `It adds a call in ${file.path} that ${call}.` });
   }
   return notes;
+}
+
+/** The names that the work renamed away, and that the patched code still uses. */
+export async function staleNameNotes(files: readonly PatchedFile[], codebase: Codebase, work: Work): Promise<Note[]> {
+  const patched = codebase.keeping(new Map(files.map(({ path, after }) => [path, after.text])));
+  return (await staleNames(patched, await workIn(patched, work))).map(({ from, to, sites }) => {
+    const places = listSome(
+      sites.map(({ path, row }) => `${path}:${row + 1}`),
+      mostSitesListed,
+    );
+    return { kind: 'stale-name', message: `${from} is now ${to}, and the old name is still used at ${places}.` };
+  });
 }
 
 /** As `path:line`. A file that the coverage does not know at all is left out, as nothing can be said of it. */

@@ -11,7 +11,7 @@ import type { Problem } from '../problem.js';
 import { unknownCause } from '../diagnose/cause.js';
 import { bearingOn } from './cause-notes.js';
 import { measureBlastRadius } from './blast-radius.js';
-import { permissionNotes, unexecutedLines } from './notes.js';
+import { permissionNotes, staleNameNotes, unexecutedLines } from './notes.js';
 import { readPatchedFile, type PatchedFile } from './patched-file.js';
 import { findRisks } from './risks.js';
 
@@ -50,6 +50,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
     evidence.executed,
   );
   const risks = [...evasions, ...losses, ...fitting, ...(origin.why ? [] : await findRisks(files, failures))];
+  const stale = await staleNameNotes(files, codebase, cause.work);
   const permitted = permissionNotes(files, protection);
   const { text: patch, encoding: patchEncoding } = formatPatch(changes);
   return {
@@ -65,7 +66,14 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
       fingerprint: await repair.sandbox.fingerprint(changes),
     },
     blastRadius: await measureBlastRadius(codebase, files, protection.isTest),
-    notes: [...permitted, ...risks, ...remarks, ...untested, ...(await coverageNotes(problem, evidence, files))],
+    notes: [
+      ...permitted,
+      ...risks,
+      ...stale,
+      ...remarks,
+      ...untested,
+      ...(await coverageNotes(problem, evidence, files)),
+    ],
     isRisky: risks.length > 0,
     rank:
       penalties.evasion * evasions.length +

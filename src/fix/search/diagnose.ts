@@ -1,7 +1,7 @@
 import { findCause } from '../diagnose/find-cause.js';
 import { findMend } from '../diagnose/mending.js';
 import { Trials } from '../diagnose/trials.js';
-import { workSince } from '../diagnose/work.js';
+import { workIn } from '../diagnose/work.js';
 import { readFailures } from '../failure.js';
 import { addNote } from '../repair.js';
 import { sampleCoverage } from '../locate/coverage.js';
@@ -54,7 +54,7 @@ async function builtOn(partial: PartialPatch, context: Context, attempts: readon
   const { run, red } = partial.verdict;
   const codebase = problem.codebase.keeping(partial.texts);
   const failures = await readFailures(codebase, run, red, protection.isTest);
-  const work = await workSince(new Map(cause.work.map(({ path, old }) => [path, old ?? null])), codebase);
+  const work = await workIn(codebase, cause.work);
   const trials = new Trials(withNewTargets(problem, attempts), signal);
   const mend = await findMend({ codebase, failures, work, protection, repair: problem.repair, signal }, trials);
   const spectrum = await sampleCoverage(problem, codebase, mend?.isGreen ? [] : red, signal);

@@ -13,6 +13,7 @@ import {
   type TimedCandidate,
 } from './attempt.js';
 import { attemptsOn, type Context } from './context.js';
+import { hiddenError } from './hidden-error.js';
 import { checkLoading } from './loading.js';
 import { fall, salvage, unproven, type Entry, type Tested } from './salvage.js';
 import type { Turn } from './schedule.js';
@@ -104,6 +105,9 @@ async function test(entry: Entry, { isMinor }: Candidate): Promise<Tried> {
   if (rejection) return rejection;
   const verdict = await problem.judge.firstTrial(patch.changes, { signal: budget.signal, patienceMs: turn.patienceMs });
   if (verdict.run.ending === 'cancelled') throw budget.signal.reason;
+
+  const hidden = await hiddenError(patch, verdict, context);
+  if (hidden) return { texts: patch.texts, output: verdict.run.output, ...unproven(hidden) };
 
   const next = verdict.result === 'passed' ? proveWhole : salvage;
   const evaluation = await budget.charging(proofShare, () => next(entry, verdict));

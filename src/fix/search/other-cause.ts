@@ -24,7 +24,7 @@ export async function endsItsCause(patch: Patch, { green, red }: Verdict, contex
   const mended = new Set(green.flatMap((test) => crashOf(before(test)) ?? []));
   if (red.some((test) => mended.has(crashOf(test) ?? ''))) return false;
   // The error that it was read from is gone, and those tests may well have to run its line.
-  if (patch.origin.why) return true;
+  if (patch.origin.why || red.length === 0) return true;
 
   const only = red.slice(0, mostTraced);
   const options = { changes: patch.changes, only, coverage: true, timeoutMs: tracingTimeoutMs, signal: budget.signal };

@@ -57,6 +57,8 @@ export class Groups {
     const suspects = this.usable(this.context.suspects);
     if (suspects.every((place) => this.shown.has(place.definition))) this.shown.clear();
     const changed = this.changedBy(last);
+    const sites = this.places.length === 0 ? await this.sitesOfMend() : [];
+    if (sites.length > 0) return this.show(sites, []);
     this.show(changed, [...(await this.relativesOf(changed, last)), ...suspects]);
     const isCrowdedOut =
       this.places.length === changed.length && suspects.some(({ definition }) => !this.shown.has(definition));
@@ -97,6 +99,21 @@ export class Groups {
     }
     this.tokens = Math.max(growth.secondTokens, this.tokens * growth.factor);
     this.places = group;
+  }
+
+  /** An error that names its cause may need the same edit in several places. */
+  private async sitesOfMend(): Promise<Place[]> {
+    const { mend, codebase } = this.context;
+    const places: Place[] = [];
+    for (const [path, text] of mend?.texts ?? []) {
+      const file = await codebase.file(path);
+      const changed = file?.definitions.filter(
+        (one) => one.kind === 'function' && !text?.includes(sourceOf(file, one)),
+      );
+      if (file && changed) places.push(...changed.map((definition) => ({ file, definition })));
+    }
+    const sites = this.usable(places);
+    return sites.filter((_, index) => totalTokens(sites.slice(0, index + 1)) < growth.secondTokens);
   }
 
   private changedBy(last: Attempt | undefined): Place[] {
