@@ -17,3 +17,7 @@ export async function keptOrMade<Line>(file: string, key: string, make: () => Pr
   fs.appendFileSync(file, `${JSON.stringify({ key, ...made })}\n`);
   return made;
 }
+
+export function fileName(...parts: string[]): string {
+  return parts.join(' ').replace(/[^\w.]+/g, '-');
+}

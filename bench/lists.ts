@@ -3,6 +3,7 @@ import path from 'node:path';
 
 /** The GitHub repositories and commits behind the figures in docs/benchmarks.md. */
 export const realBugsList = path.join(import.meta.dirname, 'real-bugs.tsv');
+export const slipsList = path.join(import.meta.dirname, 'slips.tsv');
 export const journalsList = path.join(import.meta.dirname, 'journals.tsv');
 
 /** The rows of a tab-separated file, by the names in its first line. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { execa } from 'execa';
+import { connectModel } from '../../src/model/ollama.js';
 
 export interface Settings {
   cli: string;
@@ -74,28 +75,13 @@ export async function measure(task: Task, settings: Settings): Promise<Row> {
       'max-calls': maxCalls,
       seed,
     };
-    const args = Object.entries(flags).flatMap(([flag, value]) =>
-      value === undefined ? [] : [`--${flag}`, String(value)],
-    );
-    const { stdout, durationMs } = await execa(process.execPath, [cli, 'fix', '--json', ...args], {
-      cwd: open.root,
-      reject: false,
-      stdin: 'ignore',
-    });
-    const report: FixReport = JSON.parse(stdout);
-    // A run without the model measures nothing, and must not be kept as a result.
-    if (
-      report.outcome === 'cancelled' ||
-      /ollama-down|model/.test(report.errorCode ?? '') ||
-      report.notes.some(({ kind }) => kind === 'model-not-used')
-    ) {
-      throw new Error(`${task.id} did not run with the model: ${report.message}`);
-    }
+    const { report, seconds } = await runCommand<FixReport>(cli, 'fix', flags, open.root);
+    assertFinished(task.id, report, true);
     return {
       ...nothing,
       outcome: report.outcome,
       message: report.message,
-      seconds: durationMs / 1000,
+      seconds,
       proposer: report.proposer,
       attempts: report.attempts.length,
       promptTokens: report.model.promptTokens,
@@ -107,6 +93,38 @@ export async function measure(task: Task, settings: Settings): Promise<Row> {
   } finally {
     await open.close();
   }
+}
+
+/** The command's JSON, and its whole time. A flag with no value is left out. */
+export async function runCommand<Report>(
+  cli: string,
+  command: string,
+  flags: Record<string, string | number | undefined>,
+  root: string,
+): Promise<{ report: Report; seconds: number }> {
+  const args = Object.entries(flags).flatMap(([flag, value]) =>
+    value === undefined ? [] : [`--${flag}`, String(value)],
+  );
+  const { stdout, durationMs } = await execa(process.execPath, [cli, command, '--json', ...args], {
+    cwd: root,
+    reject: false,
+    stdin: 'ignore',
+  });
+  return { report: JSON.parse(stdout), seconds: durationMs / 1000 };
+}
+
+/** A run that was cancelled, or went without its model, measures nothing, and must not be kept as a result. */
+export function assertFinished(id: string, report: Partial<FixReport>, needsModel: boolean): void {
+  const lacksModel =
+    /ollama-down|model/.test(report.errorCode ?? '') || report.notes?.some(({ kind }) => kind === 'model-not-used');
+  if (report.outcome === 'cancelled' || report.errorCode === 'usage' || (needsModel && lacksModel))
+    throw new Error(`${id} did not run as asked: ${report.message}`);
+}
+
+/** Ollama goes on reading a prompt that was cut off, and the next task must not pay for that, nor for loading the model. */
+export async function awaitIdleModel(model: string, host?: string): Promise<void> {
+  const loaded = await connectModel({ host, model });
+  await loaded.complete('.', { maxTokens: 1, temperature: 0, seed: 0, signal: new AbortController().signal });
 }
 
 export function emptyRow({ id }: Task): Omit<Row, 'outcome' | 'message'> {

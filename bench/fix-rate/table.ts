@@ -60,7 +60,7 @@ function total(values: number[]): string {
   return Math.round(values.reduce((sum, value) => sum + value, 0)).toLocaleString('en');
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return ((sorted[Math.floor((sorted.length - 1) / 2)] ?? 0) + (sorted[Math.floor(sorted.length / 2)] ?? 0)) / 2;
 }

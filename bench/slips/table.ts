@@ -1,0 +1,83 @@
+import { median } from '../fix-rate/table.js';
+import type { Slip } from './list.js';
+import type { Place, Result } from './measure.js';
+
+export const labels = ['same-behaviour', 'harmful'];
+
+export interface Row extends Result {
+  slip: Slip;
+  /** `restores`, a reader's label, `differs` until there is one, or empty with no offer. */
+  verdict: string;
+  suiteSeconds: number;
+}
+
+/** These speak of the run or of the evidence, and do not tell a reader that the patch may be wrong. */
+const plainNotes = [
+  'model-not-used',
+  'exit-code',
+  'flaky-test',
+  'unreadable',
+  'full-patch',
+  'not-loaded',
+  'unexecuted',
+];
+const nearLines = 3;
+
+const warningsOf = ({ report }: Row): string[] =>
+  (report.notes ?? []).map(({ kind }) => kind).filter((kind) => !plainNotes.includes(kind));
+const isRight = ({ verdict }: Row): boolean => verdict === 'restores' || verdict === 'same-behaviour';
+const isCauseNear = ({ report, slip }: Row): boolean => isNear(report.diagnosis?.cause, slip);
+const isErrorNear = ({ report, slip }: Row): boolean => isNear(report.diagnosis?.error, slip);
+const beyondSuite = ({ seconds, suiteSeconds }: Row): number => seconds - 2 * suiteSeconds;
+
+const columns: Record<string, (row: Row) => string> = {
+  Task: ({ slip }) => slip.name,
+  Slip: ({ slip }) => slip.kind,
+  Outcome: ({ report }) => [report.outcome, report.errorCode].filter(Boolean).join(': '),
+  'Best offer': ({ verdict }) => verdict,
+  From: ({ report }) => report.proposer ?? '',
+  Warnings: (row) => (row.verdict ? warningsOf(row).join(', ') : ''),
+  'Cause near': (row) => (isCauseNear(row) ? 'yes' : 'no'),
+  'Error near': (row) => (isErrorNear(row) ? 'yes' : 'no'),
+  Seconds: ({ seconds }) => seconds.toFixed(1),
+  Suite: ({ suiteSeconds }) => suiteSeconds.toFixed(1),
+  'Beyond two suites': (row) => beyondSuite(row).toFixed(1),
+};
+
+/** Two Markdown tables: a line for each task, and their sums. */
+export function tabulate(rows: Row[], offersPatches: boolean): string {
+  const count = (holds: (row: Row) => boolean): string => `${rows.filter(holds).length} of ${rows.length}`;
+  const wrong = (verdict: string): string => {
+    const some = rows.filter((row) => row.verdict === verdict);
+    return `${some.length}, ${some.filter((row) => warningsOf(row).length === 0).length} with no warning`;
+  };
+  const patches = [
+    ["The best offer restores the authors' code, or behaves the same", count(isRight)],
+    ['It restores their code', count(({ verdict }) => verdict === 'restores')],
+    ['It is harmful', wrong('harmful')],
+    ['It differs, and has no label yet', wrong('differs')],
+    ['Median time to a right patch', medianOf(rows.filter(isRight).map(({ seconds }) => seconds))],
+    ['The same, beyond two runs of the suite', medianOf(rows.filter(isRight).map(beyondSuite))],
+  ];
+  const sums = [
+    ...(offersPatches ? patches : [['Median time', medianOf(rows.map(({ seconds }) => seconds))]]),
+    [`The diagnosis has its cause within ${nearLines} lines of the slip`, count(isCauseNear)],
+    ['It has its error there', count(isErrorNear)],
+    ['It has either there', count((row) => isCauseNear(row) || isErrorNear(row))],
+  ];
+  const filled = Object.entries(columns).filter(([, cell]) => rows.some(cell));
+  const tasks = rows.map((row) => filled.map(([, cell]) => cell(row)));
+  return `${markdown([filled.map(([name]) => name), ...tasks])}\n${markdown([['Measure', 'Result'], ...sums])}`;
+}
+
+function isNear(place: Place | undefined, slip: Slip): boolean {
+  return place?.path === slip.path && Math.abs((place.line ?? Infinity) - slip.line) <= nearLines;
+}
+
+function medianOf(seconds: number[]): string {
+  return seconds.length > 0 ? `${median(seconds).toFixed(1)} s` : '';
+}
+
+function markdown([header, ...lines]: string[][]): string {
+  return [header, header.map(() => '---'), ...lines].map((line) => `| ${line.join(' | ')} |\n`).join('');
+}
