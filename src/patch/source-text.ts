@@ -28,16 +28,16 @@ export function decodeSource(path: string, bytes: Buffer): SourceText {
   const encoding = patchEncodingOf(bytes);
   const whole = bytes.toString(encoding);
   const mark = marked ? Buffer.from('\uFEFF').toString(encoding) : '';
-  const raw = splitKeepingEnds(whole.slice(mark.length));
-  const plain = raw.map((line) => line.replace(/\r\n$/, '\n'));
-  const text = plain.join('');
+  const text = whole.slice(mark.length).replaceAll('\r\n', '\n');
 
   function encode(edited: string): Buffer {
     if (edited === text) return bytes;
     if (encoding === 'latin1' && /[\u0100-\uffff]/.test(edited)) {
       throw new UserError(`${path} is not UTF-8, and the edit has a character that it cannot hold.`, 'unsafe-encoding');
     }
-    const lines = splitKeepingEnds(edited);
+    if (!whole.includes('\r\n')) return Buffer.from(mark + edited.replaceAll('\r\n', '\n'), encoding);
+    const raw = splitKeepingEnds(whole.slice(mark.length));
+    const [plain, lines] = [splitKeepingEnds(text), splitKeepingEnds(edited)];
     const result = [...raw];
     for (const { start, end, newStart, newEnd } of hunksBetween(plain, lines).reverse()) {
       const added = lines

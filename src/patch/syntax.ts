@@ -1,7 +1,8 @@
-import treeSitter, { type Node, type Parser } from '@vscode/tree-sitter-wasm';
+import treeSitter, { type Node } from '@vscode/tree-sitter-wasm';
 import { installedPath } from '../workspace/installation.js';
 import { pause } from '../workspace/pause.js';
 import type { Language } from './languages.js';
+import { RecentTrees } from './recent-trees.js';
 
 export type SyntaxNode = Node;
 
@@ -61,18 +62,18 @@ export function present(nodes: (SyntaxNode | null)[]): SyntaxNode[] {
   return nodes.filter((node) => node !== null);
 }
 
-const parsers = new Map<string, Promise<Parser>>();
+const parsers = new Map<string, Promise<RecentTrees>>();
 let runtime: Promise<void> | undefined;
 
-function parserFor(grammar: string): Promise<Parser> {
+function parserFor(grammar: string): Promise<RecentTrees> {
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
   return parser;
 }
 
-async function loadParser(grammar: string): Promise<Parser> {
+async function loadParser(grammar: string): Promise<RecentTrees> {
   runtime ??= treeSitter.Parser.init({ locateFile: (file) => installedPath('dist', 'wasm', file) });
   await runtime;
   const language = await treeSitter.Language.load(installedPath('dist', 'wasm', `tree-sitter-${grammar}.wasm`));
-  return new treeSitter.Parser().setLanguage(language);
+  return new RecentTrees(new treeSitter.Parser().setLanguage(language));
 }
