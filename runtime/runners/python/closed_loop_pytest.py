@@ -71,7 +71,7 @@ def make_plugin(request, hookimpl):
             end = args.index("--") if "--" in args else len(args)
             args[end:end] = extra
             if warm:
-                spare_parsing()
+                hasten_tracebacks()
                 report.start_in(warm.before_loading())
             yield
 
@@ -159,11 +159,13 @@ def new_result():
     return {"status": "skipped", "failures": [], "seconds": 0}
 
 
-def spare_parsing():
+def hasten_tracebacks():
     """pytest parses each file of a traceback to find where a statement ends, and a short one shows only its first line."""
     module = sys.modules.get("_pytest._code.code")
     if hasattr(module, "getstatementrange_ast"):
         module.getstatementrange_ast = lambda row, *_, **__: (None, row, row + 1)
+    # The first search for source fills caches, which each fork would do again.
+    inspect.findsource(hasten_tracebacks.__code__)
 
 
 def name_modules(trace):

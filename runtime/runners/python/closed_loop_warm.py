@@ -36,7 +36,7 @@ class Warm:
         self.folder = self.report_folder = os.environ["CLOSED_LOOP_WARM"]
         self.runner = os.environ["CLOSED_LOOP_WARM_RUNNER"]
         self.past = Past(root, self.folder)
-        self.to_server = self.to_parent = self.last_fork = None
+        self.to_server = self.to_parent = self.last_fork = self.modules = None
 
     def before_loading(self):
         """Returns only in a fork, with the folder for its report."""
@@ -79,7 +79,8 @@ class Warm:
         if obstacle:
             server.say({"declined": obstacle})
             os._exit(0)
-        modules = loaded_modules(self.past)
+        # Kept, or each fork would spend longer on freeing them than on a test.
+        self.modules = modules = loaded_modules(self.past)
         request = server.ask({"outcome": "ready"})
         while True:
             try:

@@ -8,6 +8,13 @@ const resources = ['memory', 'processes', 'disk'] as const;
 type Resource = (typeof resources)[number];
 type Amounts = Record<Resource, number>;
 
+/** How things stood when a run began, and the processes that are known to be none of its own. */
+interface Start {
+  atMs: number;
+  free: number;
+  strangers: Set<string>;
+}
+
 /** Enough for a compiler or a browser, and little enough to leave a laptop usable. */
 const floors: Amounts = { memory: 2048 * megabyte, processes: 256, disk: 1024 * megabyte };
 /** A right patch lets a test run on from where it failed, so it may need several times what the baseline did. */
@@ -29,7 +36,7 @@ export class Bounds {
 
   /** Samples the process and all that it starts, until `over`. At a patched run's bound it aborts `over` with a `Stop`. */
   async watch(pid: number, isPatched: boolean, over: AbortController): Promise<void> {
-    const start = { atMs: Date.now(), free: freeBytes(this.disk) };
+    const start = { atMs: Date.now(), free: freeBytes(this.disk), strangers: new Set<string>() };
     const most = this.most(start.free);
     while (await delay(sampleMs, true, { signal: over.signal }).catch(() => false)) {
       // A sample fails when what it looks at goes away meanwhile.
@@ -43,8 +50,8 @@ export class Bounds {
     }
   }
 
-  private async sample(pid: number, start: { atMs: number; free: number }, mostDisk: number): Promise<Amounts> {
-    const family = await familyOf(pid);
+  private async sample(pid: number, start: Start, mostDisk: number): Promise<Amounts> {
+    const family = await familyOf(pid, start.strangers);
     const memory = family.reduce((sum, member) => sum + member.bytes, 0);
     const filled = start.free - freeBytes(this.disk);
     // Other programs fill the disk too, so the run's own files are counted before it is blamed.

@@ -18,11 +18,16 @@ const psListing = ['ps', '-axo', 'pid=,ppid=,pgid=,rss='];
 const windowsListing =
   'Get-CimInstance Win32_Process | % { "$($_.ProcessId) $($_.ParentProcessId) 0 $([int64]($_.WorkingSetSize/1KB))" }';
 
-/** The process `pid`, and all that it has started. */
-export async function familyOf(pid: number): Promise<ProcessRow[]> {
+/** The process `pid`, and all that it has started. `strangers` remembers the others, so that Linux's are read only once. */
+export async function familyOf(pid: number, strangers = new Set<string>()): Promise<ProcessRow[]> {
   const listing = process.platform === 'win32' ? ['powershell', '-NoProfile', '-Command', windowsListing] : psListing;
   if (process.platform !== 'linux') return familyIn(rowsInListing(await systemTable(listing)), pid);
-  return familyIn(rowsInProc(), pid).map((row) => ({ ...row, bytes: residentBytes(row.pid) }));
+  const names = namesIn('/proc').filter((name) => /^\d+$/.test(name));
+  const family = familyIn(rowsInProc(names.filter((name) => !strangers.has(name))), pid);
+  strangers.clear();
+  for (const name of names) strangers.add(name);
+  for (const member of family) strangers.delete(String(member.pid));
+  return family.map((row) => ({ ...row, bytes: residentBytes(row.pid) }));
 }
 
 export function familyIn(rows: readonly ProcessRow[], pid: number): ProcessRow[] {
@@ -69,9 +74,9 @@ export function statusOf(pid: string): string[] {
   return /.*\) (.*)/s.exec(readText(`/proc/${pid}/stat`))?.[1]?.split(' ') ?? [];
 }
 
-function rowsInProc(): ProcessRow[] {
-  return namesIn('/proc').flatMap((name) => {
-    const [, parent, , session] = /^\d+$/.test(name) ? statusOf(name) : [];
+function rowsInProc(names: readonly string[]): ProcessRow[] {
+  return names.flatMap((name) => {
+    const [, parent, , session] = statusOf(name);
     return session ? [{ pid: Number(name), parent: Number(parent), group: Number(session), bytes: 0 }] : [];
   });
 }
