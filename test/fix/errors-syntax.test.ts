@@ -156,7 +156,7 @@ describe('a syntax error', () => {
       const line = lines[row].slice(0, endColumn - 1) + lines[row].slice(endColumn);
       const text = lines.toSpliced(row, 1, ...(line.trim() ? [line] : [])).join('\n');
       const { texts } = await mendsOf(path, text, 'SyntaxError: invalid syntax', '');
-      assert.ok(texts.length <= 6 && texts.includes(sources[path]), `${path}: ${line}`);
+      assert.ok(texts.length <= 6 && texts.includes(sources[path]), `${path}:${row + 1} gave\n${texts.join('\n')}`);
     });
     await fc.assert(property, { seed: 15, numRuns: 80 });
   });

@@ -7,11 +7,16 @@ import { fix } from './fixture.js';
 
 describe("a fix that the project's own tool offers", () => {
   const source = 'let a = one(b);\nlet c = one(d);\n';
-  const put = (row, from, to, text, path = 'a.rs'): Replacement[] => [{ path, start: [row, from], end: [row, to], text }];
+  const put = (row, from, to, text, path = 'a.rs'): Replacement[] => [
+    { path, start: [row, from], end: [row, to], text },
+  ];
   async function textsFor(...offers: [string, Replacement[][]][]) {
     const leads = await unlocatedContext({ 'a.rs': source, 'tests/a.rs': source });
     const at = { path: 'a.rs', row: 0 };
-    const mends = await mendsFrom(offers.map(([message, fixes]) => ({ message, fixes, at })), leads as never);
+    const mends = await mendsFrom(
+      offers.map(([message, fixes]) => ({ message, fixes, at })),
+      leads as never,
+    );
     return mends.map(({ texts }) => texts.get('a.rs'));
   }
 

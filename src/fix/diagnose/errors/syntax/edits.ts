@@ -25,7 +25,16 @@ export interface Broken {
 }
 
 /** People leave a sign out more often than they add one, and a closer more often than an opener. */
-const costs = { missing: 0, slipped: 0.3, stray: 0.8, unopened: 1, operator: 1.5, inMidRow: 0.4, misspelt: -1, unusual: 3 };
+const costs = {
+  missing: 0,
+  slipped: 0.3,
+  stray: 0.8,
+  unopened: 1,
+  operator: 1.5,
+  inMidRow: 0.4,
+  misspelt: -1,
+  unusual: 3,
+};
 const piecePattern = /[\p{L}\d_$]+|\s+|"""|'''|[=!]==?|[<>+*/:-]=|[=-]>|&&|\|\||::|[^]/gu;
 const wordPattern = /^[\p{L}\d_$]/u;
 /** Signs that are typed for each other, or brought along from another language. */
@@ -116,7 +125,8 @@ function signChanges(pieces: readonly string[], closings: readonly string[]): Ch
     for (const opener of openers) replace('', opener, costs.unopened);
 
     const wouldJoinWords = wordPattern.test(before.slice(-1)) && wordPattern.test(after);
-    if (!wordPattern.test(piece) && !wouldJoinWords) replace(piece, '', after.startsWith(piece) ? costs.missing : costs.stray);
+    if (!wordPattern.test(piece) && !wouldJoinWords)
+      replace(piece, '', after.startsWith(piece) ? costs.missing : costs.stray);
     if (after.startsWith(` ${piece} `)) replace(`${piece} `, '', costs.stray);
     const others = new Set(confusions.filter((signs) => signs.includes(piece)).flat());
     const ofMixUp = openers.includes(piece) ? costs.operator : piece === '=' ? costs.slipped : costs.stray;
@@ -132,7 +142,11 @@ function signChanges(pieces: readonly string[], closings: readonly string[]): Ch
 }
 
 /** A word that the file has nowhere else may be a misspelt keyword, or two names that have lost the bracket between them. */
-function wordChanges(pieces: readonly string[], keywords: readonly string[], isName: (word: string) => boolean): Change[] {
+function wordChanges(
+  pieces: readonly string[],
+  keywords: readonly string[],
+  isName: (word: string) => boolean,
+): Change[] {
   return eachPiece(pieces, (old, column) => {
     if (!wordPattern.test(old) || keywords.includes(old) || isName(old)) return [];
     // Any short name is one key off some keyword.

@@ -15,8 +15,9 @@ export class Familiarity {
   }
 
   /** From -1 to 1: the share of known runs among those that an edit makes, less that among those which it ends. */
-  gain(old: string, edited: readonly string[]): number {
-    const [before, after] = [this.runsOf(old), edited.flatMap((line) => this.runsOf(line))];
+  gain(old: readonly string[], edited: readonly string[]): number {
+    const before = old.filter((line) => !edited.includes(line)).flatMap((line) => this.runsOf(line));
+    const after = edited.filter((line) => !old.includes(line)).flatMap((line) => this.runsOf(line));
     const shareKnown = (runs: string[], others: string[]): number => {
       const own = runs.filter((run) => !others.includes(run));
       return own.filter((run) => this.seen.has(run)).length / (own.length || 1);

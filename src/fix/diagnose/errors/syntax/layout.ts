@@ -34,7 +34,8 @@ export function misfits(tokens: readonly Token[], lines: readonly string[]): num
         found.push([last.row, above?.endRow ?? row]);
       }
     }
-    if (step > 0) open.push({ closer: closers[openers.indexOf(text)], row, home, endsRow: tokens[index + 1]?.startsRow });
+    if (step > 0)
+      open.push({ closer: closers[openers.indexOf(text)], row, home, endsRow: tokens[index + 1]?.startsRow });
     if (step >= 0) return;
     if (last?.closer !== text || (startsRow ? home > last.home : text === '}' && last.endsRow)) {
       const header = tokens.findLast((it) => it.startsRow && it.row < row && indentWidth(lines[it.row] ?? '') <= home);

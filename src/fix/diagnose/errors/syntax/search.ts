@@ -3,7 +3,7 @@ import { editsAt, type Broken, type Edit } from './edits.js';
 import { rowsToParse } from './excerpt.js';
 import { Familiarity } from './familiarity.js';
 import { isWellIndented, misfits, surplusOf } from './layout.js';
-import { lostQuotes, tokensOf, type Token } from './tokens.js';
+import { lostQuotes, tokensOf, type Family, type Token } from './tokens.js';
 
 export interface Clues {
   /** What the compiler says, and the rows that it names. */
@@ -15,7 +15,7 @@ export interface Clues {
 }
 
 /** In the units of an edit's own cost. */
-const weights = { laterRow: 0.1, unchangedRow: 1.5, misfit: 1.5, familiar: 2.5, oldLine: 2, asked: 0.7, lopsided: 1 };
+const weights = { laterRow: 0.1, unchangedRow: 1.5, misfit: 2, familiar: 2.5, oldLine: 2, asked: 0.7, oddString: 2 };
 /** Each mend costs a test run, and each trial a parse. An edit this much dearer than the best is not the user's. */
 const most = { mends: 6, trials: 400, parsedTokens: 200_000, rows: 14, dearer: 2, lineChars: 400 };
 /** The rows on either side from which we learn how this file is written. */
@@ -29,7 +29,10 @@ export async function findEdits(
   parses: (text: string) => Promise<boolean>,
 ): Promise<Edit[]> {
   const { lines, tokens, family } = broken;
-  const pointed = [...lostQuotes(tokens).map(({ row }) => row), ...clues.named.flatMap((row) => [row, codeRowAbove(tokens, row)])];
+  const pointed = [
+    ...lostQuotes(tokens).map(({ row }) => row),
+    ...clues.named.flatMap((row) => [row, codeRowAbove(tokens, row)]),
+  ];
   const kept = new Set(rowsToParse(tokens, lines, pointed));
   const excerpt = lines.map((line, row) => (kept.has(row) ? line : ''));
   const keptTokens = tokens.filter(({ row }) => kept.has(row));
@@ -56,7 +59,8 @@ export async function findEdits(
   // A parser gives up far below a lost bracket, but the layout goes wrong at once.
   const suspects = [...(surplus.some(Boolean) ? (byLayout[0] ?? []) : []), ...pointed, ...byLayout.flat()];
   const edits = rankedEdits(broken, clues, isBlind ? clues.named : withChanged(suspects, clues, kept), surplus).filter(
-    (edit) => !isBlind || isLostComma(edit, clues.message) || (edit.old.length > 2 && broken.keywords.includes(edit.text)),
+    (edit) =>
+      !isBlind || isLostComma(edit, clues.message) || (edit.old.length > 2 && broken.keywords.includes(edit.text)),
   );
 
   const found = new Map<string, Edit>();
@@ -85,7 +89,8 @@ function withChanged(suspects: readonly number[], { changed }: Clues, kept: Read
 function rankedEdits(broken: Broken, clues: Clues, rows: readonly number[], surplus: readonly number[]): Edit[] {
   const { lines, keywords, family } = broken;
   const { changed, oldLines, message } = clues;
-  const isModel = (_: string, row: number): boolean => Math.abs(row - (rows[0] ?? 0)) < styleRows && !rows.includes(row);
+  const isModel = (_: string, row: number): boolean =>
+    Math.abs(row - (rows[0] ?? 0)) < styleRows && !rows.includes(row);
   const isShort = (line = ''): boolean => line.length <= most.lineChars;
   const models = [...lines.filter(isModel), ...oldLines.slice(0, styleRows)].filter(isShort);
   const familiarity = new Familiarity(models, keywords);
@@ -96,19 +101,26 @@ function rankedEdits(broken: Broken, clues: Clues, rows: readonly number[], surp
     return (isShort(line) ? editsAt(broken, row, surplus) : []).map((edit) => {
       const edited = edit.rows.get(row) ?? [];
       const written = edited.filter((one) => one !== line);
-      // A lost quote that is put back too far on takes a bracket of the code into its string.
-      const strings = tokensOf(written.join('\n'), family).filter(({ kind }) => kind === 'string');
+      const isReworded = edited.length > 0 && squeeze(edited.join('')) !== squeeze(line);
       const cost =
         edit.cost +
         ofRow +
-        weights.lopsided * Number(strings.some(({ text }) => surplusOf([...text]).some(Boolean))) -
-        weights.familiar * (squeeze(edited.join('')) === squeeze(line) ? 0 : familiarity.gain(line, edited)) -
+        weights.oddString * Number(written.some((one) => hasOddString(one, family))) -
+        weights.familiar * (isReworded ? familiarity.gain([line], edited) : 0) -
         weights.oldLine * Number(written.some((one) => olds.has(one))) -
         weights.asked * Number(isAskedFor(edit, message));
       return { ...edit, cost };
     });
   });
   return edits.sort((a, b) => a.cost - b.cost);
+}
+
+/** A quote that is put back in the wrong place leaves half a pair within its string, or code stuck to its end. */
+function hasOddString(line: string, family: Family): boolean {
+  return tokensOf(line, family).some(({ kind, text, endColumn }) => {
+    const hasHalfPair = surplusOf([...text]).some(Boolean) || text.split('"').length % 2 === 0;
+    return kind === 'string' && (hasHalfPair || /[\w({]/.test(line[endColumn] ?? ''));
+  });
 }
 
 /** Go wants one at the end of each line of a list. */

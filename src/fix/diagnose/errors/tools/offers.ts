@@ -25,7 +25,7 @@ type Usable = Omit<Offer, 'fixes'> & { fixes: Fix[] };
 const mostMends = 4;
 /** What quiets a compiler and mends nothing. */
 const evasion =
-  /\bas\b|\bany\b|\bunsafe\b|@ts-|#!?\[allow|\/\*|\b(todo|unimplemented|panic)!|\bthrow\b|\.(unwrap|expect)\(|\b_\w*/g;
+  /\bas\b|\bany\b|\bunsafe\b|@ts-|#!?\[allow|\/\*|\.{3}|\b(todo|unimplemented|panic)!|\bthrow\b|\.(unwrap|expect)\(|\b_\w*/g;
 
 /** The first mend takes the likeliest fix of every error, since code builds only with all. The others vary the first cause. */
 export async function mendsFrom(offers: readonly Offer[], leads: ErrorLeads): Promise<Mend[]> {
@@ -42,7 +42,10 @@ export async function mendsFrom(offers: readonly Offer[], leads: ErrorLeads): Pr
   const amount = Math.min(first.fixes.length, mostMends);
   return Array.from({ length: amount }, (_, rank) => ({
     texts: textsWith(usable.map((offer) => offer.fixes[sharesCause(offer) ? rank : 0] ?? [])),
-    why: first.message.replace(/\n.*/s, '').replace(/\.$/, '').replace(/^[a-z]/, (letter) => letter.toUpperCase()),
+    why: first.message
+      .replace(/\n.*/s, '')
+      .replace(/\.$/, '')
+      .replace(/^[a-z]/, (letter) => letter.toUpperCase()),
     at: first.at,
     cost: amount === 1 ? 1 : 2 + rank,
   }));

@@ -12,7 +12,10 @@ export async function runTool<Line>(
   const { words, cwd, env = {} } = step;
   const command = withEnv({ text: joinWords(words), env: process.platform === 'win32' ? {} : env, cwd, globs: [] });
   const changes = await codebase.changes(codebase.kept);
-  const { output } = await repair.sandbox.runCheck({ command, cwd }, { changes, timeoutMs: repair.testTimeoutMs, signal });
+  const { output } = await repair.sandbox.runCheck(
+    { command, cwd },
+    { changes, timeoutMs: repair.testTimeoutMs, signal },
+  );
   signal.throwIfAborted();
   return output.split('\n').flatMap((line) => shape.safeParse(objectIn(line)).data ?? []);
 }

@@ -4,6 +4,7 @@ import { upwards } from '../../../../runners/folder.js';
 import { cargoTest } from '../../../../runners/rust/cargo-test.js';
 import { dropFlags } from '../../../../runners/shell.js';
 import type { Codebase } from '../../../codebase.js';
+import { hasNamesOf } from '../../../words.js';
 import type { ErrorReader } from '../mend.js';
 import { mendsFrom, type Offer, type Replacement } from './offers.js';
 import { runTool } from './run-tool.js';
@@ -15,11 +16,14 @@ const spanShape = z.object({
   column_start: z.number(),
   column_end: z.number(),
   is_primary: z.boolean(),
+  text: z.array(z.object({ text: z.string() })),
   suggested_replacement: z.nullable(z.string()),
   suggestion_applicability: z.nullable(z.string()),
 });
 const partShape = z.object({ message: z.string(), spans: z.array(spanShape) });
-const errorShape = z.object({ message: z.extend(partShape, { level: z.literal('error'), children: z.array(partShape) }) });
+const errorShape = z.object({
+  message: z.extend(partShape, { level: z.literal('error'), children: z.array(partShape) }),
+});
 
 type Span = z.infer<typeof spanShape>;
 
@@ -28,7 +32,7 @@ export const readRustc: ErrorReader = async (leads) => {
   const { failures, codebase } = leads;
   if (!failures.some(({ text }) => /^error: could not compile/m.test(text) && /\bhelp: /.test(text))) return [];
   const { plan } = leads.repair;
-  const step = plan.steps.find(({ words }) => words && cargoTest.recognises(words));
+  const step = plan.steps.find(({ words, runner }) => words && runner === cargoTest.name);
   // The same flags as the tests had, so that nothing else is built anew.
   const { words = ['cargo', 'test'], cwd = plan.cwd, env } = step ?? {};
   const own = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
@@ -40,7 +44,9 @@ export const readRustc: ErrorReader = async (leads) => {
     const primary = error.spans.find((span) => span.is_primary);
     if (!primary) continue;
     const suggestions = error.children.flatMap(({ spans }) => alternativesIn(spans));
-    const fixes = await Promise.all(suggestions.sort((a, b) => doubt(a) - doubt(b)).map((it) => Promise.all(it.map(place))));
+    const fixes = await Promise.all(
+      suggestions.sort((a, b) => doubt(a) - doubt(b)).map((it) => Promise.all(it.map(place))),
+    );
     const { path: file, start } = await place(primary);
     offers.push({ message: error.message, at: { path: file, row: start[0] }, fixes });
   }
@@ -56,7 +62,12 @@ function alternativesIn(spans: readonly Span[]): Span[][] {
     if (isNext) alternatives.push([]);
     alternatives.at(-1)?.push(span);
   }
-  return alternatives.filter(([span]) => span?.suggestion_applicability !== 'HasPlaceholders');
+  return alternatives.filter((alternative) => !alternative.some(hasPlaceholder));
+}
+
+/** rustc says so of a mere swap of arguments too, which brings in no name. */
+function hasPlaceholder({ suggestion_applicability: fit, suggested_replacement: fresh, text }: Span): boolean {
+  return fit === 'HasPlaceholders' && !hasNamesOf(text.map((line) => line.text).join('\n'), fresh ?? '');
 }
 
 /** A name that exists as it was written and only lacks its `use` is likelier than one that is like it. */

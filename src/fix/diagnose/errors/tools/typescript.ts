@@ -16,7 +16,8 @@ const offerShape = z.object({
 });
 
 /** What tsc says of types, or what such an error becomes where the runner only strips them. */
-const typeError = /\bTS(?:[2-9]\d{3}|1308|1361|1\d{4})\b|\b(Reference|Type)Error\b|\bPromise\b|does not provide an export/;
+const typeError =
+  /\bTS(?:[2-9]\d{3}|1308|1361|1\d{4})\b|\b(Reference|Type)Error\b|\bPromise\b|does not provide an export/;
 /** Checking a file takes up to a second. */
 const mostFiles = 8;
 
