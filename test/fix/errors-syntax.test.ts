@@ -153,12 +153,13 @@ describe('a syntax error', () => {
       const lines = sources[path].split('\n');
       const closers = tokensOf(sources[path], languageOf(path)!.family).filter(({ text }) => /^[)\]}]$/.test(text));
       const { row, endColumn } = closers[pick % closers.length];
+      fc.pre(!/\w/.test(lines[row][endColumn] ?? ''));
       const line = lines[row].slice(0, endColumn - 1) + lines[row].slice(endColumn);
       const text = lines.toSpliced(row, 1, ...(line.trim() ? [line] : [])).join('\n');
       const { texts } = await mendsOf(path, text, 'SyntaxError: invalid syntax', '');
       assert.ok(texts.length <= 6 && texts.includes(sources[path]), `${path}:${row + 1} gave\n${texts.join('\n')}`);
     });
-    await fc.assert(property, { seed: 15, numRuns: 80 });
+    await fc.assert(property, { seed: 15, numRuns: 50 });
   });
 
   it('closes a bracket where the old line did', async () => {

@@ -116,7 +116,8 @@ function signChanges(pieces: readonly string[], closings: readonly string[]): Ch
 
     const endsRow = /^\s*[:;,{]?$/.test(after);
     for (const closing of closings) append(closing, costs.missing + (endsRow ? 0 : costs.inMidRow));
-    if (!before.trim()) for (const closing of closings) replace('', `${closing} `, costs.unopened);
+    if (!before.trim())
+      for (const closing of closings) replace('', wordPattern.test(piece) ? `${closing} ` : closing, costs.slipped);
     if (/^(\s|$)/.test(after)) {
       for (const sign of [',', ':', ';']) append(sign, costs.missing);
       for (const sign of [' =', ' =>', ' +', ' ->']) append(sign, costs.operator);
@@ -125,7 +126,7 @@ function signChanges(pieces: readonly string[], closings: readonly string[]): Ch
     for (const opener of openers) replace('', opener, costs.unopened);
 
     const wouldJoinWords = wordPattern.test(before.slice(-1)) && wordPattern.test(after);
-    if (!wordPattern.test(piece) && !wouldJoinWords)
+    if (!wordPattern.test(piece) && !wouldJoinWords && (before + after).trim())
       replace(piece, '', after.startsWith(piece) ? costs.missing : costs.stray);
     if (after.startsWith(` ${piece} `)) replace(`${piece} `, '', costs.stray);
     const others = new Set(confusions.filter((signs) => signs.includes(piece)).flat());
@@ -193,9 +194,11 @@ function lineEdits({ lines, tokens }: Broken, row: number, closings: readonly st
   const line = lines[row] ?? '';
   const old = code.trim();
   const why = `There is a stray \`${old}\``;
-  const stray = { rows: new Map([[row, []]]), row, old, text: '', why, cost: costs.slipped };
-  const nextRow = tokens.find((token) => token.row > row)?.row;
-  const least = indentOf(lines[nextRow ?? -1] ?? '').length;
+  const stray = { rows: new Map([[row, []]]), row, old, text: '', why, cost: costs.operator };
+  const next = tokens.find((token) => token.row > row);
+  // A closer at the level of such a row belongs on it.
+  const goesOn = /^([)\]};,]|else|catch|finally)$/.test(next?.text ?? '');
+  const least = indentOf(lines[next?.row ?? -1] ?? '').length + Number(goesOn);
   const heads = headsAbove({ lines, tokens }, row + 1).filter((head) => indentOf(head).length >= least);
   const added = closings.flatMap((closing) => ['', ';', ','].map((end) => closing + end));
   return [
