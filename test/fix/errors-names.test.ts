@@ -143,6 +143,13 @@ describe('reading an error about names', () => {
     mends('without `self.`', python(4, "NameError: name 'fee' is not defined"), {
       'a.py': 'class A:\n    def fee(self): pass\n    def f(self):\n        return «1¦fee()¦self.fee()»\n',
     });
+    mends(
+      'without `nonlocal`',
+      python(4, "UnboundLocalError: cannot access local variable 'n' where it is not associated with a value"),
+      {
+        'a.py': 'def f(n):\n    def g():\n        """Counts."""\n        «pass¦n += 1¦nonlocal n\n        n += 1»\n',
+      },
+    );
     mends('without its receiver', go(3, 'undefined: total'), {
       'a.go': 'package shop\ntype Cart struct{ total int }\nfunc (c *Cart) F() int { return «1¦total¦c.total» }\n',
     });
@@ -206,6 +213,18 @@ describe('reading an error about names', () => {
     mends('of a parameter', python(2, "NameError: name 'n' is not defined"), {
       'a.py': 'def f(«n¦size¦size»):\n    return «n¦n¦size»\ndef g(n):\n    return f(«n¦n¦size»=n)\n',
     });
+    mends('where the import has the new name and a use the old', node(2, 'ReferenceError: fmt is not defined'), {
+      'a.js': "import { «fmt¦show¦show» } from './b.js';\n«fmt¦fmt¦show»();\n",
+      'b.js': 'export function «fmt¦show¦show»() {}\n',
+      'c.js': "import { «fmt¦show¦show» } from './b.js';\n«fmt¦fmt¦show»();\n",
+    });
+    mends('reaches an override', 'E   assert 1 == 2', {
+      'a.py': 'class A:\n    def «cost¦price¦price»(self): pass\nclass B(A): pass\n',
+      'b.py': 'class C(B):\n    def «cost¦cost¦price»(self): pass\n',
+    });
+    mends('is not seen in an import that gave way to another', python(3, "NameError: name 'json' is not defined"), {
+      'a.py': '«import json¦import yaml¦import json\nimport yaml»\n\njson.dumps(«1¦yaml.x¦yaml.x»)\n',
+    });
     mends('that began at the uses', python(3, "NameError: name 'show' is not defined"), {
       'a.py': 'def «fmt¦fmt¦show»(): pass\ndef f():\n    return «fmt¦show¦show»()\n',
     });
@@ -265,11 +284,24 @@ describe('reading an error about names', () => {
     mends('that does not hand an option on', 'E   assert 1 == 3', {
       'a.py': 'def pad(text, fill=0): pass\ndef f(text«¦, fill=0¦, fill=0»):\n    return pad(text«¦¦, fill=fill»)\n',
     });
+    mends('whose argument is for a later parameter', 'E   assert 1 == 3', {
+      'a.py':
+        'def pad(text, width=0, fill=0): pass\ndef f(text, my_fill):\n    return pad(text«¦, my_fill¦, fill=my_fill»)\n',
+    });
+    mends('of a function that gained a parameter, in every file', go(2, 'not enough arguments in call to pad'), {
+      'a.go': 'package shop\nfunc f(s string, n int) { pad(s«¦¦, n») }\n',
+      'b.go': 'package shop\nfunc pad(s string«¦, n int¦, n int») {}\n',
+      'c.go': 'package shop\nfunc g(s string, n int) { pad(s«¦¦, n») }\n',
+    });
     mends('of a method without `self`', python(3, 'TypeError: A.f() takes 1 positional argument but 2 were given'), {
       'a.py': 'class A:\n    def f(«¦n¦self, n»): pass\nA().f(1)\n',
     });
   });
 
+  mends('uses a variable that the work made and left unused', 'E   assert 4 == 3', {
+    'a.py':
+      'def f(total):\n«¦    net_total = total - 1\n¦    net_total = total - 1\n»    return «total¦total¦net_total»\n',
+  });
   mends('has nothing for a wrong value', 'E   assert 4 == 3', {
     'a.py': 'def add(a, b):\n    total = a «+¦*¦*» b\n    return total\n',
   });

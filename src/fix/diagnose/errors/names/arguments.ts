@@ -4,7 +4,7 @@ import type { Mend } from '../mend.js';
 import { gapBetween } from './nearness.js';
 import { callsIn, isWritten, mendOf, replacing, type Call, type Scene } from './scene.js';
 import { signaturesOf, type Parameter, type Signature } from './signatures.js';
-import { isUnused, named, selfAt, visibleAt, type Source } from './source.js';
+import { isUnused, named, selfAt, visibleAt, type Name, type Source } from './source.js';
 import {
   around,
   child,
@@ -60,7 +60,7 @@ export async function mendArguments(scene: Scene): Promise<Mend[]> {
     for (const signature of await signaturesOf(project, source, callee)) {
       const isUnbound = callee.children[0]?.text === classOf(signature.node) && given[0]?.text === 'self';
       const passing = { source, list, given: given.slice(Number(isUnbound)), labels, signature };
-      const edits = [...reordered(passing), ...completed(passing, tooFew.test(scene.said))];
+      const edits = [...reordered(passing), ...labelled(passing), ...completed(passing, tooFew.test(scene.said))];
       found.push(...edits.map((edit) => ({ ...edit, ...one, signature })));
     }
   }
@@ -68,13 +68,10 @@ export async function mendArguments(scene: Scene): Promise<Mend[]> {
     // A change of parameters leaves every call stale alike, tested or not.
     const isAlike = (other: typeof one): boolean =>
       other.signature.node === one.signature.node && other.slip === one.slip && Math.max(one.cost, other.cost) < sure;
+    const isNested = (other: Call): boolean =>
+      other.source === one.source && (holds(one.call, other.call) || holds(other.call, one.call));
     const alike = found.filter(
-      (other) =>
-        other === one ||
-        (changed.has(lastWord(one.callee.text)) &&
-          isAlike(other) &&
-          !holds(one.call, other.call) &&
-          !holds(other.call, one.call)),
+      (other) => other === one || (changed.has(lastWord(one.callee.text)) && isAlike(other) && !isNested(other)),
     );
     const splicesIn = (source: Source): Splice[] =>
       alike.flatMap((other) => (other.source === source ? other.splices : []));
@@ -104,58 +101,67 @@ function fitOf(argument: Node | undefined, { name }: Partial<Parameter> = {}): n
   return word === name.text ? 1 : Math.max(0, 1 - gapBetween(word, name.text) / 2);
 }
 
+/** The order, one move or one swap away, in which the arguments best fit the parameters. */
 function reordered({ given, signature: { parameters } }: Passing): Edit[] {
-  const edits: Edit[] = [];
+  if (given.length > parameters.length) return [];
   const orders = given.flatMap((one, from) =>
-    given.flatMap((other, to) =>
-      from === to ? [] : [given.toSpliced(from, 1).toSpliced(to, 0, one), given.with(from, other).with(to, one)],
-    ),
+    given.flatMap((other, to) => [
+      given.toSpliced(from, 1).toSpliced(to, 0, one),
+      given.with(from, other).with(to, one),
+    ]),
   );
   const fit = (order: Node[]): number => order.reduce((sum, one, index) => sum + fitOf(one, parameters[index]), 0);
-  const [best] = orders.sort((a, b) => fit(b) - fit(a));
-  const gain = best && given.length <= parameters.length ? fit(best) - fit(given) : 0;
-  if (best && gain > 0) {
-    const splices = given.map((one, index) => replacing(one, best[index]?.text ?? ''));
-    edits.push({ splices, slip: 'with its arguments in the wrong order', cost: Math.max(1.2, 2.4 - gain) });
-  }
-  return edits;
+  const [best] = orders.map((order) => ({ order, gain: fit(order) - fit(given) })).sort((a, b) => b.gain - a.gain);
+  if (!best || best.gain <= 0) return [];
+  const splices = given.map((one, index) => replacing(one, best.order[index]?.text ?? ''));
+  return [{ splices, slip: 'with its arguments in the wrong order', cost: Math.max(1.2, 2.4 - best.gain) }];
 }
 
-function completed({ source, list, given, labels, signature }: Passing, isSaid: boolean): Edit[] {
-  const { parameters } = signature;
-  const open = parameters.filter(({ name }) => !labels.includes(name?.text ?? ''));
+/** Python's last argument by position, where it is meant for a parameter further on. */
+function labelled({ source, given, labels, signature: { parameters } }: Passing): Edit[] {
+  const last = given.at(-1);
+  if (!last || source.family !== 'python') return [];
+  const taken = parameters[given.length - 1];
+  return parameters.slice(given.length - 1).flatMap((parameter) => {
+    const gain = fitOf(last, parameter) - (taken?.isKeywordOnly ? 0 : fitOf(last, taken));
+    const label = parameter.name?.text ?? '';
+    if (gain <= 0 || labels.includes(label)) return [];
+    return { splices: [insertion(last.start, `${label}=`)], slip: `without \`${label}=\``, cost: 2.4 - gain };
+  });
+}
+
+/** With a parameter that it leaves out, where the caller has something of that name. */
+function completed(passing: Passing, isSaid: boolean): Edit[] {
+  const { source, list, given, labels, signature } = passing;
+  const open = signature.parameters.filter(({ name }) => !labels.includes(name?.text ?? ''));
   const positional = open.filter(({ isKeywordOnly }) => !isKeywordOnly);
   const isShort = given.length < positional.filter(({ isOptional }) => !isOptional).length;
   return open.flatMap((parameter, index): Edit[] => {
     const { name, isOptional, isKeywordOnly } = parameter;
     const value = name && valueFor(source, list, name.text, isOptional);
-    if (!name || !value || list.children.some((one) => (child(one, 'value') ?? one).text === value.text)) return [];
+    if (!name || !value || (isOptional && isShort)) return [];
+    if (list.children.some((one) => (child(one, 'value') ?? one).text === value.text)) return [];
     const place = isKeywordOnly ? Infinity : index;
-    const isPassed =
-      place < given.length &&
-      !(given.length < positional.length && fitOf(given[place], positional[place + 1]) > 0) &&
-      !(isShort && fitOf(given[place], parameter) === 0);
+    const isMisplaced =
+      fitOf(given[place], positional[place + 1]) > 0 || (isShort && fitOf(given[place], parameter) === 0);
+    if (place < given.length && (!isMisplaced || given.length >= positional.length)) return [];
+    const isPython = source.family === 'python';
     const needsLabel =
-      place > given.length ||
-      (place === given.length && source.family === 'python' && (isOptional || parameters.indexOf(parameter) !== place));
-    if (isPassed || (needsLabel && source.family !== 'python') || (isOptional && isShort)) return [];
-    const text = needsLabel ? `${name.text}=${value.text}` : value.text;
-    const next = needsLabel ? undefined : list.children[list.children.indexOf(given[place - 1] ?? list) + 1];
-    const last = list.children.at(-1);
-    const splice = next
-      ? insertion(next.start, `${text}, `)
-      : last
-        ? insertion(last.end, nextItem(source.text, last, text))
-        : insertion(list.start + 1, text);
-    const misfit = given.filter((one, at) => fitOf(one, positional[at < place ? at : at + 1]) === 0).length / 20;
-    return [
-      {
-        splices: [splice],
-        slip: `without \`${name.text}\``,
-        cost: (isOptional ? 2.4 : isSaid ? 1.1 : 1.6) + value.doubt + misfit,
-      },
-    ];
+      place > given.length || (place === given.length && isPython && (isOptional || labels.length > 0));
+    if (needsLabel && !isPython) return [];
+    const splice = needsLabel
+      ? added(passing, Infinity, `${name.text}=${value.text}`)
+      : added(passing, place, value.text);
+    const misfits = given.filter((one, at) => fitOf(one, positional[at < place ? at : at + 1]) === 0).length;
+    const cost = (isOptional ? 2.4 : isSaid ? 1.1 : 1.6) + value.doubt + misfits / 20;
+    return [{ splices: [splice], slip: `without \`${name.text}\``, cost }];
   });
+}
+
+function added({ source, list, given }: Passing, place: number, text: string): Splice {
+  const [next, last] = [given[place], list.children.at(-1)];
+  if (next) return insertion(next.start, `${text}, `);
+  return last ? insertion(last.end, nextItem(source.text, last, text)) : insertion(list.start + 1, text);
 }
 
 /** What the caller has at hand under a parameter's name. One that it has no other use for is likelier. */
@@ -175,7 +181,7 @@ function valueFor(
     named(source, one).some(({ role, binds, node }) => role === 'member' && binds && classOf(node) === classOf(at)),
   );
   if (self && member) return { text: `${self}.${member}`, doubt: 0.1 };
-  const gapOf = (name: (typeof visible)[number]): number =>
+  const gapOf = (name: Name): number =>
     Math.min(gapBetween(name.text, text), isUnused(name) && name.text !== self ? 1.5 : Infinity);
   const [near] = visible.filter((name) => gapOf(name) < Infinity).sort((a, b) => gapOf(a) - gapOf(b));
   return near && !isOptional ? { text: near.text, doubt: gapOf(near) / 2 } : undefined;

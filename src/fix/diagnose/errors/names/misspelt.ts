@@ -8,10 +8,15 @@ export function isMisspelt(project: Project, one: Name, other: Name): boolean {
   const isWritten = ({ source, node }: Name): boolean =>
     project.work.length === 0 || project.wrote(source.path, node.row);
   if (gapBetween(one.text, other.text) > typo || !isWritten(one)) return false;
-  if (one.binds && isVariant(one.text, other.text) && !isWritten(other)) return false;
+  const [isFamiliar, isOtherFamiliar] = [
+    hasKnownWords(project, one.text, other.text),
+    hasKnownWords(project, other.text, one.text),
+  ];
+  // A definition that the work changed to another good spelling was renamed.
+  if (one.binds && !isWritten(other) && (isFamiliar || isVariant(one.text, other.text))) return false;
   const evidence = [
-    familiarity(project, other.text, one.text) - familiarity(project, one.text, other.text),
     project.usage(other.text) - project.usage(one.text),
+    Number(isOtherFamiliar) - Number(isFamiliar),
     Number(!isWritten(other)),
     // Fingers mostly drop a letter, or strike one twice.
     single(other.text).length - single(one.text).length || one.text.length - other.text.length,
@@ -19,16 +24,14 @@ export function isMisspelt(project: Project, one: Name, other: Name): boolean {
   return (evidence.find((weight) => weight !== 0) ?? 0) > 0;
 }
 
-/** 1 if the words that set a name apart from its rival are in the project's other names or its prose too. */
-function familiarity(project: Project, name: string, rival: string): number {
+/** Whether the words that set a name apart from its rival are in the project's other names or its prose too. */
+function hasKnownWords(project: Project, name: string, rival: string): boolean {
   const wordsOf = (text: string): string[] => text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+/gu) ?? [];
   const own = wordsOf(name).filter((word) => !wordsOf(rival).includes(word));
   const usage = project.usage(name);
   const spellings = (word: string): string =>
     `(?<![a-z])${word.toLowerCase()}|${word.charAt(0).toUpperCase()}${word.slice(1).toLowerCase()}|${word.toUpperCase()}`;
-  return Number(
-    own.every((word) => project.usage(new RegExp(`(${spellings(escapeRegExp(word))})(?![a-z])`, 'g')) > usage),
-  );
+  return own.every((word) => project.usage(new RegExp(`(${spellings(escapeRegExp(word))})(?![a-z])`, 'g')) > usage);
 }
 
 function single(name: string): string {

@@ -9,6 +9,7 @@ import { finishRenames } from './renames.js';
 import { keepValues } from './returns.js';
 import { sceneOf, type Finder } from './scene.js';
 import { respellComplaints, respellStrays } from './spelling.js';
+import { useUnused } from './unused.js';
 import { reshapeNames } from './wrong-form.js';
 
 const ofNames: readonly Finder[] = [
@@ -30,6 +31,7 @@ const ofValues: readonly Finder[] = [
   addBrackets,
   dropBrackets,
   mendArguments,
+  useUnused,
 ];
 
 /** Each costs a run of the tests. */

@@ -3,6 +3,7 @@ import type { Complaint } from './complaints.js';
 import { isMisspelt } from './misspelt.js';
 import { gapBetween, typo } from './nearness.js';
 import { optionsFor, type Option } from './options.js';
+import type { Project } from './project.js';
 import type { Scene } from './scene.js';
 import { respelt, sitesOf } from './sites.js';
 import { isUnused, lookUp, named, type Name } from './source.js';
@@ -60,51 +61,58 @@ async function respell(
 ): Promise<Mend[]> {
   const { project, protection } = scene;
   const isOpen = ({ source }: Name): boolean => !protection.reasonFor(source.path);
-  const synonyms = synonymsOf(site.text, site.role === 'member', project.family);
-  const gapOf = ({ text, definition, doubt }: Option): number => {
-    const isWaiting =
-      said.kind === 'unbound' &&
-      definition &&
-      definition.scope !== definition.source.root &&
-      definition.node.start < site.node.start &&
-      isUnused(definition) &&
-      !/^(_|self$|cls$)/.test(text);
-    const gap = Math.min(
-      gapBetween(site.text, text),
-      synonyms.includes(text) && said.kind ? 0.5 + synonyms.indexOf(text) / 100 : Infinity,
-      isWaiting ? 1.6 : Infinity,
-    );
-    if (text === said.hint) return Math.min(gap, typo) - 0.1;
-    const isFresh = definition && project.wrote(definition.source.path, definition.node.row);
-    return gap > widestGap || (gap > typo && !definition)
-      ? Infinity
-      : gap + doubt - (isWaiting ? 0.3 : 0) - (isFresh ? 0.1 : 0);
+  const mends: Mend[] = [];
+  const add = (sites: Name[], wrong: Name, right: string, gap: number): void => {
+    const texts = respelt([wrong, ...sites].filter(isOpen), right, wrong.role);
+    const why = `\`${wrong.text}\` is written where \`${right}\` is meant`;
+    if (isOpen(wrong))
+      mends.push({ texts, why, at: { path: wrong.source.path, row: wrong.node.row }, cost: cost + gap });
   };
-  const options: Option[] = [
+  for (const { text, definition, doubt } of await nearestOptions(project, site, said, widestGap)) {
+    const isAssigned = site.binds && site.role === 'variable' && !site.item;
+    const isOwn = definition && definition.item !== text && !isAssigned;
+    const isAtDefinition =
+      isOwn && (isOpen(site) ? isMisspelt(project, definition, site) : isTestedSpelling(scene, definition, site));
+    if (isAtDefinition) add(await sitesOf(project, definition, text), definition, site.text, doubt);
+    if (isOpen(site)) add(await fellowSites(scene, site, definition), site, text, doubt + (isAtDefinition ? 0.5 : 0));
+  }
+  return mends;
+}
+
+/** Each spelling once, with its gap from the site's counted into its doubt. */
+async function nearestOptions(
+  project: Project,
+  site: Name,
+  said: Partial<Complaint>,
+  widestGap: number,
+): Promise<Option[]> {
+  const synonyms = said.kind ? synonymsOf(site.text, site.role === 'member', project.family) : [];
+  // A variable that nothing uses was made for something.
+  const isWaiting = (name: Name): boolean =>
+    said.kind === 'unbound' &&
+    name.scope !== name.source.root &&
+    name.node.start < site.node.start &&
+    !/^(_|self$|cls$)/.test(name.text) &&
+    isUnused(name);
+  const doubtOf = ({ text, definition, doubt }: Option): number => {
+    const gap = synonyms.includes(text) ? 0.5 + synonyms.indexOf(text) / 100 : gapBetween(site.text, text);
+    if (text === said.hint) return Math.min(gap, typo) - (definition ? 0.15 : 0.1);
+    if (!definition) return gap > typo ? Infinity : gap + doubt;
+    if (isWaiting(definition)) return Math.min(gap, 1.6) + doubt - 0.4;
+    return gap > widestGap
+      ? Infinity
+      : gap + doubt - (project.wrote(definition.source.path, definition.node.row) ? 0.1 : 0);
+  };
+  const options = [
     ...(await optionsFor(project, site, said.owner)),
     ...(said.hint ? [{ text: said.hint, doubt: 0 }] : []),
   ];
   const ranked = options
-    .map((option) => ({ ...option, gap: gapOf(option) }))
-    .filter(({ gap }) => gap < Infinity)
-    .sort((a, b) => a.gap - b.gap);
-  const mends: Mend[] = [];
-  const add = (sites: Name[], wrong: Name, right: string, gap: number): void => {
-    const at = { path: wrong.source.path, row: wrong.node.row };
-    const why = `\`${wrong.text}\` is written where \`${right}\` is meant`;
-    if (isOpen(wrong))
-      mends.push({ texts: respelt([wrong, ...sites].filter(isOpen), right, wrong.role), why, at, cost: cost + gap });
-  };
-  for (const { text, definition, gap } of ranked
-    .filter((one, index) => ranked.findIndex((other) => other.text === one.text) === index)
-    .slice(0, mostOptions)) {
-    const isOwn = definition && definition.item !== text && !(site.binds && site.role === 'variable' && !site.item);
-    const isAtDefinition =
-      isOwn && (isOpen(site) ? isMisspelt(project, definition, site) : isTestedSpelling(scene, definition, site));
-    if (isAtDefinition) add(await sitesOf(project, definition, text), definition, site.text, gap);
-    add(await fellowSites(scene, site, definition), site, text, gap + (isAtDefinition ? 0.5 : 0));
-  }
-  return mends;
+    .map((option) => ({ ...option, doubt: doubtOf(option) }))
+    .filter(({ doubt }) => doubt < Infinity)
+    .sort((a, b) => a.doubt - b.doubt);
+  const firsts = ranked.filter((one) => ranked.find(({ text }) => text === one.text) === one).slice(0, mostOptions);
+  return firsts.map((one) => ({ ...ranked.find(({ text, definition }) => text === one.text && definition), ...one }));
 }
 
 /** A test's spelling stands. But where the work gave an old name up for a different one, it is the test that is stale. */

@@ -1,7 +1,7 @@
 import { insertion } from '../../../../patch/splices.js';
 import type { Mend } from '../mend.js';
 import { mendOf, replacing, type Scene } from './scene.js';
-import { named, selfAt, type Name } from './source.js';
+import { isOfSelf, isShorthand, lookUp, named, selfAt, visibleAt, type Name } from './source.js';
 import { standardLibrary } from './standard-library.js';
 import { child, classOf, isCall } from './tree.js';
 import { idioms } from './vocabulary.js';
@@ -10,7 +10,11 @@ import { idioms } from './vocabulary.js';
 export async function reshapeNames(scene: Scene): Promise<Mend[]> {
   const mends: Mend[] = [];
   for (const { kind, site } of scene.complaints) {
-    if (site && kind === 'unbound') mends.push(...(await withOwner(scene, site)), ...declared(site));
+    if (site && kind === 'unbound')
+      mends.push(
+        ...(await withOwner(scene, site)),
+        ...(site.source.family === 'python' ? shared(site) : declared(site)),
+      );
     if (site && kind === 'member') mends.push(...asIdiom(site), ...withoutSelf(site));
   }
   return mends;
@@ -19,60 +23,69 @@ export async function reshapeNames(scene: Scene): Promise<Mend[]> {
 async function withOwner({ project }: Scene, site: Name): Promise<Mend[]> {
   const { source, text, node, scope } = site;
   const owners = new Map<string, number>();
-  const self = selfAt(source, node);
-  const members = (
-    await project.sources(project.unitOf(source.path).filter((file) => project.texts.get(file)?.includes(text)))
-  )
-    .flatMap((one) => named(one, text))
-    .filter(({ role }) => role === 'member');
-  for (const { owner } of members)
-    if (owner && owner.text !== self && named(source, owner.text).some(({ from }) => from))
-      owners.set(owner.text, 1.05);
-  for (const module of source.names.filter(({ binds, from, item }) => binds && from && !item)) {
-    const isDefined = (await project.sources(project.moduleFiles(module))).some((one) =>
-      named(one, text).some((name) => name.binds && name.scope === one.root),
+  for (const module of source.names.filter(({ binds, from }) => binds && from)) {
+    const homes = await project.sources(
+      project.moduleFiles(module).filter((file) => project.texts.get(file)?.includes(text)),
     );
-    if (
-      isDefined ||
-      standardLibrary(source.family)
-        .get(module.from?.replace('node:', '') ?? '')
-        ?.includes(text)
-    )
+    const standard = module.item ? [] : standardLibrary(source.family).get(module.from?.replace('node:', '') ?? '');
+    const isUsedSo = named(source, text).some(({ owner }) => owner?.text === module.text);
+    if (isUsedSo || standard?.includes(text) || homes.some((home) => lookUp(home, text, home.root)))
       owners.set(module.text, 1.05);
   }
-  const isOwn = members.some(
-    (name) => classOf(name.node) === classOf(node) && (name.binds || name.owner?.text === self),
+  const self = selfAt(source, node);
+  const unit = await project.sources(
+    project.holding(text).filter((file) => project.unitOf(source.path).includes(file)),
   );
-  if (self && (isOwn || members.length > 0 || project.holding(`${self}.${text}`).length > 0))
-    owners.set(self, isOwn ? 1 : 2);
+  const members = unit
+    .flatMap((one) => named(one, text))
+    .filter((name) => name.role === 'member' && (name.binds || isOfSelf(name)));
+  const isOwn = members.some((name) => classOf(name.node) === classOf(node));
+  if (self && (members.length > 0 || project.holding(`${self}.${text}`).length > 0)) owners.set(self, isOwn ? 1 : 2);
+
   const sites = named(source, text).filter((name) => name.role === 'variable' && name.scope === scope);
   return [...owners].map(([owner, cost]) => {
+    const dot = source.family === 'rust' && owner !== self ? '::' : '.';
     const splices = sites.map((one) =>
-      insertion(one.node.start, `${one.node.type.startsWith('shorthand') ? `${text}: ` : ''}${owner}.`),
+      insertion(one.node.start, `${isShorthand(one) ? `${text}: ` : ''}${owner}${dot}`),
     );
-    return mendOf(source, node, splices, `\`${text}\` lacks its \`${owner}.\``, cost);
+    return mendOf(source, node, splices, `\`${text}\` lacks its \`${owner}${dot}\``, cost);
   });
 }
 
 function declared({ source, node, text, scope }: Name): Mend[] {
   const left = node.parent?.type === 'expression_list' ? node.parent : node;
-  const [statement, right] = [left.parent, child(left.parent, 'right')];
-  if (left.field !== 'left' || !statement || !right || source.text.slice(left.end, right.start).trim() !== '=')
-    return [];
-  const why = `\`${text}\` is assigned but not declared`;
-  if (source.family === 'go')
-    return [mendOf(source, node, [{ start: left.end, end: right.start, text: ' := ' }], why, 1.5)];
-  const writes = named(source, text).filter(
-    (one) =>
-      one.scope === scope &&
-      /^(left|argument)$/.test(one.node.field) &&
-      /assignment|update/.test(one.node.parent?.type ?? ''),
+  const right = child(left.parent, 'right');
+  if (left.field !== 'left' || !right || source.text.slice(left.end, right.start).trim() !== '=') return [];
+  const writes = named(source, text).filter((one) => one.scope === scope && isWrite(one));
+  const keywords = source.family === 'rust' ? ['let ', 'let mut '] : ['const ', 'let '];
+  const splice =
+    source.family === 'go'
+      ? { start: left.end, end: right.start, text: ' := ' }
+      : insertion(left.start, keywords[Number(writes.length > 1)] ?? '');
+  return [mendOf(source, node, [splice], `\`${text}\` is assigned but not declared`, 1.5)];
+}
+
+/** In Python, a function that assigns an outer variable has to say so. */
+function shared({ source, text, scope }: Name): Mend[] {
+  const outer = visibleAt(source, scope, named(source, text)).find((name) => name.scope !== scope);
+  const statements = child(scope, 'body')?.children ?? [];
+  const first = statements.find(
+    ({ type, children }) => type !== 'expression_statement' || children[0]?.type !== 'string',
   );
-  const keyword =
-    source.family === 'rust' ? (writes.length > 1 ? 'let mut' : 'let') : writes.length > 1 ? 'let' : 'const';
-  return source.family === 'python'
-    ? []
-    : [mendOf(source, node, [insertion(statement.start, `${keyword} `)], why, 1.5)];
+  if (!outer || !first || !named(source, text).some((one) => one.scope === scope && (one.binds || isWrite(one))))
+    return [];
+  const keyword = outer.scope === source.root ? 'global' : 'nonlocal';
+  const line = `${keyword} ${text}`;
+  const indent = source.text.slice(source.text.lastIndexOf('\n', first.start) + 1, first.start);
+  const fellow = statements.findLast(({ type }) => type === `${keyword}_statement`);
+  const splice = fellow
+    ? insertion(source.text.indexOf('\n', fellow.end), `\n${indent}${line}`)
+    : insertion(first.start, `${line}\n${indent}`);
+  return [mendOf(source, fellow ?? first, [splice], `\`${text}\` is assigned without \`${keyword}\``, 1)];
+}
+
+function isWrite({ node }: Name): boolean {
+  return /^(left|argument)$/.test(node.field) && /assignment|update/.test(node.parent?.type ?? '');
 }
 
 function asIdiom({ source, node, text, owner }: Name): Mend[] {
@@ -99,18 +112,9 @@ function asIdiom({ source, node, text, owner }: Name): Mend[] {
   });
 }
 
-function withoutSelf({ source, node, text, owner }: Name): Mend[] {
-  const isVariable = named(source, text).some(
-    (name) => name.binds && name.role === 'variable' && name.scope.start <= node.start && node.end <= name.scope.end,
-  );
-  if (!owner || owner.text !== selfAt(source, node) || !isVariable) return [];
-  return [
-    mendOf(
-      source,
-      node,
-      [{ start: owner.start, end: node.start, text: '' }],
-      `\`${text}\` is no member of \`${owner.text}\``,
-      2,
-    ),
-  ];
+function withoutSelf(site: Name): Mend[] {
+  const { source, node, text, owner } = site;
+  if (!owner || !isOfSelf(site) || !lookUp(source, text, node)) return [];
+  const splices = [{ start: owner.start, end: node.start, text: '' }];
+  return [mendOf(source, node, splices, `\`${text}\` is no member of \`${owner.text}\``, 2)];
 }
