@@ -71,13 +71,13 @@ def make_plugin(request, hookimpl):
             end = args.index("--") if "--" in args else len(args)
             args[end:end] = extra
             if warm:
-                hasten_tracebacks()
                 report.start_in(warm.before_loading())
             yield
 
         @hookimpl(hookwrapper=True, tryfirst=True)
         def pytest_runtestloop(self):
             if warm:
+                hasten_tracebacks()
                 report.start_in(warm.before_tests())
             outcome = yield
             if warm and not outcome.excinfo:
@@ -165,6 +165,9 @@ def hasten_tracebacks():
     if hasattr(module, "getstatementrange_ast"):
         module.getstatementrange_ast = lambda row, *_, **__: (None, row, row + 1)
     # The first search for source fills caches, which each fork would do again.
+    for name, loaded in list(sys.modules.items()):
+        if type(loaded) is type(sys) and isinstance(vars(loaded).get("__file__"), str):
+            inspect.modulesbyfile.setdefault(loaded.__file__, name)
     inspect.findsource(hasten_tracebacks.__code__)
 
 
