@@ -7,7 +7,7 @@ import type { Judge } from './prove/judge.js';
 import { defaultPatienceMs } from './prove/patience.js';
 import { timedOut, verdictOf, type Verdict } from './prove/verdict.js';
 import type { Repair } from './repair.js';
-import { areWorthTryingFirst, witnessesAmong } from './witnesses.js';
+import { areQuick, areWorthTryingFirst, witnessesAmong } from './witnesses.js';
 
 interface FilterOptions {
   signal: AbortSignal;
@@ -55,13 +55,15 @@ export class Filter {
     if (panel?.among.length === among.length && among.every((test, at) => panel.among[at] === test)) return panel;
     const red = witnessesAmong(among);
     const judge = this.judge.with({ targets: red, isWhole: false });
-    this.panel = { among, red, judge, base: await this.codebase.changes(kept), way: red.length > 0 ? 'warm' : 'none' };
+    const way = areQuick(red) ? 'warm' : wayWithoutWarmth(red, among);
+    this.panel = { among, red, judge, way, base: await this.codebase.changes(kept) };
     return this.panel;
   }
 
   private async askWarm(panel: Panel, changes: FileChange[], options: FilterOptions): Promise<Verdict | undefined> {
     if (panel.way !== 'warm') return undefined;
-    const { sandbox, front, testTimeoutMs: timeoutMs } = this.repair;
+    const { sandbox, front } = this.repair;
+    const timeoutMs = defaultPatienceMs + this.judge.baseline.run.durationMs;
     const { signal, patienceMs = defaultPatienceMs } = options;
     const warm = await sandbox.runWarm({ tests: panel, changes, patienceMs, timeoutMs, signal });
     signal.throwIfAborted();
@@ -69,7 +71,7 @@ export class Filter {
     if (warm.outcome === 'timed-out') return timedOut(warm.run);
     if (warm.outcome === 'unavailable') {
       front.report({ kind: 'log', topic: 'tests', text: `Each candidate gets a fresh run: ${warm.note}.` });
-      panel.way = areWorthTryingFirst(panel.red, panel.among) ? 'unchecked' : 'none';
+      panel.way = wayWithoutWarmth(panel.red, panel.among);
     }
     return undefined;
   }
@@ -86,4 +88,8 @@ export class Filter {
     options.signal.throwIfAborted();
     return verdict.result === 'timed-out' || allFail(red, verdict.run) ? verdict : undefined;
   }
+}
+
+function wayWithoutWarmth(witnesses: readonly TestResult[], red: readonly TestResult[]): Panel['way'] {
+  return witnesses.length > 0 && areWorthTryingFirst(witnesses, red) ? 'unchecked' : 'none';
 }

@@ -5,6 +5,8 @@ import { errorText } from './diagnose/error.js';
 const mostWitnesses = 3;
 /** Tests that take less than this are lost in a runner's start. */
 const noticeableMs = 200;
+/** In tests that take this long, a runner's start is lost. */
+const slowMs = 2_000;
 
 /** A few of the red tests that stand for them all: the quickest of each kind of failure, from as many files as can be. */
 export function witnessesAmong(red: readonly TestResult[]): TestResult[] {
@@ -14,12 +16,20 @@ export function witnessesAmong(red: readonly TestResult[]): TestResult[] {
   return [...witnesses].slice(0, mostWitnesses);
 }
 
+/** Whether to spare their runner's start is worth a warm process, which first runs them twice. */
+export function areQuick(witnesses: readonly TestResult[]): boolean {
+  return witnesses.length > 0 && durationOf(witnesses) < slowMs;
+}
+
 /** Whether a fresh run of the witnesses is much cheaper than one of all. Another unit is more to load, or to compile. */
 export function areWorthTryingFirst(witnesses: readonly TestResult[], red: readonly TestResult[]): boolean {
   const units = new Set(witnesses.map(({ rerun }) => rerun?.unit));
   const others = red.filter((test) => !witnesses.includes(test));
-  const othersMs = others.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
-  return othersMs > noticeableMs || others.some(({ rerun }) => !units.has(rerun?.unit));
+  return durationOf(others) > noticeableMs || others.some(({ rerun }) => !units.has(rerun?.unit));
+}
+
+function durationOf(tests: readonly TestResult[]): number {
+  return tests.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
 }
 
 function byDuration(a: TestResult, b: TestResult): number {
