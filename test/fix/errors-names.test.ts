@@ -61,6 +61,10 @@ describe('reading an error about names', () => {
       'a.js':
         "const { existsSync«¦¦, readFileSync» } = require('fs');\nexports.f = (p) => existsSync(p) && readFileSync(p);\n",
     });
+    mends('that takes a named export for the default', node(2, 'TypeError: (0 , default) is not a function'), {
+      'a.js': "«¦import tax from './b.js';¦import { tax } from './b.js';»\ntax();\n",
+      'b.js': 'export const tax = () => 3;\n',
+    });
     mends('in Go', go(7, 'undefined: utf8'), {
       ...goMod,
       'a.go': 'package shop\n\nimport (\n\t"fmt"\n«¦¦\t"unicode/utf8"\n»)\n\nvar n = fmt.Sprint(utf8.RuneError)\n',
@@ -150,6 +154,15 @@ describe('reading an error about names', () => {
         'a.py': 'def f(n):\n    def g():\n        """Counts."""\n        «pass¦n += 1¦nonlocal n\n        n += 1»\n',
       },
     );
+    mends('that assigns a variable for a member', python(4, "AttributeError: 'A' object has no attribute 'n'"), {
+      'a.py': 'class A:\n    def __init__(self, n):\n        «pass¦n = n¦self.n = n»\nA(1).n\n',
+    });
+    mends('that assigns a constant', node(2, 'TypeError: Assignment to constant variable.'), {
+      'a.js': '«const¦const¦let» n = 1;\n«¦n += 2;¦n += 2;»\n',
+    });
+    mends('that takes the value of a sort in place', 'E   assert None == [1]', {
+      'a.py': 'def f(xs):\n    return «xs¦xs.sort(key=len)¦sorted(xs, key=len)»\n',
+    });
     mends('without its receiver', go(3, 'undefined: total'), {
       'a.go': 'package shop\ntype Cart struct{ total int }\nfunc (c *Cart) F() int { return «1¦total¦c.total» }\n',
     });

@@ -9,6 +9,9 @@ import type { Scene } from './scene.js';
 import { lookUp, named, type Name, type Source } from './source.js';
 import { around, child, type Node } from './tree.js';
 
+/** A list counts as sorted with fewer than one item in this many out of place. */
+const sortedness = 10;
+
 /** A name that the project defines, and that the module which is asked for it does not hand on. */
 export async function addMissingExports({ project, protection, complaints }: Scene): Promise<Mend[]> {
   const mends: Mend[] = [];
@@ -19,7 +22,9 @@ export async function addMissingExports({ project, protection, complaints }: Sce
     const asked = kind === 'unbound' ? project.wildcardFiles(site.source.path) : files;
     if (asked.length === 0) continue;
     const homes = await project.sources(project.holding(name).filter((file) => !protection.isTest(file)));
-    for (const definition of homes.flatMap((home) => lookUp(home, name, home.root) ?? []).filter((one) => !one.from)) {
+    for (const definition of homes
+      .flatMap((home) => lookUp(home, name, home.root) ?? [])
+      .filter((one) => !one.from && !isDefaultExport(one))) {
       const { source, node } = definition;
       const texts = new Map([[source.path, exporting(project, definition)]]);
       const isReached = asked.some((file) => file === source.path || project.wildcardFiles(file).includes(source.path));
@@ -48,6 +53,11 @@ export function exporting(project: Project, { source, text, node }: Name): strin
   if (!isCommonJs(project, source)) return spliced(source.text, [insertion(statement.start, 'export ')]);
   const [, owner = 'module.exports', end = ';'] = /^((?:module\.)?exports)\.\w+ = \w+(;?)$/m.exec(source.text) ?? [];
   return `${source.text.trimEnd()}\n${owner}.${text} = ${text}${end}\n`;
+}
+
+export function isDefaultExport({ source, text }: Name): boolean {
+  const exported = /(?:export default (?:async )?(?:function |class )?|module\.exports = )([\w$]+)/.exec(source.text);
+  return exported?.[1] === text;
 }
 
 async function handingOn(project: Project, index: Source, { source, text }: Name): Promise<string> {
@@ -85,6 +95,3 @@ function listing(source: Source, text: string): string {
   const before = disorders * sortedness < items.length ? (items.findLast((one) => one.text < item) ?? last) : last;
   return spliced(source.text, [insertion(before.end, nextItem(source.text, before, item))]);
 }
-
-/** A list counts as sorted with fewer than one item in this many out of place. */
-const sortedness = 10;

@@ -1,13 +1,14 @@
 import path from 'node:path';
-import { readBindings, without } from '../../../../patch/bindings.js';
+import { readBindings, without, type Binding } from '../../../../patch/bindings.js';
 import { languageOf } from '../../../../patch/languages.js';
+import { spliced } from '../../../../patch/splices.js';
 import { withTree } from '../../../../patch/syntax.js';
 import { isPackageIndex } from '../../../../runners/test-files/modules.js';
 import { escapeRegExp } from '../../../../workspace/text.js';
 import type { Mend } from '../mend.js';
 import { withImport } from './import-place.js';
 import { importStatement, specifierOf, type Import } from './import-statement.js';
-import { exporting } from './missing-export.js';
+import { exporting, isDefaultExport } from './missing-export.js';
 import type { Project } from './project.js';
 import type { Scene } from './scene.js';
 import { lookUp, named, type Name, type Source } from './source.js';
@@ -27,26 +28,31 @@ const mostImporters = 4;
 export async function addMissingImports(scene: Scene): Promise<Mend[]> {
   const { project } = scene;
   const mends: Mend[] = [];
-  for (const { kind, name, site, frames } of scene.complaints) {
-    if (kind === 'unused') mends.push(...(await dropImport(scene, name, frames[0]?.path)));
+  for (const { kind, name: said, site, frames } of scene.complaints) {
+    if (kind === 'unused') mends.push(...(await dropImport(scene, said, frames[0]?.path)));
     if (!site || (kind !== 'unbound' && kind !== 'export')) continue;
-    const { source, node } = site;
-    // The name may have moved to another module, and then its old import goes.
+    const { source, node, text: name } = site;
+    // The name may have moved, or be exported in another way, and then its old import goes.
     const stale = kind === 'export' ? source.imports.find((one) => one.name === name && holds(one, node)) : undefined;
     if (!stale && (kind === 'export' || lookUp(source, name, node))) continue;
     const base = (stale && (await project.parse(source.path, without(source.text, stale)))) ?? source;
     for (const { statement, cost, hidden } of await leadsFor(scene, site)) {
-      const text = await withImport(project, base, statement);
+      const text =
+        stale && isAlone(source, stale)
+          ? spliced(source.text, [{ ...stale.statement, text: statement }])
+          : await withImport(project, base, statement);
       if (text === base.text || text === source.text) continue;
       const texts = new Map([[source.path, text]]);
       if (hidden) texts.set(hidden.source.path, exporting(project, hidden));
-      const why = stale
-        ? `\`${name}\` is imported from a module that does not have it`
-        : `\`${name}\` is used but not imported`;
+      const why = stale ? `\`${name}\` is not exported as it is imported` : `\`${name}\` is used but not imported`;
       mends.push({ texts, why, at: { path: source.path, row: node.row }, cost: cost + (stale ? 0.4 : 0) });
     }
   }
   return mends;
+}
+
+function isAlone({ imports }: Source, binding: Binding): boolean {
+  return imports.every((other) => other === binding || other.statement.start !== binding.statement.start);
 }
 
 /** Go refuses an import that is not used. With another complaint beside it, that one is the likelier cause. */
@@ -102,12 +108,11 @@ async function fromDefinitions(project: Project, { source, text }: Name): Promis
     `\\b(def|class|function\\*?|const|let|var|enum|type|interface|struct|trait|fn|static) ${word}\\b|^${word}\\b.*=`,
     'm',
   );
-  const asDefault = new RegExp(`(export default (async )?(function |class )?|module\\.exports = )${word}\\b`);
   const files = project.holding(text, defining).filter((file) => file !== source.path && !project.isTest(file));
   return (await project.sources(files.slice(0, mostImporters))).flatMap((home) => {
     const definition = lookUp(home, text, home.root);
     if (!definition || definition.from !== undefined) return [];
-    const isItem = !asDefault.test(home.text);
+    const isItem = !isDefaultExport(definition);
     const isHidden = isItem && project.family === 'javascript' && exporting(project, definition) !== home.text;
     const statement = importStatement(project, source, {
       module: specifierOf(project, source, home.path),

@@ -2,6 +2,7 @@ import { escapeRegExp } from '../../../../workspace/text.js';
 import { gapBetween, isVariant, typo } from './nearness.js';
 import type { Project } from './project.js';
 import type { Name } from './source.js';
+import { builtInMembers } from './vocabulary.js';
 
 /** Whether, of two spellings of one thing, `one` is the slip of the fingers: the work wrote it, and the project has less use for it. */
 export function isMisspelt(project: Project, one: Name, other: Name): boolean {
@@ -18,6 +19,7 @@ export function isMisspelt(project: Project, one: Name, other: Name): boolean {
     project.usage(other.text) - project.usage(one.text),
     Number(isOtherFamiliar) - Number(isFamiliar),
     Number(!isWritten(other)),
+    likeness(project, other.text, one.text) - likeness(project, one.text, other.text),
     // Fingers mostly drop a letter, or strike one twice.
     single(other.text).length - single(one.text).length || one.text.length - other.text.length,
   ];
@@ -32,6 +34,14 @@ function hasKnownWords(project: Project, name: string, rival: string): boolean {
   const spellings = (word: string): string =>
     `(?<![a-z])${word.toLowerCase()}|${word.charAt(0).toUpperCase()}${word.slice(1).toLowerCase()}|${word.toUpperCase()}`;
   return own.every((word) => project.usage(new RegExp(`(${spellings(escapeRegExp(word))})(?![a-z])`, 'g')) > usage);
+}
+
+/** The share of a name's runs of three letters that other words have too, in the project or in the languages. */
+function likeness(project: Project, name: string, rival: string): number {
+  const own = [...project.texts.values()].join(' ').replaceAll(name, '').replaceAll(rival, '');
+  const others = [own, ...Object.values(builtInMembers).flat()].join(' ');
+  const runs = [...name.matchAll(/(?=(...))/g)].map(([, run = '']) => run);
+  return runs.filter((run) => others.includes(run)).length / (runs.length || 1);
 }
 
 function single(name: string): string {

@@ -89,9 +89,7 @@ async function memberOptions(project: Project, site: Name, owner: string | undef
     ...project.work.map(({ path }) => path),
   ];
   const members = (await project.sources(near)).flatMap(({ names }) =>
-    names.filter(
-      ({ role, binds, node: { type } }) => (role === 'member' && binds) || type === 'shorthand_property_identifier',
-    ),
+    names.filter(({ role, binds, node: { type } }) => (role === 'member' && binds) || type.startsWith('shorthand_')),
   );
   const doubtOf = (name: Name): number => (title === '' ? 0.3 : classOf(name.node) === title ? 0 : 0.7);
   const isUsedHere = (text: string): boolean =>

@@ -2,14 +2,16 @@ import type { ErrorLeads, Mend } from '../mend.js';
 import { addSelf, mendArguments } from './arguments.js';
 import { addAwaits } from './awaits.js';
 import { addBrackets, addNew, dropBrackets } from './calls.js';
+import { mendDeclarations } from './declarations.js';
 import { addMissingExports } from './missing-export.js';
 import { addMissingImports } from './missing-import.js';
+import { mendMixUps } from './mix-ups.js';
 import { followMoves, respellModules } from './modules.js';
 import { finishRenames } from './renames.js';
 import { keepValues } from './returns.js';
 import { sceneOf, type Finder } from './scene.js';
 import { respellComplaints, respellStrays } from './spelling.js';
-import { useUnused } from './unused.js';
+import { keepOnSelf, useUnused } from './unused.js';
 import { reshapeNames } from './wrong-form.js';
 
 const ofNames: readonly Finder[] = [
@@ -18,6 +20,7 @@ const ofNames: readonly Finder[] = [
   addMissingImports,
   addMissingExports,
   reshapeNames,
+  mendDeclarations,
   respellComplaints,
   respellModules,
   addSelf,
@@ -31,7 +34,9 @@ const ofValues: readonly Finder[] = [
   addBrackets,
   dropBrackets,
   mendArguments,
+  mendMixUps,
   useUnused,
+  keepOnSelf,
 ];
 
 /** Each costs a run of the tests. */

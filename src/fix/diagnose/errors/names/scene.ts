@@ -6,7 +6,7 @@ import { identifiersOf } from '../../../words.js';
 import type { ErrorLeads, Mend } from '../mend.js';
 import { complaintsIn, type Complaint } from './complaints.js';
 import { Project } from './project.js';
-import { named, type Name, type Source } from './source.js';
+import { lookUp, named, type Name, type Source } from './source.js';
 import { around, child, isCall, isFunction, lastRow, lastWord, titleOf, type Node } from './tree.js';
 
 /** What the failures and the work give to go on. */
@@ -50,7 +50,15 @@ export async function sceneOf({ codebase, failures, work, protection }: ErrorLea
   const called = project.work.length > 0 ? [] : project.holding('', defining).filter(isOpen).slice(0, mostTestedFiles);
   const sources = await project.sources([...paths, ...called].filter(isOpen));
   const complaints: Scene['complaints'] = [];
-  for (const complaint of heard) complaints.push({ ...complaint, site: await siteOf(complaint, project, sources) });
+  for (const complaint of heard) {
+    const site = await siteOf(complaint, project, sources);
+    // What a module does not export is undefined where it is called, unless the import itself is checked.
+    const imported =
+      complaint.kind === 'member' && site?.role === 'variable' && lookUp(site.source, site.text, site.node);
+    complaints.push(
+      imported && imported.from ? { ...complaint, kind: 'export', site: imported } : { ...complaint, site },
+    );
+  }
   return {
     project,
     protection,
@@ -120,6 +128,14 @@ async function siteOf(
   project: Project,
   sources: Source[],
 ): Promise<Name | undefined> {
+  if (name === 'default') {
+    const lacksDefault = (file: string): boolean =>
+      !/\bdefault\b|module\.exports/.test(project.texts.get(file) ?? 'default');
+    const isDefault = ({ node }: Name): boolean => node.parent?.type === 'import_clause';
+    return sources
+      .flatMap(({ names }) => names.filter(isDefault))
+      .find((one) => project.moduleFiles(one).some(lacksDefault));
+  }
   const fits = ({ role, item }: Name): boolean => {
     if (kind === 'unbound') return role === 'variable';
     if (kind === 'export') return item === name;

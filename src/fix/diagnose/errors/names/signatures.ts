@@ -58,7 +58,7 @@ export async function signaturesOf(project: Project, source: Source, callee: Nod
 
   const word = escapeRegExp(text);
   const defining = new RegExp(
-    `(def|function\\*?|func|fn|class|const|let|\\)) ${word}\\b|\\b${word}(\\(.*\\{$|(:| =) (async|function|\\())`,
+    `(def|function\\*?|func|fn|class|const|let|async|get|\\)) ${word}\\b|\\b${word}(\\(.*\\{$|(:| =) (async|function|\\())`,
     'm',
   );
   const homes = project.holding(text, defining).filter((file) => !project.isTest(file));
@@ -66,9 +66,11 @@ export async function signaturesOf(project: Project, source: Source, callee: Nod
     ? (await definitionsIn([source.path])).filter(({ node }) => classOf(node) === classOf(use.node))
     : [];
   const nearest = [...own, ...(await definitionsIn(homes.filter((file) => modules.includes(file))))];
+  // The built-in types have methods of such a name too, so only this file's own count.
   const isAnyones = isMethod && !isOfSelf(use) && builtInMembers[source.family]?.includes(text);
-  const looksFurther = nearest.length === 0 && (bound || use.owner) && !isAnyones && homes.length <= mostNamesakes;
-  const found = (looksFurther ? await definitionsIn(homes) : nearest).flatMap(signatureAt);
+  const further = homes.filter((file) => (bound || use.owner) && (!isAnyones || file === source.path));
+  const looksFurther = nearest.length === 0 && further.length <= mostNamesakes;
+  const found = (looksFurther ? await definitionsIn(further) : nearest).flatMap(signatureAt);
   return found.length > mostNamesakes ? [] : found;
 }
 

@@ -35,6 +35,7 @@ export async function respellComplaints(scene: Scene): Promise<Mend[]> {
 /** A misspelt name may raise nothing. It shows as one that the work wrote, and that has no partner anywhere. */
 export async function respellStrays(scene: Scene): Promise<Mend[]> {
   const { project, sources, complaints } = scene;
+  if (project.family === 'go' || project.family === 'rust') return [];
   const known = new Set([
     ...(builtIns[project.family] ?? []),
     ...(builtInMembers[project.family] ?? []),
@@ -87,6 +88,7 @@ async function nearestOptions(
   widestGap: number,
 ): Promise<Option[]> {
   const synonyms = said.kind ? synonymsOf(site.text, site.role === 'member', project.family) : [];
+  const isWellSpelt = site.role === 'member' && builtInMembers[project.family]?.includes(site.text);
   // A variable that nothing uses was made for something.
   const isWaiting = (name: Name): boolean =>
     said.kind === 'unbound' &&
@@ -96,6 +98,7 @@ async function nearestOptions(
     isUnused(name);
   const doubtOf = ({ text, definition, doubt }: Option): number => {
     const gap = synonyms.includes(text) ? 0.5 + synonyms.indexOf(text) / 100 : gapBetween(site.text, text);
+    if (isWellSpelt && !definition && !synonyms.includes(text)) doubt += 1;
     if (text === said.hint) return Math.min(gap, typo) - (definition ? 0.15 : 0.1);
     if (!definition) return gap > typo ? Infinity : gap + doubt;
     if (isWaiting(definition)) return Math.min(gap, 1.6) + doubt - 0.4;

@@ -1,7 +1,8 @@
+import { insertion } from '../../../../patch/splices.js';
 import type { Mend } from '../mend.js';
 import { gapBetween } from './nearness.js';
 import { distanceOf, mendOf, replacing, type Scene } from './scene.js';
-import { isUnused, lookUp, type Name } from './source.js';
+import { isOfSelf, isUnused, lookUp, named, selfAt, type Name } from './source.js';
 import { holds, isFunction } from './tree.js';
 
 /** Beside the gap. What the tests never miss is often left unused on purpose. */
@@ -33,4 +34,23 @@ export async function useUnused(scene: Scene): Promise<Mend[]> {
       });
     });
   });
+}
+
+/** A Python method that assigns a variable, where the member of that name is meant. */
+export async function keepOnSelf(scene: Scene): Promise<Mend[]> {
+  const { project, sources, complaints } = scene;
+  return (project.family === 'python' ? sources : []).flatMap((source) =>
+    source.names.flatMap((name) => {
+      const { text, node, scope } = name;
+      const self = node.field === 'left' && node.parent?.type === 'assignment' && selfAt(source, node);
+      if (!self) return [];
+      const isReadLater = named(source, text).some(
+        (use) => use.role === 'variable' && use.scope === scope && use.node.row > node.row,
+      );
+      const isLacked = complaints.some((complaint) => complaint.kind === 'member' && complaint.name === text);
+      if (isReadLater || !(isLacked || named(source, text).some(isOfSelf))) return [];
+      const cost = isLacked ? 1.1 : 1.8 + distanceOf(scene, source, node);
+      return mendOf(source, node, [insertion(node.start, `${self}.`)], `\`${text}\` lacks its \`${self}.\``, cost);
+    }),
+  );
 }

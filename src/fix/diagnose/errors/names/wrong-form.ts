@@ -1,20 +1,16 @@
 import { insertion } from '../../../../patch/splices.js';
 import type { Mend } from '../mend.js';
 import { mendOf, replacing, type Scene } from './scene.js';
-import { isOfSelf, isShorthand, lookUp, named, selfAt, visibleAt, type Name } from './source.js';
+import { isOfSelf, isShorthand, lookUp, named, selfAt, type Name } from './source.js';
 import { standardLibrary } from './standard-library.js';
 import { child, classOf, isCall } from './tree.js';
 import { idioms } from './vocabulary.js';
 
-/** The name is right, and what stands around it is not: it lacks its owner or its declaration, or is a method only elsewhere. */
+/** The name is right, and what stands around it is not: it lacks its owner, or is a method only elsewhere. */
 export async function reshapeNames(scene: Scene): Promise<Mend[]> {
   const mends: Mend[] = [];
   for (const { kind, site } of scene.complaints) {
-    if (site && kind === 'unbound')
-      mends.push(
-        ...(await withOwner(scene, site)),
-        ...(site.source.family === 'python' ? shared(site) : declared(site)),
-      );
+    if (site && kind === 'unbound') mends.push(...(await withOwner(scene, site)));
     if (site && kind === 'member') mends.push(...asIdiom(site), ...withoutSelf(site));
   }
   return mends;
@@ -50,42 +46,6 @@ async function withOwner({ project }: Scene, site: Name): Promise<Mend[]> {
     );
     return mendOf(source, node, splices, `\`${text}\` lacks its \`${owner}${dot}\``, cost);
   });
-}
-
-function declared({ source, node, text, scope }: Name): Mend[] {
-  const left = node.parent?.type === 'expression_list' ? node.parent : node;
-  const right = child(left.parent, 'right');
-  if (left.field !== 'left' || !right || source.text.slice(left.end, right.start).trim() !== '=') return [];
-  const writes = named(source, text).filter((one) => one.scope === scope && isWrite(one));
-  const keywords = source.family === 'rust' ? ['let ', 'let mut '] : ['const ', 'let '];
-  const splice =
-    source.family === 'go'
-      ? { start: left.end, end: right.start, text: ' := ' }
-      : insertion(left.start, keywords[Number(writes.length > 1)] ?? '');
-  return [mendOf(source, node, [splice], `\`${text}\` is assigned but not declared`, 1.5)];
-}
-
-/** In Python, a function that assigns an outer variable has to say so. */
-function shared({ source, text, scope }: Name): Mend[] {
-  const outer = visibleAt(source, scope, named(source, text)).find((name) => name.scope !== scope);
-  const statements = child(scope, 'body')?.children ?? [];
-  const first = statements.find(
-    ({ type, children }) => type !== 'expression_statement' || children[0]?.type !== 'string',
-  );
-  if (!outer || !first || !named(source, text).some((one) => one.scope === scope && (one.binds || isWrite(one))))
-    return [];
-  const keyword = outer.scope === source.root ? 'global' : 'nonlocal';
-  const line = `${keyword} ${text}`;
-  const indent = source.text.slice(source.text.lastIndexOf('\n', first.start) + 1, first.start);
-  const fellow = statements.findLast(({ type }) => type === `${keyword}_statement`);
-  const splice = fellow
-    ? insertion(source.text.indexOf('\n', fellow.end), `\n${indent}${line}`)
-    : insertion(first.start, `${line}\n${indent}`);
-  return [mendOf(source, fellow ?? first, [splice], `\`${text}\` is assigned without \`${keyword}\``, 1)];
-}
-
-function isWrite({ node }: Name): boolean {
-  return /^(left|argument)$/.test(node.field) && /assignment|update/.test(node.parent?.type ?? '');
 }
 
 function asIdiom({ source, node, text, owner }: Name): Mend[] {
