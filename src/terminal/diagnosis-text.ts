@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Diagnosis } from '../fix/result.js';
 import { firstOf, inert, inertLine, type Paint, type Style } from './text.js';
 
-/** A long message or change must not scroll the other away. The JSON has both whole. */
+/** A long change must not scroll the error away. The JSON has it whole. */
 const mostLines = 12;
 const changeStyles: Record<string, Style> = { '+': 'green', '-': 'red' };
 

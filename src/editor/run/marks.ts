@@ -14,9 +14,6 @@ interface Mark {
 
 type Edit = Pick<vscode.TextDocumentContentChangeEvent, 'range' | 'text'> & { uri: vscode.Uri };
 
-/** A hover has room for no more. */
-const longestError = 1000;
-
 /** The error's line and the cause's, in the editor and in Problems. A mark moves with its line, until that is edited. */
 export class Marks implements vscode.CodeActionProvider {
   private readonly problems = vscode.languages.createDiagnosticCollection('Closed Loop diagnosis');
@@ -94,12 +91,12 @@ export class Marks implements vscode.CodeActionProvider {
 async function marksOf({ error, cause }: Diagnosis, root: string): Promise<Mark[]> {
   const { Error, Warning } = vscode.DiagnosticSeverity;
   const parts = [
-    { ...error, message: error.text.slice(0, longestError), severity: Error },
+    { ...error, message: error.text, severity: Error },
     { ...cause, severity: Warning },
   ];
   const marks: Mark[] = [];
   for (const { path, line, message, severity } of parts) {
-    if (path && line && message) marks.push({ uri: await uriOf(root, path), line: line - 1, message, severity });
+    if (path && line) marks.push({ uri: await uriOf(root, path), line: line - 1, message, severity });
   }
   return marks;
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { AttemptResult, Diagnosis } from '../../fix/result.js';
+import { shortened } from '../../workspace/wording.js';
 import { currentFolder } from '../folders.js';
 import type { Button } from '../notification.js';
 import { firstLine } from '../plain-text.js';
@@ -8,7 +9,9 @@ import type { TestCommands } from '../test-commands.js';
 import type { AttemptEvent, RunState } from './run-state.js';
 
 /** The editor redraws every row after each attempt, so long lists are cut. The log has all attempts. */
-const shown = { targets: 50, suspects: 5, attempts: 200, failureCharacters: 1000, rowCharacters: 200 };
+const shown = { targets: 50, suspects: 5, attempts: 200, failureCharacters: 1000 };
+/** Three rows, which leave the cause in sight above a review. */
+const longestError = 100;
 
 const verdicts: Record<AttemptResult, { words: string; icon: string }> = {
   passed: { words: 'tests pass', icon: 'pass' },
@@ -80,30 +83,16 @@ export function verdictOf(result: AttemptResult): string {
 }
 
 function diagnosisRows({ error, cause }: Diagnosis, folder: string): Row[] {
-  const parts = [
-    { ...error, title: 'Error', icon: 'error', label: error.text, tooltip: error.text },
-    {
-      ...cause,
-      title: 'Cause',
-      icon: 'git-commit',
-      label: cause.message,
-      tooltip: [cause.message, cause.change].join('\n\n'),
-    },
-  ];
-  return parts.flatMap(({ title, icon, label, tooltip, path, line }) => {
-    if (!label) return [];
-    const shared = {
-      tooltip: tooltip.trim().slice(0, shown.failureCharacters),
-      onClick: path ? openPlace(folder, path, line) : undefined,
-    };
+  const errorText = shortened(error.text, longestError);
+  const change = [cause.message, cause.change?.slice(0, shown.failureCharacters)].filter(Boolean).join('\n\n');
+  return [
+    { ...error, title: 'Error', icon: 'error', text: errorText, tooltip: error.text },
+    { ...cause, title: 'Cause', icon: 'git-commit', text: cause.message, tooltip: change },
+  ].flatMap(({ title, icon, text, tooltip, path, line }) => {
+    const onClick = path ? openPlace(folder, path, line) : undefined;
     return [
-      { id: title, label: title, description: path && (line ? `${path}:${line}` : path), icon, ...shared },
-      {
-        id: `${title} text`,
-        label: label.replace(/\s+/g, ' ').slice(0, shown.rowCharacters),
-        icon: 'blank',
-        ...shared,
-      },
+      { id: title, label: title, description: path && `${path}:${line ?? 1}`, icon, tooltip, onClick },
+      { id: `${title} text`, label: text, icon: 'blank', tooltip, onClick },
     ];
   });
 }
