@@ -113,7 +113,7 @@ describe('the proof of a patch', () => {
     const { stillRed, green, tests: counts } = proposals[0].proof;
     assert.deepEqual(runs, ['+1', '+2', '-1', '+1 traced']);
     assert.deepEqual([stillRed, green, counts.passed], [['other (not run again)'], false, 2]);
-    assert.equal(repair.record.notes[0].kind, 'not-rerun');
+    assert.deepEqual([repair.record.notes[0].kind, proposals[0].proof.runs[0].extent.whole], ['not-rerun', false]);
   });
 
   it('holds a broken test against a patch, beside a slow one that is left out', async () => {

@@ -1,4 +1,5 @@
 import { isGreen, isRed, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
+import type { RunOptions } from '../../sandbox/sandbox.js';
 import { UserError } from '../../workspace/user-error.js';
 import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
@@ -32,7 +33,7 @@ export async function takeBaseline(repair: Repair, codebase: Codebase): Promise<
       test,
       names.flatMap((name) => name.pick([test])),
     );
-  const named = await runNamedFiles(repair, names);
+  const named = await runNamedFiles(repair, names, { isTakenAsRed });
   const result = named ?? (await repair.test({ isTakenAsRed }));
   requireUsable(repair, result);
   repair.record.evidence = result.evidence;
@@ -64,10 +65,17 @@ export async function takeBaseline(repair: Repair, codebase: Codebase): Promise<
 }
 
 /** Spares a slow suite: nothing, unless these files alone account for every name. */
-async function runNamedFiles(repair: Repair, names: TestName[]): Promise<TestRun | undefined> {
+async function runNamedFiles(
+  repair: Repair,
+  names: TestName[],
+  options: Partial<RunOptions>,
+): Promise<TestRun | undefined> {
   if (names.length === 0 || !repair.plan.runner || names.some((name) => name.files.length === 0)) return undefined;
   const files = [...new Set(names.flatMap((name) => name.files))];
-  const result = await repair.test({ only: files.map((file) => ({ id: '', name: '', file, status: 'failed' })) });
+  const result = await repair.test({
+    ...options,
+    only: files.map((file) => ({ id: '', name: '', file, status: 'failed' })),
+  });
   if (result.ending === 'timed-out') return result;
   return result.loadErrors.length === 0 && names.every((name) => name.pick(result.tests).length > 0)
     ? result

@@ -22,14 +22,15 @@ export function describeCover(repair: Repair, [own, ...wider]: [Cleared, ...Clea
     ...wider.filter((one) => !ran.includes(one)).map(cannotRun),
   ].find(Boolean);
   const runs = all.map(proofRunOf);
-  const { command, tests, extent } = proofRunOf(ran[0] ?? own);
+  const widest = ran[0] ?? own;
+  const { command, tests } = proofRunOf(widest);
   const passed = new Set(own.comparison.run.tests.filter(isPassed).map(({ id }) => id));
   return {
     command,
     tests,
     stillRed: [...new Set(all.flatMap((one) => redIn(one, passed)))],
     green: runs.every(({ green }) => green),
-    scope: own.suite.part?.scope ?? (extent.whole && !notRun ? 'suite' : 'command'),
+    scope: own.suite.part?.scope ?? (widest.suite.measured.extent.whole && !notRun ? 'suite' : 'command'),
     gap: all.map(unknownBefore).find(Boolean) ?? notRun,
     runs,
   };
@@ -40,7 +41,7 @@ function proofRunOf({ suite, comparison: { run } }: Cleared): ProofRun {
   const isComplete = suite.leftOutOf(run).length === 0;
   return {
     command: plan.command,
-    extent: suite.part ? { ...extent, whole: false } : extent,
+    extent: suite.part || !isComplete ? { ...extent, whole: false } : extent,
     evidence: run.evidence,
     tests: countTests(run.tests),
     green: isComplete && isGreen(run),
