@@ -14,6 +14,7 @@ import type { Protection } from './protected-paths.js';
 import { addedRiskyCall, addedTampering } from './risky-calls.js';
 import { shapeOf, type Shape } from './shape.js';
 import { unmasked } from './unmask.js';
+import { isSoundWithinBody } from './within-body.js';
 
 interface GuardRules {
   root: string;
@@ -91,6 +92,7 @@ async function checkShape(
   { file, text, isExact }: FileEdit,
   { protection }: GuardRules,
 ): Promise<UntestedAttempt | undefined> {
+  if (text !== null && (await isSoundWithinBody(file, text))) return undefined;
   const before = shapes.get(file) ?? (await shapeOf(file.path, file.text));
   shapes.set(file, before);
   if (isExact && before.errorRows.length > 0) return undefined;
