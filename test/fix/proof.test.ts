@@ -7,6 +7,7 @@ import { admit } from '../../src/fix/guard/guard.js';
 import { Judge } from '../../src/fix/prove/judge.js';
 import { prove } from '../../src/fix/prove/prove.js';
 import { Regressions } from '../../src/fix/prove/regressions.js';
+import { pastTheFirstFew } from '../../src/fix/prove/sample.js';
 import { Budget } from '../../src/fix/search/budget.js';
 import { TimeLimit } from '../../src/fix/time-limit.js';
 import { withFlags } from '../../src/terminal/remedies.js';
@@ -151,6 +152,21 @@ describe('the proof of a patch', () => {
     const ending = await offer(repair, proposals, true);
     const kinds = ending.proposals[0].notes.map(({ kind }) => kind);
     assert.deepEqual([ending.outcome, offered, kinds], ['fixed', [padded], ['not-minimised', 'not-checked']]);
+  });
+});
+
+describe('the red tests that are examined for what the sandbox lacks', () => {
+  it('are a few of those that crash alike, and all that fail an assertion', () => {
+    const failing = (failure: string) => Array.from({ length: 50 }, (_, n) => ({ id: failure + n, failure }));
+    const errors = [
+      "NameError: name 'math' is not defined",
+      'OSError: no data.csv',
+      'AssertionError: False is not true',
+    ];
+    const isTakenAsRed = pastTheFirstFew();
+    const examined = () => errors.map((error) => failing(error).filter((test) => !isTakenAsRed(test)).length);
+    assert.deepEqual(examined(), [5, 5, 50]);
+    assert.deepEqual(examined(), [5, 5, 50], 'a second run has the same ones examined');
   });
 });
 

@@ -5,6 +5,7 @@ import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
 import type { Ending, Repair } from '../repair.js';
 import { readTestName, type TestName } from './named-tests.js';
+import { pastTheFirstFew } from './sample.js';
 import { isSlowAndUnrelated } from './slow-red.js';
 
 /** The unpatched run, and what a patch has to turn green. */
@@ -27,12 +28,10 @@ const mostRedNamed = 10;
 export async function takeBaseline(repair: Repair, codebase: Codebase): Promise<Baseline | Ending> {
   repair.phase('baseline', 'Running the tests without a patch');
   const names = await Promise.all((repair.request.tests ?? []).map((name) => readTestName(repair, codebase, name)));
+  const isOneOfMany = pastTheFirstFew();
+  const namedAmong = (test: TestResult): TestResult[] => names.flatMap((name) => name.pick([test]));
   const isTakenAsRed = (test: TestResult): boolean =>
-    names.length > 0 &&
-    isSlowAndUnrelated(
-      test,
-      names.flatMap((name) => name.pick([test])),
-    );
+    names.length > 0 ? isSlowAndUnrelated(test, namedAmong(test)) : isOneOfMany(test);
   const named = await runNamedFiles(repair, names, { isTakenAsRed });
   const result = named ?? (await repair.test({ isTakenAsRed }));
   requireUsable(repair, result);
