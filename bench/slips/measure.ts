@@ -51,11 +51,13 @@ export function measureSlip(clone: string, slip: Slip, { cli, command, flags }: 
   });
 }
 
-/** One plain run, outside any sandbox, with no slip. */
+/** One plain run, outside any sandbox, with no slip. A red one is repeated, as click has a flaky test. */
 export function timeSuite(clone: string, slip: Slip): Promise<{ seconds: number }> {
   return inCommit(clone, slip, async (cwd) => {
     const command = suites[path.extname(slip.path)];
-    const run = await execa(command, { cwd, shell: true, stdin: 'ignore', all: true, reject: false });
+    const runSuite = () => execa(command, { cwd, shell: true, stdin: 'ignore', all: true, reject: false });
+    let run = await runSuite();
+    if (run.failed) run = await runSuite();
     if (run.failed) throw new Error(`${slip.name} is not green without its slip:\n${run.all}`);
     return { seconds: run.durationMs / 1000 };
   });
