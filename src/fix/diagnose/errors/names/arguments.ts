@@ -3,7 +3,7 @@ import { insertion, spliced, type Splice } from '../../../../patch/splices.js';
 import type { Mend } from '../mend.js';
 import { gapBetween } from './nearness.js';
 import { callsIn, isWritten, mendOf, replacing, type Call, type Scene } from './scene.js';
-import { signaturesOf, type Parameter, type Signature } from './signatures.js';
+import { oldSignatureOf, signaturesOf, type Parameter, type Signature } from './signatures.js';
 import { isUnused, named, selfAt, visibleAt, type Name, type Source } from './source.js';
 import {
   around,
@@ -60,7 +60,16 @@ export async function mendArguments(scene: Scene): Promise<Mend[]> {
     for (const signature of await signaturesOf(project, source, callee)) {
       const isUnbound = callee.children[0]?.text === classOf(signature.node) && given[0]?.text === 'self';
       const passing = { source, list, given: given.slice(Number(isUnbound)), labels, signature };
-      const edits = [...reordered(passing), ...labelled(passing), ...completed(passing, tooFew.test(scene.said))];
+      const isChanged = changed.has(lastWord(callee.text));
+      const old =
+        isChanged && !isWritten(project, source.path, list) ? await oldSignatureOf(project, signature) : undefined;
+      const isSure = tooFew.test(scene.said) || isChanged;
+      const edits = [
+        ...(old ? followed(passing, old) : []),
+        ...reordered(passing),
+        ...labelled(passing),
+        ...completed(passing, isSure),
+      ];
       found.push(...edits.map((edit) => ({ ...edit, ...one, signature })));
     }
   }
@@ -101,6 +110,23 @@ function fitOf(argument: Node | undefined, { name }: Partial<Parameter> = {}): n
   return word === name.text ? 1 : Math.max(0, 1 - gapBetween(word, name.text) / 2);
 }
 
+/** A call that was written for the parameters as they were, with each argument where its parameter now is. */
+function followed({ source, given, signature: { parameters } }: Passing, old: Signature): Edit[] {
+  const meant = given.map((_, index) =>
+    parameters.find(({ name }) => name && name.text === old.parameters[index]?.name?.text),
+  );
+  const first = meant.findIndex((one, index) => one !== parameters[index] || one?.isKeywordOnly);
+  if (first < 0 || meant.includes(undefined)) return [];
+  const slip = 'as it was before its parameters changed';
+  const order = parameters
+    .slice(0, given.length)
+    .map((one) => (one.isKeywordOnly ? undefined : given[meant.indexOf(one)]));
+  if (!order.includes(undefined))
+    return [{ splices: given.map((one, index) => replacing(one, order[index]?.text ?? '')), slip, cost: 0.9 }];
+  const splices = given.map((one, index) => insertion(one.start, `${meant[index]?.name?.text}=`)).slice(first);
+  return source.family === 'python' ? [{ splices, slip, cost: 1 }] : [];
+}
+
 /** The order, one move or one swap away, in which the arguments best fit the parameters. */
 function reordered({ given, signature: { parameters } }: Passing): Edit[] {
   if (given.length > parameters.length) return [];
@@ -131,7 +157,7 @@ function labelled({ source, given, labels, signature: { parameters } }: Passing)
 }
 
 /** With a parameter that it leaves out, where the caller has something of that name. */
-function completed(passing: Passing, isSaid: boolean): Edit[] {
+function completed(passing: Passing, isSure: boolean): Edit[] {
   const { source, list, given, labels, signature } = passing;
   const open = signature.parameters.filter(({ name }) => !labels.includes(name?.text ?? ''));
   const positional = open.filter(({ isKeywordOnly }) => !isKeywordOnly);
@@ -152,8 +178,9 @@ function completed(passing: Passing, isSaid: boolean): Edit[] {
     const splice = needsLabel
       ? added(passing, Infinity, `${name.text}=${value.text}`)
       : added(passing, place, value.text);
+    const mayOmit = source.family === 'javascript' && place === given.length;
     const misfits = given.filter((one, at) => fitOf(one, positional[at < place ? at : at + 1]) === 0).length;
-    const cost = (isOptional ? 2.4 : isSaid ? 1.1 : 1.6) + value.doubt + misfits / 20;
+    const cost = (isOptional || (mayOmit && !isSure) ? 2.4 : isSure ? 1.1 : 1.6) + value.doubt + misfits / 20;
     return [{ splices: [splice], slip: `without \`${name.text}\``, cost }];
   });
 }
@@ -178,7 +205,13 @@ function valueFor(
   if (same) return { text, doubt: isUnused(same) ? -0.4 : 0 };
   const self = selfAt(source, at);
   const member = [text, `_${text}`, `#${text}`].find((one) =>
-    named(source, one).some(({ role, binds, node }) => role === 'member' && binds && classOf(node) === classOf(at)),
+    named(source, one).some(
+      (name) =>
+        name.binds &&
+        name.role === 'member' &&
+        !isFunction(name.node.parent ?? at) &&
+        classOf(name.node) === classOf(at),
+    ),
   );
   if (self && member) return { text: `${self}.${member}`, doubt: 0.1 };
   const gapOf = (name: Name): number =>

@@ -46,6 +46,7 @@ export async function dropBrackets(scene: Scene): Promise<Mend[]> {
 export async function addBrackets(scene: Scene): Promise<Mend[]> {
   const mends: Mend[] = [];
   const isSaid = uncalled.test(scene.said);
+  if (!isSaid && /go|rust/.test(scene.project.family)) return [];
   for (const name of scene.sources.flatMap(({ names }) => names)) {
     const { source, node, text, role, binds, owner } = name;
     const whole = owner ? node.parent : node;
@@ -61,12 +62,17 @@ export async function addBrackets(scene: Scene): Promise<Mend[]> {
 }
 
 /** A function may be `handed` on as it is. As a `value` it is computed with or tested, which is seldom meant. */
-function useOf({ parent, field, children }: Node): 'value' | 'handed' | undefined {
+function useOf({ parent, field, children, text }: Node): 'value' | 'handed' | undefined {
   if (!parent || isCall(parent) || /^(decorator|export_\w+|type|token_tree)$/.test(parent.type)) return undefined;
   const isComputed =
     /binary|comparison|boolean|unary|not_operator|interpolation|substitution|^(expression|if|while|for)_statement$/;
   if (isComputed.test(parent.type) || parent.field === 'condition') return 'value';
-  if (field === 'left') return undefined;
+  if (
+    field === 'left' ||
+    (field === 'object' && parent.field === 'left') ||
+    child(parent, 'left')?.text.endsWith(`.${text}`)
+  )
+    return undefined;
   return children.length > 0 && parent.type === 'return_statement' ? 'value' : 'handed';
 }
 

@@ -41,14 +41,18 @@ const ofValues: readonly Finder[] = [
 
 /** Each costs a run of the tests. */
 const mostMends = 6;
+/** A cheaper mend explains the error so well that no more files need be read. */
+const plain = 1.25;
 
 /** Mends for the slips in names and calls. They are ranked together, since one error may have any of them for its cause. */
 export async function readNames(leads: ErrorLeads): Promise<Mend[]> {
   const scene = await sceneOf(leads);
   if (!scene) return [];
-  const isUnbound = scene.complaints.some(({ kind }) => /^(unbound|export|module|keyword)$/.test(kind));
   const found: Mend[] = [];
-  for (const find of isUnbound ? ofNames : [...ofNames, ...ofValues]) found.push(...(await find(scene)));
+  for (const find of ofNames) found.push(...(await find(scene)));
+  const isAboutNames = scene.complaints.some(({ kind }) => /^(unbound|export|module|keyword)$/.test(kind));
+  if (!isAboutNames && !found.some(({ cost }) => cost < plain))
+    for (const find of ofValues) found.push(...(await find(scene)));
   const mends = new Map<string, Mend>();
   for (const mend of found.sort((a, b) => a.cost - b.cost)) {
     if (mends.size === mostMends) break;

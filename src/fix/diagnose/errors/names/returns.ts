@@ -1,5 +1,5 @@
 import { indentOf } from '../../../../patch/code-lines.js';
-import { insertion } from '../../../../patch/splices.js';
+import { insertion, type Splice } from '../../../../patch/splices.js';
 import type { Mend } from '../mend.js';
 import { distanceOf, mendOf, type Scene } from './scene.js';
 import { named, selfAt, type Source } from './source.js';
@@ -25,6 +25,8 @@ const effects =
 /** Calls that change nothing, and give a new value of their owner's or their first argument's kind. */
 const copies =
   /(^|\.)([lr]?strip|[tT]rim\w*|lower|upper|[tT]o(Lower|Upper)(Case)?|[rR]eplace(All)?|sorted|toSorted|concat|slice|filter|map|pad(Start|End))$|^append$/;
+/** Statements by which a generator, a callback or a handler answers. */
+const answers = /^(yield\b|(cb|callback|done|next|resolve|reject)\(|res(ponse)?\.)/;
 const passedThrough =
   /^(block|statement_(block|list)|(if|try|with|\w*switch|match)_statement|(else|elif|except|catch|case)_clause|switch_\w+|\w+_case)$/;
 
@@ -35,7 +37,8 @@ export async function keepValues(scene: Scene): Promise<Mend[]> {
   if (project.family === 'rust' || (project.family === 'go' && !nothing.test(said))) return [];
   return sources.flatMap((source) =>
     source.nodes.flatMap((node) => {
-      if (node.type === 'expression_statement') return dropped(scene, source, node);
+      if (node.type === 'expression_statement')
+        return [...dropped(scene, source, node), ...fallsThrough(scene, source, node)];
       return isFunction(node) ? unreturned(scene, source, node) : [];
     }),
   );
@@ -96,17 +99,44 @@ function unreturned(scene: Scene, source: Source, node: Node): Mend[] {
   if (distance === Infinity || isVoid || /\byield\b/.test(body.text)) return [];
 
   const isSaid = nothing.test(scene.said);
-  const indent = indentOf(source.text.slice(source.text.lastIndexOf('\n', last.start) + 1, last.start + 1));
-  const values = removedReturns(scene, source, last, indent).map((code): [string, number] => [code, 0.9]);
+  const values = removedReturns(scene, source, last).map((code): [string, number] => [code, 0.9]);
   if (declared?.text === 'error') values.push(['nil', 1.2]);
   else if (isSaid || givesValues(source, node)) values.push(...builtValues(source, node, statements));
-  const lineEnd = `${source.text}\n`.indexOf('\n', last.end);
-  const end = source.family === 'javascript' && /;$/m.test(source.text) ? ';' : '';
   const why = `\`${titleOf(node) || 'function'}\` ends without \`return\``;
   return values.map(([code, cost]) => {
-    const splices = [insertion(lineEnd, `\n${indent}return ${code}${end}`)];
+    const splices = [lineAfter(source, last, `return ${code}`)];
     return mendOf(source, { row: lastRow(last) }, splices, why, cost + distance + (isSaid ? 0 : 1.2));
   });
+}
+
+/** A branch that gives the function's answer by other means, and then runs on into the code for the other case. */
+function fallsThrough(scene: Scene, source: Source, statement: Node): Mend[] {
+  const branch = around(statement, ({ type }) => !/block$|_list$/.test(type));
+  const isLast = statement.parent?.children.at(-1) === statement;
+  if (!isLast || branch?.type !== 'if_statement' || child(branch, 'alternative') || !answers.test(statement.text))
+    return [];
+  if (branch.parent?.children.at(-1) === branch || statement.row === branch.row) return [];
+  const loop = around(branch, (outer) => isFunction(outer) || /^(for|while)_/.test(outer.type));
+  const keywords = loop && !isFunction(loop) ? ['continue', 'return'] : ['return'];
+  return keywords.map((keyword) => {
+    const why = `A branch runs on without \`${keyword}\``;
+    return mendOf(
+      source,
+      { row: lastRow(statement) },
+      [lineAfter(source, statement, keyword)],
+      why,
+      2.2 + distanceOf(scene, source, branch),
+    );
+  });
+}
+
+function lineAfter(source: Source, statement: Node, code: string): Splice {
+  const end = source.family === 'javascript' && /;$/m.test(source.text) ? ';' : '';
+  return insertion(`${source.text}\n`.indexOf('\n', statement.end), `\n${indentAt(source, statement)}${code}${end}`);
+}
+
+function indentAt({ text }: Source, { start }: Node): string {
+  return indentOf(text.slice(text.lastIndexOf('\n', start) + 1, start + 1));
 }
 
 /** The function's own variables, and then its object, each with its cost. One that is filled and never read is the likeliest. */
@@ -137,8 +167,9 @@ function builtValues(source: Source, node: Node, statements: Node[]): [string, n
 }
 
 /** What a line that the work removed at a function's end gave back. */
-function removedReturns({ project }: Scene, { path }: Source, last: Node, indent: string): string[] {
-  const { old = '', hunks = [] } = project.work.find((changed) => changed.path === path) ?? {};
+function removedReturns({ project }: Scene, source: Source, last: Node): string[] {
+  const indent = indentAt(source, last);
+  const { old = '', hunks = [] } = project.work.find((changed) => changed.path === source.path) ?? {};
   const there = hunks.filter(({ newStart, newEnd }) => newStart <= lastRow(last) + 1 && lastRow(last) < newEnd);
   const lines = there.flatMap(({ start, end }) => old.split('\n').slice(start, end));
   const code = /^\s*return (.*[^;([{,]);?$/.exec(lines.find((line) => line.startsWith(`${indent}return `)) ?? '')?.[1];

@@ -74,6 +74,16 @@ export async function signaturesOf(project: Project, source: Source, callee: Nod
   return found.length > mostNamesakes ? [] : found;
 }
 
+/** The same function's, before the work. */
+export async function oldSignatureOf(
+  project: Project,
+  { source, node, title }: Signature,
+): Promise<Signature | undefined> {
+  const old = await project.oldSource(source.path);
+  const twin = old?.nodes.find((one) => isFunction(one) && titleOf(one) === title && classOf(one) === classOf(node));
+  return old && twin && signatureOf(old, twin);
+}
+
 function signatureOf(source: Source, node: Node): Signature {
   const list = child(node, 'parameters')?.children ?? node.children.filter(({ field }) => field === 'parameter');
   const parameters: Parameter[] = [];

@@ -22,7 +22,10 @@ export async function staleNames(codebase: Codebase, work: Work): Promise<StaleN
     for (const { from, to, definition, isCertain } of await renamesIn(project)) {
       const names = isCertain ? await sitesOf(project, definition, from) : [];
       const sites = new Map(names.map(({ source: { path }, node: { row } }) => [`${path}:${row}`, { path, row }]));
-      if (sites.size > 0) stale.push({ from, to, sites: [...sites.values()] });
+      const isListed = stale.some(
+        (one) => one.from === from && one.to === to && one.sites.some(({ path, row }) => sites.has(`${path}:${row}`)),
+      );
+      if (sites.size > 0 && !isListed) stale.push({ from, to, sites: [...sites.values()] });
     }
     for (const move of movesIn(project)) {
       const files = await staleImports(project, move);
