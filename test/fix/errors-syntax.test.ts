@@ -4,6 +4,7 @@ import { readSyntaxError } from '../../src/fix/diagnose/errors/syntax/syntax.js'
 import { tokensOf } from '../../src/fix/diagnose/errors/syntax/tokens.js';
 import { workSince } from '../../src/fix/diagnose/work.js';
 import { admit } from '../../src/fix/guard/guard.js';
+import { framesIn } from '../../src/fix/locate/trace.js';
 import { languageOf } from '../../src/patch/languages.js';
 import { unlocatedContext } from './context.js';
 
@@ -169,6 +170,30 @@ describe('a syntax error', () => {
       const { texts } = await mendsOf('cart.py', source('len(items - 1'), failure, source(call.replace('1', '2')));
       assert.equal(texts[0], source(call));
     }
+  });
+
+  it('makes a function async that awaits', async () => {
+    const cases = [
+      [
+        'cart.py',
+        'async def load():\n    return await get()\n',
+        python(2, "SyntaxError: 'await' outside async function"),
+      ],
+      [
+        'cart.js',
+        'class A {\n  static async load() {\n    await get();\n  }\n}\n',
+        node(3, 'Unexpected reserved word'),
+      ],
+      ['cart.js', 'run(async (id) => await get(id));\n', node(1, 'await is only valid in async functions')],
+    ];
+    for (const [path, meant, failure] of cases)
+      assert.deepEqual((await mendsOf(path, meant.replace('async ', ''), failure)).texts, [meant]);
+  });
+
+  it("finds the place in Babel's message, before the frames of the test", () => {
+    const failure =
+      'SyntaxError: src/fee.js: Unexpected token, expected "," (3:25)\n    at Object.require (fee.test.js:1:17)';
+    assert.deepEqual(framesIn(failure, ['src/fee.js', 'fee.test.js'])[0], { path: 'src/fee.js', row: 2 });
   });
 
   it('mends one slip while another function has a second', async () => {

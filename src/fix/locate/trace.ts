@@ -11,13 +11,15 @@ const framePattern =
   /File "([^"\n]+)", line (\d+)|(?:^|[(\t]|\bat |❯ |--> | {2}| (?=\S+:\d))(?:file:\/\/)?([^\n():]*?[^\s():]\.\w{1,6})[:(](\d+)/gm;
 /** `framePattern` is slow on a very long line, such as a dumped value, and no frame lies that far in. */
 const longLine = /^(.{500}).+$/gm;
+/** Babel's `SyntaxError: a.js: Unexpected token (3:25)`. */
+const babelPlace = /\bSyntaxError: (.+?\.\w+): .* \((\d+):\d+\)/g;
 const foreign = /(^|\/)(node_modules|site-packages|dist-packages|\.cargo|rustc|pkg\/mod)\/|^node:/;
 
 /** The places in the project's files that a failure names, innermost first. */
 export function framesIn(failure: string, files: readonly string[], near = ''): Frame[] {
   const frames: Frame[] = [];
   const resolved = new Map<string, string | undefined>();
-  const text = failure.replace(longLine, '$1');
+  const text = failure.replace(longLine, '$1').replace(babelPlace, 'at $1:$2');
   for (const match of text.matchAll(framePattern)) {
     const named = match[1] ?? match[3] ?? '';
     if (!resolved.has(named)) resolved.set(named, resolveNamed(named, files, near));

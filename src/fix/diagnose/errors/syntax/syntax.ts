@@ -4,6 +4,7 @@ import { lineAt } from '../../../../workspace/text.js';
 import type { SourceFile } from '../../../codebase.js';
 import { changedRows } from '../../work.js';
 import type { ErrorLeads, ErrorReader, Mend } from '../mend.js';
+import { restoreAsync } from './lost-async.js';
 import { findEdits } from './search.js';
 import { tokensOf } from './tokens.js';
 
@@ -45,6 +46,8 @@ async function mendsOf(file: SourceFile, row: number | undefined, message: strin
   if (!language && !(path.endsWith('.json') && /json/i.test(message))) return [];
   const faultyRows = (code: string): Promise<number[]> =>
     language ? withTree(language, code, errorRows) : Promise.resolve(jsonErrorRows(code));
+  const lostAsync = await restoreAsync(file, message);
+  if (lostAsync) return [lostAsync];
   const named = row === undefined ? (await faultyRows(text)).slice(0, 1) : [row];
   if (named.length === 0) return [];
 
