@@ -1,6 +1,7 @@
 import { tellTests } from '../runners/test-files/test-files.js';
 import { Codebase } from './codebase.js';
 import { unknownCause, type Cause } from './diagnose/cause.js';
+import { tell } from './diagnose/describe.js';
 import { readFailures, type Failure } from './failure.js';
 import { Filter } from './filter.js';
 import { filesOfCommand } from './guard/command-scripts.js';
@@ -53,6 +54,7 @@ export async function readProblem(repair: Repair, slowSuiteMs?: number): Promise
     baseline.targets,
     protection.isTest,
   );
+  tell({ repair, failures, protection });
   const testFiles = [
     ...new Set([...[...baseline.targets, ...baseline.unloaded].flatMap((one) => one.file ?? []), ...scripts]),
   ];

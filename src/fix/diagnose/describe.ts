@@ -1,17 +1,25 @@
 import { shortened } from '../../workspace/wording.js';
+import type { Failure } from '../failure.js';
+import type { Protection } from '../guard/protected-paths.js';
 import type { Frame } from '../locate/trace.js';
-import type { Problem } from '../problem.js';
+import type { Repair } from '../repair.js';
 import type { Diagnosis } from '../result.js';
 import { unknownCause, type Cause } from './cause.js';
 import { chiefError } from './error.js';
 import { takenBack, type Part } from './parts.js';
 import { changeAround } from './work.js';
 
+interface RedTests {
+  repair: Repair;
+  failures: readonly Failure[];
+  protection: Protection;
+}
+
 const shortHash = 7;
 const longestSubject = 60;
 
 /** Records the diagnosis and shows it. Without a cause it is the error alone. */
-export function tell({ repair, failures, protection }: Problem, found?: Cause): void {
+export function tell({ repair, failures, protection }: RedTests, found?: Cause): void {
   const { mask } = repair.sandbox;
   const error = chiefError(failures, protection.isTest);
   const cause = found ?? unknownCause;
@@ -61,7 +69,7 @@ function isOneLine(part: Part): boolean {
   return part.flatMap(({ rows }) => rows).length === 1;
 }
 
-function testOf(failures: Problem['failures']): Frame | undefined {
+function testOf(failures: readonly Failure[]): Frame | undefined {
   const test = failures.find((failure) => failure.test)?.test;
   return test && { path: test.file.path, row: (test.failing ?? test).startRow };
 }

@@ -36,8 +36,8 @@ export function errorText(failure: string): string {
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => !aside.test(line));
-  // Python prints the error that was being handled first, and the one that ended the test last.
-  const isChained = /^(During handling|The above exception)/m.test(failure);
+  // Python prints the error that ended the test last, after any that was being handled.
+  const isChained = /^(During handling|The above exception|ImportError: Failed to import test)/m.test(failure);
   const indexOf = (opening: RegExp): number => lines[isChained ? 'findLastIndex' : 'findIndex']((l) => opening.test(l));
   const index = openings.map(indexOf).find((found) => found >= 0) ?? 0;
   const head = (lines[index] ?? 'The test fails').replace(/^E\s+|^\S+\.\w+:\d+(:\d+)?: /, '');

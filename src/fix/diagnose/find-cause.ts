@@ -21,7 +21,6 @@ import { changedRows, type Work } from './work.js';
  */
 export async function findCause(problem: Problem, signal: AbortSignal): Promise<{ cause: Cause; spectrum: Spectrum }> {
   const { repair, codebase, failures, protection, judge } = problem;
-  tell(problem);
   repair.phase('diagnose', 'Looking for what broke');
   const trials = new Trials(problem, signal);
   const work = await uncommittedWork(problem);

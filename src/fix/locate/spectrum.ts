@@ -15,8 +15,9 @@ const samplingMs = 4_000;
 const mostFailing = 3;
 /** There, the nearest passing test runs alone, and those further off in groups that double up to this size. */
 const largestGroup = 32;
-/** Where coverage is by test, one run takes so many passing tests. Those further off clear little more. */
-const mostPassing = 150;
+/** Where coverage is by test, one run takes so many passing and red tests. More say little more. */
+const mostPassing = 60;
+const mostTracedTargets = 20;
 /** The names of so many targets say what is near. More would make everything near. */
 const mostCompared = 10;
 
@@ -35,7 +36,10 @@ export async function measureSpectrum(
 
   const neighbours = nearestPassing(targets, known);
   if (first.executed.byTest) {
-    const { tests, executed } = await run([...targets, ...neighbours.slice(0, mostPassing)]);
+    const { tests, executed } = await run([
+      ...targets.slice(0, mostTracedTargets),
+      ...neighbours.slice(0, mostPassing),
+    ]);
     const linesOf = (chosen: readonly TestResult[]): ExecutedLines[] =>
       chosen.flatMap((test) => executed?.byTest?.get(test.id) ?? []);
     const failing = linesOf(targets).filter((lines) => lines.size > 0);

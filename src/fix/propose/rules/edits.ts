@@ -1,12 +1,15 @@
 import type { Splice } from '../../../patch/splices.js';
 import { present, withTree, type SyntaxNode } from '../../../patch/syntax.js';
 import { pause } from '../../../workspace/pause.js';
+import { sourceOf } from '../../codebase.js';
 import { changedRows } from '../../diagnose/work.js';
 import type { Suspect } from '../../locate/suspect.js';
 import type { Context } from '../../search/context.js';
 import { suspectLines } from '../suspect-lines.js';
+import { borrowings } from './lookalikes.js';
 import { additions } from './templates/additions.js';
 import { cuts } from './templates/cuts.js';
+import { namesIn } from './templates/names.js';
 import { steersLoop, variablesOf } from './templates/scope.js';
 import { swaps } from './templates/swaps.js';
 import type { Scope } from './templates/template.js';
@@ -82,8 +85,18 @@ async function editsFor(suspect: Suspect, loopCost: number): Promise<Edit[]> {
     const origins = nodesStartingIn(top, own).filter(
       ({ startIndex, endIndex }) => startIndex >= definition.bodyStart && endIndex <= definition.end,
     );
-    const scope: Scope = { family: language.family, variablesBefore: await variablesOf(top) };
-    const edits: Edit[] = [];
+    const scope: Scope = {
+      family: language.family,
+      variablesBefore: await variablesOf(top),
+      namesUsedLike: namesIn(file.text, sourceOf(file, definition)),
+    };
+    const edits: Edit[] = borrowings(suspect).map(({ row, splice, cost }) => ({
+      suspect,
+      row,
+      splices: [splice],
+      cost,
+      key: JSON.stringify([file.path, splice]),
+    }));
     for (const origin of origins) {
       await pause();
       const coldness = hottest > 0 ? costs.coldLine * (1 - (rows.get(origin.startPosition.row) ?? 0) / hottest) : 0;

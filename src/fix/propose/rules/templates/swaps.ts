@@ -1,4 +1,5 @@
 import { namedChildren, present, type SyntaxNode } from '../../../../patch/syntax.js';
+import { swapName } from './names.js';
 import { isA, operatorOf, sidesOf, textWithin, type Scope, type Template, type Tweak } from './template.js';
 
 /** Tweaks that put one thing in the place of another. */
@@ -7,6 +8,7 @@ export const swaps: Template[] = [
   swapOpposite,
   shiftNumber,
   swapVariable,
+  swapName,
   swapLiteral,
   swapOperands,
   swapStatements,
@@ -27,8 +29,9 @@ const costs = {
 };
 /** The nearest variables that are tried in the place of another, and of a number. Each is a candidate at every use. */
 const mostRivals = { ofVariable: 5, ofNumber: 3 };
-/** In a longer list, the first two are no likelier to be swapped than any others. */
+/** A longer list is data, and a call with more arguments names them. */
 const longestSwapped = 3;
+const mostSwappedArguments = 6;
 const decimalBase = 10;
 
 /** Each operator's rivals, likeliest first. */
@@ -172,16 +175,23 @@ function swapLiteral(node: SyntaxNode, scope: Scope): Tweak[] {
 
 function swapOperands(node: SyntaxNode): Tweak[] {
   const isOrdered = /^(-|\/\/?|%|\*\*|\+)$/.test(operatorOf(node));
-  const isList =
-    /^(argument_list|arguments|tuple|expression_list|array|list)$/.test(node.type) &&
-    namedChildren(node).length <= longestSwapped;
+  const isArguments = /^(argument_list|arguments)$/.test(node.type);
+  const isList = /^(tuple|expression_list|array|list)$/.test(node.type) && namedChildren(node).length <= longestSwapped;
   const isChoice = isA('choice', node);
-  const parts = isChoice ? sidesOf(node) : namedChildren(node);
-  const [one, other] = isOrdered || isList || isChoice ? parts : [];
-  if (!one || !other) return [];
-  const swapped = other.text + textWithin(node, one.endIndex, other.startIndex) + one.text;
-  const text = textWithin(node, node.startIndex, one.startIndex) + swapped + textWithin(node, other.endIndex);
-  return [{ node, text, cost: node.child(1)?.text === '+' ? costs.order.summands : costs.order.operands }];
+  const parts = isChoice ? sidesOf(node) : isOrdered || isArguments || isList ? namedChildren(node) : [];
+  const cost = node.child(1)?.text === '+' ? costs.order.summands : costs.order.operands;
+  return parts.slice(0, mostSwappedArguments).flatMap((one, index) => {
+    const other = parts[index + 1];
+    if (!other) return [];
+    const swapped = other.text + textWithin(node, one.endIndex, other.startIndex) + one.text;
+    return [
+      {
+        node,
+        text: textWithin(node, node.startIndex, one.startIndex) + swapped + textWithin(node, other.endIndex),
+        cost,
+      },
+    ];
+  });
 }
 
 /** Two neighbours, of which one writes what the other reads. */

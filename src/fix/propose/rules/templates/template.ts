@@ -17,6 +17,8 @@ export interface Scope {
   family: Language['family'];
   /** The parameters and local variables declared before a node, nearest first. */
   variablesBefore(node: SyntaxNode): string[];
+  /** The file's names that are used as this one is, as a member or in a call, and whether the function has each. */
+  namesUsedLike(node: SyntaxNode): ReadonlyMap<string, boolean>;
 }
 
 export type Template = (node: SyntaxNode, scope: Scope) => Tweak[];
