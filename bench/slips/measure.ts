@@ -33,6 +33,11 @@ export interface Result {
   difference?: string;
 }
 
+export interface Suite {
+  seconds: number;
+  isGreen: boolean;
+}
+
 /** What the authors run, by the extension of the file that holds the slip. */
 const suites: Record<string, string> = {
   '.py': `${path.normalize(process.platform === 'win32' ? '.venv/Scripts/python' : '.venv/bin/python')} -m pytest`,
@@ -52,14 +57,14 @@ export function measureSlip(clone: string, slip: Slip, { cli, command, flags }: 
 }
 
 /** One plain run, outside any sandbox, with no slip. A red one is repeated, as click has a flaky test. */
-export function timeSuite(clone: string, slip: Slip): Promise<{ seconds: number }> {
+export function timeSuite(clone: string, slip: Slip): Promise<Suite> {
   return inCommit(clone, slip, async (cwd) => {
     const command = suites[path.extname(slip.path)];
     const runSuite = () => execa(command, { cwd, shell: true, stdin: 'ignore', all: true, reject: false });
     let run = await runSuite();
     if (run.failed) run = await runSuite();
-    if (run.failed) throw new Error(`${slip.name} is not green without its slip:\n${run.all}`);
-    return { seconds: run.durationMs / 1000 };
+    if (run.failed) console.error(run.all);
+    return { seconds: run.durationMs / 1000, isGreen: !run.failed };
   });
 }
 

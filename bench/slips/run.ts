@@ -74,7 +74,7 @@ async function measureAll(): Promise<void> {
     fs.writeFileSync(path.join(folder, `${slip.name}.json`), JSON.stringify(report, null, 2));
     if (report.patch) fs.writeFileSync(path.join(folder, `${slip.name}.patch`), report.patch, report.patchEncoding);
     const verdict = verdictOn(slip, result);
-    rows.push({ ...result, slip, verdict, suiteSeconds: suite.seconds });
+    rows.push({ ...result, slip, verdict, suite });
     console.error(`${index + 1}/${slips.length} ${slip.name}: ${report.outcome} in ${seconds.toFixed(1)} s ${verdict}`);
   }
   const table = tabulate(rows, !diagnose);

@@ -1,6 +1,6 @@
 import { median } from '../fix-rate/table.js';
 import type { Slip } from './list.js';
-import type { Place, Result } from './measure.js';
+import type { Place, Result, Suite } from './measure.js';
 
 export const labels = ['same-behaviour', 'harmful'];
 
@@ -8,7 +8,7 @@ export interface Row extends Result {
   slip: Slip;
   /** `restores`, a reader's label, `differs` until there is one, or empty with no offer. */
   verdict: string;
-  suiteSeconds: number;
+  suite: Suite;
 }
 
 /** These speak of the run or of the evidence, and do not tell a reader that the patch may be wrong. */
@@ -28,7 +28,7 @@ const warningsOf = ({ report }: Row): string[] =>
 const isRight = ({ verdict }: Row): boolean => verdict === 'restores' || verdict === 'same-behaviour';
 const isCauseNear = ({ report, slip }: Row): boolean => isNear(report.diagnosis?.cause, slip);
 const isErrorNear = ({ report, slip }: Row): boolean => isNear(report.diagnosis?.error, slip);
-const beyondSuite = ({ seconds, suiteSeconds }: Row): number => seconds - 2 * suiteSeconds;
+const beyondSuite = ({ seconds, suite }: Row): number => seconds - 2 * suite.seconds;
 
 const columns: Record<string, (row: Row) => string> = {
   Task: ({ slip }) => slip.name,
@@ -40,7 +40,7 @@ const columns: Record<string, (row: Row) => string> = {
   'Cause near': (row) => (isCauseNear(row) ? 'yes' : 'no'),
   'Error near': (row) => (isErrorNear(row) ? 'yes' : 'no'),
   Seconds: ({ seconds }) => seconds.toFixed(1),
-  Suite: ({ suiteSeconds }) => suiteSeconds.toFixed(1),
+  Suite: ({ suite }) => `${suite.seconds.toFixed(1)}${suite.isGreen ? '' : ', red without the slip'}`,
   'Beyond two suites': (row) => beyondSuite(row).toFixed(1),
 };
 
