@@ -85,7 +85,7 @@ export async function mendArguments(scene: Scene): Promise<Mend[]> {
     const splicesIn = (source: Source): Splice[] =>
       alike.flatMap((other) => (other.source === source ? other.splices : []));
     return {
-      ...mendOf(one.source, one.call, [], `\`${one.callee.text}\` is called ${one.slip}`, one.cost + one.distance),
+      ...mendOf(one.source, one.call, [], `\`${nameOf(one.callee)}\` is called ${one.slip}`, one.cost + one.distance),
       texts: new Map(alike.map(({ source }) => [source.path, spliced(source.text, splicesIn(source))])),
     };
   });

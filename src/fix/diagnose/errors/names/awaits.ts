@@ -4,7 +4,7 @@ import type { Project } from './project.js';
 import { callsIn, distanceOf, mendOf, type Call, type Scene } from './scene.js';
 import { isAsync, signaturesOf } from './signatures.js';
 import { lookUp, named, type Source } from './source.js';
-import { around, child, isFunction, lastWord, scopeOf, titleOf, type Node } from './tree.js';
+import { around, child, isFunction, lastWord, nameOf, scopeOf, titleOf, type Node } from './tree.js';
 
 /** How a failure shows a promise, or what happens when one is taken for its value. */
 const promised = /coroutine|Promise|\bFuture\b|never awaited|[uU]nhandled\s?[rR]ejection|asynchronous activity/;
@@ -37,7 +37,7 @@ export async function addAwaits(scene: Scene): Promise<Mend[]> {
       source,
       call,
       [...splices, ...madeAsync(call)],
-      `\`${callee.text}\` is called without \`await\``,
+      `\`${nameOf(callee)}\` is called without \`await\``,
       cost,
     );
   });

@@ -28,14 +28,12 @@ export async function withImport(project: Project, source: Source, statement: st
   const end = root.children.find((_, index) => !isImport[index] && isImport[index - 1])?.start ?? Infinity;
   const head = imports.filter((one) => one.isTopLevel && one.start < end);
   const key = orderOf(project, fresh, binding);
-  const before = head.findLast((one) => orderOf(project, source, one) <= key);
-  const after = head.find((one) => orderOf(project, source, one)[0] === key[0]) ?? head[0];
-  if (
-    before &&
-    (orderOf(project, source, before)[0] === key[0] || !after || orderOf(project, source, after)[0] !== key[0])
-  )
-    return spliced(text, [insertion(`${text}\n`.indexOf('\n', before.statement.end), `\n${statement}`)]);
-  return after ? spliced(text, [insertion(after.statement.start, `${statement}\n`)]) : plain;
+  const orderIn = (one: Binding): string => orderOf(project, source, one);
+  const peers = head.filter((one) => orderIn(one)[0] === key[0]);
+  const among = peers.length > 0 ? peers : head;
+  const before = among.findLast((one) => orderIn(one) <= key);
+  if (before) return spliced(text, [insertion(`${text}\n`.indexOf('\n', before.statement.end), `\n${statement}`)]);
+  return among[0] ? spliced(text, [insertion(among[0].statement.start, `${statement}\n`)]) : plain;
 }
 
 /** Its first letter is the import's kind: the standard library's come first, then other packages', then the project's. */

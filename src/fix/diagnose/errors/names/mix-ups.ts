@@ -15,7 +15,10 @@ export async function mendMixUps(scene: Scene): Promise<Mend[]> {
     source.names.flatMap((name) => {
       const [node, meant] = (source.family === 'python' ? asValue(name) : otherSize(name)) ?? [];
       if (!node || !meant) return [];
-      const why = `\`${node.text}\` is written where \`${meant}\` is meant`;
+      const why =
+        node === name.node
+          ? `\`${name.text}\` is written where \`${meant}\` is meant`
+          : `\`${name.text}\` works in place and gives nothing back`;
       return mendOf(source, node, [replacing(node, meant)], why, 1.5 + distanceOf(scene, source, node));
     }),
   );

@@ -51,18 +51,17 @@ export async function finishRenames({ project, protection, complaints }: Scene):
 export async function renamesIn(project: Project, wanted: ReadonlySet<string> = new Set()): Promise<Rename[]> {
   const renames = new Map<string, Rename>();
   for (const { path, hunks } of project.work) {
-    const [old, source] =
-      hunks.some(({ start, end }) => start < end) && !project.isTest(path)
-        ? [await project.oldSource(path), await project.source(path)]
-        : [];
+    if (hunks.every(({ start, end }) => start === end) || project.isTest(path)) continue;
+    const [old, source] = [await project.oldSource(path), await project.source(path)];
     if (!old || !source) continue;
-    for (const [was, now] of hunks.flatMap((hunk) =>
-      swapsBetween(namesIn(old, hunk.start, hunk.end), namesIn(source, hunk.newStart, hunk.newEnd)),
-    )) {
+    const swaps = hunks.flatMap(({ start, end, newStart, newEnd }) =>
+      swapsBetween(namesIn(old, start, end), namesIn(source, newStart, newEnd)),
+    );
+    for (const [was, now] of swaps) {
       const rename = await renameOf(project, was, now, wanted);
-      const key =
-        rename && [rename.definition.source.path, homeOf(rename.definition), rename.from, rename.to].join(' ');
-      if (rename && key && !renames.get(key)?.isCertain) renames.set(key, rename);
+      if (!rename) continue;
+      const key = [rename.definition.source.path, homeOf(rename.definition), rename.from, rename.to].join(' ');
+      if (!renames.get(key)?.isCertain) renames.set(key, rename);
     }
   }
   return [...renames.values()].slice(0, mostRenames);
@@ -107,7 +106,9 @@ async function renameOf(
       (name) =>
         homes.includes(homeOf(name)) || (name.role === 'member' && project.wrote(name.source.path, name.node.row)),
     );
-    return { from, to, definition: now, isCertain: !isOtherImport && !isStillBound };
+    const outer = now.role === 'variable' ? lookUp(now.source, from, now.node) : undefined;
+    const isMovedOut = outer !== undefined && project.wrote(outer.source.path, outer.node.row);
+    return { from, to, definition: now, isCertain: !isOtherImport && !isStillBound && !isMovedOut };
   }
   // The uses were renamed first, so the definition still has the old name.
   if (!wanted.has(to) || (await isDefined(project, to))) return undefined;

@@ -12,6 +12,7 @@ import {
   isFunction,
   lastRow,
   lastWord,
+  nameOf,
   titleOf,
   type Node,
 } from './tree.js';
@@ -56,7 +57,7 @@ function dropped(scene: Scene, source: Source, statement: Node): Mend[] {
       source,
       statement,
       [insertion(value.start, `${prefix} `)],
-      `\`${prefix}\` is missing before \`${called || value.text.split('\n')[0]}\``,
+      `\`${prefix}\` is missing before ${callee ? `\`${nameOf(callee)}\`` : 'a value'}`,
       cost + distance,
     );
   if (source.family !== 'go' && /^([A-Z]\w*)?(Error|Exception)$/.test(lastWord(called)))
@@ -76,6 +77,9 @@ function dropped(scene: Scene, source: Source, statement: Node): Mend[] {
   const isCallback = outer.parent?.field === 'arguments';
   if (isConstructor(outer) || !(isLast || endsBranch) || (source.family === 'go' && !child(outer, 'result')))
     return mends;
+  const isDroppedToo = ({ type, text, row }: Node): boolean =>
+    type === 'expression_statement' && row !== statement.row && text.startsWith(`${called}(`);
+  const isEffect = effects.test(called) || (!isIdle && source.nodes.some(isDroppedToo));
   const signs = [
     isSaid,
     isSaid && isLast,
@@ -83,7 +87,7 @@ function dropped(scene: Scene, source: Source, statement: Node): Mend[] {
     isLast || wasReturned,
     isIdle || wasReturned,
   ];
-  const weight = signs.filter(Boolean).length - (effects.test(called) && !wasReturned ? 2 : 0);
+  const weight = signs.filter(Boolean).length - (isEffect && !wasReturned ? 2 : 0);
   return weight >= 2 ? [...mends, prefixed('return', 2.8 - 0.4 * weight)] : mends;
 }
 

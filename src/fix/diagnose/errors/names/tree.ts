@@ -20,6 +20,9 @@ const functionTypes =
 const classTypes =
   /^(class(_definition|_declaration)?|(abstract_class|interface|enum)_declaration|(impl|trait|struct|enum)_item|type_spec)$/;
 
+/** More of a dotted name tells the reader nothing more. */
+const longestName = 80;
+
 /** Every node but the comments, outer before inner. The first is the root. */
 export function copyTree(root: SyntaxNode, text: string): [Node, ...Node[]] {
   const top: Node = { type: root.type, field: '', text, start: 0, end: text.length, row: 0, children: [] };
@@ -105,4 +108,9 @@ export function classOf(node: Node): string {
 
 export function lastWord(code: string): string {
   return code.match(/[\p{L}\d_$#]+/gu)?.at(-1) ?? '';
+}
+
+/** For a message: the dotted name that ends an expression. The rest may be long, or hold a secret in quotes. */
+export function nameOf({ text }: Node): string {
+  return /[\p{L}_$#][\p{L}\d_$#.]*$/u.exec(text.slice(-longestName))?.[0] ?? '…';
 }

@@ -66,7 +66,7 @@ function asIdiom({ source, node, text, owner }: Name): Mend[] {
       source,
       node,
       [replacing(whole, needsBrackets ? `(${written})` : written)],
-      `\`${whole.text}\` is written where \`${written}\` is meant`,
+      `\`.${text}\` is written where \`${code.replace('$name', text).replace(/\$\d/g, '…')}\` is meant`,
       1.2 + index / 10,
     );
   });
