@@ -253,6 +253,19 @@ describe('reading an error about names', () => {
         'mod money;\nuse crate::money::«fmt¦fmt¦show»;\nfn f() { «fmt¦fmt¦show»(); println!("{}", money::«fmt¦fmt¦show»()); }\n',
       'src/other.rs': 'use std::fmt;\nfn g(f: fmt::Error) {}\n',
     });
+    mends('of a field in Rust', 'error[E0560]: struct `Cart` has no field named `qty`\n --> src/lib.rs:2:16', {
+      'src/lib.rs':
+        'pub struct Cart { «qty¦amount¦amount»: u32 }\nimpl Cart { fn new() -> Self { Self { «qty¦qty¦amount»: 0 } } }\nfn f(qty: u32) -> u32 { Cart { «qty¦qty¦amount: qty» }.«qty¦qty¦amount» }\n',
+    });
+    mends(
+      'of a member of an interface',
+      "a.ts(2,36): error TS2353: Object literal may only specify known properties, and 'qty' does not exist in type 'Line'.",
+      {
+        'line.ts':
+          'export interface Line { «qty¦amount¦amount»: number }\nexport const n = (l: Line) => l.«qty¦qty¦amount»;\n',
+        'a.ts': "import type { Line } from './line.js';\nexport const one = (): Line => ({ «qty¦qty¦amount»: 3 });\n",
+      },
+    );
     mends('of a module', python(1, "ModuleNotFoundError: No module named 'money'"), {
       'money.py': '«def fmt(): pass\n¦¦»',
       'cash.py': '«¦def fmt(): pass\n¦def fmt(): pass\n»',

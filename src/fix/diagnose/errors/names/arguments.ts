@@ -14,6 +14,7 @@ import {
   isConstructor,
   isFunction,
   lastWord,
+  nameOf,
   scopeOf,
   titleOf,
   type Node,

@@ -12,18 +12,24 @@ const subclass =
  */
 export function memberSites(project: Project, definition: Name, namesakes: Name[]): Name[] {
   const kin = kinOf(project, classOf(definition.node));
-  const members = namesakes.filter((name) => name.role === 'member' || (isShorthand(name) && name.binds && !name.from));
+  // The keys of an object literal are the members of the interface that it fits.
+  const isShape = definition.node.parent?.type.endsWith('_signature') ?? false;
+  const isKey = (name: Name): boolean =>
+    name.node.parent?.type === 'pair' || (name.node.parent?.type === 'object' && isShorthand(name));
+  const members = namesakes.filter((name) => name.role === 'member' || (isShorthand(name) && !name.from));
   const isRival = (name: Name): boolean => {
     if (name.role !== 'member' || !name.binds) return false;
     if (isInClass(name)) return !kin.has(classOf(name.node));
     const value = child(name.node.parent, 'value') ?? name.node.parent;
-    return kin.size > 0 && !name.owner && isMethod(definition.node.parent) === isMethod(value);
+    return kin.size > 0 && !isShape && !name.owner && isMethod(definition.node.parent) === isMethod(value);
   };
   const isShared = builtInMembers[project.family]?.includes(members[0]?.text ?? '') || members.some(isRival);
   return members.filter((name) => {
     if (isInClass(name)) return kin.has(classOf(name.node)) || (!isShared && name.owner !== undefined);
+    if (isKey(name) && isShape) return !isShared && [...kin].some((title) => named(name.source, title).length > 0);
+    if (isKey(name)) return kin.size === 0 && name.source === definition.source;
     const holder = name.node.parent?.parent;
-    const owner = name.owner ?? child(holder, 'value') ?? (name.binds ? undefined : child(holder?.parent, 'name'));
+    const owner = name.owner ?? child(holder, 'value') ?? child(holder?.parent, 'name');
     if (!owner) return kin.size === 0 && name.source === definition.source;
     if (showsClass(name, owner, kin)) return true;
     const from = lookUp(name.source, owner.text, owner)?.from;
@@ -60,7 +66,7 @@ function showsClass({ source, node }: Name, owner: Node, kin: Set<string>): bool
   const givers = named(source, word).filter((one) => one.binds && (one.role === 'member' || holds(one.scope, node)));
   const isGiving = ({ type }: Node): boolean => /assignment|declarator|_declaration$|parameter$|_spec$/.test(type);
   const shown = [
-    word === 'this' ? classOf(node) : word,
+    word === 'this' || word === 'Self' ? classOf(node) : word,
     ...givers.map((one) => around(one.node, isGiving)?.text.split('\n')[0] ?? ''),
   ];
   return [...kin].some((title) => word === title.toLowerCase() || shown.some((code) => wordPattern(title).test(code)));

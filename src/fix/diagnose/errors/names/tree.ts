@@ -18,7 +18,7 @@ export interface Node {
 const functionTypes =
   /^(function_(definition|declaration|expression|item)|generator_function(_declaration)?|method_(definition|declaration)|arrow_function|lambda|func_literal|closure_expression)$/;
 const classTypes =
-  /^(class(_definition|_declaration)?|(abstract_class|interface|enum)_declaration|(impl|trait|struct|enum)_item|type_spec)$/;
+  /^(class(_definition|_declaration)?|(abstract_class|interface|enum|type_alias)_declaration|(impl|trait|struct|enum)_item|type_spec)$/;
 
 /** More of a dotted name tells the reader nothing more. */
 const longestName = 80;
