@@ -15,9 +15,12 @@ export function firstLine(text: string | undefined): string {
   return text?.trimStart().split('\n', 1)[0]?.slice(0, longestLine) ?? '';
 }
 
-/** Joined, the lines give the text. A line ends after a space, or after a separator of a path or a test's id. */
+/**
+ * Joined, the lines give the text. A line ends after a space, or after a separator of a path or a test's id. A file keeps
+ * its line number.
+ */
 export function wrap(text: string, columns: number): string[] {
-  const wordOrCharacter = new RegExp(`[^\\s/:_]{1,${columns - 2}}[/:_]{0,2}\\s*|[^]`, 'gu');
+  const wordOrCharacter = new RegExp(`(?:[^\\s/:_]|:(?=\\d)){1,${columns - 2}}[/:_]{0,2}\\s*|[^]`, 'gu');
   const lines: string[] = [];
   for (const piece of text.match(wordOrCharacter) ?? []) {
     const longer = `${lines.at(-1)}${piece}`;

@@ -23,11 +23,21 @@ describe("the editor's wording", () => {
     assert.equal(rows.filter((row) => row.spoken?.includes('test_fees')).length, 1);
   });
 
+  it('keeps a file and its line on one row', () => {
+    const rows = wrapRow({ id: 'cause', label: 'The cause is at billing/parcels.py:7: a name is missing' });
+    assert.match(rows[1].label, /^parcels\.py:7:/);
+  });
+
   it("finds an edit's faulty line in the tests' output where our parser sees no fault", async () => {
     const before = 'def fee(n):\n    n += 2\n    return n\n';
     const edits = [{ path: 'shop/fee.py', before, after: before.replace('    return', '      return') }];
     const output = 'E     File "shop/fee.py", line 3\nE       return n\nE   IndentationError: unexpected indent';
     assert.deepEqual(await findEditFault({ edits, output }), { path: 'shop/fee.py', line: 3, isSyntax: false });
+  });
+
+  it('begins the review with the slip that the patch mends', () => {
+    const first = reviewRows(offerFrom('localhost', 1)).find((row) => row.children);
+    assert.deepEqual([first.label, first.children[0].label], ['What it mends', 'the sign is wrong']);
   });
 
   it('offers the whole suite where it timed out', () => {
@@ -43,6 +53,7 @@ function offerFrom(host: string, calls: number) {
     patchEncoding: 'utf8',
     proposer: 'rules',
     attempt: 1,
+    why: 'the sign is wrong',
     proof: {
       command: 'node --test',
       evidence: 'per-test',
