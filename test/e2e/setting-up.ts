@@ -66,6 +66,8 @@ export function settingUp() {
       .toast(/Ollama/)
       .getByRole('button', { name: 'Start Ollama' })
       .waitFor();
+    // The rows move until the last of them is drawn.
+    await ui.row('Change host').waitFor();
     await ui.row('Error, fee.test.js:6').click();
     await editor.page.locator('.statusbar-item', { hasText: 'Ln 6, Col 1' }).waitFor();
     await editor.page.locator('.squiggly-error').first().waitFor();

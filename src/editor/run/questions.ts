@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { errorText } from '../../fix/diagnose/error.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { PermissionQuestion } from '../../sandbox/permission.js';
 import { chooseFolder } from '../folders.js';
 import { info, type Notification } from '../notification.js';
-import { firstLine, withoutIcons } from '../plain-text.js';
+import { withoutIcons } from '../plain-text.js';
 import { runJob } from '../run-job.js';
 
 export async function chooseTargets(red: TestResult[], cancel: AbortSignal): Promise<string[] | undefined> {
@@ -13,7 +14,7 @@ export async function chooseTargets(red: TestResult[], cancel: AbortSignal): Pro
     id: test.id,
     label: withoutIcons(test.name),
     description: withoutIcons(test.file ?? ''),
-    detail: withoutIcons(firstLine(test.failure)),
+    detail: withoutIcons(test.failure ? errorText(test.failure) : ''),
     picked: true,
   }));
   const picked = await vscode.window.showQuickPick(
