@@ -23,7 +23,7 @@ function attach(program) {
 
 function extend(prototype) {
   const { loadFiles, loadFilesAsync, run } = prototype;
-  let outermost, write, loading;
+  let outermost, write, loading, afterRun;
 
   function claim(mocha) {
     if (!process.env.CLOSED_LOOP_REQUEST) return mocha === outermost;
@@ -37,7 +37,7 @@ function extend(prototype) {
       mocha.grep(new RegExp(namePattern()));
       mocha.options.invert = false;
     }
-    if (process.env.CLOSED_LOOP_TURNS) require('./warm/mocha.cjs').keepWarm(mocha);
+    if (process.env.CLOSED_LOOP_TURNS) afterRun = require('./warm/mocha.cjs').keepWarm(mocha);
     return true;
   }
 
@@ -68,6 +68,10 @@ function extend(prototype) {
           return new Reporter(runner, ...rest);
         },
       });
+      const [finish] = args;
+      const after = afterRun;
+      afterRun = undefined;
+      if (after) args[0] = (failures) => after().then(() => finish?.(failures));
     }
     return run.apply(this, args);
   };

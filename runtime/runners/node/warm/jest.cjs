@@ -3,6 +3,7 @@ const { readFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const Reporter = require('../jest.cjs');
 const { offTheClock } = require('./clock.cjs');
+const { keepScripts } = require('./jest-scripts.cjs');
 const SharedState = require('./shared-state.cjs');
 const { folder, scriptsInProcess, takeTurns } = require('./turns.cjs');
 
@@ -25,6 +26,7 @@ module.exports = class Rerunner {
     this.tests.push(test);
     this.doubt ??= doubtOf(config, this.globalConfig);
     if (this.doubt || this.state) return;
+    keepScripts();
     this.state = new SharedState();
     this.noteLoads(Object.getPrototypeOf(await transformerOf(config)));
   }

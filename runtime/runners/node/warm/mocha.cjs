@@ -14,7 +14,7 @@ const globalsAtStart = new Set(Object.keys(globalThis));
 
 module.exports = { keepWarm };
 
-/** To be called before `mocha` loads its test files. */
+/** To be called before `mocha` loads its test files. Gives what is to be awaited when its run is over. */
 function keepWarm(mocha) {
   const options = { ...mocha.options };
   const files = mocha.files.map((file) => path.resolve(file));
@@ -67,12 +67,9 @@ function keepWarm(mocha) {
     await new Promise((resolve) => next.run(resolve));
   }
 
-  mocha.run = function (finish) {
-    return mocha.constructor.prototype.run.call(this, async (failures) => {
-      if (!files.every((file) => require.cache[file]?.loaded)) doubt ??= 'it loads ES modules';
-      await takeTurns({ held, loaded, run, clean: () => doubt ?? state.restore() });
-      finish?.(failures);
-    });
+  return () => {
+    if (!files.every((file) => require.cache[file]?.loaded)) doubt ??= 'it loads ES modules';
+    return takeTurns({ held, loaded, run, clean: () => doubt ?? state.restore() });
   };
 }
 

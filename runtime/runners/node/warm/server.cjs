@@ -1,7 +1,7 @@
 // Speaks src/runners/warm-protocol.ts, and runs none of the project's code: it hands each candidate to a child.
 // A child's first turn is an ordinary run. It takes further ones only while turns.cjs finds that it is clean.
 const { spawn } = require('node:child_process');
-const { cpSync, existsSync, mkdtempSync } = require('node:fs');
+const { cpSync, existsSync, mkdtempSync, rmSync } = require('node:fs');
 const path = require('node:path');
 const { workerData } = require('node:worker_threads');
 const { deadlineIn } = require('./clock.cjs');
@@ -46,6 +46,7 @@ class Child {
       // It has ended, and left nothing.
     }
     await this.exit;
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

@@ -12,11 +12,9 @@ const watchedDepth = 2;
 /** A handle that is being closed needs a moment, and vitest leaves a timer of 100 ms. A new process costs more. */
 const mostSettlingMs = 150;
 
-// A server holds its port even where it does not keep the process alive.
-const servers = new Set();
-Server.prototype.listen = new Proxy(Server.prototype.listen, {
-  apply: (listen, server, args) => (servers.add(server), listen.apply(server, args)),
-});
+// Node.js lists only what keeps the process alive. Other servers still hold their ports, and other timers still fire.
+const servers = callersOf(Server.prototype, 'listen');
+const idleTimers = callersOf(getPrototypeOf(setTimeout(() => {}).unref()), 'unref');
 
 /** Remembers that state as it is now, and returns to it. */
 module.exports = class SharedState {
@@ -26,6 +24,7 @@ module.exports = class SharedState {
   #listeners = new Map(process.eventNames().map((name) => [name, process.rawListeners(name)]));
 
   constructor() {
+    idleTimers.clear();
     const modules = builtinModules.filter((name) => !notToLoad.test(name)).map((name) => require(name));
     for (const object of [...modules, require('node:fs').promises]) this.watch(object);
   }
@@ -56,18 +55,31 @@ module.exports = class SharedState {
       for (const listener of added) process.removeListener(name, listener);
     }
     if (!isRestored) return 'a global cannot be restored';
+    // A connection that the other side has closed must not be used again.
+    await settle();
     const isBusy = () =>
       process.getActiveResourcesInfo().length > this.#handles || [...servers].some((one) => one.listening);
     for (const start = Date.now(); isBusy(); await settle()) {
       if (Date.now() - start > mostSettlingMs) return 'a timer or a handle is left';
     }
+    idleTimers.forEach(clearTimeout);
+    idleTimers.clear();
     return undefined;
   }
 };
 
+/** Gathers the objects on which a method is called. */
+function callersOf(prototype, name) {
+  const callers = new Set();
+  prototype[name] = new Proxy(prototype[name], {
+    apply: (method, caller, args) => (callers.add(caller), method.apply(caller, args)),
+  });
+  return callers;
+}
+
 /** A timer counts as active during its own callback. */
 function settle() {
-  return delay(1, undefined).then(() => new Promise((resolve) => setImmediate(resolve)));
+  return delay(1).then(() => new Promise((resolve) => setImmediate(resolve)));
 }
 
 function descriptorsOf(object) {
