@@ -68,6 +68,20 @@ describe('a warm Node.js', () => {
     assert.equal(await attempt('n - 2', 'n + 2'), 'passed, new process');
   });
 
+  it('runs no text that ts-jest remembers of an earlier candidate', async () => {
+    const files = {
+      'jest.config.js': "module.exports = { preset: 'ts-jest' };",
+      'tsconfig.json': JSON.stringify({ compilerOptions: { types: [], lib: ['es5'], skipLibCheck: true } }),
+      'src/rate.ts': 'export const rate: number = 1;',
+      'src/fee.ts': "import { rate } from './rate'; export const fee = (n: number) => n + rate;",
+      'test/fee.test.ts': `import { fee } from '../src/fee'; declare const it: any, expect: any;
+it('adds two', () => expect(fee(3)).toBe(5));`,
+    };
+    const attempt = await openWarm({ ...cases[0], files });
+    assert.equal(await attempt('n +', 'n *', { file: 'src/fee.ts' }), 'failed, reused');
+    assert.equal(await attempt('1', '2', { file: 'src/rate.ts' }), 'passed, reused');
+  });
+
   it('keeps no worker of vitest that has loaded a package', async () => {
     const files = {
       ...modules,

@@ -1,6 +1,7 @@
 // jest gives each test file new globals and new modules, so a rerun needs only its runner.
 const { readFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
+const path = require('node:path');
 const Reporter = require('../jest.cjs');
 const { offTheClock } = require('./clock.cjs');
 const { keepScripts } = require('./jest-scripts.cjs');
@@ -41,10 +42,12 @@ module.exports = class Rerunner {
 
   noteLoads(prototype) {
     for (const name of ['transform', 'transformAsync']) {
-      const apply = (transform, transformer, args) => {
-        this.loaded.add(args[0]);
+      const apply = (transform, transformer, [file, options, source]) => {
+        this.loaded.add(file);
         this.memories.add(transformer._cache.transformedFiles);
-        return transform.apply(transformer, args);
+        // ts-jest hands jest the text that it remembers of a file, which may be an earlier candidate's.
+        const text = file.split(path.sep).includes('node_modules') ? source : readFileSync(file, 'utf8');
+        return transform.call(transformer, file, options, text);
       };
       prototype[name] = new Proxy(prototype[name], { apply });
     }
