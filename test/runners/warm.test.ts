@@ -82,12 +82,14 @@ it('adds two', () => expect(fee(3)).toBe(5));`,
     assert.equal(await attempt('1', '2', { file: 'src/rate.ts' }), 'passed, reused');
   });
 
-  it('keeps no worker of vitest that has loaded a package', async () => {
+  it('keeps no worker of vitest that has loaded a package, and no program that a test has left', async () => {
     const files = {
       ...modules,
       'src/fee.js': "import state from 'picocolors'; export const fee = (n) => (state.runs = (state.runs ?? 0) + 1);",
     };
     const attempt = await openWarm({ ...cases[1], files });
     assert.equal(await attempt('+ 1)', '+ 1) + 4'), 'passed, reused');
+    const spawns = "(await import('node:child_process')).spawn(process.execPath, ['-e', 'setTimeout(Date, 9000)']);";
+    assert.equal(await attempt('export', `${spawns} export`), 'failed, reused, but a program is left');
   });
 });

@@ -1,4 +1,5 @@
 // What all the code in one process shares: globals, Node's own modules, variables, the working folder, open handles.
+const { ChildProcess } = require('node:child_process');
 const { builtinModules } = require('node:module');
 const { Server } = require('node:net');
 const { setTimeout: delay } = require('node:timers/promises');
@@ -12,8 +13,9 @@ const watchedDepth = 2;
 /** A handle that is being closed needs a moment, and vitest leaves a timer of 100 ms. A new process costs more. */
 const mostSettlingMs = 150;
 
-// Node.js lists only what keeps the process alive. Other servers still hold their ports, and other timers still fire.
+// Node.js lists only what keeps the process alive. The others still hold their ports, and still fire.
 const servers = callersOf(Server.prototype, 'listen');
+const programs = callersOf(ChildProcess.prototype, 'spawn');
 const idleTimers = callersOf(getPrototypeOf(setTimeout(() => {}).unref()), 'unref');
 
 /** Remembers that state as it is now, and returns to it. */
@@ -24,6 +26,8 @@ module.exports = class SharedState {
   #listeners = new Map(process.eventNames().map((name) => [name, process.rawListeners(name)]));
 
   constructor() {
+    // Those so far are the runner's.
+    programs.clear();
     idleTimers.clear();
     const modules = builtinModules.filter((name) => !notToLoad.test(name)).map((name) => require(name));
     for (const object of [...modules, require('node:fs').promises]) this.watch(object);
@@ -58,7 +62,9 @@ module.exports = class SharedState {
     // A connection that the other side has closed must not be used again.
     await settle();
     const isBusy = () =>
-      process.getActiveResourcesInfo().length > this.#handles || [...servers].some((one) => one.listening);
+      process.getActiveResourcesInfo().length > this.#handles ||
+      [...servers].some(({ listening }) => listening) ||
+      [...programs].some(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
     for (const start = Date.now(); isBusy(); await settle()) {
       if (Date.now() - start > mostSettlingMs) return 'a timer or a handle is left';
     }

@@ -1,25 +1,29 @@
 // Runs in a worker of vitest's. After a test file it undoes what the tests did, and leaves a mark if nothing remains.
-const { writeFileSync } = require('node:fs');
+const { ChildProcess } = require('node:child_process');
+const { rmSync, writeFileSync } = require('node:fs');
 const { isBuiltin } = require('node:module');
 const path = require('node:path');
 const { startClock } = require('./clock.cjs');
 
 // A process that a test forks gets this file too, and no variable.
-const { folder, mayBeKept } = JSON.parse(process.env.CLOSED_LOOP_WORKER ?? '{}');
-delete process.env.CLOSED_LOOP_WORKER;
+const mayBeKept = Boolean(process.env.CLOSED_LOOP_KEEP);
+delete process.env.CLOSED_LOOP_KEEP;
 
 const vitestItself = /[\\/]node_modules[\\/](vitest|@vitest[\\/][\w-]+)[\\/]dist[\\/]/;
-let state, required;
+let folder, state, required;
 
-if (folder) {
+module.exports = { beforeTestFile };
+
+if (mayBeKept) {
   const { removeAllListeners } = process;
   // Version 4 stops listening when it is told to stop.
   process.removeAllListeners = (...names) =>
     names[0] === 'message' ? process : removeAllListeners.apply(process, names);
-  process[Symbol.for('closed-loop.test-file')] = beforeTestFile;
 }
 
-function beforeTestFile() {
+function beforeTestFile(marks) {
+  if (!folder) markPrograms();
+  folder = marks;
   const { config, environment, onCleanup } = globalThis.__vitest_worker__;
   const isIsolated = config.poolOptions?.forks?.isolate ?? config.isolate;
   if (mayBeKept && !state && isIsolated && environment.name === 'node') {
@@ -30,6 +34,17 @@ function beforeTestFile() {
     onCleanup?.(clean);
   }
   startClock(folder);
+}
+
+function markPrograms() {
+  const { spawn } = ChildProcess.prototype;
+  ChildProcess.prototype.spawn = function (options) {
+    const result = spawn.call(this, options);
+    const mark = path.join(folder, `running-${this.pid}`);
+    if (this.pid) writeFileSync(mark, '');
+    this.once('exit', () => rmSync(mark, { force: true }));
+    return result;
+  };
 }
 
 async function clean() {

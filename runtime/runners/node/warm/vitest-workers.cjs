@@ -1,22 +1,30 @@
 // To start a worker is most of the cost of a rerun. One that vitest-worker.cjs has found clean is not ended when vitest
 // is done with it, and is handed back when vitest asks for a new one.
 const childProcess = require('node:child_process');
-const { existsSync, rmSync, writeFileSync } = require('node:fs');
+const { existsSync, readdirSync, rmSync, writeFileSync } = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 const path = require('node:path');
 const { stopClock } = require('./clock.cjs');
 const { folder } = require('./turns.cjs');
 
+const workerHook = path.join(__dirname, 'vitest-worker.cjs');
 const workerProgram = /[\\/](vitest[\\/]dist[\\/]workers[\\/]forks|tinypool[\\/]dist[\\/]entry[\\/]process)\.js$/;
 /** To look at a worker costs time too, so it stops where one after another was not clean. */
 const mostFailuresInRow = 3;
 
-module.exports = { keepWorkers };
+module.exports = { keepWorkers, hasStrays };
+
+/** Whether a program that a test started has outlived its worker. */
+function hasStrays() {
+  return readdirSync(folder).some((name) => name.startsWith('running-'));
+}
 
 function keepWorkers(projects) {
   // It cannot lie beside this file: vitest would load it only once where that is in `node_modules`.
   const setup = path.join(folder, 'setup.js');
-  writeFileSync(setup, "process[Symbol.for('closed-loop.test-file')]?.();\n");
+  const [file, place] = [workerHook, folder].map((text) => JSON.stringify(text));
+  const call = `createRequire(${file})(${file}).beforeTestFile(${place});`;
+  writeFileSync(setup, `import { createRequire } from 'node:module';\n${call}\n`);
   for (const { config } of projects) config.setupFiles.unshift(setup);
 
   const { fork } = childProcess;
@@ -48,8 +56,8 @@ function keepWorkers(projects) {
   syncBuiltinESMExports();
 
   function start(program, args, options) {
-    const execArgv = [...options.execArgv, '--require', path.join(__dirname, 'vitest-worker.cjs')];
-    const CLOSED_LOOP_WORKER = JSON.stringify({ folder, mayBeKept: failures < mostFailuresInRow });
-    return fork(program, args, { ...options, execArgv, env: { ...options.env, CLOSED_LOOP_WORKER } });
+    if (failures >= mostFailuresInRow) return fork(program, args, options);
+    const execArgv = [...options.execArgv, '--require', workerHook];
+    return fork(program, args, { ...options, execArgv, env: { ...options.env, CLOSED_LOOP_KEEP: '1' } });
   }
 }

@@ -3,7 +3,7 @@ const { syncBuiltinESMExports } = require('node:module');
 const os = require('node:os');
 const path = require('node:path');
 const { folder, scriptsInProcess, takeTurns } = require('./turns.cjs');
-const { keepWorkers } = require('./vitest-workers.cjs');
+const { hasStrays, keepWorkers } = require('./vitest-workers.cjs');
 
 const knownVersions = /^[34]\./;
 
@@ -50,6 +50,7 @@ class Rerunner {
         await vitest.pool?.close();
         vitest.pool = undefined;
       }
+      return hasStrays() ? 'a program is left' : undefined;
     }
 
     await takeTurns({ held, loaded, run, clean });
