@@ -54,6 +54,9 @@ const unusedConstants: Record<string, string> = {
 /** Of ten candidates, how many hold the right line, and how many change code outside a function. */
 const inTen = { right: 2, module: 2 };
 
+/** When the authors' own text comes: soon, but after those that the filter lets through unseen. */
+const plainlyRight = 6;
+
 /** The same seed picks the same items. */
 export function seeded(seed: string): Pick {
   let draws = 0;
@@ -87,8 +90,8 @@ export function* editsAround(slip: Slip, spots: readonly Spot[], pick: Pick): Ge
   const [inside, outside] = [others.filter(isInFunction), others.filter((one) => !isInFunction(one))];
   const ten = [...Array(10).keys()];
   const right = { ...slip, line: slip.file.lines[slip.row] ?? '' };
-  yield { kind: isInFunction(slip) ? 'body' : 'module', texts: textsWith([right]) };
   for (let number = 0; ; number++) {
+    if (number === plainlyRight) yield { kind: isInFunction(slip) ? 'body' : 'module', texts: textsWith([right]) };
     const first = pick(ten) < inTen.right ? right : slip;
     if (pick(ten) >= inTen.module && inside.length > 0) {
       yield { kind: 'body', texts: textsWith([first, pick(inside)]) };
