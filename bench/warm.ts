@@ -52,7 +52,9 @@ function summaryOf(own: Trial[]) {
     'reject ms': filterMs(),
     'in a body': filterMs('body'),
     'in a module': filterMs('module'),
-    'outside the run': median(rejected.map(({ filterMs, warm }) => filterMs - ('run' in warm ? warm.run.durationMs : 0))),
+    'outside the run': median(
+      rejected.map(({ filterMs, warm }) => filterMs - ('run' in warm ? warm.run.durationMs : 0)),
+    ),
     'times faster': Math.round((10 * freshMs) / filterMs()) / 10,
   };
 }

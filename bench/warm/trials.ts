@@ -9,6 +9,7 @@ import type { FixRequest } from '../../src/fix/request.js';
 import { withBudget } from '../../src/fix/search/budget.js';
 import type { Context } from '../../src/fix/search/context.js';
 import { evaluate } from '../../src/fix/search/evaluate.js';
+import { witnessesAmong } from '../../src/fix/witnesses.js';
 import { definitionAt } from '../../src/patch/outline.js';
 import { isTestPath } from '../../src/runners/test-paths.js';
 import { isRed, type TestResult } from '../../src/runners/test-run.js';
@@ -34,6 +35,8 @@ export interface Trial {
 }
 
 const mostSlipsTried = 40;
+/** A slower test would be what is measured. */
+const slowestMs = 200;
 /** The filter lets the first ones through, and starts with the next. */
 const uncounted = 3;
 /** A project may have too few edits that the guard admits. */
@@ -55,8 +58,8 @@ export function plant(request: FixRequest, count: number, pick: Pick): Promise<P
       const run = await repair.test({ only, changes, timeoutMs: rules.patienceMs + 4 * green.durationMs });
       const wasGreen = ({ id }: TestResult): boolean => green.tests.some((one) => one.id === id && !isRed(one));
       const red = run.tests.filter((test) => isRed(test) && wasGreen(test) && !test.isUnfinished);
-      if (run.ending !== 'exited' || run.loadErrors.length > 0 || red.length === 0) continue;
-      const test = pick(red);
+      const [test] = witnessesAmong(red);
+      if (run.ending !== 'exited' || run.loadErrors.length > 0 || !test || (test.durationMs ?? 0) > slowestMs) continue;
       planted.push({ slip, test, spots: await spotsRunBy([test], repair, codebase) });
     }
     return planted;

@@ -14,6 +14,7 @@ export interface CargoPackage {
 interface Manifest {
   package?: { name?: unknown };
   lib?: { name?: unknown };
+  profile?: { dev?: { debug?: unknown } };
   test?: { path?: unknown }[];
   workspace?: { members?: unknown; 'default-members'?: unknown };
 }

@@ -9,6 +9,7 @@ import { namesIn } from '../../workspace/folders.js';
 import { within } from '../../workspace/paths.js';
 import { foldersOf, readText } from '../folder.js';
 import type { Furnishing, SandboxNeeds, SandboxSite } from '../furnishing.js';
+import { readManifest } from './manifest.js';
 
 export const rustSandbox: SandboxNeeds = {
   toolchains: { home: '.cargo .rustup' },
@@ -32,8 +33,11 @@ function furnish({ copy, listing, env, home, folder }: SandboxSite): Furnishing 
   const isLinked = packages.includes('.') && copy.tree.addLinkIfAbsent(path.join(copy.copyRoot, 'target'), target);
   // Cargo builds each dependency again when its path changes, and may have no folder yet that a link could lead to.
   const cargoHome = env.CARGO_HOME || path.join(home.real, '.cargo');
+  const choosesDebugInfo = packages.some((one) => readManifest(copy.root, one).profile?.dev?.debug !== undefined);
   return {
-    variables: ({ CARGO_HOME }, isOffline) => ({
+    variables: ({ CARGO_HOME, CARGO_PROFILE_DEV_DEBUG }, isOffline) => ({
+      // A backtrace needs lines alone. To describe every type and variable is a seventh of each rebuild.
+      ...(!choosesDebugInfo && { CARGO_PROFILE_DEV_DEBUG: CARGO_PROFILE_DEV_DEBUG || '1' }),
       CARGO_HOME: CARGO_HOME || cargoHome,
       CARGO_TARGET_DIR: target,
       CARGO_BUILD_BUILD_DIR: target,
