@@ -3,7 +3,7 @@ import { Session } from 'node:inspector/promises';
 import { unlocatedContext } from '../test/fix/context.js';
 import { admit } from '../src/fix/guard/guard.js';
 import { slipsAt, textsWith, isInFunction, seeded } from './warm/candidates.js';
-for (const [p,f] of [['core.py','click/src/click/core.py'],['command.js','commander.js/lib/command.js'],['flag.go','pflag/flag.go']]) {
+for (const [p,f] of [['more.py','more-itertools/more_itertools/more.py'],['c.py','cachetools/src/cachetools/__init__.py']]) {
 const {codebase, protection} = await unlocatedContext({[p]: fs.readFileSync('/root/warm-projects/'+f,'utf8')});
 const file = await codebase.file(p);
 const slips = slipsAt([...file.lines.keys()].map(row=>({file,row}))).filter(isInFunction);

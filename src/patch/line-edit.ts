@@ -14,7 +14,17 @@ export interface LineEdit {
   added: CodeLine[];
 }
 
+/** Each step of the guard reads the same edit, and none changes what it is given. */
+let last: { path: string; oldText: string; newText: string; edit: LineEdit } | undefined;
+
 export async function readLineEdit(path: string, oldText: string, newText: string): Promise<LineEdit> {
+  if (last?.path === path && last.oldText === oldText && last.newText === newText) return last.edit;
+  const edit = await lineEditOf(path, oldText, newText);
+  last = { path, oldText, newText, edit };
+  return edit;
+}
+
+async function lineEditOf(path: string, oldText: string, newText: string): Promise<LineEdit> {
   const { start, end, newEnd } = spanningHunk(oldText.split('\n'), newText.split('\n'));
   const before = await codeLines(path, oldText, start, end - 1);
   const after = await codeLines(path, newText, start, newEnd - 1);
