@@ -255,4 +255,11 @@ describe('a mend that an error gave away', () => {
     assert.equal(one.texts.get('fee.py'), indented(4));
     assert.notEqual(one.key, other.key);
   });
+
+  it('may respell a definition, which a guess may not', async () => {
+    const rules = { ...(await unlocatedContext({ 'fee.py': source.replace('label', 'lable') })), mask: (text) => text };
+    const texts = new Map([['fee.py', source]]);
+    assert.deepEqual((await admit({ texts, why: 'a misspelt name' }, rules)).texts, texts);
+    assert.equal((await admit({ texts }, rules)).detail, 'It drops lable');
+  });
 });

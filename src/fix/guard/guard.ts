@@ -102,8 +102,11 @@ async function checkShape(
     return { result: 'syntax-error', detail: `It does not parse at: ${text?.split('\n')[row]?.trim() ?? ''}` };
   }
   // The outline of a file that does not parse is a guess, and a whole file is not left out by accident.
+  // An exact mend may respell a definition.
   const lost =
-    before.errorRows.length > 0 || text === null ? undefined : findLost(before.definitions, after.definitions);
+    isExact || before.errorRows.length > 0 || text === null
+      ? undefined
+      : findLost(before.definitions, after.definitions);
   if (lost) return { result: 'refused', detail: `It drops ${lost.symbol}` };
   if (!protection.allowTestEdits && before.inlineTests !== after.inlineTests) {
     return { result: 'refused', detail: `It edits a test inside ${file.path}`, needs: 'allowTestEdits' };
