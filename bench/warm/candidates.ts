@@ -91,7 +91,7 @@ export function* editsAround(slip: Slip, spots: readonly Spot[], pick: Pick): Ge
   const ten = [...Array(10).keys()];
   const right = { ...slip, line: slip.file.lines[slip.row] ?? '' };
   for (let number = 0; ; number++) {
-    if (number === plainlyRight) yield { kind: isInFunction(slip) ? 'body' : 'module', texts: textsWith([right]) };
+    if (number === plainlyRight) yield { kind: 'body', texts: textsWith([right]) };
     const first = pick(ten) < inTen.right ? right : slip;
     if (pick(ten) >= inTen.module && inside.length > 0) {
       yield { kind: 'body', texts: textsWith([first, pick(inside)]) };

@@ -15,7 +15,16 @@ import { isTestPath } from '../../src/runners/test-paths.js';
 import { isRed, type TestResult } from '../../src/runners/test-run.js';
 import type { WarmRun } from '../../src/sandbox/warm/warmth.js';
 import type { FileChange } from '../../src/workspace/file-change.js';
-import { editsAround, slipsAt, textsWith, type Edit, type Pick, type Slip, type Spot } from './candidates.js';
+import {
+  editsAround,
+  isInFunction,
+  slipsAt,
+  textsWith,
+  type Edit,
+  type Pick,
+  type Slip,
+  type Spot,
+} from './candidates.js';
 
 /** A slip, the test that it turns red, and the lines that the test runs. */
 export interface Planted {
@@ -49,7 +58,7 @@ export function plant(request: FixRequest, count: number, pick: Pick): Promise<P
     const codebase = new Codebase(repair.sandbox, repair.front.cancel);
     const only = request.tests?.map((file): TestResult => ({ id: '', name: '', file, status: 'failed' }));
     const green = await repair.test({ only });
-    const slips = slipsAt(await spotsRunBy(only, repair, codebase));
+    const slips = slipsAt(await spotsRunBy(only, repair, codebase)).filter(isInFunction);
     const planted: Planted[] = [];
     for (let tried = 0; planted.length < count; tried++) {
       if (tried === mostSlipsTried * count) throw new Error(`No slip turns a test of ${request.folder} red.`);
