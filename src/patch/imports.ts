@@ -2,6 +2,7 @@ import { nextItem, readBindings, without, type Binding } from './bindings.js';
 import { codeLines } from './code-lines.js';
 import { languageOf, type Language } from './languages.js';
 import { plainCode } from './line-edit.js';
+import { spanningHunk } from './line-hunks.js';
 import { outline, type Definition } from './outline.js';
 import { withTree } from './syntax.js';
 
@@ -41,8 +42,12 @@ export async function addImport(
 export async function mendImports(path: string, oldText: string, text: string): Promise<string> {
   const family = languageOf(path)?.family ?? '';
   const uses = (source: string, name: string): boolean => new RegExp(`(?<![\\w.])${name}\\.[A-Za-z_]`).test(source);
+  // A docstring elsewhere may name a module too, and to tell it from code takes long in a long file.
+  const lines = text.split('\n');
+  const { start, newEnd } = spanningHunk(oldText.split('\n'), lines);
+  const edited = lines.slice(start, newEnd).join('\n');
   for (const name of standardModules[family] ?? []) {
-    if (!uses(text, name) || new RegExp(`\\bimport .*\\b${name}\\b|"${name}"`).test(text)) continue;
+    if (!uses(edited, name) || new RegExp(`\\bimport .*\\b${name}\\b|"${name}"`).test(text)) continue;
     const code = await codeWithoutStrings(path, text);
     if (!uses(code, name) || new RegExp(`(?<![\\w.])${name}\\b(?!\\.)`).test(code)) continue;
     text = await addImport(path, text, family === 'go' ? `import "${name}"` : `import ${name}`);

@@ -36,6 +36,8 @@ export interface Commit {
 /** A mend that was tried. Short of green, it at least ended the error that it was read from. */
 export interface TriedMend extends Mend {
   isGreen: boolean;
+  /** A line of another mend, as likely, that turns the targets green too. */
+  rival?: string;
 }
 
 export const unknownCause: Cause = { kind: 'unknown', work: [], wasGreen: false, rows: [], untried: [] };

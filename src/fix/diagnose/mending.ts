@@ -1,7 +1,7 @@
 import { readFailures } from '../failure.js';
 import type { TriedMend } from './cause.js';
 import { errorText } from './error.js';
-import type { ErrorLeads } from './errors/mend.js';
+import type { ErrorLeads, Mend } from './errors/mend.js';
 import { readErrors } from './errors/readers.js';
 import type { Trials } from './trials.js';
 import { workIn } from './work.js';
@@ -13,6 +13,9 @@ const longestChain = 3;
 /** A dearer mend is a guess, and another error is then more likely its own doing than a second slip. */
 const dearestToFollow = 2;
 
+/** Between mends that differ by less, only the ranking's guess has chosen. */
+const nearTie = 0.25;
+
 /** The first mend that turns the targets green, with those of the errors behind it. Or else the first that got further. */
 export async function findMend(
   leads: ErrorLeads,
@@ -22,12 +25,13 @@ export async function findMend(
 ): Promise<TriedMend | undefined> {
   const errors = new Set(leads.failures.map(({ text }) => errorText(text)));
   let furthest: TriedMend | undefined;
-  for await (const mend of readErrors(leads)) {
+  for await (const [mend, runnerUp] of readErrors(leads)) {
     if (left.trials-- <= 0) break;
     const tried = await trials.edit(mend, leads.codebase);
     if (!tried) continue;
     const { verdict, texts } = tried;
-    if (verdict.result === 'passed') return { ...mend, texts, isGreen: true };
+    if (verdict.result === 'passed')
+      return { ...mend, texts, isGreen: true, rival: await rivalOf(mend, runnerUp, leads, trials) };
     if (verdict.result !== 'still-red' || mend.cost > dearestToFollow || furthest) continue;
 
     const codebase = leads.codebase.keeping(texts);
@@ -40,4 +44,22 @@ export async function findMend(
     furthest = { ...mend, why, texts: next?.texts ?? texts, isGreen: false };
   }
   return furthest;
+}
+
+/** The line that a mend nearly as likely would write, if the targets pass with that too. */
+async function rivalOf(
+  mend: Mend,
+  other: Mend | undefined,
+  { codebase }: ErrorLeads,
+  trials: Trials,
+): Promise<string | undefined> {
+  if (!other || other.cost - mend.cost >= nearTie) return undefined;
+  const tried = await trials.edit(other, codebase);
+  if (tried?.verdict.result !== 'passed') return undefined;
+  const [path, text] = [...other.texts].find(([file, own]) => own !== mend.texts.get(file)) ?? [''];
+  const chosen = (mend.texts.get(path) ?? (await codebase.text(path)))?.split('\n');
+  return text
+    ?.split('\n')
+    .find((line) => !chosen?.includes(line))
+    ?.trim();
 }

@@ -28,7 +28,7 @@ export async function findOrigin(
 
   const everything: Texts = new Map([...source, ...tests].map(({ path, old }) => [path, old ?? null]));
   const testsChanged = [...everything].some(([path, text]) => committed.get(path) !== text);
-  const isNew = testsChanged && !failsAsWell(await trials.version(everything));
+  const isNew = testsChanged && !failsAsWell(await trials.version(everything), problem);
   if (isNew && (await isReached())) return { kind: 'uncommitted', work: source, wasGreen: false };
 
   problem.repair.phase('diagnose', 'Looking for the commit that broke the tests');
@@ -40,8 +40,10 @@ export async function findOrigin(
 }
 
 /** Whether the last commit has the targets, and has them all red. One that it lacks did not run, and so is not. */
-function failsAsWell(verdict: Verdict | undefined): boolean {
+function failsAsWell(verdict: Verdict | undefined, { judge: { baseline } }: Problem): boolean {
   if (!verdict || helps(verdict)) return false;
   const { run, red } = verdict;
-  return run.evidence === 'exit-code' || run.loadErrors.length > 0 || red.every((test) => run.tests.includes(test));
+  if (run.evidence === 'exit-code') return true;
+  if (baseline.targets.length === 0) return run.loadErrors.length > 0;
+  return run.loadErrors.length === 0 && red.length > 0 && red.every((test) => run.tests.includes(test));
 }

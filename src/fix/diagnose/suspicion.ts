@@ -22,7 +22,7 @@ export interface SuspectRow extends Frame {
 const weights = {
   /** A row that failing tests alone run gets all of it. */
   executed: 2,
-  /** Where coverage cannot tell: a constant, a signature, or a runner that gives none. Most changed data is prose. */
+  /** Where coverage cannot tell: a constant, a signature, or a runner that gives none. */
   untraced: { code: 1, data: 0.3 },
   /** An error surfaces in its innermost frame, but the wrong value was often made just above it, or by a caller. */
   frame: { innermost: 2, outer: 0.6, above: 0.8 },
@@ -35,6 +35,8 @@ const weights = {
   narrowed: 2,
 };
 const rowsAboveFrame = 3;
+/** Most work changes some, and tests seldom read it. Where they do, taking it back shows that. */
+const prose = /\.(md|rst|adoc)$|(^|\/)[A-Z]+(\.txt)?$/;
 const decision = /\b(if|elif|while|for|not|and|or|return)\b|[<>!=]=|[-+]=| [-+<>] |&&|\|\||\b\d+\b/;
 
 /** The rows of code among `pieces`, the most suspect first. */
@@ -79,7 +81,7 @@ export function narrowedTo(part: Part, rows: readonly SuspectRow[], whole: Part)
   };
   const isHeld = (one: SuspectRow): boolean => holds(part, one) || (one.isReached && isUsedByPart(one));
   return rows
-    .map((one) => (isHeld(one) ? { ...one, score: one.score + weights.narrowed } : one))
+    .map((one) => (isHeld(one) ? { ...one, isReached: true, score: one.score + weights.narrowed } : one))
     .sort((a, b) => b.score - a.score);
 }
 
@@ -94,7 +96,7 @@ function holds(part: Part, { path, row }: Frame): boolean {
 
 /** Coverage knows only the bodies of functions, and of a statement it may know only the first row. */
 function executionOf(file: SourceFile, row: number, executed: Map<number, number>, { failing }: Spectrum): number {
-  if (!isCode(file.path)) return weights.untraced.data;
+  if (!isCode(file.path)) return prose.test(file.path) ? 0 : weights.untraced.data;
   const holder = definitionAt(file.definitions, row);
   if (failing.length === 0 || holder?.kind !== 'function') return weights.untraced.code;
   const bodyRow = file.text.slice(0, holder.bodyStart).split('\n').length - 1;

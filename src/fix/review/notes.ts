@@ -3,11 +3,12 @@ import { definitionAt } from '../../patch/outline.js';
 import type { ExecutedLines } from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
+import type { TriedMend } from '../diagnose/cause.js';
 import { staleNames } from '../diagnose/errors/names/stale-names.js';
 import { workIn, type Work } from '../diagnose/work.js';
 import type { Protection } from '../guard/protected-paths.js';
 import { addedRiskyCall } from '../guard/risky-calls.js';
-import type { Note } from '../result.js';
+import type { Note, Origin } from '../result.js';
 import { definitionsTouched, type PatchedFile } from './patched-file.js';
 
 /** The reader has to go to each. */
@@ -25,6 +26,12 @@ export function permissionNotes(files: readonly PatchedFile[], protection: Prote
     if (call) notes.push({ kind: 'risky-call', message: `It adds a call in ${file.path} that ${call}.` });
   }
   return notes;
+}
+
+/** Where the tests did not choose between two mends. */
+export function rivalNotes({ why }: Origin, mend: TriedMend | undefined): Note[] {
+  if (!mend?.rival || mend.why !== why) return [];
+  return [{ kind: 'ambiguous', message: `The targets also pass with "${mend.rival}". Check which you meant.` }];
 }
 
 /** The names that the work renamed away, and that the patched code still uses. */

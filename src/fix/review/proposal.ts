@@ -11,7 +11,7 @@ import type { Problem } from '../problem.js';
 import { unknownCause } from '../diagnose/cause.js';
 import { bearingOn } from './cause-notes.js';
 import { measureBlastRadius } from './blast-radius.js';
-import { permissionNotes, staleNameNotes, unexecutedLines } from './notes.js';
+import { permissionNotes, rivalNotes, staleNameNotes, unexecutedLines } from './notes.js';
 import { readPatchedFile, type PatchedFile } from './patched-file.js';
 import { findRisks } from './risks.js';
 
@@ -69,6 +69,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
     notes: [
       ...permitted,
       ...risks,
+      ...rivalNotes(origin, cause.mend),
       ...stale,
       ...remarks,
       ...untested,

@@ -7,7 +7,10 @@ import { readTypeScript } from './tools/typescript.js';
 /** Those that only read text come first. One that starts a tool is asked only if their mends do not help. */
 export const readers: readonly ErrorReader[] = [readSyntaxError, readNames, readRustc, readTypeScript];
 
-/** Each reader's mends in turn, its likeliest first. */
-export async function* readErrors(leads: ErrorLeads): AsyncGenerator<Mend> {
-  for (const read of readers) yield* (await read(leads)).sort((a, b) => a.cost - b.cost);
+/** Each reader's mends in turn, its likeliest first, and each with that reader's next. */
+export async function* readErrors(leads: ErrorLeads): AsyncGenerator<[Mend, Mend | undefined]> {
+  for (const read of readers) {
+    const mends = (await read(leads)).sort((a, b) => a.cost - b.cost);
+    for (const [index, mend] of mends.entries()) yield [mend, mends[index + 1]];
+  }
 }
