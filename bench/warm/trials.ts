@@ -127,10 +127,12 @@ async function tryEdit({ kind, texts }: Edit, context: Partial<Context> & { prob
   return { runner: red[0]?.rerun?.runner ?? '', kind, warm, ...times, freshPasses: fresh.result === 'passed' };
 }
 
-/** Every line of the source, where the runner cannot tell. */
+/** Where the runner cannot tell: every line of the source, or of the source file that holds the tests. */
 async function spotsRunBy(only: TestResult[] | undefined, repair: Repair, codebase: Codebase): Promise<Spot[]> {
   const { executed } = await repair.test({ only, coverage: true });
-  const paths = executed ? [...executed.all.keys()] : repair.sandbox.files.filter((file) => file.startsWith('src/'));
+  const beside = only?.flatMap(({ file }) => (file && !isTestPath(file) ? file : [])) ?? [];
+  const sources = beside.length > 0 ? beside : repair.sandbox.files.filter((file) => file.startsWith('src/'));
+  const paths = executed ? [...executed.all.keys()] : sources;
   const files = await Promise.all(paths.filter((file) => !isTestPath(file)).map((file) => codebase.file(file)));
   return files.flatMap((file) => {
     const rows = [...(file?.lines.keys() ?? [])].filter(
