@@ -24,5 +24,5 @@ export async function unlocatedContext(files: Record<string, string>, failure = 
   const codebase = new Codebase(snapshot, new AbortController().signal);
   const protection = protectionFor({ isTest: isTestPath, allowTestEdits: false });
   const failures = await readFailures(codebase, { loadErrors: [], output: failure }, [], protection.isTest);
-  return { codebase, protection, suspects: [], failures, cause: unknownCause, pointers: { hint: '' } };
+  return { codebase, protection, suspects: [], failures, cause: unknownCause, proposers: [], pointers: { hint: '' } };
 }

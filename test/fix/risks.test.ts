@@ -10,18 +10,13 @@ const frames = {
 };
 
 /** The kinds of risk in a change of `fee`'s body. The test's function is the last two lines of its file. */
-async function risksOf(
-  language,
-  from,
-  to,
-  { test = 'def test():\n    assert fee(3) == 5', committed = undefined } = {},
-) {
+async function risksOf(language, from, to, { test = 'def test():\n    assert fee(3) == 5' } = {}) {
   const [before, after] = [from, to].map((body) => Buffer.from(frames[language](body)));
   const endRow = test.split('\n').length - 1;
   const source = { file: { path: 'test_a.py', text: test }, startRow: endRow - 1, endRow };
   const failures = [{ name: 'test', text: 'assert 1 == 5', frames: [], test: source }];
   const file = await readPatchedFile({ path: `a.${language}`, before, after });
-  return (await findRisks([file], failures, { textAt: async () => committed })).map(({ kind }) => kind).join();
+  return (await findRisks([file], failures)).map(({ kind }) => kind).join();
 }
 
 describe('the risks of a patch', () => {
@@ -64,12 +59,5 @@ describe('the risks of a patch', () => {
   it("spare Go's usual guard clause", async () => {
     const guarded = 'if n == "" {\n\t\treturn 0, ErrEmpty\n\t}\n\treturn n, nil';
     assert.equal(await risksOf('go', 'return n, nil', guarded, { test: 'def test():\n    assert fee("") == 0' }), '');
-  });
-
-  it('tell undoing uncommitted work from mending a new function', async () => {
-    const [from, to] = ['return False', 'return True'];
-    assert.equal(await risksOf('py', from, to, { committed: `${frames.py(to)}A = 1\n` }), 'undoes-your-work');
-    const other = 'return True\n\n\ndef new(n):\n    return ';
-    assert.equal(await risksOf('py', `${other}False`, `${other}True`, { committed: frames.py(to) }), '');
   });
 });

@@ -25,7 +25,8 @@ describe('the line of an error', () => {
     'Error: expect(received).toBe(expected); Expected: 5; Received: 1':
       'Error: expect(received).toBe(expected)\n\nExpected: 5\nReceived: 1\n    at a.test.js:3:1',
     'undefined: strings': '# example.com/a\n./a.go:4:9: undefined: strings',
-    'got 1, want 2': '=== RUN   TestA\n    a_test.go:7: got 1, want 2\n--- FAIL: TestA (0.00s)',
+    'got 1, want 2':
+      '=== RUN   TestA\n    a_test.go:5: case 0\n    a_test.go:7: got 1, want 2\n--- FAIL: TestA (0.00s)',
     'assertion `left == right` failed; left: 1; right: 2':
       "thread 'a' panicked at src/lib.rs:9:5:\nassertion `left == right` failed\n  left: 1\n right: 2",
   };

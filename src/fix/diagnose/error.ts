@@ -15,6 +15,8 @@ const longestText = 200;
 const openings = [
   /^(E\s+)?[\w.$]*(Error|Exception|Failed|Warning|Exit)\b( \[\w+\])?(:|$)/,
   /^(E\s+\S|panic: |error(\[\w+\])?: |Error:\s)/,
+  // Go prints a test's log in the same way as its complaints.
+  /^\S+\.go:\d+: .*\b(got|want|expect|error|fail|should)/i,
   /^\S+\.\w+:\d+(:\d+)?: (?!in \S+$)\S/,
 ];
 /** Lines that only say where, or whose turn it was. */
@@ -28,7 +30,10 @@ export function chiefError(failures: readonly Failure[], isTest: IsTest): ErrorL
   const chief = failures.find(({ frames: [innermost] }) => innermost && !isTest(innermost.path)) ?? failures[0];
   if (!chief) return { text: 'The test command fails' };
   const { frames, test, text } = chief;
-  return { text: errorText(text), at: frames[0] ?? (test && { path: test.file.path, row: test.startRow }) };
+  const said = errorText(text);
+  const ownLine = text.split('\n').find((line) => /^\s*\S+\.go:\d+: /.test(line) && line.includes(said));
+  const own = frames.find(({ row }) => ownLine?.includes(`.go:${row + 1}: `));
+  return { text: said, at: own ?? frames[0] ?? (test && { path: test.file.path, row: test.startRow }) };
 }
 
 export function errorText(failure: string): string {
@@ -42,7 +47,9 @@ export function errorText(failure: string): string {
   const index = openings.map(indexOf).find((found) => found >= 0) ?? 0;
   const head = (lines[index] ?? 'The test fails').replace(/^E\s+|^\S+\.\w+:\d+(:\d+)?: /, '');
   const rest = lines.slice(index + 1);
-  const told = rest.filter((line) => values.test(line) && !/^[-+] (expected|actual)/i.test(line)).slice(0, mostValues);
+  const told = rest
+    .filter((line) => values.test(line) && !/^[-+] (expected|actual|received)/i.test(line))
+    .slice(0, mostValues);
   const [isOpen, details] = [head.endsWith(':'), told.join('; ')];
   const text = isOpen ? `${head} ${details || (rest[0] ?? '')}` : [head, ...told].join('; ');
   return shortened(text.replace(/\s+/g, ' ').trim(), longestText);
