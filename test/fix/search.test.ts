@@ -96,9 +96,9 @@ describe('the search', () => {
     ];
     const files = { 'fee.test.js': nodeTests(...tests) };
     const [revealing, hiding] = ['n + 3', 'n + 2'].map((sum) => ({ 'fee.js': feeSource.replace('n - 2', sum) }));
-    const proposers = [proposerOf('early', [revealing]), proposerOf('owed', [hiding], { isOwedATurn: true })];
+    const proposers = [proposerOf('early', [revealing]), proposerOf('late', [hiding])];
     const { outcome, attempts } = await searchWith(proposers, { files });
-    assert.deepEqual([outcome, attempts[1].detail], ['partial', 'Did not run: hidden']);
+    assert.deepEqual([outcome, attempts[1].detail], ['not-fixed', 'Did not run: hidden']);
   });
 
   it('gives up on an endless loop after its last try', async () => {
