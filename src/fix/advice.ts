@@ -88,7 +88,7 @@ function waysOn({ repair: { record, request } }: Problem, { context }: Search): 
     calls > 0 && 'use a larger model',
   ].filter((way) => typeof way === 'string');
   const last = ways.pop();
-  const others = last && `It may help to ${ways.length > 0 ? `${ways.join(', ')}, or to ` : ''}${last}.`;
+  const others = last && `It may help to ${ways.length > 0 ? `${ways.join(', to ')}, or to ` : ''}${last}.`;
   const own = isPlaced && 'Look at that change first: if you meant it, the tests may be what is out of date.';
   return sentences([own, others]);
 }

@@ -13,6 +13,8 @@ SWITCHED_OFF = (
     *("usepdb", "looponfail", "stepwise", "stepwise_skip", "stepwise_reset", "lf"),
     *("update_snapshots", "snapshot_update", "force_regen", "regen_all"),
 )
+# From here on, to write tracebacks would take longer than the tests. Until then, pytest is left as it is.
+MANY_FAILURES = 20
 
 
 def attach(config_module):
@@ -42,6 +44,7 @@ def make_plugin(request, hookimpl):
             self.results = {}
             self.imported = None
             self.interrupted = False
+            self.raised = 0
 
         def file_of(self, nodeid):
             root = getattr(self.config, "rootpath", None) or self.config.rootdir
@@ -120,8 +123,12 @@ def make_plugin(request, hookimpl):
 
         @hookimpl(tryfirst=True)
         def pytest_runtest_makereport(self, call):
-            if only and call.excinfo:
-                name_modules(call.excinfo.tb)
+            if call.excinfo:
+                self.raised += 1
+                if self.raised == MANY_FAILURES:
+                    hasten_tracebacks()
+                if only or self.raised >= MANY_FAILURES:
+                    name_modules(call.excinfo.tb)
 
         def pytest_runtest_logreport(self, report):
             result = self.results.setdefault(report.nodeid, new_result())

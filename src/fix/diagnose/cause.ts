@@ -9,7 +9,7 @@ import type { Work } from './work.js';
 export interface Cause {
   kind: Diagnosis['cause']['kind'];
   commit?: Commit;
-  /** The changed source that holds the cause. Empty unless the kind is `uncommitted` or `commit`. */
+  /** The changed source that holds the cause, with any later work that the targets run. Empty unless the kind is `uncommitted` or `commit`. */
   work: Work;
   /** Whether a target was seen to pass without that work. It is not where the targets came with it. */
   wasGreen: boolean;

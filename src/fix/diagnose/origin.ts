@@ -35,7 +35,8 @@ export async function findOrigin(
   const found = await findBreakingCommit(problem, trials, committed);
   if (!found) return { kind: isNew ? 'new-test' : 'unknown', work: [], wasGreen: false };
   const { commit, before } = found;
-  const work = await workOf(commit, commit.paths, problem);
+  // Uncommitted work that the targets run may be a fix that is not finished.
+  const work = await workOf(commit, (await isReached()) ? source : [], problem);
   return { kind: 'commit', commit, work, wasGreen: true, witness: before.green[0] };
 }
 

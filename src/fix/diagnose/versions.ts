@@ -44,14 +44,18 @@ export async function recentCommits(root: string): Promise<Commit[]> {
   return commits;
 }
 
-/** What a commit did to these files, in today's lines. Where its lines have changed again, that is all done since. */
-export async function workOf(commit: Commit, paths: readonly string[], problem: Problem): Promise<Work> {
-  const olds = new Map(await textsAt(problem, commit.parent, paths));
-  for (const [path, old] of olds) {
-    const [made, now] = [await problem.history.textAt(commit.hash, path), await problem.codebase.text(path)];
-    if (!old || !made || !now) continue;
-    const without = carryOver({ path, before: Buffer.from(made), after: Buffer.from(old) }, Buffer.from(now));
-    olds.set(path, without?.after?.toString() ?? old);
+/**
+ * What a commit did, in today's lines, together with the `later` uncommitted work. Where its lines have changed again,
+ * that is all that was done to the file since.
+ */
+export async function workOf(commit: Commit, later: Work, problem: Problem): Promise<Work> {
+  const olds = new Map(later.map(({ path, old }) => [path, old ?? null]));
+  for (const [path, old] of await textsAt(problem, commit.parent, commit.paths)) {
+    const made = await problem.history.textAt(commit.hash, path);
+    const now = olds.get(path) ?? (await problem.codebase.text(path));
+    const without =
+      old && made && now && carryOver({ path, before: Buffer.from(made), after: Buffer.from(old) }, Buffer.from(now));
+    olds.set(path, without ? String(without.after) : old);
   }
   return workSince(olds, problem.codebase);
 }

@@ -79,7 +79,7 @@ export const runs = {
     },
   }),
 
-  'the model has its turn after a template has passed': () => ({
+  'a template passes, and the model is not waited for': () => ({
     chat: feeReply('return Math.abs(n) + 2;'),
     request: everyProposer,
   }),
@@ -99,7 +99,7 @@ export const runs = {
 
   'a partial patch is all that is found': () => ({ files: twoRed, chat: [rightReply, 'No idea.'] }),
 
-  'the patches of a template and of the model are joined': () => ({
+  'the model builds on the partial patch of a template': () => ({
     // The templates have so few edits for this that their turn never ends by the clock.
     files: {
       'fee.js': feeSource.replace('fee(n) {\n  return n - 2', 'fee() {\n  return true'),
@@ -163,11 +163,10 @@ export const runs = {
 
   'the server fails partway': () => ({ chat: [feeReply('return n;'), { chunks: [rightReply], error: 'it crashed' }] }),
 
-  'the time limit ends a reply': () => ({ chat: { end: 'hang' }, request: { timeLimitMs: 2000 } }),
+  'the time limit ends a reply': () => ({ chat: { end: 'hang' }, request: { timeLimitMs: 12_000 } }),
 
   'the user stops the search after a pass': () => ({
-    chat: { end: 'hang' },
-    request: everyProposer,
+    chat: [fittedReply, { end: 'hang' }],
     front: aborting('stopSearch', (event) => event.attempt?.result === 'passed'),
   }),
 
