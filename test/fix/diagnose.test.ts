@@ -36,6 +36,14 @@ describe('the diagnosis', () => {
     assert.ok(kinds.lastIndexOf('diagnosis') < kinds.indexOf('attempt'));
   });
 
+  it('points to where a forgotten import belongs, and offers no patch that drops its use', async () => {
+    const source = `// Fees.\n\n${green.replace('n + 2', "n + path.basename('a/bc').length")}`;
+    const dropping = block('function fee(n) {\n  return n + 2;\n}');
+    const { diagnosis, results } = await fix({ root: working({ 'fee.js': source }), chat: dropping });
+    assert.deepEqual([diagnosis!.error.line, diagnosis!.cause.line! < 4, results], [5, true, ['unproven']]);
+    assert.match(diagnosis!.summary, /`path` is used but not imported/);
+  });
+
   it('names the commit, in the lines of today, past later changes to its file', async () => {
     const root = working({ 'fee.js': feeSource });
     const hash = commit(root, 'Tidy the fee');

@@ -236,7 +236,7 @@ describe('the advice when no fix is found', () => {
     ],
     'a known cause': [
       { calls: 200, cause: { kind: 'uncommitted', path: 'fee.py' } },
-      /^Look at that change first.*help to give a hint, allow more model calls, or to use a larger model\.$/,
+      /^Look at that change first.*help to give a hint, to allow more model calls, or to use a larger model\.$/,
     ],
   };
   for (const [name, [given, expected]] of Object.entries(cases)) {

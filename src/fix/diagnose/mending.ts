@@ -1,4 +1,7 @@
+import { hunksBetween } from '../../patch/line-hunks.js';
+import type { Codebase } from '../codebase.js';
 import { readFailures } from '../failure.js';
+import type { Frame } from '../locate/trace.js';
 import type { TriedMend } from './cause.js';
 import { errorText } from './error.js';
 import type { ErrorLeads, Mend } from './errors/mend.js';
@@ -25,8 +28,9 @@ export async function findMend(
 ): Promise<TriedMend | undefined> {
   const errors = new Set(leads.failures.map(({ text }) => errorText(text)));
   let furthest: TriedMend | undefined;
-  for await (const [mend, runnerUp] of readErrors(leads)) {
+  for await (const [read, runnerUp] of readErrors(leads)) {
     if (left.trials-- <= 0) break;
+    const mend = { ...read, at: await placeOf(read, leads.codebase) };
     const tried = await trials.edit(mend, leads.codebase);
     if (!tried) continue;
     const { verdict, texts } = tried;
@@ -44,6 +48,14 @@ export async function findMend(
     furthest = { ...mend, why, texts: next?.texts ?? texts, isGreen: false };
   }
   return furthest;
+}
+
+/** A mend that leaves the error's line as it is, as a new import does, has its slip where it writes. */
+async function placeOf({ texts, at }: Mend, codebase: Codebase): Promise<Frame> {
+  const path = texts.has(at.path) ? at.path : ([...texts.keys()][0] ?? at.path);
+  const hunks = hunksBetween((await codebase.text(path))?.split('\n') ?? [], texts.get(path)?.split('\n') ?? []);
+  const editsIt = path === at.path && hunks.some(({ start, end }) => start <= at.row && at.row < end);
+  return editsIt || !hunks[0] ? at : { path, row: hunks[0].start };
 }
 
 /** The line that a mend nearly as likely would write, if the targets pass with that too. */

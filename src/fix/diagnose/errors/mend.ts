@@ -21,7 +21,7 @@ export interface Mend {
   texts: Texts;
   /** The slip, as a sentence without its full stop: "`math` is used but not imported". */
   why: string;
-  /** Where the slip is, in `codebase`. For a line that is missing, where it belongs. */
+  /** Where the slip shows, in `codebase`. */
   at: Frame;
   /** About 1 where the error leaves no doubt, 2 for the likeliest of a few, and 3 or more for a guess. */
   cost: number;
