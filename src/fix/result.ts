@@ -95,8 +95,8 @@ export interface Cover {
   stillRed: string[];
   /** Whether every one of `runs` was green. */
   green: boolean;
-  /** The whole suite, or only the targets' package, their files, or what the command reached. */
-  scope: 'suite' | 'package' | 'files' | 'command';
+  /** The whole suite, or only the targets' package, their files, the quick tests in those, or what the command reached. */
+  scope: 'suite' | 'package' | 'files' | 'nearest' | 'command';
   gap?: Gap;
   /** Each command that ran, the one that gave the targets first. */
   runs: ProofRun[];

@@ -49,6 +49,7 @@ export function describeProposal(proposal: Proposal, result: FixResult): ReviewS
 }
 
 function describeScope({ scope, command, runs }: Proof): string {
+  if (scope === 'nearest') return 'Only the targets and quick tests beside them have run, not the whole suite';
   if (scope !== 'command')
     return `Only the targets' ${scope === 'files' ? 'files have' : 'package has'} run, not the whole suite`;
   const isPart = !runs.some(({ extent }) => extent.whole);

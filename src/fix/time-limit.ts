@@ -35,8 +35,9 @@ export class TimeLimit {
     return Math.max(0, this.leftMs - this.reservedMs);
   }
 
-  reserveForProof(proofMs: number): void {
-    this.reservedMs = Math.min(proofMs, mostReservedShare * this.leftMs);
+  reserveForProof({ whole, least }: { whole: number; least: number }): void {
+    const mostMs = mostReservedShare * this.leftMs;
+    this.reservedMs = whole <= mostMs ? whole : Math.min(least, mostMs);
   }
 
   /** Whether `error` is how the limit broke some work off. */

@@ -178,7 +178,9 @@ describe('a time limit that the user gives', () => {
     it('leaves the search what the first runs and a proof do not need, and never adds to it', async () => {
       const limit = new TimeLimit(60_500);
       clock += 20_000;
-      limit.reserveForProof(10_000);
+      limit.reserveForProof({ whole: 30_000, least: 4_000 });
+      assert.equal(limit.searchMs, 36_000, 'a suite that would take most of the time gets none kept for it');
+      limit.reserveForProof({ whole: 10_000, least: 4_000 });
       const budget = new Budget({ request: {}, limit, signal: limit.signal, front: {} });
       assert.equal(budget.leftMs, 30_000);
       await budget.charging(1 / 2, async () => (clock += 25_000));
@@ -193,6 +195,27 @@ describe('a time limit that the user gives', () => {
       assert.equal(limit.leftMs, 60_000);
       limit.dispose();
     });
+  });
+
+  it('offers a patch as unproved where no time is left for the suite', async () => {
+    const files = { 'other.test.js': nodeTests(`test('label', () => assert.ok(label()));`) };
+    const leftMs = Object.getOwnPropertyDescriptor(TimeLimit.prototype, 'leftMs')!;
+    const runOut = (event) =>
+      event.message?.endsWith('running the whole suite') &&
+      Object.defineProperty(TimeLimit.prototype, 'leftMs', { get: () => 1 });
+    try {
+      const result = await fix({
+        files,
+        chat: rightReply,
+        request: { timeLimitMs: 100_000 },
+        front: { report: runOut },
+      });
+      const { scope, gap, tests } = result.proposals[0].proof;
+      assert.deepEqual([result.outcome, scope, gap?.kind, tests.passed], ['partial', 'nearest', 'timed-out', 1]);
+      assert.match(withFlags(result), /^Not proved to be a fix.*left no time to run the whole suite.*--time-limit/);
+    } finally {
+      Object.defineProperty(TimeLimit.prototype, 'leftMs', leftMs);
+    }
   });
 
   it('ends a suite that is longer, and says so', async () => {

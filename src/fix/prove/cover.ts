@@ -3,6 +3,7 @@ import { countTests, isGreen, type TestResult } from '../../runners/test-run.js'
 import { listSome } from '../../workspace/wording.js';
 import type { Cover, Gap, ProofRun } from '../result.js';
 import type { Repair } from '../repair.js';
+import { raiseTimeLimit } from '../time-limit.js';
 import type { Comparison, Suite } from './suite.js';
 
 /** A suite in which the patch broke nothing. */
@@ -17,6 +18,7 @@ export function describeCover(repair: Repair, [own, ...wider]: [Cleared, ...Clea
   const all = [own, ...ran];
   const notRun = [
     unfinished && timedOut(repair, unfinished),
+    own.suite.part?.scope === 'nearest' ? outOfTime(repair) : undefined,
     ...all.map(refused),
     ...(ran.length > 0 ? ran : [own]).map((one) => cutShort(repair, one)),
     ...wider.filter((one) => !ran.includes(one)).map(cannotRun),
@@ -64,6 +66,11 @@ function timedOut({ testTimeoutMs }: Repair, { measured }: Suite): Gap {
     message: `The whole suite has not run: "${measured.plan.command}" takes over ${testTimeoutMs / 1000} s even without the patch. If it never ends, set "testCommand" in .closed-loop.json.`,
     remedies: [{ goal: 'If it is only slow', control: 'test-timeout' }],
   };
+}
+
+function outOfTime({ limit }: Repair): Gap {
+  const message = `The ${limit.name} left no time to run the whole suite with it.`;
+  return { kind: 'timed-out', message, remedies: [raiseTimeLimit] };
 }
 
 function cutShort({ sandbox }: Repair, { suite, comparison }: Cleared): Gap | undefined {

@@ -59,10 +59,15 @@ export class Judge {
     return spares && canRunAlone ? this.with({ targets, unloaded: [], isWhole: false }) : this;
   }
 
-  /** How long a patch that has passed its targets is likely to take to prove. */
-  get proofMs(): number {
-    const { durationMs } = this.baseline.run;
-    return (this.selection ? durationMs : 0) + targetRunsOfProof * (this.patience.latestMs ?? durationMs);
+  /** How long a patch that has passed its targets is likely to take to prove: with a run of the suite, and without. */
+  get proofMs(): { whole: number; least: number } {
+    const { run, unloaded } = this.baseline;
+    // Tests that did not load are repeated only a few at a time, and have never been timed.
+    const targetsMs = this.patience.latestMs ?? (unloaded.length > 0 ? quickSuiteMs : run.durationMs);
+    const repeatsMs = targetRunsOfProof * targetsMs;
+    return this.selection
+      ? { whole: run.durationMs + repeatsMs, least: targetsMs + repeatsMs }
+      : { whole: repeatsMs, least: repeatsMs };
   }
 
   /** What to pass as `only` to run the targets. Nothing where they need the whole suite, or are not known yet. */
@@ -110,13 +115,16 @@ export class Judge {
     const { own, wider } = await this.regressions.prepare();
     const all = [own, ...wider];
     const unfinished = all.find(({ unpatched }) => unpatched.ending !== 'exited');
-    const canRun = (suite: Suite): boolean => suite !== unfinished && !isSpared(suite);
+    // To offer a patch as unproved is better than to lose it with the run.
+    const neededMs = this.proofMs.whole - this.baseline.run.durationMs + own.unpatched.durationMs;
+    const isLate = !unfinished && this.selection !== undefined && neededMs > this.repair.limit.leftMs;
+    const canRun = (suite: Suite): boolean => suite !== unfinished && !isSpared(suite) && !isLate;
     for (const suite of all.filter((one) => this.regressions.isSlow(one))) {
       const again = await suite.breaksAgain(changes);
       if (again) return broke(again);
     }
 
-    const first = canRun(own) ? own : await this.regressions.partOf(own, this.baseline.needsSuite);
+    const first = canRun(own) ? own : await this.standInFor(own, isLate);
     const { targetsMs } = this.patience;
     const run = first === own && earlier?.isWhole ? earlier.run : await first.guard(changes, targetsMs);
     const ofTargets = verdictOf(run, this.baseline);
@@ -145,6 +153,11 @@ export class Judge {
       cleared.push({ suite, comparison: other });
     }
     return all.some(isSpared) ? verdict : { ...verdict, cover: describeCover(this.repair, cleared, unfinished) };
+  }
+
+  private standInFor(own: Suite, isLate: boolean): Promise<Suite> {
+    const { regressions, baseline } = this;
+    return isLate ? regressions.nearestOf(own, baseline.targets) : regressions.partOf(own, baseline.needsSuite);
   }
 
   private noteOn(suite: Suite, { run }: Comparison): void {

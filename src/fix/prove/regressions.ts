@@ -1,4 +1,5 @@
 import { wholeFilesOf } from '../../runners/execute/identities.js';
+import type { TestResult } from '../../runners/test-run.js';
 import { UserError } from '../../workspace/user-error.js';
 import type { Repair } from '../repair.js';
 import type { Baseline } from './baseline.js';
@@ -14,6 +15,9 @@ interface Suites {
 
 /** A suite that takes longer runs only on the bytes on offer: minimising a patch can take sixteen runs. */
 const defaultSlowSuiteMs = 60_000;
+
+/** Each is named to the runner, and the rest of the proof needs time too. */
+const nearest = { most: 300, shareOfTime: 1 / 5 };
 
 /** The suites that guard a patch. Each runs unpatched once, when it is first needed. */
 export class Regressions {
@@ -44,6 +48,18 @@ export class Regressions {
   /** What stands in for the repair's own suite where that is slow: the targets' package, or else their files. */
   partOf(own: Suite, needsSuite = false): Promise<Suite> {
     return (this.part ??= this.openPart(own, needsSuite));
+  }
+
+  /** What stands in for it where the time limit leaves no room: the targets, and the quickest tests of their files. */
+  nearestOf({ measured, unpatched }: Suite, targets: readonly TestResult[]): Promise<Suite> {
+    const beside = unpatched.tests
+      .filter(({ status, rerun, file }) => status === 'passed' && rerun && targets.some((test) => test.file === file))
+      .sort((a, b) => (a.durationMs ?? 0) - (b.durationMs ?? 0))
+      .slice(0, nearest.most);
+    let leftMs = nearest.shareOfTime * this.repair.limit.leftMs;
+    const only = [...targets, ...beside.filter(({ durationMs = 0 }) => (leftMs -= durationMs) > 0)];
+    const part = { scope: 'nearest', only } as const;
+    return Suite.open(this.repair, measured, { targets, part, unpatched: { ...unpatched, tests: only } });
   }
 
   private async open(): Promise<Suites> {

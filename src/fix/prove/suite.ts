@@ -7,7 +7,7 @@ import { allBut, isSlowAndUnrelated } from './slow-red.js';
 import type { MeasuredPlan } from './suites.js';
 
 /** The tests of a plan that run, where not all do. */
-export type Part = { scope: 'package'; packagesOf: TestResult[] } | { scope: 'files'; only: TestResult[] };
+export type Part = { scope: 'package'; packagesOf: TestResult[] } | { scope: 'files' | 'nearest'; only: TestResult[] };
 
 /** A patched run, held against the unpatched one. */
 export interface Comparison {
