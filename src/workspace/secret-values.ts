@@ -152,3 +152,10 @@ function wordsOf(name: string): string {
     .replace(/[^a-z]+/g, '_')
     .replace(/^_|_$/g, '');
 }
+
+/** For code that is no longer in the workspace, and may have been taken out for what it holds. */
+export function mayHoldSecret(code: string): boolean {
+  const settings = [...code.matchAll(/([\w.-]{1,100})['"]?\s*(?::?=|:)\s*(['"`])(.{1,500}?)\2/g)];
+  const isSet = settings.some(({ 1: name = '', 3: value = '' }) => isCredential({ name, value }));
+  return isSet || hasKnownToken(code) || code.includes('PRIVATE KEY') || urlPasswords(code).length > 0;
+}

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { unknownCause } from '../../src/fix/diagnose/cause.js';
 import { errorText } from '../../src/fix/diagnose/error.js';
-import { hunksOf, smallPiecesOf, takenBack } from '../../src/fix/diagnose/parts.js';
+import { hunksOf, restoresSecret, smallPiecesOf, takenBack } from '../../src/fix/diagnose/parts.js';
 import { rankRows } from '../../src/fix/diagnose/suspicion.js';
-import { workSince } from '../../src/fix/diagnose/work.js';
+import { changeAround, workSince } from '../../src/fix/diagnose/work.js';
 import { bearingOn } from '../../src/fix/review/cause-notes.js';
 import { readPatchedFile } from '../../src/fix/review/patched-file.js';
 import { unlocatedContext } from './context.js';
@@ -72,12 +72,41 @@ describe('taking work back', () => {
   });
 });
 
+describe('a secret that the work took out', () => {
+  it('is neither shown nor put back', async () => {
+    const { work } = await workFrom({ 'a.py': 'API_KEY = "q8Zr4mN2vX7pL0aB"\n' }, { 'a.py': 'API_KEY = read_key()\n' });
+    assert.equal(changeAround(work[0], 0), '-(left out, as it may hold a secret)\n+API_KEY = read_key()');
+    assert.deepEqual([work.flatMap(smallPiecesOf), restoresSecret(hunksOf(work))], [[], true]);
+  });
+});
+
 describe('the changed rows', () => {
+  it('count data and constants only where the code that ran names them', async () => {
+    const changed = {
+      'mail.html': '<p>\n',
+      'deploy.yml': 'a: 1\n',
+      '.gitignore': 'a\n',
+      'other.py': 'LIMIT = 1\nRATE = 2\n',
+    };
+    const olds = Object.fromEntries(Object.keys(changed).map((path) => [path, null]));
+    const { work, ...code } = await workFrom(olds, {
+      ...changed,
+      'a.py': 'def f():\n    return read("mail.html", RATE)\n',
+    });
+    const rows = await rankRows(hunksOf(work), code, { failing: [ran(2)], passing: [] });
+    const reached = rows.filter(({ isReached }) => isReached).map(({ path, row }) => `${path}:${row + 1}`);
+    assert.deepEqual(reached, ['other.py:2', 'mail.html:1']);
+  });
+
   it('rank by what only failing tests run, and leave out prose and what none runs', async () => {
     const now =
       'def f(n):\n    # New.\n    m = n * 2\n    if n:\n        m -= 1\n    return m\n\ndef g():\n    return 3\n';
-    const { work, failures } = await workFrom({ 'a.py': null }, { 'a.py': now });
-    const rows = await rankRows(hunksOf(work), failures, { failing: [ran(3, 4, 5, 6)], passing: [ran(3, 4, 6)] });
+    const { work, failures, codebase } = await workFrom({ 'a.py': null }, { 'a.py': now });
+    const rows = await rankRows(
+      hunksOf(work),
+      { failures, codebase },
+      { failing: [ran(3, 4, 5, 6)], passing: [ran(3, 4, 6)] },
+    );
     assert.equal(rows[0].row, 4);
     assert.deepEqual(
       rows.filter(({ isReached }) => !isReached).map(({ row }) => row),
@@ -91,8 +120,12 @@ describe('a patch, held against the cause', () => {
   const old = 'def f(n):\n    return n + 1\n\n\n\ndef g(n):\n    return f(n)\n';
   const now = 'def f(n):\n    if n > 0:\n        n = scale(n)\n    return n - 1\n\n\n\ndef g(n):\n    return f(n)\n';
   async function kindsOf(from: string, to: string, executed?) {
-    const { work, failures } = await workFrom({ 'a.py': old }, { 'a.py': now }, 'a.py:3: in f\nE   TypeError: no');
-    const rows = await rankRows(hunksOf(work), failures, { failing: [ran(2, 3)], passing: [] });
+    const { work, failures, codebase } = await workFrom(
+      { 'a.py': old },
+      { 'a.py': now },
+      'a.py:3: in f\nE   TypeError: no',
+    );
+    const rows = await rankRows(hunksOf(work), { failures, codebase }, { failing: [ran(2, 3)], passing: [] });
     const file = await readPatchedFile({
       path: 'a.py',
       before: Buffer.from(now),

@@ -9,6 +9,8 @@ import type { Work } from './work.js';
 export interface Cause {
   kind: Diagnosis['cause']['kind'];
   commit?: Commit;
+  /** The uncommitted work is a merge, and so partly another's. */
+  isMerge?: boolean;
   /** The changed source that holds the cause, with any later work that the targets run. Empty unless the kind is `uncommitted` or `commit`. */
   work: Work;
   /** Whether a target was seen to pass without that work. It is not where the targets came with it. */

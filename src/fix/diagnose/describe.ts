@@ -6,7 +6,7 @@ import type { Repair } from '../repair.js';
 import type { Diagnosis } from '../result.js';
 import { unknownCause, type Cause } from './cause.js';
 import { chiefError } from './error.js';
-import { takenBack, type Part } from './parts.js';
+import { restoresSecret, takenBack, type Part } from './parts.js';
 import { changeAround } from './work.js';
 
 interface RedTests {
@@ -37,8 +37,8 @@ export function tell({ repair, failures, protection }: RedTests, found?: Cause):
 }
 
 /** As a sentence names the work. */
-export function workText({ commit }: Pick<Cause, 'commit'>): string {
-  if (!commit) return 'your uncommitted change';
+export function workText({ commit, isMerge }: Cause): string {
+  if (!commit) return isMerge ? 'the merge in progress' : 'your uncommitted change';
   return `commit ${commit.hash.slice(0, shortHash)} "${shortened(commit.subject, longestSubject)}"`;
 }
 
@@ -50,7 +50,7 @@ function causeText(cause: Cause, at: Frame | undefined): string {
   if (kind === 'new-test') return 'The test is new or changed, and has not passed yet.';
   if (kind === 'unknown') return 'No recent change was found to cause it.';
   const likeliest = place ? ` Its likeliest line is ${place}.` : '';
-  if (!wasGreen) return `The test came with your uncommitted change, and has not passed yet.${likeliest}`;
+  if (!wasGreen && !part) return `The test is new or changed, and has not passed with ${workText(cause)}.${likeliest}`;
   if (part && isOneLine(part))
     return `${since}It passes without ${since ? 'its change' : workText(cause)} to ${place}.`;
   return `${since.trim() || `It passes without ${workText(cause)}.`}${likeliest}`;
@@ -59,7 +59,7 @@ function causeText(cause: Cause, at: Frame | undefined): string {
 /** Of a slip within one line, that line alone. */
 function changeAt({ work, part }: Cause, { path, row }: Frame): string | undefined {
   const changed = work.find((one) => one.path === path);
-  const without = part && isOneLine(part) && takenBack(part).get(path)?.split('\n');
+  const without = part && isOneLine(part) && !restoresSecret(part) && takenBack(part).get(path)?.split('\n');
   const lines = changed?.file?.lines;
   if (without && without.length === lines?.length) return `-${without[row]}\n+${lines[row]}`;
   return (changed && changeAround(changed, row)) || undefined;

@@ -1,18 +1,19 @@
-import { identifiersOf } from '../words.js';
+import { pause } from '../../workspace/pause.js';
 import { sampleCoverage } from '../locate/coverage.js';
 import { noSpectrum, type Spectrum } from '../locate/spectrum.js';
 import type { Frame } from '../locate/trace.js';
 import type { Problem } from '../problem.js';
+import { identifiersOf } from '../words.js';
 import { unknownCause, type Cause, type TriedMend } from './cause.js';
 import { tell } from './describe.js';
 import { chiefError } from './error.js';
 import { findMend } from './mending.js';
 import { findSlip, narrow } from './narrow.js';
 import { findOrigin, type Origin } from './origin.js';
-import { hunksOf, smallPiecesOf } from './parts.js';
-import { narrowedTo, rankRows, suspicionOf } from './suspicion.js';
+import { hunksOf, smallPiecesOf, type Piece } from './parts.js';
+import { narrowedTo, rankRows, suspicionOf, type SuspectRow } from './suspicion.js';
 import { Trials } from './trials.js';
-import { uncommittedWork } from './versions.js';
+import { isMerging, uncommittedWork } from './versions.js';
 import { changedRows, type Work } from './work.js';
 
 /**
@@ -27,15 +28,17 @@ export async function findCause(problem: Problem, signal: AbortSignal): Promise<
   const source = work.filter(({ path }) => !protection.isTest(path));
   const tests = work.filter(({ path }) => protection.isTest(path));
   const mend = await findMend({ codebase, failures, work: source, protection, repair, signal }, trials);
+  if (mend) tell(problem, { ...unknownCause, mend, at: mend.at });
   const spectrum = mend?.isGreen ? noSpectrum : await sampleCoverage(problem, codebase, judge.baseline.targets, signal);
 
   const isReached = async (): Promise<boolean> =>
-    (await rankRows(hunksOf(source), failures, spectrum)).some((row) => row.isReached);
+    (await rankRows(hunksOf(source), problem, spectrum)).some((row) => row.isReached);
   const origin: Origin =
     mend?.isGreen && explains(source, mend, problem)
       ? { kind: 'uncommitted', work: source, wasGreen: false }
       : await findOrigin(problem, trials, { source, tests }, isReached);
-  const cause = await withinWork({ ...unknownCause, ...origin, mend }, origin, problem, trials, spectrum);
+  const isMerge = source.length > 0 && (await isMerging(repair.root));
+  const cause = await withinWork({ ...unknownCause, ...origin, mend, isMerge }, origin, problem, trials, spectrum);
   tell(problem, cause);
   return { cause, spectrum };
 }
@@ -61,13 +64,8 @@ async function withinWork(
 ): Promise<Cause> {
   const { work, mend, wasGreen } = found;
   const whole = hunksOf(work);
-  const rows = await rankRows(whole, problem.failures, spectrum);
-  const small = work
-    .flatMap(smallPiecesOf)
-    .map((piece) => ({ piece, score: suspicionOf([piece], rows) }))
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ piece }) => piece);
+  const rows = await rankRows(whole, problem, spectrum);
+  const small = await slipSizedPieces(work, rows);
   const guessed = { ...found, rows, at: mend?.at ?? rows[0], untried: small.map((piece) => [piece]) };
   if (mend?.isGreen || whole.length === 0) return guessed;
   tell(problem, guessed);
@@ -76,6 +74,22 @@ async function withinWork(
   const larger = !slip && wasGreen ? await narrow(whole, (one) => suspicionOf(one, rows), trials, witness) : undefined;
   const part = slip ? [slip] : larger;
   const narrowed = part ? narrowedTo(part, rows, whole) : rows;
-  const at = slip ? { path: slip.changed.path, row: slip.rows.at(-1) ?? 0 } : (mend?.at ?? narrowed[0]);
+  const line = slip ?? (larger?.length === 1 ? larger.find((piece) => piece.rows.length === 1) : undefined);
+  const at = line ? { path: line.changed.path, row: line.rows.at(-1) ?? 0 } : (mend?.at ?? narrowed[0]);
   return { ...guessed, rows: narrowed, at, part, untried: untried.map((piece) => [piece]) };
+}
+
+/** The most suspect first. */
+async function slipSizedPieces(work: Work, rows: readonly SuspectRow[]): Promise<Piece[]> {
+  const scored: { piece: Piece; score: number }[] = [];
+  for (const changed of work) {
+    await pause();
+    const own = rows.filter(({ path, score }) => path === changed.path && score > 0);
+    if (own.length > 0)
+      scored.push(...smallPiecesOf(changed).map((piece) => ({ piece, score: suspicionOf([piece], own) })));
+  }
+  return scored
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ piece }) => piece);
 }

@@ -28,7 +28,12 @@ export async function findOrigin(
 
   const everything: Texts = new Map([...source, ...tests].map(({ path, old }) => [path, old ?? null]));
   const testsChanged = [...everything].some(([path, text]) => committed.get(path) !== text);
-  const isNew = testsChanged && !failsAsWell(await trials.version(everything), problem);
+  const atLastCommit = testsChanged ? await trials.version(everything) : undefined;
+  // A test file that imports the new code does not load without it, though its old tests passed.
+  if (without?.run.loadErrors.length && atLastCommit && helps(atLastCommit) && (await isReached())) {
+    return { kind: 'uncommitted', work: source, wasGreen: true, witness: atLastCommit.green[0] };
+  }
+  const isNew = testsChanged && !failsAsWell(atLastCommit, problem);
   if (isNew && (await isReached())) return { kind: 'uncommitted', work: source, wasGreen: false };
 
   problem.repair.phase('diagnose', 'Looking for the commit that broke the tests');
@@ -44,7 +49,7 @@ export async function findOrigin(
 function failsAsWell(verdict: Verdict | undefined, { judge: { baseline } }: Problem): boolean {
   if (!verdict || helps(verdict)) return false;
   const { run, red } = verdict;
-  if (run.evidence === 'exit-code') return true;
+  if (run.evidence === 'exit-code' || run.ending !== 'exited') return true;
   if (baseline.targets.length === 0) return run.loadErrors.length > 0;
   return run.loadErrors.length === 0 && red.length > 0 && red.every((test) => run.tests.includes(test));
 }

@@ -1,6 +1,7 @@
 import { hunksBetween, type Hunk } from '../../patch/line-hunks.js';
 import { definitionAt } from '../../patch/outline.js';
 import { offsetOfRow, spliced, type Splice } from '../../patch/splices.js';
+import { mayHoldSecret } from '../../workspace/secret-values.js';
 import type { Texts } from '../codebase.js';
 import { similarity, tokensOf } from '../words.js';
 import { rowsOf, type ChangedFile, type Work } from './work.js';
@@ -34,6 +35,11 @@ export function takenBack(part: Part): Texts {
   );
 }
 
+/** Whether taking it back would write a secret into the code again. */
+export function restoresSecret(part: Part): boolean {
+  return part.some(({ splice }) => mayHoldSecret(splice.text));
+}
+
 /** One piece a hunk. A test that lives in a source file is left as it is. */
 export function hunksOf(work: Work): Piece[] {
   return work.flatMap((changed) => {
@@ -59,22 +65,34 @@ export const cuts: readonly ((piece: Piece) => unknown)[] = [
  */
 export function smallPiecesOf(changed: ChangedFile): Piece[] {
   const [olds, news] = [changed.old?.split('\n') ?? [], changed.file?.lines ?? []];
-  const isText = (line = ''): boolean => line.trim() !== '' && line.length <= longestLine;
+  const isText = (line = ''): boolean => line.trim() !== '' && line.length <= longestLine && !mayHoldSecret(line);
   const removed = changed.hunks.flatMap(({ start, end }) => range(start, end)).filter((row) => isText(olds[row]));
   const added = changed.hunks.flatMap((hunk) => range(hunk.newStart, hunk.newEnd)).filter((row) => isText(news[row]));
   if (!changed.file || Math.max(removed.length, added.length) > mostPairedRows) return [];
 
+  const tokens = new Map(
+    [...removed.map((row) => olds[row]), ...added.map((row) => news[row])].map((line = '') => [line, tokensOf(line)]),
+  );
+  const wordsOf = (line: string): string[] => tokens.get(line) ?? [];
   const pairs = added.flatMap((row) => {
-    const likenesses = removed.map((old) => ({ old, row, alike: similarity(olds[old] ?? '', news[row] ?? '', tokensOf) }));
+    const likenesses = removed.map((old) => ({
+      old,
+      row,
+      alike: similarity(olds[old] ?? '', news[row] ?? '', wordsOf),
+    }));
     return likenesses.filter(({ alike }) => alike >= leastAlike).sort((a, b) => b.alike - a.alike)[0] ?? [];
   });
   // Short lines can share little and still stand for each other.
   for (const { start: old, end, newStart: row, newEnd } of changed.hunks) {
     const isFree = !pairs.some((pair) => pair.old === old || pair.row === row);
-    if (end === old + 1 && newEnd === row + 1 && isFree) pairs.push({ old, row, alike: 0 });
+    if (end === old + 1 && newEnd === row + 1 && isFree && removed.includes(old)) pairs.push({ old, row, alike: 0 });
   }
   const pieces = pairs.flatMap(({ old, row }) =>
-    withinLine(olds[old] ?? '', news[row] ?? '', offsetOfRow(news, row)).map((splice) => ({ changed, splice, rows: [row] })),
+    withinLine(olds[old] ?? '', news[row] ?? '', offsetOfRow(news, row)).map((splice) => ({
+      changed,
+      splice,
+      rows: [row],
+    })),
   );
   const successors = new Map(pairs.map(({ old, row }) => [old, row]));
   const lost = removed.filter((row) => !successors.has(row));

@@ -2,7 +2,7 @@ import { isCode } from '../../patch/languages.js';
 import { codeLines } from '../../patch/code-lines.js';
 import { hasCode } from '../../patch/line-edit.js';
 import { definitionAt } from '../../patch/outline.js';
-import type { SourceFile } from '../codebase.js';
+import type { Codebase, SourceFile } from '../codebase.js';
 import type { Failure } from '../failure.js';
 import { suspicionByRow, type Spectrum } from '../locate/spectrum.js';
 import type { Frame } from '../locate/trace.js';
@@ -17,6 +17,11 @@ export interface SuspectRow extends Frame {
   isReached: boolean;
   /** Whether one was seen to. */
   isExecuted: boolean;
+}
+
+interface RedCode {
+  failures: readonly Failure[];
+  codebase: Codebase;
 }
 
 const weights = {
@@ -35,12 +40,18 @@ const weights = {
   narrowed: 2,
 };
 const rowsAboveFrame = 3;
-/** Most work changes some, and tests seldom read it. Where they do, taking it back shows that. */
-const prose = /\.(md|rst|adoc)$|(^|\/)[A-Z]+(\.txt)?$/;
+const mostInvolvedFiles = 100;
+/** Prose and tools' settings. Tests seldom read them, and where they do, taking them back shows that. */
+const unread = /\.(md|rst|adoc)$|(^|\/)([A-Z]+(\.txt)?$|\.)/;
 const decision = /\b(if|elif|while|for|not|and|or|return)\b|[<>!=]=|[-+]=| [-+<>] |&&|\|\||\b\d+\b/;
 
 /** The rows of code among `pieces`, the most suspect first. */
-export async function rankRows(pieces: Part, failures: readonly Failure[], spectrum: Spectrum): Promise<SuspectRow[]> {
+export async function rankRows(
+  pieces: Part,
+  { failures, codebase }: RedCode,
+  spectrum: Spectrum,
+): Promise<SuspectRow[]> {
+  const mentioned = await textsInvolved({ failures, codebase }, spectrum);
   const errors = failures.map(({ text }) => errorText(text)).join('\n');
   const quoted = identifiersOf(errors.match(/(['"`])[\w.$]+\1|\b[\w$]+(?= is not )/g)?.join(' ') ?? '');
   const tests = failures.flatMap(({ name, test }) => [
@@ -55,7 +66,7 @@ export async function rankRows(pieces: Part, failures: readonly Failure[], spect
     const executed = suspicionByRow(spectrum, path);
     const lines = await codeLines(path, file.text, 0, file.lines.length - 1);
     for (const { row, text } of lines.filter((line) => rows.has(line.row) && hasCode(line))) {
-      const run = executionOf(file, row, executed, spectrum);
+      const run = executionOf(file, row, executed, spectrum.failing.length > 0 ? mentioned : undefined);
       const framed = frameWeight(failures, path, row);
       const stems = [...stemsOf(text)];
       const signs =
@@ -94,11 +105,25 @@ function holds(part: Part, { path, row }: Frame): boolean {
   return part.some(({ changed, rows }) => changed.path === path && rows.includes(row));
 }
 
-/** Coverage knows only the bodies of functions, and of a statement it may know only the first row. */
-function executionOf(file: SourceFile, row: number, executed: Map<number, number>, { failing }: Spectrum): number {
-  if (!isCode(file.path)) return prose.test(file.path) ? 0 : weights.untraced.data;
+/** The failures, and the files that the failing tests are in or were seen to run. */
+async function textsInvolved({ failures, codebase }: RedCode, { failing }: Spectrum): Promise<string[]> {
+  const paths = new Set(failing.flatMap((lines) => [...lines.keys()]));
+  const run = await Promise.all([...paths].slice(0, mostInvolvedFiles).map((path) => codebase.text(path)));
+  return [...run, ...failures.flatMap(({ text, test }) => [text, test?.file.text])].map((text) => text ?? '');
+}
+
+/**
+ * Coverage knows only the bodies of functions, and of a statement it may know only the first row. Other rows count if
+ * the `involved` texts name their file or constant. Those are absent where the runner gave no coverage.
+ */
+function executionOf(file: SourceFile, row: number, executed: Map<number, number>, involved?: string[]): number {
   const holder = definitionAt(file.definitions, row);
-  if (failing.length === 0 || holder?.kind !== 'function') return weights.untraced.code;
+  const stem = /([^/.]+)[^/]*$/.exec(file.path)?.[1];
+  const isNamed = (name?: string): boolean => !involved || (!!name && involved.some((text) => text.includes(name)));
+  if (!isCode(file.path)) return isNamed(stem) && !unread.test(file.path) ? weights.untraced.data : 0;
+  if (!involved || holder?.kind !== 'function') {
+    return executed.size > 0 || isNamed(holder?.name) || isNamed(stem) ? weights.untraced.code : 0;
+  }
   const bodyRow = file.text.slice(0, holder.bodyStart).split('\n').length - 1;
   const isEntered = [...executed.keys()].some((other) => other >= bodyRow && other <= holder.endRow);
   if (row < bodyRow) return isEntered ? weights.untraced.code : 0;

@@ -21,12 +21,15 @@ export class Trials {
   /** A version of the user's own: with some or all of their work taken back. `witness` stands for all the targets. */
   async version(texts: Texts, witness?: TestResult): Promise<Verdict | undefined> {
     const { codebase, judge } = this.problem;
-    const changes = await codebase.changes(texts).catch((error: unknown) => {
-      if (error instanceof UserError) return undefined;
-      throw error;
-    });
     const asked = witness ? judge.with({ targets: [witness], unloaded: [], isWhole: false }) : sampled(judge);
-    return changes && this.checked(await asked.targets(changes, { signal: this.signal }));
+    try {
+      return this.checked(await asked.targets(await codebase.changes(texts), { signal: this.signal }));
+    } catch (error) {
+      // Some versions cannot be written over today's files, as where a file has become a folder.
+      if (error instanceof UserError && (error.code === 'bad-patch' || error.code === 'unsafe-encoding'))
+        return undefined;
+      throw error;
+    }
   }
 
   /** An edit to `codebase` that may be offered. It meets the guard first, so that the search can use its verdict. */

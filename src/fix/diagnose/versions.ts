@@ -65,3 +65,7 @@ export async function textsAt({ history }: Problem, revision: string, paths: rea
   for (const path of paths) texts.set(path, (await history.textAt(revision, path)) ?? null);
   return texts;
 }
+
+export async function isMerging(root: string): Promise<boolean> {
+  return (await runGit(root, ['rev-parse', '--quiet', '--verify', 'MERGE_HEAD'])).exitCode === 0;
+}

@@ -1,4 +1,5 @@
 import { hunksBetween, type Hunk } from '../../patch/line-hunks.js';
+import { mayHoldSecret } from '../../workspace/secret-values.js';
 import { shortened } from '../../workspace/wording.js';
 import type { Codebase, SourceFile, Texts } from '../codebase.js';
 
@@ -55,7 +56,10 @@ export function changeAround({ old = '', file, hunks }: ChangedFile, row: number
     const from = Math.max(0, Math.min(row - hunk.newStart - shownRows / 2, lines.length - shownRows));
     return lines.slice(from, from + shownRows);
   };
-  const removed = near(old.split('\n').slice(hunk.start, hunk.end)).map((line) => `-${line}`);
+  const olds = old.split('\n').slice(hunk.start, hunk.end);
+  const removed = near(mayHoldSecret(olds.join('\n')) ? ['(left out, as it may hold a secret)'] : olds).map(
+    (line) => `-${line}`,
+  );
   const added = near(file?.lines.slice(hunk.newStart, hunk.newEnd) ?? []).map((line) => `+${line}`);
   return [...removed, ...added].map((line) => shortened(line, longestShownLine)).join('\n');
 }

@@ -1,6 +1,6 @@
 import { hunksBetween } from '../../patch/line-hunks.js';
 import { decodeSource } from '../../patch/source-text.js';
-import { git, runGit } from '../../workspace/git.js';
+import { git, missingObjectIn, runGit } from '../../workspace/git.js';
 import type { SourceFile } from '../codebase.js';
 
 /** Each costs a call of git. */
@@ -8,6 +8,8 @@ const mostChangedFiles = 30;
 
 /** What git knows of recent work. Where it cannot say, as before the first commit, nothing has changed. */
 export class History {
+  /** Whether a version was asked for that a partial clone lacks. It is never fetched. */
+  hasMetGap = false;
   private readonly versions = new Map<string, Promise<string | undefined>>();
 
   constructor(private readonly root: string) {}
@@ -34,7 +36,8 @@ export class History {
   }
 
   private async read(name: string): Promise<string | undefined> {
-    const { exitCode, stdout } = await runGit(this.root, ['cat-file', 'blob', name]);
+    const { exitCode, stdout, stderr } = await runGit(this.root, ['cat-file', 'blob', name]);
+    if (missingObjectIn(stderr)) this.hasMetGap = true;
     return exitCode === 0 ? decodeSource(name, stdout).text : undefined;
   }
 }

@@ -20,8 +20,8 @@ export interface Bearing {
   evasions: Note[];
 }
 
-/** A slip is a name, an operator, an argument or a short clause. */
-const mostSlipTokens = 8;
+/** What a slip has too much is a name, an operator or a short clause. What it lacks is a line or two. */
+const mostSlipTokens = { removed: 8, added: 40 };
 /** A patch takes work back where this share of it does. The rest may be an import that goes with it. */
 const undoneShare = 0.8;
 /** A statement that the work changed goes on over the next rows, and a line that it lacks belongs beside them. */
@@ -36,7 +36,7 @@ export function bearingOn(
   executed: ExecutedLines | undefined,
 ): Bearing {
   const undone = files.filter((file) => takesBack(file, cause));
-  const isSlip = undone.every(isSlipSized);
+  const isSlip = !cause.isMerge && undone.every(isSlipSized);
   const undoes = undone.map(({ path }) => ({
     kind: 'undoes-your-work',
     message: `It takes back part of ${workText(cause)} to ${path}. If that part was meant, the test may be what is out of date.`,
@@ -44,7 +44,8 @@ export function bearingOn(
   const skipped = executed ? skippedRows(cause, files, failures, executed) : [];
   const skips = `With it the tests no longer reach ${listSome(skipped)}, which they failed in. The fault may still be there.`;
   const leaves = `It leaves ${workText(cause)} as it is, and changes other code to suit it. That is right only if all of that change was meant.`;
-  const isBeside = cause.work.length > 0 && !files.some((file) => touchesWork(file, cause));
+  const isBlamed = cause.wasGreen || cause.rows.some(({ isReached }) => isReached);
+  const isBeside = isBlamed && !files.some((file) => touchesWork(file, cause));
   return {
     remarks: isSlip ? undoes : [],
     losses: [...(isSlip ? [] : undoes), ...(skipped.length > 0 ? [{ kind: 'skips-the-fault', message: skips }] : [])],
@@ -60,11 +61,12 @@ function takesBack({ path, before, after }: PatchedFile, { work }: Cause): boole
   return nearer > 0 && nearer >= undoneShare * distance(before.text, after.text);
 }
 
-/** It removes little, and no name or call without putting another in its place. */
+/** It changes little, and removes no name or call without putting another in its place. */
 function isSlipSized({ before, after }: PatchedFile): boolean {
   const { removed, added } = differingTokens(before.text, after.text);
   const names = (tokens: string[]): number => tokens.filter((one) => /^\w/.test(one) && !signWords.test(one)).length;
-  return removed.length <= mostSlipTokens && names(removed) <= names(added);
+  const isSmall = removed.length <= mostSlipTokens.removed && added.length <= mostSlipTokens.added;
+  return isSmall && names(removed) <= names(added);
 }
 
 function touchesWork({ path, edit: { hunks, startRow } }: PatchedFile, { work }: Cause): boolean {

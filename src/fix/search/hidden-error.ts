@@ -3,12 +3,14 @@ import { complaintsIn } from '../diagnose/errors/names/complaints.js';
 import type { Patch } from '../prove/prove.js';
 import type { Verdict } from '../prove/verdict.js';
 import { readPatchedFile } from '../review/patched-file.js';
-import { differingTokens } from '../words.js';
+import { differingTokens, identifiersOf } from '../words.js';
 import type { Context } from './context.js';
+
+const leftoverLog = /^\s*(print|console\.\w+|fmt\.Print\w*|e?println!|dbg!)\(/;
 
 /**
  * Why a patch that turns tests green only hides their error, if it does. A name that is not defined is mended by
- * defining it, or by writing another in its place. Any other patch has dropped its use, or steers the tests round it.
+ * defining it, qualifying it, or writing another in its place. Any other patch has dropped its use, or steers the tests round it.
  */
 export async function hiddenError(
   patch: Patch,
@@ -26,12 +28,14 @@ export async function hiddenError(
   const addsImport = files.some(({ after, edit }) =>
     edit.added.some(({ row }) => definitionAt(after.definitions, row)?.kind === 'import'),
   );
-  const edits = files.map(({ before, after }) => differingTokens(before.text, after.text));
   const isMended = (name: string): boolean =>
-    edits.some(
-      ({ removed, added }) =>
-        added.includes(name) || (removed.includes(name) && added.some((one) => /^\p{L}/u.test(one))),
-    );
+    files.some(({ before, after, edit }) => {
+      const [olds, news] = [edit.removed, edit.added].map((lines) =>
+        lines.filter(({ text }) => identifiersOf(text).has(name)),
+      );
+      const isReplaced = differingTokens(before.text, after.text).added.some((one) => /^\p{L}/u.test(one));
+      return news?.length || (olds?.length && (isReplaced || olds.every(({ text }) => leftoverLog.test(text))));
+    });
   const left = addsImport ? undefined : unbound.find(({ name }) => !isMended(name));
   return left && `It only keeps the tests from using ${left.name}, which is still not defined`;
 }

@@ -1,5 +1,5 @@
 import type { Cause } from '../../diagnose/cause.js';
-import { takenBack, type Part } from '../../diagnose/parts.js';
+import { restoresSecret, takenBack, type Part } from '../../diagnose/parts.js';
 import type { Candidates, Proposer } from '../proposer.js';
 
 /** A part that spans more rows of the work is no slip. A line that went missing lies between two. */
@@ -19,7 +19,8 @@ export const revert: Proposer = {
     const slips = slipsOf(cause);
     const lastResort = cause.part && !slips.includes(cause.part) ? [cause.part] : [];
     // The parts are cut from the snapshot, so none fits a file that a kept patch has changed.
-    const fits = (part: Part): boolean => part.every(({ changed }) => !codebase.kept.has(changed.path));
+    const fits = (part: Part): boolean =>
+      part.every(({ changed }) => !codebase.kept.has(changed.path)) && !restoresSecret(part);
     const queues = [slips, lastResort].map((parts) => parts.filter(fits));
     return async function* (isOver): Candidates {
       const queue = queues.find(({ length }) => length > 0) ?? [];
@@ -32,6 +33,9 @@ export const revert: Proposer = {
 };
 
 function slipsOf({ part, untried }: Cause): Part[] {
-  const isSlip = part && part.flatMap(({ rows }) => rows).length <= mostSlipRows;
+  const isSlip =
+    part &&
+    part.flatMap(({ rows }) => rows).length <= mostSlipRows &&
+    part.every(({ splice }) => splice.text.trim().split('\n').length <= mostSlipRows);
   return isSlip ? [part, ...untried] : [...untried];
 }

@@ -1,6 +1,6 @@
 import { spliced } from '../../../patch/splices.js';
 import type { Candidate } from '../../candidate.js';
-import { takenBack } from '../../diagnose/parts.js';
+import { restoresSecret, takenBack } from '../../diagnose/parts.js';
 import { timeSpentMs } from '../../search/attempt.js';
 import type { Context } from '../../search/context.js';
 import type { Candidates, Proposer } from '../proposer.js';
@@ -34,12 +34,15 @@ export const rules: Proposer = {
 
 async function* candidatesFor(context: Context): AsyncGenerator<Candidate> {
   const { mend, cause, codebase, proposers } = context;
-  if (mend) yield { texts: mend.texts, why: mend.why };
+  const isFirst = codebase.kept.size === 0;
+  // On top of a partial patch, the error does not explain all that would be offered.
+  if (mend) yield { texts: mend.texts, why: isFirst ? mend.why : undefined };
   for (const { suspect, splices } of await planEdits(context)) {
     const { path, text } = suspect.file;
     yield { texts: new Map([[path, spliced(text, splices)]]), isMinor: true };
   }
   // To choose it alone is to ask for all that is known without a model, and the diagnosis has seen this help.
   const standsAlone = proposers.every((one) => one === rules || one.calls);
-  if (standsAlone && cause.part && codebase.kept.size === 0) yield { texts: takenBack(cause.part), isMinor: true };
+  if (standsAlone && cause.part && isFirst && !restoresSecret(cause.part))
+    yield { texts: takenBack(cause.part), isMinor: true };
 }
