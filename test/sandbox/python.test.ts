@@ -100,7 +100,8 @@ def test_cycle():
     await inSandbox(makeProject({ 'test_cycle.py': test }).root, {}, async (sandbox) => {
       const only = (await sandbox.run({ timeoutMs })).tests;
       assert.match(only[0].failure ?? '', /assert \(True, None\) == 'shown'/);
-      assert.deepEqual((await sandbox.run({ only, timeoutMs })).tests, only);
+      const untimed = (tests) => tests.map((one) => ({ ...one, durationMs: 0 }));
+      assert.deepEqual(untimed((await sandbox.run({ only, timeoutMs })).tests), untimed(only));
     });
   });
 
