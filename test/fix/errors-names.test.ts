@@ -239,7 +239,7 @@ describe('reading an error about names', () => {
       'a.py': '«import json¦import yaml¦import json\nimport yaml»\n\njson.dumps(«1¦yaml.x¦yaml.x»)\n',
     });
     mends('that began at the uses', python(3, "NameError: name 'show' is not defined"), {
-      'a.py': 'def «fmt¦fmt¦show»(): pass\ndef f():\n    return «fmt¦show¦show»()\n',
+      'a.py': 'def «fmt¦fmt¦show»(): pass\ndef f():\n    return «fmt¦show¦show»() + «fmt¦show¦show»()\n',
     });
     mends('in Go', go(2, 'undefined: Fmt'), {
       ...goMod,

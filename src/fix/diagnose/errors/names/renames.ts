@@ -110,8 +110,8 @@ async function renameOf(
     const isMovedOut = outer !== undefined && project.wrote(outer.source.path, outer.node.row);
     return { from, to, definition: now, isCertain: !isOtherImport && !isStillBound && !isMovedOut };
   }
-  // The uses were renamed first, so the definition still has the old name.
-  if (!wanted.has(to) || (await isDefined(project, to))) return undefined;
+  // The uses were renamed first, so the definition still has the old name. A lone use is more likely a slip.
+  if (!wanted.has(to) || project.usage(to) < 2 || (await isDefined(project, to))) return undefined;
   const local = now.role === 'variable' && !now.binds ? lookUp(now.source, from, now.node) : undefined;
   const definition = local && local.from === undefined ? local : await definitionOf(project, from);
   return definition && { from, to, definition, isCertain: false };
