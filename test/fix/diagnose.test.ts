@@ -44,6 +44,23 @@ describe('the diagnosis', () => {
     assert.match(diagnosis!.summary, /`path` is used but not imported/);
   });
 
+  it('follows a call into the new function, and says where the tests leave a choice', async () => {
+    const helper = (sign) => `function isLarge(n) {\n  return n ${sign} 100;\n}\n\n`;
+    const calling = (test) => green.replace('  return n + 2', `  if (${test}) return n;\n  return n + 2`);
+    const tests = nodeTests(feeTest, `test('large', () => assert.strictEqual(fee(500), 500));`);
+    const root = working(
+      { 'fee.js': helper('<') + calling('isLarge(n)') },
+      { 'fee.js': calling('Math.trunc(n / 101)'), 'fee.test.js': tests },
+    );
+    const { diagnosis, patched, proposals } = await fix({ root, request: noModel });
+    assert.equal(diagnosis!.cause.line, 2);
+    assert.deepEqual(patched(), { 'fee.js': helper('>') + calling('isLarge(n)') });
+    assert.deepEqual(
+      proposals[0].notes.map(({ message }) => message),
+      ['The targets also pass with "return n >= 100;". Check which you meant.'],
+    );
+  });
+
   it('names the commit, in the lines of today, past later changes to its file', async () => {
     const root = working({ 'fee.js': feeSource });
     const hash = commit(root, 'Tidy the fee');

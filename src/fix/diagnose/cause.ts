@@ -19,6 +19,8 @@ export interface Cause {
   rows: readonly SuspectRow[];
   /** The best single guess. */
   at?: Frame;
+  /** Whether `at` lies in a new function, which `part` only calls. */
+  isInCallee?: boolean;
   /** What the error gives away. */
   mend?: TriedMend;
   /** The smallest part without which a target was seen to pass. */

@@ -7,6 +7,7 @@ import type { Diagnosis } from '../result.js';
 import { unknownCause, type Cause } from './cause.js';
 import { chiefError } from './error.js';
 import { restoresSecret, takenBack, type Part } from './parts.js';
+import { holds } from './suspicion.js';
 import { changeAround } from './work.js';
 
 interface RedTests {
@@ -51,7 +52,7 @@ function causeText(cause: Cause, at: Frame | undefined): string {
   if (kind === 'unknown') return 'No recent change was found to cause it.';
   const likeliest = place ? ` Its likeliest line is ${place}.` : '';
   if (!wasGreen && !part) return `The test is new or changed, and has not passed with ${workText(cause)}.${likeliest}`;
-  if (part && isOneLine(part))
+  if (part && at && isOneLine(part) && holds(part, at))
     return `${since}It passes without ${since ? 'its change' : workText(cause)} to ${place}.`;
   return `${since.trim() || `It passes without ${workText(cause)}.`}${likeliest}`;
 }
@@ -59,7 +60,12 @@ function causeText(cause: Cause, at: Frame | undefined): string {
 /** Of a slip within one line, that line alone. */
 function changeAt({ work, part }: Cause, { path, row }: Frame): string | undefined {
   const changed = work.find((one) => one.path === path);
-  const without = part && isOneLine(part) && !restoresSecret(part) && takenBack(part).get(path)?.split('\n');
+  const without =
+    part &&
+    isOneLine(part) &&
+    holds(part, { path, row }) &&
+    !restoresSecret(part) &&
+    takenBack(part).get(path)?.split('\n');
   const lines = changed?.file?.lines;
   if (without && without.length === lines?.length) return `-${without[row]}\n+${lines[row]}`;
   return (changed && changeAround(changed, row)) || undefined;

@@ -11,7 +11,7 @@ import { findMend } from './mending.js';
 import { findSlip, narrow } from './narrow.js';
 import { findOrigin, type Origin } from './origin.js';
 import { hunksOf, smallPiecesOf, type Piece } from './parts.js';
-import { narrowedTo, rankRows, suspicionOf, type SuspectRow } from './suspicion.js';
+import { holds, narrowedTo, rankRows, suspicionOf, type SuspectRow } from './suspicion.js';
 import { Trials } from './trials.js';
 import { isMerging, uncommittedWork } from './versions.js';
 import { changedRows, type Work } from './work.js';
@@ -75,8 +75,11 @@ async function withinWork(
   const part = slip ? [slip] : larger;
   const narrowed = part ? narrowedTo(part, rows, whole) : rows;
   const line = slip ?? (larger?.length === 1 ? larger.find((piece) => piece.rows.length === 1) : undefined);
-  const at = line ? { path: line.changed.path, row: line.rows.at(-1) ?? 0 } : (mend?.at ?? narrowed[0]);
-  return { ...guessed, rows: narrowed, at, part, untried: untried.map((piece) => [piece]) };
+  const [top] = narrowed;
+  // A row outside the part has gained only if it is in a function that the part calls.
+  const isInCallee = top && part && !holds(part, top) && !rows.includes(top);
+  const at = line && !isInCallee ? { path: line.changed.path, row: line.rows.at(-1) ?? 0 } : (mend?.at ?? top);
+  return { ...guessed, rows: narrowed, at, isInCallee, part, untried: untried.map((piece) => [piece]) };
 }
 
 /** The most suspect first. */

@@ -1,5 +1,5 @@
 import { hunksBetween } from '../../patch/line-hunks.js';
-import type { Codebase } from '../codebase.js';
+import type { Codebase, Texts } from '../codebase.js';
 import { readFailures } from '../failure.js';
 import type { Frame } from '../locate/trace.js';
 import type { TriedMend } from './cause.js';
@@ -67,11 +67,15 @@ async function rivalOf(
 ): Promise<string | undefined> {
   if (!other || other.cost - mend.cost >= nearTie) return undefined;
   const tried = await trials.edit(other, codebase);
-  if (tried?.verdict.result !== 'passed') return undefined;
-  const [path, text] = [...other.texts].find(([file, own]) => own !== mend.texts.get(file)) ?? [''];
-  const chosen = (mend.texts.get(path) ?? (await codebase.text(path)))?.split('\n');
+  return tried?.verdict.result === 'passed' ? rivalLine(mend.texts, other.texts, codebase) : undefined;
+}
+
+/** The first line that `rival` writes and `chosen` does not. */
+export async function rivalLine(chosen: Texts, rival: Texts, codebase: Codebase): Promise<string | undefined> {
+  const [path, text] = [...rival].find(([file, own]) => own !== chosen.get(file)) ?? [''];
+  const lines = (chosen.get(path) ?? (await codebase.text(path)))?.split('\n');
   return text
     ?.split('\n')
-    .find((line) => !chosen?.includes(line))
+    .find((line, row) => line !== lines?.[row])
     ?.trim();
 }

@@ -36,8 +36,9 @@ const weights = {
   words: 1,
   /** Lines that compare, count or choose go wrong more often than those that only pass values on. */
   decides: 0.4,
-  /** For the rows without which a target passes, and the new definitions that those use. */
+  /** For the rows without which a target passes, and for a new function that only they call. */
   narrowed: 2,
+  bypassed: 4,
 };
 const rowsAboveFrame = 3;
 const mostInvolvedFiles = 100;
@@ -80,19 +81,24 @@ export async function rankRows(
   return ranked.sort((a, b) => b.score - a.score);
 }
 
-/** `rows` again, once a target is known to pass without `part`. */
+/**
+ * `rows` again, once a target is known to pass without `part`. Where that only stops calling a function that the work
+ * added, the fault is more likely in the function.
+ */
 export function narrowedTo(part: Part, rows: readonly SuspectRow[], whole: Part): SuspectRow[] {
-  const names = identifiersOf(
-    part.flatMap(({ changed, rows }) => rows.map((row) => changed.file?.lines[row])).join('\n'),
-  );
-  const isUsedByPart = ({ path, row }: SuspectRow): boolean => {
+  const removed = part.map(({ changed, splice }) => changed.file?.text.slice(splice.start, splice.end)).join('\n');
+  const dropped = identifiersOf(removed);
+  const isBypassed = ({ path, row, isReached }: SuspectRow): boolean => {
     const { file, old = '' } = whole.find(({ changed }) => changed.path === path)?.changed ?? {};
-    const name = definitionAt(file?.definitions ?? [], row)?.name ?? '';
-    return names.has(name) && !old.includes(name);
+    const { name = '', startRow } = definitionAt(file?.definitions ?? [], row) ?? {};
+    return (
+      isReached && dropped.has(name) && !identifiersOf(old).has(name) && !holds(part, { path, row: startRow ?? row })
+    );
   };
-  const isHeld = (one: SuspectRow): boolean => holds(part, one) || (one.isReached && isUsedByPart(one));
+  const gainOf = (one: SuspectRow): number =>
+    isBypassed(one) ? weights.bypassed : weights.narrowed * Number(holds(part, one));
   return rows
-    .map((one) => (isHeld(one) ? { ...one, isReached: true, score: one.score + weights.narrowed } : one))
+    .map((one) => (gainOf(one) > 0 ? { ...one, isReached: true, score: one.score + gainOf(one) } : one))
     .sort((a, b) => b.score - a.score);
 }
 
@@ -101,7 +107,7 @@ export function suspicionOf(part: Part, rows: readonly SuspectRow[]): number {
   return rows.find((row) => holds(part, row))?.score ?? 0;
 }
 
-function holds(part: Part, { path, row }: Frame): boolean {
+export function holds(part: Part, { path, row }: Frame): boolean {
   return part.some(({ changed, rows }) => changed.path === path && rows.includes(row));
 }
 

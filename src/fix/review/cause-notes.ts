@@ -8,7 +8,7 @@ import { changedRows } from '../diagnose/work.js';
 import type { Failure } from '../failure.js';
 import type { Note } from '../result.js';
 import { differingTokens } from '../words.js';
-import type { PatchedFile } from './patched-file.js';
+import { definitionsTouched, type PatchedFile } from './patched-file.js';
 
 /** How a patch stands to the work that turned the tests red. */
 export interface Bearing {
@@ -49,8 +49,21 @@ export function bearingOn(
   return {
     remarks: isSlip ? undoes : [],
     losses: [...(isSlip ? [] : undoes), ...(skipped.length > 0 ? [{ kind: 'skips-the-fault', message: skips }] : [])],
-    evasions: isBeside ? [{ kind: 'leaves-the-cause', message: leaves }] : [],
+    evasions: isBeside
+      ? [{ kind: 'leaves-the-cause', message: leaves }]
+      : undone.length > 0
+        ? []
+        : bendsCaller(cause, files),
   };
+}
+
+function bendsCaller({ at, isInCallee, work }: Cause, files: readonly PatchedFile[]): Note[] {
+  const definitions = work.find(({ path }) => path === at?.path)?.file?.definitions ?? [];
+  const callee = isInCallee && at ? definitionAt(definitions, at.row) : undefined;
+  const isTouched = files.some((file) => definitionsTouched(file).some(({ symbol }) => symbol === callee?.symbol));
+  if (!callee || isTouched) return [];
+  const message = `It leaves your new ${callee.name} as it is, though the tests pass without it. Check that the slip is not in there.`;
+  return [{ kind: 'leaves-the-cause', message }];
 }
 
 function takesBack({ path, before, after }: PatchedFile, { work }: Cause): boolean {

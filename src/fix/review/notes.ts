@@ -30,8 +30,11 @@ export function permissionNotes(files: readonly PatchedFile[], protection: Prote
 
 /** Where the tests did not choose between two mends. */
 export function rivalNotes({ why }: Origin, mend: TriedMend | undefined): Note[] {
-  if (!mend?.rival || mend.why !== why) return [];
-  return [{ kind: 'ambiguous', message: `The targets also pass with "${mend.rival}". Check which you meant.` }];
+  return mend?.rival && mend.why === why ? [ambiguity(mend.rival)] : [];
+}
+
+export function ambiguity(rivalLine: string): Note {
+  return { kind: 'ambiguous', message: `The targets also pass with "${rivalLine}". Check which you meant.` };
 }
 
 /** The names that the work renamed away, and that the patched code still uses. */

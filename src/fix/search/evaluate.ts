@@ -15,6 +15,7 @@ import {
 import { attemptsOn, type Context } from './context.js';
 import { hiddenError } from './hidden-error.js';
 import { checkLoading } from './loading.js';
+import { rivalNote } from './rivals.js';
 import { fall, salvage, unproven, type Entry, type Tested } from './salvage.js';
 import type { Turn } from './schedule.js';
 
@@ -92,7 +93,7 @@ function triedKeys(turn: Turn, attempts: readonly Attempt[]): Set<string | undef
   return new Set(settled.map(({ key }) => key));
 }
 
-async function test(entry: Entry, { isMinor }: Candidate): Promise<Tried> {
+async function test(entry: Entry, { isMinor, rivals }: Candidate): Promise<Tried> {
   const { patch, turn, context, attempts } = entry;
   const { problem, budget } = context;
   const offered = offeredPatches(context, attempts);
@@ -109,8 +110,9 @@ async function test(entry: Entry, { isMinor }: Candidate): Promise<Tried> {
   const hidden = await hiddenError(patch, verdict, context);
   if (hidden) return { texts: patch.texts, output: verdict.run.output, ...unproven(hidden) };
 
-  const next = verdict.result === 'passed' ? proveWhole : salvage;
-  const evaluation = await budget.charging(proofShare, () => next(entry, verdict));
+  const evaluation = await budget.charging(proofShare, () =>
+    verdict.result === 'passed' ? proveWhole(entry, verdict, rivals) : salvage(entry, verdict),
+  );
   const loads = await checkLoading(patch, verdict, context, attempts);
   return { texts: patch.texts, targets: targetsOf(verdict), output: verdict.run.output, ...evaluation, loads };
 }
@@ -132,7 +134,7 @@ function targetsOf({ result, green, run }: Verdict): Evaluation['targets'] {
   return { result, green, durationMs: run.durationMs, stopped: run.stopped };
 }
 
-async function proveWhole(entry: Entry, verdict: Verdict): Promise<Tested> {
+async function proveWhole(entry: Entry, verdict: Verdict, rivals: Candidate['rivals']): Promise<Tested> {
   const { patch, context, attempts } = entry;
   const proving = await prove(context.problem, patch, verdict);
   switch (proving.kind) {
@@ -148,7 +150,9 @@ async function proveWhole(entry: Entry, verdict: Verdict): Promise<Tested> {
       const proposals = proving.proposals.filter((one) => !offeredPatches(context, attempts).includes(one.patch));
       if (proposals.length === 0 || offeredPatches(context, []).includes(smallest.patch)) return offeredBefore;
       const detail = smallest.isRisky ? `The tests pass. ${smallest.notes[0]?.message}` : 'The tests pass';
-      return { result: 'passed', detail, proposals };
+      const note = await context.problem.repair.limit.ifInTime(() => rivalNote(patch.texts, rivals?.() ?? [], context));
+      const noted = proposals.map((one) => (note ? { ...one, notes: [...one.notes, note] } : one));
+      return { result: 'passed', detail, proposals: noted };
     }
   }
 }

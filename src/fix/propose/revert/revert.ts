@@ -32,10 +32,10 @@ export const revert: Proposer = {
   },
 };
 
-function slipsOf({ part, untried }: Cause): Part[] {
+function slipsOf({ part, untried, isInCallee }: Cause): Part[] {
   const isSlip =
     part &&
     part.flatMap(({ rows }) => rows).length <= mostSlipRows &&
     part.every(({ splice }) => splice.text.trim().split('\n').length <= mostSlipRows);
-  return isSlip ? [part, ...untried] : [...untried];
+  return isSlip && !isInCallee ? [part, ...untried] : [...untried];
 }

@@ -32,7 +32,7 @@ const mostSuspects = 8;
 const longestCopy = 300;
 /** Added to a template's own cost, and on the same scale. */
 const costs = {
-  /** For a suspect that has no score at all, against the best one; `mostBehind` keeps such a one in the running. */
+  /** For a suspect, or a row of the cause, that has no score at all, against the best one; `mostBehind` keeps such a one in the running. */
   behind: 6,
   mostBehind: 4,
   /** For a line that the failing tests single out least. */
@@ -61,13 +61,15 @@ export async function planEdits({ suspects, protection, failures, cause, codebas
   // Bending a test's numbers until it passes is never a repair.
   const sources = suspects.filter(({ file, definition }) => !protection.isTest(file.path) && !definition.isTest);
   for (const suspect of sources.slice(0, mostSuspects)) {
-    const behind = Math.min(costs.mostBehind, costs.behind * (1 - suspect.score / (sources[0]?.score ?? 1)));
     // A kept patch has dealt with the cause, and what is still red has another.
     const isLed = cause.work.length > 0 && codebase.kept.size === 0;
     const changed = changedRows(cause.work, suspect.file.path);
     for (const edit of await editsFor(suspect, loopCost)) {
       const isOutside = isLed && !changed.has(edit.row);
       if (isOutside && cause.wasGreen) continue;
+      const row = isLed && cause.rows.find(({ path, row }) => path === suspect.file.path && row === edit.row);
+      const [own, best] = row ? [row.score, cause.rows[0]?.score] : [suspect.score, sources[0]?.score];
+      const behind = Math.min(costs.mostBehind, costs.behind * (1 - own / (best || 1)));
       edits.push({ ...edit, cost: edit.cost + behind + (isOutside ? costs.outsideWork : 0) });
     }
   }

@@ -1,13 +1,17 @@
 import { spliced } from '../../../patch/splices.js';
 import type { Candidate } from '../../candidate.js';
+import type { Texts } from '../../codebase.js';
 import { restoresSecret, takenBack } from '../../diagnose/parts.js';
 import { timeSpentMs } from '../../search/attempt.js';
 import type { Context } from '../../search/context.js';
 import type { Candidates, Proposer } from '../proposer.js';
-import { planEdits } from './edits.js';
+import { planEdits, type Edit } from './edits.js';
 
 /** Its likeliest edits come first, so after a head start it gets less time than the others have had together. */
 const share = { headStartMs: 5_000, ofOthers: 0.6 };
+
+/** The user waits for each. An operator has no more. */
+const mostRivals = 2;
 
 /** What the error gives away, and then the classic one-line repairs, with no model. */
 export const rules: Proposer = {
@@ -37,12 +41,24 @@ async function* candidatesFor(context: Context): AsyncGenerator<Candidate> {
   const isFirst = codebase.kept.size === 0;
   // On top of a partial patch, the error does not explain all that would be offered.
   if (mend) yield { texts: mend.texts, why: isFirst ? mend.why : undefined };
-  for (const { suspect, splices } of await planEdits(context)) {
-    const { path, text } = suspect.file;
-    yield { texts: new Map([[path, spliced(text, splices)]]), isMinor: true };
+  const edits = await planEdits(context);
+  for (const [index, edit] of edits.entries()) {
+    const isRival = ({ suspect, splices: [one, more] }: Edit): boolean =>
+      suspect === edit.suspect && !more && one?.start === edit.splices[0]?.start && one?.end === edit.splices[0]?.end;
+    const rivals = (): Texts[] =>
+      edits
+        .slice(index + 1)
+        .filter(isRival)
+        .slice(0, mostRivals)
+        .map(textsOf);
+    yield { texts: textsOf(edit), isMinor: true, rivals };
   }
   // To choose it alone is to ask for all that is known without a model, and the diagnosis has seen this help.
   const standsAlone = proposers.every((one) => one === rules || one.calls);
   if (standsAlone && cause.part && isFirst && !restoresSecret(cause.part))
     yield { texts: takenBack(cause.part), isMinor: true };
+}
+
+function textsOf({ suspect: { file }, splices }: Edit): Texts {
+  return new Map([[file.path, spliced(file.text, splices)]]);
 }

@@ -1,0 +1,25 @@
+import type { Texts } from '../codebase.js';
+import { rivalLine } from '../diagnose/mending.js';
+import { Trials } from '../diagnose/trials.js';
+import type { Note } from '../result.js';
+import { ambiguity } from '../review/notes.js';
+import type { Context } from './context.js';
+
+/** A suite that takes longer is not run again for a note. */
+const quickSuiteMs = 5_000;
+
+/** A note where the tests pass with one of `rivals` as well as with `texts`, and so did not choose between them. */
+export async function rivalNote(texts: Texts, rivals: readonly Texts[], context: Context): Promise<Note | undefined> {
+  const { problem, codebase } = context;
+  const { judge, repair } = problem;
+  const trials = new Trials(problem, repair.signal);
+  for (const rival of rivals) {
+    const tried = await trials.edit({ texts: rival }, codebase);
+    if (tried?.verdict.result !== 'passed') continue;
+    const isQuick = judge.baseline.isWhole && judge.baseline.run.durationMs < quickSuiteMs;
+    const suite = isQuick ? await judge.screen(await codebase.changes(tried.texts), tried.verdict) : tried.verdict;
+    const line = suite.result === 'passed' && (await rivalLine(texts, tried.texts, codebase));
+    if (line) return ambiguity(line);
+  }
+  return undefined;
+}
