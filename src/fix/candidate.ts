@@ -7,7 +7,7 @@ export type Candidate = ({ texts: Texts } | UntestedAttempt) & {
   isMinor?: boolean;
   /** The slip that it mends, where the error gave that away. It is then offered whole. */
   why?: string;
-  /** Other guesses for the same spot. If it passes, the user is told of one that does too. */
+  /** Other guesses for the same line. If it passes, the user is told of one that does too. */
   rivals?: () => Texts[];
   /** Whether its prompt held the failure of an earlier attempt. */
   usedFeedback?: boolean;

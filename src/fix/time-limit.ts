@@ -35,9 +35,9 @@ export class TimeLimit {
     return Math.max(0, this.leftMs - this.reservedMs);
   }
 
-  reserveForProof({ whole, least }: { whole: number; least: number }): void {
-    const mostMs = mostReservedShare * this.leftMs;
-    this.reservedMs = whole <= mostMs ? whole : Math.min(least, mostMs);
+  /** None is kept for the suite: a patch that comes too late for it is still offered, as unproved. */
+  reserveForProof(proofMs: number): void {
+    this.reservedMs = Math.min(proofMs, mostReservedShare * this.leftMs);
   }
 
   /** Whether `error` is how the limit broke some work off. */

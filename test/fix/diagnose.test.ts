@@ -13,9 +13,9 @@ function working(work: Record<string, string>, committed = {}) {
   return root;
 }
 
-async function diagnose(root: string) {
+async function diagnose(root: string, report = (_event) => {}) {
   const before = hashTree(root);
-  const result = await runDiagnose({ folder: root }, { cancel: new AbortController().signal, report() {} });
+  const result = await runDiagnose({ folder: root }, { cancel: new AbortController().signal, report });
   assert.equal(hashTree(root), before, "the workspace or git's data changed");
   return result.diagnosis!;
 }
@@ -83,8 +83,17 @@ describe('the diagnosis', () => {
 
   it('knows a test that was written first, and does not blame work that it never runs', async () => {
     const first = `test('fee is never negative', () => assert.ok(fee(-9) >= 0));`;
-    const root = working({ 'fee.test.js': nodeTests(feeTest, first), 'fee.js': green.replace("'fee'", "'Fee'") });
-    const { cause } = await diagnose(root);
+    const root = working(
+      { 'fee.test.js': nodeTests(feeTest, first), 'fee.js': green.replace("'fee'", "'Fee'") },
+      { 'z/far.test.js': "require('node:test')('far away', () => {});\n" },
+    );
+    const outputs: string[] = [];
+    const { cause } = await diagnose(root, (event) => event.topic === 'tests' && outputs.push(event.text));
+    assert.equal(
+      outputs.filter((text) => text.includes('far away')).length,
+      1,
+      'only the baseline runs the whole suite',
+    );
     assert.deepEqual([cause.kind, cause.path, cause.line], ['new-test', 'fee.test.js', 7]);
   });
 
@@ -94,7 +103,8 @@ describe('the diagnosis', () => {
     const root = working({ 'fee.js': added('>'), 'fee.test.js': tests });
     const { diagnosis, patched, proposals } = await fix({ root, request: noModel });
     assert.deepEqual([diagnosis!.cause.kind, diagnosis!.cause.line], ['uncommitted', 3]);
-    assert.deepEqual([patched(), proposals[0].notes], [{ 'fee.js': added('>=') }, []]);
+    assert.deepEqual(patched(), { 'fee.js': added('>=') });
+    assert.ok(!proposals[0].isRisky);
   });
 
   it('leads the model to a template, shows it the old text, and ends at the mended typo', async () => {

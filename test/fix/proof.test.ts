@@ -178,9 +178,7 @@ describe('a time limit that the user gives', () => {
     it('leaves the search what the first runs and a proof do not need, and never adds to it', async () => {
       const limit = new TimeLimit(60_500);
       clock += 20_000;
-      limit.reserveForProof({ whole: 30_000, least: 4_000 });
-      assert.equal(limit.searchMs, 36_000, 'a suite that would take most of the time gets none kept for it');
-      limit.reserveForProof({ whole: 10_000, least: 4_000 });
+      limit.reserveForProof(10_000);
       const budget = new Budget({ request: {}, limit, signal: limit.signal, front: {} });
       assert.equal(budget.leftMs, 30_000);
       await budget.charging(1 / 2, async () => (clock += 25_000));

@@ -47,7 +47,7 @@ function causeText(cause: Cause, at: Frame | undefined): string {
   const { kind, mend, part, wasGreen } = cause;
   const place = at && placeText(at);
   const since = kind === 'commit' ? `Red since ${workText(cause)}. ` : '';
-  if (mend && place) return `${since}${mend.isGreen ? 'The cause' : 'One cause'} is at ${place}: ${mend.why}.`;
+  if (mend && place) return `${since}${mend.isGreen ? 'The cause' : 'A likely cause'} is at ${place}: ${mend.why}.`;
   if (kind === 'new-test') return 'The test is new or changed, and has not passed yet.';
   if (kind === 'unknown') return 'No recent change was found to cause it.';
   const likeliest = place ? ` Its likeliest line is ${place}.` : '';

@@ -31,6 +31,7 @@ export async function findMend(
   for await (const [read, runnerUp] of readErrors(leads)) {
     if (left.trials-- <= 0) break;
     const mend = { ...read, at: await placeOf(read, leads.codebase) };
+    if (mend.cost <= dearestToFollow) trials.announce(mend, leads.codebase);
     const tried = await trials.edit(mend, leads.codebase);
     if (!tried) continue;
     const { verdict, texts } = tried;

@@ -17,7 +17,7 @@ export interface Piece {
 export type Part = readonly Piece[];
 
 /** Lines that share fewer of their tokens are not an old and a new version of each other. */
-const leastAlike = 0.5;
+const leastAlike = { inPlace: 0.5, moved: 0.75 };
 /** Every new line of a file is compared with every old one. */
 const mostPairedRows = 300;
 /** A longer line is data or generated. */
@@ -74,13 +74,21 @@ export function smallPiecesOf(changed: ChangedFile): Piece[] {
     [...removed.map((row) => olds[row]), ...added.map((row) => news[row])].map((line = '') => [line, tokensOf(line)]),
   );
   const wordsOf = (line: string): string[] => tokens.get(line) ?? [];
+  const isOneHunk = (old: number, row: number): boolean =>
+    changed.hunks.some(
+      ({ start, end, newStart, newEnd }) => start <= old && old < end && newStart <= row && row < newEnd,
+    );
   const pairs = added.flatMap((row) => {
     const likenesses = removed.map((old) => ({
       old,
       row,
       alike: similarity(olds[old] ?? '', news[row] ?? '', wordsOf),
     }));
-    return likenesses.filter(({ alike }) => alike >= leastAlike).sort((a, b) => b.alike - a.alike)[0] ?? [];
+    return (
+      likenesses
+        .filter(({ old, alike }) => alike >= (isOneHunk(old, row) ? leastAlike.inPlace : leastAlike.moved))
+        .sort((a, b) => b.alike - a.alike)[0] ?? []
+    );
   });
   // Short lines can share little and still stand for each other.
   for (const { start: old, end, newStart: row, newEnd } of changed.hunks) {

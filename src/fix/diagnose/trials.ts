@@ -5,6 +5,9 @@ import { admit } from '../guard/guard.js';
 import type { Problem } from '../problem.js';
 import type { Judge } from '../prove/judge.js';
 import type { Verdict } from '../prove/verdict.js';
+import { unknownCause } from './cause.js';
+import { tell } from './describe.js';
+import type { Mend } from './errors/mend.js';
 
 /** A version that runs on is an endless loop far more often than the answer. */
 const patienceMs = 2_000;
@@ -23,7 +26,9 @@ export class Trials {
     const { codebase, judge } = this.problem;
     const asked = witness ? judge.with({ targets: [witness], unloaded: [], isWhole: false }) : sampled(judge);
     try {
-      return this.checked(await asked.targets(await codebase.changes(texts), { signal: this.signal }));
+      return this.checked(
+        await asked.targets(await codebase.changes(texts), { signal: this.signal, mayBeAbsent: true }),
+      );
     } catch (error) {
       // Some versions cannot be written over today's files, as where a file has become a folder.
       if (error instanceof UserError && (error.code === 'bad-patch' || error.code === 'unsafe-encoding'))
@@ -47,6 +52,13 @@ export class Trials {
     const rejection = edit.why ? undefined : await filter.rejects(guarded.changes, judge.baseline.targets, options);
     const verdict = rejection ?? (await judge.firstTrial(guarded.changes, options));
     return { verdict: this.checked(verdict), texts: guarded.texts };
+  }
+
+  /** Where the tests do not load, a mend's trial is the whole suite, so the user hears of the mend before it. */
+  announce(mend: Mend, codebase: Codebase): void {
+    const { problem } = this;
+    if (codebase !== problem.codebase || problem.judge.baseline.unloaded.length === 0) return;
+    tell(problem, { ...unknownCause, at: mend.at, mend: { ...mend, isGreen: false } });
   }
 
   private checked(verdict: Verdict): Verdict {

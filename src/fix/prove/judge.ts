@@ -16,12 +16,14 @@ interface TargetOptions {
   /** The least time to allow. */
   patienceMs?: number;
   coverage?: boolean;
+  /** The changes take the tests back too. */
+  mayBeAbsent?: boolean;
 }
 
 /** A run that is shorter is mostly the runner's start-up, which naming the one target cuts. */
 const quickSuiteMs = 2_000;
-/** Of a proof, after the suite: the probes, and a repeat without the patch and with it. */
-const targetRunsOfProof = 3;
+/** Of a proof: the probes, a repeat without the patch and with it, and what stands in for the suite if time is short. */
+const targetRunsOfProof = 4;
 
 /** Runs the tests on a patch, and says what they make of it. Its targets are fixed: other targets make another judge. */
 export class Judge {
@@ -59,15 +61,11 @@ export class Judge {
     return spares && canRunAlone ? this.with({ targets, unloaded: [], isWhole: false }) : this;
   }
 
-  /** How long a patch that has passed its targets is likely to take to prove: with a run of the suite, and without. */
-  get proofMs(): { whole: number; least: number } {
+  /** How long a patch that has passed its targets is likely to take to prove, apart from a run of the suite. */
+  get proofMs(): number {
     const { run, unloaded } = this.baseline;
     // Tests that did not load are repeated only a few at a time, and have never been timed.
-    const targetsMs = this.patience.latestMs ?? (unloaded.length > 0 ? quickSuiteMs : run.durationMs);
-    const repeatsMs = targetRunsOfProof * targetsMs;
-    return this.selection
-      ? { whole: run.durationMs + repeatsMs, least: targetsMs + repeatsMs }
-      : { whole: repeatsMs, least: repeatsMs };
+    return targetRunsOfProof * (this.patience.latestMs ?? (unloaded.length > 0 ? quickSuiteMs : run.durationMs));
   }
 
   /** What to pass as `only` to run the targets. Nothing where they need the whole suite, or are not known yet. */
@@ -79,10 +77,11 @@ export class Judge {
     return isWhole && areMostOf(run, targets) && !isWorthNaming ? undefined : targets;
   }
 
-  async targets(changes: FileChange[], { signal, patienceMs, coverage }: TargetOptions = {}): Promise<Verdict> {
+  async targets(changes: FileChange[], options: TargetOptions = {}): Promise<Verdict> {
+    const { signal, patienceMs, coverage, mayBeAbsent } = options;
     const only = this.selection;
     const timeoutMs = this.patience.timeoutMs(changes, patienceMs, coverage);
-    const run = await this.repair.test({ changes, only, timeoutMs, coverage, signal });
+    const run = await this.repair.test({ changes, only, timeoutMs, coverage, signal, mayBeAbsent });
     if (!coverage) this.patience.learnFrom(changes, run, this.baseline);
     const verdict = verdictOf(run, this.baseline);
     const written = verdict.result === 'passed' ? await writtenSnapshots(this.repair.sandbox, changes) : undefined;
@@ -116,7 +115,7 @@ export class Judge {
     const all = [own, ...wider];
     const unfinished = all.find(({ unpatched }) => unpatched.ending !== 'exited');
     // To offer a patch as unproved is better than to lose it with the run.
-    const neededMs = this.proofMs.whole - this.baseline.run.durationMs + own.unpatched.durationMs;
+    const neededMs = own.unpatched.durationMs + this.proofMs;
     const isLate = !unfinished && this.selection !== undefined && neededMs > this.repair.limit.leftMs;
     const canRun = (suite: Suite): boolean => suite !== unfinished && !isSpared(suite) && !isLate;
     for (const suite of all.filter((one) => this.regressions.isSlow(one))) {

@@ -7,13 +7,17 @@ import type { Context } from './context.js';
 
 /** A suite that takes longer is not run again for a note. */
 const quickSuiteMs = 5_000;
+/** The patch is proved, and waits for this. */
+const lookMs = 4_000;
 
 /** A note where the tests pass with one of `rivals` as well as with `texts`, and so did not choose between them. */
 export async function rivalNote(texts: Texts, rivals: readonly Texts[], context: Context): Promise<Note | undefined> {
   const { problem, codebase } = context;
   const { judge, repair } = problem;
   const trials = new Trials(problem, repair.signal);
+  const deadline = Date.now() + lookMs;
   for (const rival of rivals) {
+    if (Date.now() > deadline) break;
     const tried = await trials.edit({ texts: rival }, codebase);
     if (tried?.verdict.result !== 'passed') continue;
     const isQuick = judge.baseline.isWhole && judge.baseline.run.durationMs < quickSuiteMs;

@@ -11,6 +11,8 @@ export interface TestChoice {
   only?: TestResult[];
   /** Their packages are run whole. */
   packagesOf?: TestResult[];
+  /** For an older version of the tests, which may lack some of `only`. They are then not looked for in the whole suite. */
+  mayBeAbsent?: boolean;
 }
 
 /**
@@ -23,7 +25,8 @@ type Shortcut = 'unbuilt' | 'narrow';
 const deadEnds = new WeakMap<TestPlan, Set<string>>();
 
 /** Runs the chosen tests in the quickest way that works for them. */
-export async function executePlan(plan: TestPlan, { only, packagesOf }: TestChoice, venue: Venue): Promise<TestRun> {
+export async function executePlan(plan: TestPlan, choice: TestChoice, venue: Venue): Promise<TestRun> {
+  const { only, packagesOf, mayBeAbsent } = choice;
   const reruns = selectionOf(plan, only, packagesOf);
   if (!reruns) return runSequence(plan, { only }, venue);
 
@@ -42,7 +45,7 @@ export async function executePlan(plan: TestPlan, { only, packagesOf }: TestChoi
   for (const shortcut of shortcuts.filter((one) => !keysOf(one).some((key) => known.has(key)))) {
     const steps = plan.steps.filter((step) => shortcut !== 'unbuilt' || !step.compiles);
     const run = await runSequence({ ...plan, steps }, { reruns, only }, venueFor(shortcut));
-    if (!missesTests(run, only) && !(shortcut === 'unbuilt' && lacksFile(run))) return learnFrom(run);
+    if ((mayBeAbsent || !missesTests(run, only)) && !(shortcut === 'unbuilt' && lacksFile(run))) return learnFrom(run);
     failed.push(...keysOf(shortcut));
   }
   return learnFrom(await runSequence(plan, { only }, venueFor('whole')));

@@ -4,6 +4,7 @@ import type { TestResult, TestRun } from '../test-run.js';
 interface Asked {
   changes?: readonly unknown[];
   only?: TestResult[];
+  mayBeAbsent?: boolean;
 }
 
 interface Known {
@@ -29,7 +30,8 @@ export class Identities<Options extends Asked> {
     if (!named.some(({ id }) => this.known.get(id)?.lastingWords)) {
       const run = await this.start(options);
       const ids = idsOf(run);
-      if (run.ending !== 'exited' || run.loadErrors.length > 0 || named.every(({ id }) => ids.has(id))) return run;
+      const isComplete = options.mayBeAbsent || named.every(({ id }) => ids.has(id));
+      if (run.ending !== 'exited' || run.loadErrors.length > 0 || isComplete) return run;
     }
     // No runner can select a title that it has yet to make up.
     return keepOnly(await this.runFiles({ ...options, only: wholeFilesOf(only) }), only);

@@ -10,8 +10,8 @@ import { planEdits, type Edit } from './edits.js';
 /** Its likeliest edits come first, so after a head start it gets less time than the others have had together. */
 const share = { headStartMs: 5_000, ofOthers: 0.6 };
 
-/** The user waits for each. An operator has no more. */
-const mostRivals = 2;
+/** The likeliest few for a line. The user waits for each. */
+const mostRivals = 6;
 
 /** What the error gives away, and then the classic one-line repairs, with no model. */
 export const rules: Proposer = {
@@ -43,8 +43,7 @@ async function* candidatesFor(context: Context): AsyncGenerator<Candidate> {
   if (mend) yield { texts: mend.texts, why: isFirst ? mend.why : undefined };
   const edits = await planEdits(context);
   for (const [index, edit] of edits.entries()) {
-    const isRival = ({ suspect, splices: [one, more] }: Edit): boolean =>
-      suspect === edit.suspect && !more && one?.start === edit.splices[0]?.start && one?.end === edit.splices[0]?.end;
+    const isRival = ({ suspect, row }: Edit): boolean => suspect === edit.suspect && row === edit.row;
     const rivals = (): Texts[] =>
       edits
         .slice(index + 1)
