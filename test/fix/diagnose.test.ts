@@ -13,7 +13,7 @@ function working(work: Record<string, string>, committed = {}) {
   return root;
 }
 
-async function diagnose(root: string, report = (_event) => {}) {
+async function diagnose(root: string, report: (event) => unknown = () => {}) {
   const before = hashTree(root);
   const result = await runDiagnose({ folder: root }, { cancel: new AbortController().signal, report });
   assert.equal(hashTree(root), before, "the workspace or git's data changed");
