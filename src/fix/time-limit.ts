@@ -1,7 +1,6 @@
+import { longestTimerMs } from '../workspace/process.js';
 import type { Remedy } from '../workspace/remedy.js';
 
-/** Node's timers fire at once for anything longer. */
-const longestTimerMs = 2 ** 31 - 1;
 /** For what lies outside the clock: starting the program, and removing the sandbox. */
 const windDown = { mostMs: 500, share: 1 / 20 };
 /** A first run may include a cold build, so what it foretells of a proof must not take all of the search's time. */

@@ -27,7 +27,7 @@ export interface ProcessResult {
 }
 
 /** Node fires a longer timer at once. */
-const longestTimerMs = 2 ** 31 - 1;
+export const longestTimerMs = 2 ** 31 - 1;
 /** Time for the last output to arrive. A process that escaped could hold the pipe open for ever. */
 const drainMs = 400;
 

@@ -2,6 +2,7 @@ import { hunksBetween } from '../../patch/line-hunks.js';
 import { decodeSource } from '../../patch/source-text.js';
 import { git, missingObjectIn, runGit } from '../../workspace/git.js';
 import type { SourceFile } from '../codebase.js';
+import { rowsOf } from '../diagnose/work.js';
 
 /** Each costs a call of git. */
 const mostChangedFiles = 30;
@@ -42,9 +43,6 @@ export class History {
   }
 }
 
-/** A deletion counts for the rows on either side of it. */
 function changedRows(old: string, { lines }: SourceFile): number[] {
-  return hunksBetween(old.split('\n'), lines).flatMap(({ newStart: start, newEnd: end }) =>
-    start === end ? [start - 1, start] : Array.from({ length: end - start }, (_, index) => start + index),
-  );
+  return hunksBetween(old.split('\n'), lines).flatMap(rowsOf);
 }

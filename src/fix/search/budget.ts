@@ -1,10 +1,8 @@
 import { stoppable } from '../../workspace/pause.js';
+import { longestTimerMs } from '../../workspace/process.js';
 import { defaults } from '../defaults.js';
 import type { Repair } from '../repair.js';
 import type { TimeLimit } from '../time-limit.js';
-
-/** Node's timers fire at once for anything longer. */
-const longestTimerMs = 2 ** 31 - 1;
 
 /** Runs `work` on a repair's budget. Work that the end of the budget breaks off has simply ended. */
 export async function withBudget(repair: Repair, work: (budget: Budget) => Promise<void>): Promise<void> {
