@@ -92,6 +92,7 @@ describe('the sandbox of a Rust project', () => {
     const changes = [withOperator(root, 'src/lib.rs', '*')];
 
     await inSandbox(root, {}, async (sandbox) => {
+      assert.match(await shell(sandbox, 'ls target/debug/deps'), /libunit/, "it starts from the workspace's build");
       assertGreen(await sandbox.run({ changes, timeoutMs }));
       const reference = await sandbox.run({ timeoutMs });
       assertRed(reference, 7);

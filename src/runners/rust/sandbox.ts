@@ -20,6 +20,8 @@ export const rustSandbox: SandboxNeeds = {
 /** Room for the few projects that a person works on at once, and no more of their disk than one large build takes. */
 export const cargoCacheLimit = { folders: 4, bytes: 8 * 1024 ** 3 };
 
+/** More takes longer to copy than most dependencies do to build. */
+const mostSeededBytes = 2 * 1024 ** 3;
 /** In a target folder, it names the sandbox that used it last. */
 const userFile = 'closed-loop-sandbox';
 const cargoOwn = /^(debug|release|CACHEDIR\.TAG|\.rust\w+\.json)$/;
@@ -33,7 +35,10 @@ function furnish({ copy, listing, env, home, folder }: SandboxSite): Furnishing 
   const isLinked = packages.includes('.') && copy.tree.addLinkIfAbsent(path.join(copy.copyRoot, 'target'), target);
   // Cargo builds each dependency again when its path changes, and may have no folder yet that a link could lead to.
   const cargoHome = env.CARGO_HOME || path.join(home.real, '.cargo');
-  const choosesDebugInfo = packages.some((one) => readManifest(copy.root, one).profile?.dev?.debug !== undefined);
+  // Dependencies that were built with other settings would be of no use.
+  const choosesDebugInfo =
+    seed(target, path.join(copy.root, 'target')) ||
+    packages.some((one) => readManifest(copy.root, one).profile?.dev?.debug !== undefined);
   return {
     variables: ({ CARGO_HOME, CARGO_PROFILE_DEV_DEBUG }, isOffline) => ({
       // A backtrace needs lines alone. To describe every type and variable is a seventh of each rebuild.
@@ -73,6 +78,28 @@ export function claimCargoTarget(root: string, sandbox: string): string {
     return make(within(root, target) === undefined ? target : passing);
   } catch {
     return make(passing);
+  }
+}
+
+/**
+ * Gives a new target folder a copy of what the workspace has built, so that a first run does not build every dependency.
+ * The copy's sources are newer, so the project's own crates are built again. Says whether the folder started so.
+ */
+function seed(target: string, built: string): boolean {
+  const mark = path.join(target, 'debug', 'closed-loop-seeded');
+  // The fingerprints come last, so that a copy that is broken off vouches for nothing.
+  const parts = ['build', 'deps', '.fingerprint'].map((name) => `debug/${name}`);
+  if (statOf(path.dirname(mark)) || !parts.every((part) => statOf(path.join(built, part)))) return !!statOf(mark);
+  try {
+    if (totalBytes(parts.flatMap((part) => [...walk(built, part)])) > mostSeededBytes) return false;
+    const options = { recursive: true, preserveTimestamps: true, mode: fs.constants.COPYFILE_FICLONE };
+    for (const part of parts) fs.cpSync(path.join(built, part), path.join(target, part), options);
+    fs.writeFileSync(mark, '');
+    return true;
+  } catch {
+    // Cargo is at work there, or the disk is full. Half a build must not pass for a whole one.
+    remove(path.dirname(mark));
+    return false;
   }
 }
 
