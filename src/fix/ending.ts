@@ -1,6 +1,7 @@
 import type { ModelFault } from '../model/model.js';
 import { count, listSome } from '../workspace/wording.js';
 import { sentences, whatMightHelp } from './advice.js';
+import { tellMended } from './diagnose/describe.js';
 import { addNote, type Ending, type Repair } from './repair.js';
 import type { Problem } from './problem.js';
 import { withProjectChecks } from './prove/project-checks.js';
@@ -48,12 +49,15 @@ export async function conclude(problem: Problem, search: Search, modelFault?: Mo
     proposals.length > 0
       ? await offer(repair, proposals, true)
       : await offerPartial(withNewTargets(search.context?.problem ?? problem, attempts), partial);
+  if (found?.proposals && search.context) tellMended(problem, search.context.cause, found.proposals);
   if (found?.proposals && modelFault) {
     const used = repair.record.model.outputTokens > 0 ? 'The model dropped out partway' : 'The model was not used';
     addNote(repair, { kind: 'model-not-used', message: `${used}. ${modelFault.message}` });
     return { ...found, errorCode: modelFault.code };
   }
   if (found) return found;
+  // Tests that have never been seen to pass may be red only for running apart.
+  if (!search.context?.cause.wasGreen) await repair.limit.ifInTime(() => problem.judge.regressions.confirmFirstLook());
   if (attempts.some(({ flakiness }) => flakiness)) return { outcome: 'flaky', message: unsteadyMessage };
   if (modelFault) {
     return { outcome: 'error', message: modelFault.message, remedies: modelFault.remedies, errorCode: modelFault.code };

@@ -1,4 +1,4 @@
-import type { TestResult } from '../runners/test-run.js';
+import { isRed, type TestResult } from '../runners/test-run.js';
 import { allFail, failAlike } from '../sandbox/warm/alike.js';
 import type { WarmTests } from '../sandbox/warm/warmth.js';
 import type { FileChange } from '../workspace/file-change.js';
@@ -15,6 +15,8 @@ interface FilterOptions {
   patienceMs?: number;
   /** The partial patch with which the red tests ran, if any. */
   kept?: Texts;
+  /** Whether one witness that stays red is enough. The verdict's `green` then holds the others. */
+  needsAll?: boolean;
 }
 
 /** The witnesses among some red tests, and the quickest way to ask them that has not proved useless. */
@@ -23,6 +25,9 @@ interface Panel extends WarmTests {
   judge: Judge;
   way: 'warm' | 'unchecked' | 'fresh' | 'none';
 }
+
+/** Many small edits make a loop endless. One that runs this much longer than the failure did is put off. */
+export const hastyPatienceMs = 150;
 
 /** To start costs a few fresh runs, which a fix that the first candidates settle should not pay. */
 const unfiltered = 2;
@@ -45,7 +50,9 @@ export class Filter {
     options: FilterOptions,
   ): Promise<Verdict | undefined> {
     const { needsSuite, unloaded } = this.judge.baseline;
-    if (needsSuite || unloaded.length > 0 || ++this.asked <= unfiltered) return undefined;
+    if (this.judge.hasPassed(changes)) return undefined;
+    if (needsSuite || unloaded.length > 0 || (!options.needsAll && ++this.asked <= unfiltered && !this.panel))
+      return undefined;
     const panel = await this.panelFor(red, options.kept);
     return (await this.askWarm(panel, changes, options)) ?? this.askFresh(panel, changes, options);
   }
@@ -67,7 +74,8 @@ export class Filter {
     const { signal, patienceMs = defaultPatienceMs } = options;
     const warm = await sandbox.runWarm({ tests: panel, changes, patienceMs, timeoutMs, signal });
     signal.throwIfAborted();
-    if (warm.outcome === 'failed') return verdictOf(warm.run, panel.judge.baseline);
+    const fallsShort = options.needsAll && warm.outcome === 'passed' && warm.run.tests.some(isRed);
+    if (warm.outcome === 'failed' || fallsShort) return verdictOf(warm.run, panel.judge.baseline);
     if (warm.outcome === 'timed-out') return timedOut(warm.run);
     if (warm.outcome === 'unavailable') {
       front.report({ kind: 'log', topic: 'tests', text: `Each candidate gets a fresh run: ${warm.note}.` });

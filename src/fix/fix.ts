@@ -3,7 +3,7 @@ import { connectModel } from '../model/ollama.js';
 import { messageOf } from '../workspace/user-error.js';
 import { conclude } from './ending.js';
 import { withRepair, type Repair } from './repair.js';
-import { readProblem } from './problem.js';
+import { withProblem } from './problem.js';
 import { chooseProposers } from './propose/proposers.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult } from './result.js';
@@ -20,11 +20,11 @@ export async function runFix(request: FixRequest, front: FixFront): Promise<FixR
     // Its fault is thrown where the model is first needed. Green tests or another proposer may make it moot.
     loading?.catch(() => undefined);
     try {
-      const problem = await readProblem(repair);
-      if ('outcome' in problem) return problem;
-      repair.limit.reserveForProof(problem.judge.proofMs);
-      const turns = new Turns(repair, proposers, loading);
-      return await conclude(problem, await search(problem, turns), turns.modelFault);
+      return await withProblem(repair, async (problem) => {
+        repair.limit.reserveForProof(problem.judge.proofMs);
+        const turns = new Turns(repair, proposers, loading);
+        return conclude(problem, await search(problem, turns), turns.modelFault);
+      });
     } finally {
       over.abort();
     }

@@ -2,12 +2,15 @@ import { tellTests } from '../runners/test-files/test-files.js';
 import { Codebase } from './codebase.js';
 import { unknownCause, type Cause } from './diagnose/cause.js';
 import { tell } from './diagnose/describe.js';
+import { uncommittedWork } from './diagnose/versions.js';
+import type { Work } from './diagnose/work.js';
 import { readFailures, type Failure } from './failure.js';
 import { Filter } from './filter.js';
 import { filesOfCommand } from './guard/command-scripts.js';
 import { protectionFor, type Protection } from './guard/protected-paths.js';
 import { History } from './locate/history.js';
 import { takeBaseline } from './prove/baseline.js';
+import { Misled } from './prove/first-look.js';
 import { Judge } from './prove/judge.js';
 import { Regressions } from './prove/regressions.js';
 import { checkBaseline } from './prove/steadiness.js';
@@ -22,6 +25,8 @@ export interface Problem {
   codebase: Codebase;
   protection: Protection;
   history: History;
+  /** All that is uncommitted, tests too. */
+  work: Work;
   /** Of the baseline. */
   failures: Failure[];
   /** Unknown until the diagnosis has run. */
@@ -30,15 +35,35 @@ export interface Problem {
   testFiles: string[];
 }
 
+/** Gives `body` the problem as a first look shows it. If that proves wrong, it runs again, on that of the whole suite. */
+export async function withProblem(repair: Repair, body: (problem: Problem) => Promise<Ending>): Promise<Ending> {
+  const attempt = async (mayLookNear: boolean): Promise<Ending> => {
+    const problem = await readProblem(repair, { mayLookNear });
+    return 'outcome' in problem ? problem : body(problem);
+  };
+  try {
+    return await attempt(true);
+  } catch (error) {
+    if (!(error instanceof Misled)) throw error;
+    Object.assign(repair.record, { diagnosis: undefined, suspects: [], attempts: [], notes: [] });
+    return attempt(false);
+  }
+}
+
 /** Runs the baseline. Where it is green, flaky or cannot run, that is the ending. */
-export async function readProblem(repair: Repair, slowSuiteMs?: number): Promise<Problem | Ending> {
+export async function readProblem(
+  repair: Repair,
+  options: { mayLookNear?: boolean; slowSuiteMs?: number } = {},
+): Promise<Problem | Ending> {
   const codebase = new Codebase(repair.sandbox, repair.front.cancel);
-  const baseline = await takeBaseline(repair, codebase);
+  const history = new History(repair.root);
+  const work = await uncommittedWork({ repair, codebase, history });
+  const baseline = await takeBaseline(repair, codebase, options.mayLookNear ? work : undefined);
   if ('outcome' in baseline) return baseline;
   repair.front.report({ kind: 'targets', tests: baseline.targets });
 
   const scripts = await filesOfCommand(codebase, repair.plan);
-  const regressions = new Regressions(repair, baseline, slowSuiteMs);
+  const regressions = new Regressions(repair, baseline, options.slowSuiteMs);
   const guarding = await Promise.all((await regressions.plans()).map(({ plan }) => filesOfCommand(codebase, plan)));
   const given = (repair.request.files ?? []).map((file) => fromRoot(repair, file));
   const testScripts = guarding.flat().filter((path) => !given.includes(path));
@@ -63,6 +88,5 @@ export async function readProblem(repair: Repair, slowSuiteMs?: number): Promise
   // What a candidate spoils outside the copy must not pass for a test that was red before.
   if (!repair.sandbox.confinement.isSealed) await regressions.prepare();
   const filter = new Filter(repair, judge, codebase);
-  const history = new History(repair.root);
-  return { repair, judge, filter, codebase, protection, history, failures, cause: unknownCause, testFiles };
+  return { repair, judge, filter, codebase, protection, history, work, failures, cause: unknownCause, testFiles };
 }

@@ -29,7 +29,7 @@ export function headlineOf(proof: Proof, isPartial: boolean): string {
 }
 
 /** Whether tests that could have stood against the patch have not had their say. */
-export function isUnproved({ gap }: Proof): boolean {
+export function isUnproved({ gap }: Pick<Proof, 'gap'>): boolean {
   return gap !== undefined && gap.kind !== 'cannot-run';
 }
 

@@ -6,6 +6,9 @@ const windDown = { mostMs: 500, share: 1 / 20 };
 /** A first run may include a cold build, so what it foretells of a proof must not take all of the search's time. */
 const mostReservedShare = 1 / 2;
 
+/** How often a cut-off looks whether the clock runs again. */
+const recheckMs = 200;
+
 export const raiseTimeLimit: Remedy = { goal: 'To allow more time', control: 'time-limit' };
 
 /** The limit that a user gives, on the whole of a repair. Its clock runs from its making. Without one, it never ends. */
@@ -14,6 +17,7 @@ export class TimeLimit {
   readonly signal = this.ending.signal;
   private deadline = Infinity;
   private reservedMs = 0;
+  private isStopped = false;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(readonly givenMs?: number) {
@@ -39,6 +43,20 @@ export class TimeLimit {
     this.reservedMs = Math.min(proofMs, mostReservedShare * this.leftMs);
   }
 
+  /** For a run that must leave `reservedMs`, and may take `share` of the rest. Nothing, where there is no limit. */
+  cutOff(reservedMs: number, share = 1): AbortSignal | undefined {
+    if (this.givenMs === undefined) return undefined;
+    const cutting = new AbortController();
+    const leftAtCut = this.leftMs - share * (this.leftMs - reservedMs);
+    const check = (): void => {
+      const waitMs = this.isStopped ? recheckMs : this.leftMs - leftAtCut;
+      if (waitMs > 0) setTimeout(check, Math.min(waitMs, longestTimerMs)).unref();
+      else cutting.abort();
+    };
+    check();
+    return cutting.signal;
+  }
+
   /** Whether `error` is how the limit broke some work off. */
   threw(error: unknown): boolean {
     return this.signal.aborted && error === this.signal.reason;
@@ -59,9 +77,11 @@ export class TimeLimit {
   async waitingFor<T>(answer: Promise<T>): Promise<T> {
     const { leftMs } = this;
     this.dispose();
+    this.isStopped = true;
     try {
       return await answer;
     } finally {
+      this.isStopped = false;
       if (this.givenMs !== undefined) this.endIn(leftMs);
     }
   }

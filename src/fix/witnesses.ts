@@ -3,6 +3,8 @@ import { errorText } from './diagnose/error.js';
 
 /** Each makes a rejection dearer. With one alone, a test that is red for another cause would veto the right patch. */
 const mostWitnesses = 3;
+/** More from the same files cost next to nothing, and spare a fresh run of a patch that mends only some. */
+const extras = { most: 5, longestMs: 20 };
 /** Tests that take less than this are lost in a runner's start. */
 const noticeableMs = 200;
 /** In tests that take this long, a runner's start is lost. */
@@ -13,7 +15,12 @@ export function witnessesAmong(red: readonly TestResult[]): TestResult[] {
   const quickestFirst = red.filter(({ rerun, isUnfinished }) => rerun && !isUnfinished).sort(byDuration);
   const ofEachKind = firstOfEach(firstOfEach(quickestFirst, errorOf), functionOf);
   const witnesses = new Set([...firstOfEach(ofEachKind, ({ file }) => file), ...ofEachKind]);
-  return [...witnesses].slice(0, mostWitnesses);
+  const chosen = [...witnesses].slice(0, mostWitnesses);
+  const units = new Set(chosen.map(({ rerun }) => rerun?.unit));
+  const others = firstOfEach(quickestFirst, functionOf).filter(
+    (test) => !chosen.includes(test) && units.has(test.rerun?.unit) && (test.durationMs ?? Infinity) < extras.longestMs,
+  );
+  return [...chosen, ...others.slice(0, extras.most)];
 }
 
 /** Whether to spare their runner's start is worth a warm process, which first runs them twice. */

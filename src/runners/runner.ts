@@ -1,3 +1,4 @@
+import type { BatchRecipe, BatchRequest } from './batch-recipe.js';
 import type { Folder } from './folder.js';
 import type { SourceMaps } from './source-maps.js';
 import type { PlannedStep, TestPlan } from './test-plan.js';
@@ -19,6 +20,15 @@ export interface Runner {
    * `scratch` is the folder that they talk in, and lasts as long as it does. Nothing, if this launch cannot be one.
    */
   warm?(launch: Launch): Setup | undefined;
+  /** For a compiled language, where each candidate would cost a build. Nothing, if these tests cannot be in one. */
+  batch?(request: BatchRequest): BatchRecipe | undefined;
+  /**
+   * Set where it can be asked for guesses (`Rerun.isGuess`), and then runs no test that its command leaves out: for
+   * whole files, or for the classes and functions at their top level.
+   */
+  takesGuesses?: 'file' | 'definition';
+  /** Whether its coverage tells the tests of one run apart. */
+  tracesEachTest?: boolean;
   /** Takes back a part of `prepare` if the output shows that the command refused it. The command then starts again. */
   mend?(launch: Launch, output: string): Setup | undefined;
   /** Without it, a command with any flag of its own is taken for a part of the suite. */

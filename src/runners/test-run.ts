@@ -26,6 +26,8 @@ export interface Rerun {
   /** The root-relative file that the runner loads to reach the test, which may be a built one; or a folder. */
   unit: string;
   names: string[];
+  /** It was read from the source and not from a run, so the suite may not hold it. A name is then a top-level one. */
+  isGuess?: boolean;
 }
 
 /** A file or package that did not compile or load, so its tests never ran. */
@@ -67,6 +69,8 @@ export interface TestRun {
   tests: TestResult[];
   loadErrors: LoadError[];
   problem?: RunProblem;
+  /** Its red tests have run again by themselves, and failed in the same way. */
+  wasRepeated?: boolean;
   /** Bounded, and free of terminal escapes. */
   output: string;
   durationMs: number;

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { statOf } from '../workspace/files.js';
 import { remove } from '../workspace/copy/remove.js';
 
-// These caches are keyed by content, so they carry no verdict from run to run, only compiled code.
-const contentCaches = /^(jest(_\w+)?|tsx-\w+|node-compile-cache|closed-loop-bytecode)$/;
+// These caches are keyed by content, or by when we last wrote the source, so they carry no verdict from run to run, only compiled code.
+const contentCaches = /^(jest(_\w+)?|tsx-\w+|node-compile-cache|closed-loop-bytecode|babel-register\.json)$/;
 
 /** The folders that a run can write in. */
 export class RunFolders {

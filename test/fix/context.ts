@@ -24,5 +24,13 @@ export async function unlocatedContext(files: Record<string, string>, failure = 
   const codebase = new Codebase(snapshot, new AbortController().signal);
   const protection = protectionFor({ isTest: isTestPath, allowTestEdits: false });
   const failures = await readFailures(codebase, { loadErrors: [], output: failure }, [], protection.isTest);
-  return { codebase, protection, suspects: [], failures, cause: unknownCause, proposers: [], pointers: { hint: '' } };
+  return {
+    codebase,
+    protection,
+    suspects: [],
+    failures,
+    cause: unknownCause,
+    proposers: [],
+    pointers: { hint: '', files: [] },
+  };
 }

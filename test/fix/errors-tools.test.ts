@@ -47,6 +47,19 @@ describe("a fix that the project's own tool offers", () => {
     assert.deepEqual(patched(), { 'src/lib.rs': library('pad("é", 3) + &pad(&name, 2)') });
   });
 
+  it('is a borrow where rustc only says that a value has moved', async () => {
+    const library = (first) =>
+      `pub fn both<F: Fn(u8) -> u8>(map: F) -> u8 {\n    (1..3).map(${first}).sum::<u8>() + (3..5).map(map).sum::<u8>()\n}\n`;
+    const root = makeRepository({
+      '.gitignore': 'target/\nCargo.lock\n',
+      'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+      'src/lib.rs': library('map'),
+      'tests/both.rs': '#[test]\nfn sums() {\n    assert_eq!(shop::both(|n| n), 10);\n}\n',
+    });
+    const { patched } = await fix({ root, request: { proposers: ['rules'] } });
+    assert.deepEqual(patched(), { 'src/lib.rs': library('&map') });
+  });
+
   it('comes from TypeScript, for a name that is a member of the class', async () => {
     const cart = (own) =>
       `export class Cart {\n  items = [1, 2];\n  size(): number {\n    return ${own}items.length;\n  }\n` +

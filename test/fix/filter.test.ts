@@ -31,8 +31,13 @@ describe('the witnesses among red tests', () => {
   });
 
   it('come from another file before a second comes from the same', () => {
-    const red = [1, 2, 3].map((n) => redTest(`a${n}`, `E   assert ${n} == 0`, n));
+    const red = [1, 2, 3].map((n) => redTest(`a${n}`, `E   assert ${n} == 0`, 30 + n));
     assert.deepEqual(idsOf(witnessesAmong([...red, redTest('b', 'E   OSError', 50, 'b.py')])), ['a1', 'b', 'a2']);
+  });
+
+  it('are joined by tests of their files that cost next to nothing', () => {
+    const red = [1, 2, 90, 3].map((ms) => redTest(`a${ms}`, 'E   NameError: x', ms));
+    assert.deepEqual(idsOf(witnessesAmong([...red, redTest('b', 'E   NameError: x', 4, 'b.py')])), ['a1', 'a2', 'a3']);
   });
 });
 

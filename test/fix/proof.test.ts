@@ -138,10 +138,17 @@ describe('the proof of a patch', () => {
     assert.deepEqual([offered, runs.filter((run) => run === '+all').length], [[fixed], 1]);
   });
 
-  it('offers nothing where the time limit ends it', async () => {
-    const { kind, message, offered } = await simulate(tests, fixed, { endsAt: 'confirm' });
+  it('offers nothing where the time limit ends its suite', async () => {
+    const { kind, message, offered } = await simulate(tests, fixed, { endsAt: 'verify' });
     assert.deepEqual([kind, offered], ['unproven', undefined]);
     assert.match(message, /ran out during the proof of attempt 1/);
+  });
+
+  it('offers it as unproved where the time limit ends its repeats', async () => {
+    const { proposals, offered, repair } = await simulate(tests, fixed, { endsAt: 'confirm' });
+    const { outcome, message } = await offer(repair, proposals, true);
+    assert.deepEqual([outcome, offered], ['partial', [fixed]]);
+    assert.match(message, /^Not proved to be a fix.*neither by luck nor by a trick/);
   });
 
   it('gives up minimising and lint to the time limit, and not the patch', async () => {

@@ -37,6 +37,23 @@ describe('the repair templates', () => {
     ['js', 'return a * 7;', 'return a * b;'],
     ['go', 'x := g(a, 10)\ny := g(a, 10)\nreturn x + y', 'x := g(a, 0)\ny := g(a, 0)\nreturn x + y'],
     ['rs', '(a..b).sum()', '(a..=b).sum()'],
+    ['py', 'return a + b / 2', 'return (a + b) / 2'],
+    ['py', 'return isinstance(a, str, bytes)', 'return isinstance(a, (str, bytes))'],
+    ['py', "return a.split(',', 1)", "return a.rsplit(',', 1)"],
+    ['py', 'return g(a)', 'return g(a, b=b)'],
+    ['py', 'g(b[0])\nreturn h(a)', 'g(b[0])\nreturn h(b[0])'],
+    ['py', "g(a['left'])\nreturn b['lift']", "g(a['left'])\nreturn b['left']"],
+    ['py', 'X.a = a', 'X.a = a\nX.b = b'],
+    ['py', 'for c in a:\n    g(c)\n    return b', 'for c in a:\n    g(c)\nreturn b'],
+    ['py', 'for c in a:\n    g(c)\nh(b)', 'for c in a:\n    g(c)\n    h(b)'],
+    ['py', 'n = 0\nfor c in a:\n    b[n] = c', 'n = 0\nfor c in a:\n    b[n] = c\n    n += 1'],
+    ['js', 'this.saved = a.values;', 'this.saved = { ...a.values };'],
+    [
+      'js',
+      'for (const c of a) {\nif (c) {\ng(c);\n}\nh(b);\n}',
+      'for (const c of a) {\nif (c) {\ng(c);\ncontinue;\n}\nh(b);\n}',
+    ],
+    ['rs', 'xs[a + b] + ys[b]', 'xs[a + b] + ys[a + b]'],
   ];
   for (const [language, bug, fix] of repairs) {
     it(`turn ${JSON.stringify(bug)} into ${JSON.stringify(fix)}`, async () => {

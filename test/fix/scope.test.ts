@@ -95,7 +95,7 @@ describe('a slow suite', () => {
     const folder = makeRepository({ ...feeProject, ...files });
     const verdicts: unknown[] = [];
     const { message } = await withRepair({ folder }, front, async (repair) => {
-      const problem = await readProblem(repair, 0);
+      const problem = await readProblem(repair, { slowSuiteMs: 0 });
       assert.ok('judge' in problem);
       for (const body of [breakingBody, 'return n + 2;']) {
         const screened = await problem.judge.screen(feeChange(body));

@@ -34,7 +34,9 @@ function attach() {
     valued.push('-t', '--testNamePattern');
     added.push(`--testNamePattern=${namePattern()}`);
   }
-  if (request.only)
+  // vitest runs what any of its filters matches, so a guess would add to those of the command.
+  const isFilter = (word, index, words) => !/^(-|run$)/.test(word) && !/^-[^=]*$/.test(words[index - 1] ?? '');
+  if (request.only && !(request.hasGuesses && process.argv.slice(2).some(isFilter)))
     added.push(...new Set(request.only.map((test) => path.relative('.', test.file).replaceAll('\\', '/') || '/')));
   replaceArguments({
     switches: new RegExp(`^(${switches.join('|')})$`),

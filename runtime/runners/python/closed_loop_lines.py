@@ -24,6 +24,12 @@ class Recorder:
         """The lines by file since the last call."""
         return None
 
+    def pause(self):
+        """For the runner's own work between the parts of a test."""
+
+    def resume(self):
+        pass
+
     def is_own(self, file):
         return file.startswith(self.root) and "site-packages" not in file and file.endswith(".py")
 
@@ -94,8 +100,14 @@ class Tracer(Recorder):
 
         return on_line
 
-    def take(self):
+    def pause(self):
+        self.settrace(None)
+
+    def resume(self):
         self.idle = 0
-        threading.settrace(self.on_call)
         self.settrace(self.on_call)
+
+    def take(self):
+        threading.settrace(self.on_call)
+        self.resume()
         return self.drain()

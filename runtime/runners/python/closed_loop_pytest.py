@@ -94,17 +94,26 @@ def make_plugin(request, hookimpl):
 
         @hookimpl(tryfirst=True)
         def pytest_collection(self, session):
-            if only:
+            if only and not request.get("hasGuesses"):
                 session.config.args[:] = sorted({test["file"] for test in only if os.path.exists(test["file"])})
 
         @hookimpl(tryfirst=True)
-        def pytest_pycollect_makeitem(self, name):
-            return [] if definitions and name not in definitions else None
+        def pytest_make_collect_report(self, collector):
+            """A file on the command line would run even where the project's settings leave it out, so guesses only filter."""
+            file = self.file_of(collector.nodeid)
+            if request.get("hasGuesses") and os.path.isfile(file) and not file.endswith("__init__.py"):
+                if not is_selected(request, file):
+                    return sys.modules["_pytest.reports"].CollectReport(collector.nodeid, "passed", None, [])
+            return None
+
+        @hookimpl(tryfirst=True)
+        def pytest_pycollect_makeitem(self, collector, name):
+            return [] if definitions and name not in definitions and outermost(collector.nodeid) not in names else None
 
         @hookimpl(trylast=True)
         def pytest_collection_modifyitems(self, items):
             if names:
-                items[:] = [item for item in items if item.nodeid.partition("::")[2] in names]
+                items[:] = [item for item in items if {item.nodeid.partition("::")[2], outermost(item.nodeid)} & names]
             if only:
                 items[:] = [item for item in items if is_selected(request, self.file_of(item.nodeid))]
 
@@ -122,7 +131,16 @@ def make_plugin(request, hookimpl):
             recorder.take()
 
         @hookimpl(tryfirst=True)
+        def pytest_runtest_call(self):
+            recorder.resume()
+
+        @hookimpl(tryfirst=True)
+        def pytest_runtest_teardown(self):
+            recorder.resume()
+
+        @hookimpl(tryfirst=True)
         def pytest_runtest_makereport(self, call):
+            recorder.pause()
             if call.excinfo:
                 self.raised += 1
                 if self.raised == MANY_FAILURES:
@@ -146,6 +164,7 @@ def make_plugin(request, hookimpl):
                 failure = shorten("\n\n".join(failures[:3]))
                 measures = dict(durationMs=1000 * result["seconds"], executed=recorder.take())
                 write("test", status=status, failure=failure, **measures, **self.describe(nodeid, location))
+                recorder.pause()
 
         def pytest_keyboard_interrupt(self):
             self.interrupted = True
@@ -160,6 +179,11 @@ def make_plugin(request, hookimpl):
 
     write = report.write
     return Plugin()
+
+
+def outermost(nodeid):
+    """The class or function at the top of its file. It is empty for the file itself."""
+    return nodeid.partition("::")[2].split("[")[0].split("::")[0]
 
 
 def new_result():

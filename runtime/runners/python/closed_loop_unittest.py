@@ -79,7 +79,9 @@ def select(suite, request, names):
         if hasattr(test, "_tests"):
             select(test, request, names)
             return True
-        return is_load_error(test) or (test.id() in names if names else is_selected(request, describe(test)["file"]))
+        if is_load_error(test) or (names and test.id() in names):
+            return True
+        return (not names or type(test).__name__ in names) and is_selected(request, describe(test)["file"])
 
     if hasattr(suite, "_tests"):
         suite._tests = [test for test in suite._tests if wanted(test)]

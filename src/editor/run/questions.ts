@@ -20,7 +20,7 @@ export async function chooseTargets(red: TestResult[], cancel: AbortSignal): Pro
   const picked = await vscode.window.showQuickPick(
     items,
     {
-      title: `${red.length} tests are failing`,
+      title: red.length === 1 ? 'Another test is failing' : `${red.length} tests are failing`,
       placeHolder: 'Which should one patch fix?',
       canPickMany: true,
       matchOnDescription: true,

@@ -1,7 +1,8 @@
+import type { Texts } from '../codebase.js';
 import type { Frame } from '../locate/trace.js';
 import type { Diagnosis } from '../result.js';
 import type { Mend } from './errors/mend.js';
-import type { Part } from './parts.js';
+import type { Part, Piece } from './parts.js';
 import type { SuspectRow } from './suspicion.js';
 import type { Work } from './work.js';
 
@@ -25,8 +26,25 @@ export interface Cause {
   mend?: TriedMend;
   /** The smallest part without which a target was seen to pass. */
   part?: Part;
-  /** Slip-sized parts that are yet to be tried, the most suspect first. */
-  untried: readonly Part[];
+  /** Whether the small edits of the work have been listed. They are not where the error gave the slip away. */
+  wasGuessed?: boolean;
+  /** The guesses with which all the targets pass, and those that are yet to be tried. The likeliest come first. */
+  passed: readonly Guess[];
+  untried: readonly Guess[];
+}
+
+/** A small edit that may mend the slip, with a template's `cost`. */
+export interface Guess {
+  /** Made when asked for, as there are hundreds. */
+  texts(): Texts;
+  at: Frame;
+  cost: number;
+  /** Added to that once it has passed, for a kind of edit that often passes by chance. */
+  luck: number;
+  /** Set where it takes back a piece of the work. */
+  piece?: Piece;
+  /** Set where it is a mend. */
+  why?: string;
 }
 
 export interface Commit {
@@ -44,4 +62,4 @@ export interface TriedMend extends Mend {
   rival?: string;
 }
 
-export const unknownCause: Cause = { kind: 'unknown', work: [], wasGreen: false, rows: [], untried: [] };
+export const unknownCause: Cause = { kind: 'unknown', work: [], wasGreen: false, rows: [], passed: [], untried: [] };

@@ -1,14 +1,15 @@
+import { hunksBetween } from '../../patch/line-hunks.js';
 import { shortened } from '../../workspace/wording.js';
 import type { Failure } from '../failure.js';
 import type { Protection } from '../guard/protected-paths.js';
 import type { Frame } from '../locate/trace.js';
 import type { Repair } from '../repair.js';
-import type { Diagnosis } from '../result.js';
+import type { Diagnosis, Proposal } from '../result.js';
 import { unknownCause, type Cause } from './cause.js';
 import { chiefError } from './error.js';
 import { restoresSecret, takenBack, type Part } from './parts.js';
 import { holds } from './suspicion.js';
-import { changeAround } from './work.js';
+import { changeAround, changedRows } from './work.js';
 
 interface RedTests {
   repair: Repair;
@@ -37,6 +38,17 @@ export function tell({ repair, failures, protection }: RedTests, found?: Cause):
   repair.front.report({ kind: 'diagnosis', diagnosis });
 }
 
+/** Where the diagnosis only ranked the work's lines, a patch of one place among them shows the slip. */
+export function tellMended(red: RedTests, cause: Cause, [best]: readonly Proposal[]): void {
+  const [change, other] = best?.changes ?? [];
+  if (!change || other || best?.isRisky || cause.passed.length > 0 || cause.mend?.isGreen) return;
+  const [before, after] = [change.before, change.after].map((bytes) => bytes?.toString('latin1').split('\n') ?? []);
+  const [hunk, second] = hunksBetween(before ?? [], after ?? []);
+  const at = hunk && { path: change.path, row: hunk.start };
+  if (!at || second || !changedRows(cause.work, at.path).has(at.row)) return;
+  if (at.path !== cause.at?.path || at.row !== cause.at.row) tell(red, { ...cause, at, mend: undefined });
+}
+
 /** As a sentence names the work. */
 export function workText({ commit, isMerge }: Cause): string {
   if (!commit) return isMerge ? 'the merge in progress' : 'your uncommitted change';
@@ -50,7 +62,8 @@ function causeText(cause: Cause, at: Frame | undefined): string {
   if (mend && place) return `${since}${mend.isGreen ? 'The cause' : 'A likely cause'} is at ${place}: ${mend.why}.`;
   if (kind === 'new-test') return 'The test is new or changed, and has not passed yet.';
   if (kind === 'unknown') return 'No recent change was found to cause it.';
-  const likeliest = place ? ` Its likeliest line is ${place}.` : '';
+  const mended = cause.passed.length > 0 && !part ? ': the targets pass with a small edit there' : '';
+  const likeliest = place ? ` Its likeliest line is ${place}${mended}.` : '';
   if (!wasGreen && !part) return `The test is new or changed, and has not passed with ${workText(cause)}.${likeliest}`;
   if (part && at && isOneLine(part) && holds(part, at))
     return `${since}It passes without ${since ? 'its change' : workText(cause)} to ${place}.`;

@@ -1,4 +1,3 @@
-import { pause } from '../../workspace/pause.js';
 import { sampleCoverage } from '../locate/coverage.js';
 import { noSpectrum, type Spectrum } from '../locate/spectrum.js';
 import type { Frame } from '../locate/trace.js';
@@ -7,27 +6,39 @@ import { identifiersOf } from '../words.js';
 import { unknownCause, type Cause, type TriedMend } from './cause.js';
 import { tell } from './describe.js';
 import { chiefError } from './error.js';
+import type { Mend } from './errors/mend.js';
+import { guessesFor } from './guesses.js';
 import { findMend } from './mending.js';
-import { findSlip, narrow } from './narrow.js';
+import { narrow } from './narrow.js';
 import { findOrigin, type Origin } from './origin.js';
-import { hunksOf, smallPiecesOf, type Piece } from './parts.js';
-import { holds, narrowedTo, rankRows, suspicionOf, type SuspectRow } from './suspicion.js';
+import { hunksOf } from './parts.js';
+import { holds, narrowedTo, rankRows } from './suspicion.js';
 import { Trials } from './trials.js';
-import { isMerging, uncommittedWork } from './versions.js';
+import { tryGuesses } from './try-guesses.js';
+import { isMerging } from './versions.js';
 import { changedRows, type Work } from './work.js';
+
+interface Evidence {
+  problem: Problem;
+  trials: Trials;
+  spectrum: Spectrum;
+  mends: readonly Mend[];
+}
 
 /**
  * Finds what broke, with no model, and tells the user as it goes. The error is read first, as that is quickest. Then
  * the targets run on older versions, and the work that turned them red is narrowed. Coverage is taken only if needed.
  */
 export async function findCause(problem: Problem, signal: AbortSignal): Promise<{ cause: Cause; spectrum: Spectrum }> {
-  const { repair, codebase, failures, protection, judge } = problem;
+  const { repair, codebase, failures, protection, judge, work } = problem;
   repair.phase('diagnose', 'Looking for what broke');
   const trials = new Trials(problem, signal);
-  const work = await uncommittedWork(problem);
   const source = work.filter(({ path }) => !protection.isTest(path));
   const tests = work.filter(({ path }) => protection.isTest(path));
-  const mend = await findMend({ codebase, failures, work: source, protection, repair, signal }, trials);
+  // Unsure mends wait for their place among the other guesses, which the filter tries quickly once the tests load.
+  const mends: Mend[] = [];
+  const putOff = judge.baseline.unloaded.length === 0 ? (one: Mend): number => mends.push(one) : undefined;
+  const mend = await findMend({ codebase, failures, work: source, protection, repair, signal }, trials, putOff);
   if (mend) tell(problem, { ...unknownCause, mend, at: mend.at });
   const spectrum = mend?.isGreen ? noSpectrum : await sampleCoverage(problem, codebase, judge.baseline.targets, signal);
 
@@ -38,7 +49,12 @@ export async function findCause(problem: Problem, signal: AbortSignal): Promise<
       ? { kind: 'uncommitted', work: source, wasGreen: false }
       : await findOrigin(problem, trials, { source, tests }, isReached);
   const isMerge = source.length > 0 && (await isMerging(repair.root));
-  const cause = await withinWork({ ...unknownCause, ...origin, mend, isMerge }, origin, problem, trials, spectrum);
+  const cause = await withinWork({ ...unknownCause, ...origin, mend, isMerge }, origin, {
+    problem,
+    trials,
+    spectrum,
+    mends,
+  });
   tell(problem, cause);
   return { cause, spectrum };
 }
@@ -58,41 +74,29 @@ function explains(work: Work, mend: TriedMend, { failures, protection }: Problem
 async function withinWork(
   found: Cause,
   { witness }: Origin,
-  problem: Problem,
-  trials: Trials,
-  spectrum: Spectrum,
+  { problem, trials, spectrum, mends }: Evidence,
 ): Promise<Cause> {
+  const { codebase, failures, protection } = problem;
   const { work, mend, wasGreen } = found;
   const whole = hunksOf(work);
   const rows = await rankRows(whole, problem, spectrum);
-  const small = await slipSizedPieces(work, rows);
-  const guessed = { ...found, rows, at: mend?.at ?? rows[0], untried: small.map((piece) => [piece]) };
-  if (mend?.isGreen || whole.length === 0) return guessed;
-  tell(problem, guessed);
+  const ranked = { ...found, rows, at: mend?.at ?? rows[0] };
+  if (mend?.isGreen) return ranked;
+  if (whole.length > 0) tell(problem, ranked);
 
-  const { slip, untried } = await findSlip(small, trials, problem.codebase);
-  const larger = !slip && wasGreen ? await narrow(whole, (one) => suspicionOf(one, rows), trials, witness) : undefined;
-  const part = slip ? [slip] : larger;
+  const guesses = await guessesFor({ work, rows, mends, spectrum, failures, codebase, isTest: protection.isTest });
+  const guessed = { ...ranked, wasGuessed: true, ...(await tryGuesses(guesses, trials)) };
+  const [slip] = guessed.passed;
+  if (slip?.why)
+    return { ...guessed, at: slip.at, mend: { ...slip, why: slip.why, texts: slip.texts(), isGreen: true } };
+  if (slip && !slip.piece) return { ...guessed, at: slip.at, mend: undefined };
+
+  const part = slip?.piece ? [slip.piece] : await narrow(guessed, trials, witness);
   const narrowed = part ? narrowedTo(part, rows, whole) : rows;
-  const line = slip ?? (larger?.length === 1 ? larger.find((piece) => piece.rows.length === 1) : undefined);
+  const line = part?.length === 1 ? part.find((piece) => slip || piece.rows.length === 1) : undefined;
   const [top] = narrowed;
   // A row outside the part has gained only if it is in a function that the part calls.
   const isInCallee = top && part && !holds(part, top) && !rows.includes(top);
   const at = line && !isInCallee ? { path: line.changed.path, row: line.rows.at(-1) ?? 0 } : (mend?.at ?? top);
-  return { ...guessed, rows: narrowed, at, isInCallee, part, untried: untried.map((piece) => [piece]) };
-}
-
-/** The most suspect first. */
-async function slipSizedPieces(work: Work, rows: readonly SuspectRow[]): Promise<Piece[]> {
-  const scored: { piece: Piece; score: number }[] = [];
-  for (const changed of work) {
-    await pause();
-    const own = rows.filter(({ path, score }) => path === changed.path && score > 0);
-    if (own.length > 0)
-      scored.push(...smallPiecesOf(changed).map((piece) => ({ piece, score: suspicionOf([piece], own) })));
-  }
-  return scored
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ piece }) => piece);
+  return { ...guessed, rows: narrowed, at, isInCallee, part };
 }

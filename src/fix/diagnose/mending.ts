@@ -16,21 +16,32 @@ const longestChain = 3;
 /** A dearer mend is a guess, and another error is then more likely its own doing than a second slip. */
 const dearestToFollow = 2;
 
+/** A dearer one is no likelier than a template. */
+const dearestAtOnce = 1.6;
+
 /** Between mends that differ by less, only the ranking's guess has chosen. */
 const nearTie = 0.25;
 
-/** The first mend that turns the targets green, with those of the errors behind it. Or else the first that got further. */
+/**
+ * The first mend that turns the targets green, with those of the errors behind it. Or else the first that got further.
+ * `putOff` is given those that are only guesses, untried.
+ */
 export async function findMend(
   leads: ErrorLeads,
   trials: Trials,
+  putOff?: (guess: Mend) => void,
   left = { trials: mostTrials },
   depth = 1,
 ): Promise<TriedMend | undefined> {
   const errors = new Set(leads.failures.map(({ text }) => errorText(text)));
   let furthest: TriedMend | undefined;
   for await (const [read, runnerUp] of readErrors(leads)) {
-    if (left.trials-- <= 0) break;
     const mend = { ...read, at: await placeOf(read, leads.codebase) };
+    if (putOff && mend.cost > dearestAtOnce) {
+      putOff(mend);
+      continue;
+    }
+    if (left.trials-- <= 0) break;
     if (mend.cost <= dearestToFollow) trials.announce(mend, leads.codebase);
     const tried = await trials.edit(mend, leads.codebase);
     if (!tried) continue;
@@ -43,7 +54,7 @@ export async function findMend(
     const failures = await readFailures(codebase, verdict.run, verdict.red, leads.protection.isTest);
     if (verdict.green.length === 0 && failures.some(({ text }) => errors.has(errorText(text)))) continue;
     const further = { ...leads, codebase, failures, work: await workIn(codebase, leads.work) };
-    const next = depth < longestChain ? await findMend(further, trials, left, depth + 1) : undefined;
+    const next = depth < longestChain ? await findMend(further, trials, undefined, left, depth + 1) : undefined;
     const why = next && next.why !== mend.why ? `${mend.why}, and ${next.why}` : mend.why;
     if (next?.isGreen) return { ...mend, why, texts: next.texts, isGreen: true };
     furthest = { ...mend, why, texts: next?.texts ?? texts, isGreen: false };
@@ -74,9 +85,8 @@ async function rivalOf(
 /** The first line that `rival` writes and `chosen` does not. */
 export async function rivalLine(chosen: Texts, rival: Texts, codebase: Codebase): Promise<string | undefined> {
   const [path, text] = [...rival].find(([file, own]) => own !== chosen.get(file)) ?? [''];
-  const lines = (chosen.get(path) ?? (await codebase.text(path)))?.split('\n');
-  return text
-    ?.split('\n')
-    .find((line, row) => line !== lines?.[row])
-    ?.trim();
+  const [own, lines] = [chosen.get(path)?.split('\n'), text?.split('\n') ?? []];
+  const hunks = hunksBetween((await codebase.text(path))?.split('\n') ?? [], lines);
+  const written = hunks.flatMap(({ newStart, newEnd }) => lines.slice(newStart, newEnd));
+  return (written.find((line) => !own?.includes(line)) ?? written[0])?.trim();
 }

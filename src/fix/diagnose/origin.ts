@@ -21,6 +21,12 @@ export async function findOrigin(
   { source, tests }: Record<'source' | 'tests', Work>,
   isReached: () => Promise<boolean>,
 ): Promise<Origin> {
+  const { withoutWork, targets } = problem.judge.baseline;
+  const witness = targets.find(({ id }) =>
+    withoutWork?.tests.some((test) => test.id === id && test.status === 'passed'),
+  );
+  if (witness && (await isReached())) return { kind: 'uncommitted', work: source, wasGreen: true, witness };
+
   const committed = takenBack(hunksOf(source));
   const without = committed.size > 0 ? await trials.version(committed) : undefined;
   if (without && helps(without))
@@ -28,7 +34,7 @@ export async function findOrigin(
 
   const everything: Texts = new Map([...source, ...tests].map(({ path, old }) => [path, old ?? null]));
   const testsChanged = [...everything].some(([path, text]) => committed.get(path) !== text);
-  const atLastCommit = testsChanged ? await trials.version(everything) : undefined;
+  const atLastCommit = testsChanged && !areAllNew(problem, tests) ? await trials.version(everything) : undefined;
   // A test file that imports the new code does not load without it, though its old tests passed.
   if (without?.run.loadErrors.length && atLastCommit && helps(atLastCommit) && (await isReached())) {
     return { kind: 'uncommitted', work: source, wasGreen: true, witness: atLastCommit.green[0] };
@@ -43,6 +49,16 @@ export async function findOrigin(
   // Uncommitted work that the targets run may be a fix that is not finished.
   const work = await workOf(commit, (await isReached()) ? source : [], problem);
   return { kind: 'commit', commit, work, wasGreen: true, witness: before.green[0] };
+}
+
+/** Whether the names of the targets stand in their files now, and did not at the last commit. That spares a run. */
+function areAllNew({ judge: { baseline } }: Problem, tests: Work): boolean {
+  const isNew = ({ file, name }: TestResult): boolean => {
+    const { old = '', file: now } = tests.find(({ path }) => path === file) ?? {};
+    const plain = name.replace(/\[.*\]$/s, '');
+    return !!now?.text.includes(plain) && !old.includes(plain);
+  };
+  return baseline.targets.length > 0 && baseline.targets.every(isNew);
 }
 
 /** Whether the last commit has the targets, and has them all red. One that it lacks did not run, and so is not. */

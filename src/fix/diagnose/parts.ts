@@ -115,7 +115,7 @@ function pieceOf(changed: ChangedFile, hunk: Hunk): Piece {
 }
 
 /** Each run of tokens that differs, and then all of them. */
-function withinLine(old: string, line: string, offset: number): Splice[] {
+export function withinLine(old: string, line: string, offset: number): Splice[] {
   const [before, after] = [spacedTokens(old), spacedTokens(line)];
   const start = offset + line.length - line.trimStart().length;
   const at = (index: number): number => start + after.slice(0, index).join('').length;

@@ -30,7 +30,9 @@ const weights = {
   /** Where coverage cannot tell: a constant, a signature, or a runner that gives none. */
   untraced: { code: 1, data: 0.3 },
   /** An error surfaces in its innermost frame, but the wrong value was often made just above it, or by a caller. */
-  frame: { innermost: 2, outer: 0.6, above: 0.8 },
+  frame: { innermost: 2, outer: 0.6, above: 0.8, ledThere: 1.2 },
+  /** The share that is left to a row that raises an error on purpose. It shows the fault, and seldom holds it. */
+  raising: 0.5,
   /** For a row that holds a name that the error quotes, and for one that shares all its words with the test. */
   quoted: 1.5,
   words: 1,
@@ -44,6 +46,8 @@ const rowsAboveFrame = 3;
 const mostInvolvedFiles = 100;
 /** Prose and tools' settings. Tests seldom read them, and where they do, taking them back shows that. */
 const unread = /\.(md|rst|adoc)$|(^|\/)([A-Z]+(\.txt)?$|\.)/;
+const raises = /\b(raise|throw|panic)\b/;
+const isGuard = /^\s*if\b/;
 const decision = /\b(if|elif|while|for|not|and|or|return)\b|[<>!=]=|[-+]=| [-+<>] |&&|\|\||\b\d+\b/;
 
 /** The rows of code among `pieces`, the most suspect first. */
@@ -68,14 +72,21 @@ export async function rankRows(
     const lines = await codeLines(path, file.text, 0, file.lines.length - 1);
     for (const { row, text } of lines.filter((line) => rows.has(line.row) && hasCode(line))) {
       const run = executionOf(file, row, executed, spectrum.failing.length > 0 ? mentioned : undefined);
-      const framed = frameWeight(failures, path, row);
+      const framed = frameWeight(failures, file, row, decision.test(text) && executed.has(row));
       const stems = [...stemsOf(text)];
       const signs =
         weights.quoted * Number([...identifiersOf(text)].some((name) => quoted.has(name))) +
         weights.words * (stems.filter((stem) => words.has(stem)).length / (stems.length + 1)) +
         weights.decides * Number(isCode(path) && decision.test(text));
+      const share = raises.test(text) && !isGuard.test(text) ? weights.raising : 1;
       const isReached = run > 0 || framed > 0;
-      ranked.push({ path, row, isReached, isExecuted: executed.has(row), score: isReached ? run + framed + signs : 0 });
+      ranked.push({
+        path,
+        row,
+        isReached,
+        isExecuted: executed.has(row),
+        score: isReached ? share * (run + framed + signs) : 0,
+      });
     }
   }
   return ranked.sort((a, b) => b.score - a.score);
@@ -138,12 +149,16 @@ function executionOf(file: SourceFile, row: number, executed: Map<number, number
   return weights.executed * (executed.get(first) ?? 0);
 }
 
-function frameWeight(failures: readonly Failure[], path: string, row: number): number {
-  const { innermost, outer, above } = weights.frame;
+/** An error that is raised on purpose points at the conditions that led there. */
+function frameWeight(failures: readonly Failure[], file: SourceFile, row: number, hasDecided: boolean): number {
+  const { innermost, outer, above, ledThere } = weights.frame;
   const weightOf = (frame: Frame, depth: number): number => {
-    if (frame.path !== path) return 0;
+    if (frame.path !== file.path) return 0;
     if (frame.row === row) return depth === 0 ? innermost : outer;
-    return depth === 0 && row < frame.row && row >= frame.row - rowsAboveFrame ? above : 0;
+    if (depth > 0 || row > frame.row) return 0;
+    const isSameFunction = definitionAt(file.definitions, row) === definitionAt(file.definitions, frame.row);
+    if (hasDecided && isSameFunction && raises.test(file.lines[frame.row] ?? '')) return ledThere;
+    return row >= frame.row - rowsAboveFrame ? above : 0;
   };
   return Math.max(0, ...failures.flatMap(({ frames }) => frames.map(weightOf)));
 }

@@ -1,21 +1,28 @@
-import type { TestResult } from '../../runners/test-run.js';
+import { isRed, type TestResult } from '../../runners/test-run.js';
 import { UserError } from '../../workspace/user-error.js';
+import { Batch } from '../batch.js';
 import type { Codebase, Texts } from '../codebase.js';
+import { hastyPatienceMs } from '../filter.js';
 import { admit } from '../guard/guard.js';
 import type { Problem } from '../problem.js';
 import type { Judge } from '../prove/judge.js';
 import type { Verdict } from '../prove/verdict.js';
-import { unknownCause } from './cause.js';
+import { unknownCause, type Guess } from './cause.js';
 import { tell } from './describe.js';
 import type { Mend } from './errors/mend.js';
 
 /** A version that runs on is an endless loop far more often than the answer. */
 const patienceMs = 2_000;
+/** For the runs of one batch, after its build. */
+const batchRunsMs = 8_000;
 /** So many targets show as well as all whether a version was green. */
 const mostAsked = 20;
 
 /** The diagnosis's runs of the targets on other versions of the code. They throw once `signal` ends them. */
 export class Trials {
+  /** The keys of the guesses so far. Several templates may write the same. */
+  private readonly guessed = new Set<string | undefined>();
+
   constructor(
     private readonly problem: Problem,
     private readonly signal: AbortSignal,
@@ -42,16 +49,47 @@ export class Trials {
     edit: { texts: Texts; why?: string },
     codebase: Codebase,
   ): Promise<{ verdict: Verdict; texts: Texts } | undefined> {
-    const { repair, protection, judge, filter } = this.problem;
-    const { root, sandbox, request } = repair;
-    const rules = { root, codebase, protection, mask: sandbox.mask, allowRiskyCalls: request.allowRiskyCalls };
-    const guarded = await admit(edit, rules);
+    const guarded = await this.admit(edit, codebase);
     if ('result' in guarded) return undefined;
-    const options = { signal: this.signal, patienceMs };
-    // What a mend leaves red is read again, and the filter's verdict holds too little of it.
-    const rejection = edit.why ? undefined : await filter.rejects(guarded.changes, judge.baseline.targets, options);
-    const verdict = rejection ?? (await judge.firstTrial(guarded.changes, options));
+    const verdict = await this.problem.judge.firstTrial(guarded.changes, { signal: this.signal, patienceMs });
     return { verdict: this.checked(verdict), texts: guarded.texts };
+  }
+
+  /** How one of many edits fares. The filter has it first. `open` leaves it for the search to settle. */
+  async guess(
+    edit: { texts: Texts; why?: string },
+    codebase = this.problem.codebase,
+  ): Promise<'passed' | 'failed' | 'open'> {
+    const { judge, filter } = this.problem;
+    const guarded = await this.admit(edit, codebase, this.guessed);
+    if ('result' in guarded) return 'failed';
+    this.guessed.add(guarded.key);
+    const { signal } = this;
+    const hasty = { signal, patienceMs: hastyPatienceMs, needsAll: true };
+    const rejection = await filter.rejects(guarded.changes, judge.baseline.targets, hasty);
+    const trial = { signal, patienceMs: patienceMs + judge.baseline.run.durationMs, withNeighbours: true };
+    const { result, green, run } = this.checked(rejection ?? (await judge.firstTrial(guarded.changes, trial)));
+    const passedBefore = new Set(
+      judge.baseline.run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id),
+    );
+    if (result === 'passed' && !run.tests.some((test) => isRed(test) && passedBefore.has(test.id))) return result;
+    // A neighbour may have failed by chance, which only the proof can tell.
+    return result === 'timed-out' || green.length > 0 ? 'open' : 'failed';
+  }
+
+  /** Which guesses look like passing, by their index, where many can be built at once. Others have no answer. */
+  async batch(guesses: readonly Guess[]): Promise<Map<number, boolean>> {
+    const batch = Batch.for(this.problem);
+    if (!batch) return new Map();
+    const keys = new Set(this.guessed);
+    const admitted: (Texts | undefined)[] = [];
+    for (const { texts, why } of guesses) {
+      const guarded = await this.admit({ texts: texts(), why }, this.problem.codebase, keys);
+      keys.add(guarded.key);
+      admitted.push('result' in guarded ? undefined : guarded.texts);
+    }
+    const refused = admitted.flatMap((texts, index) => (texts ? [] : [[index, false] as const]));
+    return new Map([...refused, ...(await batch.run(admitted, batchRunsMs, this.signal))]);
   }
 
   /** Where the tests do not load, a mend's trial is the whole suite, so the user hears of the mend before it. */
@@ -59,6 +97,23 @@ export class Trials {
     const { problem } = this;
     if (codebase !== problem.codebase || problem.judge.baseline.unloaded.length === 0) return;
     tell(problem, { ...unknownCause, at: mend.at, mend: { ...mend, isGreen: false } });
+  }
+
+  private admit(
+    edit: { texts: Texts; why?: string },
+    codebase: Codebase,
+    tried?: Set<string | undefined>,
+  ): ReturnType<typeof admit> {
+    const { repair, protection } = this.problem;
+    const { root, sandbox, request } = repair;
+    return admit(edit, {
+      root,
+      codebase,
+      protection,
+      tried,
+      mask: sandbox.mask,
+      allowRiskyCalls: request.allowRiskyCalls,
+    });
   }
 
   private checked(verdict: Verdict): Verdict {

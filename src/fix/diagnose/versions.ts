@@ -3,10 +3,17 @@ import { unsavedOverlay } from '../../workspace/file-change.js';
 import { openRepository } from '../../workspace/git-reader.js';
 import { readStatus } from '../../workspace/git-status.js';
 import { runGit } from '../../workspace/git.js';
-import type { Texts } from '../codebase.js';
-import type { Problem } from '../problem.js';
+import type { Codebase, Texts } from '../codebase.js';
+import type { History } from '../locate/history.js';
+import type { Repair } from '../repair.js';
 import type { Commit } from './cause.js';
 import { workSince, type Work } from './work.js';
+
+interface Project {
+  repair: Repair;
+  codebase: Codebase;
+  history: History;
+}
 
 /** More is a generated tree or a move of everything, and each file costs a call of git and a parse. */
 export const mostChangedFiles = 150;
@@ -16,17 +23,17 @@ const mostCommits = 128;
 const pinsDependencies = /(\.lock|-lock\.\w+|(^|\/)(go\.sum|requirements[\w-]*\.txt))$/;
 
 /** Staged or not, new files and unsaved buffers too. Nothing before the first commit. */
-export async function uncommittedWork(problem: Problem): Promise<Work> {
-  const { root, request } = problem.repair;
+export async function uncommittedWork(project: Project): Promise<Work> {
+  const { root, request } = project.repair;
   const { head, entries } = await readStatus(await openRepository(root));
   if (!head) return [];
   const trackedFirst = entries.toSorted((a, b) => Number(a.code === '??') - Number(b.code === '??'));
   const paths = new Set([...unsavedOverlay(root, request.unsaved).keys(), ...trackedFirst.map(({ path }) => path)]);
-  const files = new Set(problem.codebase.snapshot.files);
+  const files = new Set(project.codebase.snapshot.files);
   // A link or a submodule is no file of the snapshot, and has not been removed either.
   const removed = new Set(entries.filter(({ code }) => code.includes('D')).map(({ path }) => path));
   const known = [...paths].filter((path) => files.has(path) || removed.has(path));
-  return workSince(await textsAt(problem, head, known.slice(0, mostChangedFiles)), problem.codebase);
+  return workSince(await textsAt(project, head, known.slice(0, mostChangedFiles)), project.codebase);
 }
 
 /** Along first parents, the newest first, and only as far back as the dependencies are today's. */
@@ -48,19 +55,19 @@ export async function recentCommits(root: string): Promise<Commit[]> {
  * What a commit did, in today's lines, together with the `later` uncommitted work. Where its lines have changed again,
  * that is all that was done to the file since.
  */
-export async function workOf(commit: Commit, later: Work, problem: Problem): Promise<Work> {
+export async function workOf(commit: Commit, later: Work, project: Project): Promise<Work> {
   const olds = new Map(later.map(({ path, old }) => [path, old ?? null]));
-  for (const [path, old] of await textsAt(problem, commit.parent, commit.paths)) {
-    const made = await problem.history.textAt(commit.hash, path);
-    const now = olds.get(path) ?? (await problem.codebase.text(path));
+  for (const [path, old] of await textsAt(project, commit.parent, commit.paths)) {
+    const made = await project.history.textAt(commit.hash, path);
+    const now = olds.get(path) ?? (await project.codebase.text(path));
     const without =
       old && made && now && carryOver({ path, before: Buffer.from(made), after: Buffer.from(old) }, Buffer.from(now));
     olds.set(path, without ? String(without.after) : old);
   }
-  return workSince(olds, problem.codebase);
+  return workSince(olds, project.codebase);
 }
 
-export async function textsAt({ history }: Problem, revision: string, paths: readonly string[]): Promise<Texts> {
+export async function textsAt({ history }: Project, revision: string, paths: readonly string[]): Promise<Texts> {
   const texts = new Map<string, string | null>();
   for (const path of paths) texts.set(path, (await history.textAt(revision, path)) ?? null);
   return texts;

@@ -1,3 +1,4 @@
+import { runnerNamed } from '../../runners/ecosystems.js';
 import type { ExecutedLines, TestResult, TestRun } from '../../runners/test-run.js';
 import { similarity, stemsOf } from '../words.js';
 
@@ -18,6 +19,8 @@ const largestGroup = 32;
 /** Where coverage is by test, one run takes so many passing and red tests. More say little more. */
 const mostPassing = 60;
 const mostTracedTargets = 20;
+/** What each of the two kinds may take untraced. Tracing makes that several times longer. */
+const mostTracedMs = 200;
 /** The names of so many targets say what is near. More would make everything near. */
 const mostCompared = 10;
 
@@ -29,24 +32,14 @@ export async function measureSpectrum(
   isAmbiguous: (executed: ExecutedLines) => Promise<boolean>,
 ): Promise<Spectrum> {
   const deadline = Date.now() + samplingMs;
+  const neighbours = nearestPassing(targets, known);
+  if (targets.length > 0 && targets.every(({ rerun }) => runnerNamed(rerun?.runner)?.tracesEachTest))
+    return inOneRun(run, targets, neighbours);
+
   const first = await run(targets.length > 0 ? targets.slice(0, 1) : undefined);
   if (!first.executed?.all.size) return noSpectrum;
   const spectrum: Spectrum = { failing: [first.executed.all], passing: [] };
   if (targets.length === 0 || (targets.length === 1 && !(await isAmbiguous(first.executed.all)))) return spectrum;
-
-  const neighbours = nearestPassing(targets, known);
-  if (first.executed.byTest) {
-    const { tests, executed } = await run([
-      ...targets.slice(0, mostTracedTargets),
-      ...neighbours.slice(0, mostPassing),
-    ]);
-    const linesOf = (chosen: readonly TestResult[]): ExecutedLines[] =>
-      chosen.flatMap((test) => executed?.byTest?.get(test.id) ?? []);
-    const failing = linesOf(targets).filter((lines) => lines.size > 0);
-    return failing.length > 0
-      ? { failing, passing: linesOf(tests.filter((test) => test.status === 'passed')) }
-      : spectrum;
-  }
   const stride = Math.ceil((targets.length - 1) / (mostFailing - 1));
   const others = targets.slice(1).filter((_, index) => index % stride === 0);
   const isSlow = first.durationMs > samplingMs / 2;
@@ -59,6 +52,24 @@ export async function measureSpectrum(
     if (lines) (group[0]?.status === 'passed' ? spectrum.passing : spectrum.failing).push(lines);
   }
   return spectrum;
+}
+
+async function inOneRun(
+  run: (only: TestResult[]) => Promise<TestRun>,
+  targets: readonly TestResult[],
+  neighbours: readonly TestResult[],
+): Promise<Spectrum> {
+  const quickOnes = (tests: readonly TestResult[], most: number): TestResult[] => {
+    let leftMs = mostTracedMs;
+    return tests.filter(({ durationMs = 0 }) => durationMs < leftMs && (leftMs -= durationMs)).slice(0, most);
+  };
+  const red = new Set([...targets.slice(0, 1), ...quickOnes(targets, mostTracedTargets)]);
+  const { tests, executed } = await run([...red, ...quickOnes(neighbours, mostPassing)]);
+  const linesOf = (chosen: readonly TestResult[]): ExecutedLines[] =>
+    chosen.flatMap((test) => executed?.byTest?.get(test.id) ?? []);
+  const failing = linesOf(targets).filter((lines) => lines.size > 0);
+  if (failing.length > 0) return { failing, passing: linesOf(tests.filter((test) => test.status === 'passed')) };
+  return executed?.all.size ? { failing: [executed.all], passing: [] } : noSpectrum;
 }
 
 /** Ochiai's measure for each row of a file that a failing test executed: 1 where all of them did, and no passing one. */

@@ -3,7 +3,9 @@ import type { RunOptions } from '../../sandbox/sandbox.js';
 import { UserError } from '../../workspace/user-error.js';
 import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
+import type { Work } from '../diagnose/work.js';
 import type { Ending, Repair } from '../repair.js';
+import { lookNearWork } from './first-look.js';
 import { readTestName, type TestName } from './named-tests.js';
 import { pastTheFirstFew } from './sample.js';
 import { isSlowAndUnrelated } from './slow-red.js';
@@ -11,8 +13,14 @@ import { isSlowAndUnrelated } from './slow-red.js';
 /** The unpatched run, and what a patch has to turn green. */
 export interface Baseline {
   run: TestRun;
-  /** False where only the named tests' files have run so far. */
+  /** False where only the named tests' files, or the tests near the work, have run so far. */
   isWhole: boolean;
+  /** The tests near the work, as `only`. */
+  scope?: TestResult[];
+  /** A run in which some of the targets passed on the last commit, if there has been one. */
+  withoutWork?: TestRun;
+  /** Whether what is red in the rest of the suite is a target too, once that has run. */
+  isOpen?: boolean;
   /** The targets fail only among the other tests, so they cannot run alone. */
   needsSuite?: boolean;
   targets: TestResult[];
@@ -25,20 +33,25 @@ export interface Baseline {
 /** Enough for the user to find the one that they meant. */
 const mostRedNamed = 10;
 
-export async function takeBaseline(repair: Repair, codebase: Codebase): Promise<Baseline | Ending> {
-  repair.phase('baseline', 'Running the tests without a patch');
+/** With `work`, the tests near it may stand in for the suite. */
+export async function takeBaseline(repair: Repair, codebase: Codebase, work?: Work): Promise<Baseline | Ending> {
   const names = await Promise.all((repair.request.tests ?? []).map((name) => readTestName(repair, codebase, name)));
   const isOneOfMany = pastTheFirstFew();
   const namedAmong = (test: TestResult): TestResult[] => names.flatMap((name) => name.pick([test]));
   const isTakenAsRed = (test: TestResult): boolean =>
     names.length > 0 ? isSlowAndUnrelated(test, namedAmong(test)) : isOneOfMany(test);
-  const named = await runNamedFiles(repair, names, { isTakenAsRed });
-  const result = named ?? (await repair.test({ isTakenAsRed }));
+  const near = names.length > 0 || !work ? undefined : await lookNearWork(repair, codebase, work);
+  if (!near) repair.phase('baseline', 'Running the tests without a patch');
+  const part = near?.run ?? (await runNamedFiles(repair, names, { isTakenAsRed }));
+  const result = part ?? (await repair.test({ isTakenAsRed }));
   requireUsable(repair, result);
   repair.record.evidence = result.evidence;
   const baseline = {
     run: result,
-    isWhole: !named,
+    isWhole: !part,
+    scope: near?.scope,
+    withoutWork: near?.withoutWork,
+    isOpen: near !== undefined,
     targets: [],
     unloaded: result.loadErrors,
     pick: (tests: readonly TestResult[]) => [...tests],
@@ -60,7 +73,9 @@ export async function takeBaseline(repair: Repair, codebase: Codebase): Promise<
   if (!chosen?.length)
     return { outcome: 'cancelled', message: 'No test was chosen. Nothing in the workspace was changed.' };
   const targets = red.filter((test) => chosen.includes(test.id));
-  return { ...baseline, targets, unloaded: targets.length === red.length ? result.loadErrors : [] };
+  return targets.length === red.length
+    ? { ...baseline, targets }
+    : { ...baseline, targets, unloaded: [], isOpen: false };
 }
 
 /** Spares a slow suite: nothing, unless these files alone account for every name. */

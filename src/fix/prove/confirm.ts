@@ -1,36 +1,57 @@
 import type { ExecutedLines } from '../../runners/test-run.js';
+import type { Doubt } from '../../sandbox/doubts/trial.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Problem } from '../problem.js';
-import type { Origin, Proposal } from '../result.js';
+import type { Gap, Origin, Proposal } from '../result.js';
+import { isUnproved } from '../review-text.js';
 import { bearingOn } from '../review/cause-notes.js';
 import { unexecutedLines } from '../review/notes.js';
 import { readPatchedFile } from '../review/patched-file.js';
 import { makeProposal } from '../review/proposal.js';
+import { raiseTimeLimit, type TimeLimit } from '../time-limit.js';
 import { doubtsAbout } from './doubts.js';
 import { checkSteadiness, type Flakiness, type Steadiness } from './steadiness.js';
 import type { Verdict } from './verdict.js';
 
-export type Confirmation =
-  { kind: 'proved'; proposals: [Proposal, ...Proposal[]] } | { kind: 'unproven'; message: string } | Flakiness;
+type Unproven = { kind: 'unproven'; message: string };
+export type Confirmation = { kind: 'proved'; proposals: [Proposal, ...Proposal[]] } | Unproven | Flakiness;
 
-/** The last steps for bytes that have passed the suite. */
+/** The last steps for bytes that have passed the suite. Where the time limit ends them, the patch is offered as unproved. */
 export async function confirm(
   problem: Problem,
   changes: FileChange[],
   suite: Verdict,
   origin: Origin,
 ): Promise<Confirmation> {
+  const { limit } = problem.repair;
+  const checks = await limit.ifInTime(() => check(problem, changes, suite, origin));
+  if (checks && checks.kind !== 'steady') return checks;
+
+  const { executed, doubts = [] } = checks ?? {};
+  const cover =
+    checks || !suite.cover || isUnproved(suite.cover) ? suite.cover : { ...suite.cover, gap: unrepeated(limit) };
+  const propose = (isWhole?: boolean): Promise<Proposal> =>
+    makeProposal(problem, { changes, suite: { ...suite, cover, isWhole }, executed, doubts }, origin);
+  // The notes may trace a whole suite again, for which a proved patch must not be lost to the limit.
+  const proposal = (await limit.ifInTime(() => propose(suite.isWhole))) ?? (await propose(false));
+  return { kind: 'proved', proposals: [proposal] };
+}
+
+async function check(
+  problem: Problem,
+  changes: FileChange[],
+  suite: Verdict,
+  origin: Origin,
+): Promise<(Steadiness & { doubts: Doubt[] }) | Unproven> {
   const doubts = await doubtsAbout(problem, changes, suite);
   const decisive = doubts.find(({ isDecisive }) => isDecisive);
   if (decisive) return { kind: 'unproven', message: decisive.message };
-  const steadiness = await repeat(problem, changes, suite, origin);
-  if (steadiness.kind !== 'steady') return steadiness;
+  return { ...(await repeat(problem, changes, suite, origin)), doubts };
+}
 
-  const propose = (isWhole?: boolean): Promise<Proposal> =>
-    makeProposal(problem, { changes, suite: { ...suite, isWhole }, executed: steadiness.executed, doubts }, origin);
-  // The notes may trace a whole suite again, for which a proved patch must not be lost to the limit.
-  const proposal = (await problem.repair.limit.ifInTime(() => propose(suite.isWhole))) ?? (await propose(false));
-  return { kind: 'proved', proposals: [proposal] };
+function unrepeated({ name }: TimeLimit): Gap {
+  const message = `The ${name} left no time to check that the tests pass neither by luck nor by a trick.`;
+  return { kind: 'timed-out', message, remedies: [raiseTimeLimit] };
 }
 
 async function repeat(problem: Problem, changes: FileChange[], suite: Verdict, { why }: Origin): Promise<Steadiness> {

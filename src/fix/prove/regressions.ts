@@ -1,8 +1,9 @@
 import { wholeFilesOf } from '../../runners/execute/identities.js';
-import type { TestResult } from '../../runners/test-run.js';
+import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
 import { UserError } from '../../workspace/user-error.js';
 import type { Repair } from '../repair.js';
 import type { Baseline } from './baseline.js';
+import { Misled } from './first-look.js';
 import { Suite } from './suite.js';
 import { findSuites } from './suites.js';
 
@@ -23,6 +24,7 @@ const nearest = { most: 300, shareOfTime: 1 / 5 };
 export class Regressions {
   private found: ReturnType<typeof findSuites> | undefined;
   private suites: Promise<Suites> | undefined;
+  private unwanted: Promise<TestResult[]> | undefined;
   private part: Promise<Suite> | undefined;
 
   constructor(
@@ -37,8 +39,23 @@ export class Regressions {
     return (this.found ??= findSuites(repair.plan, repair.planRequest, files));
   }
 
-  prepare(): Promise<Suites> {
-    return (this.suites ??= this.open());
+  /** Under a time limit, a suite is `cancelled` once a second run of it would not leave `reservedMs`. */
+  prepare(reservedMs?: number): Promise<Suites> {
+    return (this.suites ??= this.open(reservedMs));
+  }
+
+  /** Runs the suite, if only the tests near the work have run. It throws `Misled` where the two disagree. */
+  async confirmFirstLook(): Promise<void> {
+    if (this.baseline.scope) await this.prepare();
+  }
+
+  /** Of `red` tests that only the whole suite has shown, those that are to be fixed too. A person is asked once. */
+  async wantedAmong(red: TestResult[]): Promise<TestResult[]> {
+    const { chooseTargets } = this.repair.front;
+    if (red.length === 0 || !chooseTargets) return red;
+    this.unwanted ??= chooseTargets(red).then((chosen) => red.filter(({ id }) => !chosen?.includes(id)));
+    const unwanted = await this.unwanted;
+    return red.filter(({ id }) => !unwanted.some((test) => test.id === id));
   }
 
   isSlow({ unpatched }: Suite): boolean {
@@ -50,26 +67,39 @@ export class Regressions {
     return (this.part ??= this.openPart(own, needsSuite));
   }
 
-  /** What stands in for it where the time limit leaves no room: the targets, and the quickest tests of their files. */
-  nearestOf({ measured, unpatched }: Suite, targets: readonly TestResult[]): Promise<Suite> {
-    const beside = unpatched.tests
-      .filter(({ status, rerun, file }) => status === 'passed' && rerun && targets.some((test) => test.file === file))
+  /** What stands in for it where the time limit leaves no room: the `wanted` tests, and the quickest of their files. */
+  nearestOf({ measured, unpatched }: Suite, wanted: readonly TestResult[]): Promise<Suite> {
+    const { run } = this.baseline;
+    const finished = [...unpatched.tests.filter(({ isUnfinished }) => !isUnfinished), ...run.tests];
+    const known = [...new Map(finished.map((test) => [test.id, test])).values()];
+    const beside = known
+      .filter(({ status, rerun, file }) => status === 'passed' && rerun && wanted.some((test) => test.file === file))
       .sort((a, b) => (a.durationMs ?? 0) - (b.durationMs ?? 0))
       .slice(0, nearest.most);
     let leftMs = nearest.shareOfTime * this.repair.limit.leftMs;
-    const only = [...targets, ...beside.filter(({ durationMs = 0 }) => (leftMs -= durationMs) > 0)];
+    const only = [...wanted, ...beside.filter(({ durationMs = 0 }) => (leftMs -= durationMs) > 0)];
     const part = { scope: 'nearest', only } as const;
-    return Suite.open(this.repair, measured, { targets, part, unpatched: { ...unpatched, tests: only } });
+    // A wanted test may have been red only with a patch.
+    const ids = new Set(only.map(({ id }) => id));
+    return Suite.open(this.repair, measured, {
+      part,
+      unpatched: { ...run, tests: known.filter(({ id }) => ids.has(id)) },
+    });
   }
 
-  private async open(): Promise<Suites> {
+  private async open(reservedMs?: number): Promise<Suites> {
     const { repair, baseline } = this;
     const [first, ...others] = await this.plans();
-    const { targets } = baseline;
-    const own = await Suite.open(repair, first, { targets, unpatched: baseline.isWhole ? baseline.run : undefined });
+    const { targets, isWhole, isOpen, scope, run } = baseline;
+    const cutOff = (): AbortSignal | undefined =>
+      reservedMs === undefined ? undefined : repair.limit.cutOff(reservedMs, 1 / 2);
+    const opening = { targets: isOpen ? undefined : targets, unpatched: isWhole ? run : undefined, signal: cutOff() };
+    const own = await Suite.open(repair, first, opening);
+    if (scope && contradicts(own.unpatched, targets)) throw new Misled();
     const wider: Suite[] = [];
     for (const other of others) {
-      if ((wider.at(-1) ?? own).unpatched.ending === 'exited') wider.push(await Suite.open(repair, other, { targets }));
+      if ((wider.at(-1) ?? own).unpatched.ending !== 'exited') break;
+      wider.push(await Suite.open(repair, other, { targets, signal: cutOff() }));
     }
     return { own, wider };
   }
@@ -92,4 +122,12 @@ export class Regressions {
       [{ goal: 'To give them longer', control: 'test-timeout' }],
     );
   }
+}
+
+/** Whether the targets are not red in the user's own run of the suite, which is all that we patch. */
+function contradicts(suite: TestRun, targets: readonly TestResult[]): boolean {
+  const statuses = new Map(suite.tests.map(({ id, status }) => [id, status]));
+  const isComplete = suite.ending === 'exited' && suite.loadErrors.length === 0;
+  const areForeign = isComplete && targets.length > 0 && targets.every(({ id }) => !statuses.has(id));
+  return isGreen(suite) || areForeign || targets.some(({ id }) => statuses.get(id) === 'passed');
 }

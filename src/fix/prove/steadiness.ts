@@ -40,10 +40,10 @@ export async function checkSteadiness(judge: Judge, changes: FileChange[], isTra
  * again among the others is not flaky: the fault is in state that the tests share, so that judge runs them all.
  */
 export async function checkBaseline(judge: Judge): Promise<Judge | Flakiness> {
-  const { unloaded, targets, run } = judge.baseline;
+  const { unloaded, targets, run, scope } = judge.baseline;
   const asked = judge.selection ? judge : judge.sampling(targets);
   const isSlowSuite = !asked.selection && run.durationMs > extraRoundsMs;
-  if (unloaded.length > 0 || isSlowSuite) return judge;
+  if (unloaded.length > 0 || isSlowSuite || (scope && run.wasRepeated)) return judge;
   const flakiness = await passesUnpatched(asked, 1);
   if (!flakiness) return judge;
   if (!asked.selection) return flakiness;

@@ -22,10 +22,12 @@ export interface Comparison {
 }
 
 interface Opening {
-  targets: readonly TestResult[];
+  /** Absent, every red test is one. */
+  targets?: readonly TestResult[];
   unpatched?: TestRun;
   part?: Part;
   timeoutMs?: number;
+  signal?: AbortSignal;
 }
 
 /** Few patches get this far, so a generous limit costs little, and one that is cut off by mistake is lost. */
@@ -50,9 +52,9 @@ export class Suite {
 
   static async open(repair: Repair, measured: MeasuredPlan, opening: Opening): Promise<Suite> {
     const { plan } = measured;
-    const { targets, part, timeoutMs } = opening;
-    const isTakenAsRed = (test: TestResult): boolean => isSlowAndUnrelated(test, targets);
-    const unpatched = opening.unpatched ?? (await repair.test({ plan, ...part, timeoutMs, isTakenAsRed }));
+    const { targets, part, timeoutMs, signal } = opening;
+    const isTakenAsRed = (test: TestResult): boolean => targets !== undefined && isSlowAndUnrelated(test, targets);
+    const unpatched = opening.unpatched ?? (await repair.test({ plan, ...part, timeoutMs, signal, isTakenAsRed }));
     const mayHideTests = whyCutShort(unpatched, unpatched, plan, repair.sandbox.files) !== undefined;
     return new Suite(repair, measured, unpatched, mayHideTests ? [] : unpatched.tests.filter(isTakenAsRed), part);
   }
@@ -63,15 +65,15 @@ export class Suite {
   }
 
   /** Runs all that could stand against a patch. */
-  async guard(changes: FileChange[], targetsMs?: number): Promise<TestRun> {
+  async guard(changes: FileChange[], targetsMs?: number, signal?: AbortSignal): Promise<TestRun> {
     const only = allBut(this.spared, this.unpatched, this.measured.plan);
-    const run = await this.runOn(changes, { only, targetsMs });
+    const run = await this.runOn(changes, { only, targetsMs, signal });
     const lost = this.losses.between(this.unpatched, run);
     if (!only || lost.length === 0 || run.ending !== 'exited') return run;
     // A test may pass only after one that was left out.
     const { tests } = await this.runOn([], { only: lost });
     const standAlone = lost.every(({ id }) => tests.some((test) => test.id === id && test.status === 'passed'));
-    return standAlone ? run : this.runOn(changes, { targetsMs });
+    return standAlone ? run : this.runOn(changes, { targetsMs, signal });
   }
 
   /** The slow red tests that a run was spared. */
@@ -81,11 +83,11 @@ export class Suite {
 
   private runOn(
     changes: FileChange[],
-    { only, targetsMs = 0 }: { only?: TestResult[]; targetsMs?: number },
+    { only, targetsMs = 0, signal }: { only?: TestResult[]; targetsMs?: number; signal?: AbortSignal },
   ): Promise<TestRun> {
     const { durationMs, loadErrors } = this.unpatched;
     const timeoutMs = loadErrors.length > 0 ? undefined : Math.max(leastTimeoutMs, slowdown * (durationMs + targetsMs));
-    return this.repair.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs });
+    return this.repair.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs, signal });
   }
 
   /** Runs only the tests that earlier patches broke, which spares a slow suite most wrong ones. */

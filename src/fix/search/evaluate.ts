@@ -1,5 +1,6 @@
 import { formatPatch } from '../../patch/diff.js';
 import type { Candidate } from '../candidate.js';
+import { hastyPatienceMs } from '../filter.js';
 import { admit } from '../guard/guard.js';
 import type { Verdict } from '../prove/verdict.js';
 import { prove } from '../prove/prove.js';
@@ -24,9 +25,6 @@ type Tried = Tested & { patienceMs?: number };
 
 /** A proof costs at most this share of the time that is left, so that one wrong patch in a slow suite is not the last. */
 const proofShare = 1 / 2;
-
-/** Many small edits make a loop endless. One that runs this much longer than the failure did waits for `Turns` to retry it. */
-const hastyPatienceMs = 150;
 
 const offeredBefore: Evaluation = { result: 'repeat', detail: 'This patch has been offered already' };
 

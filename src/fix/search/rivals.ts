@@ -18,9 +18,11 @@ export async function rivalNote(texts: Texts, rivals: readonly Texts[], context:
   const deadline = Date.now() + lookMs;
   for (const rival of rivals) {
     if (Date.now() > deadline) break;
-    const tried = await trials.edit({ texts: rival }, codebase);
-    if (tried?.verdict.result !== 'passed') continue;
-    const isQuick = judge.baseline.isWhole && judge.baseline.run.durationMs < quickSuiteMs;
+    const tried =
+      (await trials.guess({ texts: rival }, codebase)) === 'passed' && (await trials.edit({ texts: rival }, codebase));
+    if (!tried) continue;
+    const { unpatched } = (await judge.regressions.prepare()).own;
+    const isQuick = unpatched.ending === 'exited' && unpatched.durationMs < quickSuiteMs;
     const suite = isQuick ? await judge.screen(await codebase.changes(tried.texts), tried.verdict) : tried.verdict;
     const line = suite.result === 'passed' && (await rivalLine(texts, tried.texts, codebase));
     if (line) return ambiguity(line);

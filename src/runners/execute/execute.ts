@@ -4,6 +4,7 @@ import { failureTexts, isRed, type TestResult, type TestRun } from '../test-run.
 import type { Venue } from './launch.js';
 import { selectionOf } from './selection.js';
 import { runSequence } from './sequence.js';
+import { needsNoBuild } from './unbuilt.js';
 
 /** Which of a plan's tests to run. Each is a test of an earlier run. */
 export interface TestChoice {
@@ -33,8 +34,7 @@ export async function executePlan(plan: TestPlan, choice: TestChoice, venue: Ven
   const known = deadEnds.get(plan) ?? new Set();
   const keysOf = (shortcut: Shortcut): string[] => reruns.map(({ unit }) => `${shortcut} ${unit}`);
   const venueFor = (way: string): Venue => ({ ...venue, scratch: path.join(venue.scratch, way) });
-  const needsNoBuild = reruns.every(({ unit }) => plan.unbuiltTests.includes(unit));
-  const shortcuts: Shortcut[] = needsNoBuild ? ['unbuilt', 'narrow'] : ['narrow'];
+  const shortcuts: Shortcut[] = needsNoBuild(plan, reruns) ? ['unbuilt', 'narrow'] : ['narrow'];
   const failed: string[] = [];
   const learnFrom = (run: TestRun): TestRun => {
     const worked = run.tests.length > 0 && !missesTests(run, only) && !lacksFile(run);

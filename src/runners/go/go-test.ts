@@ -5,6 +5,7 @@ import { findOnPath, type Folder, foldersOf, readIn, relativeTo, searchPath } fr
 import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, joinWords, programName } from '../shell.js';
 import type { Rerun } from '../test-run.js';
+import { batchGo } from './batch.js';
 import { listenToGo } from './events.js';
 import { modulesOnDisk } from './modules.js';
 
@@ -23,6 +24,8 @@ export const goTest: Runner = {
   recognises: (words) => programName(words[0]) === 'go' && words[1] === 'test',
 
   prepare,
+  batch: batchGo,
+  takesGuesses: 'definition',
 
   dialect: {
     start: /^test$/,
@@ -61,11 +64,15 @@ function prepare(launch: Launch): Setup {
 
 function narrow(command: string[], only: Rerun[], { root, cwd }: Launch): string[] {
   const end = command.includes('-args') ? command.indexOf('-args') : command.length;
+  // A guess must not undo the command's own choice of tests.
+  if (only.some(({ isGuess }) => isGuess) && command.some((word) => /^--?run\b/.test(word))) return command;
   const names = only.every((test) => test.names.length > 0) ? [...new Set(only.flatMap((test) => test.names))] : [];
   const run = names.length > 0 ? [`-run=^(${names.map(escapeRegExp).join('|')})$`, '-vet=off'] : [];
   const args = names.length > 0 ? dropFlags(command.slice(0, end), /^--?run$/, /^--?run$/) : command.slice(0, end);
   // Files on the command line are a package of their own, which a folder would not name.
-  if (args.some((word) => word.endsWith('.go'))) return [...run, ...args, ...command.slice(end)];
+  const namesFiles = args.some((word) => word.endsWith('.go'));
+  const mayLeaveOut = only.some(({ isGuess }) => isGuess) && !args.includes('./...');
+  if (namesFiles || mayLeaveOut) return [...run, ...args, ...command.slice(end)];
 
   const flags = args.filter((word, index) => word.startsWith('-') || takesValue.test(args[index - 1] ?? ''));
   const folders = new Set(only.map(({ unit }) => path.join(root, unit.endsWith('.go') ? path.dirname(unit) : unit)));

@@ -12,6 +12,7 @@ export const vitest: Runner = {
   recognises: (words) => programOf(words) === 'vitest' && !words.some((word) => /^(typecheck|bench|list)$/.test(word)),
   prepare: (launch) => ({ env: hookNode(launch) }),
   warm: warmNode,
+  takesGuesses: 'file',
   dialect: {
     start: /^vitest$/,
     harmless: /^(run|--(run|no-watch|passWithNoTests))$/,
@@ -27,6 +28,7 @@ export const jest: Runner = {
     programOf(words) === 'jest' || (programOf(words) === 'react-scripts' && words.includes('test')),
   prepare: (launch) => ({ env: hookNode(launch) }),
   warm: warmNode,
+  takesGuesses: 'file',
   dialect: {
     start: /^(jest|test)$/,
     harmless: /^(-[ib]|--(ci|runInBand|forceExit|detectOpenHandles|no-cache|passWithNoTests))$/,
@@ -43,6 +45,7 @@ export const mocha: Runner = {
   recognises: (words) => mochaProgram.test(programOf(words)),
   prepare: (launch) => ({ env: hookNodeWithCoverage(launch) }),
   warm: warmNode,
+  takesGuesses: 'file',
   dialect: {
     start: mochaProgram,
     harmless: /^(-[bcCp]|--(exit|parallel|full-trace|check-leaks|forbid-only))$/,

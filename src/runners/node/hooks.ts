@@ -5,13 +5,15 @@ import type { Launch, Setup } from '../runner.js';
 
 /** The variables that load runtime/runners/node into every Node.js that the command starts. */
 export function hookNode(launch: Launch, options: string[] = []): NodeJS.ProcessEnv {
-  const { NODE_OPTIONS = '' } = launch.env;
+  const { NODE_OPTIONS = '', TMPDIR } = launch.env;
   const preload = nodeOption('--require', installedPath('runtime', 'runners', 'node', 'preload.cjs'));
   const added = [preload, ...options].filter((option) => !NODE_OPTIONS.includes(option));
   return {
     ...requestOfHooks(launch),
     NODE_OPTIONS: [NODE_OPTIONS, ...added].join(' ').trim(),
     NODE_TEST_CONTEXT: undefined,
+    // Its own place is in node_modules, which no run can keep anything in.
+    ...(launch.only && TMPDIR && { BABEL_CACHE_PATH: path.join(TMPDIR, 'babel-register.json') }),
   };
 }
 

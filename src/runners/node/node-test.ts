@@ -36,6 +36,7 @@ export const nodeTest: Runner = {
     (words.includes('--test') || (/['"]node:test['"]/.test(script) && !/\brun\(\{/.test(script))),
 
   prepare,
+  takesGuesses: 'file',
 
   // With this flag, later versions of Node.js load no hook in their first process.
   warm: (launch) => (launch.words?.includes('--test') ? undefined : warmNode(launch)),
@@ -106,5 +107,6 @@ function filesToRun(only: Rerun[], written: string[], { root, cwd }: Launch): st
       .map(relative)
       .filter((file) => testFile.test(file));
   };
-  return [...new Set(only.map(({ unit }) => path.join(root, unit)))].flatMap(filesOf).filter(isListed);
+  const inSuite = only.filter(({ unit, isGuess }) => !isGuess || testFile.test(unit));
+  return [...new Set(inSuite.map(({ unit }) => path.join(root, unit)))].flatMap(filesOf).filter(isListed);
 }

@@ -38,6 +38,8 @@ export const pytest: Runner = {
 
   prepare: hookPython,
   warm: () => warmPython('pytest'),
+  takesGuesses: 'definition',
+  tracesEachTest: true,
   dialect: {
     start: program,
     harmless:

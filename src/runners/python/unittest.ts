@@ -38,6 +38,8 @@ export const unittest: Runner = {
 
   prepare: hookPython,
   warm: () => warmPython('unittest'),
+  takesGuesses: 'definition',
+  tracesEachTest: true,
   dialect: {
     start: /^unittest$/,
     harmless: /^(discover|-[bcf]|--(buffer|catch|locals))$/,

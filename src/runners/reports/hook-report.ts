@@ -13,7 +13,10 @@ export function requestOfHooks({
 }: Pick<Launch, 'scratch' | 'root' | 'only' | 'coverage'>): NodeJS.ProcessEnv {
   const file = path.join(scratch, 'request.json');
   const tests = only?.map(({ unit, names }) => ({ file: path.join(root, unit), names }));
-  writeFileSync(file, JSON.stringify({ root, only: tests, coverage }));
+  writeFileSync(
+    file,
+    JSON.stringify({ root, only: tests, coverage, hasGuesses: only?.some(({ isGuess }) => isGuess) }),
+  );
   return { CLOSED_LOOP_REQUEST: file };
 }
 

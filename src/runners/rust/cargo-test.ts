@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { variantVariable, type BatchRecipe, type BatchRequest } from '../batch-recipe.js';
 import { foldersOf, upwards } from '../folder.js';
 import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, programName } from '../shell.js';
@@ -22,6 +24,8 @@ export const cargoTest: Runner = {
     programName(words[0]) === 'cargo' && /^(test|t)$/.test(words[words[1]?.startsWith('+') ? 2 : 1] ?? ''),
 
   prepare,
+  batch,
+  takesGuesses: 'file',
 
   dialect: {
     start: /^(test|t)$/,
@@ -57,19 +61,44 @@ function prepare(launch: Launch): Setup {
   return { ...setup, words: [...cargo, '--', ...harness] };
 }
 
+function batch({ plan, step, tests }: BatchRequest): BatchRecipe | undefined {
+  const site = { plan, root: plan.root };
+  const [target] = targetsOf(tests, site);
+  const owner = cargoPackages(site).find(({ folder }) => upwards(tests[0]?.unit ?? '').includes(folder));
+  const { words } = step;
+  if (!words || !owner || !target || target === '--doc') return undefined;
+  const cargo = dropFlags(
+    words.slice(0, words.includes('--') ? words.indexOf('--') : undefined),
+    /^--(workspace|all)$/,
+  );
+  const manifest = `--manifest-path=${path.posix.relative(step.cwd, `${owner.folder}/Cargo.toml`)}`;
+  return {
+    // `extern crate` serves a crate that has no `std` of its own.
+    isOn: (variant) =>
+      `({ extern crate std as own; own::env::var_os("${variantVariable}").map_or(false, |on| on == "${variant}") })`,
+    build: [...cargo.filter((word) => !targetFlag.test(word)), target, manifest, '--no-run', '--message-format=json'],
+    arguments: ['--exact', ...tests.flatMap(({ names }) => names)],
+    runIn: owner.folder,
+    folderVariable: 'CARGO_MANIFEST_DIR',
+  };
+}
+
 /** The flags that build only these tests' binaries. None, if one is unknown, or cargo would refuse them together. */
-function targetsOf(only: Rerun[], launch: Launch): string[] {
+function targetsOf(only: Rerun[], launch: Pick<Launch, 'plan' | 'root'>): string[] {
   const packages = cargoPackages(launch);
-  const targets = [...new Set(only.map((rerun) => targetOf(rerun, packages)))];
+  const targets = [...new Set(only.map((rerun) => targetOf(rerun, packages, launch.root)))];
   const isMixed = targets.length > 1 && targets.includes('--doc');
   return !isMixed && targets.every((target) => target !== undefined) ? targets : [];
 }
 
-function targetOf({ unit, names }: Rerun, packages: CargoPackage[]): string | undefined {
+function targetOf({ unit, names, isGuess }: Rerun, packages: CargoPackage[], root: string): string | undefined {
   if (names[0] === '--doc') return '--doc';
   const owner = packages.find(({ folder }) => upwards(unit).includes(folder));
   const inside = path.posix.relative(owner?.folder ?? '.', unit);
   const test = /^tests\/([^/]+?)(\.rs|\/main\.rs)$/.exec(inside)?.[1];
   if (test && !owner?.renamesTests) return `--test=${test}`;
+  // Any module of the source is most likely the library's, where there is one.
+  if (isGuess && inside.startsWith('src/') && existsSync(path.join(root, owner?.folder ?? '.', 'src/lib.rs')))
+    return '--lib';
   return { 'src/lib.rs': '--lib', 'src/main.rs': '--bins' }[inside];
 }

@@ -29,7 +29,7 @@ export function readManifest(root: string, folder: string): Manifest {
 }
 
 /** The workspace's packages, deepest first. */
-export function cargoPackages({ root, plan }: Launch): CargoPackage[] {
+export function cargoPackages({ root, plan }: Pick<Launch, 'root' | 'plan'>): CargoPackage[] {
   return foldersOf('Cargo.toml', plan.manifests)
     .flatMap((folder) => {
       const manifest = readManifest(root, folder);

@@ -94,7 +94,7 @@ async function withoutSureTests(named: Set<string>, collected: Set<string>, text
 }
 
 /** For a file that this run did not collect, because it was narrowed or the file did not load. */
-function holdsTests(file: string, text: string): boolean {
+export function holdsTests(file: string, text: string): boolean {
   return signsOfTests[languageOf(file)?.family ?? '']?.some((signs) => signs.every((sign) => sign.test(text))) ?? true;
 }
 

@@ -37,7 +37,7 @@ export function signatureOf(run: TestRun, tests: readonly TestResult[]): Signatu
   const signature: Signature = new Map(
     tests.map(({ id }) => [id, { status: results.get(id)?.status ?? 'absent', text: calm(results.get(id)?.failure) }]),
   );
-  const errors = run.loadErrors.map((error) => error.message);
+  const errors = run.loadErrors.map((error) => error.message).sort();
   // Skipped tests that run alone have another exit code than the run that they came from.
   const isFailed = tests.some(({ status }) => status === 'skipped') ? '' : run.exitCode !== 0;
   const status = `${isFailed} ${errors.length}`;

@@ -30,6 +30,8 @@ const downloadFaultChars = 500;
 export class Lacks {
   /** How often the sandbox has been changed. */
   refits = 0;
+  /** How often red tests, run again by themselves, fell just as they had. */
+  repeats = 0;
   /** Kept for patched runs, as a search makes hundreds. */
   private leftOut: LeftOut[] | undefined;
   private readonly suppliedPlaces = new Set<string>();
@@ -104,6 +106,7 @@ export class Lacks {
     const trials = new Trials(this.prepared, this.stage, subject, standIns);
     const full = await trials.with(tried);
     const isPlain = trials.isLikeSubject(full) && (await refusalsIn(this.prepared, full)).length === 0;
+    if (isPlain && subject.status === 'failed' && full.run !== subject.run) this.repeats++;
     if (isPlain) return this.provide(namedAmong(untried, subject.run), subject);
 
     const bare = tried.length > 0 ? await trials.with([]) : full;

@@ -1,8 +1,9 @@
 import type { TestPlan } from '../../runners/test-plan.js';
-import { isGreen, isRed, type TestRun } from '../../runners/test-run.js';
+import { failureTexts, isGreen, isRed, type TestRun } from '../../runners/test-run.js';
 import type { Prepared } from '../prepare.js';
 import type { RawRun, Scene, Stage } from '../stage.js';
 import { type Examination, Lacks } from './lacks.js';
+import { spareBuild } from './needless-builds.js';
 
 /** Each round supplies or allows something more. Tests that still want more after these are taken as red. */
 const mostRounds = 12;
@@ -16,7 +17,7 @@ export class Vetting {
   private isKnownToRun = false;
 
   constructor(
-    prepared: Prepared,
+    private readonly prepared: Prepared,
     private readonly stage: Stage,
   ) {
     this.lacks = new Lacks(prepared, stage);
@@ -28,6 +29,7 @@ export class Vetting {
       const { run } = outcome;
       if (isGreen(run) || !outcome.isPatched) this.isKnownToRun = true;
       if ((isGreen(run) && outcome.isPatched) || run.ending === 'cancelled' || round === mostRounds) return run;
+      const { repeats } = this.lacks;
       let examination: Examination;
       try {
         examination = outcome.isPatched ? await this.vetPatched(scene, outcome) : await this.vet(scene, run);
@@ -35,7 +37,7 @@ export class Vetting {
         if (scene.signal?.aborted) return { ...run, ending: 'cancelled' };
         throw error;
       }
-      if (examination === 'believed') return run;
+      if (examination === 'believed') return this.lacks.repeats > repeats ? { ...run, wasRepeated: true } : run;
       if (examination !== 'mended') return { ...run, problem: examination };
     }
   }
@@ -45,9 +47,15 @@ export class Vetting {
     if (isGreen(run) && run.tests.every(({ status }) => status === 'passed')) return 'believed';
     const earlier = this.examined.get(scene.plan);
     if (earlier && (earlier.isWhole || !isWhole)) return isWhole ? earlier.found : 'believed';
-    const tests = run.tests.filter((test) => !isRed(test) || !scene.isTakenAsRed?.(test));
+    // Where the tests were only guessed at, a run of the whole suite follows, and its skipped tests are examined then.
+    const isGuess = scene.only?.some(({ rerun }) => rerun?.isGuess);
+    if (isGuess && failureTexts(run).length === 0) return 'believed';
+    const tests = run.tests.filter((test) => (isRed(test) ? !scene.isTakenAsRed?.(test) : !isGuess));
     if (tests.length < run.tests.length && !tests.some(isRed) && run.loadErrors.length === 0) return 'believed';
-    const found = await this.stage.aside(() => this.lacks.examine(scene, { ...run, tests }));
+    const found = await this.stage.aside(async () => {
+      if (isGuess) await spareBuild(this.prepared, this.stage, scene, { ...run, tests });
+      return this.lacks.examine(scene, { ...run, tests });
+    });
     if (found !== 'mended') this.examined.set(scene.plan, { isWhole, found });
     return found;
   }

@@ -30,7 +30,7 @@ export interface WarmOptions extends RunLimits {
 
 /** `passed` says only that one of the tests did not fail. After `unavailable` there is no use in asking again. */
 export type WarmRun = { note?: string } & (
-  { outcome: 'failed' | 'timed-out'; run: TestRun } | { outcome: 'passed' | 'unknown' | 'unavailable' }
+  { outcome: 'failed' | 'timed-out' | 'passed'; run: TestRun } | { outcome: 'unknown' | 'unavailable' }
 );
 
 /** What is known of one set of tests, over all the processes that it has had. */
@@ -156,7 +156,7 @@ export class Warmth {
     if (log.some(({ kind }) => kind === 'escape')) return needsVetting;
     if (outcome === 'timed-out') return { outcome, note, run: { ...cutOff, durationMs } };
     if (!run) return { outcome: 'unknown', note };
-    if (!allFail(red, run)) return { outcome: 'passed', note };
+    if (!allFail(red, run)) return { outcome: 'passed', note, run: presentRun(this.prepared, run) };
     if (await this.lacks.mayExplain({ run, isPatched: true, cwd: plan.cwd, log })) return needsVetting;
     return { outcome: 'failed', note, run: presentRun(this.prepared, run) };
   }

@@ -1,17 +1,17 @@
-import { spliced } from '../../../patch/splices.js';
 import type { Candidate } from '../../candidate.js';
-import type { Texts } from '../../codebase.js';
+import type { Guess } from '../../diagnose/cause.js';
+import { guessOf } from '../../diagnose/guesses.js';
 import { restoresSecret, takenBack } from '../../diagnose/parts.js';
 import { timeSpentMs } from '../../search/attempt.js';
 import type { Context } from '../../search/context.js';
 import type { Candidates, Proposer } from '../proposer.js';
-import { planEdits, type Edit } from './edits.js';
+import { planEdits } from './plan.js';
 
 /** Its likeliest edits come first, so after a head start it gets less time than the others have had together. */
 const share = { headStartMs: 5_000, ofOthers: 0.6 };
 
 /** The likeliest few for a line. The user waits for each. */
-const mostRivals = 6;
+const rivals = { most: 7, cost: 2 };
 
 /** What the error gives away, and then the classic one-line repairs, with no model. */
 export const rules: Proposer = {
@@ -41,23 +41,24 @@ async function* candidatesFor(context: Context): AsyncGenerator<Candidate> {
   const isFirst = codebase.kept.size === 0;
   // On top of a partial patch, the error does not explain all that would be offered.
   if (mend) yield { texts: mend.texts, why: isFirst ? mend.why : undefined };
-  const edits = await planEdits(context);
-  for (const [index, edit] of edits.entries()) {
-    const isRival = ({ suspect, row }: Edit): boolean => suspect === edit.suspect && row === edit.row;
-    const rivals = (): Texts[] =>
-      edits
-        .slice(index + 1)
-        .filter(isRival)
-        .slice(0, mostRivals)
-        .map(textsOf);
-    yield { texts: textsOf(edit), isMinor: true, rivals };
-  }
+  const [passed = [], untried = []] = (isFirst ? [cause.passed, cause.untried] : []).map((guesses) =>
+    guesses.filter(({ piece }) => !piece),
+  );
+  for (const guess of passed) yield candidateOf(guess, [...passed, ...untried], passed);
+  const others = [...untried, ...(await planEdits(context)).map(guessOf)].sort((a, b) => a.cost - b.cost);
+  for (const [index, guess] of others.entries()) yield candidateOf(guess, others.slice(index), []);
   // To choose it alone is to ask for all that is known without a model, and the diagnosis has seen this help.
   const standsAlone = proposers.every((one) => one === rules || one.calls);
   if (standsAlone && cause.part && isFirst && !restoresSecret(cause.part))
     yield { texts: takenBack(cause.part), isMinor: true };
 }
 
-function textsOf({ suspect: { file }, splices }: Edit): Texts {
-  return new Map([[file.path, spliced(file.text, splices)]]);
+/** Its rivals are the next guesses for its line, and then those that are known to pass. */
+function candidateOf(guess: Guess, next: readonly Guess[], passed: readonly Guess[]): Candidate {
+  const { at, cost, why } = guess;
+  const isBeside = (other: Guess): boolean =>
+    other.at.path === at.path && other.at.row === at.row && other.cost < cost + rivals.cost;
+  const others = (): Guess[] =>
+    [...new Set([guess, ...next.filter(isBeside).slice(0, rivals.most), ...passed])].slice(1);
+  return { texts: guess.texts(), isMinor: true, why, rivals: () => others().map((other) => other.texts()) };
 }

@@ -162,7 +162,7 @@ function builtValues(source: Source, node: Node, statements: Node[]): [string, n
   const rest = /, error\)$/.test(child(node, 'result')?.text ?? '') ? ', nil' : '';
   const values = latestFirst.map((text, index): [string, number] => [
     text + rest,
-    (isRead(text) ? 1.8 : 1.3) + index / 3,
+    isRead(text) ? 1.8 + index / 3 : 1.3 + index / 20,
   ]);
   const self = selfAt(source, statements[0] ?? node);
   const isChained = titleOf(node) === '__enter__' || new RegExp(`return ${self};?$`, 'm').test(source.text);

@@ -7,7 +7,7 @@ import type { Codebase } from '../../../codebase.js';
 import { hasNamesOf } from '../../../words.js';
 import type { ErrorReader } from '../mend.js';
 import { mendsFrom, type Offer, type Replacement } from './offers.js';
-import { runTool } from './run-tool.js';
+import { runTool } from '../../../run-tool.js';
 
 const spanShape = z.object({
   file_name: z.string(),
@@ -16,6 +16,7 @@ const spanShape = z.object({
   column_start: z.number(),
   column_end: z.number(),
   is_primary: z.boolean(),
+  label: z.optional(z.nullable(z.string())),
   text: z.array(z.object({ text: z.string() })),
   suggested_replacement: z.nullable(z.string()),
   suggestion_applicability: z.nullable(z.string()),
@@ -30,7 +31,8 @@ type Span = z.infer<typeof spanShape>;
 /** Takes rustc's own suggestions. What it prints for people leaves parts of them out, so it is asked again for JSON. */
 export const readRustc: ErrorReader = async (leads) => {
   const { failures, codebase } = leads;
-  if (!failures.some(({ text }) => /^error: could not compile/m.test(text) && /\bhelp: /.test(text))) return [];
+  if (!failures.some(({ text }) => /^error: could not compile/m.test(text) && /\bhelp: |value moved here/.test(text)))
+    return [];
   const { plan } = leads.repair;
   const step = plan.steps.find(({ words, runner }) => words && runner === cargoTest.name);
   // The same flags as the tests had, so that nothing else is built anew.
@@ -44,6 +46,7 @@ export const readRustc: ErrorReader = async (leads) => {
     const primary = error.spans.find((span) => span.is_primary);
     if (!primary) continue;
     const suggestions = error.children.flatMap(({ spans }) => alternativesIn(spans));
+    if (suggestions.length === 0) suggestions.push(...error.spans.flatMap(borrowing));
     const fixes = await Promise.all(
       suggestions.sort((a, b) => doubt(a) - doubt(b)).map((it) => Promise.all(it.map(place))),
     );
@@ -63,6 +66,12 @@ function alternativesIn(spans: readonly Span[]): Span[][] {
     alternatives.at(-1)?.push(span);
   }
   return alternatives.filter((alternative) => !alternative.some(hasPlaceholder));
+}
+
+/** Of a value that is used after its move, rustc often says only where it went. */
+function borrowing(span: Span): Span[][] {
+  const start = { ...span, line_end: span.line_start, column_end: span.column_start };
+  return span.label === 'value moved here' ? [[{ ...start, suggested_replacement: '&' }]] : [];
 }
 
 /** rustc says so of a mere swap of arguments too, which brings in no name. */

@@ -6,7 +6,7 @@ import { installedPath } from '../../../../workspace/installation.js';
 import { changedRows } from '../../work.js';
 import type { ErrorReader } from '../mend.js';
 import { mendsFrom } from './offers.js';
-import { runTool } from './run-tool.js';
+import { runTool } from '../../../run-tool.js';
 
 const position = z.tuple([z.number(), z.number()]);
 const offerShape = z.object({

@@ -1,4 +1,4 @@
-import { namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
+import { namedChildren, type SyntaxNode } from '../../../patch/syntax.js';
 import { isA, operatorOf, type Scope, type Template, type Tweak } from './template.js';
 
 /** Tweaks that add what is missing. */

@@ -1,4 +1,4 @@
-import { namedChildren, present, type SyntaxNode } from '../../../../patch/syntax.js';
+import { namedChildren, present, type SyntaxNode } from '../../../patch/syntax.js';
 import { swapName } from './names.js';
 import { isA, operatorOf, sidesOf, textWithin, type Scope, type Template, type Tweak } from './template.js';
 
@@ -6,6 +6,7 @@ import { isA, operatorOf, sidesOf, textWithin, type Scope, type Template, type T
 export const swaps: Template[] = [
   swapOperator,
   swapOpposite,
+  swapSibling,
   shiftNumber,
   swapVariable,
   swapName,
@@ -19,8 +20,9 @@ export const swaps: Template[] = [
  * reorder or choose among many, and last those that only guess. Each `next` is added for every likelier rival.
  */
 const costs = {
-  operator: { first: 1, ofAssignment: 3, next: 0.8 },
-  opposite: { word: 1, flag: 1.5 },
+  operator: { first: 1, ofAssignment: 3, next: 0.5 },
+  opposite: { word: 1, flag: 1.5, unheardOf: 3.5 },
+  sibling: 2,
   number: { less: 1.2, more: 1.4, zero: 2.6, one: 2.8, negative: 3, fewerDigits: 3, moreDigits: 4 },
   variable: { alike: 1.9, other: 2.9, next: 0.25 },
   literal: { quotedName: 1, blank: 2.8, variable: 4.4, next: 0.2 },
@@ -103,7 +105,40 @@ const opposites = [
   ['sum', 'max'],
   ['int', 'float'],
   ['int', 'round'],
+  ['encode', 'decode'],
 ];
+
+/** Library functions that are mistaken for each other. These match only as whole names. */
+const siblings = [
+  ['find', 'filter', 'findIndex', 'rfind', 'index'],
+  ['slice', 'splice', 'substr', 'substring'],
+  ['keys', 'values', 'items', 'entries'],
+  ['split', 'rsplit', 'partition', 'rpartition'],
+  ['strip', 'lstrip', 'rstrip', 'removeprefix', 'removesuffix'],
+  ['trim', 'trimStart', 'trimEnd'],
+  ['Trim', 'TrimLeft', 'TrimRight', 'TrimPrefix', 'TrimSuffix'],
+  ['match', 'search', 'fullmatch', 'test', 'exec'],
+  ['get', 'pop', 'setdefault', 'popleft'],
+  ['add', 'append', 'update', 'remove', 'discard'],
+  ['replace', 'replaceAll'],
+  ['indexOf', 'lastIndexOf', 'includes', 'has', 'startsWith'],
+  ['Index', 'LastIndex'],
+  ['Contains', 'HasPrefix'],
+  ['map', 'forEach', 'flatMap'],
+  ['parseInt', 'parseFloat', 'Number'],
+  ['list', 'tuple', 'set'],
+  ['str', 'repr'],
+];
+
+function swapSibling(node: SyntaxNode): Tweak[] {
+  const isCalled =
+    node.childCount === 0 && [node, node.parent].some((one) => isA('arguments', one?.nextSibling ?? null));
+  const group =
+    isCalled && !node.nextSibling?.text.startsWith('.')
+      ? siblings.find((names) => names.includes(node.text))
+      : undefined;
+  return (group ?? []).filter((text) => text !== node.text).map((text) => ({ node, text, cost: costs.sibling }));
+}
 
 function swapOperator(operation: SyntaxNode, { family }: Scope): Tweak[] {
   const isOperation =
@@ -117,7 +152,7 @@ function swapOperator(operation: SyntaxNode, { family }: Scope): Tweak[] {
   });
 }
 
-function swapOpposite(node: SyntaxNode): Tweak[] {
+function swapOpposite(node: SyntaxNode, scope: Scope): Tweak[] {
   const isFlag = /^(true|false|break|continue)$/i.test(node.text);
   const isMember = /^(attribute|(member|selector|field)_expression)$/.test(node.parent?.type ?? '');
   const isCalled = isMember || isA('call', node.parent);
@@ -126,7 +161,10 @@ function swapOpposite(node: SyntaxNode): Tweak[] {
   return bothWays.flatMap(([from = '', to = '']) => {
     const pattern = new RegExp(`(?<=^|^is|_)${from}(?=$|with|[A-Z_])|${capital(from)}(?![a-z])`);
     const text = node.text.replace(pattern, (found) => (found === from ? to : capital(to)));
-    return text === node.text ? [] : [{ node, text, cost: isFlag ? costs.opposite.flag : costs.opposite.word }];
+    // A library has its opposites. The project's own names have one only if the file shows it.
+    const isUnheardOf = !scope.namesUsedLike(node).has(text) && scope.uses.isBound(node.text);
+    const { flag, word, unheardOf } = costs.opposite;
+    return text === node.text ? [] : [{ node, text, cost: isFlag ? flag : isUnheardOf ? unheardOf : word }];
   });
 }
 
@@ -175,7 +213,7 @@ function swapLiteral(node: SyntaxNode, scope: Scope): Tweak[] {
 
 function swapOperands(node: SyntaxNode): Tweak[] {
   const isOrdered = /^(-|\/\/?|%|\*\*|\+)$/.test(operatorOf(node));
-  const isArguments = /^(argument_list|arguments)$/.test(node.type);
+  const isArguments = isA('arguments', node);
   const isList = /^(tuple|expression_list|array|list)$/.test(node.type) && namedChildren(node).length <= longestSwapped;
   const isChoice = isA('choice', node);
   const parts = isChoice ? sidesOf(node) : isOrdered || isArguments || isList ? namedChildren(node) : [];

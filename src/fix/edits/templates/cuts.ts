@@ -1,4 +1,4 @@
-import { namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
+import { namedChildren, type SyntaxNode } from '../../../patch/syntax.js';
 import { isA, operatorOf, sidesOf, textWithin, type Template, type Tweak } from './template.js';
 
 /** Tweaks that take out what is too much. */
@@ -47,7 +47,7 @@ function unwrapCall(node: SyntaxNode): Tweak[] {
 /** An element of a short list, or a call's last argument. */
 function dropItem(node: SyntaxNode): Tweak[] {
   const items = namedChildren(node);
-  const isArguments = /^(argument_list|arguments)$/.test(node.type);
+  const isArguments = isA('arguments', node);
   const isList = /^(list|array|set|tuple|literal_value)$/.test(node.type);
   if (!(isArguments || isList) || items.length < 2 || items.length > longestList) return [];
   return items.flatMap((item, index) => {

@@ -1,0 +1,55 @@
+import type { Cause, Guess } from './cause.js';
+import type { Trials } from './trials.js';
+
+/** The user waits for this, and the search can do the rest. */
+const guessingMs = 15_000;
+/**
+ * Once a guess has passed, this is spent on learning whether the tests accept another that is nearly as likely. The
+ * more its pass may be luck, the longer.
+ */
+const rivals = { ms: 1_000, msForLuck: 4_000, cost: 1.2, most: 2 };
+/** How many guesses are compiled together, where that can be done. */
+const batchSize = 200;
+/** Added to the cost of one that failed there. It puts that one behind all that have not been tried. */
+const failedInBatch = 10;
+
+/** Tries guesses in their order, until one turns all the targets green. Such an edit shows where the slip is. */
+export async function tryGuesses(
+  guesses: readonly Guess[],
+  trials: Trials,
+): Promise<Pick<Cause, 'passed' | 'untried'>> {
+  let deadline = Date.now() + guessingMs;
+  const passed: Guess[] = [];
+  const untried = new Set(guesses);
+  const isWanted = ({ cost }: Guess): boolean =>
+    Date.now() < deadline && passed.length <= rivals.most && passed.every((one) => cost <= doubtOf(one) + rivals.cost);
+
+  for (let from = 0; guesses.slice(from, from + 1).some(isWanted); from += batchSize) {
+    const some = guesses.slice(from, from + batchSize);
+    const answers = await trials.batch(some);
+    for (const guess of some.filter((_, index) => answers.get(index) === false)) {
+      untried.delete(guess);
+      untried.add({ ...guess, cost: guess.cost + failedInBatch });
+    }
+    const promising = some.filter((_, index) => answers.get(index)).sort(byDoubt);
+    for (const guess of [...promising, ...some.filter((_, index) => !answers.has(index))]) {
+      // A batch that has found something is worth its first run, however late it is.
+      if (!isWanted(guess) && (passed.length > 0 || guess !== promising[0])) continue;
+      // That the tests pass with the old code is no news.
+      if (guess.piece && passed.length > 0) continue;
+      const outcome = await trials.guess({ texts: guess.texts(), why: guess.why });
+      if (outcome !== 'open') untried.delete(guess);
+      if (outcome === 'passed' && passed.push(guess) === 1)
+        deadline = Date.now() + rivals.ms + rivals.msForLuck * guess.luck;
+    }
+  }
+  return { passed: passed.sort(byDoubt), untried: [...untried] };
+}
+
+function byDoubt(one: Guess, other: Guess): number {
+  return doubtOf(one) - doubtOf(other);
+}
+
+function doubtOf({ cost, luck }: Guess): number {
+  return cost + luck;
+}
