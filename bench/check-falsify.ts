@@ -35,7 +35,7 @@ export function falsify(root: string, { evidence }: Audit, { check, line, text }
     task_state: canonicalState(text) === 'done' ? 'cancelled' : 'done',
   }[check];
   const { entry } = evidence;
-  const lastLine = entry.line + entry.text.split('\n').length - 1;
+  const lastLine = (entry.part?.line ?? 1) + entry.text.split('\n').length - 1;
   const isChanged = (number: number) =>
     check === 'task_state' ? number === line : number >= entry.line && number <= lastLine;
   const file = path.join(root, entry.path);

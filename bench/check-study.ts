@@ -1,6 +1,8 @@
 // Replays the session check through a repository's history, then falsifies one claim in some of its entries.
-// A repository in journals.tsv is replayed up to its listed commit, and any other up to HEAD.
-// Usage: npx tsx bench/check-study.ts REPOSITORY [--stride N] [--offset N] [--falsify N] [--seed N] [--warnings]
+// A repository in journals.tsv is replayed up to its listed commit, and any other up to HEAD. The check gets no
+// configuration. `--files` and `--title` only tell this script which commits add an entry.
+// Usage: npx tsx bench/check-study.ts REPOSITORY [--files GLOB [--title REGEX]] [--most N] [--stride N] [--offset N]
+//          [--falsify N] [--seed N] [--warnings]
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
@@ -9,14 +11,16 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { audit, type Audit } from '../src/session/audit.js';
 import { openProject } from '../src/session/project.js';
-import { layoutOf } from '../src/workspace/config-layout.js';
 import { candidatesIn, falsify } from './check-falsify.js';
 import { journalsList, readList } from './lists.js';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    stride: { type: 'string', default: '2' },
+    files: { type: 'string' },
+    title: { type: 'string' },
+    most: { type: 'string', default: '75' },
+    stride: { type: 'string' },
     offset: { type: 'string', default: '0' },
     falsify: { type: 'string', default: '30' },
     seed: { type: 'string', default: '1' },
@@ -44,22 +48,34 @@ fs.writeFileSync(
   git(source, 'rev-parse', '--path-format=absolute', '--git-path', 'objects'),
 );
 
-const last = readList(journalsList).find(({ commit }) => isInSource(commit))?.commit ?? 'HEAD';
-const adding = commitsThatAddAnEntry();
-const chosen = adding.filter((_, index) => index % Number(flags.stride) === Number(flags.offset));
+const listed = readList(journalsList).find(({ commit }) => isInSource(commit));
+const last = listed?.commit ?? 'HEAD';
+const files = flags.files ?? listed?.files;
+if (!files) throw new Error('Give --files, and for a file of many entries also --title.');
+const title = flags.title ?? listed?.title;
+const adding = commitsThatAddAnEntry(files, title && title !== '-' ? new RegExp(title) : undefined);
+const stride = Number(flags.stride ?? Math.ceil(adding.size / Number(flags.most)));
+const chosen = [...adding.keys()].filter((_, index) => index % stride === Number(flags.offset));
 const counts = Object.fromEntries(
   audited.map((name) => [name, { pass: 0, fail: 0, warn: 0, skip: 0, found: 0, checked: 0 }]),
 );
 const falsifiable: string[] = [];
 const entries = new Set<string>();
-let excused = 0;
+let [excused, rightlyJudged, openForForm] = [0, 0, 0];
 for (const commit of chosen) {
   checkOut(commit);
   const result = await check();
   const name = `${result.report.entry?.path} ${result.report.entry?.id}`;
   if (!entries.has(name) && candidatesIn(result).length > 0) falsifiable.push(commit);
   entries.add(name);
-  for (const { name: checkName, status, claims, findings } of result.report.checks) {
+  const { entry, checks } = result.report;
+  const judged = entry && `${entry.path}\t${lineOf(entry)}`;
+  if (adding.get(commit)?.some((added) => added === judged || added === entry?.path)) rightlyJudged++;
+  else console.log(`OTHER ENTRY ${commit.slice(0, 9)}\n  judged ${judged}\n  added  ${adding.get(commit)?.join('\n         ')}`);
+  const ofForm = checks.filter(({ basis, status }) => basis === 'entry' && status === 'fail');
+  if (ofForm.length > 0) openForForm++;
+  for (const { message } of ofForm) console.log(`form ${commit.slice(0, 9)} ${message}`);
+  for (const { name: checkName, status, claims, findings } of checks) {
     const count = counts[checkName];
     if (!count) continue;
     count[status]++;
@@ -68,13 +84,14 @@ for (const commit of chosen) {
     excused += findings.filter(({ message }) => message.includes('a squash or a rebase')).length;
     for (const { status: level, at, message } of findings) {
       if (level !== 'fail' && !(flags.warnings && checkName !== 'tests')) continue;
-      const line = at && fs.readFileSync(path.join(replay, at.path), 'utf8').split('\n')[at.line - 1];
+      const line = at && lineOf(at);
       console.log(`${level} ${commit.slice(0, 9)} ${checkName} ${at?.path}:${at?.line}\n  ${message}\n  > ${line}`);
     }
   }
 }
 console.log(`Up to ${last}:`);
-console.log(`${chosen.length} of ${adding.length} commits that add an entry; ${entries.size} different entries judged`);
+console.log(`${chosen.length} of ${adding.size} commits that add an entry; that entry was judged in ${rightlyJudged}`);
+console.log(`${openForForm} fail a check of form`);
 console.table(counts);
 console.log(`${excused} finding(s) only warn because the entry came with a possible squash or rebase`);
 
@@ -100,6 +117,10 @@ async function check(): Promise<Audit> {
   return audit(await openProject(replay));
 }
 
+function lineOf(at: { path: string; line: number }) {
+  return fs.readFileSync(path.join(replay, at.path), 'utf8').split('\n')[at.line - 1]?.trim();
+}
+
 function isInSource(commit: string) {
   return spawnSync('git', ['cat-file', '-e', commit], { cwd: source }).status === 0;
 }
@@ -115,19 +136,30 @@ function checkOut(commit: string) {
   git(replay, 'update-ref', 'refs/remotes/origin/main', commit);
 }
 
-/** Oldest first: a new Markdown file in a journal folder, or more `##` headings in a file of many entries. */
-function commitsThatAddAnEntry() {
-  const { journals } = layoutOf({});
-  const folders = journals.filter((place) => !place.endsWith('.md')).map((folder) => `${folder}/*.md`);
-  const logs = journals.filter((place) => place.endsWith('.md'));
-  const added = new Set(
-    git(source, 'log', '--format=%H', '--no-renames', '--diff-filter=A', last, '--', ...folders).split('\n'),
-  );
-  for (const patch of git(source, 'log', '--format=%x00%H', '-p', '-U0', last, '--', ...logs).split('\0')) {
-    if ((patch.match(/^\+## /gm)?.length ?? 0) > (patch.match(/^-## /gm)?.length ?? 0))
-      added.add(patch.split('\n', 1)[0]);
+/** Oldest first, merges aside, each with its new files, or with `path<tab>title` for each title that it adds. */
+function commitsThatAddAnEntry(glob: string, pattern?: RegExp) {
+  const show = pattern ? ['-p', '-U0'] : ['--name-only', '--diff-filter=A'];
+  const query = ['log', '--reverse', '--no-merges', '--full-history', '-M', '--format=%x00%H', ...show, last];
+  const found = new Map<string, string[]>();
+  for (const output of git(source, '-c', 'core.quotePath=false', ...query, '--', `:(glob)${glob}`).split('\0')) {
+    const [commit, ...lines] = output.split('\n').filter(Boolean);
+    const added = pattern ? titlesAdded(lines, pattern) : lines;
+    if (added.length > 0) found.set(commit, added);
   }
-  return git(source, 'rev-list', '--reverse', last)
-    .split('\n')
-    .filter((commit) => commit && added.has(commit));
+  return found;
+}
+
+/** A title that is only moved is not added. */
+function titlesAdded(patch: string[], pattern: RegExp) {
+  const added: string[] = [];
+  const removed = patch.filter((line) => line.startsWith('-')).map((line) => line.slice(1).trim());
+  let file = '';
+  for (const line of patch) {
+    if (line.startsWith('+++ b/')) file = line.slice('+++ b/'.length);
+    const text = line.slice(1).trim();
+    if (!line.startsWith('+') || !pattern.test(text)) continue;
+    if (removed.includes(text)) removed.splice(removed.indexOf(text), 1);
+    else added.push(`${file}\t${text}`);
+  }
+  return added;
 }

@@ -8,6 +8,7 @@ import { checkTaskFiles, checkTaskState } from './checks/task-state.js';
 import { checkTestIntegrity } from './checks/test-integrity.js';
 import { checkLastRun, checkTests } from './checks/tests.js';
 import { gatherEvidence, type Evidence } from './evidence.js';
+import { requireConfiguredJournal } from './journal/places.js';
 import { findLastRun } from './last-run.js';
 import type { Project } from './project.js';
 import { skip, verdictOf, warn, type CheckResult, type CheckVerdict, type Report } from './report.js';
@@ -34,6 +35,7 @@ const claimChecks = new Map<CheckName, (evidence: Evidence) => Promise<CheckVerd
 
 /** The session check. It throws a UserError where nothing can be checked. */
 export async function audit(project: Project, options: AuditOptions = {}): Promise<Audit> {
+  if (!options.minimal) requireConfiguredJournal(project.root, project.config);
   const evidence = options.minimal ? undefined : await gatherEvidence(project, options.sessionId);
   const uncommitted = await listUncommitted(project);
   const lastRun = evidence || options.minimal ? undefined : await findLastRun(project);

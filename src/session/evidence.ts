@@ -1,4 +1,4 @@
-import { fieldNames, type FieldName } from '../workspace/config-names.js';
+import type { FieldName } from '../workspace/config-names.js';
 import { escapeRegExp } from '../workspace/text.js';
 import { commitClaimsOf, type CommitClaim } from './claims/commits.js';
 import { fileClaimsOf, type FileClaim } from './claims/files.js';
@@ -7,10 +7,11 @@ import { testClaimOf } from './claims/tests.js';
 import { memoized, started } from './deferred.js';
 import { ancestryWithin, listFilesAt, mayHideCommits, readLog, resolveHashes } from './history.js';
 import type { Commit, Resolved } from './history.js';
-import type { Entry, EntrySource } from './journal/entry.js';
-import { openJournal, readEntry } from './journal/journal.js';
+import type { Entry } from './journal/entry.js';
+import { demandOf, readNeighbours, type Demand } from './journal/habits.js';
+import { listEntries, readEntry } from './journal/journal.js';
 import { selectEntry } from './journal/selection.js';
-import { traceEntry, type Timeline } from './journal/timeline.js';
+import { ofOtherEntries, traceEntry, type Timeline } from './journal/timeline.js';
 import type { Project } from './project.js';
 import type { FileLine } from './report.js';
 
@@ -28,6 +29,8 @@ export interface Evidence extends Timeline {
   window: Promise<Commit[]>;
   /** The commits of the window that came after the entry, change source, and are not its own. */
   later(): Promise<Commit[]>;
+  /** The commits of the window that a merge brought, from a branch that has an entry of its own. */
+  ofOtherEntries(): Promise<Set<string>>;
   resolved(): Promise<Resolved>;
   /** The commits that it cites, also outside the window. */
   cited(): Promise<Commit[]>;
@@ -36,24 +39,22 @@ export interface Evidence extends Timeline {
   squashWith(words: string): Promise<Commit | undefined>;
   /** The tracked files, where the entry is judged. */
   present(): Promise<string[]>;
-  expectedFields(): Promise<Set<FieldName>>;
+  demandOf(field: FieldName): Promise<Demand>;
 }
 
 /** More than a session makes. It bounds the time of a first entry, whose window is the whole history. */
 export const maxWindow = 1000;
-/** Enough that a field which the journal often uses turns up, and few enough to parse at every check. */
-const entriesThatShowTheForm = 10;
 /** As long as the ids that a new entry gets. */
 const shortestDistinctId = 4;
 
 /** For the entry with that id, or the newest. Nothing where there is no journal. */
 export async function gatherEvidence(project: Project, sessionId?: string): Promise<Evidence | undefined> {
   const { repository, layout } = project;
-  const { entries, templates } = await openJournal(project);
+  const entries = await listEntries(project);
   const source = sessionId === undefined ? entries[0] : selectEntry(entries, sessionId);
   if (!source) return undefined;
-  const older = entries.slice(entries.indexOf(source) + 1);
-  const timeline = await traceEntry(project, source, older);
+  const neighbours = memoized(() => readNeighbours(project, entries.slice(entries.indexOf(source) + 1)));
+  const timeline = await traceEntry(project, source);
   const { added, lastChanged, base } = timeline;
   const isNewest = source === entries[0];
   const judgedAt = isNewest ? undefined : lastChanged?.hash;
@@ -86,6 +87,7 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
       const earlier = ancestryWithin(await window, [lastChanged]);
       return (await window).filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
     }),
+    ofOtherEntries: memoized(async () => ofOtherEntries(project, timeline, await window)),
     resolved,
     cited: memoized(async () => {
       const wanted = new Set([...(await resolved()).values()].filter((hash) => hash !== 'ambiguous'));
@@ -97,33 +99,18 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
     async squashWith(words) {
       for (const commit of [added, lastChanged]) {
         if (!commit || !(await mayBeSquash(commit))) continue;
-        const text = await project.versionOf(`${commit.hash}:${entry.path}`);
+        const text = await project.steps.textOf(commit.hash, entry.path);
         if (text.toLowerCase().replaceAll('\\', '/').includes(words.toLowerCase())) return commit;
       }
       return undefined;
     },
     present: memoized(() => listFilesAt(repository, judgedAt)),
-    expectedFields: memoized(() =>
-      usedBy(project, entry, [...templates, ...older.slice(0, entriesThatShowTheForm - 1)]),
-    ),
+    demandOf: async (field) => demandOf(project, entry, await neighbours(), field),
   };
 }
 
 export async function readWindow(project: Project, revisions: string[]): Promise<Commit[]> {
   return (await project.status).head ? readLog(project.repository, [`-${maxWindow}`, ...revisions]) : [];
-}
-
-/** Every field in the reference form; in another, those that the entry or its neighbours use. */
-async function usedBy(project: Project, entry: Entry, neighbours: EntrySource[]): Promise<Set<FieldName>> {
-  if (entry.isReferenceForm) return new Set(fieldNames);
-  const used = new Set(fieldNames.filter((name) => entry.fields[name] ?? project.config.headings?.[name]));
-  for (const source of neighbours) {
-    if (used.size === fieldNames.length) break;
-    // A neighbour that cannot be read is no fault of this entry.
-    const other = await readEntry(project, source).catch(() => undefined);
-    for (const name of fieldNames) if (other?.fields[name]) used.add(name);
-  }
-  return used;
 }
 
 /** A plain number or word could be anything in a subject, so it needs "session" before it or brackets around it. */

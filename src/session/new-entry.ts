@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { markdownName } from '../workspace/config-layout.js';
+import { documentName } from '../workspace/config-layout.js';
 import { loadMask } from '../workspace/secrets.js';
 import { UserError } from '../workspace/user-error.js';
 import { readWindow } from './evidence.js';
 import { ownEmail, short, uncommittedChanges, type Commit } from './history.js';
 import type { EntrySource } from './journal/entry.js';
 import { placeholders } from './journal/fields.js';
-import { openJournal, readEntry, type Journal } from './journal/journal.js';
+import { listEntries, readAsWritten } from './journal/journal.js';
 import { findAddingCommit } from './journal/timeline.js';
 import { describeRun, findLastRun } from './last-run.js';
 import type { Project } from './project.js';
@@ -32,15 +32,14 @@ const firstEntryReachSeconds = 24 * 60 * 60;
 
 /** An entry in the reference form with what git and the receipts know. Nothing is written. */
 export async function composeEntry(project: Project, now: Date): Promise<NewEntry> {
-  const journal = await openJournal(project);
-  const { entries } = journal;
+  const entries = await listEntries(project);
   const two = (value: number): string => `${value}`.padStart(2, '0');
   const date = `${now.getFullYear()}-${two(now.getMonth() + 1)}-${two(now.getDate())}`;
   let id: string;
   do id = randomBytes(2).toString('hex');
   while (entries.length < maxDistinctIds && entries.some((entry) => entry.id === id));
-  const place = placeFor(project, journal, date, id);
-  const depth = place.before === undefined ? 1 : (/^#+/.exec(entries[0]?.part?.text ?? '')?.[0].length ?? 2);
+  const place = placeFor(project, entries, date, id);
+  const depth = place.before === undefined ? 1 : (/^#+/.exec(entries[0]?.part?.heading ? entries[0].part.text : '')?.[0].length ?? 2);
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${'#'.repeat(Math.min(depth + 1, deepestHeading))} ${title}`, '', ...lines, ''] : [];
   const facts = await gatherFacts(project, entries, now);
@@ -63,26 +62,26 @@ export async function composeEntry(project: Project, now: Date): Promise<NewEntr
 
 /** A recent entry that is not committed and still has a placeholder. */
 export async function findUnfinishedEntry(project: Project): Promise<FileLine | undefined> {
-  const { entries } = await openJournal(project);
+  const entries = await listEntries(project);
   const uncommitted = new Set((await project.status).entries.map(({ path }) => path));
   for (const source of entries.filter(({ path }) => uncommitted.has(path)).slice(0, maxListed)) {
     // An entry that cannot be read must not keep a new one from being started.
-    const entry = await readEntry(project, source).catch(() => undefined);
+    const entry = await readAsWritten(project, source).catch(() => undefined);
     const isUnfinished = Object.values(placeholders).some((placeholder) => entry?.text.includes(placeholder));
     if (isUnfinished && !(await findAddingCommit(project, source))) return { path: source.path, line: source.line };
   }
   return undefined;
 }
 
-function placeFor({ layout }: Project, { entries, logs }: Journal, date: string, id: string): Omit<NewEntry, 'text'> {
+function placeFor({ layout, journalFiles: { logs } }: Project, entries: EntrySource[], date: string, id: string): Omit<NewEntry, 'text'> {
   const [newest, before] = entries;
   if (newest && logs.includes(newest.path)) {
-    const isNewestLast = !newest.part || (before?.path === newest.path && before.line < newest.line);
+    const isNewestLast = !newest.part?.heading || (before?.path === newest.path && before.line < newest.line);
     return { path: newest.path, before: isNewestLast ? 'end' : newest.line };
   }
   const home = layout.journals.find((place) => newest?.path.startsWith(`${place}/`)) ?? logs[0] ?? layout.journals[0];
   if (!home) throw new UserError('"journal" in .closed-loop.json is empty. Name a folder there.', 'bad-config');
-  if (markdownName.test(home)) return { path: home, before: 'end' };
+  if (logs.includes(home) || documentName.test(home)) return { path: home, before: 'end' };
   const isFlat = newest?.date && baseName(newest.path).startsWith(newest.date);
   return { path: `${home}/${date}${isFlat ? '-' : '/'}session-${id}.md` };
 }

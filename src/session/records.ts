@@ -51,17 +51,13 @@ function withLf(text: string): string {
 }
 
 /** Templates and read-me files lie among entries and tasks. */
-export function isTemplate(path: string): boolean {
-  return (
-    /(^|\/)[_.]?templates?\//i.test(path) ||
-    /\/([_.]|(session|entry|journal|task|daily|log)[-_.])*template\.\w+$/i.test(path)
-  );
+export function isGuideOrTemplate(path: string): boolean {
+  return /(^|\/)[_.]?templates?\/|\/(([_.]|(session|entry|journal|task|daily|log)[-_.])*template|readme|_?index|agents|claude|contributing)\.\w+$/i.test(path);
 }
 
-/** Whether a file of this name may be an entry or a task. */
+/** Whether a file of this name may be a task. */
 export function isRecordName(path: string): boolean {
-  const isGuide = /\/(readme|index|_index|agents|claude|contributing)\.\w+$/i.test(path);
-  return markdownName.test(path) && !isGuide && !isTemplate(path);
+  return markdownName.test(path) && !isGuideOrTemplate(path);
 }
 
 export function baseName(path: string): string {

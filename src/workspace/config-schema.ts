@@ -44,6 +44,10 @@ export const configSchema = object({
   tasks: option(places, 'The folder of task files. An empty list means no tasks.'),
   handoff: option(place, 'The Markdown file that takes the verdict. The default is HANDOFF.md.'),
   checks: option(each(checkNames, z.boolean('must be true or false')), 'Set a check to false to switch it off.'),
+  form: option(
+    z.enum(['habits', 'reference'], 'must be "habits" or "reference"'),
+    'Which fields an entry needs: those that the journal habitually has, which is the default, or all of the reference form.',
+  ),
   headings: option(each(fieldNames, texts), 'More headings under which a journal entry may give each field.'),
 });
 

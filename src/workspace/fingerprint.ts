@@ -42,6 +42,7 @@ type Excludes = (rawPath: string) => boolean;
 const modes = { file: '100644', executable: '100755', link: '120000', gitlink: '160000' };
 /** A row is `H mode id stage<tab>path`, as `git ls-files -s -v` prints it, and stored receipts hold the hash of these. */
 const rowOf = (rawPath: string, blob: string): string => `H ${blob} 0\t${rawPath}`;
+const gitlinkRow = `H ${modes.gitlink}`;
 const pathOf = (row: string): string => row.slice(row.indexOf('\t') + 1);
 const blobOf = (row: string): string => row.split(' ', 3).slice(1).join(' ');
 const modeOf = (row: string | undefined): string | undefined => row?.split(' ', 2)[1];
@@ -61,17 +62,27 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
       ? repository.read(['ls-files', '-z', '--', ...opaque.map((name) => `:(attr:filter=${name})`)])
       : Buffer.alloc(0),
   ]);
+  // Most files are as the index has them. Those rows stay in git's order, and only the others are looked up by path.
+  const settled: string[] = [];
   const rows = new Map<string, string>();
   const toRead = new Set(splitAtNul(filtered, 'latin1'));
+  for (const entry of status.entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
   for (const row of indexed) {
     const rawPath = pathOf(row);
     if (excludes(rawPath)) continue;
+    // `status` speaks for a row that is tagged H, but not for a submodule, a conflict, or a file that git was told to skip.
+    if (row.startsWith('H ') && !row.startsWith(gitlinkRow) && !(toRead.size > 0 && toRead.has(rawPath))) {
+      settled.push(row);
+      continue;
+    }
     const isLeftOutOfCheckout = /^s/i.test(row) && !statOf(repository, rawPath);
     rows.set(rawPath, isLeftOutOfCheckout ? rowOf(rawPath, blobOf(row)) : row);
-    // `status` speaks for a row that is tagged H, but not for a submodule, a conflict, or a file that git was told to skip.
-    if (!isLeftOutOfCheckout && (!row.startsWith('H ') || row.startsWith(`H ${modes.gitlink}`))) toRead.add(rawPath);
+    if (!isLeftOutOfCheckout) toRead.add(rawPath);
   }
-  for (const entry of status.entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
+  const rowAt = (rawPath: string): string | undefined => {
+    const row = settled[placeOf(settled, rawPath)];
+    return row && pathOf(row) === rawPath ? row : rows.get(rawPath);
+  };
 
   const nested = new Map<string, Content>();
   const files: (BlobSource & { mode: string })[] = [];
@@ -98,24 +109,47 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
   return {
     async fingerprint(overlay = new Map()) {
       const own = new Map([...overlay].map(([name, bytes]) => [toRawPath(name), bytes]));
-      const changed = new Map(rows);
+      const changed = new Map<string, string | undefined>(rows);
       for (const [folder, content] of nested) {
         const inside = [...own].filter(([rawPath]) => rawPath.startsWith(`${folder}/`));
         inside.forEach(([rawPath]) => own.delete(rawPath));
         const inner = new Map(inside.map(([rawPath, bytes]) => [fromRawPath(rawPath.slice(folder.length + 1)), bytes]));
         changed.set(folder, rowOf(folder, `${modes.gitlink} ${await content.fingerprint(inner)}`));
       }
-      const added = [...own.keys()].filter((rawPath) => !rows.has(rawPath));
+      const added = [...own.keys()].filter((rawPath) => !rowAt(rawPath));
       const ignored = await ignoredAmong(repository, added);
       const counted = [...own].filter(([rawPath]) => !excludes(rawPath) && !ignored.has(rawPath));
-      for (const [rawPath] of counted) changed.delete(rawPath);
+      for (const [rawPath] of counted) changed.set(rawPath, undefined);
       const written = counted.flatMap(([rawPath, bytes]) => (bytes ? [{ rawPath, bytes }] : []));
       for (const [rawPath, id] of await predictBlobIds(repository, written)) {
-        changed.set(rawPath, rowOf(rawPath, `${modeOf(rows.get(rawPath)) ?? modes.file} ${id}`));
+        changed.set(rawPath, rowOf(rawPath, `${modeOf(rowAt(rawPath)) ?? modes.file} ${id}`));
       }
-      return digest([...changed.keys()].sort().map((rawPath) => changed.get(rawPath) ?? ''));
+      return digest(withChanges(settled, changed));
     },
   };
+}
+
+/** The index of the first of the sorted rows whose path is not before this one. */
+function placeOf(rows: string[], rawPath: string): number {
+  let [low, high] = [0, rows.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (pathOf(rows[middle] ?? '') < rawPath) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The sorted rows, with each change in its place. A change without a row takes its path out. */
+function withChanges(rows: string[], changes: Map<string, string | undefined>): string[] {
+  const runs: string[][] = [];
+  let next = 0;
+  for (const rawPath of [...changes.keys()].sort()) {
+    const [place, row] = [placeOf(rows, rawPath), changes.get(rawPath)];
+    runs.push(rows.slice(next, place), row ? [row] : []);
+    next = pathOf(rows[place] ?? '') === rawPath ? place + 1 : place;
+  }
+  return [...runs.flat(), ...rows.slice(next)];
 }
 
 async function digestCommit(repository: GitReader, excludes: Excludes, commit: string): Promise<string> {

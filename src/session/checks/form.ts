@@ -38,32 +38,36 @@ const wantedIn: Record<FieldName, string> = {
 /** A blocked or no-op session has no work to show. */
 const sparedWhenIdle: Partial<Record<FieldName, string>> = { work: 'items of work', verification: 'verification' };
 
-export async function checkField({ entry, at, expectedFields }: Evidence, name: FieldName): Promise<CheckVerdict> {
-  const expected = await expectedFields();
+export async function checkField({ entry, at, demandOf }: Evidence, name: FieldName): Promise<CheckVerdict> {
   const field = entry.fields[name];
   const place = at(field ?? entry);
+  const [heading, write] = [referenceHeading(name), `Write ${wantedIn[name]}.`];
   const failAt = (problem: string, where = place): CheckVerdict => {
     const spared = idle.test(gistOf(entry, 'outcome')) && sparedWhenIdle[name];
     return { ...(spared ? skip(`A blocked or no-op entry needs no ${spared}`) : fail(problem, where)), at: place };
   };
-  if (!expected.has(name)) {
-    const isBlank = name === 'work' && entry.blocks.every((block) => block.kind === 'heading');
-    if (isBlank) return failAt('the entry is empty. Write what was done.');
-    return { ...skip(`This journal does not use "${referenceHeading(name)}"`), at: place };
+  // Whoever starts an entry from our form has asked for its fields.
+  const ours = field?.content.find((block) => block.text === placeholders[name]);
+  if (ours) return failAt(`${field?.title} is still a placeholder. ${write}`, at(ours));
+  if (field && writtenIn(entry, name).length > 0) {
+    const [isEnough, passed, lack] = await readField(entry, name, demandOf);
+    if (isEnough) return { ...pass(passed), at: place };
+    return (await demandOf(name)) === 'reference' ? failAt(lack) : { ...pass(`${field.title} is there`), at: place };
   }
-  if (!field) return failAt(`the entry has no "${referenceHeading(name)}". Add it, with ${wantedIn[name]}.`);
-  const isWritten = writtenIn(entry, name).length > 0;
-  const left = field.content.find((block) => (isWritten ? block.text === placeholders[name] : block.text));
-  if (left) return failAt(`${field.title} is still a placeholder. Write ${wantedIn[name]}.`, at(left));
-  if (!isWritten) return failAt(`${field.title} is empty. Write ${wantedIn[name]}.`);
-  const [isEnough, passed, lack] = readField(entry, name, expected);
-  return isEnough ? { ...pass(passed), at: place } : failAt(lack);
+  if ((await demandOf(name)) === 'none') {
+    const isBlank = name === 'work' && !/^[^#\n]*[\p{L}\d]/mu.test(entry.text);
+    if (isBlank) return failAt('the entry is empty. Write what was done.');
+    return { ...skip(`This journal does not always have "${heading}"`), at: place };
+  }
+  if (!field) return failAt(`the entry has no "${heading}". Add it, with ${wantedIn[name]}.`);
+  const left = field.content.find((block) => block.text);
+  return left ? failAt(`${field.title} is still a placeholder. ${write}`, at(left)) : failAt(`${field.title} is empty. ${write}`);
 }
 
 type Reading = [isEnough: boolean, passed: string, lack: string];
 
 /** For a field that the author has written in. */
-function readField(entry: Entry, name: FieldName, expected: Set<FieldName>): Reading {
+async function readField(entry: Entry, name: FieldName, demandOf: Evidence['demandOf']): Promise<Reading> {
   const [title, gist, write] = [entry.fields[name]?.title, gistOf(entry, name), `Write ${wantedIn[name]}.`];
   const written = writtenIn(entry, name);
   const stated = written.filter((block) => !isNone(block.text));
@@ -73,7 +77,10 @@ function readField(entry: Entry, name: FieldName, expected: Set<FieldName>): Rea
     case 'goal':
       return [stated.length > 0, `Goal: ${gist}`, 'no goal is stated. Say why the work was done.'];
     case 'outcome': {
-      const missing = (['work', 'verification'] as const).filter((each) => expected.has(each) && !entry.fields[each]);
+      const missing: FieldName[] = [];
+      for (const each of ['work', 'verification'] as const) {
+        if (!entry.fields[each] && (await demandOf(each)) === 'reference') missing.push(each);
+      }
       const lack = `a productive outcome needs ${missing.map(referenceHeading).join(' and ')}. Add that, or change the outcome.`;
       return [!productive.test(gist) || missing.length === 0, `Outcome: ${gist}`, lack];
     }

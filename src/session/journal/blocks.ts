@@ -22,10 +22,12 @@ const blocksOnly = {
   disable: { null: [...inlineRules, 'labelEnd', 'labelStartImage', 'labelStartLink', 'htmlFlow', 'definition'] },
 };
 /** It serves as a heading below all of Markdown's six. */
-const boldLineDepth = 7;
-const boldLine = /^[^\w|*]{0,4}\*\*[^*\n:.!]{1,40}\*\*$/;
+const titleLineDepth = 7;
+/** A line in bold, and the titles of plain text: one between rules, or in capitals. */
+const titleLine = /^(?:[^\w|*]{0,4}\*\*[^*\n:.!]{1,40}\*\*|[=-]{2,} .{1,200} [=-]{2,}|[A-Z]{4,}(?: [A-Z&]+){0,4})$/;
+const bullet = /^[-*•◦▪–✓✔] /;
 const startsBlock =
-  /^(?:\||[•◦▪–] |[^\w\s`("'[]*\s*(?:\*\*|__)[^*\n]{1,60}(?::(?:\*\*|__)|(?:\*\*|__)(?:\s*[:：—–-]|$))|\W{0,4}[A-Za-z][\w ]{0,30}[*_]?[:：](?:[\s*_]|$))/;
+  /^(?:\||[-*•◦▪–✓✔] |={2,} |[^\w\s`("'[]*\s*(?:\*\*|__)[^*\n]{1,60}(?::(?:\*\*|__)|(?:\*\*|__)(?:\s*[:：—–-]|$))|\W{0,4}[A-Za-z][\w ]{0,30}[*_]?[:：](?:[\s*_]|$))/;
 
 /** `firstLine` is the line of the file on which `source` starts. */
 export function readBlocks(source: string, path: string, firstLine: number): Block[] {
@@ -65,12 +67,19 @@ export function readBlocks(source: string, path: string, firstLine: number): Blo
     for (const piece of piecesOf(raw)) {
       const at = line + piece.offset;
       const underLast = last ? [...above, last] : above;
-      if (/^\|?[\s:|-]+$/.test(piece.text)) continue;
-      if (above.length === 0 && boldLine.test(piece.text)) addHeading(boldLineDepth, at, piece.text);
+      if (/^\|?[\s:|=-]+$/.test(piece.text)) continue;
+      // Markdown would read a label at the margin as more of the item above it.
+      if (kind === 'item' && piece.isAtMargin && !bullet.test(piece.text)) {
+        const rest = raw.split('\n').slice(piece.offset).join('\n');
+        last = addParagraph(rest, at, [], 'text');
+        lead = last && /[:：]$/.test(last.text) ? [last] : [];
+        return last;
+      }
+      if (above.length === 0 && titleLine.test(piece.text) && (kind === 'text' || piece.text.endsWith('**'))) addHeading(titleLineDepth, at, piece.text.replace(/^[=-]+ | [=-]+$/g, ''));
       else if (piece.isHeader) columns = cellsOf(piece.text.replaceAll('**', ''));
       else if (piece.text.startsWith('|') || (columns && piece.text.includes('|')))
         add('row', at, piece.text, above).columns = columns;
-      else if (/^[•◦▪–] /.test(piece.text)) add('item', at, piece.text.slice(2), underLast);
+      else if (bullet.test(piece.text)) add('item', at, piece.text.slice(2), underLast);
       else last = add(piece.offset === 0 ? kind : 'text', at, piece.text, kind === 'item' ? underLast : above);
     }
     return last;
@@ -81,7 +90,7 @@ export function readBlocks(source: string, path: string, firstLine: number): Blo
     const raw = text.slice(start?.offset, end?.offset);
     if (node.type === 'heading') {
       // A rule straight under a field makes Markdown see a heading where the author wrote none.
-      if (/^[^#].*:.*\S.*\n/.test(raw)) addParagraph(raw, line, [], 'text');
+      if (/^[^#].*(:.*\S.*|\n.*)\n/.test(raw)) addParagraph(raw, line, [], 'text');
       else addHeading(node.depth, line, raw.replace(/^#+|\s#+$|\n[-= ]+$/g, ''));
       lead = [];
     } else if (node.type === 'paragraph' && above.length === 0) {
@@ -116,17 +125,18 @@ export function cellsOf(row: string): string[] {
 }
 
 /** Fields and table rows stand one to a line within a Markdown paragraph; other lines continue the one before. */
-function piecesOf(paragraph: string): { text: string; offset: number; isHeader: boolean }[] {
-  const lines = paragraph.split('\n').map((line) => line.trim());
+function piecesOf(paragraph: string): { text: string; offset: number; isHeader: boolean; isAtMargin: boolean }[] {
+  const raw = paragraph.split('\n');
+  const lines = raw.map((line) => line.trim());
   const pieces: ReturnType<typeof piecesOf> = [];
   let inTable = false;
   lines.forEach((text, offset) => {
     const isHeader = text.includes('|') && /^(?=.*\|)(?=.*-)[\s:|-]+$/.test(lines[offset + 1] ?? '');
     const last = pieces.at(-1);
     inTable ||= isHeader;
-    if (last && !inTable && !startsBlock.test(text) && !boldLine.test(last.text) && !/^[-=]+$/.test(text))
+    if (last && !inTable && !startsBlock.test(text) && !titleLine.test(last.text) && ![last.text, text].some((each) => /^[-=]+$/.test(each)))
       last.text += `\n${text}`;
-    else pieces.push({ text, offset, isHeader });
+    else pieces.push({ text, offset, isHeader, isAtMargin: offset > 0 && /^\S/.test(raw[offset] ?? '') });
   });
   return pieces;
 }

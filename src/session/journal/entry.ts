@@ -3,13 +3,24 @@ import { readFrontMatter } from '../front-matter.js';
 import type { FileLine } from '../report.js';
 import { cellsOf, readBlocks, type Block } from './blocks.js';
 import { keyAndValue, labelOf, type FieldFinder } from './fields.js';
+import type { Stamp } from './stamps.js';
 
 /** Where an entry stands. One that has a file to itself is read only when it is needed. */
 export interface EntrySource extends FileLine {
   id: string;
   date?: string;
-  /** Only in a file that holds many entries. `stamp` and `repeat` find it again in an earlier version of the file. */
-  part?: { heading: string; text: string; stamp: string; repeat: number };
+  /** Only in a file that holds many entries. */
+  part?: Part;
+}
+
+export interface Part {
+  heading: string;
+  stamp: Stamp;
+  text: string;
+  /** Where `text` starts. */
+  line: number;
+  /** For a revision of a document that has no entries: the age of the step that made it. */
+  revisedIn?: number;
 }
 
 export interface Field {
@@ -25,7 +36,6 @@ export interface Entry extends EntrySource {
   fields: Partial<Record<FieldName, Field>>;
   /** The field that a block names, as a heading or a key. */
   named: Map<Block, FieldName>;
-  isReferenceForm: boolean;
 }
 
 export async function parseEntry(source: EntrySource, text: string, findField: FieldFinder): Promise<Entry> {
@@ -34,11 +44,10 @@ export async function parseEntry(source: EntrySource, text: string, findField: F
   const keyed = [...frontMatter.values].flatMap(([key, { texts, line }]) =>
     texts.map((value): Block => ({ kind: 'item', line, text: `${key.replaceAll('_', ' ')}: ${value}`, parents: [] })),
   );
-  const blocks = [...keyed, ...readBlocks(body, source.path, source.line + frontMatter.lineCount)];
-  const entry: Entry = { ...source, text, blocks, fields: {}, named: new Map(), isReferenceForm: false };
+  const blocks = [...keyed, ...readBlocks(body, source.path, (source.part?.line ?? 1) + frontMatter.lineCount)];
+  const entry: Entry = { ...source, text, blocks, fields: {}, named: new Map() };
   const open = (name: FieldName, title: string, line: number): Field => {
     const label = labelOf(title);
-    entry.isReferenceForm ||= label === 'what i did' || label === 'outcome';
     // "Status" and "Result" are as often about one step as about the session.
     if (label === 'outcome' && labelOf(entry.fields.outcome?.title ?? '') !== label) delete entry.fields.outcome;
     return (entry.fields[name] ??= { title: title.replace(/^\W+|\W+$/g, ''), line, content: [] });

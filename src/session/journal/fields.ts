@@ -6,7 +6,7 @@ const usualHeadings: Record<FieldName, string> = {
   goal: 'Why this work|Goal|Goals|Objective|Objectives|Overview|Context|Why|Purpose|Motivation',
   outcome: 'Outcome|Outcomes|Result|Status|Final Status',
   category: 'Category|Categories',
-  work: 'What I Did|What We Did|What Was Done|Work|Work Done|Work Completed|Work Performed|Completed Work|Work Log|Main Changes|What Changed|Changes|Changes Made|Actions Taken|Implementation|Accomplishments',
+  work: 'What I Did|What We Did|What Was Done|Work|Work Done|Work Completed|Work Performed|Completed Work|Work Log|Main Changes|What Changed|Changes|Changes Made|Actions Taken|Implementation|Accomplishments|Accomplished|Completed|Done',
   verification:
     'Verification|Testing|Tests|Test Results|Validation|Validation Status|Validation Results|Verification Results|Verified',
   learning:

@@ -1,100 +1,133 @@
-import type { JournalCommit, Project } from '../project.js';
-import { isRecordName } from '../records.js';
+import { ancestryWithin, ownEmail, type Commit } from '../history.js';
+import type { Project } from '../project.js';
 import type { EntrySource } from './entry.js';
-import { dateIn, splitLog } from './log-file.js';
+import { isLogEntry } from './log-file.js';
+import type { Step } from './steps.js';
+import { pairEntries, wordsOf } from './versions.js';
+import { writtenBy } from './written.js';
+
+export { entriesAddedBy } from './written.js';
 
 /** Where an entry stands in history. */
 export interface Timeline {
   /** Absent while the entry is not committed. */
-  added?: JournalCommit;
-  lastChanged?: JournalCommit;
+  added?: Step;
+  lastChanged?: Step;
   /** The commit that added the entry before. */
-  base?: JournalCommit;
+  base?: Step;
   /** The entry differs from what is committed. */
   isUncommitted: boolean;
   /** A partial clone lacks the history that says when the entry was written. */
   isUnplaced: boolean;
+  /** It revises a document that is kept up to date, and may put older work into new words. */
+  mayRestate: boolean;
 }
 
-type Fits = (commit: JournalCommit) => boolean;
-type Found = Promise<JournalCommit | undefined>;
+type Found = Promise<Step | undefined>;
 
-/** Each older entry costs a search of the log's history, and one commit seldom adds more. */
-const maxAddedTogether = 10;
+/** Each costs a version of a log. So many commits in a row seldom edit a journal and add nothing to it. */
+export const maxStepsSearched = 50;
+/** A team's journal has an author's last entry among these, unless the author is new to it. */
+const maxEntriesOfOthers = 5;
 
-export async function traceEntry(project: Project, entry: EntrySource, older: EntrySource[]): Promise<Timeline> {
-  const { path, part } = entry;
-  const added = await findAddingCommit(project, entry);
-  const isDirty = !part && (await project.status).entries.some((each) => each.path === path);
-  const holdsPart = part && ((text: string) => text.includes(part.text.trim()));
-  const changed =
-    added && (await (holdsPart ? oldestWith(project, path, holdsPart) : findCommit(project, touches(path))));
-  const base = await findBase(project, entry, older, (commit) => commit.age > (added?.age ?? -1));
-  const isUnplaced = project.repository.hasMetGap();
-  return { added, lastChanged: changed ?? added, base, isUncommitted: isDirty || !changed, isUnplaced };
+export async function traceEntry(project: Project, entry: EntrySource): Promise<Timeline> {
+  const first = await findFirstStep(project, entry);
+  const [last, base] = await Promise.all([findLastStep(project, entry), first && findBase(project, entry, first)]);
+  const added = first?.hash ? first : undefined;
+  const committed = last?.hash || !added || entry.part ? last : await project.steps.find(isCommitOf(entry.path));
+  return {
+    added,
+    lastChanged: committed?.hash ? committed : added,
+    base,
+    isUncommitted: !last?.hash,
+    isUnplaced: project.repository.hasMetGap(),
+    mayRestate: entry.part?.revisedIn !== undefined,
+  };
 }
 
-export async function findAddingCommit(project: Project, { path, part }: EntrySource): Found {
-  if (part) {
-    return oldestWith(project, path, (text) => {
-      const alike = splitLog(path, text, project.findField).filter((each) => each.part?.stamp === part.stamp);
-      return alike.length >= part.repeat;
-    });
-  }
-  const isNew = (await project.status).entries.some((each) => each.path === path && /[?A]/.test(each.code));
-  return isNew ? undefined : findFirstAddition(project, path);
+export async function findAddingCommit(project: Project, entry: EntrySource): Found {
+  const first = await findFirstStep(project, entry);
+  return first?.hash ? first : undefined;
 }
 
-/** The entries that a commit adds as files of their own, moved ones aside. */
-export function entriesAddedBy({ additions }: JournalCommit): string[] {
-  return [...additions.keys()].filter((path) => !additions.get(path) && isRecordName(path));
+/** The step that added an entry. */
+export async function findFirstStep(project: Project, entry: EntrySource): Found {
+  const { steps, entriesAt } = project;
+  if (!isLogEntry(entry)) return (await findAddition(project, entry.path)) ?? steps.at(0);
+  if (entry.part.revisedIn !== undefined) return steps.at(entry.part.revisedIn);
+  const entries = await entriesAt('', entry.path);
+  return findOldestWith(project, entry.path, async (hash, path) => pairEntries(await entriesAt(hash, path), entries).has(entry));
 }
 
-/** Through the file's moves, among the commits that are older than `age`. */
-async function findFirstAddition(project: Project, path: string, age = -1): Found {
-  const commit = await findCommit(project, (each) => each.age > age && each.additions.has(path));
-  const origin = commit?.additions.get(path);
-  return origin ? findFirstAddition(project, origin, commit?.age) : commit;
+/** Entries follow one another within a series: the files of one entry, or a log with its numbered volumes. */
+export function seriesOf({ journalFiles }: Project, path: string): string {
+  return journalFiles.logs.includes(path) ? path.replace(/[-_]?\d*\.\w+$/, '') : '';
 }
 
-async function findBase(project: Project, entry: EntrySource, older: EntrySource[], isBefore: Fits): Found {
-  if (!entry.part) {
-    const isEarlierEntry = (path: string): boolean => {
-      const date = dateIn(path);
-      return path !== entry.path && path !== project.layout.handoff && (!entry.date || (!!date && date <= entry.date));
-    };
-    return findCommit(project, (commit) => isBefore(commit) && entriesAddedBy(commit).some(isEarlierEntry));
-  }
-  for (const before of older.slice(0, maxAddedTogether)) {
-    const base = await findAddingCommit(project, before);
-    if (base && isBefore(base)) return base;
-    if (base?.parents.length === 0) break;
+/** The commits of `window` that a merge brought, from a branch that has an entry of its own. */
+export function ofOtherEntries(project: Project, { added, lastChanged, isUncommitted }: Timeline, window: Commit[]): Set<string> {
+  if (!added || !lastChanged || isUncommitted) return new Set();
+  const own = ancestryWithin(window, [lastChanged]);
+  const isAside = (commit: Commit): boolean =>
+    !own.has(commit.hash) &&
+    commit.changes.some(({ path }) => project.journalFiles.kindOf(path) && project.layout.isJournalFile(path)) &&
+    !ancestryWithin(window, [commit]).has(added.hash);
+  return new Set([...ancestryWithin(window, window.filter(isAside))].filter((hash) => !own.has(hash)));
+}
+
+function findLastStep(project: Project, entry: EntrySource): Found {
+  const { steps } = project;
+  if (!isLogEntry(entry)) return steps.find((step) => step.changes.some(({ path }) => path === entry.path));
+  const words = wordsOf(entry);
+  return findOldestWith(project, entry.path, async (hash, path) => (await steps.textOf(hash, path)).includes(words));
+}
+
+function isCommitOf(path: string): (step: Step) => boolean {
+  return (step) => step.hash !== '' && step.changes.some((change) => change.path === path);
+}
+
+/** Through the file's moves, among the steps that are older than `age`. */
+async function findAddition(project: Project, path: string, age = -1): Found {
+  const step = await project.steps.find((each) => each.age > age && each.additions.has(path));
+  const origin = step?.additions.get(path);
+  return origin ? findAddition(project, origin, step?.age) : step;
+}
+
+/** The step that has something in a file where none of its parents has. Each leap back is twice the one before. */
+async function findOldestWith({ steps }: Project, file: string, holds: (hash: string, path: string) => Promise<boolean>): Found {
+  let [step, path, leap] = [await steps.at(0), file, 0];
+  while (step) {
+    const before = step.additions.get(path) ?? path;
+    const isTouched = step.changes.some((change) => change.path === path) || step.parents.length !== 1;
+    const held = await Promise.all(step.parents.map((parent) => !isTouched || holds(parent, before)));
+    const hash = step.parents[held.indexOf(true)];
+    const parent = hash && (await steps.find((each) => each.hash === hash));
+    if (!parent) return step;
+    const far = leap > 1 ? await steps.at(parent.age + leap) : undefined;
+    const lands = !!far && (await holds(far.hash, before));
+    [step, path, leap] = [lands ? far : parent, before, lands || leap <= 1 ? 2 * leap || 1 : 0];
   }
   return undefined;
 }
 
-function touches(path: string): Fits {
-  return (commit) => commit.changes.some((change) => change.path === path);
-}
-
-async function findCommit(project: Project, fits: Fits): Found {
-  const [recent, all] = project.journalCommits;
-  return (await recent()).find(fits) ?? (await all()).find(fits);
-}
-
-/** The commit since which the file has held something. Recent versions are tried first, in growing steps. */
-async function oldestWith(project: Project, path: string, holds: (text: string) => boolean): Found {
-  let found: JournalCommit | undefined;
-  for (const commits of project.journalCommits) {
-    const touching = (await commits()).filter(touches(path));
-    let [has, lacks] = [-1, touching.length];
-    for (let step = 1; lacks - has > 1; step *= 2) {
-      const index = Math.min(has + step, Math.ceil((has + lacks) / 2), lacks - 1);
-      if (holds(await project.versionOf(`${touching[index]?.hash}:${path}`))) has = index;
-      else lacks = index;
-    }
-    found = touching[has];
-    if (lacks < touching.length) break;
+/** The nearest ancestor of `first` that added an entry before this one, by the same author where there is one. */
+async function findBase(project: Project, entry: EntrySource, first: Step): Found {
+  const series = seriesOf(project, entry.path);
+  const isBefore = ({ path, date, part }: EntrySource): boolean =>
+    seriesOf(project, path) === series &&
+    !(date && entry.date && date > entry.date) &&
+    (part?.revisedIn === undefined || !entry.part?.stamp.text);
+  const author = first.hash ? first.author : ownEmail(project.repository);
+  const ancestors = new Set(first.parents);
+  const ofOthers: Step[] = [];
+  for (let age = first.age + 1; age <= first.age + maxStepsSearched && ofOthers.length < maxEntriesOfOthers; age++) {
+    const step = await project.steps.at(age);
+    if (!step) break;
+    if (!ancestors.has(step.hash)) continue;
+    step.parents.forEach((parent) => ancestors.add(parent));
+    if (!(await writtenBy(project, step)).some(isBefore)) continue;
+    if ([step.author, ''].includes(await author)) return step;
+    ofOthers.push(step);
   }
-  return found;
+  return ofOthers[0];
 }
