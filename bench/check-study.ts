@@ -71,7 +71,10 @@ for (const commit of chosen) {
   const { entry, checks } = result.report;
   const judged = entry && `${entry.path}\t${lineOf(entry)}`;
   if (adding.get(commit)?.some((added) => added === judged || added === entry?.path)) rightlyJudged++;
-  else console.log(`OTHER ENTRY ${commit.slice(0, 9)}\n  judged ${judged}\n  added  ${adding.get(commit)?.join('\n         ')}`);
+  else
+    console.log(
+      `OTHER ENTRY ${commit.slice(0, 9)}\n  judged ${judged}\n  added  ${adding.get(commit)?.join('\n         ')}`,
+    );
   const ofForm = checks.filter(({ basis, status }) => basis === 'entry' && status === 'fail');
   if (ofForm.length > 0) openForForm++;
   for (const { message } of ofForm) console.log(`form ${commit.slice(0, 9)} ${message}`);
@@ -136,10 +139,19 @@ function checkOut(commit: string) {
   git(replay, 'update-ref', 'refs/remotes/origin/main', commit);
 }
 
-/** Oldest first, merges aside, each with its new files, or with `path<tab>title` for each title that it adds. */
+/** Oldest first, each with its new files, or with `path<tab>title` for each title that it adds. */
 function commitsThatAddAnEntry(glob: string, pattern?: RegExp) {
   const show = pattern ? ['-p', '-U0'] : ['--name-only', '--diff-filter=A'];
-  const query = ['log', '--reverse', '--no-merges', '--full-history', '-M', '--format=%x00%H', ...show, last];
+  const query = [
+    'log',
+    '--reverse',
+    '--diff-merges=first-parent',
+    '--full-history',
+    '-M',
+    '--format=%x00%H',
+    ...show,
+    last,
+  ];
   const found = new Map<string, string[]>();
   for (const output of git(source, '-c', 'core.quotePath=false', ...query, '--', `:(glob)${glob}`).split('\0')) {
     const [commit, ...lines] = output.split('\n').filter(Boolean);

@@ -69,7 +69,8 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
   const carriesId = matcherOfId(entry);
   const mayBeSquash = memoized((commit: Commit) =>
     mayHideCommits(repository, commit, async () =>
-      (await window).some((whole) => whole.hash === commit.hash && holdsSource(whole)),
+      // The window lists no files for a root commit, with which a history may have been started anew.
+      (await window).some((whole) => whole.hash === commit.hash && (holdsSource(whole) || whole.parents.length === 0)),
     ),
   );
   return {

@@ -39,7 +39,10 @@ export async function composeEntry(project: Project, now: Date): Promise<NewEntr
   do id = randomBytes(2).toString('hex');
   while (entries.length < maxDistinctIds && entries.some((entry) => entry.id === id));
   const place = placeFor(project, entries, date, id);
-  const depth = place.before === undefined ? 1 : (/^#+/.exec(entries[0]?.part?.heading ? entries[0].part.text : '')?.[0].length ?? 2);
+  const depth =
+    place.before === undefined
+      ? 1
+      : (/^#+/.exec(entries[0]?.part?.heading ? entries[0].part.text : '')?.[0].length ?? 2);
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${'#'.repeat(Math.min(depth + 1, deepestHeading))} ${title}`, '', ...lines, ''] : [];
   const facts = await gatherFacts(project, entries, now);
@@ -73,7 +76,12 @@ export async function findUnfinishedEntry(project: Project): Promise<FileLine | 
   return undefined;
 }
 
-function placeFor({ layout, journalFiles: { logs } }: Project, entries: EntrySource[], date: string, id: string): Omit<NewEntry, 'text'> {
+function placeFor(
+  { layout, journalFiles: { logs } }: Project,
+  entries: EntrySource[],
+  date: string,
+  id: string,
+): Omit<NewEntry, 'text'> {
   const [newest, before] = entries;
   if (newest && logs.includes(newest.path)) {
     const isNewestLast = !newest.part?.heading || (before?.path === newest.path && before.line < newest.line);

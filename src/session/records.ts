@@ -52,7 +52,9 @@ function withLf(text: string): string {
 
 /** Templates and read-me files lie among entries and tasks. */
 export function isGuideOrTemplate(path: string): boolean {
-  return /(^|\/)[_.]?templates?\/|\/(([_.]|(session|entry|journal|task|daily|log)[-_.])*template|readme|_?index|agents|claude|contributing)\.\w+$/i.test(path);
+  return /(^|\/)[_.]?templates?\/|\/(([_.]|(session|entry|journal|task|daily|log)[-_.])*template|readme|_?index|agents|claude|contributing)\.\w+$/i.test(
+    path,
+  );
 }
 
 /** Whether a file of this name may be a task. */

@@ -19,8 +19,17 @@ export interface Layout {
 export const markdownName = /\.(md|markdown)$/i;
 export const documentName = /\.(md|markdown|txt)$/i;
 
-const usualJournals = ['journal', 'journals', 'docs/journal', 'devlog', 'docs/devlog', '.agents/sessions', '.trellis/workspace'];
-const logNames = '(journal|(dev|development|work|session|progress)[-_]?log|claude[-_]progress)\\.(md|txt)|progress\\.txt';
+const usualJournals = [
+  'journal',
+  'journals',
+  'docs/journal',
+  'devlog',
+  'docs/devlog',
+  '.agents/sessions',
+  '.trellis/workspace',
+];
+const logNames =
+  '(journal|(dev|development|work|session|progress)[-_]?log|claude[-_]progress)\\.(md|txt)|progress\\.txt';
 /** Patterns of file names, in any letter case. Among other documents, `progress.md` may be about a progress bar. */
 const usualLogs = [
   { folders: ['docs'], names: logNames },
@@ -43,7 +52,9 @@ export function layoutOf(config: ProjectConfig): Layout {
   const entryName = config.journal ? documentName : markdownName;
   const isUsualLog = (path: string): boolean => usualLog.test(path);
   const isJournalFile = (path: string): boolean =>
-    inJournal.test(path) ? entryName.test(path) || attachment.test(path) || !!config.journal?.includes(path) : isUsualLog(path);
+    inJournal.test(path)
+      ? entryName.test(path) || attachment.test(path) || !!config.journal?.includes(path)
+      : isUsualLog(path);
   const isTaskFile = (path: string): boolean => inTasks.test(path) && markdownName.test(path);
   const isRecord = (path: string): boolean => path === handoff || isJournalFile(path) || isTaskFile(path);
   const logFolders = logs.flatMap(({ folders }) => folders);

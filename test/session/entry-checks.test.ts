@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { formatReport } from '../../src/session/report-text.js';
-import { commit, git, makeRepository, writeFiles } from '../support/repository.js';
+import { makeRepository, writeFiles } from '../support/repository.js';
 import { assertCheck, check, checkWith, entry, entryPath, makeProject, recordRun, statuses } from './fixture.js';
 
 describe('the checks that read the entry', () => {
@@ -100,47 +100,37 @@ describe('the checks that read the entry', () => {
   }
 });
 
-describe('a journal of another form', () => {
-  const log = (...entries: string[]) => `# Log\n\n${entries.join('\n\n')}\n`;
-  const [first, second] = ['## Day 1 — 09:00 — Start\nBegan. Next: go on.', '## Day 2 — 08:00 — More\nWent on.'];
+describe('the form that is asked of an entry', () => {
+  const day = (number: number, testing = 'Ran it by hand.') =>
+    `# Day ${number}\n\n## Overview\nRaised the limit.\n\n## Work Completed\n- Read the spec\n\n## Testing\n${testing}\n\nOutcome: SUCCESS\n`;
+  const failuresOf = async (entries: string[], config = {}) => {
+    const files = entries.map((text, index) => [`journal/2026-03-${10 + index}-limit.md`, text]);
+    const report = await check(
+      makeRepository({ ...Object.fromEntries(files), '.closed-loop.json': JSON.stringify(config) }),
+    );
+    return report.checks.filter((each) => each.status === 'fail').map((each) => each.name);
+  };
+  const [three, untested] = [[day(1), day(2), day(3)], day(4, '(Add test results)')];
 
-  it('is asked only for the fields that it uses, newest first or last', async () => {
-    for (const text of [log(second, first), log(first, second)]) {
-      const report = await check(makeRepository({ 'JOURNAL.md': text }));
-      assert.equal(report.entry?.id, 'day 2 08:00');
-      assertCheck(report, 'next_action', 'fail');
-      assertCheck(report, 'category', 'skip');
-    }
-  });
+  for (const [rule, entries, failures] of [
+    ['is not the reference form', [...three, day(4)], []],
+    ['has a section that the journal always has', [...three, untested], ['verification']],
+    ['has none that two entries share by chance', [day(1), day(2), untested], []],
+    ['has none that the journal often leaves open', [...three, untested, untested], []],
+    [
+      'has none that the reference form has and the journal lacks',
+      Array(3).fill(entry().replace(/.*Category.*/, '')),
+      [],
+    ],
+    ['is the reference form for a first entry that is written in it', [entry({ next: '- None' })], ['next_action']],
+  ] as [string, string[], string[]][]) {
+    it(rule, async () => assert.deepEqual(await failuresOf(entries), failures));
+  }
 
-  it('learns which end is newest from git where the headings do not tell', async () => {
-    const root = makeRepository({ 'JOURNAL.md': log('## Session 9f00\nOld.') });
-    writeFiles(root, {
-      'JOURNAL.md': log('## Session 1234\nNew.\n```\n## Session aaaa\n```', '## Session 9f00\nOld.'),
-    });
-    commit(root);
-    assert.equal((await check(root)).entry?.id, '1234');
-  });
-
-  it('holds an entry of a long file against the commit that added the one before', async () => {
-    const root = makeRepository({ 'a.py': '1', 'b.py': '1', 'JOURNAL.md': log(first) });
-    writeFiles(root, { 'a.py': '2' });
-    commit(root);
-    writeFiles(root, { 'JOURNAL.md': log(`${second} Updated a.py and b.py.`, first.replace('Start', 'Retitled')) });
-    commit(root);
-    assertCheck(await check(root), 'files', 'fail', /^JOURNAL.md:4: says it changed b.py[^:]*$/);
-  });
-
-  it('takes its fields from a template, and more headings and switches from the configuration', async () => {
-    const root = makeRepository({
-      'notes/TEMPLATE.md': '## Objective\n## Testing\n## Decisions\n',
-      'notes/README.md': '## Category\n',
-      'notes/2026-01-05-topic.md': '# Topic\n## Ziel\nSchneller werden.\n',
-      '.closed-loop.json':
-        '{"journal": "notes", "headings": {"goal": ["Ziel"]}, "checks": {"persisted_learning": false}}',
-    });
-    const { goal, verification, category, persisted_learning } = statuses(await check(root));
-    assert.deepEqual([goal, verification, category, persisted_learning], ['pass', 'fail', 'skip', 'skip']);
-    assert.equal(git(root, 'status', '--porcelain'), '');
+  it('is what the configuration asks for', async () => {
+    const config = { form: 'reference', checks: { persisted_learning: false } };
+    assert.deepEqual(await failuresOf([day(1)], config), ['category', 'details', 'next_action']);
+    const headings = { goal: ['Ziel'], next: ['Weiter'] };
+    assert.deepEqual(await failuresOf(['# Tag\n## Ziel\nSchneller werden.\n'], { headings }), ['next_action']);
   });
 });

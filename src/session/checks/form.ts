@@ -61,7 +61,9 @@ export async function checkField({ entry, at, demandOf }: Evidence, name: FieldN
   }
   if (!field) return failAt(`the entry has no "${heading}". Add it, with ${wantedIn[name]}.`);
   const left = field.content.find((block) => block.text);
-  return left ? failAt(`${field.title} is still a placeholder. ${write}`, at(left)) : failAt(`${field.title} is empty. ${write}`);
+  return left
+    ? failAt(`${field.title} is still a placeholder. ${write}`, at(left))
+    : failAt(`${field.title} is empty. ${write}`);
 }
 
 type Reading = [isEnough: boolean, passed: string, lack: string];

@@ -1,9 +1,10 @@
+import { existsSync } from 'node:fs';
 import { taskClaimsOf, type TaskClaim } from '../claims/tasks.js';
 import type { Evidence } from '../evidence.js';
 import { escapeGlob, readLog, short } from '../history.js';
 import type { Project } from '../project.js';
 import { isRecordName } from '../records.js';
-import { failure, skip, verdictOf, warning, weighClaims } from '../report.js';
+import { failure, skip, verdictOf, warn, warning, weighClaims } from '../report.js';
 import type { CheckFinding, CheckVerdict, Judgement } from '../report.js';
 import { canonicalState, isKnownState, listTaskFiles, readTask, taskIdOf, type Task } from '../tasks.js';
 
@@ -17,8 +18,16 @@ const looseStates = new Map([
 /** Without an entry, every task file must be readable and have a state. */
 export async function checkTaskFiles(project: Project): Promise<CheckVerdict> {
   const tasks = await Promise.all(listTaskFiles(project).map((path) => readTask(project, path)));
-  if (tasks.length === 0) return skip('No task files');
+  if (tasks.length === 0) return missingFolder(project) ?? skip('No task files');
   return verdictOf(tasks.flatMap(faultsOf), `${tasks.length} task file(s) have a state`);
+}
+
+/** git keeps no empty folder, so a project that has no tasks just now may lack it. */
+function missingFolder({ root, config }: Project): CheckVerdict | undefined {
+  const folder = config.tasks?.find((each) => !existsSync(`${root}/${each}`));
+  return folder
+    ? warn(`.closed-loop.json names the tasks "${folder}", which does not exist. Correct the path.`)
+    : undefined;
 }
 
 function faultsOf({ at, problem, state, untickedBoxes }: Task): CheckFinding[] {
@@ -32,6 +41,8 @@ export async function checkTaskState(evidence: Evidence): Promise<CheckVerdict> 
   const { project, judgedAt, statements } = evidence;
   const isTaskFile = (path: string): boolean => project.layout.isTaskFile(path) && isRecordName(path);
   const paths = judgedAt ? (await evidence.present()).filter(isTaskFile) : listTaskFiles(project);
+  const missing = paths.length === 0 && missingFolder(project);
+  if (missing) return missing;
   const ids = new Set(paths.map(taskIdOf));
   const claims = taskClaimsOf(statements, { hasId: (id) => ids.has(id), isTaskFile });
   return weighClaims(claims, evidence.entry.path, (claim) => judge(evidence, claim, paths), {

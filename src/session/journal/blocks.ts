@@ -75,7 +75,8 @@ export function readBlocks(source: string, path: string, firstLine: number): Blo
         lead = last && /[:：]$/.test(last.text) ? [last] : [];
         return last;
       }
-      if (above.length === 0 && titleLine.test(piece.text) && (kind === 'text' || piece.text.endsWith('**'))) addHeading(titleLineDepth, at, piece.text.replace(/^[=-]+ | [=-]+$/g, ''));
+      if (above.length === 0 && titleLine.test(piece.text) && (kind === 'text' || piece.text.endsWith('**')))
+        addHeading(titleLineDepth, at, piece.text.replace(/^[=-]+ | [=-]+$/g, ''));
       else if (piece.isHeader) columns = cellsOf(piece.text.replaceAll('**', ''));
       else if (piece.text.startsWith('|') || (columns && piece.text.includes('|')))
         add('row', at, piece.text, above).columns = columns;
@@ -134,7 +135,13 @@ function piecesOf(paragraph: string): { text: string; offset: number; isHeader: 
     const isHeader = text.includes('|') && /^(?=.*\|)(?=.*-)[\s:|-]+$/.test(lines[offset + 1] ?? '');
     const last = pieces.at(-1);
     inTable ||= isHeader;
-    if (last && !inTable && !startsBlock.test(text) && !titleLine.test(last.text) && ![last.text, text].some((each) => /^[-=]+$/.test(each)))
+    if (
+      last &&
+      !inTable &&
+      !startsBlock.test(text) &&
+      !titleLine.test(last.text) &&
+      ![last.text, text].some((each) => /^[-=]+$/.test(each))
+    )
       last.text += `\n${text}`;
     else pieces.push({ text, offset, isHeader, isAtMargin: offset > 0 && /^\S/.test(raw[offset] ?? '') });
   });

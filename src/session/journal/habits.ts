@@ -15,20 +15,31 @@ const entriesThatMakeAHabit = 3;
 /** The entries before one that show the journal's habits. */
 export async function readNeighbours(project: Project, older: EntrySource[]): Promise<Entry[]> {
   // A neighbour that cannot be read is no fault of this entry.
-  const reading = older.slice(0, entriesThatShowTheForm).map((source) => readAsWritten(project, source).catch(() => []));
+  const reading = older
+    .slice(0, entriesThatShowTheForm)
+    .map((source) => readAsWritten(project, source).catch(() => []));
   return (await Promise.all(reading)).flat();
 }
 
 export function demandOf({ config }: Project, entry: Entry, neighbours: Entry[], name: FieldName): Demand {
   if (config.form === 'reference' || config.headings?.[name]) return 'reference';
   if (entry.part?.revisedIn !== undefined) return 'none';
-  const lacking = neighbours.filter((each) => !each.fields[name]?.content.some((block) => !isPlaceholder(block.text)));
-  if (lacking.length > Math.floor(neighbours.length / entriesThatShowTheForm)) return 'none';
+  const titles = neighbours.map((each) => titleIn(each, name));
+  const mostAlike = Math.max(0, ...titles.map((title) => (title ? titles.filter((each) => each === title).length : 0)));
+  if (neighbours.length - mostAlike > Math.floor(neighbours.length / entriesThatShowTheForm)) return 'none';
   if (isReferenceForm(neighbours[0] ?? entry)) return 'reference';
   return neighbours.length >= entriesThatMakeAHabit ? 'written' : 'none';
 }
 
+/** Empty unless the author has written under it. */
+function titleIn({ fields }: Entry, name: FieldName): string {
+  const field = fields[name];
+  return field?.content.some((block) => !isPlaceholder(block.text)) ? labelOf(field.title) : '';
+}
+
 /** It has the reference form's own headings, or all but one. */
 function isReferenceForm({ fields }: Entry): boolean {
-  return fieldNames.filter((name) => labelOf(fields[name]?.title ?? '') !== labelOf(referenceHeading(name))).length <= 1;
+  return (
+    fieldNames.filter((name) => labelOf(fields[name]?.title ?? '') !== labelOf(referenceHeading(name))).length <= 1
+  );
 }

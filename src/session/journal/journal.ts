@@ -52,7 +52,9 @@ async function findNewest(project: Project): Promise<EntrySource | undefined> {
     const step = await project.steps.at(age);
     if (!step) break;
     for (const written of await writtenBy(project, step)) {
-      const present = isLogEntry(written) ? await findPart(project, step, written) : await findFile(project, step, written);
+      const present = isLogEntry(written)
+        ? await findPart(project, step, written)
+        : await findFile(project, step, written);
       if (present) return present;
     }
   }

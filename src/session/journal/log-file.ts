@@ -19,9 +19,11 @@ interface Section {
 /** A date line stands right under its title. */
 const dateWithinCharacters = 400;
 /** A title that names a session, and is only a section of the entry that it stands in. */
-const aboutASession = /\b(next|plan\w*|goals?|priorit\w+|remaining|todo|upcoming|previous|recap|summary|notes|statistics)\b/i;
+const aboutASession =
+  /\b(next|plan\w*|goals?|priorit\w+|remaining|todo|upcoming|previous|recap|summary|notes|statistics)\b/i;
 /** These date a document or one of its facts, and start nothing. */
-const datesSomething = /^\W*((last )?updated|started|created|due|deadline|target|since|until|by|on|in|as of|from|for|before|after)\b/i;
+const datesSomething =
+  /^\W*((last )?updated|started|created|due|deadline|target|since|until|by|on|in|as of|from|for|before|after)\b/i;
 
 /** The entries of a file that holds many, in the file's order. A day's file is one, unless it holds several sessions. */
 export function splitLog(path: string, text: string, findField: FieldFinder): LogEntry[] {
@@ -82,5 +84,8 @@ function plainSections(titles: Title[], text: string, findField: FieldFinder): S
   const level = levels.find((each) => each.length > 1) ?? [];
   if (level.some((title) => findField(title.text))) return [];
   const blank = stampOf('');
-  return level.map((title, index) => ({ title: { ...title, stamp: blank }, end: level[index + 1]?.offset ?? text.length }));
+  return level.map((title, index) => ({
+    title: { ...title, stamp: blank },
+    end: level[index + 1]?.offset ?? text.length,
+  }));
 }

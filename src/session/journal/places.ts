@@ -7,6 +7,7 @@ import { FileFault } from '../../workspace/user-error.js';
 import { baseName, filesUnder, isGuideOrTemplate, limits, readRecord } from '../records.js';
 import type { EntrySource } from './entry.js';
 import { dateIn } from './stamps.js';
+import { titlesOf } from './titles.js';
 
 /** The files of a project's journal. */
 export interface JournalFiles {
@@ -27,7 +28,9 @@ export function findJournalFiles(root: string, layout: Layout, config: ProjectCo
   const folders = layout.journals.filter((place) => listingOf(root, place)?.isDirectory());
   const namedLogs = [
     ...(config.journal ?? []).filter((place) => listingOf(root, place)?.isFile()),
-    ...layout.logFolders.flatMap((folder) => usualLogsIn(root, layout, folder)),
+    ...layout.logFolders
+      .flatMap((folder) => usualLogsIn(root, layout, folder))
+      .filter((file) => readsAsLog(root, file)),
   ];
   const documents = folders.flatMap((folder) => documentsIn(root, layout, folder));
   // Beside Markdown entries, a text file is an attachment.
@@ -41,7 +44,9 @@ export function findJournalFiles(root: string, layout: Layout, config: ProjectCo
   // A folder called `journal` may be a part of the program, with its own documents.
   const readsAsEntry = (file: string): boolean =>
     !!config.journal || /^\W*(what i did|outcome|session)\b/im.test(readRecord(root, file, limits.journalBytes));
-  const undated = new Set(documents.some(kindByName) ? [] : documents.filter((file) => entryName.test(file) && readsAsEntry(file)));
+  const undated = new Set(
+    documents.some(kindByName) ? [] : documents.filter((file) => entryName.test(file) && readsAsEntry(file)),
+  );
   const kindOf: JournalFiles['kindOf'] = (file) => (undated.has(file) ? 'entry' : kindByName(file));
   const kinds = documents.map(kindOf);
   const entries = documents.filter((_, index) => kinds[index] === 'entry').map(sourceOf);
@@ -57,7 +62,9 @@ export function requireConfiguredJournal(root: string, { journal = [] }: Project
     const namesake = childrenOf(path.dirname(path.join(root, place))).find(
       ({ name }) => name.toLowerCase() === baseName(place).toLowerCase(),
     );
-    const advice = namesake ? `Write "${namesake.name}", in that letter case.` : 'Correct the path, or write a first entry there.';
+    const advice = namesake
+      ? `Write "${namesake.name}", in that letter case.`
+      : 'Correct the path, or write a first entry there.';
     const problem = found ? 'is a link. Name the file or folder itself.' : `does not exist. ${advice}`;
     throw new FileFault({ path: '.closed-loop.json' }, `names the journal "${place}", which ${problem}`, 'bad-config');
   }
@@ -95,11 +102,26 @@ function usualLogsIn(root: string, layout: Layout, folder: string): string[] {
   if (folder && !listingOf(root, folder)?.isDirectory()) return [];
   const files = childrenOf(path.join(root, folder)).filter((child) => child.isFile());
   const paths = files.map(({ name }) => path.posix.join(folder, name));
-  return paths.filter((file) => layout.isUsualLog(file) && file !== layout.handoff).sort().reverse();
+  return paths
+    .filter((file) => layout.isUsualLog(file) && file !== layout.handoff)
+    .sort()
+    .reverse();
+}
+
+/** At the root, a file called `progress` may as well be a roadmap, or a program's own data. */
+function readsAsLog(root: string, file: string): boolean {
+  if (!/^progress\./i.test(file)) return true;
+  try {
+    const text = readRecord(root, file, limits.journalBytes);
+    return (!markdownName.test(file) && /^(#+|[-*]) /m.test(text)) || titlesOf(text).some(({ stamp }) => stamp.text);
+  } catch {
+    return false;
+  }
 }
 
 function documentsIn(root: string, layout: Layout, folder: string): string[] {
   return filesUnder(root, folder).filter(
-    (file) => documentName.test(file) && layout.isJournalFile(file) && !isGuideOrTemplate(file) && file !== layout.handoff,
+    (file) =>
+      documentName.test(file) && layout.isJournalFile(file) && !isGuideOrTemplate(file) && file !== layout.handoff,
   );
 }

@@ -16,11 +16,17 @@ const searchedCharacters = 200;
 const months = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const inDigits = /(?<!\d)((?:19|20)\d\d)([-/._]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)/;
 const month = `(${months.join('|')})[a-z]*\\.?`;
-const inWords = new RegExp(`\\b(?:(\\d\\d?)(?:st|nd|rd|th)? ${month}|${month} (\\d\\d?)(?:st|nd|rd|th)?),? (20\\d\\d)\\b`, 'i');
+const inWords = new RegExp(
+  `\\b(?:(\\d\\d?)(?:st|nd|rd|th)? ${month}|${month} (\\d\\d?)(?:st|nd|rd|th)?),? (20\\d\\d)\\b`,
+  'i',
+);
 const counted = /\b(day|session|entry|iteration)\W{0,3}(?!\d{4}[-/.]\d\d)(\w*\d\w*|[a-f]{4}\b)/gi;
 /** Dates whose order of day and month, or whose year, is unknown. They start an entry, and order nothing. */
 const looseDate = `\\d\\d?[-/.]\\d\\d?[-/.]20\\d\\d|(?:${months.join('|')})(?:[a-z]*[ylhret])?\\.? \\d\\d?(?:st|nd|rd|th)?\\b`;
-const stampPattern = new RegExp(`${counted.source}|\\b(?:\\d{4}[-/.]\\d\\d[-/.]\\d\\d|${looseDate}|\\d{1,2}:\\d\\d\\b)`, 'gi');
+const stampPattern = new RegExp(
+  `${counted.source}|\\b(?:\\d{4}[-/.]\\d\\d[-/.]\\d\\d|${looseDate}|\\d{1,2}:\\d\\d\\b)`,
+  'gi',
+);
 /** "Session: Search page", or a ticket: "US-004 - Search page". */
 const named = /^\W*([Ss]ession(?=\s*[:—–-])|SESSION(?=\s*[:—–-])|[A-Z]{1,8}-\d+\b)/;
 /** What may stand before a leading stamp: marks, and a word such as a weekday, "API" or "Date:". */
@@ -34,7 +40,10 @@ export function stampOf(title: string): Stamp {
   const [, word, value] = counts.find((each) => /^session/i.test(each[0])) ?? counts[0] ?? [];
   const name = named.exec(start)?.[1];
   const first = inWords.exec(start)?.index === 0 ? 0 : parts[0]?.index;
-  const written = parts.slice(0, 2).map(([part]) => part).join(' ');
+  const written = parts
+    .slice(0, 2)
+    .map(([part]) => part)
+    .join(' ');
   return {
     date,
     count: word && value ? { word: word.toLowerCase(), value: value.toLowerCase() } : undefined,

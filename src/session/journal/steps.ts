@@ -49,7 +49,9 @@ export function openSteps(repository: GitReader, status: Promise<Status>, files:
     return [...known, ...older.map((commit, index) => stepOf(commit, known.length + index))];
   });
   const read = memoized(async (name: string) =>
-    name.startsWith(':') ? readFromDisk(repository.root, files, name.slice(1)) : readBlob(repository, name).catch(() => ''),
+    name.startsWith(':')
+      ? readFromDisk(repository.root, files, name.slice(1))
+      : readBlob(repository, name).catch(() => ''),
   );
   return {
     at: async (age) => (await recent())[age] ?? (await all())[age],
@@ -73,7 +75,12 @@ function stepOf(commit: Commit, age: number): Step {
   return { ...commit, age, additions };
 }
 
-async function uncommittedStep(repository: GitReader, status: Status, files: JournalFiles, commits: Commit[]): Promise<Commit> {
+async function uncommittedStep(
+  repository: GitReader,
+  status: Status,
+  files: JournalFiles,
+  commits: Commit[],
+): Promise<Commit> {
   const isInJournal = ({ path }: Change): boolean => files.places.some((place) => isUnder(place, path));
   const shown = uncommittedChanges(status).filter(isInJournal);
   const known = new Set([...shown, ...commits.flatMap((commit) => commit.changes)].map(({ path }) => path));
@@ -84,11 +91,18 @@ async function uncommittedStep(repository: GitReader, status: Status, files: Jou
 }
 
 /** git says nothing of a journal that it ignores, so there the time of the file speaks. */
-async function ignoredSince(repository: GitReader, { entries, logs }: JournalFiles, known: Set<string>, seconds: number): Promise<string[]> {
+async function ignoredSince(
+  repository: GitReader,
+  { entries, logs }: JournalFiles,
+  known: Set<string>,
+  seconds: number,
+): Promise<string[]> {
   const ofLatestDay = entries.filter(({ date }) => date === entries[0]?.date).slice(0, recentCommits);
   const isRecent = (path: string): boolean => statSync(`${repository.root}/${path}`).mtimeMs >= seconds * 1000;
   const unseen = [...logs, ...ofLatestDay.map(({ path }) => path)].filter((path) => !known.has(path) && isRecent(path));
   if (unseen.length === 0) return [];
-  const tracked = splitAtNul(await repository.read(['ls-files', '-z', '--', ...unseen.map((path) => `:(literal)${path}`)]));
+  const tracked = splitAtNul(
+    await repository.read(['ls-files', '-z', '--', ...unseen.map((path) => `:(literal)${path}`)]),
+  );
   return unseen.filter((path) => !tracked.includes(path));
 }

@@ -19,7 +19,7 @@ export interface Timeline {
   isUncommitted: boolean;
   /** A partial clone lacks the history that says when the entry was written. */
   isUnplaced: boolean;
-  /** It revises a document that is kept up to date, and may put older work into new words. */
+  /** It may tell of work from before `base`: it revises a document that is kept up to date, or has an earlier date. */
   mayRestate: boolean;
 }
 
@@ -34,6 +34,7 @@ export async function traceEntry(project: Project, entry: EntrySource): Promise<
   const first = await findFirstStep(project, entry);
   const [last, base] = await Promise.all([findLastStep(project, entry), first && findBase(project, entry, first)]);
   const added = first?.hash ? first : undefined;
+  const isLate = !!base && (await writtenBy(project, base)).some(({ date }) => date && entry.date && date > entry.date);
   const committed = last?.hash || !added || entry.part ? last : await project.steps.find(isCommitOf(entry.path));
   return {
     added,
@@ -41,7 +42,7 @@ export async function traceEntry(project: Project, entry: EntrySource): Promise<
     base,
     isUncommitted: !last?.hash,
     isUnplaced: project.repository.hasMetGap(),
-    mayRestate: entry.part?.revisedIn !== undefined,
+    mayRestate: isLate || entry.part?.revisedIn !== undefined,
   };
 }
 
@@ -56,7 +57,9 @@ export async function findFirstStep(project: Project, entry: EntrySource): Found
   if (!isLogEntry(entry)) return (await findAddition(project, entry.path)) ?? steps.at(0);
   if (entry.part.revisedIn !== undefined) return steps.at(entry.part.revisedIn);
   const entries = await entriesAt('', entry.path);
-  return findOldestWith(project, entry.path, async (hash, path) => pairEntries(await entriesAt(hash, path), entries).has(entry));
+  return findOldestWith(project, entry.path, async (hash, path) =>
+    pairEntries(await entriesAt(hash, path), entries).has(entry),
+  );
 }
 
 /** Entries follow one another within a series: the files of one entry, or a log with its numbered volumes. */
@@ -65,7 +68,11 @@ export function seriesOf({ journalFiles }: Project, path: string): string {
 }
 
 /** The commits of `window` that a merge brought, from a branch that has an entry of its own. */
-export function ofOtherEntries(project: Project, { added, lastChanged, isUncommitted }: Timeline, window: Commit[]): Set<string> {
+export function ofOtherEntries(
+  project: Project,
+  { added, lastChanged, isUncommitted }: Timeline,
+  window: Commit[],
+): Set<string> {
   if (!added || !lastChanged || isUncommitted) return new Set();
   const own = ancestryWithin(window, [lastChanged]);
   const isAside = (commit: Commit): boolean =>
@@ -94,7 +101,11 @@ async function findAddition(project: Project, path: string, age = -1): Found {
 }
 
 /** The step that has something in a file where none of its parents has. Each leap back is twice the one before. */
-async function findOldestWith({ steps }: Project, file: string, holds: (hash: string, path: string) => Promise<boolean>): Found {
+async function findOldestWith(
+  { steps }: Project,
+  file: string,
+  holds: (hash: string, path: string) => Promise<boolean>,
+): Found {
   let [step, path, leap] = [await steps.at(0), file, 0];
   while (step) {
     const before = step.additions.get(path) ?? path;
@@ -113,10 +124,8 @@ async function findOldestWith({ steps }: Project, file: string, holds: (hash: st
 /** The nearest ancestor of `first` that added an entry before this one, by the same author where there is one. */
 async function findBase(project: Project, entry: EntrySource, first: Step): Found {
   const series = seriesOf(project, entry.path);
-  const isBefore = ({ path, date, part }: EntrySource): boolean =>
-    seriesOf(project, path) === series &&
-    !(date && entry.date && date > entry.date) &&
-    (part?.revisedIn === undefined || !entry.part?.stamp.text);
+  const isBefore = ({ path, part }: EntrySource): boolean =>
+    seriesOf(project, path) === series && (part?.revisedIn === undefined || !entry.part?.stamp.text);
   const author = first.hash ? first.author : ownEmail(project.repository);
   const ancestors = new Set(first.parents);
   const ofOthers: Step[] = [];

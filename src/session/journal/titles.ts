@@ -49,7 +49,8 @@ function readTitle(line: string, above: string, below: string): Omit<Title, 'off
   if (/^\s/.test(line) && !isBoxed) return undefined;
   const framed = banner.exec(line);
   if (framed ?? isBoxed) return titled(depths.banner, framed?.[1] ?? framed?.[2] ?? line);
-  if (!above.trim() && /^(={3,}|-{3,})\s*$/.test(below) && !field.test(line)) return titled(below.startsWith('=') ? 1 : 2, line);
+  if (!above.trim() && /^(={3,}|-{3,})\s*$/.test(below) && !field.test(line))
+    return titled(below.startsWith('=') ? 1 : 2, line);
   // Any other line is a title only by its stamp, and only where it does not continue the line above.
   const opensParagraph = !above.trim() || rule.test(above) || hashes.test(above);
   if (!opensParagraph && !/^\W{0,2}\d{4}-\d\d-\d\d/.test(line)) return undefined;

@@ -22,16 +22,24 @@ export async function writtenBy(project: Project, step: Step): Promise<EntrySour
   const { journalFiles, root } = project;
   const isSplit = (path: string): boolean => journalFiles.kindOf(path) === (isDayFile(path) ? 'entry' : 'log');
   const ownFiles = entriesAddedBy(step).filter((path) => journalFiles.kindOf(path) === 'entry' && !isSplit(path));
-  const logs = step.changes.map(({ path }) => path).filter(isSplit).reverse();
+  const logs = step.changes
+    .map(({ path }) => path)
+    .filter(isSplit)
+    .reverse();
   const [versions, ...parents] = await Promise.all([
     Promise.all(logs.map((path) => readVersion(project, step, path))),
-    ...step.parents.map(async (parent) => (await Promise.all(logs.map((path) => project.entriesAt(parent, path)))).flat()),
+    ...step.parents.map(async (parent) =>
+      (await Promise.all(logs.map((path) => project.entriesAt(parent, path)))).flat(),
+    ),
   ]);
   // All files count as one, so that an entry which moves to another is not new.
   const entries = versions.flatMap((version) => version.entries);
   const kept = new Set(parents.flatMap((earlier) => [...pairEntries(earlier, entries).keys()]));
   const savedAt = ({ path }: EntrySource): number => (step.hash ? 0 : statSync(`${root}/${path}`).mtimeMs);
-  const groups = [...ownFiles.map((path) => [sourceOf(path)]), ...versions.map((version) => addedTo(version, kept, step))];
+  const groups = [
+    ...ownFiles.map((path) => [sourceOf(path)]),
+    ...versions.map((version) => addedTo(version, kept, step)),
+  ];
   const byNewest = ([a]: EntrySource[], [b]: EntrySource[]): number => {
     if (!a || !b) return Number(!a) - Number(!b);
     return (a.date === b.date && savedAt(b) - savedAt(a)) || byDateAndName(a, b);
@@ -41,7 +49,9 @@ export async function writtenBy(project: Project, step: Step): Promise<EntrySour
 
 /** The files that a step adds, moved ones aside. */
 export function entriesAddedBy({ additions }: Step): string[] {
-  return [...additions.keys()].filter((path) => !additions.get(path) && documentName.test(path) && !isGuideOrTemplate(path));
+  return [...additions.keys()].filter(
+    (path) => !additions.get(path) && documentName.test(path) && !isGuideOrTemplate(path),
+  );
 }
 
 /** The file as each of the step's parents had it. */
