@@ -169,7 +169,7 @@ function titlesAdded(patch: string[], pattern: RegExp) {
   for (const line of patch) {
     if (line.startsWith('+++ b/')) file = line.slice('+++ b/'.length);
     const text = line.slice(1).trim();
-    if (!line.startsWith('+') || !pattern.test(text)) continue;
+    if (!line.startsWith('+') || line.startsWith('+++ ') || !pattern.test(text)) continue;
     if (removed.includes(text)) removed.splice(removed.indexOf(text), 1);
     else added.push(`${file}\t${text}`);
   }

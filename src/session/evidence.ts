@@ -13,6 +13,7 @@ import { listEntries, readEntry } from './journal/journal.js';
 import { selectEntry } from './journal/selection.js';
 import { ofOtherEntries, traceEntry, type Timeline } from './journal/timeline.js';
 import type { Project } from './project.js';
+import { baseName } from './records.js';
 import type { FileLine } from './report.js';
 
 /** One entry, what it claims, and the history that it is held against. */
@@ -31,6 +32,8 @@ export interface Evidence extends Timeline {
   later(): Promise<Commit[]>;
   /** The commits of the window that a merge brought, from a branch that has an entry of its own. */
   ofOtherEntries(): Promise<Set<string>>;
+  /** Whether a commit from before the window, given with its changes to one file, may be the entry's all the same. */
+  mayOwn(commit: Commit): Promise<boolean>;
   resolved(): Promise<Resolved>;
   /** The commits that it cites, also outside the window. */
   cited(): Promise<Commit[]>;
@@ -39,11 +42,13 @@ export interface Evidence extends Timeline {
   squashWith(words: string): Promise<Commit | undefined>;
   /** The tracked files, where the entry is judged. */
   present(): Promise<string[]>;
-  demandOf(field: FieldName): Promise<Demand>;
+  demandOf(field: FieldName): Promise<Demand | undefined>;
 }
 
 /** More than a session makes. It bounds the time of a first entry, whose window is the whole history. */
 export const maxWindow = 1000;
+/** An entry that is written in arrears still follows its work within the hour. */
+const arrearsSeconds = 60 * 60;
 /** As long as the ids that a new entry gets. */
 const shortestDistinctId = 4;
 
@@ -89,6 +94,14 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
       return (await window).filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
     }),
     ofOtherEntries: memoized(async () => ofOtherEntries(project, timeline, await window)),
+    async mayOwn({ parents, committedAt, changes }) {
+      if (timeline.mayRestate) return true;
+      // Two entries in a row, with no work between them, may share out the work before the first.
+      const isFresh = parents.length > 0 && (added?.committedAt ?? Date.now() / 1000) - committedAt < arrearsSeconds;
+      if (!isFresh || (await window).some(holdsSource)) return false;
+      const told = (await neighbours()).map(({ text }) => text).join('\n');
+      return !changes.some(({ path }) => told.includes(baseName(path)));
+    },
     resolved,
     cited: memoized(async () => {
       const wanted = new Set([...(await resolved()).values()].filter((hash) => hash !== 'ambiguous'));

@@ -4,6 +4,7 @@ import { readBlocks } from '../../src/session/journal/blocks.js';
 import { fieldFinder } from '../../src/session/journal/fields.js';
 import { splitLog } from '../../src/session/journal/log-file.js';
 import { gatherEvidence } from '../../src/session/evidence.js';
+import { readLog } from '../../src/session/history.js';
 import { openProject } from '../../src/session/project.js';
 import { commit, git, makeRepository, writeFiles } from '../support/repository.js';
 import { assertCheck, check, recordRun } from './fixture.js';
@@ -67,6 +68,7 @@ describe('the entries of a log', () => {
     ['bare lines', 'Session 1 - A\nDid it.\nSession 2 will do B.\n\nSession 2 - B\nDid it.\n', [1, 5]],
     ['one line each', '2026-03-01: Did A\n[2026-03-02 10:00] Did B\n', [1, 2]],
     ['tickets', '## Patterns\n- Be brief\n## US-001 - A\nA\n## US-002 - B\nB\n', [3, 5]],
+    ['titles above dates', '## Search\n\n**Date:** 2026-01-16\nA\n## Filter\nDate: 2026-01-16\nB\n', [1, 5]],
     ['a dated file', '# Log, 2026-01-01\n\n## March 2, 2026\nA\n## 3 March 2026\nB\n', [3, 5]],
     ['days of sessions', '## 2026-03-01\n### Session 1\nA\n### Session 2\nB\n## 2026-03-02\nC\n', [2, 4, 6]],
     ['styles that change', '## Session 1\nA\n\n=== Session 2 ===\nB\n\n## Session 3\nC\n', [1, 4, 7]],
@@ -129,6 +131,24 @@ describe('the newest entry', () => {
     git(root, 'commit', '-qam', 'Log', '--author', 'Sam <sam@example.com>');
     save(root, { 'JOURNAL.md': story('a') + story('c') + story('b') });
     assertCheck(await check(root), 'files', 'pass');
+  });
+
+  it('may own work that came just before the entry before, unless that entry tells of it', async () => {
+    const root = makeRepository({ ...sources, 'JOURNAL.md': story('c') });
+    const hash = save(root, { 'a.js': '1', 'b.js': '1', 'JOURNAL.md': story('c') + story('a') });
+    save(root, { 'JOURNAL.md': story('c') + story('a') + story('b') });
+    const { project, mayOwn } = await evidenceOf(root);
+    const ownsChangeOf = async (file: string) => mayOwn((await readLog(project.repository, [hash], [file]))[0]);
+    assert.deepEqual([await ownsChangeOf('a.js'), await ownsChangeOf('b.js')], [false, true]);
+  });
+
+  it('is what was appended to a log without dates, and not the lines like it above', async () => {
+    const section = (name: string) => `## Task ${name}\n\nFiles changed:\n- ${name}.js\n\n---\n`;
+    const root = makeRepository({ ...sources, 'progress.txt': section('a') });
+    save(root, { 'c.js': '1', 'progress.txt': section('a') + section('b') });
+    const report = await check(root);
+    assert.equal(report.entry?.line, 7);
+    assertCheck(report, 'files', 'fail', /says it changed b.js[^:]*$/);
   });
 
   it('keeps its own commits through a merge', async () => {

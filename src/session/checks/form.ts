@@ -41,7 +41,7 @@ const sparedWhenIdle: Partial<Record<FieldName, string>> = { work: 'items of wor
 export async function checkField({ entry, at, demandOf }: Evidence, name: FieldName): Promise<CheckVerdict> {
   const field = entry.fields[name];
   const place = at(field ?? entry);
-  const [heading, write] = [referenceHeading(name), `Write ${wantedIn[name]}.`];
+  const write = `Write ${wantedIn[name]}.`;
   const failAt = (problem: string, where = place): CheckVerdict => {
     const spared = idle.test(gistOf(entry, 'outcome')) && sparedWhenIdle[name];
     return { ...(spared ? skip(`A blocked or no-op entry needs no ${spared}`) : fail(problem, where)), at: place };
@@ -52,14 +52,16 @@ export async function checkField({ entry, at, demandOf }: Evidence, name: FieldN
   if (field && writtenIn(entry, name).length > 0) {
     const [isEnough, passed, lack] = await readField(entry, name, demandOf);
     if (isEnough) return { ...pass(passed), at: place };
-    return (await demandOf(name)) === 'reference' ? failAt(lack) : { ...pass(`${field.title} is there`), at: place };
+    return (await demandOf(name))?.isStrict ? failAt(lack) : { ...pass(`${field.title} is there`), at: place };
   }
-  if ((await demandOf(name)) === 'none') {
+  const demand = await demandOf(name);
+  if (!demand) {
     const isBlank = name === 'work' && !/^[^#\n]*[\p{L}\d]/mu.test(entry.text);
     if (isBlank) return failAt('the entry is empty. Write what was done.');
-    return { ...skip(`This journal does not always have "${heading}"`), at: place };
+    return { ...skip(`This journal does not always have "${referenceHeading(name)}"`), at: place };
   }
-  if (!field) return failAt(`the entry has no "${heading}". Add it, with ${wantedIn[name]}.`);
+  const unlike = demand.isStrict ? '' : ', as the entries before it have';
+  if (!field) return failAt(`the entry has no "${demand.title}"${unlike}. Add it, with ${wantedIn[name]}.`);
   const left = field.content.find((block) => block.text);
   return left
     ? failAt(`${field.title} is still a placeholder. ${write}`, at(left))
@@ -81,7 +83,7 @@ async function readField(entry: Entry, name: FieldName, demandOf: Evidence['dema
     case 'outcome': {
       const missing: FieldName[] = [];
       for (const each of ['work', 'verification'] as const) {
-        if (!entry.fields[each] && (await demandOf(each)) === 'reference') missing.push(each);
+        if (!entry.fields[each] && (await demandOf(each))?.isStrict) missing.push(each);
       }
       const lack = `a productive outcome needs ${missing.map(referenceHeading).join(' and ')}. Add that, or change the outcome.`;
       return [!productive.test(gist) || missing.length === 0, `Outcome: ${gist}`, lack];

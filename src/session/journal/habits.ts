@@ -4,8 +4,13 @@ import type { Entry, EntrySource } from './entry.js';
 import { isPlaceholder, labelOf, referenceHeading } from './fields.js';
 import { readAsWritten } from './journal.js';
 
-/** What a journal asks of a field: all that the reference form does, only that it is written in, or nothing. */
-export type Demand = 'reference' | 'written' | 'none';
+/** What is asked of a field. */
+export interface Demand {
+  /** As the journal spells it. */
+  title: string;
+  /** All that the reference form asks, and not only that something is written there. */
+  isStrict: boolean;
+}
 
 /** Few enough to parse at every check. One of so many may lack a field, and leave it a habit. */
 const entriesThatShowTheForm = 10;
@@ -21,14 +26,18 @@ export async function readNeighbours(project: Project, older: EntrySource[]): Pr
   return (await Promise.all(reading)).flat();
 }
 
-export function demandOf({ config }: Project, entry: Entry, neighbours: Entry[], name: FieldName): Demand {
-  if (config.form === 'reference' || config.headings?.[name]) return 'reference';
-  if (entry.part?.revisedIn !== undefined) return 'none';
+/** Nothing, unless the user has asked for the field or the journal habitually has it under one title. */
+export function demandOf({ config }: Project, entry: Entry, neighbours: Entry[], name: FieldName): Demand | undefined {
+  const strict = { title: config.headings?.[name]?.[0] ?? referenceHeading(name), isStrict: true };
+  if (config.form === 'reference' || config.headings?.[name]) return strict;
+  if (entry.part?.revisedIn !== undefined) return undefined;
+  const needed = neighbours.length - Math.floor(neighbours.length / entriesThatShowTheForm);
   const titles = neighbours.map((each) => titleIn(each, name));
-  const mostAlike = Math.max(0, ...titles.map((title) => (title ? titles.filter((each) => each === title).length : 0)));
-  if (neighbours.length - mostAlike > Math.floor(neighbours.length / entriesThatShowTheForm)) return 'none';
-  if (isReferenceForm(neighbours[0] ?? entry)) return 'reference';
-  return neighbours.length >= entriesThatMakeAHabit ? 'written' : 'none';
+  const usual = titles.findIndex((title) => title && titles.filter((each) => each === title).length >= needed);
+  const title = neighbours[usual]?.fields[name]?.title;
+  if (!title && neighbours.length > 0) return undefined;
+  if (isReferenceForm(neighbours[0] ?? entry)) return strict;
+  return title && neighbours.length >= entriesThatMakeAHabit ? { title, isStrict: false } : undefined;
 }
 
 /** Empty unless the author has written under it. */

@@ -5,7 +5,7 @@ import { isLogEntry, type LogEntry } from './log-file.js';
 import { isDayFile } from './places.js';
 import type { Step } from './steps.js';
 import { findFirstStep, maxStepsSearched, seriesOf } from './timeline.js';
-import { freshIn, pairEntries, revisionOf } from './versions.js';
+import { freshLines, pairEntries, revisionOf } from './versions.js';
 import { newestFirst, textsBefore, writtenBy } from './written.js';
 
 /** The entry that git saw last comes first. The others follow by their dates and places, its own series before any other. */
@@ -38,11 +38,11 @@ export async function readEntry(project: Project, source: EntrySource): Promise<
   const entry = await readAsWritten(project, source);
   const first = source.part && (await findFirstStep(project, source));
   if (!first) return entry;
-  const text = await project.steps.textOf('', source.path);
-  const isFresh = freshIn(text, await textsBefore(project, first, source.path));
-  const lines = text.split('\n');
-  const blocks = entry.blocks.filter((block) =>
-    lines.slice(block.line - 1, block.line - 1 + block.text.split('\n').length).some(isFresh),
+  const file = await project.steps.textOf('', source.path);
+  const fresh = freshLines(file, await textsBefore(project, first, source.path));
+  const blocks = entry.blocks.filter(
+    ({ kind, line, text }) =>
+      kind === 'code' || fresh.slice(line - 1, line - 1 + text.split('\n').length).includes(true),
   );
   return { ...entry, blocks };
 }

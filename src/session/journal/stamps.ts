@@ -20,7 +20,7 @@ const inWords = new RegExp(
   `\\b(?:(\\d\\d?)(?:st|nd|rd|th)? ${month}|${month} (\\d\\d?)(?:st|nd|rd|th)?),? (20\\d\\d)\\b`,
   'i',
 );
-const counted = /\b(day|session|entry|iteration)\W{0,3}(?!\d{4}[-/.]\d\d)(\w*\d\w*|[a-f]{4}\b)/gi;
+const counted = /\b(day|session|entry|iteration)\W{0,3}(?!\d{4}[-/.]\d\d|\d\d?:\d\d)(\w*\d\w*|[a-f]{4}\b)/gi;
 /** Dates whose order of day and month, or whose year, is unknown. They start an entry, and order nothing. */
 const looseDate = `\\d\\d?[-/.]\\d\\d?[-/.]20\\d\\d|(?:${months.join('|')})(?:[a-z]*[ylhret])?\\.? \\d\\d?(?:st|nd|rd|th)?\\b`;
 const stampPattern = new RegExp(

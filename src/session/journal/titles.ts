@@ -18,6 +18,8 @@ const hashes = /^ {0,3}(#{1,6})[ \t]+(.*)/;
 const banner = /^(?:[-=*#─━═]{2,}(?<!^\*\*) +(.*\w.*?) +[-=*#─━═]{2,}|\[([^\]]*\w[^\]]*)\])\s*$/;
 const listed = /^\s*(?:[-+*•>|]\s|\d{1,3}[.)]\s|[|>])/;
 const field = /^\W*[\w ]+:\W/;
+/** A `Date:` line so near below a title belongs to it. */
+const dateWithinLines = 2;
 /** No title is longer, and some patterns take quadratic time. */
 const longestLine = 400;
 
@@ -34,7 +36,10 @@ export function titlesOf(text: string): Title[] {
       fence = marks;
     } else if (line) {
       const title = readTitle(line.slice(0, longestLine), lines[index - 1] ?? '', lines[index + 1] ?? '');
-      if (title) titles.push({ ...title, offset, line: index + 1 });
+      const last = titles.at(-1);
+      if (title && last && index - last.line < dateWithinLines && /^\W*date\b/i.test(title.text)) {
+        if (!last.stamp.text) last.stamp = { ...title.stamp, leads: false };
+      } else if (title) titles.push({ ...title, offset, line: index + 1 });
     }
     offset += line.length + 1;
   });

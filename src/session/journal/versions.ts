@@ -4,8 +4,8 @@ import { stampOf } from './stamps.js';
 
 // What one version of a file of many entries has that an earlier one had not.
 
-/** Headings, quotations, rules, and lines that only date the file. */
-const saysNothing = /^\s*(#|>|\W*$|[=[].*[=\]]\s*$|\W*((last )?updated|started|created|date)\W*:)/i;
+/** Headings, quotations, and lines that only date the file. */
+const saysNothing = /^\s*(#|>|[=[].*[=\]]\s*$|\W*((last )?updated|started|created|date)\W*:)/i;
 
 /** Those of `entries` that `earlier` has too, each with its earlier self. One may have been edited or retitled, and any moved. */
 export function pairEntries(earlier: LogEntry[], entries: LogEntry[]): Map<LogEntry, LogEntry> {
@@ -36,24 +36,31 @@ export function pairEntries(earlier: LogEntry[], entries: LogEntry[]): Map<LogEn
   return pairs;
 }
 
-/** Tells the lines that `text` has more often than any of `earlier`. */
-export function freshIn(text: string, earlier: string[]): (line: string) => boolean {
-  const [now, ...then] = [text, ...earlier].map(countLines);
-  return (line) => {
-    const key = line.trim();
-    return key !== '' && then.every((counts) => (now?.get(key) ?? 0) > (counts.get(key) ?? 0));
-  };
+/** For each line of `text`, whether it is new against all of `earlier`. A line that has only moved is not. */
+export function freshLines(text: string, earlier: string[]): boolean[] {
+  const lines = text.split('\n');
+  const counts = countLines(text);
+  const tests = earlier.map((version) => {
+    const [old, oldCounts] = [version.split('\n'), countLines(version)];
+    const most = Math.min(old.length, lines.length);
+    let [head, tail] = [0, 0];
+    while (head < most && old[head] === lines[head]) head++;
+    while (head + tail < most && old.at(-tail - 1) === lines.at(-tail - 1)) tail++;
+    return (line: string, index: number): boolean =>
+      index >= head && index < lines.length - tail && (counts.get(line) ?? 0) > (oldCounts.get(line) ?? 0);
+  });
+  return lines.map((line, index) => /[\p{L}\d]/u.test(line) && tests.every((isNew) => isNew(line.trim(), index)));
 }
 
 /** For a document that is kept up to date and not added to: the stretch that has changed, from its section's heading. */
 export function revisionOf(path: string, text: string, earlier: string[], revisedIn: number): LogEntry | undefined {
   const lines = text.split('\n');
-  const isFresh = freshIn(text, earlier);
-  if (!lines.some((line) => isFresh(line) && !saysNothing.test(line))) return undefined;
-  const first = lines.findIndex(isFresh);
+  const fresh = freshLines(text, earlier);
+  if (!lines.some((line, index) => fresh[index] && !saysNothing.test(line))) return undefined;
+  const first = fresh.indexOf(true);
   const heading = lines.slice(0, first + 1).findLastIndex((line) => /^##? /.test(line));
   const start = heading < 0 ? lines.slice(0, first).findLastIndex((line) => !line.trim()) + 1 : heading;
-  const stretch = lines.slice(start, lines.findLastIndex(isFresh) + 1).join('\n');
+  const stretch = lines.slice(start, fresh.lastIndexOf(true) + 1).join('\n');
   const part = { heading: '', stamp: stampOf(''), text: stretch, line: start + 1, revisedIn };
   return { ...sourceOf(path), line: first + 1, part };
 }

@@ -7,7 +7,7 @@ import type { LogEntry } from './log-file.js';
 import { byDateAndName, isDayFile, sourceOf } from './places.js';
 import { compareStamps } from './stamps.js';
 import type { Step } from './steps.js';
-import { freshIn, pairEntries, revisionOf } from './versions.js';
+import { freshLines, pairEntries, revisionOf } from './versions.js';
 
 /** A file of many entries, as a step left it and as each of the step's parents had it. */
 interface Version {
@@ -84,6 +84,6 @@ function addedTo({ path, text, entries, earlier }: Version, kept: Set<LogEntry>,
   const isLog = 2 * stamped.reduce((size, { part }) => size + part.text.length, 0) > text.length;
   const revision = isLog ? undefined : revisionOf(path, text, earlier, step.age);
   if (!revision) return [];
-  const losesLines = earlier.some((old) => old.split('\n').some(freshIn(old, [text])));
+  const losesLines = earlier.some((old) => freshLines(old, [text]).includes(true));
   return !losesLines && added[0]?.line === revision.line ? ordered : [revision];
 }
