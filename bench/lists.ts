@@ -5,6 +5,7 @@ import path from 'node:path';
 export const realBugsList = path.join(import.meta.dirname, 'real-bugs.tsv');
 export const slipsList = path.join(import.meta.dirname, 'slips.tsv');
 export const journalsList = path.join(import.meta.dirname, 'journals.tsv');
+export const messagesList = path.join(import.meta.dirname, 'messages.tsv');
 
 /** The rows of a tab-separated file, by the names in its first line. */
 export function readList(file: string): Record<string, string>[] {

@@ -94,6 +94,8 @@ program
   .command('check')
   .description('say whether the work session closed its loop')
   .option('--session-id <id>', 'the journal entry to check (default: the newest)', text)
+  .option('--claims <file>', 'audit this text, not the journal; - for stdin', text)
+  .option('--since <ref>', 'audit the messages of the commits after this one, not the journal', text)
   .option('--minimal', 'check only git and the task files')
   .option('--strict', 'let a warning leave the loop open')
   .option('--handoff', 'write the verdict into the handoff note')

@@ -1,4 +1,5 @@
-import type { CheckStatus, Report } from './report.js';
+import { count } from '../workspace/wording.js';
+import type { AuditedClaim, CheckStatus, Report } from './report.js';
 
 export const basisTitles = {
   evidence: 'Held against git, task files and receipts',
@@ -6,25 +7,38 @@ export const basisTitles = {
 };
 
 const marks = { pass: '✅ [PASS]', fail: '❌ [FAIL]', warn: '⚠️ [WARN]', skip: '➖ [SKIP]' };
+const claimMarks = { confirmed: '✅ [CONFIRMED]', contradicted: '❌ [CONTRADICTED]', unverified: '⚠️ [CANNOT VERIFY]' };
 
 export function formatReport(report: Report): string {
-  const lines = ['=== Closed-Loop Verification ==='];
-  for (const [basis, title] of Object.entries(basisTitles)) {
-    const checks = report.checks.filter((check) => check.basis === basis);
-    if (checks.length > 0) lines.push(`${title}:`);
-    lines.push(...checks.map((check) => `  ${marks[check.status]} ${check.name}: ${oneLine(check.message)}`));
-  }
-  lines.push('', oneLine(describeSubject(report)), `Result: ${describeResult(report)}`, '');
-  return lines.join('\n');
+  const lines = report.claims?.map((claim) => `  ${claimMarks[claim.verdict]} ${describeClaim(claim)}`) ?? linesOf(report);
+  const ending = ['', oneLine(describeSubject(report)), `Result: ${describeResult(report)}`, ''];
+  return ['=== Closed-Loop Verification ===', ...lines, ...ending].join('\n');
 }
 
-export function describeSubject({ entry, mode }: Report): string {
+function linesOf(report: Report): string[] {
+  return Object.entries(basisTitles).flatMap(([basis, title]) => {
+    const checks = report.checks.filter((check) => check.basis === basis);
+    const lines = checks.map((check) => `  ${marks[check.status]} ${check.name}: ${oneLine(check.message)}`);
+    return lines.length > 0 ? [`${title}:`, ...lines] : [];
+  });
+}
+
+export function describeClaim({ at, message }: AuditedClaim): string {
+  return oneLine(`${at.path}:${at.line}: ${message}`);
+}
+
+export function describeSubject({ entry, mode, audited }: Report): string {
+  if (audited) {
+    const messages = audited.commits === undefined ? [] : [count(audited.commits, 'commit message')];
+    return `Audited: ${[...(audited.text ? [audited.text] : []), ...messages].join(' and ')}`;
+  }
   if (!entry) return mode === 'minimal' ? 'Minimal check: no entry was read.' : 'No journal was found.';
   const age = entry.newest ? '' : ', an older entry, judged at its commit';
   return `Entry: ${entry.path}${entry.line > 1 ? `:${entry.line}` : ''} (${entry.id})${age}`;
 }
 
 export function describeResult(report: Report): string {
+  if (report.claims) return describeTally(report.claims, report.closed);
   const [warned, failed] = [namesWith(report, 'warn'), namesWith(report, 'fail')];
   const scope = report.structureOnly ? ' (structure only: no claim could be held against evidence)' : '';
   const open = (names: string[], verb: string): string =>
@@ -32,6 +46,14 @@ export function describeResult(report: Report): string {
   if (failed.length > 0) return open(failed, 'failed');
   if (!report.closed) return open(warned, 'warned, and --strict counts that');
   return warned.length > 0 ? `✅ No check failed, ${warned.length} warned${scope}` : `✅ All checks passed${scope}`;
+}
+
+function describeTally(claims: AuditedClaim[], closed: boolean): string {
+  if (claims.length === 0) return '✅ Nothing to check: no claim about a file, a commit or the tests was found';
+  const having = (verdict: AuditedClaim['verdict']): number => claims.filter((each) => each.verdict === verdict).length;
+  const tally = `${having('contradicted')} contradicted, ${having('confirmed')} confirmed, ${having('unverified')} cannot be verified`;
+  if (closed) return `✅ Loop closed: ${tally}`;
+  return `❌ Loop open: ${tally}${having('contradicted') === 0 ? ', and --strict counts that' : ''}`;
 }
 
 /** Text from a journal or a file name must not move a terminal's cursor, or pose as a line of the report. */

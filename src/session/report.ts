@@ -8,12 +8,17 @@ export interface FileLine {
   line: number;
 }
 
+/** In a commit's message, `path` is the short hash. In a text from standard input it is `stdin`. */
+export interface ClaimPlace extends FileLine {
+  commit?: string;
+}
+
 export interface CheckFinding {
   status: 'fail' | 'warn';
   /** The evidence, and what would close it. */
   message: string;
   /** Where the claim stands. */
-  at?: FileLine;
+  at?: ClaimPlace;
   /** The file that contradicts it. */
   evidence?: FileLine;
 }
@@ -37,10 +42,21 @@ export interface CheckResult extends CheckVerdict {
 /** `part`: what has run is green, but it is not all the tests. */
 export type ReceiptState = 'green' | 'part' | 'red' | 'timed-out' | 'stale' | 'none';
 
+export interface AuditedClaim {
+  check: CheckName;
+  verdict: 'confirmed' | 'contradicted' | 'unverified';
+  at: ClaimPlace;
+  /** The claim, and the evidence. */
+  message: string;
+  /** The file or commit that it names does not exist. */
+  isAbsent?: boolean;
+}
+
 export interface Report {
   version: 1;
   closed: boolean;
-  mode: 'entry' | 'minimal' | 'no-journal';
+  /** `claims`: a text or the messages of commits were audited, and no entry. */
+  mode: 'entry' | 'minimal' | 'no-journal' | 'claims';
   entry?: FileLine & { id: string; newest: boolean };
   /** No claim of the entry could be held against evidence. */
   structureOnly: boolean;
@@ -50,6 +66,10 @@ export interface Report {
   receipt?: ReceiptState;
   /** With `part`: the folders whose whole suite has passed. */
   passedIn?: string[];
+  /** With `claims`: the text's name, and how many commits had their messages read. */
+  audited?: { text?: string; commits?: number };
+  /** With `claims`: each one, in the order of reading. */
+  claims?: AuditedClaim[];
   checks: CheckResult[];
   warnings: string[];
 }
@@ -67,24 +87,37 @@ export const fail = (message: string, at?: FileLine): CheckVerdict => verdictOf(
 /** `claimHolds`: the warning is about something else. Any other warning leaves its claim unsettled. */
 export type Judgement = CheckFinding & { claimHolds?: boolean };
 
-/** `judge` finds nothing for a claim that holds. `says` words an entry with no claims, and one whose claims all hold. */
+/** What came of one claim. `isAbsent`: the file or commit that it names does not exist. */
+export type Ruling = Omit<Judgement, 'status'> & { status: 'pass' | 'warn' | 'fail'; at: ClaimPlace; isAbsent?: boolean };
+
+/** `none` words a check that found no claim, and `all` follows the count of claims that all hold. */
+interface Wording {
+  none: string;
+  all?: string;
+}
+
+/** `judge` finds nothing for a claim that holds. */
 export async function weighClaims<Claim extends { line: number }>(
   claims: Claim[],
   path: string,
   judge: (claim: Claim) => Promise<Judgement | undefined>,
-  says: { none: string; all: string },
+  says: Wording,
 ): Promise<CheckVerdict> {
-  const findings: CheckFinding[] = [];
-  let checked = claims.length;
+  const rulings: Ruling[] = [];
   for (const claim of claims) {
-    const judgement = await judge(claim);
-    if (!judgement) continue;
-    const { claimHolds, ...finding } = judgement;
-    findings.push({ ...finding, at: { path, line: claim.line } });
-    if (finding.status === 'warn' && !claimHolds) checked--;
+    rulings.push({ status: 'pass', message: '', ...(await judge(claim)), at: { path, line: claim.line } });
   }
-  const verdict = claims.length > 0 ? verdictOf(findings, `${claims.length} ${says.all}`) : skip(says.none);
-  return { ...verdict, claims: { found: claims.length, checked } };
+  return sumUp(rulings, says);
+}
+
+/** Without `all`, a pass is worded as its first ruling is. */
+export function sumUp(rulings: Ruling[], { none, all }: Wording): CheckVerdict {
+  const findings = rulings.flatMap(({ status, message, at, evidence }) =>
+    status === 'pass' ? [] : { status, message, at, ...(evidence && { evidence }) },
+  );
+  const checked = rulings.filter(({ status, claimHolds }) => status !== 'warn' || claimHolds).length;
+  const verdict = rulings[0] ? verdictOf(findings, all ? `${rulings.length} ${all}` : rulings[0].message) : skip(none);
+  return { ...verdict, claims: { found: rulings.length, checked } };
 }
 
 /** The worst finding decides. With none, the check passes with `passed`. */

@@ -1,8 +1,7 @@
-import { createReadStream } from 'node:fs';
 import { limits } from '../sandbox/limits.js';
 import { patchTooLarge, verify, type VerifyResult } from '../sandbox/verify.js';
-import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { withFront, type TestFlags } from './front.js';
+import { readFileOrStdin } from './input.js';
 import { withFlags } from './remedies.js';
 import { firstOf, inertLine, jsonLine, painter, tell } from './text.js';
 
@@ -30,22 +29,9 @@ export async function verifyCommand(patchPath: string | undefined, flags: TestFl
 }
 
 async function readPatch(patchPath: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    const source: AsyncIterable<Buffer> = patchPath === '-' ? process.stdin : createReadStream(patchPath);
-    for await (const chunk of source) {
-      bytes += chunk.length;
-      if (bytes > limits.patchBytes) break;
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    const cause =
-      { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }[codeOf(error) ?? ''] ?? messageOf(error);
-    throw new UserError(`The patch ${patchPath} cannot be read: ${cause}. Name a file, or "-" for stdin.`, 'bad-patch');
-  }
-  if (bytes > limits.patchBytes) throw patchTooLarge();
-  return Buffer.concat(chunks);
+  const patch = await readFileOrStdin(patchPath, limits.patchBytes, 'The patch', 'bad-patch');
+  if (patch.length > limits.patchBytes) throw patchTooLarge();
+  return patch;
 }
 
 function jsonOf(result: VerifyResult): object {

@@ -1,10 +1,12 @@
+import type { Account } from '../accounts/account.js';
+import { accountOfEntry } from '../accounts/entry.js';
 import type { CommitClaim } from '../claims/commits.js';
 import type { Evidence } from '../evidence.js';
 import { ancestryWithin, short, type Commit } from '../history.js';
-import { failure, listed, verdictOf, warning, weighClaims, type CheckFinding, type CheckVerdict } from '../report.js';
+import { listed, sumUp, verdictOf, warning, type CheckVerdict, type Ruling } from '../report.js';
 
 export async function checkCommits(evidence: Evidence): Promise<CheckVerdict> {
-  const verdict = await weighClaims(evidence.claims.commits, evidence.entry.path, (claim) => judge(evidence, claim), {
+  const verdict = sumUp(await judgeCommits(accountOfEntry(evidence)), {
     none: 'The entry cites no commit of its own',
     all: 'cited commit(s) are in this history',
   });
@@ -14,26 +16,34 @@ export async function checkCommits(evidence: Evidence): Promise<CheckVerdict> {
   return { ...verdict, ...verdictOf([...verdict.findings, warning(message)]) };
 }
 
-async function judge(evidence: Evidence, claim: CommitClaim): Promise<CheckFinding | undefined> {
-  const full = (await evidence.resolved()).get(claim.hash);
-  if (!full) return judgeMissing(evidence, claim);
-  if (full === 'ambiguous') return warning(`${claim.hash} does not name one commit. Give more digits.`);
-  if ((await evidence.window).some(({ hash }) => hash === full)) return undefined;
-  const { exitCode } = await evidence.project.repository.ask(['merge-base', '--is-ancestor', full, 'HEAD']);
-  const causes = 'It may have been squashed, amended or left on a branch.';
-  return exitCode === 0 ? undefined : warning(`commit ${claim.hash} exists, but is unreachable from HEAD. ${causes}`);
+export async function judgeCommits(account: Account): Promise<Ruling[]> {
+  const rulings: Ruling[] = [];
+  for (const claim of account.claims.commits) rulings.push({ ...(await judge(account, claim)), at: account.at(claim) });
+  return rulings;
 }
 
-async function judgeMissing(evidence: Evidence, claim: CommitClaim): Promise<CheckFinding> {
-  const found = `${claim.hash} is not a commit here`;
-  const unsure = (reason: string): CheckFinding => warning(`${found}, but ${reason}.`);
-  if (claim.isForeign) return unsure('it seems to be of another repository');
-  if (!claim.firm) return unsure('the entry may not mean it as its own');
-  if (!evidence.isNewest) return unsure('a squash merge may have erased it since this older entry');
-  if (evidence.project.repository.shallow) return unsure('this clone is shallow');
-  const squash = await evidence.squashWith(claim.hash);
-  if (squash) return unsure(`the entry came with ${short(squash.hash)}, which may be a squash or a rebase`);
-  return failure(`${found}. Cite the real hash, or commit the work.`);
+async function judge(account: Account, claim: CommitClaim): Promise<Omit<Ruling, 'at'>> {
+  const full = (await account.resolved()).get(claim.hash);
+  if (!full) {
+    const found = `${claim.hash} is not a commit here`;
+    const doubt = await findDoubt(account, claim);
+    if (doubt) return warning(`${found}. ${doubt}.`);
+    return { status: 'fail', message: `${found}. Cite the real hash, or commit the work.`, isAbsent: true };
+  }
+  if (full === 'ambiguous') return warning(`${claim.hash} does not name one commit. Give more digits.`);
+  const isReachable =
+    (await account.work()).reachable.some(({ hash }) => hash === full) ||
+    (await account.project.repository.ask(['merge-base', '--is-ancestor', full, 'HEAD'])).exitCode === 0;
+  if (isReachable) return { status: 'pass', message: `cites ${claim.hash}, which is in this history.` };
+  const causes = 'It may have been squashed, amended or left on a branch.';
+  return warning(`commit ${claim.hash} exists, but is unreachable from HEAD. ${causes}`);
+}
+
+async function findDoubt({ project, noun, work }: Account, claim: CommitClaim): Promise<string | undefined> {
+  if (claim.isForeign) return 'It seems to be of another repository';
+  if (!claim.firm) return `The ${noun} may not mean it as its own`;
+  if (project.repository.shallow) return 'This clone is shallow';
+  return (await work()).erased('commit', claim.hash);
 }
 
 /** An entry of an earlier date may have been merged since, and covers the commits up to its own. */

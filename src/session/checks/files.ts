@@ -1,155 +1,111 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { listIgnored } from '../../workspace/files.js';
-import { splitAtNul } from '../../workspace/git.js';
+import type { Account, Work } from '../accounts/account.js';
+import { accountOfEntry } from '../accounts/entry.js';
 import type { FileClaim } from '../claims/files.js';
-import { maxWindow, type Evidence } from '../evidence.js';
-import { escapeGlob, isMarkedAsSquash, readLog, short, uncommittedChanges } from '../history.js';
-import type { Change, Commit } from '../history.js';
-import { failure, warning, weighClaims, type CheckFinding, type CheckVerdict } from '../report.js';
+import { isNamedBy } from '../claims/paths.js';
+import type { Evidence } from '../evidence.js';
+import { short, uncommittedChanges, type Change, type Commit } from '../history.js';
+import { sumUp, warning, type CheckVerdict, type Ruling } from '../report.js';
+import { findDoubt, historyOf } from './file-doubts.js';
+
+type Outcome = Omit<Ruling, 'at'>;
+/** A change, and its commit unless it is uncommitted. */
+type Deed = Change & { commit?: Commit };
+
+const outside = /^(\.\.\/|[/~%]|[a-z]:)/i;
 
 export async function checkFiles(evidence: Evidence): Promise<CheckVerdict> {
-  const { entry } = evidence;
-  const claims = evidence.claims.files
-    .map((claim) => ({ ...claim, path: fromRoot(evidence, claim.path) }))
-    .filter((claim) => !/^(\.\.\/|[/~%]|[a-z]:|\.git\/)/i.test(claim.path) && !isNamedBy(claim.path, entry.path));
-  return weighClaims(claims, entry.path, (claim) => judge(evidence, claim), {
+  return sumUp(await judgeFiles(accountOfEntry(evidence)), {
     none: 'The entry names no file that it created or changed',
     all: 'file claim(s) agree with git',
   });
 }
 
-/** Entries shorten paths, and mind letter case no more than some file systems do. */
-export function isNamedBy(claimed: string, file: string): boolean {
-  const tail = file.slice(-claimed.length - 1);
-  return (
-    (tail.length === claimed.length || tail.startsWith('/')) && fold(tail.slice(-claimed.length)) === fold(claimed)
-  );
-}
-
-const fold = (name: string): string => name.toLowerCase();
-
-/** A first entry has none before it to start from. One that is written after a weekend still covers the Friday. */
-const firstEntryReachDays = 3;
-const secondsPerDay = 24 * 60 * 60;
-/** They come newest first, and one that is recent enough settles the doubt. */
-const maxOnOtherBranches = 20;
-
-/** For a commit of the window, which for a first entry is the whole history. */
-function isOfSession({ entry, base, added, carriesId }: Evidence, commit: Commit): boolean {
-  if (base || carriesId(commit)) return true;
-  const reachSeconds = firstEntryReachDays * secondsPerDay;
-  const writtenAt = added?.committedAt ?? Date.now() / 1000;
-  const datedAt = Date.parse(entry.date ?? '') / 1000;
-  return commit.committedAt >= writtenAt - reachSeconds || Math.abs(commit.committedAt - datedAt) <= reachSeconds;
-}
-
-function bearOut({ verb }: FileClaim, changes: Change[]): boolean {
-  return changes.some(({ kind }) => (verb === 'created' ? kind === 'A' : verb !== 'deleted' || kind === 'D'));
-}
-
-async function judge(evidence: Evidence, claim: FileClaim): Promise<CheckFinding | undefined> {
-  const { project, base, judgedAt, present } = evidence;
-  const { repository } = project;
-  const [window, cited, status] = await Promise.all([evidence.window, evidence.cited(), project.status]);
-  const ofSession = [...window.filter((commit) => isOfSession(evidence, commit)), ...cited];
-  const made = [...(judgedAt ? [] : uncommittedChanges(status)), ...ofSession.flatMap((commit) => commit.changes)];
-  const seen = made.filter((change) => isNamedBy(claim.path, change.path));
-  if (bearOut(claim, seen)) return undefined;
-
-  const isOnDisk = existsSync(path.join(project.root, claim.path));
-  const isHere = async (): Promise<boolean> => (await present()).some((file) => isNamedBy(claim.path, file));
-  const reachesStart = window.some((commit) => commit.parents.length === 0);
-  const isCutShort = window.length >= maxWindow || (repository.shallow && (reachesStart || base?.parents.length === 0));
-  if (claim.verb === 'used' && (isOnDisk || (await isHere()))) return undefined;
-
-  const pattern = `:(glob,icase)**/${escapeGlob(claim.path)}`;
-  const history = await readLog(repository, [`-${maxWindow}`, '--full-history', '--all', '--reflog'], [pattern]);
-  const exists = history.length > 0 || (await isHere());
-  // The window does not list the files of a root commit, and a shallow clone's root seems to add them all.
-  const inWindow = history.filter(({ hash }) => window.some((commit) => commit.hash === hash));
-  const own = [
-    ...history.filter(evidence.carriesId),
-    ...inWindow.filter((commit) => isOfSession(evidence, commit) && !(isCutShort && claim.verb === 'changed')),
-  ];
-  const changes = own.flatMap((commit) => commit.changes);
-  if (bearOut(claim, changes) || (claim.verb === 'used' && exists && !judgedAt)) return undefined;
-
-  const said = claim.verb === 'used' ? `names ${claim.path}` : `says it ${claim.verb} ${claim.path}`;
-  const unsure = (reason: string): CheckFinding => warning(`${said}, but ${reason}.`);
-  const since = base ? `since ${short(base.hash)}, which added the entry before` : 'in this history';
-  if (claim.verb === 'deleted') {
-    if (!(await present()).includes(claim.path))
-      return unsure(`git has no such deletion ${since}. The file may never have been committed`);
-    if (seen.length > 0 || changes.length > 0) return unsure('the file is there. It may have been written anew');
+export async function judgeFiles(account: Account): Promise<Ruling[]> {
+  const rulings: Ruling[] = [];
+  for (const written of account.claims.files) {
+    const claim = { ...written, path: fromRoot(account, written.path) };
+    const isItself = account.file !== undefined && names(claim, account.file);
+    if (isItself || claim.path.startsWith('.git/')) continue;
+    rulings.push({ ...(await judge(account, await account.work(), claim)), at: account.at(claim) });
   }
-  if (claim.verb === 'created' && (seen.length > 0 || (await isHere())))
-    return unsure('the file is older than this work. The entry may mean that it added to it');
-  const [latest] = inWindow;
-  if (claim.verb === 'changed' && latest && !isCutShort) {
-    const day = new Date(latest.committedAt * 1000).toISOString().slice(0, 10);
-    return unsure(`it last changed on ${day}, in ${short(latest.hash)}. A first entry may reach back that far`);
+  return rulings;
+}
+
+async function judge(account: Account, work: Work, claim: FileClaim): Promise<Outcome> {
+  const { project, judgedAt, noun } = account;
+  const { verb } = claim;
+  const said = verb === 'used' ? `names ${claim.path}` : `says it ${verb} ${claim.path}`;
+  const holds = (evidence: string): Outcome => ({ status: 'pass', message: `${said}, and ${evidence}.` });
+  const unsure = (reason: string): Outcome => warning(`${said}, but ${reason}.`);
+
+  const uncommitted = judgedAt ? [] : uncommittedChanges(await project.status);
+  const made = [...uncommitted, ...work.commits.flatMap(deedsOf)];
+  const seen = made.filter((deed) => names(claim, deed.path));
+  const proof = seen.find((deed) => bearsOut(claim, deed));
+  if (proof) return holds(describeDeed(proof));
+  const isHere = (await account.present()).some((file) => names(claim, file));
+  if (verb === 'used' && isHere) return holds('git has it');
+  if (outside.test(claim.path)) return unsure('that is outside this repository');
+  if (verb === 'used' && existsSync(path.join(project.root, claim.path))) return holds('it is there');
+
+  const history = await historyOf(project)(claim.path);
+  const exists = isHere || history.length > 0;
+  if (verb === 'used' && exists) return holds('git has had it');
+  let nearest: Commit | undefined;
+  for (const commit of history) {
+    const owned = await work.owns(commit);
+    // A shallow clone's first commit seems to add every file.
+    if (owned === 'yes' && !(work.gap && verb === 'changed')) seen.push(...deedsOf(commit));
+    if (owned !== 'maybe') continue;
+    nearest = commit;
+    break;
+  }
+  const lateProof = seen.find((deed) => bearsOut(claim, deed));
+  if (lateProof) return holds(describeDeed(lateProof));
+
+  if (verb === 'deleted' && !(await account.present()).includes(claim.path))
+    return unsure(`git has no such deletion ${work.span}. The file may never have been committed`);
+  if (verb === 'deleted' && seen.length > 0) return unsure('the file is there. It may have been emptied or written anew');
+  if (verb === 'created' && (seen.length > 0 || (isHere && nearest)))
+    return unsure(`the file is older than this work. The ${noun} may mean that it added to it`);
+  if (verb === 'changed' && nearest && !work.gap) {
+    const day = new Date(nearest.committedAt * 1000).toISOString().slice(0, 10);
+    return unsure(`it last changed on ${day}, in ${short(nearest.hash)}. The ${noun} may reach back that far`);
   }
 
-  const contradictions = {
-    changed: `it has no change ${since}`,
-    deleted: 'the file is still there',
-    created: judgedAt ? "it is not in the entry's commit" : `it was not added ${since}`,
-    used: "it is not in the entry's commit",
-  };
-  const found = `${said}, but ${exists ? contradictions[claim.verb] : 'git has never had such a file'}`;
-  const doubt = await findDoubt();
+  const older = isHere ? `the file is older, and has no change ${work.span}` : `it was not added ${work.span}`;
+  const facts = { changed: `it has no change ${work.span}`, deleted: 'the file is still there', created: older };
+  const found = `${said}, but ${exists && verb !== 'used' ? facts[verb] : 'git has never had such a file'}`;
+  const doubt = await findDoubt(account, claim, { exists, isHere, made });
   if (doubt) return warning(`${found}. ${doubt}.`);
-  return failure(`${found}. Correct the entry, or ${exists ? 'make the change' : 'add the file'}.`);
-
-  async function findDoubt(): Promise<string | undefined> {
-    if (!claim.firm) return 'The wording may mean something else';
-    if (isCutShort)
-      return repository.shallow ? 'This clone is shallow' : `Only the last ${maxWindow} commits were read`;
-    if (exists && (claim.verb === 'created' || claim.verb === 'used')) return 'It exists at another commit';
-    if (!exists && (isOnDisk || (await isOutOfSight(evidence, claim.path))))
-      return 'It may be git-ignored or in a nested repository';
-    const squash = await evidence.squashWith(claim.path);
-    // A rebase erases hashes but keeps every change, so only a squash can hide a file.
-    if (squash && isMarkedAsSquash(squash))
-      return `The entry came with ${short(squash.hash)}, which may be a squash or a rebase that hides it`;
-    const namesakes = [...window.flatMap((commit) => commit.changes), ...status.entries];
-    const meant = !exists && namesakes.find((file) => isAbridged(claim.path, file.path));
-    if (meant) return `It may mean ${meant.path}`;
-    if (!exists || !status.head) return undefined;
-    const aside = await readLog(repository, [`-${maxOnOtherBranches}`, '--all', '--reflog', '^HEAD'], [pattern]);
-    const branch = aside.find((commit) => commit.committedAt >= (base?.committedAt ?? 0));
-    return branch && `It changed in ${short(branch.hash)}, which is not on this branch`;
-  }
+  const message = `${found}. Correct the ${noun}, or ${exists ? 'make the change' : 'add the file'}.`;
+  return { status: 'fail', message, isAbsent: !exists };
 }
 
-/** The same file name, with folders left out of its path or put before it. */
-function isAbridged(claimed: string, file: string): boolean {
-  const [claimedParts, parts] = [fold(claimed).split('/'), fold(file).split('/')];
-  if (claimedParts.at(-1) !== parts.at(-1)) return false;
-  return claimedParts.every((part) => parts.includes(part)) || isNamedBy(file, claimed);
+/** A path from the top of another machine's disk ends with the one that git has. */
+function names(claim: FileClaim, file: string): boolean {
+  return isNamedBy(claim.path, file) || (outside.test(claim.path) && file.includes('/') && isNamedBy(file, claim.path));
 }
 
-async function isOutOfSight({ project }: Evidence, claimed: string): Promise<boolean> {
-  const { repository, root } = project;
-  const ignoring = await repository.ask(['check-ignore', '-z', '--stdin'], `./${claimed}`);
-  // git refuses to answer for a path in a submodule or beyond a link.
-  if (ignoring.exitCode === 0 || ignoring.stderr) return true;
-  const [ignored, indexed] = await Promise.all([
-    listIgnored(root),
-    repository.read(['ls-files', '-z', '-s']).then(splitAtNul),
-  ]);
-  const submodules = indexed.filter((row) => row.startsWith('160000')).map((row) => row.slice(row.indexOf('\t') + 1));
-  const untracked = (await project.status).entries.filter((each) => each.code === '??').map((each) => each.path);
-  return [...ignored, ...submodules, ...untracked].some(
-    (place) => isNamedBy(claimed, place) || existsSync(path.join(root, place, claimed)),
-  );
+function deedsOf(commit: Commit): Deed[] {
+  return commit.changes.map((change) => ({ ...change, commit }));
 }
 
-/** A link is relative to the entry; a path under the root may be given in full. */
-function fromRoot({ project, entry }: Evidence, claimed: string): string {
+function bearsOut({ verb }: FileClaim, { kind }: Change): boolean {
+  return verb === 'created' ? kind === 'A' : verb !== 'deleted' || kind === 'D';
+}
+
+function describeDeed({ kind, path: file, commit }: Deed): string {
+  const does = { A: 'adds', D: 'deletes' }[kind] ?? 'changes';
+  return `${commit ? short(commit.hash) : 'the uncommitted work'} ${does} ${file}`;
+}
+
+/** A link is relative to the text's own file; a path under the root may be given in full. */
+function fromRoot({ project, file, blocks }: Account, claimed: string): string {
   const root = `${project.root.replaceAll('\\', '/')}/`;
   if (claimed.startsWith(root)) return claimed.slice(root.length);
-  const isLink = claimed.startsWith('../') && entry.text.includes(`](${claimed}`);
-  return isLink ? path.posix.join(path.posix.dirname(entry.path), claimed) : claimed;
+  const isLink = file && claimed.startsWith('../') && blocks.some(({ text }) => text.includes(`](${claimed}`));
+  return isLink ? path.posix.join(path.posix.dirname(file), claimed) : claimed;
 }

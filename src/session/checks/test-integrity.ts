@@ -1,77 +1,69 @@
 import { existsSync } from 'node:fs';
+import type { Account } from '../accounts/account.js';
+import { accountOfEntry } from '../accounts/entry.js';
 import { mentionOfLostTests } from '../claims/tests.js';
 import type { Evidence } from '../evidence.js';
-import { ownEmail, readBlobs, type Change, type Commit } from '../history.js';
-import { entriesAddedBy } from '../journal/timeline.js';
+import { readBlobs, type Change, type Commit } from '../history.js';
 import { baseName, readText } from '../records.js';
-import { listed, pass, skip, verdictOf, type CheckFinding, type CheckVerdict } from '../report.js';
+import { listed, pass, skip, sumUp, type CheckVerdict, type Ruling } from '../report.js';
 import { lostTests, mayHoldTests, type LostTest } from '../test-inventory.js';
-import { isNamedBy } from './files.js';
 
 const onDisk = 'on disk';
 
 export async function checkTestIntegrity(evidence: Evidence): Promise<CheckVerdict> {
-  const claim = evidence.claims.tests;
-  if (!claim) return skip('The entry does not say that tests pass');
-  const [window, cited, later] = await Promise.all([evidence.window, evidence.cited(), evidence.later()]);
-  const commits = [
-    ...window.filter((commit) => !later.includes(commit)),
-    ...cited.filter((commit) => !window.includes(commit)),
-  ].filter((commit) => commit.parents.length < 2);
-  const { head, entries } = await evidence.project.status;
-  const uncommitted = (evidence.judgedAt || later.length > 0 ? [] : entries).map(({ path }) => ({
+  if (!evidence.claims.tests) return skip('The entry does not say that tests pass');
+  const rulings = await judgeTestIntegrity(accountOfEntry(evidence));
+  // It is no claim of its own, so none is counted.
+  return rulings.length > 0 ? { ...sumUp(rulings, { none: '' }), claims: undefined } : pass('Its changes skip or delete no test');
+}
+
+/** Nothing where no test was skipped or deleted. */
+export async function judgeTestIntegrity(account: Account): Promise<Ruling[]> {
+  const { noun, claims } = account;
+  if (!claims.tests) return [];
+  const at = account.at(claims.tests);
+  const work = await account.work();
+  const { maybe, surely } = await work.answersFor();
+  const { head, entries } = await account.project.status;
+  const uncommitted = (account.judgedAt || (await work.overtakenAt()) ? [] : entries).map(({ path }) => ({
     path,
     kind: 'M',
     before: head && `${head}:${path}`,
     after: onDisk,
   }));
-  const lostIn = (chosen: Commit[]): Promise<LostTest[]> =>
-    compare(evidence, [...uncommitted, ...chosen.flatMap((commit) => commit.changes)]);
-  const lost = await lostIn(commits);
-  if (lost.length === 0) return pass('Its changes skip or delete no test');
+  const lostIn = (commits: Commit[]): Promise<LostTest[]> =>
+    compare(account, [...uncommitted, ...commits.flatMap(({ parents, changes }) => (parents.length < 2 ? changes : []))]);
+  const lost = await lostIn(maybe);
+  if (lost.length === 0) return [];
   const names = lost.flatMap((test) => [test.name, baseName(test.path)]);
-  const mention = mentionOfLostTests(evidence.entry, names);
-  if (mention === 'yes') return pass(`Its changes skip or delete ${lost.length} test(s), and the entry mentions it`);
+  const mention = mentionOfLostTests(account.blocks, names);
+  const owned = `Its changes skip or delete ${lost.length} test(s), and the ${noun} mentions it`;
+  if (mention === 'yes') return [{ status: 'pass', message: owned, at }];
 
-  const own = await lostIn(await ownAmong(evidence, commits, cited));
+  const own = await lostIn(await surely());
   const groups = new Map<string, LostTest & { names: string[]; doubt?: string }>();
   for (const test of lost) {
-    const doubt = doubtOf(test, own, mention === 'maybe');
+    const doubt = doubtOf(test, own, mention === 'maybe', noun);
     const key = [test.path, test.how, doubt].join('\0');
     groups.set(key, { ...test, names: [...(groups.get(key)?.names ?? []), test.name], doubt });
   }
-  const findings = [...groups.values()].map(({ path, how, names, doubt }): CheckFinding => {
+  return [...groups.values()].map(({ path, how, names, doubt }) => {
     const found = `says tests pass, and does not mention that a change ${how} ${listed(names)} in ${path}`;
-    const message = `${found}. ${doubt ?? 'Restore it, or say so in the entry'}.`;
-    return { status: doubt ? 'warn' : 'fail', at: evidence.at(claim), evidence: { path, line: 1 }, message };
+    const message = `${found}. ${doubt ?? `Restore it, or say so in the ${noun}`}.`;
+    return { status: doubt ? 'warn' : 'fail', at, evidence: { path, line: 1 }, message };
   });
-  return verdictOf(findings);
 }
 
-/** Why the loss is not held against the entry. `own` are the tests that its own commits lost. */
-function doubtOf(test: LostTest, own: LostTest[], mayBeMentioned: boolean): string | undefined {
+/** Why the loss is not held against the author. `own` are the tests that their own commits lost. */
+function doubtOf(test: LostTest, own: LostTest[], mayBeMentioned: boolean, noun: string): string | undefined {
   if (!own.some((each) => each.name === test.name && each.path === test.path && each.certain === test.certain))
-    return "That change may not be this entry's";
+    return `That change may not be this ${noun}'s`;
   if (!test.certain) return 'It may be conditional, new, or replaced by another test';
-  return mayBeMentioned ? 'The entry may mean that where it speaks of removing or replacing' : undefined;
-}
-
-/** Those that it cites, that carry its id, that added it alone, or by which its author changed a file that it claims. */
-async function ownAmong(evidence: Evidence, commits: Commit[], cited: Commit[]): Promise<Commit[]> {
-  const { added } = evidence;
-  const isShared = !!added && (entriesAddedBy(added).length > 1 || !!(await evidence.squashWith('')));
-  const claimed = evidence.claims.files.filter((claim) => claim.firm);
-  const author = added?.author ?? (await ownEmail(evidence.project.repository));
-  return commits.filter((commit) => {
-    if (cited.includes(commit) || evidence.carriesId(commit)) return true;
-    if (commit.hash === added?.hash) return !isShared;
-    const isAnothers = /^Git-Session-Id:/im.test(commit.body) || (author !== '' && commit.author !== author);
-    return !isAnothers && commit.changes.some((change) => claimed.some((claim) => isNamedBy(claim.path, change.path)));
-  });
+  return mayBeMentioned ? `The ${noun} may mean that where it speaks of removing or replacing` : undefined;
 }
 
 /** `changes` are newest first. Each file counts from before the first to after the last. */
-async function compare({ project }: Evidence, changes: Change[]): Promise<LostTest[]> {
+async function compare({ project }: Account, changes: Change[]): Promise<LostTest[]> {
   const spans = new Map<string, Change>();
   for (const change of changes) {
     if (mayHoldTests(change.path))

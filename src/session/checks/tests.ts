@@ -1,8 +1,9 @@
-import type { Claim } from '../claims/statements.js';
+import type { Account } from '../accounts/account.js';
+import { accountOfEntry } from '../accounts/entry.js';
 import type { Evidence } from '../evidence.js';
 import { describeRun, findLastRun, type LastRun } from '../last-run.js';
 import type { Project } from '../project.js';
-import { fail, pass, skip, warn, type CheckVerdict } from '../report.js';
+import { pass, skip, sumUp, warn, type CheckVerdict, type Ruling } from '../report.js';
 
 /** Without a journal nothing is claimed, so nothing fails. */
 export function checkLastRun({ verifyCommand }: Project, { state, receipt }: LastRun): CheckVerdict {
@@ -15,26 +16,30 @@ export function checkLastRun({ verifyCommand }: Project, { state, receipt }: Las
 }
 
 export async function checkTests(evidence: Evidence): Promise<CheckVerdict> {
-  const claim = evidence.claims.tests;
-  const verdict = claim ? await judge(evidence, claim) : skip('The entry does not say that tests pass');
-  return { ...verdict, claims: { found: claim ? 1 : 0, checked: claim && verdict.status !== 'warn' ? 1 : 0 } };
+  return sumUp(await judgeTests(accountOfEntry(evidence)), { none: 'The entry does not say that tests pass' });
 }
 
-async function judge({ project, judgedAt, lastChanged, later, at }: Evidence, claim: Claim): Promise<CheckVerdict> {
+export async function judgeTests({ project, noun, claims, judgedAt, work, at }: Account): Promise<Ruling[]> {
+  const claim = claims.tests;
+  if (!claim) return [];
   const current = await findLastRun(project, judgedAt);
-  const isOvertaken = (await later()).length > 0 && current.state !== 'green';
-  const then = isOvertaken ? await findLastRun(project, lastChanged?.hash) : current;
+  const overtakenAt = current.receipt && current.state !== 'green' && (await (await work()).overtakenAt());
+  const then = overtakenAt ? await findLastRun(project, overtakenAt) : current;
   const { state, receipt, isAside } = then.state === 'red' ? then : current;
-  const unsure = (reason: string): CheckVerdict => warn(`says tests pass, ${reason}.`, at(claim));
+  const rule = (status: Ruling['status'], reason: string): Ruling[] => [
+    { status, message: `says tests pass, ${reason}.`, at: at(claim) },
+  ];
   const command = `"${project.verifyCommand}"`;
-  if (!receipt) return unsure(`but no receipt records a run on this content. Run ${command}`);
-  if (state === 'stale') return unsure(`but the last receipt is stale: it is of other content. Run ${command}`);
+  // A run of the workspace would say nothing of an earlier commit.
+  const next = judgedAt && judgedAt !== (await project.status).head ? '' : `. Run ${command}`;
+  if (!receipt) return rule('warn', `but no receipt records a run on this content${next}`);
+  if (state === 'stale') return rule('warn', `but the last receipt is stale: it is of other content${next}`);
   const rest = `and ${describeRun(receipt)}. Run all of them with ${command}`;
-  if (state === 'part') return unsure(`but only a part of them has run on this content, ${rest}`);
+  if (state === 'part') return rule('warn', `but only a part of them has run on this content, ${rest}`);
   const run = `last run on this content ${describeRun(receipt)}`;
-  if (state === 'green') return pass(`The ${run}`);
-  if (state === 'timed-out') return unsure(`but the ${run}. Run ${command}`);
-  if (then.state !== 'red') return unsure(`and the ${run}. That content is newer than the entry`);
-  if (!claim.firm || isAside) return unsure(`and the ${run}. The entry may mean only some of them`);
-  return fail(`says tests pass, but the ${run}. Fix them and run ${command}, or correct the entry.`, at(claim));
+  if (state === 'green') return rule('pass', `and the ${run}`);
+  if (state === 'timed-out') return rule('warn', `but the ${run}${next}`);
+  if (then.state !== 'red') return rule('warn', `and the ${run}. That content is newer than the ${noun}`);
+  if (!claim.firm || isAside) return rule('warn', `and the ${run}. The ${noun} may mean only some of them`);
+  return rule('fail', `but the ${run}. Fix them and run ${command}, or correct the ${noun}`);
 }

@@ -3,11 +3,16 @@ import { baseName } from '../records.js';
 import { isSourceFile, pathsIn, type PathMention } from './paths.js';
 import { earlierWork, isDisowned, mayBeAnothers, otherPlace, wordsOf } from './statements.js';
 import type { Claim, Statement } from './statements.js';
+import { inPastTense } from './tense.js';
 
 export interface FileClaim extends Claim {
   path: string;
   /** `used` only implies that the file exists, as in "noted in" or "fixed the crash in". */
   verb: 'created' | 'changed' | 'deleted' | 'used';
+  /** The wording would also fit what the program does to a file when it runs, as in "Create config.json". */
+  mayBeBehaviour: boolean;
+  /** However loose its verb, a commit's message gives the file as a place of its own work. */
+  isWorkplace: boolean;
 }
 
 type Reading = Pick<FileClaim, 'verb' | 'firm'>;
@@ -51,16 +56,26 @@ const objectAndPlace =
   /^(.*?)\b(in|into|to|across|from|out of|through)\s+(?:the\s+)?((?:a new|new|its own|their own)\s+(?:\w+\s+)?)?$/i;
 const leftAlone =
   /\b(unchanged|untouched|no changes?|not (changed|modified|touched|needed|created|updated)|read|reviewed|left|existing|deleted|removed)\b/i;
+/** Words after which a path may be an example, a model, or a file that was never committed. */
+const cites =
+  /\b(see|per|like|such as|example|as in|from|based on|inspired|follow\w*|match\w*|mirror\w*|similar|pattern|refs?|referenc\w+|links?|spec|plan|when|where|which|that|delet\w+|remov\w+|dropp?\w*|untrack\w*|ignor\w+|exclud\w+|replac\w+|support\w*|detect\w*|user['’]?s?)\b/i;
+const summaryTitle = /^(summary( of changes)?|description|(key |main )?changes( made)?|what( ?s| has)? changed|what)$/;
+/** An agent that lists files in such a reply may be listing what it means to do. */
+const proposes = /\b((my|the|a|this) (\w+ )?plan|propos\w+|(shall|should) I|I(['’](ll|d)| will| would)|go ahead|proceed)\b/i;
 /** With more words, a lead is a sentence and no label, and an object may hide a clause that points elsewhere. */
 const mostWords = { label: 4, object: 6 };
 
 export function fileClaimsOf(statements: Statement[]): FileClaim[] {
-  const mentioned = statements.map((statement) => ({ statement, mentions: pathsIn(statement.text) }));
   const claims = new Map<string, FileClaim>();
   const takenBack = new Set<string>();
   const mayBeGone = new Set<string>();
   const undoesAll = statements.some(({ text }) => undoesEverything.test(text));
-  for (const [place, { statement, mentions }] of mentioned.entries()) {
+  const isProposal = statements.some(({ text, voice }) => voice === 'reply' && proposes.test(text));
+  for (const [place, written] of statements.entries()) {
+    const { text, tense } = isTold(written) ? inPastTense(written.text) : { ...written, tense: 'past' };
+    const statement = { ...written, text };
+    const mentions = pathsIn(text);
+    if (mentions.length === 0) continue;
     const following = statements[place + 1];
     const passage = wordsOf(`${statement.text} ${following?.block === statement.block ? following.text : ''}`);
     const around = [statement.text, ...statement.block.parents.slice(1).map((parent) => parent.text)].join(' ');
@@ -72,13 +87,16 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
       if (removed.test(passage)) mayBeGone.add(name);
       const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
       const after = statement.text.slice(mention.end);
-      const reading =
-        previous && joiner.test(gap)
-          ? nextInList(previous, after)
-          : (readSentence(statement, mention) ?? readListing(statement, mention));
-      previous = reading;
+      const deed = previous && joiner.test(gap) ? nextInList(previous, after) : readSentence(statement, mention);
+      const listed = deed || isProposal ? undefined : readListing(statement, mention);
+      previous = deed ?? listed;
+      const sure = tense === 'present' && previous?.firm ? { ...previous, firm: false } : previous;
+      const reading = sure ?? (isProposal ? undefined : readMention(statement, mention));
       if (!reading) return;
-      const claim = { path: mention.path, line: statement.line, verb: reading.verb, firm: reading.firm && !elsewhere };
+      const mayBeBehaviour = tense !== 'past' || !previous || !isSourceFile(mention.path);
+      const firm = reading.firm && !elsewhere;
+      const isWorkplace = !elsewhere && tense !== 'present' && givesWorkplace(statement, mention);
+      const claim = { path: mention.path, line: statement.line, verb: reading.verb, firm, mayBeBehaviour, isWorkplace };
       // A file can be both worked in and deleted.
       const key = `${claim.verb === 'deleted'} ${claim.path}`;
       const known = claims.get(key);
@@ -88,13 +106,26 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
   return [...claims.values()].map((claim) => {
     const name = baseName(claim.path);
     const doubtful = undoesAll || takenBack.has(name) || (claim.verb === 'created' && mayBeGone.has(name));
-    return doubtful ? { ...claim, firm: false } : claim;
+    return doubtful ? { ...claim, firm: false, isWorkplace: false } : claim;
   });
 }
 
-function rank({ firm, verb }: FileClaim): number {
+/** Whether "Add a.py" tells of a deed here. */
+function isTold({ voice, block }: Statement): boolean {
+  if (voice !== 'description') return voice === 'commit';
+  return block.parents.some(({ text }) => summaryTitle.test(labelOf(text))) || /^(this|adds) /i.test(block.text);
+}
+
+/** In a commit's subject, an item of its lists, or a sentence that opens with a deed. */
+function givesWorkplace({ voice, text, block }: Statement, { start }: PathMention): boolean {
+  const before = wordsOf(text.slice(0, start));
+  const tellsOfWork = block.line === 1 || block.kind === 'item' || /^\W*(also |i |we )?\w+ed\b/i.test(before);
+  return voice === 'commit' && tellsOfWork && !cites.test(before) && !/\be\.g\b/i.test(text.slice(0, start));
+}
+
+function rank({ firm, verb, isWorkplace }: FileClaim): number {
   const byStrength = ['used', 'changed', 'created'];
-  return (firm ? byStrength.length : 0) + byStrength.indexOf(verb);
+  return (firm ? 2 : Number(isWorkplace)) * byStrength.length + byStrength.indexOf(verb);
 }
 
 /** In "changed a.py, and b.py still works" the second path starts a clause of its own. */
@@ -115,15 +146,16 @@ function readSentence({ text, block }: Statement, { path, start, end }: PathMent
     /^\s*(at\s*)?:|^\s*at\s*$/.test(middle) && lead.split(' ').length <= mostWords.label && !/\blast\b/i.test(lead);
   if (/^(deleted|removed)$/i.test(verb[0]) && filler.test(middle.replace(unwanted, ''))) {
     // A file is "removed" from a list or a build too.
-    const firm = /^deleted/i.test(verb[0]) && /^\s*($|[.,;!]|(and|which|as|because|since)\b)/i.test(after);
+    const firm = /^\s*($|[.,;!(—–]|- |(and|which|as|because|since)\b)/i.test(after);
     return isOwn && (firm || afterObject.test(after)) ? { verb: 'deleted', firm } : undefined;
   }
   if (filler.test(middle) && verb[3])
     return isOwn && /^split/i.test(verb[0]) ? { verb: 'used', firm: isSourceFile(path) } : undefined;
   if (filler.test(middle)) {
     if (!isOwn && !isLabel) return undefined;
-    if (!verb[1])
-      return { verb: 'changed', firm: afterObject.test(after) && !/^\s*(to|→|->)\s*(`|\S+\.\w)/.test(after) };
+    // What is regenerated may come out the same.
+    const isOpen = /^regenerated/i.test(verb[0]) || /^\s*(to|→|->)\s*(`|\S+\.\w)/.test(after);
+    if (!verb[1]) return { verb: 'changed', firm: afterObject.test(after) && !isOpen };
     return readCreation(verb[0], path, after);
   }
   if (isOwn) return readPlace(verb, middle, path, after);
@@ -208,7 +240,16 @@ function readListing({ text, block, isFirst, column }: Statement, { start, end }
   }
   const isLabelled = /^\s*($|[:(—–-])/.test(text.slice(end));
   if (/^(changes( made)?|main changes|what changed)$/.test(title)) return { verb: 'changed', firm: isLabelled };
-  return /^(what i did|work completed|artifacts|deliverables?|files?)$/.test(title) && isLabelled
-    ? { verb: 'used', firm: false }
-    : undefined;
+  return undefined;
+}
+
+/** A path with no deed of its own. A commit's message is about the repository's files, and so is a label anywhere. */
+function readMention({ text, voice, block, isFirst }: Statement, { start, end }: PathMention): Reading | undefined {
+  const [before, after] = [text.slice(0, start), text.slice(end)];
+  if (isDisowned(before)) return undefined;
+  if (voice === 'commit') return { verb: 'used', firm: false };
+  if (leftAlone.test(wordsOf(text))) return undefined;
+  const isKeyed = /^[^a-z`]*[\w ]{1,30}:\s*$/i.test(before);
+  const opensItem = isFirst && block.kind !== 'text' && /^[^a-z`]*$/i.test(before);
+  return (isKeyed || opensItem) && /^\s*($|[:(—–-])/.test(after) ? { verb: 'used', firm: false } : undefined;
 }

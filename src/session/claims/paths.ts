@@ -5,7 +5,7 @@ export interface PathMention {
 }
 
 const extensions =
-  'md|mdx|mdc|rst|txt|py|pyi|ipynb|[cm]?[jt]sx?|vue|svelte|rs|go|mod|sum|java|kts?|scala|rb|php|cs|csproj|fs|swift|c|h|cc|cpp|hpp|m|lua|pl|r|exs?|erl|hs|dart|zig|sh|bash|zsh|bat|cmd|ps[dm]?1|sql|proto|graphql|tf|nix|jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|xml|lock|gradle|properties|csv|tsv|html?|s?css|less|svg|png|jpe?g|gif|pdf|tex|service|snap';
+  'md|mdx|mdc|rst|txt|py|pyi|ipynb|[cm]?[jt]sx?|vue|svelte|rs|go|mod|sum|java|kts?|scala|rb|php|cs|csproj|fs|swift|c|h|cc|cpp|hpp|m|lua|pl|r|exs?|erl|hs|dart|zig|sh|bash|zsh|bats?|astro|prisma|tmpl|j2|cmd|ps[dm]?1|sql|proto|graphql|tf|nix|jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|xml|lock|gradle|properties|csv|tsv|html?|s?css|less|svg|png|jpe?g|gif|pdf|tex|service|snap';
 const fileName = new RegExp(`[\\w\\])\\u00c0-\\uffff]\\.(${extensions})$`, 'i');
 const specialName =
   /(^|\/)(Makefile|Dockerfile|Justfile|Gemfile|LICENSE|CODEOWNERS|\.(git(ignore|attributes|modules)|editorconfig|\w+rc|\w+ignore))$/;
@@ -34,6 +34,13 @@ export function pathsIn(text: string): PathMention[] {
     }
   }
   return mentions;
+}
+
+/** Authors shorten paths, and mind letter case no more than some file systems do. */
+export function isNamedBy(claimed: string, file: string): boolean {
+  const tail = file.slice(-claimed.length - 1);
+  const isWhole = tail.length === claimed.length || tail.startsWith('/');
+  return isWhole && tail.slice(-claimed.length).toLowerCase() === claimed.toLowerCase();
 }
 
 export function isSourceFile(path: string): boolean {

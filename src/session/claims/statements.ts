@@ -3,6 +3,12 @@ import { cellsOf, type Block } from '../journal/blocks.js';
 import type { Entry } from '../journal/entry.js';
 import { labelOf } from '../journal/fields.js';
 
+/**
+ * Who speaks decides what "Add a.py" means: a deed in a commit's message, and in the summary of a `description` such as a
+ * pull request's; an order or a plan in a journal's `entry` and in an agent's `reply`.
+ */
+export type Voice = 'entry' | 'reply' | 'description' | 'commit';
+
 /** A sentence, or a table cell, in which the author speaks of this session. */
 export interface Statement {
   line: number;
@@ -12,6 +18,7 @@ export interface Statement {
   /** It opens its block, or its row. */
   isFirst: boolean;
   column?: string;
+  voice: Voice;
 }
 
 /** `firm` wording can mean nothing else; anything less can be confirmed, but never held against the author. */
@@ -27,7 +34,7 @@ export const intention =
 export const earlierWork =
   /\b((previous|prior|last|earlier|another|other|past|preceding) (\w+ )?(sessions?|entry|entries|week|month|night|time|run|agent|pr)|yesterday|already|previously|originally|ago|pre-?existing|(in|during|from) (session|day) #?\w*\d|by (@\w+|someone|a (colleague|teammate)))/i;
 export const otherPlace =
-  /\b(upstream|submodule|fork|wiki|gist|dotfiles|(?<!\b(this|the|our|of) |[/-])repo(sitory)?(?! root|[/.]\w)|(other|another|sibling|separate) (project|checkout|worktree|clone|machine|branch)|on (the )?(\S+ )?(server(?! errors?)|host|branch(?! `?(main|master)\b)|vm|staging|production))\b|\b(in|to|on) `?[\w.-]+\/[\w-]+`?(?![\w/.-]*[\w/])|\w\/[\w.-]+[@#]\w/i;
+  /\b(upstream|submodule|fork|wiki|gist|dotfiles|(?<!\b(this|the|our|of) |[/-])repo(sitory)?(?! root|[/.]\w)|(other|another|sibling|separate) (project|checkout|worktree|clone|machine|branch)|on (the )?(\S+ )?(server(?! errors?)|host|branch(?! `?(main|master)\b)|vm|staging|production))\b|\b(in|to|on) `?[\w.-]+\/[\w-]+`?(?![\w/.-]*[\w/])|\w\/[\w.-]+[@#]\w|\b(in|under|inside) `?(~|\.\.)?\/\w/i;
 
 const unclaimedTitle =
   /\b(plan|plans|planned|planning|todo|to do|future|follow ?ups?|remaining|pending|recommend\w*|propos\w*|suggest\w*|options?|alternatives?|considered|rejected|deferred|not|didnt|out of scope|background|previous|prior|earlier|yesterday|last session|history|examples?|open (questions|items)|acceptance criteria|success criteria|definition of done|requirements|action items|on resume|next|will|should|would)\b/;
@@ -42,11 +49,13 @@ const topic =
   /^(summary|outcome|results?|status|notes?|update[sd]?|done|steps?|actions?|details?|solution|resolution|cause|bug(fix)?|hotfix|issue|feat(ure)?|chore|refactor|clean-?up|perf(ormance)?|security|style|build|config|setup|deps|dependencies|documentation|readme|changelog|back-?end|front-?end|server|client|database|core|infra|commits?|git|today|morning|afternoon|evening|(add|chang|fix|complet|finish)ed|(final|last|additional)ly|\w{4,}(ing|tion)|\w{4,}ment)$/i;
 /** A short line with items under it is their title, with or without a colon. */
 const longestBareTitle = 29;
+/** After a full stop, or before a line that starts with a deed or a pictograph. */
+const sentenceEnd = /(?<=[.!?](?<!\b(?:e\.g|i\.e|vs|etc)\.|^\d\.)\s)|(?<=\n)(?=\p{Lu}\p{Ll}+ed |[\p{Extended_Pictographic}✓])/u;
 /** No claim takes more, and some patterns take quadratic time. */
 const maxSentence = 2000;
 
 /** Code, quotations, unticked boxes, plans and what stands under the goal or Next are left out. */
-export function statementsOf(entry: Entry): Statement[] {
+export function statementsOf(entry: Pick<Entry, 'blocks' | 'named'>, voice: Voice = 'entry'): Statement[] {
   const title = entry.blocks.find(
     (block) => block.kind === 'heading' && !entry.named.has(block) && block.parents.length === 0,
   );
@@ -61,13 +70,16 @@ export function statementsOf(entry: Entry): Statement[] {
     // Uneven heading levels can put one field under another.
     const section = block.parents.findLastIndex(({ kind, text }) => kind === 'heading' && ownWork.test(labelOf(text)));
     const field = entry.named.get(block);
-    if (field === 'goal' || field === 'next' || block.parents.slice(Math.max(section, 0)).some(silencesChildren))
-      return [];
-    if (block.kind !== 'row') return sentencesOf(block, block.text);
+    // What is ticked in a pull request's test plan has been done.
+    const above = block.parents
+      .slice(Math.max(section, 0))
+      .filter(({ text }) => !block.ticked || !/^test(ing)? plan$/.test(labelOf(text)));
+    if (field === 'goal' || field === 'next' || above.some(silencesChildren)) return [];
+    if (block.kind !== 'row') return sentencesOf(block, block.text, voice);
     const cells = cellsOf(block.text);
     if (cells.some((cell) => notDoneCell.test(cell))) return [];
     return cells.flatMap((cell, index) =>
-      sentencesOf(block, cell).map((each) => ({
+      sentencesOf(block, cell, voice).map((each) => ({
         ...each,
         isFirst: each.isFirst && index === 0,
         column: labelOf(block.columns?.[index] ?? ''),
@@ -125,15 +137,15 @@ function blankQuotation(span: string): string {
   return span.startsWith('`') || isName ? span : span.replace(/[^\n]/g, ' ');
 }
 
-function sentencesOf(block: Block, source: string): Statement[] {
+function sentencesOf(block: Block, source: string, voice: Voice): Statement[] {
   const text = source
     .replace(quotedSpan, blankQuotation)
     .replace(/(?<=^|[.!?;)]\s+)(next(?: steps?| up| session)?|todo|plan|later):[^]*/i, '');
   const statements: Statement[] = [];
   let [offset, line] = [0, block.line];
-  for (const piece of text.split(/(?<=[.!?](?<!\b(?:e\.g|i\.e|vs|etc)\.|^\d\.)\s)/)) {
+  for (const piece of text.split(sentenceEnd)) {
     const sentence = piece.slice(0, maxSentence).replace(/\s+/g, ' ').trim();
-    if (sentence) statements.push({ line, text: sentence, block, isFirst: offset === 0 });
+    if (sentence) statements.push({ line, text: sentence, block, isFirst: offset === 0, voice });
     offset += piece.length;
     line += piece.split('\n').length - 1;
   }

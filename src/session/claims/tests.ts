@@ -1,4 +1,4 @@
-import type { Entry } from '../journal/entry.js';
+import type { Block } from '../journal/blocks.js';
 import { earlierWork, intention, isDisowned, negation, otherPlace, wordsOf } from './statements.js';
 import type { Claim, Statement } from './statements.js';
 
@@ -34,7 +34,7 @@ const wholeSuite =
 /** In characters: how far before its verb a "not" still denies it, and how far before "pass" a "3 of 4" stands. */
 const reach = { denial: 40, count: 20 };
 
-/** That the tests pass. It is firm where the entry means all of them, and owns up to no failure. */
+/** That the tests pass. It is firm where the author means all of them, and owns up to no failure. */
 export function testClaimOf(statements: Statement[]): Claim | undefined {
   const admits = statements.some(({ text }) => {
     const words = wordsOf(text);
@@ -49,13 +49,13 @@ export function testClaimOf(statements: Statement[]): Claim | undefined {
   return claim && { ...claim, firm: claim.firm && !admits };
 }
 
-/** Whether the entry, anywhere, speaks of skipping or removing tests; `maybe` if it only speaks of removing something. */
-export function mentionOfLostTests(entry: Entry, names: string[]): 'yes' | 'maybe' | 'no' {
+/** Whether the author, anywhere, speaks of skipping or removing tests; `maybe` if it only speaks of removing something. */
+export function mentionOfLostTests(blocks: Block[], names: string[]): 'yes' | 'maybe' | 'no' {
   const losing =
     /\b(un)?(skip|delet|remov|drop|disabl|xfail|ignor|quarantin|retir|prun|consolidat|dedup|obsolet|comment\w* out|turn\w* off|switch\w* off|re-?enabl|mut(ed|ing)|park|pending|rip\w* out)\w*|\.only\b/gi;
   const reshaping = /\b(replac|merg|mov|rewr[io]t|renam|revert|split|fold|parametri)\w+/i;
   let mention: 'maybe' | 'no' = 'no';
-  for (const sentence of entry.blocks.flatMap((block) => block.text.replaceAll('\n', ' ').split(/(?<=[.!?;])\s/))) {
+  for (const sentence of blocks.flatMap((block) => block.text.replaceAll('\n', ' ').split(/(?<=[.!?;])\s/))) {
     const isOwned = [...sentence.matchAll(losing)].some((match) => !isDenied(sentence, match));
     const aboutTests =
       /test|spec\b|suite|cases?\b|\d skipped/i.test(sentence) || names.some((name) => sentence.includes(name));
