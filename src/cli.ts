@@ -92,7 +92,7 @@ program
 
 program
   .command('check')
-  .description('say whether the work session closed its loop')
+  .description('hold what a journal, a text or commit messages claim against git and recorded test runs')
   .option('--session-id <id>', 'the journal entry to check (default: the newest)', text)
   .option('--claims <file>', 'audit this text, not the journal; - for stdin', text)
   .option('--since <ref>', 'audit the messages of the commits after this one, not the journal', text)
@@ -111,6 +111,7 @@ program
   .argument('<agent>', 'claude, vscode, copilot or gptme')
   .option('--no-handoff', 'leave the handoff note alone')
   .option('--unattended', 'send the agent back for any failed check, uncommitted work included')
+  .option('--verify', 'run the tests in a sandbox when they are said to pass and no run is recorded')
   .action(async (action, agent, flags) => {
     exitCode = await (await import('./terminal/hook.js')).hookCommand(action, agent, flags);
   });

@@ -38,7 +38,7 @@ export function describeSubject({ entry, mode, audited }: Report): string {
 }
 
 export function describeResult(report: Report): string {
-  if (report.claims) return describeTally(report.claims, report.closed);
+  if (report.claims) return describeClaims(report.claims, report.closed);
   const [warned, failed] = [namesWith(report, 'warn'), namesWith(report, 'fail')];
   const scope = report.structureOnly ? ' (structure only: no claim could be held against evidence)' : '';
   const open = (names: string[], verb: string): string =>
@@ -48,12 +48,15 @@ export function describeResult(report: Report): string {
   return warned.length > 0 ? `✅ No check failed, ${warned.length} warned${scope}` : `✅ All checks passed${scope}`;
 }
 
-function describeTally(claims: AuditedClaim[], closed: boolean): string {
-  if (claims.length === 0) return '✅ Nothing to check: no claim about a file, a commit or the tests was found';
+export function describeTally(claims: AuditedClaim[]): string {
   const having = (verdict: AuditedClaim['verdict']): number => claims.filter((each) => each.verdict === verdict).length;
-  const tally = `${having('contradicted')} contradicted, ${having('confirmed')} confirmed, ${having('unverified')} cannot be verified`;
-  if (closed) return `✅ Loop closed: ${tally}`;
-  return `❌ Loop open: ${tally}${having('contradicted') === 0 ? ', and --strict counts that' : ''}`;
+  return `${having('contradicted')} contradicted, ${having('confirmed')} confirmed, ${having('unverified')} cannot be verified`;
+}
+
+function describeClaims(claims: AuditedClaim[], closed: boolean): string {
+  if (claims.length === 0) return '✅ Nothing to check: no claim about a file, a commit or the tests was found';
+  const isStrict = !closed && claims.every(({ verdict }) => verdict !== 'contradicted');
+  return `${closed ? '✅ Loop closed' : '❌ Loop open'}: ${describeTally(claims)}${isStrict ? ', and --strict counts that' : ''}`;
 }
 
 /** Text from a journal or a file name must not move a terminal's cursor, or pose as a line of the report. */
@@ -63,5 +66,5 @@ export function oneLine(text: string): string {
 }
 
 function namesWith({ checks }: Report, status: CheckStatus): string[] {
-  return checks.filter((check) => check.status === status).map((check) => check.name);
+  return [...new Set(checks.filter((check) => check.status === status).map((check) => check.name))];
 }

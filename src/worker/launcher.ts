@@ -35,7 +35,8 @@ export function writeLauncher({ storage, runtime }: LauncherPlace): string {
     ? [
         '@echo off',
         'setlocal',
-        'chcp 65001 >nul',
+        // The hook's input is not for chcp to read.
+        'chcp 65001 >nul <nul',
         'set ELECTRON_RUN_AS_NODE=1',
         `set runtime=${forCmd(runtime)}`,
         'if not exist %runtime% set runtime=node',

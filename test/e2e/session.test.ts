@@ -142,4 +142,29 @@ describe('the session check in the editor', () => {
     writeFiles(outer, { 'above.txt': '2\n' });
     await shows(/1 uncommitted, changed since tests/);
   });
+
+  it('opens the loop, with no journal, for a commit that claims passing tests over a red run', async () => {
+    await recordRun(outer, 'red');
+    commit(outer, 'Update above.txt\n\nAll tests pass.');
+    await shows(/Loop open: 1/);
+    await problems(/^\s*3\s+0\s*$/);
+    await item().click();
+    await row('contradicted').waitFor();
+    await editor.screenshot('commit-claims');
+    await row('contradicted').click();
+    await editor.page.locator('.editor-instance .view-line', { hasText: /All.tests.pass/ }).waitFor();
+    await editor.page.locator('[id="status.editor.selection"]', { hasText: 'Ln 3,' }).waitFor();
+    await item().hover();
+    await editor.page.locator('.monaco-hover', { hasText: '1 contradicted, 1 confirmed' }).waitFor();
+    await editor.screenshot('commit-claim-open');
+  });
+
+  it('closes it on a green run', async () => {
+    writeFiles(outer, { 'above.txt': '3\n' });
+    commit(outer);
+    await recordRun(outer, 'green');
+    await shows(/Loop closed · All committed, tests pass/);
+    await problems(/^\s*2\s+0\s*$/);
+    await editor.screenshot('commit-claim-closed');
+  });
 });

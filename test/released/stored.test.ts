@@ -89,7 +89,8 @@ describe('the files of 0.1.0', () => {
 describe('the hooks of 0.1.0', () => {
   const installation = path.dirname(path.dirname(cliPath)).replaceAll('\\', '/');
   const answers = JSON.parse(recorded('hooks/answers.json'));
-  const withoutReason = (answer: string) => answer.replace(/"reason":".*postage\.js.*"/, '"reason"');
+  const withoutReason = (answer: string) =>
+    JSON.parse(answer || '{}', (key, value) => (key === 'reason' ? value.includes('postage.js') : value));
 
   for (const [agent, { file, own }] of Object.entries(shop.agentFiles)) {
     it(`runs, recognises and removes that of ${agent}`, async () => {
@@ -97,11 +98,13 @@ describe('the hooks of 0.1.0', () => {
       const cwd = shop.makeShop({ [file]: installed }, { [shop.entryPath]: shop.falseEntry });
       const [, command] = /"(node .* hook run .*?)"/.exec(installed)!;
       const answer = execSync(command, { cwd, input: shop.stopInput, env: cliEnvironment(), encoding: 'utf8' });
-      assert.equal(withoutReason(answer), withoutReason(answers[agent]));
+      // An answer may have gained the shape that another host reads.
+      assert.deepEqual({ ...withoutReason(answer), ...withoutReason(answers[agent]) }, withoutReason(answer));
+      assert.equal(answer === '', answers[agent] === '');
       assert.equal(fs.existsSync(path.join(cwd, 'HANDOFF.md')), !command.includes('--no-handoff'));
 
       await runCli(['hook', 'install', agent], { cwd });
-      assert.equal(read(cwd, file).split(' hook run ').length - 1, 1);
+      assert.equal(read(cwd, file).match(/(command|bash)\W+node .* hook run /g)?.length, 1);
       writeFiles(cwd, { [file]: installed });
       assert.equal((await runCli(['hook', 'remove', agent], { cwd })).exitCode, 0);
       assert.equal(fs.existsSync(path.join(cwd, file)) ? read(cwd, file) : undefined, own);

@@ -171,12 +171,12 @@ describe('files', () => {
     for (const [work, status] of [
       ['Added `src/scale.py` and deleted the old `tests/test_postage.py`', 'pass'],
       ['Files created or modified:\n  - `src/postage.py`', 'pass'],
-      ['Added `src/label.py`', 'warn'],
+      ['Added `src/label.py`', 'fail'],
       ['Added `src/postage.py`', 'warn'],
       ['Deleted `src/label.py`', 'fail'],
       ['`src/label.py` was deleted', 'fail'],
       ['Files deleted:\n  - `src/label.py`', 'fail'],
-      ['Removed `src/label.py`', 'warn'],
+      ['Removed `src/label.py`', 'fail'],
       ['Deleted `src/postage.py`', 'warn'],
       ['Deleted `label.py`', 'warn'],
       ['Deleted `src/label.py`, then restored it', 'warn'],
@@ -244,6 +244,9 @@ describe('test_integrity', () => {
     );
     for (const verification of ['Tests pass; skipped `test_heavy` for now.', '`pytest`: 1 passed, 1 skipped']) {
       assertCheck(await checkWith(root, { verification }), 'test_integrity', 'pass', /mentions it/);
+    }
+    for (const verification of ['Tests pass. 删除 `test_postage.py` 的用例', 'Tests: 1 passed (was 2)']) {
+      assertCheck(await checkWith(root, { verification }), 'test_integrity', 'warn');
     }
     fs.rmSync(path.join(root, 'tests/test_postage.py'));
     await checkWith(root, passing);

@@ -38,7 +38,7 @@ describe('installing a stop hook', () => {
       await install(root, agent);
       assert.equal(read(root, file), installed);
       await install(root, agent, { handoff: false });
-      assert.equal(read(root, file), installed.replace(`run ${agent}`, `run ${agent} --no-handoff`));
+      assert.equal(read(root, file), installed.replaceAll(`run ${agent}`, `run ${agent} --no-handoff`));
       await remove(root, agent);
       assert.equal(read(root, file), text);
     });
@@ -81,12 +81,12 @@ describe('installing a stop hook', () => {
       [
         'vscode',
         '.github/hooks/closed-loop-vscode.json',
-        { hooks: { Stop: [{ type: 'command', command: command('vscode') }] } },
+        { hooks: { Stop: [{ type: 'command', command: command('vscode'), windows: `& ${command('vscode')}`, powershell: `& ${command('vscode')}` }] } },
       ],
       [
         'copilot',
         '.github/hooks/closed-loop-copilot.json',
-        { version: 1, hooks: { agentStop: [{ type: 'command', bash: command('copilot') }] } },
+        { version: 1, hooks: { agentStop: [{ type: 'command', bash: command('copilot'), powershell: `& ${command('copilot')}` }] } },
       ],
     ] as const) {
       await install(root, agent);
@@ -118,6 +118,17 @@ describe('installing a stop hook', () => {
     writeFiles(root, { 'gptme.toml': `${ours}timeout = 5 # mine\n` });
     await install(root, 'gptme', { handoff: false });
     assert.equal(read(root, 'gptme.toml'), `${ours.replace('gptme', 'gptme --no-handoff')}timeout = 5 # mine\n`);
+  });
+
+  it("gives a hook that runs the tests the time for it, and leaves a limit of the user's", async () => {
+    const root = makeRepository({});
+    await install(root, 'gptme', { verify: true });
+    assert.match(read(root, 'gptme.toml'), /^timeout = 300\ncommand = .*--verify"$/m);
+    const file = '.github/hooks/closed-loop-copilot.json';
+    await install(root, 'copilot', { verify: true });
+    writeFiles(root, { [file]: read(root, file).replace('"timeoutSec": 660', '"timeoutSec": 90') });
+    await install(root, 'copilot', { verify: true });
+    assert.equal(JSON.parse(read(root, file)).hooks.agentStop[0].timeoutSec, 90);
   });
 
   it('keeps the encoding of a file, and refuses by name one whose bytes it could not keep', async () => {
@@ -187,7 +198,8 @@ describe('a stop hook', () => {
       cwd: makeFolder(),
       input: JSON.stringify({ cwd: root, stop_hook_active: false }),
     });
-    assert.equal(JSON.parse(output.toString()).hookSpecificOutput.decision, 'block');
+    const { decision, hookSpecificOutput } = JSON.parse(output.toString());
+    assert.deepEqual([decision, hookSpecificOutput.decision], ['block', 'block']);
     assert.match(read(root, 'HANDOFF.md'), /next_action/);
   });
 

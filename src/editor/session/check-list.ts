@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { basisTitles, oneLine } from '../../session/report-text.js';
-import type { CheckResult, FileLine, Report } from '../../session/report.js';
+import type { AuditedClaim, CheckResult, FileLine, Report } from '../../session/report.js';
 import type { SessionState } from '../../worker/session-jobs.js';
 import { atLine } from '../documents.js';
 import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
 import type { Workbench } from '../workbench.js';
-import { describeTests, describeUncommitted, statuses, summarise } from './summary.js';
+import { uriOfMessage } from './commit-messages.js';
+import { claimsWith, describeTests, describeUncommitted, statuses, summarise, unpushedTitle, verdicts } from './summary.js';
 
 interface CheckItem extends vscode.QuickPickItem {
   go?: () => Thenable<unknown>;
@@ -45,7 +46,11 @@ function rowsOf(report: Report, root: string, folder: vscode.Uri): CheckItem[] {
   ];
   if (report.mode !== 'entry') {
     const tasks = report.checks.filter((check) => check.name === 'task_state' && check.findings.length > 0);
+    const claims = (['contradicted', 'unverified', 'confirmed'] as const).flatMap((verdict) => claimsWith(report, verdict).slice(0, maxRowsPerCheck));
+    const untrue = claims.filter(({ verdict }) => verdict === 'contradicted');
+    const section = (some: AuditedClaim[]): CheckItem[] => some.length > 0 ? [separator(unpushedTitle), ...some.map(claimRow), separator('')] : [];
     return [
+      ...section(untrue),
       {
         label: `$(git-commit) ${describeUncommitted(report.uncommitted)}`,
         description: 'Show Source Control',
@@ -53,6 +58,7 @@ function rowsOf(report: Report, root: string, folder: vscode.Uri): CheckItem[] {
       },
       { label: '$(beaker) Run the tests', description: describeTests(report), go: runTests },
       ...tasks.flatMap((check) => checkRows(check, report, root, runTests)),
+      ...section(claims.slice(untrue.length)),
       ...actions,
     ];
   }
@@ -94,6 +100,15 @@ function checkRows(
       go: goTo(place ?? finding.at),
     };
   });
+}
+
+function claimRow({ check, verdict, at, message }: AuditedClaim): CheckItem {
+  return {
+    label: `${verdicts[verdict].icon} ${check}`,
+    description: `${verdicts[verdict].word} → commit ${at.path}, line ${at.line}`,
+    detail: plain(message),
+    go: () => vscode.window.showTextDocument(uriOfMessage(at), { selection: atLine(at.line) }),
+  };
 }
 
 function reasonRow({ reason, repository, at }: SessionState & { kind: 'not-checkable' }): CheckItem {

@@ -4,6 +4,7 @@ import { messageOf, UserError } from '../../workspace/user-error.js';
 import { unsavedBuffers } from '../buffers.js';
 import { isInside, realPathOf } from '../folders.js';
 import { runJob } from '../run-job.js';
+import { provideCommitMessages } from './commit-messages.js';
 import { problemsOf } from './problems.js';
 import { createStatusItem, drawStatusItem } from './status-item.js';
 import { watchFiles, watchGit } from './watch.js';
@@ -37,6 +38,7 @@ export class SessionCheck implements vscode.Disposable {
 
   constructor(private readonly log: vscode.LogOutputChannel) {
     this.listeners = vscode.Disposable.from(
+      provideCommitMessages(() => this.all.map((each) => each.state)),
       watchFiles((uri) => this.schedule(this.holding(uri))),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => this.hurry(this.holding(uri))),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
@@ -125,8 +127,9 @@ export class SessionCheck implements vscode.Disposable {
     followed.isStale = false;
     const { restMs } = this;
     const folder = followed.folder.uri.fsPath;
+    const unpushed = followed.state?.kind === 'checked' ? followed.state.unpushed : undefined;
     const state = await unsavedBuffers()
-      .then((buffers) => runJob('checkSession', { folder, buffers }))
+      .then((buffers) => runJob('checkSession', { folder, buffers, unpushed }))
       .catch((error: unknown) => this.faulted(error));
     const realFolder = await realPathOf(folder);
     if (this.isDisposed || !this.all.includes(followed)) return;

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { basisTitles, describeSubject, oneLine } from '../../session/report-text.js';
+import { basisTitles, describeClaim, describeSubject, describeTally, oneLine } from '../../session/report-text.js';
 import type { CheckResult, Report } from '../../session/report.js';
 import type { SessionState } from '../../worker/session-jobs.js';
 import { shortened } from '../../workspace/wording.js';
 import { withoutIcons } from '../plain-text.js';
-import { describeUncommitted, statuses, summarise } from './summary.js';
+import { claimsWith, describeUncommitted, statuses, summarise, unpushedTitle } from './summary.js';
 
 /** A tooltip has to fit on the screen. The list of checks has the rest. */
 const maxTooltipMessage = 160;
@@ -37,6 +37,7 @@ function describeChecks(report: Report): string {
     return [
       `$(git-commit) ${describeUncommitted(report.uncommitted)}`,
       `$(beaker) ${escaped(tests)}`,
+      ...describeClaims(report),
       'No journal was found.',
       ...notes,
     ].join('\n\n');
@@ -46,6 +47,13 @@ function describeChecks(report: Report): string {
     return `**${title}**  \n${lines.join('  \n')}`;
   });
   return [escaped(describeSubject(report)), ...groups, ...notes].join('\n\n');
+}
+
+function describeClaims(report: Report): string[] {
+  if (!report.claims?.length) return [];
+  const untrue = claimsWith(report, 'contradicted').slice(0, maxTooltipWarnings);
+  const lines = untrue.map((claim) => `${statuses.fail.icon} ${escaped(describeClaim(claim))}`);
+  return [[`**${unpushedTitle}**`, describeTally(report.claims), ...lines].join('  \n')];
 }
 
 function describeCheck({ status, name, message }: CheckResult): string {

@@ -1,4 +1,4 @@
-import type { CheckStatus, ReceiptState, Report } from '../../session/report.js';
+import type { AuditedClaim, CheckStatus, ReceiptState, Report } from '../../session/report.js';
 import type { SessionState } from '../../worker/session-jobs.js';
 import type { ErrorCode } from '../../workspace/user-error.js';
 import { count } from '../../workspace/wording.js';
@@ -17,6 +17,15 @@ export const statuses: Record<CheckStatus, { icon: string; word: string }> = {
   warn: { icon: '$(warning)', word: 'cannot verify' },
   skip: { icon: '$(circle-slash)', word: 'skipped' },
 };
+
+/** Worst first. */
+export const verdicts: Record<AuditedClaim['verdict'], { icon: string; word: string }> = {
+  contradicted: { icon: statuses.fail.icon, word: 'contradicted' },
+  unverified: statuses.warn,
+  confirmed: { icon: statuses.pass.icon, word: 'confirmed' },
+};
+
+export const unpushedTitle = 'Claims of commits that are not pushed';
 
 const receiptWords: Record<ReceiptState, string> = {
   green: 'tests pass',
@@ -38,21 +47,28 @@ const shortReasons: Partial<Record<ErrorCode, string>> = {
   unreadable: 'unreadable journal',
 };
 
-/** The words of the status item. Without a journal, work in progress is only described. */
+/** The words of the status item. Without a journal, only a commit's false claim opens the loop. */
 export function summarise(state: SessionState): Summary {
   if (state.kind === 'not-checkable') {
     return { icon: 'question', text: `Loop not checkable: ${(state.code && shortReasons[state.code]) ?? 'an error'}` };
   }
   const { mode, closed, checks, uncommitted, receipt, structureOnly } = state.report;
   if (mode !== 'entry') {
+    const untrue = claimsWith(state.report, 'contradicted').length;
+    if (untrue > 0) return { icon: 'issue-reopened', text: `Loop open: ${untrue}`, spoken: `Loop open, ${untrue} contradicted` };
     const icon = receipt === 'green' ? 'pass' : 'beaker';
     const unsaved = state.unsaved > 0 ? `${state.unsaved} unsaved, ` : '';
-    return { icon, text: `${describeUncommitted(uncommitted)}, ${unsaved}${describeTests(state.report)}` };
+    const isClosed = !!state.report.claims?.length && receipt === 'green' && uncommitted === 0;
+    return { icon, text: `${isClosed ? 'Loop closed · ' : ''}${describeUncommitted(uncommitted)}, ${unsaved}${describeTests(state.report)}` };
   }
   const [failed, warned] = ['fail', 'warn'].map((status) => checks.filter((check) => check.status === status).length);
   if (!closed) return { icon: 'issue-reopened', text: `Loop open: ${failed}`, spoken: `Loop open, ${failed} failed` };
   if (warned) return { icon: 'pass', text: `Loop closed (${count(warned, 'warning')})` };
   return { icon: 'pass', text: structureOnly ? 'Loop closed (structure only)' : 'Loop closed' };
+}
+
+export function claimsWith({ claims = [] }: Report, verdict: AuditedClaim['verdict']): AuditedClaim[] {
+  return claims.filter((claim) => claim.verdict === verdict);
 }
 
 export function describeUncommitted(files: number): string {

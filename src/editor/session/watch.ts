@@ -5,6 +5,8 @@ import type { RepositoryPlace } from '../../worker/session-jobs.js';
 
 /** What changes often, and never changes the verdict. */
 const gitNoise = /\.(lock|part)$|^(FETCH_HEAD|hook\.json)$|fsmonitor|watchman/;
+/** A push moves only a remote's branch. */
+const watched = ['.', 'logs', 'refs/remotes', 'refs/remotes/origin', 'closed-loop', 'closed-loop/receipts'];
 const fileNoise = /\/(\.git\/(?!HEAD$)|(node_modules|__pycache__|\.venv)\/)/;
 
 /**
@@ -12,7 +14,7 @@ const fileNoise = /\/(\.git\/(?!HEAD$)|(node_modules|__pycache__|\.venv)\/)/;
  * extension's events wait for the window's focus. A folder that does not exist yet is seen through its parent.
  */
 export function watchGit({ gitDirectory }: RepositoryPlace, onChange: () => void): vscode.Disposable {
-  const watchers = ['.', 'logs', 'closed-loop', 'closed-loop/receipts'].flatMap((folder): FSWatcher[] => {
+  const watchers = watched.flatMap((folder): FSWatcher[] => {
     try {
       const watcher = watch(path.join(gitDirectory, folder), { persistent: false }, (_event, name) => {
         if (!gitNoise.test(name ?? '')) onChange();

@@ -22,6 +22,7 @@ interface Facts {
 
 /** They come newest first, and one that is recent enough settles the doubt. */
 const maxOnOtherBranches = 20;
+const anotherCheckout = /\b(worktree|upstream|cloned?|fork|repos?|repository|pr #?\d|pull request)|\w\/[\w.-]+#\d|\/pull\/\d|\bcd [~/.]/i;
 const histories = new WeakMap<Project, (claimed: string) => Promise<Commit[]>>();
 
 /** The commits of any branch that touch a claimed file. Many messages name the same one, and git is asked once. */
@@ -44,6 +45,7 @@ export async function findDoubt(account: Account, claim: FileClaim, facts: Facts
   if (!exists && claim.verb === 'used' && project.repository.shallow) return 'This clone is shallow';
   if (!isHere && (await isOutOfSight(project, claim.path)))
     return 'It may be git-ignored, or in a nested repository or another worktree';
+  if (!isHere && (await mayBeOfAnotherRepository(account, claim, made))) return 'It may be of another repository';
   const erased = await work.erased('file', claim.path);
   if (erased) return erased;
   const meant = made.find((change) => resembles(claim.path, change.path, exists));
@@ -62,6 +64,14 @@ function hasStandIn({ claims }: Account, claim: FileClaim, made: Change[]): bool
   const kindOf = (file: string): string => file.replace(/[^/]*(?=\.\w+$)/, '*');
   const isUnnamed = (file: string): boolean => !claims.files.some((each) => isNamedBy(each.path, file));
   return claim.isWorkplace && made.some(({ path: file }) => isNamedBy(kindOf(claim.path), kindOf(file)) && isUnnamed(file));
+}
+
+/** The account speaks of another place somewhere, and this one has no such folder, or saw no work but on its records. */
+async function mayBeOfAnotherRepository({ project, blocks, present }: Account, claim: FileClaim, made: Change[]): Promise<boolean> {
+  if (!blocks.some(({ text }) => anotherCheckout.test(text))) return false;
+  const [top, below] = claim.path.split('/');
+  const lacksFolder = !!below && !(await present()).some((file) => `/${file}`.includes(`/${top}/`));
+  return lacksFolder || made.every((change) => project.layout.isRecord(change.path));
 }
 
 function patternOf(claimed: string): string {

@@ -25,7 +25,7 @@ export async function checkFiles(evidence: Evidence): Promise<CheckVerdict> {
 export async function judgeFiles(account: Account): Promise<Ruling[]> {
   const rulings: Ruling[] = [];
   for (const written of account.claims.files) {
-    const claim = { ...written, path: fromRoot(account, written.path) };
+    const claim = { ...written, path: await fromRoot(account, written.path) };
     const isItself = account.file !== undefined && names(claim, account.file);
     if (isItself || claim.path.startsWith('.git/')) continue;
     rulings.push({ ...(await judge(account, await account.work(), claim)), at: account.at(claim) });
@@ -102,10 +102,12 @@ function describeDeed({ kind, path: file, commit }: Deed): string {
   return `${commit ? short(commit.hash) : 'the uncommitted work'} ${does} ${file}`;
 }
 
-/** A link is relative to the text's own file; a path under the root may be given in full. */
-function fromRoot({ project, file, blocks }: Account, claimed: string): string {
+/** A link is relative to the text's own file; a path under the root may be given in full, or as "/src/app/page.tsx". */
+async function fromRoot({ project, file, blocks, present }: Account, claimed: string): Promise<string> {
   const root = `${project.root.replaceAll('\\', '/')}/`;
   if (claimed.startsWith(root)) return claimed.slice(root.length);
+  const folder = /^\/([^/]+\/.+\/)/.exec(claimed)?.[1];
+  if (folder && (await present()).some((name) => name.startsWith(folder))) return claimed.slice(1);
   const isLink = file && claimed.startsWith('../') && blocks.some(({ text }) => text.includes(`](${claimed}`));
   return isLink ? path.posix.join(path.posix.dirname(file), claimed) : claimed;
 }

@@ -1,3 +1,4 @@
+import { cellsOf, type Block } from '../journal/blocks.js';
 import { labelOf } from '../journal/fields.js';
 import { baseName } from '../records.js';
 import { isSourceFile, pathsIn, type PathMention } from './paths.js';
@@ -59,6 +60,7 @@ const leftAlone =
 /** Words after which a path may be an example, a model, or a file that was never committed. */
 const cites =
   /\b(see|per|like|such as|example|as in|from|based on|inspired|follow\w*|match\w*|mirror\w*|similar|pattern|refs?|referenc\w+|links?|spec|plan|when|where|which|that|delet\w+|remov\w+|dropp?\w*|untrack\w*|ignor\w+|exclud\w+|replac\w+|support\w*|detect\w*|user['’]?s?)\b/i;
+const doneTitle = /^(what (i|we) did|what was done|(work )?(completed|done)( work)?( this session)?|implemented|deliverables)$/;
 const summaryTitle = /^(summary( of changes)?|description|(key |main )?changes( made)?|what( ?s| has)? changed|what)$/;
 /** An agent that lists files in such a reply may be listing what it means to do. */
 const proposes = /\b((my|the|a|this) (\w+ )?plan|propos\w+|(shall|should) I|I(['’](ll|d)| will| would)|go ahead|proceed)\b/i;
@@ -225,11 +227,11 @@ function changesPlace([verb, isCreating, isChanging]: RegExpExecArray, object: s
 
 /** A path that opens an item under a title such as "Files Modified". */
 function readListing({ text, block, isFirst, column }: Statement, { start, end }: PathMention): Reading | undefined {
-  const opens = /^[^a-z`]*$/i.test(text.slice(0, start)) && (isFirst || /^(file|path)s?$/.test(column ?? ''));
-  const key = /^([\w ]+):\s*$/.exec(text.slice(0, start))?.[1];
+  const opens = /^[^a-z`]*$/i.test(text.slice(0, start)) && (isFirst || /^(file|path)s?\b/.test(column ?? ''));
+  const key = /^([\w ]+):\s*$/.exec(text.slice(0, start))?.[1] ?? (opens ? deedOfRow(block, column) : undefined);
   const title = labelOf(key ?? (opens ? (block.parents.at(-1)?.text ?? '') : ''));
-  if (/^(files? (deleted|removed)|deleted( files?)?|removed files?)$/.test(title))
-    return { verb: 'deleted', firm: /^\s*$/.test(text.slice(end)) };
+  if (/^(files? (deleted|removed)|(deleted|removed)( files?)?)$/.test(title))
+    return { verb: 'deleted', firm: /^\s*($|[(—–]|- )/.test(text.slice(end)) && title !== 'removed' };
   const rest = wordsOf(block.kind === 'row' ? block.text : text.slice(end));
   if (leftAlone.test(rest)) return undefined;
   const listing =
@@ -243,13 +245,22 @@ function readListing({ text, block, isFirst, column }: Statement, { start, end }
   return undefined;
 }
 
+/** A cell of nothing but "Added" or "Deleted", or a column such as "Files changed", titles the row's file. */
+function deedOfRow({ kind, text }: Block, column = ''): string | undefined {
+  if (kind !== 'row') return undefined;
+  const deed = cellsOf(text).find((cell) => /^\W*(new( file)?|created|added|changed|modified|updated|edited|deleted)\W*$/i.test(cell));
+  return deed ?? (/^files? \w+ed$/.test(column) ? column : undefined);
+}
+
 /** A path with no deed of its own. A commit's message is about the repository's files, and so is a label anywhere. */
-function readMention({ text, voice, block, isFirst }: Statement, { start, end }: PathMention): Reading | undefined {
+function readMention({ text, voice, block, isFirst }: Statement, { path, start, end }: PathMention): Reading | undefined {
   const [before, after] = [text.slice(0, start), text.slice(end)];
   if (isDisowned(before)) return undefined;
   if (voice === 'commit') return { verb: 'used', firm: false };
   if (leftAlone.test(wordsOf(text))) return undefined;
   const isKeyed = /^[^a-z`]*[\w ]{1,30}:\s*$/i.test(before);
   const opensItem = isFirst && block.kind !== 'text' && /^[^a-z`]*$/i.test(before);
-  return (isKeyed || opensItem) && /^\s*($|[:(—–-])/.test(after) ? { verb: 'used', firm: false } : undefined;
+  if (!(isKeyed || opensItem) || !/^\s*($|[:(—–-])/.test(after)) return undefined;
+  const isDone = doneTitle.test(labelOf(block.parents.at(-1)?.text ?? '')) && !cites.test(wordsOf(text));
+  return { verb: 'used', firm: isDone && isSourceFile(path) && path.includes('/') };
 }

@@ -60,9 +60,16 @@ export function mentionOfLostTests(blocks: Block[], names: string[]): 'yes' | 'm
     const aboutTests =
       /test|spec\b|suite|cases?\b|\d skipped/i.test(sentence) || names.some((name) => sentence.includes(name));
     if (isOwned && aboutTests) return 'yes';
-    if (isOwned || (aboutTests && reshaping.test(sentence))) mention = 'maybe';
+    const isUnread = aboutTests && /(?!\p{Script=Latin})\p{L}/u.test(sentence);
+    if (isOwned || isUnread || (aboutTests && (reshaping.test(sentence) || countFalls(sentence)))) mention = 'maybe';
   }
   return mention;
+}
+
+/** "339 → 312", "312 pass (was 339)". */
+function countFalls(sentence: string): boolean {
+  const [, from, to] = /(\d+) ?(?:→|->|to) ?(\d+)/.exec(sentence) ?? [];
+  return Number(from) > Number(to) || /\b(was|down from) \d/i.test(sentence);
 }
 
 /** "Did not skip", "0 skipped", "skipped: none". */

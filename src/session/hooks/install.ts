@@ -10,6 +10,9 @@ import { digestOf, Memory } from './memory.js';
 import { rememberNewestEntry, type HookOptions } from './stop.js';
 import { addTomlHook, removeTomlHook } from './toml-hooks.js';
 
+/** Hosts end a hook after half a minute or so. This outlasts the limit on one run of the tests. */
+const verifyTimeoutSeconds = 660;
+
 /** `launch` is the words that start the `closed-loop` command. Gives what to tell the user. */
 export async function installHook(
   project: Project,
@@ -18,21 +21,23 @@ export async function installHook(
   options: HookOptions,
 ): Promise<string[]> {
   const agent: Agent = agents[name];
-  const flags = [...(options.handoff ? [] : ['--no-handoff']), ...(options.unattended ? ['--unattended'] : [])];
+  const chosen = { '--no-handoff': !options.handoff, '--unattended': options.unattended, '--verify': options.verify };
+  const flags = Object.entries(chosen).flatMap(([flag, isOn]) => (isOn ? flag : []));
+  const timeoutSeconds = options.verify ? verifyTimeoutSeconds : undefined;
   const command = [...launch.map(quoteWord), 'hook', 'run', name, ...flags].join(' ');
   const [file = agent.file] = filesWithHook(project.root, name);
   const memory = originalOf(project.repository, name);
   const changed = editFile(project.root, file, (text, eol) => {
     const edited = agent.json
-      ? addJsonHook(text, { file, agent: name, format: agent.json }, eol, command)
-      : addTomlHook(text ?? '', eol, command);
+      ? addJsonHook(text, { file, agent: name, format: agent.json }, eol, command, timeoutSeconds)
+      : addTomlHook(text ?? '', eol, command, timeoutSeconds);
     memory.keep({ text: withoutHook(text, file, name, memory), installedDigest: digestOf(edited) });
     return edited;
   });
   if (changed) await rememberNewestEntry(project);
   const when = options.unattended
     ? 'when anything is open'
-    : 'when a new or changed journal entry fails a check other than git_clean';
+    : 'when its last message claims passing tests over a red run, or a file or commit that does not exist, or when a new journal entry fails a check other than git_clean';
   return [
     changed
       ? `Installed the stop hook for ${agent.title} in ${file}.`
@@ -41,6 +46,8 @@ export async function installHook(
       ? `It writes the verdict to the handoff note, ${project.layout.handoff}.`
       : 'It leaves the handoff note alone.',
     agent.block ? `It sends the agent back once ${when}.` : `${agent.title} cannot be sent back.`,
+    ...(options.verify ? ['It runs the tests in a sandbox when they are said to pass and no run is recorded.'] : []),
+    ...(agent.needs ? [`It needs ${agent.needs} of ${agent.title}.`] : []),
   ];
 }
 

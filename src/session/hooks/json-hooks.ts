@@ -11,13 +11,22 @@ export interface JsonHooks {
   format: NonNullable<Agent['json']>;
 }
 
-export function addJsonHook(text: string | undefined, hooks: JsonHooks, eol: string, command: string): string {
+/** `timeoutSeconds` is set only where the entry has no limit of the user's. */
+export function addJsonHook(text: string | undefined, hooks: JsonHooks, eol: string, command: string, timeoutSeconds?: number): string {
+  const edited = addCommand(text, hooks, eol, command);
+  const [ours] = oursIn(edited, hooks);
+  const { timeoutKey } = hooks.format;
+  if (!ours || !timeoutSeconds || findNodeAtLocation(ours, [timeoutKey])) return edited;
+  return put(edited, hooks, eol, [...getNodePath(ours), timeoutKey], timeoutSeconds);
+}
+
+function addCommand(text: string | undefined, hooks: JsonHooks, eol: string, command: string): string {
   const { event, preamble = {} } = hooks.format;
   let edited = text?.trim() ? text : `{}${eol}`;
   // A file of nothing but comments.
   if (!find(edited, hooks, [])) edited += `${eol}{}${eol}`;
   const [ours, another] = oursIn(edited, hooks);
-  if (another) return addJsonHook(removeJsonHook(edited, hooks), hooks, eol, command);
+  if (another) return addCommand(removeJsonHook(edited, hooks), hooks, eol, command);
   const entry = hooks.format.entry(command);
   if (ours) {
     // Whatever the user added to our entry, such as a time limit, stays.

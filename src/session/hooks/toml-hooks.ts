@@ -6,11 +6,24 @@ import { agents, isOurCommand } from './agents.js';
 
 const { file } = agents.gptme;
 
+/** gptme refuses a configuration that gives a hook longer. */
+const maxTimeoutSeconds = 300;
+
+/** `timeoutSeconds` is set only where the entry has no limit of the user's. */
+export function addTomlHook(text: string, eol: string, command: string, timeoutSeconds?: number): string {
+  const edited = addCommand(text, eol, command);
+  const ours = nodesOf(edited).find(isOurCommandKey);
+  if (!ours || !timeoutSeconds || ours.parent.body.some((pair) => pathOf(pair).endsWith('.timeout'))) return edited;
+  const [start] = ours.range;
+  const gap = ours.parent.type === 'TOMLInlineTable' ? ', ' : eol;
+  return splice(edited, [start, start], `timeout = ${Math.min(timeoutSeconds, maxTimeoutSeconds)}${gap}`);
+}
+
 /** The parser says where each thing stands, and only that much of the text changes, so comments and layout stay. */
-export function addTomlHook(text: string, eol: string, command: string): string {
+function addCommand(text: string, eol: string, command: string): string {
   const nodes = nodesOf(text);
   const [ours, another] = nodes.filter(isOurCommandKey);
-  if (another) return addTomlHook(removeTomlHook(text), eol, command);
+  if (another) return addCommand(removeTomlHook(text), eol, command);
   // Whatever the user added to our entry, such as a time limit, stays.
   if (ours)
     return getStaticTOMLValue(ours.value) === command ? text : splice(text, ours.value.range, JSON.stringify(command));
