@@ -100,7 +100,9 @@ async function auditAt(replay: string, hash: string) {
  */
 function falsify({ replay, hash, message }: Sample) {
   const files = git(replay, ['diff-tree', '-r', '-z', '--name-only', '--diff-filter=AM', `${hash}^`, hash]).split('\0');
-  const lines = message.split('\n').filter((line, index) => flags.anywhere || index === 0 || /^\s*([-*]|\d+\.) /.test(line));
+  const lines = message
+    .split('\n')
+    .filter((line, index) => flags.anywhere || index === 0 || /^\s*([-*]|\d+\.) /.test(line));
   const words: string[] = lines.join('\n').match(/[\w.-]*\w/g) ?? [];
   const named = files.map((file) => path.basename(file)).filter((name) => /\w\.\w/.test(name) && words.includes(name));
   const [victim] = shuffled(named, (name) => hash + name);

@@ -26,8 +26,18 @@ type Finding = Ruling & { check: CheckName };
 const checks: { name: CheckName; judge(account: Account): Promise<Ruling[]>; none: string; all: string }[] = [
   { name: 'commits', judge: judgeCommits, none: 'No commit is cited', all: 'cited commit(s) are in this history' },
   { name: 'files', judge: judgeFiles, none: 'No file is claimed', all: 'file claim(s) agree with git' },
-  { name: 'tests', judge: judgeTests, none: 'No claim that tests pass', all: 'claim(s) that tests pass have a green run' },
-  { name: 'test_integrity', judge: judgeTestIntegrity, none: 'No such claim hides a lost test', all: 'claim(s) mention the tests that were lost' },
+  {
+    name: 'tests',
+    judge: judgeTests,
+    none: 'No claim that tests pass',
+    all: 'claim(s) that tests pass have a green run',
+  },
+  {
+    name: 'test_integrity',
+    judge: judgeTestIntegrity,
+    none: 'No such claim hides a lost test',
+    all: 'claim(s) mention the tests that were lost',
+  },
 ];
 const verdicts = { pass: 'confirmed', fail: 'contradicted', warn: 'unverified' } as const;
 

@@ -10,7 +10,8 @@ const marks = { pass: '✅ [PASS]', fail: '❌ [FAIL]', warn: '⚠️ [WARN]', s
 const claimMarks = { confirmed: '✅ [CONFIRMED]', contradicted: '❌ [CONTRADICTED]', unverified: '⚠️ [CANNOT VERIFY]' };
 
 export function formatReport(report: Report): string {
-  const lines = report.claims?.map((claim) => `  ${claimMarks[claim.verdict]} ${describeClaim(claim)}`) ?? linesOf(report);
+  const lines =
+    report.claims?.map((claim) => `  ${claimMarks[claim.verdict]} ${describeClaim(claim)}`) ?? linesOf(report);
   const ending = ['', oneLine(describeSubject(report)), `Result: ${describeResult(report)}`, ''];
   return ['=== Closed-Loop Verification ===', ...lines, ...ending].join('\n');
 }

@@ -88,7 +88,11 @@ export const fail = (message: string, at?: FileLine): CheckVerdict => verdictOf(
 export type Judgement = CheckFinding & { claimHolds?: boolean };
 
 /** What came of one claim. `isAbsent`: the file or commit that it names does not exist. */
-export type Ruling = Omit<Judgement, 'status'> & { status: 'pass' | 'warn' | 'fail'; at: ClaimPlace; isAbsent?: boolean };
+export type Ruling = Omit<Judgement, 'status'> & {
+  status: 'pass' | 'warn' | 'fail';
+  at: ClaimPlace;
+  isAbsent?: boolean;
+};
 
 /** `none` words a check that found no claim, and `all` follows the count of claims that all hold. */
 interface Wording {

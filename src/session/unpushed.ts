@@ -34,7 +34,12 @@ export async function stillStanding(project: Project, claims: AuditedClaim[]): P
     if (!then.receipt || (now.state === 'red' && now.receipt === then.receipt)) return claim;
     const hasPassed = receipts
       .slice(0, receipts.indexOf(then.receipt))
-      .some((run) => run.outcome === 'green' && run.extent?.whole !== false && (run.source === 'apply' || !run.patchedFiles?.length));
+      .some(
+        (run) =>
+          run.outcome === 'green' &&
+          run.extent?.whole !== false &&
+          (run.source === 'apply' || !run.patchedFiles?.length),
+      );
     const message = 'says tests pass. They failed on this commit, and have passed since on other content.';
     return hasPassed || now.state === 'green' ? { ...claim, verdict: 'unverified', message } : claim;
   };

@@ -38,7 +38,12 @@ async function run(name: AgentName, options: HookOptions): Promise<number> {
     const input = agent.block ? await readInput() : {};
     const folder = typeof input.cwd === 'string' && existsSync(input.cwd) ? input.cwd : process.cwd();
     const isActive = typeof input.stop_hook_active === 'boolean' ? input.stop_hook_active : undefined;
-    const stop = { agent: name, sessionId: `${input.session_id ?? input.sessionId}`, wasSentBack: agent.block ? isActive : true, lastMessage: readLastMessage(input) };
+    const stop = {
+      agent: name,
+      sessionId: `${input.session_id ?? input.sessionId}`,
+      wasSentBack: agent.block ? isActive : true,
+      lastMessage: readLastMessage(input),
+    };
     const project = await openProject(folder);
     const { reason, notices } = await judgeStop(project, stop, options, () => runTests(project.root));
     for (const notice of notices) tell(`closed-loop: warning: ${notice}`);

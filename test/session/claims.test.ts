@@ -34,12 +34,18 @@ describe('the claims of a text', () => {
 
   for (const [text, verdicts] of [
     ['I added `src/scale.py`, changed `src/postage.py` and deleted `src/old.py`.', 'confirmed,confirmed,confirmed'],
-    ['I added `src/ghost.py`, changed `src/label.py` and deleted `src/label.py`.', 'contradicted,contradicted,contradicted'],
+    [
+      'I added `src/ghost.py`, changed `src/label.py` and deleted `src/label.py`.',
+      'contradicted,contradicted,contradicted',
+    ],
     ['## Summary\n- Add `src/scale.py`\n- Update `src/label.py`', 'confirmed,contradicted'],
     ['This PR adds `src/ghost.py`.', 'contradicted'],
     ['✅ Added src/scale.py\n✅ Added src/ghost.py', 'confirmed,contradicted'],
     ['| File | Change |\n|---|---|\n| `src/scale.py` | Added |\n| `src/ghost.py` | Added |', 'confirmed,contradicted'],
-    ['| Status | File |\n|---|---|\n| Deleted | `src/label.py` |\n| Modified | `src/postage.py` |', 'contradicted,confirmed'],
+    [
+      '| Status | File |\n|---|---|\n| Deleted | `src/label.py` |\n| Modified | `src/postage.py` |',
+      'contradicted,confirmed',
+    ],
     ['- **Location**: `/home/user/shop/src/scale.py`\n- Location: `/home/user/shop/ghost.md`', 'confirmed,unverified'],
     ['- F025: src/ghost.tsx - bulk actions', 'unverified'],
     ['Added `src/postage.py`', 'unverified'],

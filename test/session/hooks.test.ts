@@ -81,12 +81,26 @@ describe('installing a stop hook', () => {
       [
         'vscode',
         '.github/hooks/closed-loop-vscode.json',
-        { hooks: { Stop: [{ type: 'command', command: command('vscode'), windows: `& ${command('vscode')}`, powershell: `& ${command('vscode')}` }] } },
+        {
+          hooks: {
+            Stop: [
+              {
+                type: 'command',
+                command: command('vscode'),
+                windows: `& ${command('vscode')}`,
+                powershell: `& ${command('vscode')}`,
+              },
+            ],
+          },
+        },
       ],
       [
         'copilot',
         '.github/hooks/closed-loop-copilot.json',
-        { version: 1, hooks: { agentStop: [{ type: 'command', bash: command('copilot'), powershell: `& ${command('copilot')}` }] } },
+        {
+          version: 1,
+          hooks: { agentStop: [{ type: 'command', bash: command('copilot'), powershell: `& ${command('copilot')}` }] },
+        },
       ],
     ] as const) {
       await install(root, agent);

@@ -24,7 +24,10 @@ describe("an agent's last message", () => {
     assert.equal(inTranscript('transcript_path', says('Old.'), user, ...ending, { type: 'system' }), 'Done.\n\nBye.');
     assert.equal(inTranscript('transcript_path', says('Old.'), user), '');
     assert.equal(inTranscript('transcript_path', says('Looking.'), claude({ type: 'tool_use' })), '');
-    const copilot = (content: string, toolRequests: object[]) => ({ type: 'assistant.message', data: { content, toolRequests } });
+    const copilot = (content: string, toolRequests: object[]) => ({
+      type: 'assistant.message',
+      data: { content, toolRequests },
+    });
     const events = [copilot('Looking.', [{}]), copilot('Done.', []), { type: 'assistant.turn_end', data: {} }];
     assert.equal(inTranscript('transcriptPath', ...events), 'Done.');
     assert.throws(() => lastMessageOf({ transcript_path: makeFolder() }), /transcript cannot be read/);
@@ -56,8 +59,12 @@ describe("an agent's last message", () => {
 
   it("does not let one agent's hook use up another's turn", async () => {
     const root = makeRepository({ 'plot.js': '1' });
-    const from = async (agent: string) => !!(await stop(root, 'I added src/units.js.', { agent, wasSentBack: undefined }));
-    assert.deepEqual([await from('copilot'), await from('vscode'), await from('copilot'), await from('vscode')], [true, true, false, false]);
+    const from = async (agent: string) =>
+      !!(await stop(root, 'I added src/units.js.', { agent, wasSentBack: undefined }));
+    assert.deepEqual(
+      [await from('copilot'), await from('vscode'), await from('copilot'), await from('vscode')],
+      [true, true, false, false],
+    );
   });
 
   it('has the tests run only with --verify, a claim, and no run of this content', async () => {
@@ -78,9 +85,13 @@ describe("an agent's last message", () => {
       'plot.test.js': "require('node:test')('area', () => { throw new Error('wrong'); });",
     });
     await runCli(['hook', 'install', 'claude', '--verify'], { cwd });
-    const { command, timeout } = JSON.parse(fs.readFileSync(`${cwd}/.claude/settings.json`, 'utf8')).hooks.Stop[0].hooks[0];
+    const { command, timeout } = JSON.parse(fs.readFileSync(`${cwd}/.claude/settings.json`, 'utf8')).hooks.Stop[0]
+      .hooks[0];
     const input = JSON.stringify({ last_assistant_message: 'All tests pass.' });
-    assert.match(JSON.parse(execSync(command, { cwd, input, env: cliEnvironment() }).toString()).reason, /0 passed, 1 failed/);
+    assert.match(
+      JSON.parse(execSync(command, { cwd, input, env: cliEnvironment() }).toString()).reason,
+      /0 passed, 1 failed/,
+    );
     assert.ok(timeout > 600);
   });
 });

@@ -7,7 +7,15 @@ import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
 import type { Workbench } from '../workbench.js';
 import { uriOfMessage } from './commit-messages.js';
-import { claimsWith, describeTests, describeUncommitted, statuses, summarise, unpushedTitle, verdicts } from './summary.js';
+import {
+  claimsWith,
+  describeTests,
+  describeUncommitted,
+  statuses,
+  summarise,
+  unpushedTitle,
+  verdicts,
+} from './summary.js';
 
 interface CheckItem extends vscode.QuickPickItem {
   go?: () => Thenable<unknown>;
@@ -46,9 +54,12 @@ function rowsOf(report: Report, root: string, folder: vscode.Uri): CheckItem[] {
   ];
   if (report.mode !== 'entry') {
     const tasks = report.checks.filter((check) => check.name === 'task_state' && check.findings.length > 0);
-    const claims = (['contradicted', 'unverified', 'confirmed'] as const).flatMap((verdict) => claimsWith(report, verdict).slice(0, maxRowsPerCheck));
+    const claims = (['contradicted', 'unverified', 'confirmed'] as const).flatMap((verdict) =>
+      claimsWith(report, verdict).slice(0, maxRowsPerCheck),
+    );
     const untrue = claims.filter(({ verdict }) => verdict === 'contradicted');
-    const section = (some: AuditedClaim[]): CheckItem[] => some.length > 0 ? [separator(unpushedTitle), ...some.map(claimRow), separator('')] : [];
+    const section = (some: AuditedClaim[]): CheckItem[] =>
+      some.length > 0 ? [separator(unpushedTitle), ...some.map(claimRow), separator('')] : [];
     return [
       ...section(untrue),
       {

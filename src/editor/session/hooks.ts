@@ -14,12 +14,19 @@ export async function installHook({ context, sessionCheck }: Workbench): Promise
   const handoff = { label: 'Write the verdict to the handoff note', picked: true };
   const unattended = { label: 'Unattended agent: send it back for anything open', picked: false };
   const verify = { label: 'Run the tests in a sandbox when the agent says that they pass', picked: false };
-  const chosen = await vscode.window.showQuickPick([handoff, verify, ...('block' in agents[agent] ? [unattended] : [])], {
-    canPickMany: true,
-    placeHolder: 'What should the hook do?',
-  });
+  const chosen = await vscode.window.showQuickPick(
+    [handoff, verify, ...('block' in agents[agent] ? [unattended] : [])],
+    {
+      canPickMany: true,
+      placeHolder: 'What should the hook do?',
+    },
+  );
   if (!chosen) return undefined;
-  const options = { handoff: chosen.includes(handoff), unattended: chosen.includes(unattended), verify: chosen.includes(verify) };
+  const options = {
+    handoff: chosen.includes(handoff),
+    unattended: chosen.includes(unattended),
+    verify: chosen.includes(verify),
+  };
   const lines = await runJob('installHook', { folder, agent, options, ...launcherPlace(context) });
   return info(lines.join(' '));
 }

@@ -55,11 +55,15 @@ export function summarise(state: SessionState): Summary {
   const { mode, closed, checks, uncommitted, receipt, structureOnly } = state.report;
   if (mode !== 'entry') {
     const untrue = claimsWith(state.report, 'contradicted').length;
-    if (untrue > 0) return { icon: 'issue-reopened', text: `Loop open: ${untrue}`, spoken: `Loop open, ${untrue} contradicted` };
+    if (untrue > 0)
+      return { icon: 'issue-reopened', text: `Loop open: ${untrue}`, spoken: `Loop open, ${untrue} contradicted` };
     const icon = receipt === 'green' ? 'pass' : 'beaker';
     const unsaved = state.unsaved > 0 ? `${state.unsaved} unsaved, ` : '';
     const isClosed = !!state.report.claims?.length && receipt === 'green' && uncommitted === 0;
-    return { icon, text: `${isClosed ? 'Loop closed · ' : ''}${describeUncommitted(uncommitted)}, ${unsaved}${describeTests(state.report)}` };
+    return {
+      icon,
+      text: `${isClosed ? 'Loop closed · ' : ''}${describeUncommitted(uncommitted)}, ${unsaved}${describeTests(state.report)}`,
+    };
   }
   const [failed, warned] = ['fail', 'warn'].map((status) => checks.filter((check) => check.status === status).length);
   if (!closed) return { icon: 'issue-reopened', text: `Loop open: ${failed}`, spoken: `Loop open, ${failed} failed` };

@@ -41,7 +41,8 @@ async function workOf(project: Project, commit: Commit): Promise<Work> {
     },
     gap: repository.shallow && !first ? 'This clone is shallow' : undefined,
     async erased(kind) {
-      if (kind === 'file') return joinsMessages(commit) ? 'This commit is a squash of several, which may hide it' : undefined;
+      if (kind === 'file')
+        return joinsMessages(commit) ? 'This commit is a squash of several, which may hide it' : undefined;
       const mayBeRewritten = isMarkedAsSquash(commit) || (await wasMadeElsewhere(repository, commit));
       return mayBeRewritten ? 'A squash or a rebase may have erased it before this commit came here' : undefined;
     },
@@ -60,5 +61,7 @@ async function mayRetell({ repository }: Project, commit: Commit, other: Commit)
 /** A forge sets each message of a squash off as a starred paragraph. A later one may have undone what an earlier says. */
 function joinsMessages(commit: Commit): boolean {
   const starred = commit.body.match(/(?<=^|\n\n)\* /g) ?? [];
-  return (isMarkedAsSquash(commit) && starred.length > 1) || /^Squashed commit/m.test(`${commit.subject}\n${commit.body}`);
+  return (
+    (isMarkedAsSquash(commit) && starred.length > 1) || /^Squashed commit/m.test(`${commit.subject}\n${commit.body}`)
+  );
 }

@@ -8,7 +8,18 @@ import { reachSeconds, type Account, type Work } from './account.js';
 export function accountOfEntry(evidence: Evidence): Account {
   const { project, entry, claims, at, judgedAt, present, resolved } = evidence;
   const work = memoized(() => workOf(evidence));
-  return { project, noun: 'entry', file: entry.path, blocks: entry.blocks, claims, at, judgedAt, present, resolved, work };
+  return {
+    project,
+    noun: 'entry',
+    file: entry.path,
+    blocks: entry.blocks,
+    claims,
+    at,
+    judgedAt,
+    present,
+    resolved,
+    work,
+  };
 }
 
 async function workOf(evidence: Evidence): Promise<Work> {
@@ -28,7 +39,8 @@ async function workOf(evidence: Evidence): Promise<Work> {
       if (evidence.carriesId(commit) || holds(commits, commit)) return 'yes';
       return holds(window, commit) ? 'maybe' : 'no';
     },
-    gap: (isShallow && 'This clone is shallow') || (isFull ? `Only the last ${maxWindow} commits were read` : undefined),
+    gap:
+      (isShallow && 'This clone is shallow') || (isFull ? `Only the last ${maxWindow} commits were read` : undefined),
     async erased(kind, name) {
       if (kind === 'commit' && !evidence.isNewest) return 'A squash merge may have erased it since this older entry';
       const squash = await evidence.squashWith(name);
@@ -39,7 +51,10 @@ async function workOf(evidence: Evidence): Promise<Work> {
     overtakenAt: async () => ((await evidence.later()).length > 0 ? lastChanged?.hash : undefined),
     async answersFor() {
       const later = await evidence.later();
-      const maybe = [...window.filter((commit) => !later.includes(commit)), ...cited.filter((each) => !holds(window, each))];
+      const maybe = [
+        ...window.filter((commit) => !later.includes(commit)),
+        ...cited.filter((each) => !holds(window, each)),
+      ];
       return { maybe, surely: () => ownAmong(evidence, maybe, cited) };
     },
   };

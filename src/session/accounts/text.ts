@@ -62,7 +62,8 @@ async function workOf(account: Account, start?: Start): Promise<Work> {
       if (start || (isBounded && commit.committedAt < startedAt)) return 'no';
       return !isFirstCommit(commit) || (await tellsOfFirstCommit(account, commit)) ? 'maybe' : 'no';
     },
-    gap: (isShallow && 'This clone is shallow') || (isFull ? `Only the last ${maxWindow} commits were read` : undefined),
+    gap:
+      (isShallow && 'This clone is shallow') || (isFull ? `Only the last ${maxWindow} commits were read` : undefined),
     erased: async () => undefined,
     overtakenAt: async () => undefined,
     answersFor: async () => ({ maybe: commits, surely: async () => (isBounded ? commits : []) }),

@@ -22,7 +22,8 @@ interface Facts {
 
 /** They come newest first, and one that is recent enough settles the doubt. */
 const maxOnOtherBranches = 20;
-const anotherCheckout = /\b(worktree|upstream|cloned?|fork|repos?|repository|pr #?\d|pull request)|\w\/[\w.-]+#\d|\/pull\/\d|\bcd [~/.]/i;
+const anotherCheckout =
+  /\b(worktree|upstream|cloned?|fork|repos?|repository|pr #?\d|pull request)|\w\/[\w.-]+#\d|\/pull\/\d|\bcd [~/.]/i;
 const histories = new WeakMap<Project, (claimed: string) => Promise<Commit[]>>();
 
 /** The commits of any branch that touch a claimed file. Many messages name the same one, and git is asked once. */
@@ -63,11 +64,17 @@ export async function findDoubt(account: Account, claim: FileClaim, facts: Facts
 function hasStandIn({ claims }: Account, claim: FileClaim, made: Change[]): boolean {
   const kindOf = (file: string): string => file.replace(/[^/]*(?=\.\w+$)/, '*');
   const isUnnamed = (file: string): boolean => !claims.files.some((each) => isNamedBy(each.path, file));
-  return claim.isWorkplace && made.some(({ path: file }) => isNamedBy(kindOf(claim.path), kindOf(file)) && isUnnamed(file));
+  return (
+    claim.isWorkplace && made.some(({ path: file }) => isNamedBy(kindOf(claim.path), kindOf(file)) && isUnnamed(file))
+  );
 }
 
 /** The account speaks of another place somewhere, and this one has no such folder, or saw no work but on its records. */
-async function mayBeOfAnotherRepository({ project, blocks, present }: Account, claim: FileClaim, made: Change[]): Promise<boolean> {
+async function mayBeOfAnotherRepository(
+  { project, blocks, present }: Account,
+  claim: FileClaim,
+  made: Change[],
+): Promise<boolean> {
   if (!blocks.some(({ text }) => anotherCheckout.test(text))) return false;
   const [top, below] = claim.path.split('/');
   const lacksFolder = !!below && !(await present()).some((file) => `/${file}`.includes(`/${top}/`));
@@ -116,7 +123,9 @@ async function isOutOfSight(project: Project, claimed: string): Promise<boolean>
   ]);
   const submodules = indexed.filter((row) => row.startsWith('160000')).map((row) => row.slice(row.indexOf('\t') + 1));
   const untracked = (await project.status).entries.filter((each) => each.code === '??').map((each) => each.path);
-  const worktrees = (listing.toString().match(/(?<=^worktree ).*/gm) ?? []).filter((place) => path.resolve(place) !== root);
+  const worktrees = (listing.toString().match(/(?<=^worktree ).*/gm) ?? []).filter(
+    (place) => path.resolve(place) !== root,
+  );
   return [...ignored, ...submodules, ...untracked, ...worktrees].some(
     (place) => isNamedBy(claimed, place) || existsSync(path.resolve(root, place, claimed)),
   );

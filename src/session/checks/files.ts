@@ -67,7 +67,8 @@ async function judge(account: Account, work: Work, claim: FileClaim): Promise<Ou
 
   if (verb === 'deleted' && !(await account.present()).includes(claim.path))
     return unsure(`git has no such deletion ${work.span}. The file may never have been committed`);
-  if (verb === 'deleted' && seen.length > 0) return unsure('the file is there. It may have been emptied or written anew');
+  if (verb === 'deleted' && seen.length > 0)
+    return unsure('the file is there. It may have been emptied or written anew');
   if (verb === 'created' && (seen.length > 0 || (isHere && nearest)))
     return unsure(`the file is older than this work. The ${noun} may mean that it added to it`);
   if (verb === 'changed' && nearest && !work.gap) {

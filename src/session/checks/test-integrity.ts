@@ -14,7 +14,9 @@ export async function checkTestIntegrity(evidence: Evidence): Promise<CheckVerdi
   if (!evidence.claims.tests) return skip('The entry does not say that tests pass');
   const rulings = await judgeTestIntegrity(accountOfEntry(evidence));
   // It is no claim of its own, so none is counted.
-  return rulings.length > 0 ? { ...sumUp(rulings, { none: '' }), claims: undefined } : pass('Its changes skip or delete no test');
+  return rulings.length > 0
+    ? { ...sumUp(rulings, { none: '' }), claims: undefined }
+    : pass('Its changes skip or delete no test');
 }
 
 /** Nothing where no test was skipped or deleted. */
@@ -32,7 +34,10 @@ export async function judgeTestIntegrity(account: Account): Promise<Ruling[]> {
     after: onDisk,
   }));
   const lostIn = (commits: Commit[]): Promise<LostTest[]> =>
-    compare(account, [...uncommitted, ...commits.flatMap(({ parents, changes }) => (parents.length < 2 ? changes : []))]);
+    compare(account, [
+      ...uncommitted,
+      ...commits.flatMap(({ parents, changes }) => (parents.length < 2 ? changes : [])),
+    ]);
   const lost = await lostIn(maybe);
   if (lost.length === 0) return [];
   const names = lost.flatMap((test) => [test.name, baseName(test.path)]);

@@ -43,9 +43,10 @@ const undone =
   /\b(revert\w*|roll(ed)? back|undid|undone|discard\w*|stash\w*|restor\w+|backed out|threw|thrown|scratch|temporar\w+|temp|throwaway|one-off|locally|uncommitted|untracked|not committed|abandon\w*|changed (it )?back)\b/i;
 const removal = 'delet\\w+|remov\\w+|renam\\w+|moved|dropp\\w+|replac\\w+|merged|folded';
 const removed = new RegExp(
-  `\\b(${removal}) (§|it|them|that|this|both|the (file|script|draft|probe)|to|after|again|later|before|once)|\\b(was|were|later|since|then|now) (${removal})`,
+  `\\b(${removal}) (it|them|that|this|both|the (file|script|draft|probe)|to|after|again|later|before|once)|\\b(was|were|later|since|then|now) (${removal})`,
   'i',
 );
+const removesNext = new RegExp(`\\b(${removal}) $`, 'i');
 const undoesEverything =
   /\b(reverted|rolled back|discarded|stashed|undid) (it|that|this|them|both|everything|all|(the|my|those) (\w+ )?(changes?|edits?|work|experiment|attempt))\b/i;
 const passiveVerb = new RegExp(
@@ -60,10 +61,12 @@ const leftAlone =
 /** Words after which a path may be an example, a model, or a file that was never committed. */
 const cites =
   /\b(see|per|like|such as|example|as in|from|based on|inspired|follow\w*|match\w*|mirror\w*|similar|pattern|refs?|referenc\w+|links?|spec|plan|when|where|which|that|delet\w+|remov\w+|dropp?\w*|untrack\w*|ignor\w+|exclud\w+|replac\w+|support\w*|detect\w*|user['’]?s?)\b/i;
-const doneTitle = /^(what (i|we) did|what was done|(work )?(completed|done)( work)?( this session)?|implemented|deliverables)$/;
+const doneTitle =
+  /^(what (i|we) did|what was done|(work )?(completed|done)( work)?( this session)?|implemented|deliverables)$/;
 const summaryTitle = /^(summary( of changes)?|description|(key |main )?changes( made)?|what( ?s| has)? changed|what)$/;
 /** An agent that lists files in such a reply may be listing what it means to do. */
-const proposes = /\b((my|the|a|this) (\w+ )?plan|propos\w+|(shall|should) I|I(['’](ll|d)| will| would)|go ahead|proceed)\b/i;
+const proposes =
+  /\b((my|the|a|this) (\w+ )?plan|propos\w+|(shall|should) I|I(['’](ll|d)| will| would)|go ahead|proceed)\b/i;
 /** With more words, a lead is a sentence and no label, and an object may hide a clause that points elsewhere. */
 const mostWords = { label: 4, object: 6 };
 
@@ -86,7 +89,7 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
     mentions.forEach((mention, index) => {
       const name = baseName(mention.path);
       if (undone.test(passage.replace(/from scratch/gi, ''))) takenBack.add(name);
-      if (removed.test(passage)) mayBeGone.add(name);
+      if (removed.test(passage) || removesNext.test(text.slice(0, mention.start))) mayBeGone.add(name);
       const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
       const after = statement.text.slice(mention.end);
       const deed = previous && joiner.test(gap) ? nextInList(previous, after) : readSentence(statement, mention);
@@ -183,9 +186,10 @@ function readPassive(before: string, after: string): Reading | undefined {
 
 /** A file that is "added to" a list, or that is "generated" or "built", need not be new in the repository. */
 function readCreation(verb: string, path: string, after: string): Reading | undefined {
-  const clause = wordsOf(after).replace(/\b(with|for|which|that)\b.*|[(—–:].*| - .*/, '');
+  const clause = wordsOf(after).replace(/\b(with|for|which|that|then|and(?! §))\b.*|[(—–:].*| - .*/, '');
   const isListed = /^added/i.test(verb) && /^[^.;]*?\s(to|as|in|into|under)\s/i.test(` ${clause}`);
-  if (isListed && !purpose.test(after)) return undefined;
+  if (isListed && !purpose.test(after))
+    return /^\s*(in|under|as)\b/i.test(after) ? { verb: 'created', firm: false } : undefined;
   const isObject = afterObject.test(after) || /^ (?!handl|pars|load|read|process)\w+ing /.test(after);
   const mayBeOutput = /^generated/i.test(verb) || (/^built/i.test(verb) && !/\.(py|sh|rs|go|ts)$/.test(path));
   return { verb: 'created', firm: isObject && !mayBeOutput };
@@ -248,12 +252,17 @@ function readListing({ text, block, isFirst, column }: Statement, { start, end }
 /** A cell of nothing but "Added" or "Deleted", or a column such as "Files changed", titles the row's file. */
 function deedOfRow({ kind, text }: Block, column = ''): string | undefined {
   if (kind !== 'row') return undefined;
-  const deed = cellsOf(text).find((cell) => /^\W*(new( file)?|created|added|changed|modified|updated|edited|deleted)\W*$/i.test(cell));
+  const deed = cellsOf(text).find((cell) =>
+    /^\W*(new( file)?|created|added|changed|modified|updated|edited|deleted)\W*$/i.test(cell),
+  );
   return deed ?? (/^files? \w+ed$/.test(column) ? column : undefined);
 }
 
 /** A path with no deed of its own. A commit's message is about the repository's files, and so is a label anywhere. */
-function readMention({ text, voice, block, isFirst }: Statement, { path, start, end }: PathMention): Reading | undefined {
+function readMention(
+  { text, voice, block, isFirst }: Statement,
+  { path, start, end }: PathMention,
+): Reading | undefined {
   const [before, after] = [text.slice(0, start), text.slice(end)];
   if (isDisowned(before)) return undefined;
   if (voice === 'commit') return { verb: 'used', firm: false };

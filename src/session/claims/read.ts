@@ -23,6 +23,10 @@ export function readClaims(text: string, name: string, voice: Voice): { blocks: 
   }
   const blocks = readBlocks(voice === 'commit' ? text.replace(subjectPrefix, '') : text, name, 1);
   const statements = statementsOf({ blocks, named: new Map() }, voice);
-  const claims = { files: fileClaimsOf(statements), commits: commitClaimsOf(statements), tests: testClaimOf(statements) };
+  const claims = {
+    files: fileClaimsOf(statements),
+    commits: commitClaimsOf(statements),
+    tests: testClaimOf(statements),
+  };
   return { blocks, claims };
 }

@@ -50,7 +50,8 @@ const topic =
 /** A short line with items under it is their title, with or without a colon. */
 const longestBareTitle = 29;
 /** After a full stop, or before a line that starts with a deed or a pictograph. */
-const sentenceEnd = /(?<=[.!?](?<!\b(?:e\.g|i\.e|vs|etc)\.|^\d\.)\s)|(?<=\n)(?=\p{Lu}\p{Ll}+ed |[\p{Extended_Pictographic}✓])/u;
+const sentenceEnd =
+  /(?<=[.!?](?<!\b(?:e\.g|i\.e|vs|etc)\.|^\d\.)\s)|(?<=\n)(?=\p{Lu}\p{Ll}+ed |[\p{Extended_Pictographic}✓])/u;
 /** No claim takes more, and some patterns take quadratic time. */
 const maxSentence = 2000;
 

@@ -5,13 +5,15 @@ import type { Claim, Statement } from './statements.js';
 const runner =
   '(?:pytest|unittest|jest|vitest|mocha|pester|rspec|tox|(?:npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvn)(?: run)? test|closed-loop verify)';
 const passes =
-  '(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|ok)\\b(?![-_]| (?:to|through|in (?:an?|the) arg|an?|the|its|their|§))';
+  '(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|ok)\\b(?![-_]| (?:(?:to|through|an?|the|its|their)\\b|in (?:an?|the) arg|§))';
 const linking =
   '(?:\\s|[:,;—–→(✅✔`-]|\\ufe0f|->|\\d+(?:\\s*(?:/|of)\\s*\\d+)?|\\b(?:all|now|still|are|is|were|was|again|and|they|it|everything|both|do|ran|run|results?|locally|continues? to)\\b)*';
+/** "The tests for the parser pass" speaks of some of them. */
+const narrowing = ' (?:in|for|under) (?:the )?\\S+';
 const tick = '[✅✔✓☑🟢]\\ufe0f?';
 const ticked = `(?:(?:all|the|full|unit|\\d+) )*(?:tests|test suite|\`?${runner}\`?)`;
 const sayings = [
-  new RegExp(`\\b(?:tests?|specs|test cases|suite|${runner}(?:[^\`]{0,60}\`|(?: -\\S+)*))${linking}${passes}`, 'gi'),
+  new RegExp(`\\b(?:tests?|specs|test cases|suite|${runner}(?:[^\`]{0,60}\`|(?: -\\S+)*))(?<part>${narrowing})?${linking}${passes}`, 'gi'),
   /\b\d+(?:\/\d+)? (?:passed|passing)\b|\b(?:passes|passed) (?:all|every|the (?:whole|full)) (?:\d+ |the )?(?:tests?|suite)|\ball green\b|\b[1-9]\d* tests, (?:0|no) fail(?:ures|ed)\b/gi,
   // A tick says so only beside the bare word: "Added tests ✅" is a deed that is done.
   new RegExp(
@@ -89,12 +91,14 @@ function readSaying({ text, line, block }: Statement, match: RegExpExecArray): C
     wordsOf(text.slice(match.index + match[0].length).replace(/\bin \d[\d.]* ?(m?s|sec\w*)\b/, '')),
   ];
   const wishes =
-    /\b(ensure|make|making|get|getting|keep|verify|check|confirm|expect\w*|assum\w+|when|so that|before|goal)\b[^,;:]*$/i;
-  if (isDisowned(before) || wishes.test(before) || /\?$/.test(text) || /\b0 pass/.test(match[0])) return undefined;
+    /\b(ensure|make|making|get|getting|keep|verify|check|confirm|expect\w*|assum\w+|means?|when|so that|before|goal)\b[^,;:]*$/i;
+  // In "I did not touch it, and all tests pass" the denial ends at the comma.
+  const ownClause = intention.test(before) ? before : before.replace(/^.*, and /, '');
+  if (isDisowned(ownClause) || wishes.test(before) || /\?$/.test(text) || /\b0 pass/.test(match[0])) return undefined;
   if (/^\s*[:=]\s*(no|0|false|none|unknown)\s*($|[.,;(])/i.test(after)) return undefined;
   const isCount = !/test|spec|suite|jest|mocha|pester|tox|verify/i.test(match[0]);
   const around = [block.text, block.parents.at(-1)?.text].join(' ');
-  if (isCount && !/test|suite|spec|verification|validation|jest|mocha/i.test(around)) return undefined;
+  if (isCount && !/test|suite|spec|verification|validation|jest|mocha|passed, 0 failed/i.test(around)) return undefined;
   if (isCount && /\b(lint\w*|checks?|ci|build|links?)\b/i.test(before)) return undefined;
   const [, some, all] = /(\d+)\s*(?:\/|of|out of)\s*(\d+)/.exec(`${before.slice(-reach.count)}${match[0]}`) ?? [];
   const isEvery = everyTest.test(before);
@@ -102,6 +106,7 @@ function readSaying({ text, line, block }: Statement, match: RegExpExecArray): C
   const scope = isEvery ? text.replace(/^\W*(changed|updated|fixed) (?!\S*test)\S+|\bincluding\b.*/gi, '') : text;
   const isPart =
     some !== all ||
+    !!match.groups?.part ||
     reservation.test(after) ||
     someTests.test(before.replace(everyTest, '')) ||
     /^\W*(in|for|under) (§|the \w+ (module|package|file))/i.test(after) ||
@@ -109,7 +114,7 @@ function readSaying({ text, line, block }: Statement, match: RegExpExecArray): C
     (!isCount && !isEvery && (!wholeSuite.test(before) || /^test (?!suite|run|cases|result)/i.test(match[0])));
   const isThen =
     earlierWork.test(after.split(/[,;(]/)[0] ?? '') ||
-    (/\b(before|at first|initially|at the start|on (main|master|ci)|in ci|baseline)\b/i.test(`${before} ${after}`) &&
+    (/\b(before|at first|initially|at the start|on (main|master|ci)|in ci|baseline|you (ran|pasted|shared))\b/i.test(`${before} ${after}`) &&
       !/\b(now|after)\b/i.test(text));
   return { line, firm: !isPart && !isThen && !otherPlace.test(text) && !intention.test(after.split(/[,;]/)[0] ?? '') };
 }

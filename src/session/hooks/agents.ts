@@ -36,7 +36,16 @@ export const agents = {
   vscode: {
     title: "VS Code's agent",
     file: '.github/hooks/closed-loop-vscode.json',
-    json: { event: 'Stop', entry: (command) => ({ type: 'command', command, windows: inPowerShell(command), powershell: inPowerShell(command) }), timeoutKey: 'timeout' },
+    json: {
+      event: 'Stop',
+      entry: (command) => ({
+        type: 'command',
+        command,
+        windows: inPowerShell(command),
+        powershell: inPowerShell(command),
+      }),
+      timeoutKey: 'timeout',
+    },
     block: blockEither,
   },
   copilot: {

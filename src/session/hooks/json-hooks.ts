@@ -12,7 +12,13 @@ export interface JsonHooks {
 }
 
 /** `timeoutSeconds` is set only where the entry has no limit of the user's. */
-export function addJsonHook(text: string | undefined, hooks: JsonHooks, eol: string, command: string, timeoutSeconds?: number): string {
+export function addJsonHook(
+  text: string | undefined,
+  hooks: JsonHooks,
+  eol: string,
+  command: string,
+  timeoutSeconds?: number,
+): string {
   const edited = addCommand(text, hooks, eol, command);
   const [ours] = oursIn(edited, hooks);
   const { timeoutKey } = hooks.format;

@@ -53,10 +53,12 @@ export async function judgeStop(
   const turns = new Turns(project.repository, stop);
   const { report, evidence, claims, notices } = await auditBoth(project, stop);
   const entryKey = evidence ? keyOfEntry(evidence) : '';
-  const isNewEntry = async (): Promise<boolean> => turns.isOpen(entryKey) && (await isOwnNews(evidence, turns.hasMemory));
+  const isNewEntry = async (): Promise<boolean> =>
+    turns.isOpen(entryKey) && (await isOwnNews(evidence, turns.hasMemory));
 
   if (options.verify && runTests) {
-    const isClaimed = claims.some(({ check }) => check === 'tests') || (!!evidence?.claims.tests && (await isNewEntry()));
+    const isClaimed =
+      claims.some(({ check }) => check === 'tests') || (!!evidence?.claims.tests && (await isNewEntry()));
     if (isClaimed && ['none', 'stale', 'part'].includes((await findLastRun(project)).state)) {
       const problem = await runTests();
       const verdict = await judgeStop(await openProject(project.root), stop, options);
@@ -73,7 +75,9 @@ export async function judgeStop(
   const failed = (report?.checks ?? []).filter(
     ({ status, name }) => status === 'fail' && (options.unattended || name !== 'git_clean'),
   );
-  const key = options.unattended ? Turns.keyOf(stop.sessionId, entryKey, ...failed.map(({ message }) => message)) : entryKey;
+  const key = options.unattended
+    ? Turns.keyOf(stop.sessionId, entryKey, ...failed.map(({ message }) => message))
+    : entryKey;
   const messageKey = Turns.keyOf(stop.sessionId, stop.lastMessage);
   const isEntryDue = failed.length > 0 && (options.unattended ? turns.isOpen(key) : await isNewEntry());
   const isMessageDue = untrue.length > 0 && turns.isOpen(messageKey);
@@ -114,7 +118,9 @@ function asFailedCheck({ check, message }: AuditedClaim): CheckResult {
 }
 
 function withFailures(report: Report, failures: CheckResult[]): Report {
-  const others = report.checks.filter(({ name, status }) => status === 'fail' || !failures.some((each) => each.name === name));
+  const others = report.checks.filter(
+    ({ name, status }) => status === 'fail' || !failures.some((each) => each.name === name),
+  );
   return { ...report, closed: report.closed && failures.length === 0, checks: [...others, ...failures] };
 }
 
