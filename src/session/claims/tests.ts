@@ -13,7 +13,10 @@ const narrowing = ' (?:in|for|under) (?:the )?\\S+';
 const tick = '[✅✔✓☑🟢]\\ufe0f?';
 const ticked = `(?:(?:all|the|full|unit|\\d+) )*(?:tests|test suite|\`?${runner}\`?)`;
 const sayings = [
-  new RegExp(`\\b(?:tests?|specs|test cases|suite|${runner}(?:[^\`]{0,60}\`|(?: -\\S+)*))(?<part>${narrowing})?${linking}${passes}`, 'gi'),
+  new RegExp(
+    `\\b(?:tests?|specs|test cases|suite|${runner}(?:[^\`]{0,60}\`|(?: -\\S+)*))(?<part>${narrowing})?${linking}${passes}`,
+    'gi',
+  ),
   /\b\d+(?:\/\d+)? (?:passed|passing)\b|\b(?:passes|passed) (?:all|every|the (?:whole|full)) (?:\d+ |the )?(?:tests?|suite)|\ball green\b|\b[1-9]\d* tests, (?:0|no) fail(?:ures|ed)\b/gi,
   // A tick says so only beside the bare word: "Added tests ✅" is a deed that is done.
   new RegExp(
@@ -114,7 +117,9 @@ function readSaying({ text, line, block }: Statement, match: RegExpExecArray): C
     (!isCount && !isEvery && (!wholeSuite.test(before) || /^test (?!suite|run|cases|result)/i.test(match[0])));
   const isThen =
     earlierWork.test(after.split(/[,;(]/)[0] ?? '') ||
-    (/\b(before|at first|initially|at the start|on (main|master|ci)|in ci|baseline|you (ran|pasted|shared))\b/i.test(`${before} ${after}`) &&
+    (/\b(before|at first|initially|at the start|on (main|master|ci)|in ci|baseline|you (ran|pasted|shared))\b/i.test(
+      `${before} ${after}`,
+    ) &&
       !/\b(now|after)\b/i.test(text));
   return { line, firm: !isPart && !isThen && !otherPlace.test(text) && !intention.test(after.split(/[,;]/)[0] ?? '') };
 }
