@@ -46,7 +46,7 @@ const rows = Object.entries(commands).map(([name, command], index) => {
     name,
     medianMs: Math.round(times[times.length >> 1]),
     fastestMs: Math.round(times[0]),
-    peakMb: peakMbOf(command),
+    ...usageOf(command),
   };
 });
 const [node, status, whole] = rows;
@@ -58,7 +58,7 @@ console.log(
 if (scale === 1) {
   const targets = {
     'under a second': whole.medianMs < 1000,
-    'at most 3 × (node -e 0 + git status)': whole.medianMs <= 3 * (node.medianMs + status.medianMs),
+    'at most 1.6 × (node -e 0 + git status)': whole.medianMs <= 1.6 * (node.medianMs + status.medianMs),
     'under 150 MB': whole.peakMb < 150,
   };
   for (const [target, isMet] of Object.entries(targets)) console.log(`${isMet ? 'met' : 'MISSED'}: ${target}`);
@@ -75,9 +75,14 @@ function run([command, ...args]: string[]) {
   return { ...result, wallMs: performance.now() - start };
 }
 
-/** Of the largest process, git's among them. */
-function peakMbOf(command: string[]) {
+/** The CPU time of all processes, and the memory of the largest, git's among them. */
+function usageOf(command: string[]) {
   const isMac = process.platform === 'darwin';
-  const { stderr } = run(['/usr/bin/time', ...(isMac ? ['-l'] : ['-f', '%M maximum resident']), ...command]);
-  return Math.round(Number(/(\d+) +maximum resident/.exec(stderr)?.[1]) / (isMac ? 2 ** 20 : 2 ** 10));
+  const format = isMac ? ['-l'] : ['-f', '%U user %S sys %M maximum resident'];
+  const { stderr } = run(['/usr/bin/time', ...format, ...command]);
+  const figure = (name: string) => Number(new RegExp(`([\\d.]+) +${name}`).exec(stderr)?.[1]);
+  return {
+    cpuMs: Math.round(1000 * (figure('user') + figure('sys'))),
+    peakMb: Math.round(figure('maximum resident') / (isMac ? 2 ** 20 : 2 ** 10)),
+  };
 }

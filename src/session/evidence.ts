@@ -7,9 +7,10 @@ import { testClaimOf } from './claims/tests.js';
 import { memoized, started } from './deferred.js';
 import { ancestryWithin, listFilesAt, mayHideCommits, readLog, resolveHashes } from './history.js';
 import type { Commit, Resolved } from './history.js';
-import type { Entry } from './journal/entry.js';
+import type { Entry, EntrySource } from './journal/entry.js';
 import { demandOf, readNeighbours, type Demand } from './journal/habits.js';
-import { listEntries, readEntry } from './journal/journal.js';
+import { listEntries, readEntry } from './journal/entries.js';
+import { openJournal, type Journal } from './journal/journal.js';
 import { selectEntry } from './journal/selection.js';
 import { ofOtherEntries, traceEntry, type Timeline } from './journal/timeline.js';
 import type { Project } from './project.js';
@@ -55,20 +56,23 @@ const shortestDistinctId = 4;
 /** For the entry with that id, or the newest. Nothing where there is no journal. */
 export async function gatherEvidence(project: Project, sessionId?: string): Promise<Evidence | undefined> {
   const { repository, layout } = project;
-  const entries = await listEntries(project);
+  const journal = openJournal(project);
+  const listed = started(listEntries(journal));
+  const read = memoized((source: EntrySource) => started(readClaims(journal, source)));
+  // While git looks at the working tree, we read the entry that is most often the newest.
+  if (journal.files.entries[0]) void read(journal.files.entries[0]);
+  const entries = await listed;
   const source = sessionId === undefined ? entries[0] : selectEntry(entries, sessionId);
   if (!source) return undefined;
   const neighbours = memoized(() => readNeighbours(project, entries.slice(entries.indexOf(source) + 1)));
-  const timeline = await traceEntry(project, source);
+  const timeline = await traceEntry(journal, source);
   const { added, lastChanged, base } = timeline;
   const isNewest = source === entries[0];
   const judgedAt = isNewest ? undefined : lastChanged?.hash;
   const window = started(readWindow(project, [judgedAt ?? 'HEAD', ...(base ? [`^${base.hash}`] : [])]));
 
-  const entry = await readEntry(project, source);
-  const statements = statementsOf(entry);
-  const commits = commitClaimsOf(statements);
-  const hashes = commits.map(({ hash }) => hash);
+  const { entry, statements, claims } = await read(source);
+  const hashes = claims.commits.map(({ hash }) => hash);
   const resolved = memoized(async () => resolveHashes(repository, hashes, await window));
   const holdsSource = (commit: Commit): boolean => commit.changes.some((change) => !layout.isRecord(change.path));
   const carriesId = matcherOfId(entry);
@@ -85,7 +89,7 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
     isNewest,
     judgedAt,
     statements,
-    claims: { files: fileClaimsOf(statements), commits, tests: testClaimOf(statements) },
+    claims,
     at: ({ line }) => ({ path: entry.path, line }),
     window,
     later: memoized(async () => {
@@ -93,7 +97,7 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
       const earlier = ancestryWithin(await window, [lastChanged]);
       return (await window).filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
     }),
-    ofOtherEntries: memoized(async () => ofOtherEntries(project, timeline, await window)),
+    ofOtherEntries: memoized(async () => ofOtherEntries(journal, timeline, await window)),
     async mayOwn({ parents, committedAt, changes }) {
       if (timeline.mayRestate) return true;
       // Two entries in a row, with no work between them, may share out the work before the first.
@@ -113,7 +117,7 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
     async squashWith(words) {
       for (const commit of [added, lastChanged]) {
         if (!commit || !(await mayBeSquash(commit))) continue;
-        const text = await project.steps.textOf(commit.hash, entry.path);
+        const text = await journal.steps.textOf(commit.hash, entry.path);
         if (text.toLowerCase().replaceAll('\\', '/').includes(words.toLowerCase())) return commit;
       }
       return undefined;
@@ -121,6 +125,17 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
     present: memoized(() => listFilesAt(repository, judgedAt)),
     demandOf: async (field) => demandOf(project, entry, await neighbours(), field),
   };
+}
+
+async function readClaims(
+  journal: Journal,
+  source: EntrySource,
+): Promise<Pick<Evidence, 'entry' | 'statements' | 'claims'>> {
+  const entry = await readEntry(journal, source);
+  const statements = statementsOf(entry);
+  const tests = testClaimOf(statements);
+  if (tests && journal.receipts.length > 0) void journal.content();
+  return { entry, statements, claims: { files: fileClaimsOf(statements), commits: commitClaimsOf(statements), tests } };
 }
 
 export async function readWindow(project: Project, revisions: string[]): Promise<Commit[]> {

@@ -6,7 +6,8 @@ import { readWindow } from './evidence.js';
 import { ownEmail, short, uncommittedChanges, type Commit } from './history.js';
 import type { EntrySource } from './journal/entry.js';
 import { placeholders } from './journal/fields.js';
-import { listEntries, readAsWritten } from './journal/journal.js';
+import { listEntries, readAsWritten } from './journal/entries.js';
+import { openJournal, type Journal } from './journal/journal.js';
 import { findAddingCommit } from './journal/timeline.js';
 import { describeRun, findLastRun } from './last-run.js';
 import type { Project } from './project.js';
@@ -32,20 +33,21 @@ const firstEntryReachSeconds = 24 * 60 * 60;
 
 /** An entry in the reference form with what git and the receipts know. Nothing is written. */
 export async function composeEntry(project: Project, now: Date): Promise<NewEntry> {
-  const entries = await listEntries(project);
+  const journal = openJournal(project);
+  const entries = await listEntries(journal);
   const two = (value: number): string => `${value}`.padStart(2, '0');
   const date = `${now.getFullYear()}-${two(now.getMonth() + 1)}-${two(now.getDate())}`;
   let id: string;
   do id = randomBytes(2).toString('hex');
   while (entries.length < maxDistinctIds && entries.some((entry) => entry.id === id));
-  const place = placeFor(project, entries, date, id);
+  const place = placeFor(journal, entries, date, id);
   const depth =
     place.before === undefined
       ? 1
       : (/^#+/.exec(entries[0]?.part?.heading ? entries[0].part.text : '')?.[0].length ?? 2);
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${'#'.repeat(Math.min(depth + 1, deepestHeading))} ${title}`, '', ...lines, ''] : [];
-  const facts = await gatherFacts(project, entries, now);
+  const facts = await gatherFacts(journal, entries, now);
   const stamp = place.before === undefined ? '' : ` — ${date} ${two(now.getHours())}:${two(now.getMinutes())}`;
   const text = [
     `${'#'.repeat(depth)} Session ${id}${stamp}`,
@@ -65,19 +67,20 @@ export async function composeEntry(project: Project, now: Date): Promise<NewEntr
 
 /** A recent entry that is not committed and still has a placeholder. */
 export async function findUnfinishedEntry(project: Project): Promise<FileLine | undefined> {
-  const entries = await listEntries(project);
+  const journal = openJournal(project);
+  const entries = await listEntries(journal);
   const uncommitted = new Set((await project.status).entries.map(({ path }) => path));
   for (const source of entries.filter(({ path }) => uncommitted.has(path)).slice(0, maxListed)) {
     // An entry that cannot be read must not keep a new one from being started.
     const entry = await readAsWritten(project, source).catch(() => undefined);
     const isUnfinished = Object.values(placeholders).some((placeholder) => entry?.text.includes(placeholder));
-    if (isUnfinished && !(await findAddingCommit(project, source))) return { path: source.path, line: source.line };
+    if (isUnfinished && !(await findAddingCommit(journal, source))) return { path: source.path, line: source.line };
   }
   return undefined;
 }
 
 function placeFor(
-  { layout, journalFiles: { logs } }: Project,
+  { layout, files: { logs } }: Journal,
   entries: EntrySource[],
   date: string,
   id: string,
@@ -96,7 +99,7 @@ function placeFor(
 
 type Facts = Record<'work' | 'commits' | 'verification', string[]>;
 
-async function gatherFacts(project: Project, entries: EntrySource[], now: Date): Promise<Facts> {
+async function gatherFacts(project: Journal, entries: EntrySource[], now: Date): Promise<Facts> {
   const { repository, layout, receipts } = project;
   const status = await project.status;
   let base: Commit | undefined;

@@ -55,33 +55,27 @@ function isRecordOf(config: ProjectConfig): Excludes {
 async function scan(repository: GitReader, excludes: Excludes, known?: Status | Promise<Status>): Promise<Content> {
   // What such a filter stores cannot be predicted, so its files always count as they are on disk.
   const opaque = repository.filters.filter((name) => /^[\w-]+$/.test(name) && name !== 'lfs');
-  const [indexed, status, filtered] = await Promise.all([
-    repository.read(['ls-files', '-z', '-s', '-v']).then((output) => splitAtNul(output, 'latin1')),
+  const [{ settled, unsettled }, { entries }, filtered] = await Promise.all([
+    readIndex(repository, excludes),
     known ?? readStatus(repository),
     opaque.length > 0
       ? repository.read(['ls-files', '-z', '--', ...opaque.map((name) => `:(attr:filter=${name})`)])
       : Buffer.alloc(0),
   ]);
-  // Most files are as the index has them. Those rows stay in git's order, and only the others are looked up by path.
-  const settled: string[] = [];
-  const rows = new Map<string, string>();
+  // What differs from the settled rows. A path without a row is gone.
+  const rows = new Map<string, string | undefined>();
   const toRead = new Set(splitAtNul(filtered, 'latin1'));
-  for (const entry of status.entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
-  for (const row of indexed) {
+  for (const entry of entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
+  for (const row of unsettled) {
     const rawPath = pathOf(row);
-    if (excludes(rawPath)) continue;
-    // `status` speaks for a row that is tagged H, but not for a submodule, a conflict, or a file that git was told to skip.
-    if (row.startsWith('H ') && !row.startsWith(gitlinkRow) && !(toRead.size > 0 && toRead.has(rawPath))) {
-      settled.push(row);
-      continue;
-    }
     const isLeftOutOfCheckout = /^s/i.test(row) && !statOf(repository, rawPath);
     rows.set(rawPath, isLeftOutOfCheckout ? rowOf(rawPath, blobOf(row)) : row);
     if (!isLeftOutOfCheckout) toRead.add(rawPath);
   }
   const rowAt = (rawPath: string): string | undefined => {
+    if (rows.has(rawPath)) return rows.get(rawPath);
     const row = settled[placeOf(settled, rawPath)];
-    return row && pathOf(row) === rawPath ? row : rows.get(rawPath);
+    return row && pathOf(row) === rawPath ? row : undefined;
   };
 
   const nested = new Map<string, Content>();
@@ -89,7 +83,7 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
   for (const rawPath of toRead) {
     if (excludes(rawPath)) continue;
     const stat = statOf(repository, rawPath);
-    const indexedMode = modeOf(rows.get(rawPath));
+    const indexedMode = modeOf(rowAt(rawPath));
     const inner = stat?.isDirectory() && (await openNested(repository, rawPath));
     if (stat?.isFile()) {
       const modeOnDisk = isExecutable(stat.mode) ? modes.executable : modes.file;
@@ -100,7 +94,7 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
     } else if (inner) {
       nested.set(rawPath, await scan(inner, (name) => excludes(`${rawPath}/${name}`)));
     } else if (!stat || indexedMode !== modes.gitlink) {
-      rows.delete(rawPath);
+      rows.set(rawPath, undefined);
     }
   }
   const ids = await predictBlobIds(repository, files);
@@ -109,7 +103,7 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
   return {
     async fingerprint(overlay = new Map()) {
       const own = new Map([...overlay].map(([name, bytes]) => [toRawPath(name), bytes]));
-      const changed = new Map<string, string | undefined>(rows);
+      const changed = new Map(rows);
       for (const [folder, content] of nested) {
         const inside = [...own].filter(([rawPath]) => rawPath.startsWith(`${folder}/`));
         inside.forEach(([rawPath]) => own.delete(rawPath));
@@ -127,6 +121,21 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
       return digest(withChanges(settled, changed));
     },
   };
+}
+
+/**
+ * `status` speaks for a row that is tagged H, but not for a submodule, a conflict, or a file that git was told to skip.
+ * Nearly all rows are settled, so they stay a list in git's order, which spares a map and a sort of every path.
+ */
+async function readIndex(
+  repository: GitReader,
+  excludes: Excludes,
+): Promise<Record<'settled' | 'unsettled', string[]>> {
+  const [settled, unsettled]: [string[], string[]] = [[], []];
+  for (const row of splitAtNul(await repository.read(['ls-files', '-z', '-s', '-v']), 'latin1')) {
+    if (!excludes(pathOf(row))) (row.startsWith('H ') && !row.startsWith(gitlinkRow) ? settled : unsettled).push(row);
+  }
+  return { settled, unsettled };
 }
 
 /** The index of the first of the sorted rows whose path is not before this one. */
@@ -149,7 +158,7 @@ function withChanges(rows: string[], changes: Map<string, string | undefined>): 
     runs.push(rows.slice(next, place), row ? [row] : []);
     next = pathOf(rows[place] ?? '') === rawPath ? place + 1 : place;
   }
-  return [...runs.flat(), ...rows.slice(next)];
+  return runs.flat().concat(rows.slice(next));
 }
 
 async function digestCommit(repository: GitReader, excludes: Excludes, commit: string): Promise<string> {

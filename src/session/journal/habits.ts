@@ -2,7 +2,7 @@ import { fieldNames, type FieldName } from '../../workspace/config-names.js';
 import type { Project } from '../project.js';
 import type { Entry, EntrySource } from './entry.js';
 import { isPlaceholder, labelOf, referenceHeading } from './fields.js';
-import { readAsWritten } from './journal.js';
+import { readAsWritten } from './entries.js';
 
 /** What is asked of a field. */
 export interface Demand {

@@ -1,82 +1,20 @@
+import { memoized } from '../deferred.js';
 import type { Project } from '../project.js';
-import { limits, readRecord } from '../records.js';
-import { parseEntry, type Entry, type EntrySource } from './entry.js';
-import { isLogEntry, type LogEntry } from './log-file.js';
-import { isDayFile } from './places.js';
-import type { Step } from './steps.js';
-import { findFirstStep, maxStepsSearched, seriesOf } from './timeline.js';
-import { freshLines, pairEntries, revisionOf } from './versions.js';
-import { newestFirst, textsBefore, writtenBy } from './written.js';
+import { splitLog, type LogEntry } from './log-file.js';
+import { findJournalFiles, type JournalFiles } from './places.js';
+import { openSteps, type Steps } from './steps.js';
 
-/** The entry that git saw last comes first. The others follow by their dates and places, its own series before any other. */
-export async function listEntries(project: Project): Promise<EntrySource[]> {
-  const { entries, logs } = project.journalFiles;
-  if (entries.length + logs.length === 0) return [];
-  const newest = await findNewest(project);
-  const inOrder = async (path: string): Promise<EntrySource[]> => {
-    const parts = await project.entriesAt('', path);
-    return newestFirst(parts, parts[0] === newest);
-  };
-  const ofLogs = await Promise.all(logs.map(inOrder));
-  const ofDay = newest?.part && isDayFile(newest.path) ? await inOrder(newest.path) : [];
-  const byDate = (a: EntrySource[], b: EntrySource[]): number => (b[0]?.date ?? '').localeCompare(a[0]?.date ?? '');
-  const all = [...ofDay, ...entries.filter(({ path }) => path !== ofDay[0]?.path), ...ofLogs.sort(byDate).flat()];
-  if (!newest) return all;
-  const series = seriesOf(project, newest.path);
-  const others = all.filter((entry) => entry !== newest);
-  const isAlike = ({ path, part }: EntrySource): boolean => (part ? seriesOf(project, path) : '') === series;
-  return [newest, ...others.filter(isAlike), ...others.filter((entry) => !isAlike(entry))];
+/** A project with its journal's files and history. */
+export interface Journal extends Project {
+  files: JournalFiles;
+  steps: Steps;
+  /** The entries of a file that holds many, as a step left it. An empty hash is the working tree. */
+  entriesAt(hash: string, path: string): Promise<LogEntry[]>;
 }
 
-/** As it stands in its file. */
-export function readAsWritten({ root, findField }: Project, source: EntrySource): Promise<Entry> {
-  return parseEntry(source, source.part?.text ?? readRecord(root, source.path, limits.journalBytes), findField);
-}
-
-/** Without the blocks that its file had before it: a standing section, or what a rewritten report carries over. */
-export async function readEntry(project: Project, source: EntrySource): Promise<Entry> {
-  const entry = await readAsWritten(project, source);
-  const first = source.part && (await findFirstStep(project, source));
-  if (!first) return entry;
-  const file = await project.steps.textOf('', source.path);
-  const fresh = freshLines(file, await textsBefore(project, first, source.path));
-  const blocks = entry.blocks.filter(
-    ({ kind, line, text }) =>
-      kind === 'code' || fresh.slice(line - 1, line - 1 + text.split('\n').length).includes(true),
-  );
-  return { ...entry, blocks };
-}
-
-async function findNewest(project: Project): Promise<EntrySource | undefined> {
-  for (let age = 0; age < maxStepsSearched; age++) {
-    const step = await project.steps.at(age);
-    if (!step) break;
-    for (const written of await writtenBy(project, step)) {
-      const present = isLogEntry(written)
-        ? await findPart(project, step, written)
-        : await findFile(project, step, written);
-      if (present) return present;
-    }
-  }
-  return undefined;
-}
-
-/** Through the file's later moves. */
-async function findFile(project: Project, step: Step, { path }: EntrySource): Promise<EntrySource | undefined> {
-  let now = path;
-  for (let age = step.age - 1; age >= 0; age--) {
-    const moves = [...((await project.steps.at(age))?.additions ?? [])];
-    now = moves.find(([, origin]) => origin === now)?.[0] ?? now;
-  }
-  return project.journalFiles.entries.find((entry) => entry.path === now);
-}
-
-async function findPart(project: Project, step: Step, written: LogEntry): Promise<EntrySource | undefined> {
-  const { steps, entriesAt } = project;
-  const path = (isDayFile(written.path) && (await findFile(project, step, written))?.path) || written.path;
-  if (written.part.revisedIn !== undefined) {
-    return revisionOf(path, await steps.textOf('', path), await textsBefore(project, step, path), step.age);
-  }
-  const pairs = pairEntries(await entriesAt(step.hash, written.path), await entriesAt('', path));
-  return [...pairs].find(([, earlier]) => earlier === written)?.[0];
+export function openJournal(project: Project): Journal {
+  const files = findJournalFiles(project.root, project.layout, project.config);
+  const steps = openSteps(project.repository, project.status, files);
+  const split = memoized((path: string) => memoized((text: string) => splitLog(path, text, project.findField)));
+  return { ...project, files, steps, entriesAt: async (hash, path) => split(path)(await steps.textOf(hash, path)) };
 }

@@ -38,7 +38,7 @@ export function findJournalFiles(root: string, layout: Layout, config: ProjectCo
   const kindByName: JournalFiles['kindOf'] = (file) => {
     if (namedLogs.includes(file)) return 'log';
     if (!entryName.test(file) || isGuideOrTemplate(file) || file === layout.handoff) return undefined;
-    if (dateIn(file) ?? sessionName.test(file)) return 'entry';
+    if (sessionName.test(file) || dateIn(file)) return 'entry';
     return logName.test(file) ? 'log' : undefined;
   };
   // A folder called `journal` may be a part of the program, with its own documents.

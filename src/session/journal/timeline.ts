@@ -1,6 +1,6 @@
 import { ancestryWithin, ownEmail, type Commit } from '../history.js';
-import type { Project } from '../project.js';
 import type { EntrySource } from './entry.js';
+import type { Journal } from './journal.js';
 import { isLogEntry } from './log-file.js';
 import type { Step } from './steps.js';
 import { pairEntries, wordsOf } from './versions.js';
@@ -30,46 +30,46 @@ export const maxStepsSearched = 50;
 /** A team's journal has an author's last entry among these, unless the author is new to it. */
 const maxEntriesOfOthers = 5;
 
-export async function traceEntry(project: Project, entry: EntrySource): Promise<Timeline> {
-  const first = await findFirstStep(project, entry);
-  const [last, base] = await Promise.all([findLastStep(project, entry), first && findBase(project, entry, first)]);
+export async function traceEntry(journal: Journal, entry: EntrySource): Promise<Timeline> {
+  const first = await findFirstStep(journal, entry);
+  const [last, base] = await Promise.all([findLastStep(journal, entry), first && findBase(journal, entry, first)]);
   const added = first?.hash ? first : undefined;
-  const isLate = !!base && (await writtenBy(project, base)).some(({ date }) => date && entry.date && date > entry.date);
-  const committed = last?.hash || !added || entry.part ? last : await project.steps.find(isCommitOf(entry.path));
+  const isLate = !!base && (await writtenBy(journal, base)).some(({ date }) => date && entry.date && date > entry.date);
+  const committed = last?.hash || !added || entry.part ? last : await journal.steps.find(isCommitOf(entry.path));
   return {
     added,
     lastChanged: committed?.hash ? committed : added,
     base,
     isUncommitted: !last?.hash,
-    isUnplaced: project.repository.hasMetGap(),
+    isUnplaced: journal.repository.hasMetGap(),
     mayRestate: isLate || entry.part?.revisedIn !== undefined,
   };
 }
 
-export async function findAddingCommit(project: Project, entry: EntrySource): Found {
-  const first = await findFirstStep(project, entry);
+export async function findAddingCommit(journal: Journal, entry: EntrySource): Found {
+  const first = await findFirstStep(journal, entry);
   return first?.hash ? first : undefined;
 }
 
 /** The step that added an entry. */
-export async function findFirstStep(project: Project, entry: EntrySource): Found {
-  const { steps, entriesAt } = project;
-  if (!isLogEntry(entry)) return (await findAddition(project, entry.path)) ?? steps.at(0);
+export async function findFirstStep(journal: Journal, entry: EntrySource): Found {
+  const { steps, entriesAt } = journal;
+  if (!isLogEntry(entry)) return (await findAddition(journal, entry.path)) ?? steps.at(0);
   if (entry.part.revisedIn !== undefined) return steps.at(entry.part.revisedIn);
   const entries = await entriesAt('', entry.path);
-  return findOldestWith(project, entry.path, async (hash, path) =>
+  return findOldestWith(journal, entry.path, async (hash, path) =>
     pairEntries(await entriesAt(hash, path), entries).has(entry),
   );
 }
 
 /** Entries follow one another within a series: the files of one entry, or a log with its numbered volumes. */
-export function seriesOf({ journalFiles }: Project, path: string): string {
-  return journalFiles.logs.includes(path) ? path.replace(/[-_]?\d*\.\w+$/, '') : '';
+export function seriesOf({ files }: Journal, path: string): string {
+  return files.logs.includes(path) ? path.replace(/[-_]?\d*\.\w+$/, '') : '';
 }
 
 /** The commits of `window` that a merge brought, from a branch that has an entry of its own. */
 export function ofOtherEntries(
-  project: Project,
+  journal: Journal,
   { added, lastChanged, isUncommitted }: Timeline,
   window: Commit[],
 ): Set<string> {
@@ -77,16 +77,16 @@ export function ofOtherEntries(
   const own = ancestryWithin(window, [lastChanged]);
   const isAside = (commit: Commit): boolean =>
     !own.has(commit.hash) &&
-    commit.changes.some(({ path }) => project.journalFiles.kindOf(path) && project.layout.isJournalFile(path)) &&
+    commit.changes.some(({ path }) => journal.files.kindOf(path) && journal.layout.isJournalFile(path)) &&
     !ancestryWithin(window, [commit]).has(added.hash);
   return new Set([...ancestryWithin(window, window.filter(isAside))].filter((hash) => !own.has(hash)));
 }
 
-function findLastStep(project: Project, entry: EntrySource): Found {
-  const { steps } = project;
+function findLastStep(journal: Journal, entry: EntrySource): Found {
+  const { steps } = journal;
   if (!isLogEntry(entry)) return steps.find((step) => step.changes.some(({ path }) => path === entry.path));
   const words = wordsOf(entry);
-  return findOldestWith(project, entry.path, async (hash, path) => (await steps.textOf(hash, path)).includes(words));
+  return findOldestWith(journal, entry.path, async (hash, path) => (await steps.textOf(hash, path)).includes(words));
 }
 
 function isCommitOf(path: string): (step: Step) => boolean {
@@ -94,15 +94,15 @@ function isCommitOf(path: string): (step: Step) => boolean {
 }
 
 /** Through the file's moves, among the steps that are older than `age`. */
-async function findAddition(project: Project, path: string, age = -1): Found {
-  const step = await project.steps.find((each) => each.age > age && each.additions.has(path));
+async function findAddition(journal: Journal, path: string, age = -1): Found {
+  const step = await journal.steps.find((each) => each.age > age && each.additions.has(path));
   const origin = step?.additions.get(path);
-  return origin ? findAddition(project, origin, step?.age) : step;
+  return origin ? findAddition(journal, origin, step?.age) : step;
 }
 
 /** The step that has something in a file where none of its parents has. Each leap back is twice the one before. */
 async function findOldestWith(
-  { steps }: Project,
+  { steps }: Journal,
   file: string,
   holds: (hash: string, path: string) => Promise<boolean>,
 ): Found {
@@ -122,19 +122,19 @@ async function findOldestWith(
 }
 
 /** The nearest ancestor of `first` that added an entry before this one, by the same author where there is one. */
-async function findBase(project: Project, entry: EntrySource, first: Step): Found {
-  const series = seriesOf(project, entry.path);
+async function findBase(journal: Journal, entry: EntrySource, first: Step): Found {
+  const series = seriesOf(journal, entry.path);
   const isBefore = ({ path, part }: EntrySource): boolean =>
-    seriesOf(project, path) === series && (part?.revisedIn === undefined || !entry.part?.stamp.text);
-  const author = first.hash ? first.author : ownEmail(project.repository);
+    seriesOf(journal, path) === series && (part?.revisedIn === undefined || !entry.part?.stamp.text);
+  const author = first.hash ? first.author : ownEmail(journal.repository);
   const ancestors = new Set(first.parents);
   const ofOthers: Step[] = [];
   for (let age = first.age + 1; age <= first.age + maxStepsSearched && ofOthers.length < maxEntriesOfOthers; age++) {
-    const step = await project.steps.at(age);
+    const step = await journal.steps.at(age);
     if (!step) break;
     if (!ancestors.has(step.hash)) continue;
     step.parents.forEach((parent) => ancestors.add(parent));
-    if (!(await writtenBy(project, step)).some(isBefore)) continue;
+    if (!(await writtenBy(journal, step)).some(isBefore)) continue;
     if ([step.author, ''].includes(await author)) return step;
     ofOthers.push(step);
   }

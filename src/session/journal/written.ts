@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { documentName } from '../../workspace/config-layout.js';
-import type { Project } from '../project.js';
 import { isGuideOrTemplate } from '../records.js';
 import type { EntrySource } from './entry.js';
+import type { Journal } from './journal.js';
 import type { LogEntry } from './log-file.js';
 import { byDateAndName, isDayFile, sourceOf } from './places.js';
 import { compareStamps } from './stamps.js';
@@ -18,18 +18,18 @@ interface Version {
 }
 
 /** The entries that a step adds, as it left them. Only here do dates and the order in a file say which is the newest. */
-export async function writtenBy(project: Project, step: Step): Promise<EntrySource[]> {
-  const { journalFiles, root } = project;
-  const isSplit = (path: string): boolean => journalFiles.kindOf(path) === (isDayFile(path) ? 'entry' : 'log');
-  const ownFiles = entriesAddedBy(step).filter((path) => journalFiles.kindOf(path) === 'entry' && !isSplit(path));
+export async function writtenBy(journal: Journal, step: Step): Promise<EntrySource[]> {
+  const { files, root } = journal;
+  const isSplit = (path: string): boolean => files.kindOf(path) === (isDayFile(path) ? 'entry' : 'log');
+  const ownFiles = entriesAddedBy(step).filter((path) => files.kindOf(path) === 'entry' && !isSplit(path));
   const logs = step.changes
     .map(({ path }) => path)
     .filter(isSplit)
     .reverse();
   const [versions, ...parents] = await Promise.all([
-    Promise.all(logs.map((path) => readVersion(project, step, path))),
+    Promise.all(logs.map((path) => readVersion(journal, step, path))),
     ...step.parents.map(async (parent) =>
-      (await Promise.all(logs.map((path) => project.entriesAt(parent, path)))).flat(),
+      (await Promise.all(logs.map((path) => journal.entriesAt(parent, path)))).flat(),
     ),
   ]);
   // All files count as one, so that an entry which moves to another is not new.
@@ -55,7 +55,7 @@ export function entriesAddedBy({ additions }: Step): string[] {
 }
 
 /** The file as each of the step's parents had it. */
-export function textsBefore({ steps }: Project, step: Step, path: string): Promise<string[]> {
+export function textsBefore({ steps }: Journal, step: Step, path: string): Promise<string[]> {
   return Promise.all(step.parents.map((parent) => steps.textOf(parent, step.additions.get(path) ?? path)));
 }
 
@@ -66,11 +66,11 @@ export function newestFirst(entries: LogEntry[], runsUpward: boolean): LogEntry[
   return (order ? order > 0 : runsUpward) ? entries : entries.toReversed();
 }
 
-async function readVersion(project: Project, step: Step, path: string): Promise<Version> {
+async function readVersion(journal: Journal, step: Step, path: string): Promise<Version> {
   const [text, entries, earlier] = await Promise.all([
-    project.steps.textOf(step.hash, path),
-    project.entriesAt(step.hash, path),
-    textsBefore(project, step, path),
+    journal.steps.textOf(step.hash, path),
+    journal.entriesAt(step.hash, path),
+    textsBefore(journal, step, path),
   ]);
   return { path, text, entries, earlier };
 }
