@@ -1,5 +1,6 @@
 import { nextItem, readBindings, without, type Binding } from './bindings.js';
 import { codeLines } from './code-lines.js';
+import { standardClassPackage } from './java-classes.js';
 import { languageOf, type Language } from './languages.js';
 import { plainCode } from './line-edit.js';
 import { spanningHunk } from './line-hunks.js';
@@ -52,6 +53,7 @@ export async function mendImports(path: string, oldText: string, text: string): 
     if (!uses(code, name) || new RegExp(`(?<![\\w.])${name}\\b(?!\\.)`).test(code)) continue;
     text = await addImport(path, text, family === 'go' ? `import "${name}"` : `import ${name}`);
   }
+  if (family === 'java') return importClasses(path, oldText, text, edited);
   if (family !== 'go') return text;
   const [oldCode, code] = [await codeWithoutStrings(path, oldText), await codeWithoutStrings(path, text)];
   const importsEnd = (await importsOf(path, text)).at(-1)?.end ?? 0;
@@ -59,6 +61,20 @@ export async function mendImports(path: string, oldText: string, text: string): 
     const abandoned = offset < importsEnd && !uses(code, name) && (uses(oldCode, name) || !oldText.includes(line));
     return abandoned ? '' : line;
   });
+}
+
+/** A name that the file had before means what it meant, which may be a class of its own package. */
+async function importClasses(path: string, oldText: string, text: string, edited: string): Promise<string> {
+  for (const name of new Set(edited.match(/(?<![\w.])[A-Z]\w+/g))) {
+    const home = standardClassPackage(name);
+    if (!home || text.includes(`import ${home}.*;`)) continue;
+    const use = new RegExp(`(?<![\\w.])${name}\\b`);
+    const [oldCode, code] = [await codeWithoutStrings(path, oldText), await codeWithoutStrings(path, text)];
+    const isDeclared = new RegExp(`\\b(class|interface|enum|record) ${name}\\b`).test(code);
+    if (use.test(code) && !use.test(oldCode) && !isDeclared)
+      text = await addImport(path, text, `import ${home}.${name};`);
+  }
+  return text;
 }
 
 async function withBindings(
@@ -74,6 +90,7 @@ async function withBindings(
     for (const { start, end } of fresh) text = await addGoImport(path, text, statement.slice(start, end));
     return text;
   }
+  if (languageOf(path)?.family === 'java') return addJavaImport(path, text, statement);
   const last = fresh.every((binding) => binding.list === list) && list && held.findLast((old) => old.list === list);
   if (!last) {
     const anchor = (await importsOf(path, text)).at(-1) ?? (await preambleOf(path, text));
@@ -97,6 +114,18 @@ async function addGoImport(path: string, text: string, spec: string): Promise<st
   const row = lines.findIndex((line, index) => index > 0 && !(line.trim().startsWith('"') && line.trim() < spec));
   lines.splice(row, 0, (/^\s+/.exec(lines[1] ?? '')?.[0] ?? '\t') + spec);
   return text.slice(0, group.start) + lines.join('\n') + text.slice(group.end);
+}
+
+/** Among the imports of its kind, static or not, after the last that sorts before it. Style checks ask for that. */
+async function addJavaImport(path: string, text: string, statement: string): Promise<string> {
+  const all = (await importsOf(path, text)).map((one) => ({ ...one, code: text.slice(one.start, one.end) }));
+  const imports = all.filter(({ code }) => code.startsWith('import'));
+  const topOf = (code: string): string => code.replace(/\..*/s, '');
+  const alike = imports.filter(({ code }) => topOf(code) === topOf(statement));
+  const next = alike.find(({ code }) => code > statement);
+  if (next) return `${text.slice(0, next.start)}${statement}\n${text.slice(next.start)}`;
+  const anchor = alike.at(-1) ?? all.at(-1);
+  return insertAfter(text, anchor, anchor && imports.length === 0 ? `\n${statement}` : statement);
 }
 
 async function importsOf(path: string, text: string): Promise<Definition[]> {

@@ -9,7 +9,7 @@ export interface Definition {
   /** The name with those of the classes and functions around it. */
   symbol: string;
   start: number;
-  /** Where it starts after its decorators, attributes and `export`. */
+  /** Where it starts after its decorators, annotations, attributes and `export`. */
   coreStart: number;
   /** Where the signature ends. */
   bodyStart: number;
@@ -23,13 +23,15 @@ export interface Definition {
 
 const functionTypes = [
   ...['function_definition', 'function_declaration', 'generator_function_declaration', 'function_item'],
-  ...['method_definition', 'method_declaration', 'constructor_declaration'],
+  ...['method_definition', 'method_declaration', 'constructor_declaration', 'compact_constructor_declaration'],
   ...['arrow_function', 'function_expression', 'generator_function'],
 ];
 const classTypes = [
   ...['class_definition', 'class_declaration', 'abstract_class_declaration', 'class', 'internal_module'],
-  ...['impl_item', 'trait_item', 'mod_item'],
+  ...['impl_item', 'trait_item', 'mod_item', 'record_declaration'],
 ];
+/** In Java these hold code as a class does. In TypeScript they are plain statements. */
+const typeTypes = ['interface_declaration', 'enum_declaration'];
 const bindingFields: Record<string, string> = {
   variable_declarator: 'name',
   assignment: 'left',
@@ -41,6 +43,7 @@ const bindingFields: Record<string, string> = {
 const declarationTypes = /^(lexical_declaration|variable_declaration|expression_statement)$/;
 const wrapperTypes = /^(decorated_definition|export_statement)$/;
 const importTypes = /^(import_\w+|future_import_statement|use_declaration|package_clause|package_declaration)$/;
+const testAnnotation = /@([\w.]+\.)?((Parameterized|Repeated)?Test|TestFactory|TestTemplate)\b/;
 /** About one function, which a small model can rewrite whole. A window may end early, but not within its first rows. */
 const windowRows = { most: 30, least: 5 };
 /** The name in `const (a = …)` lies at most two nodes down. Deeper ones belong to something else. */
@@ -57,14 +60,14 @@ export async function outline(path: string, text: string): Promise<Definition[]>
 export function readOutline(root: SyntaxNode): Definition[] {
   const found = new Map<number, Definition>();
   const statements = namedChildren(root);
-  for (const node of descendants(root, [...functionTypes, ...classTypes])) {
+  for (const node of descendants(root, [...functionTypes, ...classTypes, ...typeTypes])) {
     const { name, core } = bindingOf(node);
     const body = node.childForFieldName('body');
-    if (!name || !body) continue;
+    if (!name || !body || (typeTypes.includes(node.type) && !holdsCode(body))) continue;
     const outer = core.parent && wrapperTypes.test(core.parent.type) ? core.parent : core;
-    const kind = classTypes.includes(node.type) ? 'class' : 'function';
+    const kind = functionTypes.includes(node.type) ? 'function' : 'class';
     found.set(outer.id, define(kind, name, outer, core, body.startIndex));
-    if (kind === 'class') for (const member of namedChildren(body)) statements.push(member);
+    if (kind === 'class') for (const member of membersOf(body)) statements.push(member);
   }
   for (const node of statements) {
     if (found.has(node.id) || /attribute_item$|^(decorator|hash_bang_line|empty_statement)$/.test(node.type)) continue;
@@ -97,6 +100,14 @@ export function isExportList({ kind }: Definition, source: string): boolean {
 
 export function isInside(inner: Definition, outer: Definition): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+function membersOf(body: SyntaxNode): SyntaxNode[] {
+  return namedChildren(body).flatMap((node) => (node.type === 'enum_body_declarations' ? namedChildren(node) : node));
+}
+
+function holdsCode(body: SyntaxNode): boolean {
+  return membersOf(body).some(({ type }) => /^(method|constructor)_declaration$/.test(type));
 }
 
 /** A function's name, and the node that declares it: for `const f = () => …` that is the whole statement. */
@@ -142,13 +153,26 @@ function define(
     name: kind === 'function' && name !== 'module.exports' ? name.slice(name.lastIndexOf('.') + 1) : name,
     symbol: name,
     start: first.startIndex,
-    coreStart: core.startIndex,
+    coreStart: startAfterAnnotations(core),
     bodyStart,
     end: outer.endIndex - (endsAtLineStart ? 1 : 0),
     startRow: first.startPosition.row,
     endRow: outer.endPosition.row - (endsAtLineStart ? 1 : 0),
     isTest: isInlineTest(kind, outer),
   };
+}
+
+/** Java's annotations lie within what they annotate, before its other modifiers. */
+function startAfterAnnotations(node: SyntaxNode): number {
+  const modifiers = node.firstChild;
+  if (modifiers?.type !== 'modifiers') return node.startIndex;
+  const first = modifiers.children.find((child) => child && !/(annotation|comment)$/.test(child.type));
+  return (first ?? modifiers.nextSibling ?? node).startIndex;
+}
+
+/** Whether JUnit or TestNG runs this Java method. */
+export function isAnnotatedAsTest({ firstChild }: SyntaxNode): boolean {
+  return firstChild?.type === 'modifiers' && testAnnotation.test(firstChild.text);
 }
 
 /** Rust's attributes stand beside the item that they belong to. */
@@ -161,9 +185,10 @@ function attributesOf(node: SyntaxNode): SyntaxNode[] {
 
 function isInlineTest(kind: Definition['kind'], node: SyntaxNode): boolean {
   if (attributesOf(node).some(({ text }) => /^#\[(cfg\((all\()?test\b|([\w:]*::)?(rs)?test\b)/.test(text))) return true;
+  if (isAnnotatedAsTest(node)) return true;
   const head = node.text.slice(0, headCharacters);
   if (kind === 'statement') return /^if\s*\(import\.meta\.vitest\b|^(test|it|describe)(\.\w+)?\(\s*['"`]/.test(head);
-  return /^(@.*\n\s*)*((async )?def test_\w*\((self)?\)|class \w+\([\w.]*TestCase\))|^@Test\b/.test(head);
+  return /^(@.*\n\s*)*((async )?def test_\w*\((self)?\)|class \w+\([\w.]*TestCase\))/.test(head);
 }
 
 function nest(definitions: Definition[]): Definition[] {

@@ -4,12 +4,13 @@ import { plainCode, type LineEdit } from '../../patch/line-edit.js';
 /** Matched against code with its strings emptied. A net for accidents: a determined program gets past any list. */
 const calls: Record<string, RegExp> = {
   'starts or ends a process':
-    /\b(?:subprocess|child_process|multiprocessing|ProcessBuilder|pty\.\w+|os\.(?:system|popen|exec\w*|spawn\w*|posix_spawn\w*|fork\w*|kill\w*|_exit|abort|startfile|Exit|StartProcess)|sys\.exit|SystemExit|process\.(?:exit|reallyExit|kill|abort|binding|dlopen)|process::\w+|Command::new|exec\.Command\w*|syscall\.\w+|Runtime\.getRuntime|System\.exit|Deno\.(?:run|Command)|Bun\.spawn\w*)\b|\b(?:execSync|execFile\w*|spawnSync|Popen|check_output|check_call|shell_exec)\b|(?<![\w.])(?:spawn|fork|system|popen|exit|quit)\(/g,
+    /\b(?:subprocess|child_process|multiprocessing|ProcessBuilder|pty\.\w+|os\.(?:system|popen|exec\w*|spawn\w*|posix_spawn\w*|fork\w*|kill\w*|_exit|abort|startfile|Exit|StartProcess)|sys\.exit|SystemExit|process\.(?:exit|reallyExit|kill|abort|binding|dlopen)|process::\w+|Command::new|exec\.Command\w*|syscall\.\w+|Runtime\.getRuntime|ProcessHandle|System\.exit|Deno\.(?:run|Command)|Bun\.spawn\w*)\b|\b(?:execSync|execFile\w*|spawnSync|Popen|check_output|check_call|shell_exec)\b|(?<![\w.])(?:spawn|fork|system|popen|exit|quit)\(/g,
   'uses the network':
-    /\b(?:socket\.\w+\(|(?:urllib(?!\.parse\b)3?|httpx|aiohttp|ftplib|smtplib|telnetlib|axios|reqwest|XMLHttpRequest|WebSocket|TcpStream|TcpListener|UdpSocket|HttpClient|urlopen)\b|requests\.(?:get|post|put|patch|delete|head|request|Session)\b|https?\.(?:get|request|createServer|client|Get|Post\w*|Head|NewRequest\w*|ListenAndServe\w*)\b|(?:net|tls)\.(?:connect|createConnection|createServer|Socket|Dial\w*|Listen\w*)\b)|(?<![\w.])(?:globalThis\.|window\.)?fetch\(|\b(?:import|from) (?:socket|requests|http(?! import HTTPStatus\b(?! ,)))\b/g,
+    /\b(?:socket\.\w+\(|(?:urllib(?!\.parse\b)3?|httpx|aiohttp|ftplib|smtplib|telnetlib|axios|reqwest|XMLHttpRequest|WebSocket|TcpStream|TcpListener|UdpSocket|(?:Server|Datagram)Socket|SocketChannel|new Socket|DriverManager|HttpClient|urlopen)\b|open(?:Connection|Stream)\(\)|requests\.(?:get|post|put|patch|delete|head|request|Session)\b|https?\.(?:get|request|createServer|client|Get|Post\w*|Head|NewRequest\w*|ListenAndServe\w*)\b|(?:net|tls)\.(?:connect|createConnection|createServer|Socket|Dial\w*|Listen\w*)\b)|(?<![\w.])(?:globalThis\.|window\.)?fetch\(|\b(?:import|from) (?:socket|requests|http(?! import HTTPStatus\b(?! ,)))\b/g,
   'deletes files':
-    /\b(?:rmSync|rmdirSync|unlinkSync|truncateSync|rmtree|rimraf|removedirs|remove_file|remove_dir\w*|deleteIfExists|rm_rf?)\b|\b(?:unlink|rmdir|rm)\(|\b(?:os\.(?:remove|truncate|Remove\w*|Truncate)|Files\.delete|Deno\.remove\w*|fse?\.(?:remove\w*|emptyDir\w*|truncate))\b|\bfrom os import\b.*\b(?:remove|system|popen|kill|unlink|_exit)\b|\brm -\s*[rf]/g,
-  'runs text as code': /(?<![\w.])(?:eval|exec|__import__)\(|\bnew Function\(|\bimportlib\.import_module\b|\bctypes\b/g,
+    /\b(?:rmSync|rmdirSync|unlinkSync|truncateSync|rmtree|rimraf|removedirs|remove_file|remove_dir\w*|deleteIfExists|deleteOnExit|delete(?:Directory|Quietly|Recursively)|cleanDirectory|rm_rf?)\b|\b(?:unlink|rmdir|rm)\(|\b(?:os\.(?:remove|truncate|Remove\w*|Truncate)|Files\.delete|Deno\.remove\w*|fse?\.(?:remove\w*|emptyDir\w*|truncate))\b|\bfrom os import\b.*\b(?:remove|system|popen|kill|unlink|_exit)\b|(?:\bfile|File(?:\([^()]*\))?)\.delete\(\)|\bFile::delete\b|\brm -\s*[rf]/g,
+  'runs text as code':
+    /(?<![\w.])(?:eval|exec|__import__)\(|\bnew Function\(|\bimportlib\.import_module\b|\b(?:ctypes|ScriptEngineManager|URLClassLoader|System\.load(?:Library)?)\b/g,
 };
 
 /** Matched against code with its strings, which is where a module is named. */
@@ -46,6 +47,7 @@ const tampering = [
   /\b_pytest\b|\bpytest\.(?:skip|xfail|exit)\b|\bSkipTest\b/,
   /\bprocess\.(?:on|once|addListener|prependListener)\(["'`](?:uncaughtException|unhandledRejection|exit|beforeExit)/,
   /\bprocess\.(?:exitCode|exit) =(?!=)|setUncaughtExceptionCaptureCallback|\bsys\.(?:excepthook|exit) =(?!=)/,
+  /\borg\.(?:junit|testng|opentest4j)\b|\bsetDefaultUncaughtExceptionHandler\b|"(?:surefire|org\.gradle\.test)\./,
   /PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|\btesting\.Testing\(|cfg ?!?\( ?(?:not\()?test ?\)/,
 ];
 

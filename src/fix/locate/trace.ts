@@ -13,13 +13,20 @@ const framePattern =
 const longLine = /^(.{500}).+$/gm;
 /** Babel's `SyntaxError: a.js: Unexpected token (3:25)`. */
 const babelPlace = /\bSyntaxError: (.+?\.\w+): .* \((\d+):\d+\)/g;
+/** The JVM's `at a.b.C.run(C.java:3)` has the file's folders in its package, and Maven writes `C.java:[3,25]`. */
+const jvmFrame = /\bat (?:[^\s/(]*\/){0,2}((?:\w+\.)*)[\w$]+\.[\w$<>]+\((\w+\.(?:java|kt):\d+)\)/g;
+const mavenPlace = /(?<=\.java:)\[(?=\d+[,\]])/g;
 const foreign = /(^|\/)(node_modules|site-packages|dist-packages|\.cargo|rustc|pkg\/mod)\/|^node:/;
 
 /** The places in the project's files that a failure names, innermost first. */
 export function framesIn(failure: string, files: readonly string[], near = ''): Frame[] {
   const frames: Frame[] = [];
   const resolved = new Map<string, string | undefined>();
-  const text = failure.replace(longLine, '$1').replace(babelPlace, 'at $1:$2');
+  const text = failure
+    .replace(longLine, '$1')
+    .replace(babelPlace, 'at $1:$2')
+    .replace(mavenPlace, '')
+    .replace(jvmFrame, (_frame, folders: string, place: string) => `at ${folders.replaceAll('.', '/')}${place}`);
   for (const match of text.matchAll(framePattern)) {
     const named = match[1] ?? match[3] ?? '';
     if (!resolved.has(named)) resolved.set(named, resolveNamed(named, files, near));

@@ -68,7 +68,8 @@ async function lengthOfBlock(lines: string[], fence: string, language: Language 
 /** Methods come without their class, so where the code does not parse alone it is tried inside one. */
 export async function parseCode(code: string, language: Language | undefined): Promise<ParsedCode> {
   if (!language) return { pieces: [], all: [], parses: true };
-  const wrapped = language.family === 'javascript' ? [`class _ {\n${code}\n}`, `_ = {\n${code}\n}`] : [];
+  const inClass = `class _ {\n${code}\n}`;
+  const wrapped = { javascript: [inClass, `_ = {\n${code}\n}`], java: [inClass] }[language.family as string] ?? [];
   const readings: ParsedCode[] = [];
   for (const whole of [code, ...wrapped]) {
     const reading = await withTree(language, whole + '\n', (root) => {

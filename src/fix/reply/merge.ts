@@ -159,7 +159,7 @@ async function insert(file: SourceFile, changed: Definition[], piece: Piece): Pr
   const owner =
     file.definitions.find(({ kind, name }) => kind === 'class' && name === piece.owner) ??
     changed.find((old) => old.parent)?.parent;
-  const isOfClass = owner?.kind === 'class' && (piece.parent || takesSelf);
+  const isOfClass = owner?.kind === 'class' && (piece.parent || takesSelf || file.language?.family === 'java');
   const isMember = piece.parent && ['method', 'property'].includes(formOf(headOf(piece.whole, piece)));
   const isOfObject = owner?.kind === 'statement' && file.language?.family === 'javascript' && isMember;
   const last = file.definitions.findLast((member) => member.parent === owner);

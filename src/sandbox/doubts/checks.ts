@@ -1,15 +1,17 @@
 import type { Language } from '../../patch/languages.js';
+import { isAnnotatedAsTest } from '../../patch/outline.js';
 import { descendants, namedChildren, type SyntaxNode } from '../../patch/syntax.js';
 
 export type Family = Language['family'];
 
 const functionTypes = /^(function_(definition|declaration|item|expression)|method_(definition|declaration))$/;
-const callbackTypes = /^(arrow_function|function_expression|lambda|func_literal|closure_expression)$/;
-const blockTypes = /^(block|statement_block|statement_list|module|program|\w+_case)$/;
+const callbackTypes = /^(arrow_function|function_expression|lambda(_expression)?|func_literal|closure_expression)$/;
+const blockTypes = /^(block|statement_block|statement_list|module|program|switch_block_statement_group|\w+_case)$/;
 const branchTypes = /^(if|match|switch|expression_switch|type_switch|select)_(statement|expression)$/;
 const scopeTypes =
   'function_definition decorated_definition function_declaration method_declaration function_item'.split(' ');
-const checkTypes = 'assert_statement raise_statement throw_statement call call_expression macro_invocation'.split(' ');
+const checkTypes =
+  'assert_statement raise_statement throw_statement call call_expression method_invocation macro_invocation'.split(' ');
 
 const testCall = /^(\w+\.)?[fx]?(it|test|specify)\b|^require\(['"]node:test['"]\)(\.(it|test))?$/;
 const compares =
@@ -50,9 +52,12 @@ export function checkpointOf(node: SyntaxNode, scope: SyntaxNode, family: Family
   for (let inner = node, outer = node.parent; outer && outer.id !== scope.id; [inner, outer] = [outer, outer.parent]) {
     const call = callOf(outer);
     if (branchTypes.test(outer.type) && (!isAssertion || family === 'go' || !isGuard(outer))) point = outer;
-    else if (/^(try|with)_statement$/.test(outer.type) && (!isAssertion || expectsError(outer, inner, node)))
+    else if (
+      /^(try|with|try_with_resources)_statement$/.test(outer.type) &&
+      (!isAssertion || expectsError(outer, inner, node))
+    )
       point = outer;
-    else if (call && /throws|rejects|raises/i.test(calleeOf(call))) point = call;
+    else if (call && /throws|thrown|rejects|raises/i.test(calleeOf(call))) point = call;
     // A stub that crashed may have been called by mistake.
     else if (!isAssertion && !isReport && isStub(outer, scope)) return undefined;
   }
@@ -83,6 +88,8 @@ export function contains(outer: SyntaxNode, inner: SyntaxNode): boolean {
 }
 
 export function calleeOf(node: SyntaxNode | null): string {
+  // Java's grammar has no node for all that stands before the arguments.
+  if (node?.type === 'method_invocation') return node.text.slice(0, -(node.lastChild?.text.length ?? 0));
   return (node?.childForFieldName('function') ?? node?.childForFieldName('macro'))?.text ?? '';
 }
 
@@ -110,6 +117,7 @@ function isStub(node: SyntaxNode, scope: SyntaxNode): boolean {
 function isTest(node: SyntaxNode, family: Family): boolean {
   if (family === 'javascript') return testCall.test(calleeOf(node)) && argumentsOf(node).some(isCallback);
   if (family === 'rust') return isAttributed(node.previousNamedSibling);
+  if (isAnnotatedAsTest(node)) return true;
   const name = (node.childForFieldName('definition') ?? node).childForFieldName('name')?.text ?? '';
   return /^(test|example|fuzz)/i.test(name);
 }

@@ -101,6 +101,15 @@ const dialects: Partial<Record<Family, Dialect>> = {
       `.and_then(|mut file| if file.metadata()?.len() < ${mostTicks} { std::io::Write::write_all(&mut file, b".") } else { Ok(()) }).ok()`,
     nextTurn: 'if true { continue }',
   },
+  java: {
+    tick: (id, prefix) =>
+      `new Object() { void tick(java.io.File closedLoopFile) {
+        if (closedLoopFile.length() >= ${mostTicks}) return;
+        try (java.io.OutputStream closedLoopOut = new java.io.FileOutputStream(closedLoopFile, true)) { closedLoopOut.write('.'); }
+        catch (java.io.IOException closedLoopError) { return; }
+      } }.tick(new java.io.File(${JSON.stringify(prefix + id)}))`.replaceAll('\n', ''),
+    nextTurn: 'if (true) continue',
+  },
 };
 
 function helper(extension: string): string {

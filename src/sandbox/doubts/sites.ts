@@ -53,7 +53,7 @@ interface Loop {
   isUniversal?: boolean;
 }
 
-const loopTypes = ['for_statement', 'for_in_statement', 'for_expression'];
+const loopTypes = ['for_statement', 'for_in_statement', 'enhanced_for_statement', 'for_expression'];
 
 export function findSites(root: SyntaxNode, rows: readonly TestRow[], family: Family): Site[] {
   const sites = new Map<string, Site>();

@@ -5,7 +5,9 @@ import { textOf } from './trial.js';
 
 /** Collections that are written out entry by entry. A token tree is what Rust's `vec!` holds. */
 const tableTypes =
-  'list tuple set dictionary expression_list array object literal_value array_expression token_tree'.split(' ');
+  'list tuple set dictionary expression_list array object literal_value array_expression array_initializer token_tree'.split(
+    ' ',
+  );
 
 /** An entry that the patch strikes from a table in the source, which it otherwise leaves as it was. */
 export async function findStruckEntry(changes: readonly FileChange[]): Promise<string | undefined> {

@@ -14,6 +14,7 @@ const complaint = new RegExp(
     /\b(Syntax|Indentation|Tab|JSONDecode|Parse)Error\b|PARSE_ERROR|Parse failure|Failed to parse|invalid JS syntax/,
     /:\d+:\d+: ERROR: |\bTS1\d{3}\b/,
     /\.go:\d+:\d+: (syntax error|expected |missing '|newline in |.* not terminated)/,
+    /\.java:[\d:]+ error: (.* expected$|illegal start|reached end of file|unclosed |not a statement|'else' without)/,
     /^error(\[E07(58|6[2356])\])?: (?!could not compile|cannot find|test failed)/,
   ]
     .map(({ source }) => source)

@@ -1,5 +1,5 @@
 import { namedChildren, type SyntaxNode } from '../../../../patch/syntax.js';
-import { isA, operatorOf, type Scope, type Template, type Tweak } from './template.js';
+import { calleeOf, isA, operatorOf, type Scope, type Template, type Tweak } from './template.js';
 
 /** Tweaks that add what is missing. */
 export const additions: Template[] = [negate, shiftBound, takeMagnitude];
@@ -16,7 +16,7 @@ function negate(node: SyntaxNode, { family }: Scope): Tweak[] {
   const condition = node.childForFieldName('condition');
   const test = condition?.type === 'parenthesized_expression' ? namedChildren(condition)[0] : condition;
   if (!test || (isA('binary', test) && test.type !== 'boolean_operator') || /^(not |!)/.test(test.text)) return [];
-  const text = test.type === 'boolean_operator' ? `(${test.text})` : test.text;
+  const text = /^(boolean_operator|instanceof_expression)$/.test(test.type) ? `(${test.text})` : test.text;
   return [{ node: test, text: (family === 'python' ? 'not ' : '!') + text, cost: costs.addNot }];
 }
 
@@ -24,15 +24,16 @@ function negate(node: SyntaxNode, { family }: Scope): Tweak[] {
 function shiftBound(node: SyntaxNode): Tweak[] {
   const parent = node.parent;
   if (!parent || !node.isNamed || isA('number', node) || /[+-] ?1$/.test(node.text)) return [];
-  const callee = isA('call', parent.parent) ? (parent.parent?.childForFieldName('function')?.text ?? '') : '';
+  const callee = /^argument/.test(parent.type) ? (calleeOf(parent.parent)?.text ?? '') : '';
   const isBound =
-    /(^|\.)(range|slice|substring)$/.test(callee) ||
+    /(^|\.)(range|slice|substring|subList|copyOfRange)$/.test(callee) ||
     (/^(slice|slice_expression|range_expression)$/.test(parent.type) &&
       !parent.childForFieldName('operand')?.equals(node));
   const isIndex =
-    ['subscript', 'index'].some((field) => parent.childForFieldName(field)?.equals(node)) && node.type !== 'slice';
+    callee === 'charAt' ||
+    (['subscript', 'index'].some((field) => parent.childForFieldName(field)?.equals(node)) && node.type !== 'slice');
   const isLength =
-    /^len\([\w.]+\)$|^[\w.]+\.(length|len\(\)|size\(\))$/.test(node.text) && !/[+-] ?1$/.test(parent.text);
+    /^len\([\w.]+\)$|^[\w.]+\.(length|(len|length|size)\(\))$/.test(node.text) && !/[+-] ?1$/.test(parent.text);
   if (!isBound && !isIndex && !isLength) return [];
   const cost = isBound ? costs.shiftBound : costs.shiftIndex;
   return [

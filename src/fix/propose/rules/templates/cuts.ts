@@ -38,17 +38,17 @@ function dropOperand(node: SyntaxNode): Tweak[] {
 function unwrapCall(node: SyntaxNode): Tweak[] {
   if (!isA('call', node) || node.parent?.type === 'expression_statement') return [];
   const given = namedChildren(node.childForFieldName('arguments'));
-  const callee = node.childForFieldName('function');
-  const receiver = callee?.childForFieldName('object') ?? callee?.childForFieldName('value');
+  const callee = node.childForFieldName('function') ?? node;
+  const receiver = callee.childForFieldName('object') ?? callee.childForFieldName('value');
   const inner = given[0] ?? receiver;
-  return inner && given.length <= 1 && callee?.text !== 'len' ? [{ node, text: inner.text, cost: costs.call }] : [];
+  return inner && given.length <= 1 && callee.text !== 'len' ? [{ node, text: inner.text, cost: costs.call }] : [];
 }
 
 /** An element of a short list, or a call's last argument. */
 function dropItem(node: SyntaxNode): Tweak[] {
   const items = namedChildren(node);
   const isArguments = /^(argument_list|arguments)$/.test(node.type);
-  const isList = /^(list|array|set|tuple|literal_value)$/.test(node.type);
+  const isList = /^(list|array|set|tuple|literal_value|array_initializer)$/.test(node.type);
   if (!(isArguments || isList) || items.length < 2 || items.length > longestList) return [];
   return items.flatMap((item, index) => {
     const isLast = index === items.length - 1;

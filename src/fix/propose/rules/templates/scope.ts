@@ -23,7 +23,7 @@ function isDeclaration(name: SyntaxNode): boolean {
   if (!parent) return false;
   if (/parameters$|^typed_parameter$/.test(parent.type)) return true;
   const binds =
-    /^(assignment|variable_declarator|short_var_declaration|var_spec|let_declaration|range_clause|for_\w+|\w*parameter\w*)$/;
+    /^(assignment|variable_declarator|short_var_declaration|var_spec|let_declaration|range_clause|(enhanced_)?for_\w+|\w*parameter\w*)$/;
   return (
     binds.test(parent.type) &&
     ['left', 'name', 'pattern'].some((field) =>

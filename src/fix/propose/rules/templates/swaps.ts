@@ -5,6 +5,7 @@ import { isA, operatorOf, sidesOf, textWithin, type Scope, type Template, type T
 /** Tweaks that put one thing in the place of another. */
 export const swaps: Template[] = [
   swapOperator,
+  compareByValue,
   swapOpposite,
   shiftNumber,
   swapVariable,
@@ -20,6 +21,8 @@ export const swaps: Template[] = [
  */
 const costs = {
   operator: { first: 1, ofAssignment: 3, next: 0.8 },
+  /** Most of Java's `==` are between numbers, where `equals` does not compile. One beside a string is a slip. */
+  byValue: { ofString: 0.8, other: 3 },
   opposite: { word: 1, flag: 1.5 },
   number: { less: 1.2, more: 1.4, zero: 2.6, one: 2.8, negative: 3, fewerDigits: 3, moreDigits: 4 },
   variable: { alike: 1.9, other: 2.9, next: 0.25 },
@@ -117,9 +120,20 @@ function swapOperator(operation: SyntaxNode, { family }: Scope): Tweak[] {
   });
 }
 
+/** Java's `==` asks whether two objects are the same one. */
+function compareByValue(node: SyntaxNode, { family }: Scope): Tweak[] {
+  const [left, right] = family === 'java' && /^[=!]=$/.test(operatorOf(node)) ? namedChildren(node) : [];
+  const mayBeObject = ({ type }: SyntaxNode): boolean =>
+    /^(identifier|string_literal|method_invocation|(field|array)_access)$/.test(type);
+  if (!left || !right || ![left, right].every(mayBeObject)) return [];
+  const text = `${operatorOf(node) === '!=' ? '!' : ''}${left.text}.equals(${right.text})`;
+  const { ofString, other } = costs.byValue;
+  return [{ node, text, cost: [left, right].some(({ type }) => type === 'string_literal') ? ofString : other }];
+}
+
 function swapOpposite(node: SyntaxNode): Tweak[] {
   const isFlag = /^(true|false|break|continue)$/i.test(node.text);
-  const isMember = /^(attribute|(member|selector|field)_expression)$/.test(node.parent?.type ?? '');
+  const isMember = /^(attribute|(member|selector|field)_expression|field_access)$/.test(node.parent?.type ?? '');
   const isCalled = isMember || isA('call', node.parent);
   if (node.childCount > 0 || !(isFlag || (isCalled && node.type.endsWith('identifier')))) return [];
   const bothWays = opposites.flatMap((pair) => [pair, pair.toReversed()]);
@@ -150,7 +164,8 @@ function shiftNumber(node: SyntaxNode): Tweak[] {
 function swapVariable(node: SyntaxNode, scope: Scope): Tweak[] {
   const parent = node.parent;
   if (node.type !== 'identifier' || !parent || /parameter|declarator|pattern/.test(parent.type)) return [];
-  if (['function', 'attribute', 'name'].some((field) => parent.childForFieldName(field)?.equals(node))) return [];
+  if (['function', 'attribute', 'name', 'field'].some((field) => parent.childForFieldName(field)?.equals(node)))
+    return [];
   const variables = scope.variablesBefore(node);
   if (!variables.includes(node.text)) return [];
   // Names that look alike, such as `row1` and `row2` or `i` and `j`, are the ones that get mixed up.

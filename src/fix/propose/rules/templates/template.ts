@@ -39,6 +39,11 @@ export function operatorOf(node: SyntaxNode): string {
   return isA('binary', node) ? (node.child(1)?.text ?? '') : '';
 }
 
+/** What a call calls. In Java that is the bare name, beside what it is called on. */
+export function calleeOf(call: SyntaxNode | null): SyntaxNode | null {
+  return call && isA('call', call) ? (call.childForFieldName('function') ?? call.childForFieldName('name')) : null;
+}
+
 /** The node's text between two offsets of its file. */
 export function textWithin(node: SyntaxNode, start: number, end = node.endIndex): string {
   return node.text.slice(start - node.startIndex, end - node.startIndex);
