@@ -13,12 +13,12 @@ export function findCached(name) {
 }
 
 /** Conda writes the folder's path into what it installs, so a mark stands in for an atomic rename. */
-export async function installFromConda(name, spec, size) {
+export async function installFromConda(name, spec, size, flags = []) {
   say(`Installing ${name} from conda-forge into .cache/${name} (a download of about ${size})`);
   fs.mkdirSync(cachePath(), { recursive: true });
   fs.writeFileSync(unfinishedMark(name), '');
   removeFolder(cachePath(name));
-  await runOrFail([findConda(), 'create', '-y', '-p', cachePath(name), '-c', 'conda-forge', spec]);
+  await runOrFail([findConda(), 'create', '-y', '-p', cachePath(name), '-c', 'conda-forge', ...flags, spec]);
   fs.rmSync(unfinishedMark(name));
   return findCached(name);
 }

@@ -1,5 +1,5 @@
 import { ensureChromium } from '../lab/chromium.mjs';
-import { canUseApt, installFromApt } from '../lab/install.mjs';
+import { canUseApt, findCached, findConda, installFromApt, installFromConda } from '../lab/install.mjs';
 import { downloadWeights, ensureLabModel, isLabModelCached } from '../lab/lab-model.mjs';
 import { ensureOllama, startOllama } from '../lab/ollama.mjs';
 import { findProgram } from '../lab/programs.mjs';
@@ -14,11 +14,12 @@ import { warmGoCache } from './go-cache.mjs';
  */
 export function startInstalls(jobs, built) {
   const needs = (...kinds) => jobs.some((job) => kinds.includes(job.needs));
-  const installs = {
-    tools: needs('tools') && Promise.all([installBubblewrap(), installJava(), warmGoCache()]),
-    editor: needs('editor', 'model') && installEditor(built),
-  };
   // One conda at a time: each locks the package cache.
+  const gradle = Promise.resolve(needs('tools') && installGradle());
+  const installs = {
+    tools: needs('tools') && Promise.all([installBubblewrap(), installJava(), gradle, warmGoCache()]),
+    editor: needs('editor', 'model') && gradle.then(() => installEditor(built)),
+  };
   installs.model =
     needs('model') && Promise.all([installs.editor.then(ensureOllama), fetchWeights()]).then(serveLabModel);
   // A failed install is reported by the jobs that wait for it.
@@ -39,6 +40,12 @@ async function installBubblewrap() {
 async function installJava() {
   if (!findProgram('javac')) await tryApt('default-jdk-headless', '120 MB');
   if (!findProgram('mvn')) await tryApt('maven', '10 MB');
+}
+
+/** Debian's Gradle is too old. This one uses the JDK that is there. */
+async function installGradle() {
+  if (findProgram('gradle') || findCached('gradle') || !findConda()) return;
+  await installFromConda('gradle', 'gradle', '135 MB', ['--no-deps']).catch((error) => say(error.message));
 }
 
 /** Few tests need the package, so the others go on without it. */

@@ -83,4 +83,14 @@ export interface Download {
   env?: NodeJS.ProcessEnv;
   /** The folder that it fills. */
   cache?: string;
+  /** For a tool that cannot read a manifest without running it: readies the command to fetch what a run named. */
+  order?(output: string): Order;
+}
+
+/** A run names only the first things that it lacks, so one order may follow another. */
+export interface Order {
+  names: string[];
+  /** A folder of ours. The command starts there, with none of the project's variables. */
+  cwd: string;
+  onFetched(): void;
 }

@@ -17,13 +17,17 @@ export const isRunnerConfiguration: (path: string) => boolean = picomatch(
     '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,setup.cfg,setup.py,pyproject.toml}',
     '**/{sitecustomize.py,usercustomize.py,*.pth,.coveragerc,uv.lock,poetry.lock}',
     '**/{go.mod,go.sum,go.work,Cargo.toml,Cargo.lock,pom.xml,*.gradle,*.gradle.kts,CMakeLists.txt}',
+    '**/{mvnw,mvnw.cmd,gradlew,gradlew.bat,gradle.properties,*.versions.toml,gradle-wrapper.*}',
     '**/{Makefile,GNUmakefile,justfile,.closed-loop.json,.gitignore,.gitattributes}',
-    '**/{.git,.github,.cargo,.vscode}/**',
+    '**/{.git,.github,.cargo,.mvn,.vscode}/**',
   ],
   options,
 );
 
 const testClass = /(?:[a-z]Tests?|^Test[A-Z]\w*)\.(java|kt|cs|swift|php)$/;
+/** Maven and Gradle say by a folder what is a test, so a package or a class of the product may have any name. */
+const jvmProduct = /(?<=^|\/)src\/main\/(java|kotlin|groovy|scala)\/.*/;
+const jvmTests = /(^|\/)src\/(it|testFixtures|\w+Test)\/(java|kotlin|groovy|scala|resources)\//;
 const asideFolder = /(^|\/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|\.\w+)\//i;
 const asideFile = /(^|\/)(\.[^/]+|[\w.-]+\.(config|stories|test-d|bench)\.\w+|(gulp|grunt)file\.\w+)$/i;
 const helperWord =
@@ -32,7 +36,8 @@ const helperPrefix = /(^|\/)(run|self)?(test|base[-_]|setup[-_A-Z])/;
 
 /** By the name alone, which is a first guess. Once a run has shown more, `tellTests` decides. */
 export function isTestPath(path: string): boolean {
-  return matchesTestPath(path) || testClass.test(path.replace(/.*\//, ''));
+  if (jvmProduct.test(path)) return matchesTestPath(path.replace(jvmProduct, 'src'));
+  return matchesTestPath(path) || jvmTests.test(path) || testClass.test(path.replace(/.*\//, ''));
 }
 
 /** Code beside the product, which no suite is expected to load. */

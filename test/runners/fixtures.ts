@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { makeVenv } from '../support/python.js';
 import { installNodePackages } from '../support/toolchains.js';
+import { pom, useCachedPackages } from './maven.js';
 import { packageJson } from './project.js';
 
 /**
@@ -210,6 +211,30 @@ mod tests {
     #[test]
     #[ignore]
     fn waits() {}
+}
+`,
+    },
+  },
+  {
+    runner: 'Maven',
+    install: useCachedPackages,
+    source: 'src/main/java/shop/Fee.java',
+    raises: 'throw new IllegalStateException("boom")',
+    exits: 'System.exit(0); return 0',
+    target: { id: 'shop.FeeTest#adds', file: 'src/test/java/shop/FeeTest.java', line: 6 },
+    files: {
+      'pom.xml': pom,
+      'src/main/java/shop/Fee.java': 'package shop; class Fee { static int of(int n) {\n  return n - 2;\n} }\n',
+      'src/test/java/shop/OtherTest.java':
+        'package shop; public class OtherTest { @org.junit.Test public void apart() {} }',
+      'src/test/java/shop/FeeTest.java': `package shop;
+
+import org.junit.*;
+
+public class FeeTest {
+  @Test public void adds() { Assert.assertEquals(5, Fee.of(3)); }
+  @Test public void passes() {}
+  @Test @Ignore public void waits() {}
 }
 `,
     },

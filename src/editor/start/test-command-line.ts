@@ -5,7 +5,8 @@ const runners = [
   String.raw`(?:python[\d.]*|py)(?:\.exe)? (?:-m (?:pytest|unittest)|manage\.py test)`,
   String.raw`(?:npm|pnpm|yarn|bun) (?:run )?(?:t|test(?::\S+)?)`,
   String.raw`(?:node|tsx) (?:\S+ )*?--test`,
-  String.raw`(?:go|cargo|make|mvnw?|gradlew?|dotnet|deno) test|cargo nextest run`,
+  String.raw`(?:go|cargo|make|dotnet|deno) test|cargo nextest run`,
+  String.raw`(?:mvn|gradle)w?(?:\.cmd|\.bat)? (?:(?:clean|-\S+) )*(?:verify|check|(?:\S*:)?test)`,
 ];
 // The line is run again for each candidate, so one that goes on to do something else is not taken.
 const pattern = new RegExp(`^${prefix}${folder}(?:${runners.join('|')})(?: [^;&|<>\`\n]*)?$`);

@@ -1,13 +1,29 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { decodeText } from '../../workspace/decode.js';
 import { existingFile } from '../folder.js';
 import type { Launch, RunnerReport, ReportedTest } from '../runner.js';
+import type { LoadError } from '../test-run.js';
 
 /** Far above any real report's text. It only stops entities that expand without end. */
 const mostExpandedChars = 50_000_000;
 
-export function readJunit(file: string, launch: Launch): RunnerReport {
+/** A report is parsed in memory, at many times its size. */
+const largestReportMb = 20;
+
+export interface JunitTest extends ReportedTest {
+  className: string;
+}
+
+/** Why a report of any format is not read, if its size forbids that. */
+export function refuseLarge(file: string): LoadError | undefined {
+  const isLarge = statSync(file).size > largestReportMb * 1e6;
+  return isLarge ? { message: `The report ${file} is over ${largestReportMb} MB, and was not read.` } : undefined;
+}
+
+export function readJunit(file: string, launch: Launch): Omit<RunnerReport, 'tests'> & { tests: JunitTest[] } {
+  const refusal = refuseLarge(file);
+  if (refusal) return { tests: [], loadErrors: [refusal], complete: true };
   const text = decode(readFileSync(file));
   const validity = XMLValidator.validate(text);
   if (validity !== true) {
@@ -35,8 +51,8 @@ function decode(bytes: Buffer): string {
   return decodeText(bytes, declared).trimStart();
 }
 
-function testsIn(parent: Element, suites: string[], suiteFile: string | undefined, launch: Launch): ReportedTest[] {
-  const own = (parent.testcase ?? []).map((element): ReportedTest => {
+function testsIn(parent: Element, suites: string[], suiteFile: string | undefined, launch: Launch): JunitTest[] {
+  const own = (parent.testcase ?? []).map((element): JunitTest => {
     const name = element['@name'] ?? '';
     const faults = [...(element.failure ?? []), ...(element.error ?? [])];
     const isSkipped = element.skipped ?? /^(notrun|skipped|disabled)$/.test(element['@status'] ?? '');
@@ -46,6 +62,7 @@ function testsIn(parent: Element, suites: string[], suiteFile: string | undefine
     return {
       id: [...new Set([...suites, element['@classname'] ?? ''])].filter(Boolean).concat(name).join(' > '),
       name,
+      className: element['@classname'] ?? '',
       file: existingFile(launch, element['@file'] ?? suiteFile),
       line: line > 0 ? line : undefined,
       status: faults.length > 0 ? 'failed' : faultless,

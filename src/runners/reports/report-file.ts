@@ -3,7 +3,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { ProjectConfig } from '../../workspace/config.js';
 import { filesIn, readText, relativeTo } from '../folder.js';
-import { readJunit } from './junit.js';
+import { readJunit, refuseLarge } from './junit.js';
 import { joinReports, type Launch, type Listener, type RunnerReport } from '../runner.js';
 import { listenToTap } from './tap.js';
 
@@ -23,15 +23,10 @@ export function listenToReport({ format, path: pattern }: Configured, launch: La
   };
 }
 
-/** A report is parsed in memory, at many times its size. */
-const largestReportMb = 20;
-
 function readReport(file: string, format: Configured['format'], launch: Launch): RunnerReport | undefined {
-  if (statSync(file).size > largestReportMb * 1e6) {
-    const message = `The report ${file} is over ${largestReportMb} MB, and was not read.`;
-    return { tests: [], loadErrors: [{ message }], complete: true };
-  }
   if (format === 'junit') return readJunit(file, launch);
+  const refusal = refuseLarge(file);
+  if (refusal) return { tests: [], loadErrors: [refusal], complete: true };
   const listener = listenToTap(launch);
   for (const line of readText(file).split(/\r?\n/)) listener.onLine(line);
   return listener.finish();

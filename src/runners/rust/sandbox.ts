@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { totalBytes, walk } from '../../workspace/copy/copy.js';
 import { remove } from '../../workspace/copy/remove.js';
 import { statOf } from '../../workspace/files.js';
 import { namesIn } from '../../workspace/folders.js';
 import { within } from '../../workspace/paths.js';
+import { cacheFolder } from '../cache-folder.js';
 import { foldersOf, readText } from '../folder.js';
 import type { Furnishing, SandboxNeeds, SandboxSite } from '../furnishing.js';
 import { readManifest } from './manifest.js';
@@ -62,7 +62,10 @@ function furnish({ copy, listing, env, home, folder }: SandboxSite): Furnishing 
  * own: a patched build there would make the unpatched tree pass. One sandbox at a time can hold `sandbox`, and so this.
  */
 export function claimCargoTarget(root: string, sandbox: string): string {
-  const target = path.join(cacheFolder(), createHash('sha256').update(sandbox).digest('hex').slice(0, nameLength));
+  const target = path.join(
+    cacheFolder('cargo'),
+    createHash('sha256').update(sandbox).digest('hex').slice(0, nameLength),
+  );
   const passing = path.join(sandbox, 'target');
   const make = (folder: string): string => {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -87,7 +90,7 @@ function keepOnlyBuilds(target: string): void {
 
 /** Removes the least recently used target folders beyond the limit, except those of a living sandbox. */
 export function pruneCargoTargets(): void {
-  const cache = cacheFolder();
+  const cache = cacheFolder('cargo');
   const usedAtMs = (name: string): number => statOf(path.join(cache, name, userFile))?.mtimeMs ?? 0;
   let freeBytes = cargoCacheLimit.bytes;
   try {
@@ -101,10 +104,4 @@ export function pruneCargoTargets(): void {
   } catch {
     // Another process is pruning it.
   }
-}
-
-function cacheFolder(): string {
-  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const usual = path.join(os.homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
-  return path.join(XDG_CACHE_HOME || LOCALAPPDATA || usual, 'closed-loop', 'cargo');
 }

@@ -14,7 +14,7 @@ interface Piece {
   words: Set<string>;
 }
 
-const buildScript = /^((GNU)?[Mm]akefile|[Jj]ustfile|build\.rs|.*\.(mk|gradle|bat|cmd))$/;
+const buildScript = /^((GNU)?[Mm]akefile|[Jj]ustfile|build\.rs|pom\.xml|(mvn|gradle)w|.*\.(mk|gradle|bat|cmd))$/;
 
 /**
  * The last layer, for code that neither the system nor a runtime guard confines. Says how the changed code can reach

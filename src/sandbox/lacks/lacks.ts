@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { Download } from '../../runners/furnishing.js';
 import { isGreen, type RunProblem, type Stop, type TestRun } from '../../runners/test-run.js';
 import { within } from '../../workspace/paths.js';
 import { runProcess } from '../../workspace/process.js';
@@ -34,7 +33,8 @@ export class Lacks {
   private leftOut: LeftOut[] | undefined;
   private readonly suppliedPlaces = new Set<string>();
   private readonly placesTriedForPatches = new Set<string>();
-  private readonly downloaded = new Set<Download>();
+  /** What has been asked for, as the notices named it. */
+  private readonly downloaded = new Set<string>();
   /** The actions of the permissions that a notice has named. */
   private readonly told = new Set<string>();
 
@@ -124,16 +124,24 @@ export class Lacks {
     const { copy, confinement, furnishings, env, tmp } = this.prepared;
     const said = [run.output, ...run.loadErrors.map((error) => error.message)].join('\n');
     const download = [...furnishings.values()].find((one) => one.download?.sign.test(said))?.download;
-    if (!confinement.wall || !download || this.downloaded.has(download)) return undefined;
-    this.downloaded.add(download);
+    if (!confinement.wall || !download) return undefined;
+    const { command, cache } = download;
+    const order = download.order?.(said);
+    const wanted = order ? listSome(order.names) : `the project's dependencies with "${command.join(' ')}"`;
+    if (!wanted || this.downloaded.has(wanted)) return undefined;
+    this.downloaded.add(wanted);
     await this.stage.reset();
 
-    const { command, cache } = download;
-    copy.onNotice?.(`Fetching the project's dependencies with "${command.join(' ')}".`);
-    const place = { cwd: path.join(copy.copyRoot, scene.plan.cwd), env: { ...env, ...download.env } };
+    copy.onNotice?.(`Fetching ${wanted}.`);
+    const place = order
+      ? { cwd: order.cwd, env: process.env }
+      : { cwd: path.join(copy.copyRoot, scene.plan.cwd), env: { ...env, ...download.env } };
     const result = await runProcess({ command, ...place, timeoutMs: downloadTimeoutMs, signal: scene.signal });
+    order?.onFetched();
     // The download may have made the cache.
     if (result.exitCode === 0) return this.refit(() => tmp.show(cache ? [cache] : []));
+    // The project may name a source for it that an order does not know.
+    if (order && run.problem) return run.problem;
     const fault = result.output.trim().slice(-downloadFaultChars);
     const message = `Missing dependency: "${command.join(' ')}" failed. Make it work, then try again.\n${fault}`;
     return { kind: 'missing-dependency', message };
