@@ -5,13 +5,17 @@ import type { Candidate, UntestedAttempt } from '../candidate.js';
 import { refusePath } from '../guard/guard.js';
 import type { Place } from '../locate/suspect.js';
 import { identifiersOf, similarity, squeeze } from '../words.js';
-import { parseCode, readBlocks, type CodeBlock, type Piece } from './code-blocks.js';
+import { applyEdits } from './apply-edits.js';
+import { parseCode, readBlocks, type CodeBlock, type ParsedCode, type Piece } from './code-blocks.js';
+import { editsIn } from './edits.js';
+import { unescapedReply, withoutBackslashes, withoutEntities } from './escapes.js';
 import { matchPieces, type Match } from './match.js';
 import { mergedText, type Part } from './merge.js';
 import { namedFile } from './named-file.js';
 import { placingOf, type Placing } from './placing.js';
 import type { Context } from '../search/context.js';
 import { keepsTheRest, type Sight } from './sight.js';
+import { writtenByCalls } from './tool-calls.js';
 import { replaceWindow } from './windows.js';
 
 /** What one block of a reply holds. */
@@ -41,9 +45,42 @@ export async function readReply(
   sight: Sight,
   { keepsLookalikes = true } = {},
 ): Promise<Candidate> {
-  const { protection, failures } = context;
+  const asWritten = await readAsWritten(reply, context, sight, keepsLookalikes);
+  // Code may hold JSON that only looks like a call, so this reading comes second.
+  if ('texts' in asWritten) return asWritten;
+  const inner = writtenByCalls(reply) ?? unescapedReply(reply);
+  return inner === undefined ? asWritten : readAsWritten(inner, context, sight, keepsLookalikes);
+}
+
+/** Its edits where it has some and they fit, and otherwise its code. */
+async function readAsWritten(
+  reply: string,
+  context: Context,
+  sight: Sight,
+  keepsLookalikes: boolean,
+): Promise<Candidate> {
+  const blocks = await readBlocks(reply, sight.places[0]?.file.language);
+  const edits = editsIn(reply, blocks);
+  const edited = edits.length > 0 ? await applyEdits(edits, context, sight) : undefined;
+  for (const { file, lostRows } of edited ?? []) {
+    const open = file.definitions.filter((one) => sight.shows(file, one) || isProtected(context, file, one));
+    const isOpen = (row: number): boolean => open.some(({ startRow, endRow }) => startRow <= row && row <= endRow);
+    if (!context.protection.reasonFor(file.path) && !lostRows.every(isOpen)) return overwrites(file);
+  }
+  if (edited) return { texts: new Map(edited.map(({ file, text }) => [file.path, text])) };
+  const fromCode = await readCode(reply, blocks, context, sight, keepsLookalikes);
+  if (edits.length === 0 || 'texts' in fromCode || fromCode.result === 'refused') return fromCode;
+  return { result: 'no-code', detail: 'The lines that its edit replaces have no single place in the code' };
+}
+
+async function readCode(
+  reply: string,
+  fenced: CodeBlock[],
+  context: Context,
+  sight: Sight,
+  keepsLookalikes: boolean,
+): Promise<Candidate> {
   const language = sight.places[0]?.file.language;
-  const fenced = await readBlocks(reply, language);
   const isBareCode = fenced.length === 0 && language && (await parseCode(reply, language)).parses;
   const readings: Reading[] = [];
   for (const block of isBareCode ? [{ label: '', info: '', code: reply }] : fenced) {
@@ -52,14 +89,11 @@ export async function readReply(
     if (reading) readings.push(reading);
   }
 
-  // An edit to what is protected goes on to the guard, which refuses it and says what would allow it.
-  const isProtected = (file: SourceFile, { isTest }: Definition): boolean =>
-    protection.reasonFor(file.path) !== undefined || (isTest && !protection.allowTestEdits);
   const placing = (match: Match): Placing =>
-    isProtected(match.file, match.old) ? 'replaces' : placingOf(match, sight, keepsLookalikes);
+    isProtected(context, match.file, match.old) ? 'replaces' : placingOf(match, sight, keepsLookalikes);
   const parsed = readings.filter(({ home, parses }) => home.language && parses);
   const parts = partsOf(parsed, placing);
-  const failure = failures.map(({ text }) => text.slice(0, failureChars)).join('\n');
+  const failure = context.failures.map(({ text }) => text.slice(0, failureChars)).join('\n');
   const texts = new Map<SourceFile, string>();
   for (const { home, code } of readings) {
     const text = home.language ? undefined : replaceWindow(home, code, sight.places);
@@ -72,8 +106,8 @@ export async function readReply(
   }
 
   for (const [file, text] of texts) {
-    if (!keepsTheRest(file, text, (one) => sight.shows(file, one) || isProtected(file, one)))
-      return { result: 'refused', detail: `It overwrites a part of ${file.path} that it was not shown` };
+    if (!keepsTheRest(file, text, (one) => sight.shows(file, one) || isProtected(context, file, one)))
+      return overwrites(file);
   }
   const changes = parsed.flatMap(({ matches }) => matches).filter(({ differs }) => differs);
   const guess = changes.find((match) => placing(match) === 'dropped');
@@ -88,18 +122,27 @@ export async function readReply(
   return { result: 'no-code', detail: `The reply holds ${lacking}` };
 }
 
+function overwrites({ path }: SourceFile): UntestedAttempt {
+  return { result: 'refused', detail: `It overwrites a part of ${path} that it was not shown` };
+}
+
+/** An edit to what is protected goes on to the guard, which refuses it and says what would allow it. */
+function isProtected({ protection }: Context, file: SourceFile, { isTest }: Definition): boolean {
+  return protection.reasonFor(file.path) !== undefined || (isTest && !protection.allowTestEdits);
+}
+
 /** Nothing, for a block that is not code or only quotes what is protected. */
 async function readBlock(block: CodeBlock, context: Context, sight: Sight): Promise<Reading | UntestedAttempt | null> {
   const shown = sight.places;
-  const { path, code } = await namedFile(block, context, shown);
+  const { path, code: written } = await namedFile(block, context, shown);
   const mentioned = path === undefined ? undefined : await context.codebase.file(path);
   const refusal = path === undefined ? undefined : refusePath(context.protection, path);
-  const named = mentioned && !refusal && isAside(mentioned, code, shown) ? undefined : mentioned;
+  const named = mentioned && !refusal && isAside(mentioned, written, shown) ? undefined : mentioned;
   // Prose mentions tests and configuration in passing, so such a name does not say how to read the block.
   const home = (refusal ? undefined : named) ?? shown[0]?.file;
   if (!home || (home.language && notCode.test(block.info))) return null;
 
-  const { pieces, parses } = await parseCode(code, home.language);
+  const { code, pieces, parses } = await unescaped(withoutEntities(written, home.text), home);
   const tests = context.failures.flatMap((failure) => failure.test?.file ?? []);
   const suspected = [...shown, ...context.suspects].map((place) => place.file);
   const files = new Set([...(named ? [named] : []), ...suspected, ...tests]);
@@ -112,6 +155,14 @@ async function readBlock(block: CodeBlock, context: Context, sight: Sight): Prom
     return isTestOutput || isQuotation(code, named) ? null : refusal;
   }
   return { home, isNamed: home === named, code, parses, matches, rest: found.rest };
+}
+
+/** Code that does not parse may have been escaped as for a string. */
+async function unescaped(written: string, { language }: SourceFile): Promise<ParsedCode & { code: string }> {
+  const asWritten = { ...(await parseCode(written, language)), code: written };
+  const code = withoutBackslashes(written);
+  const other = asWritten.parses || code === written ? undefined : await parseCode(code, language);
+  return other?.parses ? { ...other, code } : asWritten;
 }
 
 /** The last version of a definition wins, unless it only quotes the old one. What matches nothing goes with its block. */

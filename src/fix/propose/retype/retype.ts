@@ -16,6 +16,8 @@ interface Filled {
 
 /** A model that types nothing so many times in a row cannot continue code. */
 const mostEmptyReplies = 4;
+/** Nor can one whose first so many replies all hold no line that parses. */
+const mostNonsense = 8;
 
 /** A small model copies a bug that it is shown, so this hides code and has the model type it again. */
 export const retype: Proposer = {
@@ -30,15 +32,20 @@ export const retype: Proposer = {
   patienceMs: 2_000,
   start(context, model) {
     const fillNext = filler(context, model);
+    let nonsenseLeft = mostNonsense;
     return async function* (isOver): Candidates {
-      let filled = await fillNext();
+      let filled = nonsenseLeft > 0 ? await fillNext() : undefined;
       while (filled) {
         // A model on a GPU types the next line while this one is tested. On the CPU, the tests would slow it severely.
         const ahead = model.runsOnGpu && !isOver() ? fillNext() : undefined;
         // Its fault is thrown where it is awaited, unless the search ends first.
         ahead?.catch(() => undefined);
         const { blank, typing } = filled;
-        for (const candidate of candidatesFor(blank, typing)) yield await trimmed(candidate, blank.suspect.file);
+        for (const candidate of candidatesFor(blank, typing)) {
+          const { result } = yield await trimmed(candidate, blank.suspect.file);
+          if (!candidate.isMinor && result !== 'no-code' && result !== 'syntax-error') nonsenseLeft = Infinity;
+        }
+        if (--nonsenseLeft <= 0) return;
         if (!ahead && isOver()) return;
         filled = await (ahead ?? fillNext());
       }
