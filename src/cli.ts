@@ -9,7 +9,7 @@ import { UserError } from './workspace/user-error.js';
 
 const testCommand = ['--test-command <command>', 'run this, not the configured or detected command', text] as const;
 const testTimeout = ['--test-timeout <seconds>', 'the limit on one run of the tests', seconds] as const;
-const host = ['--host <url>', "Ollama's address (default: OLLAMA_HOST, else 127.0.0.1:11434)", text] as const;
+const host = ['--host <url>', "the model server's address (default: OLLAMA_HOST, else any found here)", text] as const;
 const model = ['--model <name>', 'an installed model (default: the best one for code)', text] as const;
 const json = ['--json', 'print the result as JSON, errors too'] as const;
 
@@ -118,7 +118,7 @@ program
 
 program
   .command('doctor')
-  .description('check git, Ollama, the model, the test command and the sandbox')
+  .description('check git, the server, the model, the test command and the sandbox')
   .option(...testCommand)
   .option(...testTimeout)
   .option(...host)

@@ -5,6 +5,7 @@ import { keepReview, restoreReview } from './editor/review/kept-review.js';
 import { showWhetherUndoable } from './editor/review/undo.js';
 import { runJob } from './editor/run-job.js';
 import { refreshLauncher } from './editor/session/hooks.js';
+import { keepKeysIn } from './editor/settings.js';
 import { selectionActions } from './editor/start/starts.js';
 import { Workbench } from './editor/workbench.js';
 import { recoverApplies } from './patch/apply.js';
@@ -14,6 +15,7 @@ const launcherDelayMs = 2000;
 const sweepDelayMs = 5000;
 
 export function activate(context: vscode.ExtensionContext): void {
+  keepKeysIn(context.secrets);
   const workbench = new Workbench(context);
   const { log, review, edit, runs } = workbench;
   context.subscriptions.push(

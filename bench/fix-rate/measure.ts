@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { execa } from 'execa';
-import { connectModel } from '../../src/model/ollama.js';
+import { connectModel } from '../../src/model/connect.js';
 
 export interface Settings {
   cli: string;

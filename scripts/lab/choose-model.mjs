@@ -24,8 +24,8 @@ async function choose(labOnly) {
   const ollama = await findOrStartOllama();
   const { host } = ollama;
   const models = await importSource('setup/models.ts');
-  const { listModels } = await importSource('model/installed.ts');
-  const suggestion = models.suggestModel(await listModels(host), os.totalmem());
+  const [server] = await (await importSource('model/find.ts')).findServers({ host });
+  const suggestion = models.suggestModel(await server.models(), os.totalmem());
   if (suggestion.installed && !labOnly) return { host, model: suggestion.name };
   if (await hasModel(host, labModel)) return { host, model: labModel };
   if (!labOnly && !isLabModelCached() && (await pull(models, host, suggestion))) {

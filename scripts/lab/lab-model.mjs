@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { cachePath } from './checkout.mjs';
 import { download } from './download.mjs';
-import { ensureOllama, hasModel } from './ollama.mjs';
-import { removeFolder, runOrFail } from './programs.mjs';
+import { ensureOllama, hasModel, startOllama } from './ollama.mjs';
+import { makeTempFolder, removeFolder, runOrFail } from './programs.mjs';
 import { say } from './report.mjs';
 
 export const labModel = 'smollm2-lab:1.7b';
@@ -17,27 +17,49 @@ export async function ensureLabModel(host) {
   if (await hasModel(host, labModel)) return;
   await downloadWeights();
   say(`Building ${labModel}, which takes a minute or two and 12 GB of disk for that time`);
-  fs.writeFileSync(path.join(weights, 'Modelfile'), modelfile);
-  await runOrFail([await ensureOllama(), 'create', labModel, '--quantize', 'q8_0'], {
-    cwd: weights,
-    env: { ...process.env, OLLAMA_HOST: host },
-  });
-  removeFolder(weights);
+  await convert(weights, host, [labModel, '--quantize', 'q8_0']);
   removeUnusedBlobs();
 }
 
-export async function downloadWeights() {
-  const missing = files.filter((name) => !fs.existsSync(path.join(weights, name)));
-  if (missing.length === 0) return;
-  say(`Downloading ${source} from Hugging Face (3.4 GB, deleted after the build; the model keeps 1.8 GB)`);
+export function downloadWeights() {
+  const size = '3.4 GB, deleted after the build; the model keeps 1.8 GB';
+  return downloadModel('HuggingFaceTB/SmolLM2-1.7B-Instruct', weights, size);
+}
+
+/** The GGUF file of a model that is too small to fix anything, and quick enough for tests of a protocol. */
+export async function ensureSmallModel() {
+  const file = cachePath('smollm2-135m-instruct.gguf');
+  if (fs.existsSync(file)) return file;
+  const folder = cachePath('small-weights');
+  await downloadModel('HuggingFaceTB/SmolLM2-135M-Instruct', folder, '270 MB');
+  const store = makeTempFolder('models', cachePath());
+  const ollama = await startOllama(store);
+  await convert(folder, ollama.host, ['small']).finally(ollama.stop);
+  const { layers } = JSON.parse(fs.readFileSync(manifests(store)[0], 'utf8'));
+  const { digest } = layers.find(({ mediaType }) => mediaType.endsWith('.model'));
+  fs.renameSync(path.join(store, 'blobs', digest.replace(':', '-')), file);
+  return file;
+}
+
+async function downloadModel(source, folder, size) {
+  const missing = files.filter((name) => !fs.existsSync(path.join(folder, name)));
+  if (missing.length > 0) say(`Downloading ${source} from Hugging Face (${size})`);
   for (const name of missing) {
-    await download(`https://huggingface.co/${source}/resolve/main/${name}`, path.join(weights, name));
+    await download(`https://huggingface.co/${source}/resolve/main/${name}`, path.join(folder, name));
   }
 }
 
-const weights = cachePath('weights');
+/** Makes a model of the Ollama at `host` from the weights in `folder`, and removes those. */
+async function convert(folder, host, args) {
+  fs.writeFileSync(path.join(folder, 'Modelfile'), modelfile);
+  await runOrFail([await ensureOllama(), 'create', ...args], {
+    cwd: folder,
+    env: { ...process.env, OLLAMA_HOST: host },
+  });
+  removeFolder(folder);
+}
 
-const source = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
+const weights = cachePath('weights');
 
 const files = [
   'config.json',
@@ -66,8 +88,8 @@ function removeUnusedBlobs() {
   }
 }
 
-function manifests() {
-  const folder = cachePath('models/manifests');
+function manifests(store = cachePath('models')) {
+  const folder = path.join(store, 'manifests');
   if (!fs.existsSync(folder)) return [];
   const entries = fs.readdirSync(folder, { recursive: true }).map((entry) => path.join(folder, entry));
   return entries.filter((entry) => fs.statSync(entry).isFile());

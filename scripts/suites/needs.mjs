@@ -1,6 +1,7 @@
 import { ensureChromium } from '../lab/chromium.mjs';
 import { canUseApt, findCached, findConda, installFromApt, installFromConda } from '../lab/install.mjs';
-import { downloadWeights, ensureLabModel, isLabModelCached } from '../lab/lab-model.mjs';
+import { downloadWeights, ensureLabModel, ensureSmallModel, isLabModelCached } from '../lab/lab-model.mjs';
+import { ensureLlamaServer } from '../lab/llama-server.mjs';
 import { ensureOllama, startOllama } from '../lab/ollama.mjs';
 import { findProgram } from '../lab/programs.mjs';
 import { say } from '../lab/report.mjs';
@@ -21,7 +22,7 @@ export function startInstalls(jobs, built) {
     editor: needs('editor', 'model') && gradle.then(() => installEditor(built)),
   };
   installs.model =
-    needs('model') && Promise.all([installs.editor.then(ensureOllama), fetchWeights()]).then(serveLabModel);
+    needs('model') && Promise.all([installs.editor.then(installServers), fetchWeights()]).then(serveLabModel);
   // A failed install is reported by the jobs that wait for it.
   void Promise.allSettled(Object.values(installs));
 
@@ -56,6 +57,12 @@ async function tryApt(name, size) {
 async function installEditor(built) {
   if (editorKind() === 'desktop') await built.then(ensureDesktop);
   else await Promise.all([ensureCodeServer(), ensureChromium()]);
+}
+
+async function installServers() {
+  await ensureOllama();
+  await ensureLlamaServer();
+  await ensureSmallModel();
 }
 
 async function fetchWeights() {

@@ -15,6 +15,7 @@ import { showChecks } from './session/check-list.js';
 import { installHook, removeHook } from './session/hooks.js';
 import { newJournalEntry } from './session/new-entry.js';
 import { doctor } from './setup/doctor.js';
+import { setServerKey } from './setup/keys.js';
 import { chooseModel, pullModel } from './setup/models.js';
 import { startOllama } from './setup/ollama.js';
 import { changeTestCommand } from './setup/test-command.js';
@@ -69,6 +70,7 @@ const commands: Record<string, Command> = {
   chooseModel,
   pullModel,
   startOllama,
+  setServerKey,
   doctor,
   trySample: starts.trySample,
   getStarted,

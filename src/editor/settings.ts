@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { FixRequest } from '../fix/request.js';
+import type { ModelRequest } from '../model/model.js';
 import type { TestRequest } from '../runners/plan/request.js';
 import { UserError } from '../workspace/user-error.js';
 
@@ -13,12 +14,24 @@ const pythonPatienceMs = 5000;
 /** A day, as in the manifest, which the editor does not enforce. */
 const longestSeconds = 86_400;
 
+const keysEntry = 'serverKeys';
+let secrets: vscode.SecretStorage | undefined;
+
+/** Keys are settings too, but the editor hands over their storage only at activation. */
+export function keepKeysIn(storage: vscode.SecretStorage): void {
+  secrets = storage;
+}
+
+export async function storeKey(host: string, key: string | undefined): Promise<void> {
+  await secrets?.store(keysEntry, JSON.stringify({ ...(await storedKeys()), [host]: key }));
+}
+
 /** What the settings say about a run in `folder`. Those that the user has not set are left to the loop. */
 export async function requestFor(folder: string): Promise<FixRequest> {
   const settings = settingsOf(folder);
   return {
     ...(await testSetupOf(folder)),
-    ...modelSettings(),
+    ...(await modelSettings()),
     proposers: proposers(settings),
     maxCalls: wholeNumber(settings, 'maxCalls', 0),
     timeLimitMs: milliseconds(settings, 'timeLimitSeconds'),
@@ -32,12 +45,19 @@ export async function testSetupOf(folder: string): Promise<TestRequest> {
   return { folder, testCommand, suiteCommand: testCommand, python: await selectedPython(folder) };
 }
 
-export function modelSettings(): { host?: string; model?: string } {
-  return { host: text(settingsOf(), 'host'), model: text(settingsOf(), 'model') };
+export async function modelSettings(): Promise<ModelRequest> {
+  // A repository's own settings have no say in the route, as they have none in the host.
+  const proxy = vscode.workspace.getConfiguration('http').inspect<string>('proxy')?.globalValue;
+  const access = { keys: await storedKeys(), proxy };
+  return { host: text(settingsOf(), 'host'), model: text(settingsOf(), 'model'), access };
 }
 
 export function settingsOf(folder?: string): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration('closedLoop', folder === undefined ? undefined : vscode.Uri.file(folder));
+}
+
+async function storedKeys(): Promise<Record<string, string>> {
+  return JSON.parse((await secrets?.get(keysEntry)) ?? '{}') as Record<string, string>;
 }
 
 function text(settings: vscode.WorkspaceConfiguration, key: string): string | undefined {

@@ -1,5 +1,5 @@
 import { ModelFault, type Model } from '../model/model.js';
-import { connectModel } from '../model/ollama.js';
+import { connectModel } from '../model/connect.js';
 import { messageOf } from '../workspace/user-error.js';
 import { conclude } from './ending.js';
 import { withRepair, type Repair } from './repair.js';
@@ -34,8 +34,8 @@ export async function runFix(request: FixRequest, front: FixFront): Promise<FixR
 /** It loads while the baseline runs. */
 async function loadModel({ request, record }: Repair, signal: AbortSignal): Promise<Model> {
   try {
-    const model = await connectModel({ host: request.host, model: request.model, signal });
-    record.model = Object.assign(model.use, { name: model.name, host: model.host });
+    const model = await connectModel({ ...request, signal });
+    record.model = Object.assign(model.use, { name: model.name, host: model.host, server: model.server });
     await model.preload(signal);
     return model;
   } catch (error) {

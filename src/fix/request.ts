@@ -1,18 +1,17 @@
+import type { ModelRequest } from '../model/model.js';
 import type { TestRequest } from '../runners/plan/request.js';
 import type { TestResult } from '../runners/test-run.js';
 import type { PermissionFront } from '../sandbox/permission.js';
 import type { FixEvent } from './events.js';
 
 /** Paths are absolute, or relative to `folder`. The suite guards a patch even where `testCommand` is narrower. */
-export interface FixRequest extends TestRequest {
+export interface FixRequest extends TestRequest, ModelRequest {
   /** Each is a test's id or name, a test file, or `file:line` for the test around that line. */
   tests?: string[];
   files?: string[];
   /** One-based and inclusive. */
   selection?: { path: string; startLine: number; endLine: number };
   hint?: string;
-  host?: string;
-  model?: string;
   proposers?: string[];
   maxCalls?: number;
   timeLimitMs?: number;

@@ -25,7 +25,7 @@ export interface FixResult extends Advice {
   attempts: AttemptSummary[];
   /** Notes on the whole repair. Each proposal has its own too. */
   notes: Note[];
-  model: ModelUse & { name?: string; host?: string };
+  model: ModelUse & { name?: string; host?: string; server?: string };
   durationMs: number;
 }
 

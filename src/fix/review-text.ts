@@ -1,4 +1,4 @@
-import { remoteHostOf } from '../model/host.js';
+import { placeOf } from '../model/host.js';
 import { count, listSome } from '../workspace/wording.js';
 import type { BlastRadius, FixResult, Proof, Proposal } from './result.js';
 
@@ -82,6 +82,6 @@ function describeBlastRadius({ linesAdded, linesRemoved, symbols, signatures, ca
 function describeOrigin({ proposer, method, attempt }: Proposal, { model }: FixResult): string[] {
   const origin = attempt > 0 ? `Attempt ${attempt}, by ${proposer}: ${method}` : `From ${method}`;
   if (!model.host || model.calls === 0) return [origin];
-  const place = remoteHostOf(model) ? `on ${model.host}: your code was sent there` : 'on this machine';
+  const place = placeOf(model.host, model.server);
   return [origin, `${count(model.calls, 'call')} to ${model.name ?? 'the model'} ${place}`];
 }

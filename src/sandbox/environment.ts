@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { holdsServerKey } from '../model/keys.js';
 import { ecosystems } from '../runners/ecosystems.js';
 import type { SandboxSite } from '../runners/furnishing.js';
 import type { Copy } from '../workspace/copy/copy.js';
@@ -12,9 +13,11 @@ const parentVariables = [
   ...ecosystems.flatMap(({ sandbox }) => sandbox?.parentVariables ?? []),
 ];
 
-/** Ours and the project's, without what would lead back to the workspace's git data or package. */
+/** Ours and the project's, without what would lead back to the workspace's git data or package, or into a model server. */
 export function baseEnvironment(testEnv: Record<string, string> | undefined): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !parentVariables.some((one) => one.test(name)));
+  const inherited = Object.entries(process.env).filter(
+    ([name, value]) => !holdsServerKey(name, value) && !parentVariables.some((one) => one.test(name)),
+  );
   // Windows spells it `Path`, and a plain object would then hold both.
   const named = inherited.map(([name, value]) => [/^path$/i.test(name) && path.sep !== '/' ? 'PATH' : name, value]);
   return { ...Object.fromEntries(named), ...testEnv };

@@ -97,7 +97,7 @@ export async function prepare(options: SandboxOptions, folders: RunFolders, tree
     return own;
   };
   const bounds = new Bounds(config.bounds, folders.sandbox, writable);
-  const mask = await loadMask(root, env, plan.command);
+  const mask = await loadMask(root, { ...process.env, ...env }, plan.command);
   const parts = { inventory, snapshot, neighbours, folders, tmp, furnishings, confinement, bounds, permissions, mask };
   return { ...site, ...parts, environment };
 }

@@ -1,8 +1,10 @@
+import type { ServerName } from '../model/server.js';
 import type { Advice } from '../workspace/remedy.js';
 import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
 
 export interface SetupCheck extends Advice {
-  name: 'git' | 'Ollama' | 'model' | 'test command' | 'sandbox';
+  /** Where no server answers, its check is called Ollama. */
+  name: 'git' | ServerName | 'model' | 'test command' | 'sandbox';
   status: 'pass' | 'fail' | 'warn' | 'skip';
   /** What the user should do. Every failure and warning has this, or remedies. */
   next?: string;

@@ -17,10 +17,10 @@ const withoutFolder: [SetupCheck, ...SetupCheck[]] = [
 
 /** Checks all that a fix needs. An editor window may have no folder. A fault is a failed check, so this rejects only when it is cancelled. */
 export async function runDoctor(request: Partial<FixRequest>, front: DoctorFront): Promise<SetupCheck[]> {
-  const { folder, host, model: name } = request;
+  const { folder } = request;
   const [[git, ...project], model] = await Promise.all([
     folder === undefined ? withoutFolder : checkProject({ ...request, folder }, front),
-    checkModel({ host, model: name, signal: front.cancel }),
+    checkModel({ ...request, signal: front.cancel }),
   ]);
   front.cancel.throwIfAborted();
   return [git, ...model, ...project];

@@ -1,21 +1,18 @@
-import {
-  defaultModel,
-  fitsInMemory,
-  type InstalledModel,
-  isCodingModel,
-  memoryAt,
-  rankModels,
-} from '../model/choice.js';
-import { openClient } from '../model/client.js';
-import { isLoopback, resolveHost, withoutCredentials } from '../model/host.js';
-import { cloudRefusal, isCloudName, listModels } from '../model/installed.js';
-import { connectModel } from '../model/ollama.js';
+import { defaultModel, fitsInMemory, type InstalledModel, memoryAt, rankModels, suitsRepair } from '../model/choice.js';
+import { connectModel } from '../model/connect.js';
+import { countOf, textOf } from '../model/fields.js';
+import { findServers } from '../model/find.js';
+import { isLoopback } from '../model/host.js';
+import { ModelFault, type ModelRequest } from '../model/model.js';
+import { cloudRefusal, isCloudName } from '../model/ollama.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 
-/** Sizes are ready to show. */
+/** Sizes are ready to show, and empty where a server does not say. */
 export interface ModelChoices {
-  host: string;
-  installed: { name: string; size: string }[];
+  /** Each one's models stand best first. */
+  servers: { name: string; host: string; installed: { name: string; size: string }[] }[];
+  /** Only Ollama can be told to get a model. */
+  canPull: boolean;
   suggested: { name: string; size: string; installed: boolean };
   /** Unknown for another machine. */
   memory?: string;
@@ -26,27 +23,33 @@ interface PullFront {
   report(event: { kind: 'progress'; message: string; fraction?: number }): void;
 }
 
-export async function modelChoices(setting: string | undefined, front: { cancel: AbortSignal }): Promise<ModelChoices> {
-  const host = resolveHost(setting);
-  const installed = await listModels(host, front.cancel);
+export async function modelChoices(request: ModelRequest, { cancel }: { cancel: AbortSignal }): Promise<ModelChoices> {
+  const servers = await findServers({ ...request, signal: cancel });
+  const { host } = servers[0].client;
   const memoryBytes = memoryAt(host);
-  const suggested = suggestModel(installed, memoryBytes);
+  const lists = await Promise.all(servers.map(async (server) => rankModels(await server.models(cancel), memoryBytes)));
+  const suggested = suggestModel(lists.flat(), memoryBytes);
+  const shown = ({ name, sizeBytes }: InstalledModel): { name: string; size: string } => {
+    return { name, size: sizeBytes ? formatSize(sizeBytes) : '' };
+  };
   return {
-    host: withoutCredentials(host),
-    installed: installed.map(({ name, sizeBytes }) => ({ name, size: formatSize(sizeBytes) })),
-    suggested: { ...suggested, size: formatSize(suggested.sizeBytes) },
+    servers: servers.map(({ name, client }, index) => {
+      return { name, host: client.host, installed: (lists[index] ?? []).map(shown) };
+    }),
+    canPull: servers.some(({ name }) => name === 'Ollama'),
+    suggested: { ...shown(suggested), installed: suggested.installed },
     memory: isLoopback(host) ? formatSize(memoryBytes) : undefined,
   };
 }
 
-/** A coding model that is installed and fits in memory, else the one to pull. */
+/** The best installed model that suits the work and fits in memory, else the one to pull. */
 export function suggestModel(
   installed: readonly InstalledModel[],
   memoryBytes: number,
 ): InstalledModel & { installed: boolean } {
   const fallback = defaultModel(memoryBytes);
   const own = rankModels(installed, memoryBytes).find(
-    (model) => model.name === fallback.name || (isCodingModel(model) && fitsInMemory(model, memoryBytes)),
+    (model) => model.name === fallback.name || (suitsRepair(model) && fitsInMemory(model, memoryBytes)),
   );
   return own ? { ...own, installed: true } : { ...fallback, installed: false };
 }
@@ -56,21 +59,31 @@ export function suggestModel(
  * cancel's reason. Otherwise it gives the name. Ollama keeps what it has, so a later pull resumes.
  */
 export async function pullModel(
-  { host: setting, name }: { host?: string; name: string },
+  { name, ...request }: ModelRequest & { name: string },
   { cancel, report }: PullFront,
 ): Promise<string> {
   if (isCloudName(name)) throw cloudRefusal(name);
-  const host = resolveHost(setting);
+  const options = { ...request, model: name, signal: cancel };
+  const servers = await findServers(options);
+  const client = servers.find((server) => server.name === 'Ollama')?.client;
+  if (!client) {
+    const [{ name: server }] = servers;
+    throw new ModelFault(
+      [`Only Ollama can pull a model.`, `Get ${name} in ${server}, or choose another.`],
+      'pull-failed',
+    );
+  }
   const finished = new AbortController();
   const layers = new Map<string, { completed: number; total: number }>();
   const sum = (field: 'completed' | 'total'): number =>
     [...layers.values()].reduce((bytes, layer) => bytes + layer[field], 0);
   try {
-    const client = openClient(host, AbortSignal.any([cancel, finished.signal]));
-    for await (const { digest, completed, total, status } of await client.pull({ model: name, stream: true })) {
+    const signal = AbortSignal.any([cancel, finished.signal]);
+    for await (const line of client.stream('/api/pull', { model: name, stream: true }, signal)) {
+      const [digest, status = ''] = [textOf(line.digest), textOf(line.status)];
       if (digest) {
-        const known = layers.get(digest);
-        layers.set(digest, { completed: completed ?? known?.completed ?? 0, total: total ?? known?.total ?? 0 });
+        const { completed = 0, total = 0 } = layers.get(digest) ?? {};
+        layers.set(digest, { completed: countOf(line.completed) ?? completed, total: countOf(line.total) ?? total });
       }
       const [done, all] = [sum('completed'), sum('total')];
       if (all === 0) report({ kind: 'progress', message: status });
@@ -86,7 +99,7 @@ export async function pullModel(
   } finally {
     finished.abort();
   }
-  await connectModel({ host: setting, model: name, signal: cancel });
+  await connectModel(options);
   return name;
 }
 

@@ -4,6 +4,7 @@ import { spellOut, type Advice, type Control } from '../workspace/remedy.js';
 const controls: Partial<Record<Control, string>> = {
   'test-command': 'set "testCommand" in .closed-loop.json, or pass --test-command',
   'suspect-file': 'name its file with --file',
+  'server-key': 'set CLOSED_LOOP_API_KEY',
   'forget-permissions': 'delete',
 };
 

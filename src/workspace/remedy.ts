@@ -4,6 +4,7 @@ export type Control =
   | 'test-timeout'
   | 'time-limit'
   | 'suspect-file'
+  | 'server-key'
   | `allow-${'test-edits' | 'risky-calls' | 'read' | 'folder' | 'service' | 'network' | 'unconfined'}`
   | 'forget-permissions';
 

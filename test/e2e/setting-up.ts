@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { brokenFee } from '../editor/fee-project.js';
 import { editor, fix, model, ollama, reviewOpens, source, ui } from './shop-window.js';
 
@@ -9,7 +10,7 @@ export function settingUp() {
       '```js\nfunction parcelPrice(basePrice, pricePerKilo, kilos) {\n  const weightPrice = pricePerKilo * kilos;\n  return basePrice + weightPrice;\n}\n```',
     ];
     await editor.runCommand('Get started');
-    await page.getByText('From no Ollama to a first tested fix.').last().waitFor();
+    await page.getByText('From no model to a first tested fix.').last().waitFor();
     // The command opens the page a second time, which would fold the step again.
     await page.waitForTimeout(2000);
     await page.locator('.getting-started-step', { hasText: 'Choose a model' }).click();
@@ -49,6 +50,22 @@ export function settingUp() {
     await ui.choice(/sandbox/).waitFor();
     await editor.screenshot('doctor');
     await page.getByText('Closed Loop is ready').waitFor();
+  });
+
+  it("keeps the server's key in secret storage, and sends it", async () => {
+    await editor.runCommand("Set the model server's key…");
+    await ui.answer("The model server's key", ollama.host);
+    await editor.page.locator('.quick-input-box input[type=password]').fill('open-sesame');
+    await editor.page.keyboard.press('Enter');
+    await ui.toast('is stored').waitFor();
+    await fix();
+    await reviewOpens();
+    assert.equal(ollama.generating().at(-1)!.headers.authorization, 'Bearer open-sesame');
+    assert.equal(
+      spawnSync('git', ['grep', '--no-index', '-q', 'open-sesame'], { cwd: editor.profileFolder }).status,
+      1,
+    );
+    await editor.runCommand('Discard');
   });
 
   it('changes the test command from the view', async () => {

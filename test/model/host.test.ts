@@ -1,11 +1,18 @@
 import assert from 'node:assert/strict';
-import { isLoopback, resolveHost } from '../../src/model/host.js';
+import { isLoopback, namedHost, resolveHost } from '../../src/model/host.js';
 
-describe('the Ollama host', () => {
+describe('the address of a server', () => {
   it('is the setting, else OLLAMA_HOST, else the default', () => {
     assert.equal(resolveHost('a', { OLLAMA_HOST: 'b' }), 'http://a:11434');
     assert.equal(resolveHost(' ', { OLLAMA_HOST: 'b' }), 'http://b:11434');
     assert.equal(resolveHost(undefined, {}), 'http://127.0.0.1:11434');
+  });
+
+  it('is named by the setting, or by an OLLAMA_HOST that says more than the default', () => {
+    assert.equal(namedHost('127.0.0.1', {}), 'http://127.0.0.1:11434');
+    assert.equal(namedHost('', { OLLAMA_HOST: 'box' }), 'http://box:11434');
+    assert.equal(namedHost('', { OLLAMA_HOST: '0.0.0.0' }), undefined);
+    assert.equal(namedHost(undefined, {}), undefined);
   });
 
   const forms = {
@@ -14,6 +21,9 @@ describe('the Ollama host', () => {
     '::': 'http://[::1]:11434',
     '::1': 'http://[::1]:11434',
     '[::1]:9': 'http://[::1]:9',
+    '0': 'http://127.0.0.1:11434',
+    'http://:9': 'http://127.0.0.1:9',
+    'http://localhost:1234/v1/': 'http://localhost:1234',
     ':9': 'http://127.0.0.1:9',
     ' "box:80" ': 'http://box:80',
     'http://box': 'http://box:80',

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connectModel } from '../../src/model/ollama.js';
+import { connectModel } from '../../src/model/connect.js';
 import { startScriptedOllama, stoppedOllamaHost } from '../support/scripted-ollama.js';
 
 const question = [{ role: 'user' as const, content: 'Fix fee.'.padEnd(400) }];
@@ -59,7 +59,7 @@ describe('connecting to a model', () => {
     const models = [
       'coder:cloud',
       { name: 'code-embed:1', capabilities: ['embedding'] },
-      { name: 'general:3b', size: 2e8 },
+      { name: 'general:1b', size: 2e8 },
       { name: 'some-coder:1b', size: 1e8 },
     ];
     assert.equal((await connect({ models })).name, 'some-coder:1b');
@@ -74,7 +74,7 @@ describe('connecting to a model', () => {
 
   it('tells another kind of server from Ollama', async () => {
     const routes = { '/api/tags': (response) => response.end('<html></html>') };
-    await assert.rejects(connect({ routes }), /does not answer as Ollama does/);
+    await assert.rejects(connect({ routes }), /does not answer as Ollama, llama-server/);
   });
 
   it('sends the credentials of a host and never shows them', async () => {
@@ -100,7 +100,7 @@ describe('a request', () => {
       const sent = server.requests.filter(({ path }) => /chat|generate/.test(path));
       assert.deepEqual(
         sent.map(({ body }) => [body.options.num_ctx, body.truncate, body.shift, body.think, body.stream]),
-        Array(3).fill([asked, false, false, false, true]),
+        Array(3).fill([asked, false, undefined, false, true]),
       );
       assert.equal(model.contextTokens, asked);
       assert.equal(model.use.calls, 2);
@@ -110,14 +110,34 @@ describe('a request', () => {
   it('sets the sampling, and leaves the stops of the model alone', async () => {
     await (await connect({})).chat(question, { ...options, stop: [] });
     const expected = { num_ctx: 8192, num_predict: 50, temperature: 0, seed: 7, repeat_penalty: 1 };
-    assert.deepEqual(server.generating()[0].body.options, expected);
+    assert.deepEqual(server.generating()[0].body.options, { ...expected, presence_penalty: 0, frequency_penalty: 0 });
   });
 
-  it('gives a model that must reason the lowest effort and room for it', async () => {
-    await (await connect({ models: [{ name: 'm:1', architecture: 'gptoss' }] })).chat(question, options);
-    const { body } = server.generating()[0];
-    assert.deepEqual([body.think, body.options.num_predict], ['low', 1074]);
+  for (const [loadedWindow, asked] of [
+    [32768, 32768],
+    [4096, 8192],
+  ]) {
+    it(`asks for a window of ${asked} from a model that is loaded with ${loadedWindow}`, async () => {
+      await (await connect({ models: [{ name: 'm:1', loadedWindow }] })).chat(question, options);
+      assert.equal(server.generating()[0].body.options.num_ctx, asked);
+    });
+  }
+
+  it("takes the window of the model's own Modelfile", async () => {
+    const routes = {
+      '/api/show': (response) => response.end(JSON.stringify({ parameters: 'top_k 9\nnum_ctx   65536' })),
+    };
+    assert.equal((await connect({ routes })).contextTokens, 65536);
   });
+
+  for (const architecture of ['gptoss', 'gpt-oss']) {
+    it(`gives ${architecture} the lowest effort, and the rest of the window`, async () => {
+      await (await connect({ models: [{ name: 'm:1', architecture }] })).chat(question, options);
+      const { think, options: sent } = server.generating()[0].body;
+      assert.equal(think, 'low');
+      assert.ok(sent.num_predict > 15_000 && sent.num_predict < sent.num_ctx - 100);
+    });
+  }
 
   it('completes raw text, with its leading space, up to the stop', async () => {
     const model = await connect({ generate: ' return "<think>"\nmore' });
@@ -133,6 +153,42 @@ describe('a request', () => {
     await model.complete('a', { ...options, suffix: '' });
     const forms = server.generating().map(({ body }) => `${body.raw} ${body.suffix}`);
     assert.deepEqual(forms, ['undefined c', 'true undefined']);
+  });
+});
+
+describe('a model that can think', () => {
+  afterEach(closeServer);
+  const models = [{ name: 'm:1', capabilities: ['completion', 'thinking'] }];
+  const limits = () => server.generating().map(({ body }) => (body.options.num_predict > 2500 ? 'roomy' : 'asked'));
+  const upToLimit = (chunks) => (body) =>
+    chunks.length > body.options.num_predict
+      ? { chunks: chunks.slice(0, body.options.num_predict), end: 'length' }
+      : { chunks };
+  const untagged = [...Array(2500).fill('hm\n'), '</think>\n', 'right'];
+
+  it('gets room once it is cut short in its reasoning, and from then on at once', async () => {
+    const model = await connect({ models, chat: upToLimit(untagged) });
+    for (const _ of [1, 2]) assert.equal((await model.chat(question, options)).text, 'right');
+    assert.deepEqual(limits(), ['asked', 'roomy', 'roomy']);
+    assert.equal(model.use.calls, 2);
+  });
+
+  it('is not stopped at a draft within its reasoning', async () => {
+    const model = await connect({ models, chat: { chunks: ['draft\n', '</think>\n', 'right', ' and prose'] } });
+    const onText = (text) => (/draft|right/.test(text) ? 'enough' : undefined);
+    assert.equal((await model.chat(question, { ...options, onText })).text, 'right');
+  });
+
+  it('is held to the limit once it has answered without reasoning', async () => {
+    const model = await connect({ models, chat: ['right', { chunks: ['a'], end: 'length' }] });
+    await model.chat(question, options);
+    assert.equal((await model.chat(question, options)).ending, 'cut-short');
+    assert.deepEqual(limits(), ['asked', 'asked']);
+  });
+
+  it('is known by its reasoning where the server does not say so', async () => {
+    const model = await connect({ chat: upToLimit(['<think>\n', ...untagged]) });
+    assert.equal((await model.chat(question, options)).text, 'right');
   });
 });
 
@@ -153,16 +209,41 @@ describe('a reply', () => {
   }
 
   const faults = [
-    ['ollama-failed', /runner has crashed/, { chunks: ['part'], error: 'runner has crashed' }],
-    ['ollama-failed', /more system memory/, { status: 500, error: 'model requires more system memory' }],
-    ['ollama-failed', /closed the connection/, { chunks: ['part'], end: 'reset' }],
+    ['ollama-failed', /invalid options/, { status: 400, error: 'invalid options' }],
     ['model-missing', /ollama pull/, { status: 404, error: "model 'scripted' not found" }],
   ];
   for (const [code, message, chat] of faults) {
     it(`is the fault ${code} after ${JSON.stringify(chat)}`, async () => {
       await assert.rejects((await connect({ chat })).chat(question, options), { code, message });
+      assert.equal(server.generating().length, 1);
     });
   }
+
+  const passing = [
+    { status: 503, error: 'server busy' },
+    { chunks: ['part'], error: 'error parsing tool call' },
+    { chunks: ['part'], end: 'reset' },
+  ];
+  for (const fault of passing) {
+    it(`is asked for again, as the same call, after ${JSON.stringify(fault)}`, async () => {
+      const model = await connect({ chat: [fault, 'whole'] });
+      assert.deepEqual(await model.chat(question, options), { ending: 'complete', text: 'whole', forks: [] });
+      assert.deepEqual(
+        server.generating().map(({ body }) => body.options.seed),
+        [7, 8],
+      );
+      assert.equal(model.use.calls, 1);
+    });
+  }
+
+  it('is given up after three faults in a row', async () => {
+    const message = /Ollama at .* failed: it closed the connection/;
+    await assert.rejects((await connect({ chat: passing })).chat(question, options), {
+      code: 'ollama-failed',
+      message,
+    });
+    assert.equal(server.generating().length, 3);
+  });
 
   it('follows no redirect', async () => {
     const routes = { '/api/chat': (response) => response.writeHead(307, { location: '/elsewhere' }).end() };

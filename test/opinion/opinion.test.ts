@@ -121,7 +121,7 @@ describe('a second opinion', () => {
       const { exitCode, stdout } = await runCli(args, { cwd: root });
       const { outcome, errorCode, review } = JSON.parse(stdout);
       assert.deepEqual([exitCode, outcome, errorCode, review.personas], [0, 'fixed', undefined, []]);
-      assert.match(review.message, /Ollama is not running/);
+      assert.match(review.message, /No model server is running/);
     });
   });
 });

@@ -14,3 +14,6 @@ if (findProgram('python3')?.split(path.sep).includes('shims')) {
   const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' });
   process.env.PATH = [path.dirname(python), process.env.PATH].join(path.delimiter);
 }
+
+// Port 0 can have no server, so a test that names no host never looks at the developer's own.
+process.env.CLOSED_LOOP_PORTS = '0';

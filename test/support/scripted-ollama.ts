@@ -47,6 +47,8 @@ export interface ScriptedModel {
   contextLength?: number;
   remoteHost?: string;
   onGpu?: boolean;
+  /** The window that it is loaded with. */
+  loadedWindow?: number;
 }
 
 export interface ScriptedOllamaOptions {
@@ -72,8 +74,9 @@ export async function startScriptedOllama(options: ScriptedOllamaOptions = {}) {
     if (options.routes?.[path]) return options.routes[path](response);
     if (path === '/api/version') return sendJson(response, 200, { version: '0.24.0' });
     if (path === '/api/tags') return sendJson(response, 200, { models: models.map(listing) });
-    if (path === '/api/ps') return sendJson(response, 200, { models: models.map(loaded) });
-    if (path === '/api/pull') return pull(response, options, () => models.push({ name: String(body.name) }));
+    if (path === '/api/ps')
+      return sendJson(response, 200, { models: models.filter((one) => one.onGpu || one.loadedWindow).map(loaded) });
+    if (path === '/api/pull') return pull(response, options, () => models.push({ name: String(body.model) }));
     const model = models.find(({ name }) => name === body.model || name === `${body.model}:latest`);
     if (!model) return sendJson(response, 404, { error: `model '${body.model}' not found` });
     if (path === '/api/show') return sendJson(response, 200, description(model));
@@ -160,8 +163,8 @@ function listing({ name, size = 1e9, remoteHost }: ScriptedModel) {
   return { name, model: name, size, remote_host: remoteHost, details: { parameter_size: '1B' } };
 }
 
-function loaded({ name, size = 1e9, onGpu }: ScriptedModel) {
-  return { name, size, size_vram: onGpu ? size : 0 };
+function loaded({ name, size = 1e9, onGpu, loadedWindow }: ScriptedModel) {
+  return { name, size, size_vram: onGpu ? size : 0, context_length: loadedWindow };
 }
 
 function description({ capabilities = ['completion'], architecture = 'llama', ...model }: ScriptedModel) {

@@ -106,7 +106,7 @@ describe('closed-loop doctor', () => {
   it('prints the next step of each failure, and exits with 1', async () => {
     const { exitCode, stdout } = await runCli(['doctor'], { cwd: makeFolder() });
     assert.equal(exitCode, 1);
-    assert.match(stdout, /^fail {2}Ollama .*\n +Next: Start it with "ollama serve"/m);
+    assert.match(stdout, /^fail {2}Ollama .*\n +Next: Start yours, such as with "ollama serve"/m);
     assert.match(stdout, /Not ready: git, Ollama\.\n$/);
   });
 

@@ -16,9 +16,9 @@ export async function secondOpinion({ review, log }: Workbench): Promise<Notific
     review.whileAsking(cancel, async () => {
       show('Asking for a second opinion');
       const { root, proposal, fixedTests: tests, start } = offer;
-      const { host, model, seed, timeLimitMs } = await requestFor(start.folder);
+      const { host, model, access, seed, timeLimitMs } = await requestFor(start.folder);
       const unsaved = await unsavedBuffers();
-      const request = { root, changes: proposal.changes, tests, unsaved, host, model, seed, timeLimitMs };
+      const request = { root, changes: proposal.changes, tests, unsaved, host, model, access, seed, timeLimitMs };
       const report = (event: JobEvent): void => {
         if (event.kind === 'phase') show(event.message);
         else if (event.kind === 'log') log.info(`${event.topic}:\n${event.text}`);

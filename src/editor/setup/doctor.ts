@@ -20,16 +20,17 @@ export async function doctor({ log }: Workbench): Promise<Notification | undefin
   const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
   const folder = hasFolder ? await chooseFolder() : undefined;
   if (hasFolder && !folder) return undefined;
-  const request = { ...(folder ? await testSetupOf(folder) : {}), ...modelSettings() };
-  const checking = 'Closed Loop: Checking git, Ollama, the model, the test command and the sandbox';
+  const request = { ...(folder ? await testSetupOf(folder) : {}), ...(await modelSettings()) };
+  const checking = 'Closed Loop: Checking git, the server, the model, the test command and the sandbox';
   const found = await runJobWithProgress(checking, 'doctor', request);
   if (!found) return undefined;
   const checks = found.map((check) => worded(check, withCommands));
   for (const { name, status, message, next } of checks) log.info(`${name}: ${words[status]}. ${message} ${next ?? ''}`);
   const failed = checks.filter((check) => check.status === 'fail').length;
   setKey('setupPassed', failed === 0 && hasFolder);
-  if (checks.some(({ name, status }) => name === 'Ollama' && status === 'pass')) setKey('ollamaReady', true);
-  if (checks.some(({ name, status }) => name === 'model' && status === 'pass')) setKey('modelReady', true);
+  const model = checks.find(({ name }) => name === 'model')?.status;
+  if (model !== 'skip') setKey('ollamaReady', true);
+  if (model === 'pass' || model === 'warn') setKey('modelReady', true);
 
   const items = checks.toSorted((a, b) => worstFirst.indexOf(a.status) - worstFirst.indexOf(b.status)).flatMap(rowsOf);
   const ready = hasFolder ? 'Closed Loop is ready' : 'Open a folder to check the rest';

@@ -13,12 +13,12 @@ interface ModelItem extends vscode.QuickPickItem {
 }
 
 export async function chooseModel(): Promise<Notification | undefined> {
-  const { host, model } = modelSettings();
-  const choices = await runJobWithProgress('Closed Loop: Asking Ollama for its models', 'models', host);
+  const request = await modelSettings();
+  const choices = await runJobWithProgress('Closed Loop: Looking for models', 'models', request);
   if (!choices) return undefined;
   setKey('ollamaReady', true);
-  const picked = await vscode.window.showQuickPick(itemsOf(choices, model), {
-    title: `Models on ${choices.host}`,
+  const picked = await vscode.window.showQuickPick(itemsOf(choices, request.model), {
+    title: 'Models',
     placeHolder: 'Choose the model that writes fixes',
   });
   if (!picked) return undefined;
@@ -28,20 +28,24 @@ export async function chooseModel(): Promise<Notification | undefined> {
 }
 
 /** Pulls the model that the settings name. */
-export function pullModel(): Promise<Notification | undefined> {
-  const { model } = modelSettings();
+export async function pullModel(): Promise<Notification | undefined> {
+  const { model } = await modelSettings();
   return model ? pullAndUse(model) : chooseModel();
 }
 
-function itemsOf({ installed, suggested, memory }: ModelChoices, current: string | undefined): ModelItem[] {
+function itemsOf({ servers, canPull, suggested, memory }: ModelChoices, current: string | undefined): ModelItem[] {
+  const { Separator } = vscode.QuickPickItemKind;
   const suggestion = memory ? `Suggested for this machine's ${memory} of memory` : 'Suggested';
-  const own = installed.map(({ name, size }) => ({
-    name,
-    installed: true,
-    label: withoutIcons(name),
-    description: [name, name.replace(/:latest$/, '')].includes(current ?? '') ? `${size} · in use` : size,
-    detail: name === suggested.name ? suggestion : undefined,
-  }));
+  const own = servers.flatMap((server) => [
+    { label: withoutIcons(`${server.name} at ${server.host}`), kind: Separator },
+    ...server.installed.map(({ name, size }) => {
+      const isInUse = [name, name.replace(/:latest$/, '')].includes(current ?? '');
+      const description = [size, isInUse && 'in use'].filter(Boolean).join(' · ');
+      const detail = name === suggested.name ? suggestion : undefined;
+      return { name, installed: true, label: withoutIcons(name), description, detail };
+    }),
+  ]);
+  if (!canPull) return own;
   const download = {
     name: suggested.name,
     label: `$(cloud-download) ${suggested.name}`,
@@ -49,9 +53,8 @@ function itemsOf({ installed, suggested, memory }: ModelChoices, current: string
     detail: suggestion,
   };
   return [
-    { label: 'Installed', kind: vscode.QuickPickItemKind.Separator },
     ...own,
-    { label: 'Pull', kind: vscode.QuickPickItemKind.Separator },
+    { label: 'Pull with Ollama', kind: Separator },
     ...(suggested.installed ? [] : [download]),
     { label: '$(cloud-download) Another model…' },
   ];
@@ -63,7 +66,7 @@ async function askForName(): Promise<string | undefined> {
 }
 
 async function pullAndUse(name: string): Promise<Notification | undefined> {
-  const pulled = await runJobWithProgress(`Pulling ${name}`, 'pull', { host: modelSettings().host, name });
+  const pulled = await runJobWithProgress(`Pulling ${name}`, 'pull', { ...(await modelSettings()), name });
   return pulled ? use(pulled) : undefined;
 }
 

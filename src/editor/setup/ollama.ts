@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { isLoopback, resolveHost, withoutCredentials } from '../../model/host.js';
+import type { ModelRequest } from '../../model/model.js';
 import { UserError } from '../../workspace/user-error.js';
 import { setKey } from '../context-keys.js';
 import { chooseModelButton, fixAgainButton, openPage, openSetting, sampleButton } from '../next-steps.js';
@@ -15,11 +16,13 @@ const lookEveryMs = 1000;
 
 /** The server runs in a terminal, where the user can see it and stop it. */
 export async function startOllama(): Promise<Notification | undefined> {
-  const host = resolveHost(modelSettings().host);
+  const { host: setting, access } = await modelSettings();
+  const host = resolveHost(setting);
   const changeHost = openSetting('Change host', 'host');
   return withProgress('Closed Loop', async ({ cancel, show }) => {
     show('Looking for Ollama');
-    if (await answers(host, cancel.signal)) return ready();
+    const running = await serverAt({ host, access }, cancel.signal);
+    if (running) return ready(running);
     if (cancel.signal.aborted) return undefined;
     if (!isLoopback(host)) {
       return warning(`Ollama does not answer at ${withoutCredentials(host)}. Start it on that machine.`, changeHost);
@@ -36,7 +39,7 @@ export async function startOllama(): Promise<Notification | undefined> {
     show('Starting Ollama');
     for (let look = 0; look < looks && !cancel.signal.aborted; look++) {
       await sleep(lookEveryMs);
-      if (await answers(host, cancel.signal)) return ready();
+      if (await serverAt({ host, access }, cancel.signal)) return ready('Ollama');
       // The terminal closes with its program, and its output goes too.
       if (terminal.exitStatus)
         return warning('Ollama ended as it started. Run "ollama serve" in a terminal to see why.', changeHost);
@@ -45,21 +48,21 @@ export async function startOllama(): Promise<Notification | undefined> {
   });
 }
 
-function ready(): Notification {
+function ready(server: string): Notification {
   setKey('ollamaReady', true);
   return info(
-    'Ollama is running.',
+    `${server} is running.`,
     chooseModelButton,
     vscode.workspace.workspaceFolders ? fixAgainButton : sampleButton,
   );
 }
 
-async function answers(host: string, cancel: AbortSignal): Promise<boolean> {
+/** The name of the one that answers, if any does. */
+async function serverAt(request: ModelRequest, cancel: AbortSignal): Promise<string | undefined> {
   try {
-    await runJob('models', host, { cancel });
-    return true;
+    return (await runJob('models', request, { cancel })).servers[0]?.name;
   } catch (error) {
-    if (cancel.aborted || (error instanceof UserError && error.code === 'ollama-down')) return false;
+    if (cancel.aborted || (error instanceof UserError && error.code === 'ollama-down')) return undefined;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { connectModel } from '../../model/ollama.js';
+import { connectModel } from '../../model/connect.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { loadMask } from '../../workspace/secrets.js';
@@ -17,7 +17,7 @@ import { quoteTests } from './target-tests.js';
 /** Crosses to the worker by structured clone. `maxCalls` and `timeLimitMs` are for the opinion alone. */
 export interface OpinionRequest extends Pick<
   FixRequest,
-  'host' | 'model' | 'seed' | 'maxCalls' | 'timeLimitMs' | 'unsaved'
+  'host' | 'model' | 'access' | 'seed' | 'maxCalls' | 'timeLimitMs' | 'unsaved'
 > {
   root: string;
   changes: FileChange[];
@@ -82,7 +82,7 @@ export async function askOpinion(
     if (maxCalls < personas.length)
       opinion.gaps.push(`The limit on calls left ${Math.max(0, maxCalls)} for the opinion.`);
     if (maxCalls <= 0) return opinion;
-    const connected = await connectModel({ host: request.host, model: request.model, signal });
+    const connected = await connectModel({ ...request, signal });
     opinion.model = Object.assign(connected.use, { name: connected.name, host: connected.host });
     const model = new MeteredModel(
       connected,

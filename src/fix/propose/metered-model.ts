@@ -15,6 +15,8 @@ interface Allowance {
 const readingShare = 1 / 3;
 /** About a test, its failure and a few functions in full. */
 const longPromptTokens = 3_000;
+/** A server's window may hold a whole project, and a prompt that fills it only buries the fault. */
+const mostContextTokens = 16_384;
 /** Errs low: code takes more tokens than prose, and text outside ASCII more still. */
 const bytesPerToken = 3;
 
@@ -43,7 +45,7 @@ export class MeteredModel {
   }
 
   get contextTokens(): number {
-    return this.model.contextTokens;
+    return Math.min(this.model.contextTokens, mostContextTokens);
   }
 
   /** The longest prompt that there is time for, at the speed seen so far. */
@@ -53,13 +55,17 @@ export class MeteredModel {
 
   async chat(text: string, sampling: Sampling): Promise<Reply> {
     const prompt = this.mask(text);
-    const started = Date.now();
+    let started = 0;
     // Later prompts share a cached prefix, and would look faster than they are.
     const timeFirstPrompt = (): void => {
       this.readTokensPerMs ??= estimateTokens(prompt) / Math.max(1, Date.now() - started);
     };
-    const send = (options: ReplyOptions): Promise<Reply> =>
-      this.model.chat([{ role: 'user', content: prompt }], options);
+    const send = async (options: ReplyOptions): Promise<Reply> => {
+      // The server may have unloaded it during a long baseline, and loading is not reading.
+      if (this.readTokensPerMs === undefined) await this.model.preload(options.signal);
+      started = Date.now();
+      return this.model.chat([{ role: 'user', content: prompt }], options);
+    };
     return this.call(prompt, sampling, send, timeFirstPrompt);
   }
 

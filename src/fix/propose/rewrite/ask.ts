@@ -88,6 +88,8 @@ async function askUntilComplete(
     return places.length === 1 ? proseChars.afterOnlyFunction : proseChars.betweenFunctions;
   };
   const onText = (text: string): 'enough' | undefined => {
+    // The reply has started again.
+    if (text.length < checkedAt) [complete, checkedAt] = [undefined, 0];
     const closed = endOfLastBlock(text);
     if (closed > checkedAt) {
       checkedAt = closed;

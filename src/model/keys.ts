@@ -1,0 +1,20 @@
+import type { ServerName } from './server.js';
+
+const ownVariable = 'CLOSED_LOOP_API_KEY';
+/** As each server's own tools name them. */
+const variables: Record<ServerName, string> = {
+  Ollama: 'OLLAMA_API_KEY',
+  'llama-server': 'LLAMA_API_KEY',
+  'LM Studio': 'LM_API_TOKEN',
+  vLLM: 'VLLM_API_KEY',
+};
+
+export function keyFromEnvironment(server: ServerName): string | undefined {
+  return process.env[ownVariable]?.trim() || process.env[variables[server]]?.trim() || undefined;
+}
+
+/** Whether a variable would let its reader into a model server. */
+export function holdsServerKey(name: string, value = ''): boolean {
+  const upper = name.toUpperCase();
+  return [ownVariable, ...Object.values(variables)].includes(upper) || (upper === 'OLLAMA_HOST' && value.includes('@'));
+}
