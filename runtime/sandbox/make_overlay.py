@@ -8,6 +8,7 @@ import glob
 import json
 import os
 import py_compile
+import re
 import shlex
 import shutil
 import site
@@ -19,6 +20,8 @@ from urllib.parse import unquote, urlparse
 from closed_loop_overlay import below
 
 BORROWED = {"share", "etc"}
+# pip's launcher is a small program, then the line that names its interpreter, then a zip archive of the script.
+LAUNCHER_LINE = re.compile(rb"#![^\0\r\n]*python[^\0\r\n]*(?=[\r\n]+PK\x03\x04)", re.IGNORECASE)
 
 
 def main(workspace, copy, overlay):
@@ -40,7 +43,7 @@ def main(workspace, copy, overlay):
         line = "import sys; sys.dont_write_bytecode = True; import closed_loop_overlay as o; o.install(%s)\n"
         file.write(line % ascii(settings))
     if os.name == "nt":
-        add_windows_launchers(os.path.join(overlay, "Scripts"))
+        add_windows_launchers(os.path.join(overlay, "Scripts"), sysconfig.get_path("scripts"), console_scripts())
         return
     add_scripts(os.path.join(overlay, "bin"))
     for name in BORROWED:
@@ -93,17 +96,30 @@ def script_body(path):
         return file.read() if is_ours and (b"python" in first or b"pypy" in first) else None
 
 
-def add_windows_launchers(target):
-    """An .exe launcher has its interpreter built in, so each entry point gets a batch file instead."""
+def console_scripts():
     from importlib.metadata import distributions
 
-    for distribution in distributions():
-        for point in distribution.entry_points:
-            if point.group == "console_scripts":
-                module, _, function = point.value.split("[")[0].strip().partition(":")
-                code = "import sys, %s; sys.exit(%s.%s())" % (module, module, function)
-                with open(os.path.join(target, point.name + ".cmd"), "w") as file:
-                    file.write('@"%%~dp0python.exe" -c "%s" %%*\n' % code)
+    points = [point for distribution in distributions() for point in distribution.entry_points]
+    return {point.name: point.value for point in points if point.group == "console_scripts"}
+
+
+def add_windows_launchers(target, real_folder, scripts):
+    """A launcher has its interpreter built in. pip's get the overlay's, and any other gives way to a batch file."""
+    line = ('#!"%s"' % os.path.join(target, "python.exe")).encode("utf-8")
+    for source in glob.glob(os.path.join(glob.escape(real_folder), "*.exe")):
+        name = os.path.basename(source)
+        with open(source, "rb") as file:
+            program, is_launcher = LAUNCHER_LINE.subn(lambda _: line, file.read(), count=1)
+        is_native = name[:-4] not in scripts and not name.startswith("python")
+        if is_launcher or is_native:
+            with open(os.path.join(target, name), "wb") as file:
+                file.write(program)
+    for name, value in scripts.items():
+        if not os.path.exists(os.path.join(target, name + ".exe")):
+            module, _, function = value.split("[")[0].strip().partition(":")
+            code = "import sys, %s; sys.exit(%s.%s())" % (module, module, function)
+            with open(os.path.join(target, name + ".cmd"), "w") as file:
+                file.write('@"%%~dp0python.exe" -c "%s" %%*\n' % code)
 
 
 def installed_sources(folder, workspace, copy):

@@ -66,6 +66,8 @@ export interface Faults {
   missingDependency?(text: string, plan: TestPlan, root: string): string | undefined;
   /** The same, for a program that no shell found. */
   missingProgram?(name: string, plan: TestPlan, root: string): string | undefined;
+  /** The error of a runner that broke down before any test, where no code of the project had a part in it. */
+  breakdown?(output: string, root: string): string | undefined;
   /** Matches the output of a runner that fails only because it found no test. */
   noTests?: RegExp;
   /** Frames outside the project are dropped. `file` captures a frame's file, and `source` matches its lines below. */

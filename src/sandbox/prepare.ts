@@ -86,12 +86,21 @@ export async function prepare(options: SandboxOptions, folders: RunFolders, tree
 
   // The copy is whole now, so its links say what else a run has to see.
   const writable = [folders.top, ...gather('writable')];
-  tmp.show([root, home.real, installedPath(), process.execPath, ...writable, ...gitData, ...tree.destinations()]);
+  tmp.show([
+    root,
+    home.real,
+    folders.tempName,
+    installedPath(),
+    process.execPath,
+    ...writable,
+    ...gitData,
+    ...tree.destinations(),
+  ]);
   tmp.show([...gather('readable'), ...wordsNamed(env, plan)].filter((word) => path.isAbsolute(word)));
   const confinement = new Confinement({ folders, tmp, writable, guarded: [root, ...gitData], permissions }, wall);
 
   const environment = (): NodeJS.ProcessEnv => {
-    const own = runEnvironment(site, folders.temp);
+    const own = runEnvironment(site, folders.tempName);
     const isOffline = hasWall && !confinement.policy.hasNetwork;
     for (const furnishing of furnishings.values()) Object.assign(own, furnishing.variables?.(own, isOffline));
     return own;

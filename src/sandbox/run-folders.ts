@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { statOf } from '../workspace/files.js';
-import { remove } from '../workspace/copy/remove.js';
+import { isLock, remove } from '../workspace/copy/remove.js';
+import { shortNameOf } from './short-temp.js';
 
 // These caches are keyed by content, so they carry no verdict from run to run, only compiled code.
 const contentCaches = /^(jest(_\w+)?|tsx-\w+|node-compile-cache|closed-loop-bytecode)$/;
@@ -13,6 +14,8 @@ export class RunFolders {
   /** The top of the copy's tree, which resets it. */
   readonly copy: string;
   readonly temp: string;
+  /** The same folder, as tests are told of it. */
+  readonly tempName: string;
   readonly sharedMemory: string;
   /** For the runners' reports. */
   readonly scratch: string;
@@ -30,6 +33,7 @@ export class RunFolders {
     this.top = path.join(sandbox, 'run');
     this.copy = path.join(this.top, 'copy');
     this.temp = path.join(this.top, 'tmp');
+    this.tempName = shortNameOf(this.temp, sandbox);
     this.sharedMemory = path.join(this.top, 'shm');
     this.scratch = path.join(this.top, 'scratch');
     this.warm = path.join(this.top, 'warm');
@@ -42,7 +46,8 @@ export class RunFolders {
 
   reset(): void {
     empty(this.top, /^(copy|tmp|shm|scratch|marks|warm)$/);
-    empty(this.temp, contentCaches);
+    // What stays locked there is in no test's way, as tests choose new names.
+    empty(this.temp, contentCaches, removeUnlessLocked);
     for (const folder of [this.sharedMemory, this.scratch]) empty(folder);
   }
 
@@ -51,10 +56,18 @@ export class RunFolders {
   }
 }
 
-export function empty(folder: string, kept?: RegExp): void {
+export function empty(folder: string, kept?: RegExp, removeEntry = remove): void {
   // A link in its place would have us empty some other folder.
   if (!statOf(folder)?.isDirectory()) remove(folder);
   fs.mkdirSync(folder, { recursive: true });
   fs.chmodSync(folder, 0o700);
-  for (const name of fs.readdirSync(folder)) if (!kept?.test(name)) remove(path.join(folder, name));
+  for (const name of fs.readdirSync(folder)) if (!kept?.test(name)) removeEntry(path.join(folder, name));
+}
+
+function removeUnlessLocked(target: string): void {
+  try {
+    remove(target);
+  } catch (error) {
+    if (!isLock(error)) throw error;
+  }
 }

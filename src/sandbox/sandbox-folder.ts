@@ -8,6 +8,7 @@ import { realPathOf, within } from '../workspace/paths.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { remove } from '../workspace/copy/remove.js';
 import { statusOf } from './confine/usage.js';
+import { removeShortName } from './short-temp.js';
 
 /** The private folder that holds all of one sandbox. A file in it is named after the process that owns it. */
 export interface SandboxFolder {
@@ -41,7 +42,7 @@ export function claimSandboxFolder(root: string): SandboxFolder {
       const message = `No sandbox can be made in ${temp} (${messageOf(error)}). Point TMPDIR at a folder with room.`;
       throw new UserError(message, codeOf(error) === 'ENOSPC' ? 'disk-full' : 'temp-unusable');
     }
-    if (sign(folder, owner)) return { folder, release: () => clear(folder, owner) };
+    if (sign(folder, owner)) return { folder, release: () => release(folder, owner) };
   }
 }
 
@@ -54,6 +55,15 @@ export function sweepSandboxes(): void {
     } catch {
       // Another process swept it first, or a file is still locked. The next start tries again.
     }
+  }
+}
+
+/** A file that Windows keeps locked must not cost a proved fix. */
+function release(folder: string, owner: string): void {
+  try {
+    clear(folder, owner);
+  } catch {
+    // The owner's file is still there, so a sweep takes the rest once this process has ended.
   }
 }
 
@@ -84,6 +94,7 @@ function sign(folder: string, owner: string): boolean {
 
 /** The owner's file goes last, so that a removal which is cut short is taken up by the next sweep. */
 function clear(folder: string, owner: string): void {
+  removeShortName(folder);
   for (const name of namesIn(folder)) if (name !== owner) remove(path.join(folder, name));
   remove(path.join(folder, owner));
   try {

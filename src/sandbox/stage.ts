@@ -5,11 +5,13 @@ import type { Command, Venue } from '../runners/execute/launch.js';
 import { mayAccess } from '../runners/folder.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import type { Stop, TestResult, TestRun } from '../runners/test-run.js';
+import { isLock } from '../workspace/copy/remove.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { statOf } from '../workspace/files.js';
 import { namesIn } from '../workspace/folders.js';
 import { within } from '../workspace/paths.js';
 import type { ProcessOptions, ProcessResult } from '../workspace/process.js';
+import { messageOf, UserError } from '../workspace/user-error.js';
 import { writeChanges } from './changes.js';
 import type { Occasion } from './confine/confinement.js';
 import { findEffect } from './confine/effects.js';
@@ -127,8 +129,12 @@ export class Stage {
   async reset(): Promise<void> {
     const { copy, folders, furnishings } = this.prepared;
     this.closing.throwIfAborted();
-    folders.reset();
-    if (!this.isClean) await copy.tree.reset();
+    try {
+      folders.reset();
+      if (!this.isClean) await copy.tree.reset();
+    } catch (error) {
+      throw isLock(error) ? locked(error) : error;
+    }
     this.isClean = false;
     for (const furnishing of furnishings.values()) furnishing.reset?.();
   }
@@ -216,6 +222,16 @@ const notRun: TestRun = {
   output: '',
   durationMs: 0,
 };
+
+function locked(error: unknown): UserError {
+  return new UserError(
+    [
+      `A program keeps a file of the temp copy open, so the next run cannot start clean (${messageOf(error)}).`,
+      'Have the tests end what they start, or exclude the temp folder from the virus scanner.',
+    ],
+    'temp-unusable',
+  );
+}
 
 function unconfined(message: string): Stop {
   return { kind: 'unconfined', message };

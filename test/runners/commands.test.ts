@@ -148,6 +148,12 @@ describe('a run that says nothing about the code', () => {
       python,
       /^Missing dependency: .*"invoices"/,
     ],
+    [
+      'a pytest that breaks down',
+      { 'test_a.py': '', 'pytest.ini': '[pytest]\nlog_format = %(bad\n' },
+      python,
+      /^No tests ran: .* broke down by itself \(ValueError/,
+    ],
     ['no tests for pytest', { 'test_a.py': '' }, python, /^No tests ran: .* found no tests/],
     ['no tests for mocha', { a: '' }, withMocha, /^No tests ran: .* found no tests/],
     ['an empty file for node:test', { 'a.test.js': nodeTest }, {}, /^No tests ran: .* found no tests/],

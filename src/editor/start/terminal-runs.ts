@@ -9,6 +9,7 @@ import { runJob } from '../run-job.js';
 import type { Marks } from '../run/marks.js';
 import { settingsOf, testSetupOf, type Start } from '../settings.js';
 import type { TestCommands } from '../test-commands.js';
+import { watchForInterruption } from './interruption.js';
 import { runsTests } from './test-command-line.js';
 
 interface Began {
@@ -19,6 +20,7 @@ interface Began {
   isOwn: Promise<boolean>;
   /** Only for a line that runs tests. */
   fingerprint: Promise<string | undefined>;
+  wasInterrupted?(): boolean;
 }
 
 /** Not executable, not found, Ctrl+C, killed and Ctrl+Z: the tests gave no verdict. */
@@ -81,7 +83,9 @@ export class TerminalRuns {
     const fingerprint = Promise.resolve(runsTests(commandLine) || isOwn)
       .then((isTest) => (isTest ? runJob('fingerprint', folder) : undefined))
       .catch((error: unknown) => void this.log.warn(`No receipt: ${messageOf(error)}`));
-    this.began.set(execution, { folder, commandLine, startedAtMs: Date.now() - startLagMs, isOwn, fingerprint });
+    const wasInterrupted = runsTests(commandLine) ? watchForInterruption(execution.read()) : undefined;
+    const startedAtMs = Date.now() - startLagMs;
+    this.began.set(execution, { folder, commandLine, startedAtMs, isOwn, fingerprint, wasInterrupted });
   }
 
   private async end(execution: vscode.TerminalShellExecution, exitCode: number | undefined): Promise<void> {
@@ -89,7 +93,7 @@ export class TerminalRuns {
     if (!began || exitCode === undefined || exitCodesWithoutVerdict.includes(exitCode)) return;
     const { folder, commandLine, startedAtMs } = began;
     const [isOwn, fingerprintAtStart] = await Promise.all([began.isOwn, began.fingerprint]);
-    if (!isOwn && !runsTests(commandLine)) return;
+    if ((!isOwn && !runsTests(commandLine)) || (exitCode !== 0 && began.wasInterrupted?.())) return;
     const setup = await testSetupOf(folder);
     const suiteCommand = setup.testCommand && fromWorkspaceFolder(folder, setup.testCommand);
     if (exitCode === 0) this.marks.clearIn(folder);

@@ -130,7 +130,7 @@ function setUp(plain: Launch, setups: readonly Setup[]): Launch {
 
 async function start(plain: Launch, setups: Setup[], listeners: Listener[], venue: Venue): Promise<ProcessResult> {
   const launch = setUp(plain, setups);
-  const mergesStreams = process.platform !== 'win32' && setups.some((setup) => setup.mergesStreams);
+  const mergesStreams = setups.some((setup) => setup.mergesStreams);
   const tell = (line: string): void => listeners.forEach((listener) => listener.onLine?.(line.replace(/\r$/, '')));
   const unended = { stdout: '', stderr: '' };
   const onOutput: Command['onOutput'] = (text, stream) => {
@@ -148,18 +148,28 @@ async function start(plain: Launch, setups: Setup[], listeners: Listener[], venu
   return result;
 }
 
-function commandOf(launch: Launch, mergesStreams: boolean): string | string[] {
+export function commandOf(launch: Launch, mergesStreams: boolean, platform = process.platform): string | string[] {
   const { step, words, text } = launch;
-  const redirect = mergesStreams ? 'exec 2>&1\n' : '';
-  if (!words) {
-    // People write a command for the shell that they type in, and /bin/sh may lack `source` or `[[`. A package's
-    // script keeps /bin/sh, which its package manager uses.
-    const bash = !step.script && process.platform !== 'win32' && findOnPath('bash', process.env.PATH);
-    return bash ? [bash, '-c', redirect + text] : redirect + text;
-  }
   const isNeeded = (wrapper: string[]): boolean =>
     !step.runner || (wrapperOf(wrapper)?.isNeeded?.(wrapper, launch) ?? true);
-  const argv = [...step.wrappers.filter(isNeeded).flat(), ...words];
-  if (argv.some((word) => step.globs.includes(word))) return redirect + joinWords(argv, step.globs);
-  return mergesStreams ? ['sh', '-c', 'exec "$@" 2>&1', 'sh', ...argv] : argv;
+  const argv = words && [...step.wrappers.filter(isNeeded).flat(), ...words];
+  const hasGlobs = argv?.some((word) => step.globs.includes(word));
+  if (platform === 'win32') {
+    if (!argv) return text;
+    return mergesStreams || hasGlobs ? joinWords(argv, step.globs) + (mergesStreams ? ' 2>&1' : '') : argv;
+  }
+
+  // macOS drops these whenever it starts one of its own programs, such as the shells around the command.
+  const loader = Object.entries(launch.env).flatMap(([name, value]) =>
+    /^DYLD_\w+$/.test(name) && value ? `${name}=${value}` : [],
+  );
+  const opening = (loader.length > 0 ? `export ${joinWords(loader)}\n` : '') + (mergesStreams ? 'exec 2>&1\n' : '');
+  if (!argv) {
+    // People write a command for the shell that they type in, and /bin/sh may lack `source` or `[[`. A package's
+    // script keeps /bin/sh, which its package manager uses.
+    const bash = !step.script && findOnPath('bash', process.env.PATH);
+    return bash ? [bash, '-c', opening + text] : opening + text;
+  }
+  if (hasGlobs) return opening + joinWords(argv, step.globs);
+  return opening ? ['sh', '-c', `${opening}exec "$@"`, 'sh', ...argv] : argv;
 }

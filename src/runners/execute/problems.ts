@@ -2,6 +2,7 @@ import type { Remedy } from '../../workspace/remedy.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Faults } from '../ecosystem.js';
 import { ecosystems } from '../ecosystems.js';
+import { wordsOf } from '../shell.js';
 import type { TestPlan } from '../test-plan.js';
 import { failureTexts, isRed, type RunProblem, type TestRun } from '../test-run.js';
 
@@ -27,6 +28,11 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
   const output = run.output.replace(endOfLongLine, '$1');
   const notFound = isSilent && commandNotFound({ ...run, output }, plan, root);
   if (notFound) return notFound;
+  const breakdown = isSilent && ecosystems.map(({ faults }) => faults?.breakdown?.(output, root)).find(Boolean);
+  if (breakdown) {
+    const message = `No tests ran: "${plan.command}" broke down by itself (${breakdown}). Check its configuration and plugins.`;
+    return { kind: 'no-tests', message, remedies };
+  }
 
   const missingIn = (text: string): RunProblem | undefined =>
     missingDependency((faults) => faults.missingDependency?.(text, plan, root));
@@ -61,14 +67,24 @@ function commandNotFound({ output, exitCode }: TestRun, plan: TestPlan, root: st
   const script = nameIn(noScript);
   if (script) return problem(`the project has no "${script}". Add it.`);
 
-  const named = nameIn(notFoundByShell) ?? nameIn(notFoundByExec);
+  const quoted = process.platform === 'win32' ? quotedProgram(output, plan) : undefined;
+  const named = nameIn(notFoundByShell) ?? nameIn(notFoundByExec) ?? quoted;
   // A test may print such words too. Only a shell's own exit code, make's, or no code at all makes them ours.
   const isBelieved =
-    exitCode === null || exitCode === notFoundExitCode.windows || /Error 127|execvp|is not recognized/.test(output);
+    quoted ||
+    exitCode === null ||
+    exitCode === notFoundExitCode.windows ||
+    /Error 127|execvp|is not recognized/.test(output);
   if (exitCode !== notFoundExitCode.posix && !(named && isBelieved)) return undefined;
   const program = named ?? plan.steps[0]?.words?.[0] ?? plan.command;
   const declared = missingDependency((faults) => faults.missingProgram?.(program, plan, root));
   return declared ?? problem(`"${program}". Install it and put it on PATH.`);
+}
+
+/** cmd.exe says it in the user's language, but always in two lines at most, with the program in quotes. */
+export function quotedProgram(output: string, { steps }: Pick<TestPlan, 'steps'>): string | undefined {
+  const name = /^.*?['"]([^'"\s]+)['"].*(\r?\n.*)?$/.exec(output.trim())?.[1];
+  return steps.some((step) => wordsOf(step)[0] === name) ? name : undefined;
 }
 
 /** The first that an ecosystem knows of. */

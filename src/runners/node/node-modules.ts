@@ -1,7 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { type Copy, copyEntries, copyLink, walk } from '../../workspace/copy/copy.js';
 import type { FileEntry } from '../../workspace/files.js';
+import { readChildren } from '../../workspace/folders.js';
 import { realPathOf, within } from '../../workspace/paths.js';
 import { linkInstalledCopies } from './installed-copies.js';
 import { readPackage } from './package.js';
@@ -70,7 +70,7 @@ export async function addNodeModules(
 }
 
 function list(root: string, folder: string, contents: Contents): void {
-  for (const child of fs.readdirSync(path.join(root, folder), { withFileTypes: true })) {
+  for (const child of readChildren(path.join(root, folder))) {
     const { name } = child;
     const relative = `${folder}/${name}`;
     if (name.startsWith('.') && !keptDotEntries.has(name)) continue;

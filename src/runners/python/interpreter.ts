@@ -1,14 +1,16 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { namesIn } from '../../workspace/folders.js';
+import { runProcess } from '../../workspace/process.js';
 import type { PlanOutline } from '../ecosystem.js';
 import { hasAbove, type ProjectFiles, readText, upwards } from '../folder.js';
 import type { Runner } from '../runner.js';
 import { callOf, programName } from '../shell.js';
 import type { PlannedStep } from '../test-plan.js';
+
+/** We read all output as UTF-8, and Python on Windows would write to a pipe in the system's code page. */
+export const utf8Output = { PYTHONIOENCODING: 'utf-8:surrogateescape' };
 
 /** Poetry and pipenv can take many seconds to start from a cold disk. */
 const askTimeoutMs = 30_000;
@@ -117,17 +119,19 @@ function findCondaPrefix(name: string): string | undefined {
   return prefixes.find((prefix) => path.basename(prefix) === name && pythonOf(prefix));
 }
 
-/** The last line that a command prints, unless it fails. */
-function ask(project: ProjectFiles, folder: string, [program = '', ...args]: string[]): Promise<string | undefined> {
+function ask(project: ProjectFiles, folder: string, command: string[]): Promise<string | undefined> {
   const known = answers.get(project) ?? new Map<string, Promise<string | undefined>>();
-  const question = JSON.stringify([folder, program, args]);
-  const options = { cwd: path.join(project.root, folder), timeout: askTimeoutMs, windowsHide: true };
-  const answer =
-    known.get(question) ??
-    promisify(execFile)(program, args, options).then(
-      ({ stdout }) => stdout.trim().split(/\r?\n/).at(-1) || undefined,
-      () => undefined,
-    );
+  const question = JSON.stringify([folder, command]);
+  const answer = known.get(question) ?? lastLineOf(command, path.join(project.root, folder)).catch(() => undefined);
   answers.set(project, known.set(question, answer));
   return answer;
+}
+
+/** Nothing, if the command fails. `runProcess` can start the batch files that pyenv has on Windows. */
+async function lastLineOf(command: string[], cwd: string): Promise<string | undefined> {
+  let stdout = '';
+  const onOutput = (text: string, stream: string): void => void (stdout += stream === 'stdout' ? text : '');
+  const env = { ...process.env, ...utf8Output };
+  const { exitCode } = await runProcess({ command, cwd, env, timeoutMs: askTimeoutMs, onOutput });
+  return (exitCode === 0 && stdout.trim().split(/\r?\n/).at(-1)) || undefined;
 }

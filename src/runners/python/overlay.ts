@@ -7,7 +7,7 @@ import { UserError } from '../../workspace/user-error.js';
 import { foldersOf, searchPath } from '../folder.js';
 import type { Furnishing, Listing, SandboxNeeds, SandboxSite } from '../furnishing.js';
 import type { Launch, Setup } from '../runner.js';
-import { condaEnvironment, isEnvironment } from './interpreter.js';
+import { condaEnvironment, isEnvironment, utf8Output } from './interpreter.js';
 
 /** Each interpreter gets an overlay: a virtual environment of the sandbox's own, which borrows the real packages. */
 export const pythonSandbox: SandboxNeeds = {
@@ -31,6 +31,7 @@ const overlayTimeoutMs = 60_000;
 const faultChars = 1000;
 
 const everyRun = {
+  ...utf8Output,
   // Bytecode is matched by size and by the second, which two candidates can share.
   PYTHONDONTWRITEBYTECODE: '1',
   // uv would install the copy into the environment that these name, and so re-point the real one.
@@ -107,7 +108,7 @@ async function makeOverlay(
     command: [python, '-B', script, copy.root, copy.copyRoot, folder],
     // A version manager's shim picks its interpreter by the folder.
     cwd: copy.root,
-    env: { ...env, CLOSED_LOOP_RULES: rulesFile, PYTHONPATH: undefined, PYTHONDONTWRITEBYTECODE: '1' },
+    env: { ...env, ...utf8Output, CLOSED_LOOP_RULES: rulesFile, PYTHONPATH: undefined, PYTHONDONTWRITEBYTECODE: '1' },
     timeoutMs: overlayTimeoutMs,
     signal: copy.signal,
   });

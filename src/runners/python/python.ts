@@ -32,6 +32,7 @@ export const python: Ecosystem = {
   prepare: useOverlay,
   faults: {
     missingDependency,
+    breakdown,
     frames: [
       { file: /^\s*File "(.+)", line \d+/, source: /^ {4}/ },
       { file: /^(\S.*?):\d+: in \S+$/, source: /^ {4}/ },
@@ -45,6 +46,11 @@ export const python: Ecosystem = {
 function needsUv(words: readonly string[], { plan, env }: Launch): boolean {
   const hasFlags = words.some((word) => word.startsWith('-') && !/^--(frozen|locked|no-sync)?$/.test(word));
   return hasFlags || !env.CLOSED_LOOP_PYTHON || !isEnvironment(path.join(plan.python ?? '', '../..'));
+}
+
+function breakdown(output: string, root: string): string | undefined {
+  const lines = output.match(/(?<=^INTERNALERROR> ).*/gm) ?? [];
+  return lines.some((line) => line.includes(root) && !line.includes('site-packages')) ? undefined : lines.at(-1);
 }
 
 function missingDependency(text: string, plan: TestPlan, root: string): string | undefined {

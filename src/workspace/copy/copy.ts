@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import type { FileEntry } from '../files.js';
+import { readChildren } from '../folders.js';
 import { realPathOf, within } from '../paths.js';
 import type { Remedy } from '../remedy.js';
 import { codeOf } from '../user-error.js';
@@ -70,7 +71,7 @@ export function copyLink({ root, copyRoot, tree }: Copy, relative: string): void
 
 /** The files and links below a root-relative folder, found as they are asked for. Links are not followed. */
 export function* walk(root: string, folder: string): Generator<FileEntry> {
-  for (const child of fs.readdirSync(path.join(root, folder), { withFileTypes: true })) {
+  for (const child of readChildren(path.join(root, folder))) {
     const relative = `${folder}/${child.name}`;
     if (child.isDirectory()) yield* walk(root, relative);
     else if (child.isSymbolicLink()) yield { path: relative, kind: 'link', bytes: 0 };

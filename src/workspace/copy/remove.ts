@@ -12,6 +12,11 @@ export function remove(target: string): void {
   if (stat) removeEntry(target, stat.isDirectory());
 }
 
+/** Whether a removal failed as it does on Windows while a program has the file open. */
+export function isLock(error: unknown): boolean {
+  return codeOf(error) === 'EBUSY' || codeOf(error) === 'EPERM';
+}
+
 function removeEntry(target: string, isFolder: boolean): void {
   try {
     if (!isFolder) return fs.unlinkSync(target);
