@@ -25,7 +25,8 @@ export function accountOfEntry(evidence: Evidence): Account {
 async function workOf(evidence: Evidence): Promise<Work> {
   const { project, base, lastChanged } = evidence;
   const [window, cited] = await Promise.all([evidence.window, evidence.cited()]);
-  const commits = [...window.filter((commit) => isOfSession(evidence, commit)), ...cited];
+  const others = await evidence.ofOtherEntries();
+  const commits = [...window.filter((commit) => !others.has(commit.hash) && isOfSession(evidence, commit)), ...cited];
   const holds = (list: Commit[], { hash }: Commit): boolean => list.some((commit) => commit.hash === hash);
   const reachesStart = [base, ...window].some((commit) => commit?.parents.length === 0);
   const isShallow = project.repository.shallow && reachesStart;
@@ -37,7 +38,7 @@ async function workOf(evidence: Evidence): Promise<Work> {
     startedAt: base?.committedAt ?? 0,
     async owns(commit) {
       if (evidence.carriesId(commit) || holds(commits, commit)) return 'yes';
-      return holds(window, commit) ? 'maybe' : 'no';
+      return holds(window, commit) || (await evidence.mayOwn(commit)) ? 'maybe' : 'no';
     },
     gap:
       (isShallow && 'This clone is shallow') || (isFull ? `Only the last ${maxWindow} commits were read` : undefined),

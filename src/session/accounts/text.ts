@@ -31,7 +31,7 @@ export function accountOfText(project: Project, { name, content, voice, file }: 
   const hashes = claims.commits.map(({ hash }) => hash);
   const account: Account = {
     project,
-    noun: 'text',
+    noun: voice === 'reply' ? 'message' : 'text',
     file,
     blocks,
     claims,

@@ -49,8 +49,10 @@ export async function findDoubt(account: Account, claim: FileClaim, facts: Facts
   if (!isHere && (await mayBeOfAnotherRepository(account, claim, made))) return 'It may be of another repository';
   const erased = await work.erased('file', claim.path);
   if (erased) return erased;
-  const meant = made.find((change) => resembles(claim.path, change.path, exists));
-  if (meant) return `It may mean ${meant.path}`;
+  const isFromStart = !exists && work.commits.some(({ parents }) => parents.length === 0);
+  const touched = isFromStart ? await account.present() : made.map((change) => change.path);
+  const meant = touched.find((file) => resembles(claim.path, file, exists));
+  if (meant) return `It may mean ${meant}`;
   const user = claim.mayBeBehaviour && (await findUser(account, claim, made));
   if (user) return `It may tell of what ${user} does with that name`;
   if (!exists || work.startedAt === Infinity || !(await project.status).head) return undefined;
@@ -61,9 +63,9 @@ export async function findDoubt(account: Account, claim: FileClaim, facts: Facts
 }
 
 /** Whether the work changed a file of that kind, in that place, which the account leaves unnamed. Then the name is wrong. */
-function hasStandIn({ claims }: Account, claim: FileClaim, made: Change[]): boolean {
+function hasStandIn({ blocks }: Account, claim: FileClaim, made: Change[]): boolean {
   const kindOf = (file: string): string => file.replace(/[^/]*(?=\.\w+$)/, '*');
-  const isUnnamed = (file: string): boolean => !claims.files.some((each) => isNamedBy(each.path, file));
+  const isUnnamed = (file: string): boolean => !blocks.some(({ text }) => text.includes(baseName(file)));
   return (
     claim.isWorkplace && made.some(({ path: file }) => isNamedBy(kindOf(claim.path), kindOf(file)) && isUnnamed(file))
   );

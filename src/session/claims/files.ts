@@ -88,7 +88,7 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
     let previous: Reading | undefined;
     mentions.forEach((mention, index) => {
       const name = baseName(mention.path);
-      if (undone.test(passage.replace(/from scratch/gi, ''))) takenBack.add(name);
+      if (undone.test(passage.replace(/from scratch|(pass\w*|tested|verified|ran|green) locally/gi, ''))) takenBack.add(name);
       if (removed.test(passage) || removesNext.test(text.slice(0, mention.start))) mayBeGone.add(name);
       const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
       const after = statement.text.slice(mention.end);
@@ -258,14 +258,12 @@ function deedOfRow({ kind, text }: Block, column = ''): string | undefined {
   return deed ?? (/^files? \w+ed$/.test(column) ? column : undefined);
 }
 
-/** A path with no deed of its own. A commit's message is about the repository's files, and so is a label anywhere. */
-function readMention(
-  { text, voice, block, isFirst }: Statement,
-  { path, start, end }: PathMention,
-): Reading | undefined {
+/** A path with no deed of its own. It is one of the work's files where a commit tells of its work, or after a label. */
+function readMention(statement: Statement, mention: PathMention): Reading | undefined {
+  const [{ text, voice, block, isFirst }, { path, start, end }] = [statement, mention];
   const [before, after] = [text.slice(0, start), text.slice(end)];
   if (isDisowned(before)) return undefined;
-  if (voice === 'commit') return { verb: 'used', firm: false };
+  if (voice === 'commit') return givesWorkplace(statement, mention) ? { verb: 'used', firm: false } : undefined;
   if (leftAlone.test(wordsOf(text))) return undefined;
   const isKeyed = /^[^a-z`]*[\w ]{1,30}:\s*$/i.test(before);
   const opensItem = isFirst && block.kind !== 'text' && /^[^a-z`]*$/i.test(before);

@@ -114,7 +114,7 @@ function isHeldAgainst({ check, verdict, isAbsent }: AuditedClaim, { unattended 
 }
 
 function asFailedCheck({ check, message }: AuditedClaim): CheckResult {
-  return { name: check, basis: 'evidence', ...fail(`The agent's last message: ${message}`) };
+  return { name: check, basis: 'evidence', ...fail(`last message: ${message}`) };
 }
 
 function withFailures(report: Report, failures: CheckResult[]): Report {
