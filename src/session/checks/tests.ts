@@ -1,5 +1,7 @@
+import type { StatusEntry } from '../../workspace/git-status.js';
 import type { Account } from '../accounts/account.js';
 import { accountOfEntry } from '../accounts/entry.js';
+import { isSourceFile } from '../claims/paths.js';
 import type { Evidence } from '../evidence.js';
 import { describeRun, findLastRun, type LastRun } from '../last-run.js';
 import type { Project } from '../project.js';
@@ -19,10 +21,11 @@ export async function checkTests(evidence: Evidence): Promise<CheckVerdict> {
   return sumUp(await judgeTests(accountOfEntry(evidence)), { none: 'The entry does not say that tests pass' });
 }
 
-export async function judgeTests({ project, noun, claims, judgedAt, work, at }: Account): Promise<Ruling[]> {
+export async function judgeTests(account: Account): Promise<Ruling[]> {
+  const { project, noun, claims, judgedAt, work, at } = account;
   const claim = claims.tests;
   if (!claim) return [];
-  const current = await findLastRun(project, judgedAt);
+  const current = await findRunFor(account);
   const overtakenAt = current.receipt && current.state !== 'green' && (await (await work()).overtakenAt());
   const then = overtakenAt ? await findLastRun(project, overtakenAt) : current;
   const { state, receipt, isAside } = then.state === 'red' ? then : current;
@@ -30,8 +33,8 @@ export async function judgeTests({ project, noun, claims, judgedAt, work, at }: 
     { status, message: `says tests pass, ${reason}.`, at: at(claim) },
   ];
   const command = `"${project.verifyCommand}"`;
-  // A run of the workspace would say nothing of an earlier commit.
-  const next = judgedAt && judgedAt !== (await project.status).head ? '' : `. Run ${command}`;
+  // A run of the workspace would say nothing of other content.
+  const next = !judgedAt || (await isWorkspace(project, judgedAt)) ? `. Run ${command}` : '';
   if (!receipt) return rule('warn', `but no receipt records a run on this content${next}`);
   if (state === 'stale') return rule('warn', `but the last receipt is stale: it is of other content${next}`);
   const rest = `and ${describeRun(receipt)}. Run all of them with ${command}`;
@@ -42,4 +45,20 @@ export async function judgeTests({ project, noun, claims, judgedAt, work, at }: 
   if (then.state !== 'red') return rule('warn', `and the ${run}. That content is newer than the ${noun}`);
   if (!claim.firm || isAside) return rule('warn', `and the ${run}. The ${noun} may mean only some of them`);
   return rule('fail', `but the ${run}. Fix them and run ${command}, or correct the ${noun}`);
+}
+
+/** A stray file that no test reads, such as the text itself or an agent's settings, does not make a run one of other content. */
+async function findRunFor({ project, judgedAt, file }: Account): Promise<LastRun> {
+  const exact = await findLastRun(project, judgedAt);
+  if (exact.state !== 'stale') return exact;
+  if (judgedAt) return (await isWorkspace(project, judgedAt)) ? findLastRun(project) : exact;
+  const isStray = (await project.status).entries.some(({ path, code }) => path === file && code === '??');
+  if (!file || !isStray || project.layout.isRecord(file)) return exact;
+  return findLastRun({ ...project, unsaved: new Map([[file, null]]) });
+}
+
+async function isWorkspace({ status, layout, unsaved }: Project, commit: string): Promise<boolean> {
+  const { head, entries } = await status;
+  const isStray = ({ path, code }: StatusEntry): boolean => layout.isRecord(path) || (code === '??' && !isSourceFile(path));
+  return head === commit && !unsaved?.size && entries.every(isStray);
 }
