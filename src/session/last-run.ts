@@ -1,4 +1,4 @@
-import { fingerprintCommit, scanContent } from '../workspace/fingerprint.js';
+import { fingerprintCommit } from '../workspace/fingerprint.js';
 import type { Receipt } from '../workspace/receipts.js';
 import type { Project } from './project.js';
 import type { ReceiptState } from './report.js';
@@ -15,11 +15,11 @@ export interface LastRun {
 
 /** On the workspace as it is, or at a commit. */
 export async function findLastRun(project: Project, commit?: string): Promise<LastRun> {
-  const { root, repository, config, status, unsaved, receipts } = project;
+  const { repository, config, unsaved, receipts } = project;
   if (receipts.length === 0) return { state: 'none' };
   const fingerprint = commit
     ? await fingerprintCommit(repository, config, commit)
-    : await (await scanContent(root, config, { repository, status })).fingerprint(unsaved);
+    : await (await project.content()).fingerprint(unsaved);
   const runs = receipts.filter((each) => each.fingerprint === fingerprint);
   if (runs.length > 0) return weigh(runs);
   // A patch that was only tried says nothing about the workspace, not even that it once was tested.

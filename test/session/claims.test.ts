@@ -163,13 +163,13 @@ describe("the claims of a commit's message", () => {
 });
 
 describe('a run of the tests', () => {
-  it("counts for a commit beside an untracked setting, and for a text that was saved after it", async () => {
+  it('counts for a commit beside an untracked setting, and for a text that was saved after it', async () => {
     const root = makeShop();
     commit(work(root), 'Weigh parcels\n\nAll tests pass.');
-    writeFiles(root, { '.claude/settings.json': '{}' });
+    writeFiles(root, { '.vscode/settings.json': '{}' });
     await recordRun(root, 'red');
     assert.equal(verdictsOf(await auditSince(root)), 'contradicted');
-    writeFiles(root, { 'pr.md': 'All tests pass.' });
+    writeFiles(root, { 'pr.md': 'All tests pass.', '.claude/settings.json': '{}' });
     const text = { name: 'pr.md', file: 'pr.md', content: 'All tests pass.', voice: 'description' } as const;
     assert.equal(verdictsOf(await auditClaims(await openProject(root), { text })), 'contradicted');
     writeFiles(root, { 'tests/test_draft.py': '' });

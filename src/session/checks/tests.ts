@@ -3,6 +3,7 @@ import type { Account } from '../accounts/account.js';
 import { accountOfEntry } from '../accounts/entry.js';
 import { isSourceFile } from '../claims/paths.js';
 import type { Evidence } from '../evidence.js';
+import { agents } from '../hooks/agents.js';
 import { describeRun, findLastRun, type LastRun } from '../last-run.js';
 import type { Project } from '../project.js';
 import { pass, skip, sumUp, warn, type CheckVerdict, type Ruling } from '../report.js';
@@ -52,13 +53,16 @@ async function findRunFor({ project, judgedAt, file }: Account): Promise<LastRun
   const exact = await findLastRun(project, judgedAt);
   if (exact.state !== 'stale') return exact;
   if (judgedAt) return (await isWorkspace(project, judgedAt)) ? findLastRun(project) : exact;
-  const isStray = (await project.status).entries.some(({ path, code }) => path === file && code === '??');
-  if (!file || !isStray || project.layout.isRecord(file)) return exact;
-  return findLastRun({ ...project, unsaved: new Map([[file, null]]) });
+  const names = [file, ...Object.values(agents).map((agent) => agent.file)];
+  const strays = (await project.status).entries.filter(({ path, code }) => code === '??' && names.includes(path));
+  if (strays.length === 0) return exact;
+  const unsaved = new Map([...(project.unsaved ?? []), ...strays.map(({ path }) => [path, null] as const)]);
+  return findLastRun({ ...project, unsaved });
 }
 
 async function isWorkspace({ status, layout, unsaved }: Project, commit: string): Promise<boolean> {
   const { head, entries } = await status;
-  const isStray = ({ path, code }: StatusEntry): boolean => layout.isRecord(path) || (code === '??' && !isSourceFile(path));
+  const isStray = ({ path, code }: StatusEntry): boolean =>
+    layout.isRecord(path) || (code === '??' && !isSourceFile(path));
   return head === commit && !unsaved?.size && entries.every(isStray);
 }

@@ -88,7 +88,8 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
     let previous: Reading | undefined;
     mentions.forEach((mention, index) => {
       const name = baseName(mention.path);
-      if (undone.test(passage.replace(/from scratch|(pass\w*|tested|verified|ran|green) locally/gi, ''))) takenBack.add(name);
+      if (undone.test(passage.replace(/from scratch|(pass\w*|tested|verified|ran|green) locally/gi, '')))
+        takenBack.add(name);
       if (removed.test(passage) || removesNext.test(text.slice(0, mention.start))) mayBeGone.add(name);
       const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
       const after = statement.text.slice(mention.end);
