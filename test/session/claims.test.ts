@@ -10,6 +10,7 @@ import { recordRun, twoTests } from './fixture.js';
 const makeShop = () =>
   makeRepository({
     '.gitignore': 'out/\n',
+    'index.html': '<script src="vendor/leaflet@1"></script>',
     'src/postage.py': 'RATE = 1\n',
     'src/label.py': 'SIZE = 1\n',
     'src/old.py': '',
@@ -113,7 +114,10 @@ describe("the claims of a commit's message", () => {
     ['Weigh parcels\n\n- Creates ghost.py', 'unverified'],
     ['Weigh parcels\n\nThe crash was in urllib/parse.py.', ''],
     ['Weigh parcels\n\n- Weigh as in src/ghost.py\n- Plan: docs/ghost.md', ''],
-    ['Weigh parcels (#12)\n\n* Add src/ghost.py\n\n* Use a better name', 'unverified'],
+    ['Weigh parcels (#12)\n\n* Add src/ghost.py\n\n* Rename the module', 'unverified'],
+    ['Weigh parcels (#12)\n\n* Update src/label.py\n\n* Address the review', 'unverified'],
+    ['Weigh parcels (#12)\n\n* Add src/ghost.py\n\n* Fix a typo', 'contradicted'],
+    ['Add Leaflet.js for the map', 'unverified'],
     ['Weigh parcels (#12)\n\nAdd src/ghost.py', 'contradicted'],
     ['Revert "Add src/ghost.py"', ''],
   ]) {

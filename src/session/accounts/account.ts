@@ -35,8 +35,8 @@ export interface Work {
   owns(commit: Commit): Promise<'yes' | 'maybe' | 'no'>;
   /** Why a part of the work may be out of sight. */
   gap?: string;
-  /** Why the history may have lost the commit, or the file, of that name. */
-  erased(kind: 'commit' | 'file', name: string): Promise<string | undefined>;
+  /** Why the history may have lost the commit of that name, the whole file, or a change to it. */
+  erased(kind: 'commit' | 'file' | 'change', name: string): Promise<string | undefined>;
   /** The commit that it was written at, where other work has followed. */
   overtakenAt(): Promise<string | undefined>;
   /** The commits that may have skipped or deleted a test in its course, and those of them that it surely answers for. */

@@ -5,6 +5,8 @@ import { isMarkedAsSquash, listFilesAt, resolveHashes, short, wasMadeElsewhere, 
 import type { Project } from '../project.js';
 import { reachSeconds, type Account, type Work } from './account.js';
 
+const takesFilesAway =
+  /\b(renam|mov[ei]|remov|delet|consolidat|replac|revert|split|drop|merg|fold|inlin|refactor|restructur|reorgani|convert|migrat|simplif|clean)/i;
 const release = /\breleas|\bversion\b|\bv?\d+\.\d+\.\d+\b/i;
 
 /** A commit's message speaks for that commit, and a merge's for all that it brings in. */
@@ -40,9 +42,12 @@ async function workOf(project: Project, commit: Commit): Promise<Work> {
       return (await mayRetell(project, commit, other)) ? 'maybe' : 'no';
     },
     gap: repository.shallow && !first ? 'This clone is shallow' : undefined,
-    async erased(kind) {
-      if (kind === 'file')
-        return joinsMessages(commit) ? 'This commit is a squash of several, which may hide it' : undefined;
+    async erased(kind, name) {
+      if (kind !== 'commit') {
+        const rest = commit.body.slice(Math.max(0, commit.body.indexOf(name)));
+        const mayBeUndone = joinsMessages(commit) && (kind === 'change' || takesFilesAway.test(rest));
+        return mayBeUndone ? 'This commit is a squash of several, which may hide it' : undefined;
+      }
       const mayBeRewritten = isMarkedAsSquash(commit) || (await wasMadeElsewhere(repository, commit));
       return mayBeRewritten ? 'A squash or a rebase may have erased it before this commit came here' : undefined;
     },

@@ -46,7 +46,7 @@ async function workOf(evidence: Evidence): Promise<Work> {
       if (kind === 'commit' && !evidence.isNewest) return 'A squash merge may have erased it since this older entry';
       const squash = await evidence.squashWith(name);
       // A rebase erases hashes but keeps every change, so only a squash can hide a file.
-      if (!squash || (kind === 'file' && !isMarkedAsSquash(squash))) return undefined;
+      if (!squash || (kind !== 'commit' && !isMarkedAsSquash(squash))) return undefined;
       return `The entry came with ${short(squash.hash)}, which may be a squash or a rebase that hides it`;
     },
     overtakenAt: async () => ((await evidence.later()).length > 0 ? lastChanged?.hash : undefined),

@@ -47,12 +47,13 @@ export async function findDoubt(account: Account, claim: FileClaim, facts: Facts
   if (!isHere && (await isOutOfSight(project, claim.path)))
     return 'It may be git-ignored, or in a nested repository or another worktree';
   if (!isHere && (await mayBeOfAnotherRepository(account, claim, made))) return 'It may be of another repository';
-  const erased = await work.erased('file', claim.path);
+  const erased = await work.erased(exists || !claim.firm ? 'change' : 'file', claim.path);
   if (erased) return erased;
   const isFromStart = !exists && work.commits.some(({ parents }) => parents.length === 0);
   const touched = isFromStart ? await account.present() : made.map((change) => change.path);
   const meant = touched.find((file) => resembles(claim.path, file, exists));
   if (meant) return `It may mean ${meant}`;
+  if (!exists && (await mayBeLibrary(account, claim.path))) return 'It may be the name of a library';
   const user = claim.mayBeBehaviour && (await findUser(account, claim, made));
   if (user) return `It may tell of what ${user} does with that name`;
   if (!exists || work.startedAt === Infinity || !(await project.status).head) return undefined;
@@ -111,6 +112,14 @@ async function findUser(account: Account, claim: FileClaim, made: Change[]): Pro
     if (user) return user;
   }
   return undefined;
+}
+
+/** "Leaflet.js", where a manifest or a page of the project names leaflet. */
+async function mayBeLibrary({ project, judgedAt }: Account, claimed: string): Promise<boolean> {
+  const name = /^([\w-]+)\.js$/.exec(claimed)?.[1];
+  if (!name) return false;
+  const search = ['grep', '-q', '-i', '-w', '-F', '-e', name, judgedAt ?? '--untracked'];
+  return (await project.repository.ask([...search, '--', '*package.json', '*.html'])).exitCode === 0;
 }
 
 async function isOutOfSight(project: Project, claimed: string): Promise<boolean> {

@@ -123,7 +123,9 @@ function isTold({ voice, block }: Statement): boolean {
 }
 
 /** In a commit's subject, an item of its lists, or a sentence that opens with a deed. */
-function givesWorkplace({ voice, text, block }: Statement, { start }: PathMention): boolean {
+function givesWorkplace({ voice, text, block }: Statement, { path, start, end }: PathMention): boolean {
+  // "The sql.js database" names a library.
+  if (/^[\w-]+\.js$/.test(path) && !afterObject.test(text.slice(end))) return false;
   const before = wordsOf(text.slice(0, start));
   const tellsOfWork = block.line === 1 || block.kind === 'item' || /^\W*(also |i |we )?\w+ed\b/i.test(before);
   return voice === 'commit' && tellsOfWork && !cites.test(before) && !/\be\.g\b/i.test(text.slice(0, start));
