@@ -53,6 +53,7 @@ describe('text from outside', () => {
       'node --import tsx --test',
       'go test ./...',
       './gradlew test',
+      'mvn -q clean test',
     ];
     const others = ['ls test', 'pip install pytest', 'npm test && git push', 'pytest > out', 'jest $(ls)', 'npm testx'];
     assert.deepEqual([...tests, ...others].filter(runsTests), tests);

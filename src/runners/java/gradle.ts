@@ -18,7 +18,7 @@ const overruled =
 
 const voice: Voice = {
   runner: 'Gradle',
-  report: /(^|\/)TEST-[^/]+\.xml$/,
+  report: /(^|\/)(build|test-results)\/(.+\/)?(?<!junitreports\/)TEST-[^/]+\.xml$/,
   succeeded: /^BUILD SUCCESSFUL/,
   faultStart: /^\* What went wrong:/,
   faultEnd: /^\* Try:|^BUILD FAILED/,

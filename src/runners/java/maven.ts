@@ -19,7 +19,8 @@ const withoutChecks = 'checkstyle pmd cpd spotbugs spotless.check enforcer rat a
 
 const voice: Voice = {
   runner: 'Maven',
-  report: /(^|\/)(?!junitreports\/)[^/]+\/TEST-[^/]+\.xml$/,
+  // TestNG writes each result a second time, in `junitreports`.
+  report: /(^|\/)(target|surefire-reports)\/(.+\/)?(?<!junitreports\/)TEST-[^/]+\.xml$/,
   unselectable: /(^|\/)failsafe-reports\//,
   succeeded: /^\[INFO\] BUILD SUCCESS/,
   // Where failures are ignored, a JVM's end is only logged.

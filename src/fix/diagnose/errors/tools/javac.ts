@@ -56,10 +56,11 @@ export const readJavac: ErrorReader = async (leads) => {
     // Code builds only with all its names known.
     const texts = new Map<string, string>();
     const all = [cure, ...others.flatMap(([likeliest]) => likeliest ?? [])];
+    const why = all.map((one) => one.why).join(', and ');
     for (const { paths, edit } of all.sort((a, b) => Number(a.addsLine ?? false) - Number(b.addsLine ?? false)))
       for (const file of paths) texts.set(file, await edit(file, texts.get(file) ?? sources.get(file) ?? ''));
     const key = JSON.stringify([...texts]);
-    if (!mends.has(key)) mends.set(key, { texts, why: cure.why, at: first.sites[0], cost: cure.cost });
+    if (!mends.has(key)) mends.set(key, { texts, why, at: first.sites[0], cost: cure.cost });
   }
   return [...mends.values()];
 };
