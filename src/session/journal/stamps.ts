@@ -34,6 +34,7 @@ const opening = /^\W*(\w+\W+)?$/;
 
 export function stampOf(title: string): Stamp {
   const start = title.slice(0, searchedCharacters);
+  if (!/\d|session/i.test(start)) return { text: '', leads: false };
   const date = dateIn(start);
   const parts = [...start.matchAll(stampPattern)];
   const counts = [...start.matchAll(counted)];

@@ -13,7 +13,10 @@ export function pairEntries(earlier: LogEntry[], entries: LogEntry[]): Map<LogEn
   let left = earlier;
   for (const keyOf of [wordsOf, bodyOf, ({ part }: LogEntry): string => part.heading]) {
     const waiting = new Map<string, LogEntry[]>();
-    for (const old of left) waiting.set(keyOf(old), [...(waiting.get(keyOf(old)) ?? []), old]);
+    for (const old of left) {
+      const key = keyOf(old);
+      waiting.set(key, [...(waiting.get(key) ?? []), old]);
+    }
     for (const entry of entries.filter((each) => !pairs.has(each))) {
       const old = waiting.get(keyOf(entry))?.shift();
       if (old) pairs.set(entry, old);

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { documentName } from '../../workspace/config-layout.js';
 import { isGuideOrTemplate } from '../records.js';
 import type { EntrySource } from './entry.js';
@@ -35,7 +35,7 @@ export async function writtenBy(journal: Journal, step: Step): Promise<EntrySour
   // All files count as one, so that an entry which moves to another is not new.
   const entries = versions.flatMap((version) => version.entries);
   const kept = new Set(parents.flatMap((earlier) => [...pairEntries(earlier, entries).keys()]));
-  const savedAt = ({ path }: EntrySource): number => (step.hash ? 0 : statSync(`${root}/${path}`).mtimeMs);
+  const savedAt = ({ path }: EntrySource): number => (step.hash ? 0 : lstatSync(`${root}/${path}`).mtimeMs);
   const groups = [
     ...ownFiles.map((path) => [sourceOf(path)]),
     ...versions.map((version) => addedTo(version, kept, step)),
