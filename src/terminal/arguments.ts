@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 
-/** Ollama's numbers and Node's timers both have 32 bits. */
+/** A server's numbers and Node's timers both have 32 bits. */
 const maxWhole = 2 ** 31 - 1;
 const maxSeconds = Math.floor(maxWhole / 1000);
 const highestPort = 65_535;

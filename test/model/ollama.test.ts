@@ -168,7 +168,7 @@ describe('a model that can think', () => {
 
   it('gets room once it is cut short in its reasoning, and from then on at once', async () => {
     const model = await connect({ models, chat: upToLimit(untagged) });
-    for (const _ of [1, 2]) assert.equal((await model.chat(question, options)).text, 'right');
+    for (let call = 0; call < 2; call++) assert.equal((await model.chat(question, options)).text, 'right');
     assert.deepEqual(limits(), ['asked', 'roomy', 'roomy']);
     assert.equal(model.use.calls, 2);
   });

@@ -29,7 +29,7 @@ describe('what other systems do', () => {
     syncBuiltinESMExports();
     for (const name of ['TMPDIR', 'PYTHONIOENCODING']) {
       if (name in environment) process.env[name] = environment[name];
-      else delete process.env[name];
+      else Reflect.deleteProperty(process.env, name);
     }
     await closeProjects();
   });
@@ -54,7 +54,7 @@ describe('what other systems do', () => {
       process.env.TMPDIR = makeFolder();
       const { run, sandbox } = await openProject({ 'a.txt': '' }, { command: 'touch "$TMPDIR/held"' });
       lock();
-      for (const _ of [1, 2]) assert.ok(isGreen(await run()));
+      for (let turn = 0; turn < 2; turn++) assert.ok(isGreen(await run()));
       await sandbox.dispose();
       assert.match(fs.readdirSync(sandbox.folder).join(), /owner-/, 'it is left for a sweep');
     });

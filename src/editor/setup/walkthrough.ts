@@ -12,15 +12,14 @@ const settleMs = 700;
 export async function getStarted({ context }: Workbench): Promise<void> {
   const open = (): Thenable<unknown> =>
     vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-  const titlesBefore = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ label }) => label));
   await open();
   for (const isFirstLook of [true, false]) {
     await sleep(settleMs);
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     // A walkthrough's tab has no input. One that has means the user has moved on.
     if (tab?.input) return;
-    // Our name is the one part of a title that no translation changes.
-    const isMistitled = tab !== undefined && !tab.label.includes('Closed Loop') && !titlesBefore.includes(tab.label);
+    // The API tells nothing else of such a tab. Chinese and Japanese have a colon of their own.
+    const isMistitled = tab !== undefined && /[:：](?!.*Closed Loop)/.test(tab.label);
     if (isMistitled) await vscode.window.tabGroups.close(tab);
     if (isMistitled || isFirstLook) await open();
   }
