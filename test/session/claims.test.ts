@@ -117,6 +117,7 @@ describe("the claims of a commit's message", () => {
     ['Weigh parcels (#12)\n\n* Add src/ghost.py\n\n* Rename the module', 'unverified'],
     ['Weigh parcels (#12)\n\n* Update src/label.py\n\n* Address the review', 'unverified'],
     ['Weigh parcels (#12)\n\n* Add src/ghost.py\n\n* Fix a typo', 'contradicted'],
+    ['Remove the sizes and weights from ghost.py', 'contradicted'],
     ['Add Leaflet.js for the map', 'unverified'],
     ['Weigh parcels (#12)\n\nAdd src/ghost.py', 'contradicted'],
     ['Revert "Add src/ghost.py"', ''],

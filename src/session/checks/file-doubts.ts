@@ -47,7 +47,7 @@ export async function findDoubt(account: Account, claim: FileClaim, facts: Facts
   if (!isHere && (await isOutOfSight(project, claim.path)))
     return 'It may be git-ignored, or in a nested repository or another worktree';
   if (!isHere && (await mayBeOfAnotherRepository(account, claim, made))) return 'It may be of another repository';
-  const erased = await work.erased(exists || !claim.firm ? 'change' : 'file', claim.path);
+  const erased = await work.erased(exists ? 'change' : 'file', claim.path);
   if (erased) return erased;
   const isFromStart = !exists && work.commits.some(({ parents }) => parents.length === 0);
   const touched = isFromStart ? await account.present() : made.map((change) => change.path);

@@ -128,7 +128,10 @@ function givesWorkplace({ voice, text, block }: Statement, { path, start, end }:
   if (/^[\w-]+\.js$/.test(path) && !afterObject.test(text.slice(end))) return false;
   const before = wordsOf(text.slice(0, start));
   const tellsOfWork = block.line === 1 || block.kind === 'item' || /^\W*(also |i |we )?\w+ed\b/i.test(before);
-  return voice === 'commit' && tellsOfWork && !cites.test(before) && !/\be\.g\b/i.test(text.slice(0, start));
+  const isTakenFrom = /^\W*removed [^,;§]+ from (the |all )?$/i.test(before);
+  return (
+    voice === 'commit' && tellsOfWork && (isTakenFrom || !cites.test(before)) && !/\be\.g\b/i.test(text.slice(0, start))
+  );
 }
 
 function rank({ firm, verb, isWorkplace }: FileClaim): number {
