@@ -65,7 +65,7 @@ let [excused, rightlyJudged, openForForm] = [0, 0, 0];
 for (const commit of chosen) {
   checkOut(commit);
   const result = await check();
-  const name = `${result.report.entry?.path} ${result.report.entry?.id}`;
+  const name = `${result.report.entry?.path} ${result.evidence?.entry.part?.heading}`;
   if (!entries.has(name) && candidatesIn(result).length > 0) falsifiable.push(commit);
   entries.add(name);
   const { entry, checks } = result.report;

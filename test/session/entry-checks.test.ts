@@ -115,6 +115,7 @@ describe('the form that is asked of an entry', () => {
   for (const [rule, entries, failures] of [
     ['is not the reference form', [...three, day(4)], []],
     ['has a section that the journal always has', [...three, untested], ['verification']],
+    ['is met by text that brings its own headings', [...three, day(4, '# Runs\nBy hand.')], []],
     ['has none that two entries share by chance', [day(1), day(2), untested], []],
     ['has none that the journal often leaves open', [...three, untested, untested], []],
     [

@@ -46,13 +46,14 @@ export async function checkField({ entry, at, demandOf }: Evidence, name: FieldN
     const spared = idle.test(gistOf(entry, 'outcome')) && sparedWhenIdle[name];
     return { ...(spared ? skip(`A blocked or no-op entry needs no ${spared}`) : fail(problem, where)), at: place };
   };
+  const isThere = { ...pass(`${field?.title} is there`), at: place };
   // Whoever starts an entry from our form has asked for its fields.
   const ours = field?.content.find((block) => block.text === placeholders[name]);
   if (ours) return failAt(`${field?.title} is still a placeholder. ${write}`, at(ours));
   if (field && writtenIn(entry, name).length > 0) {
     const [isEnough, passed, lack] = await readField(entry, name, demandOf);
     if (isEnough) return { ...pass(passed), at: place };
-    return (await demandOf(name))?.isStrict ? failAt(lack) : { ...pass(`${field.title} is there`), at: place };
+    return (await demandOf(name))?.isStrict ? failAt(lack) : isThere;
   }
   const demand = await demandOf(name);
   if (!demand) {
@@ -63,6 +64,9 @@ export async function checkField({ entry, at, demandOf }: Evidence, name: FieldN
   const unlike = demand.isStrict ? '' : ', as the entries before it have';
   if (!field) return failAt(`the entry has no "${demand.title}"${unlike}. Add it, with ${wantedIn[name]}.`);
   const left = field.content.find((block) => block.text);
+  // Text that is pasted into a template brings its own headings, at any level.
+  const [own, below] = entry.blocks.filter((block) => block.line >= field.line);
+  if (!demand.isStrict && !left && own && below && below.parents.length < own.parents.length) return isThere;
   return left
     ? failAt(`${field.title} is still a placeholder. ${write}`, at(left))
     : failAt(`${field.title} is empty. ${write}`);

@@ -110,7 +110,7 @@ async function findOldestWith(
   while (step) {
     const before = step.additions.get(path) ?? path;
     const isTouched = step.changes.some((change) => change.path === path) || step.parents.length !== 1;
-    const held = await Promise.all(step.parents.map((parent) => !isTouched || holds(parent, before)));
+    const held = await Promise.all(step.parents.map(async (parent) => !isTouched || holds(parent, before)));
     const hash = step.parents[held.indexOf(true)];
     const parent = hash && (await steps.find((each) => each.hash === hash));
     if (!parent) return step;
