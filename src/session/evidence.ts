@@ -100,9 +100,10 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
     ofOtherEntries: memoized(async () => ofOtherEntries(journal, timeline, await window)),
     async mayOwn({ parents, committedAt, changes }) {
       if (timeline.mayRestate) return true;
-      // Two entries in a row, with no work between them, may share out the work before the first.
+      // The entry before may have been swept into a commit of this one's work, with no more work after it.
       const isFresh = parents.length > 0 && (added?.committedAt ?? Date.now() / 1000) - committedAt < arrearsSeconds;
-      if (!isFresh || (await window).some(holdsSource)) return false;
+      if (!base || !isFresh || (await window).some(holdsSource)) return false;
+      if (!(await readLog(repository, ['-1', base.hash])).some(holdsSource)) return false;
       const told = (await neighbours()).map(({ text }) => text).join('\n');
       return !changes.some(({ path }) => told.includes(baseName(path)));
     },

@@ -133,7 +133,7 @@ describe('the newest entry', () => {
     assertCheck(await check(root), 'files', 'pass');
   });
 
-  it('may own work that came just before the entry before, unless that entry tells of it', async () => {
+  it('may own work that the entry before came with, unless that entry tells of it', async () => {
     const root = makeRepository({ ...sources, 'JOURNAL.md': story('c') });
     const hash = save(root, { 'a.js': '1', 'b.js': '1', 'JOURNAL.md': story('c') + story('a') });
     save(root, { 'JOURNAL.md': story('c') + story('a') + story('b') });

@@ -78,12 +78,15 @@ async function readVersion(journal: Journal, step: Step, path: string): Promise<
 function addedTo({ path, text, entries, earlier }: Version, kept: Set<LogEntry>, step: Step): LogEntry[] {
   const added = entries.filter((entry) => !kept.has(entry));
   const stamped = entries.filter(({ part }) => part.stamp.text);
-  const ordered = newestFirst(added, added[0] === entries[0] && added.length < entries.length);
-  if (stamped.length > 0 && added.length > 0) return ordered;
+  const inOrder = (some: LogEntry[]): LogEntry[] =>
+    newestFirst(some, some[0] === entries[0] && some.length < entries.length);
+  if (stamped.length > 0 && added.length > 0) return inOrder(added);
   // A document with a few dates in it is no log.
   const isLog = 2 * stamped.reduce((size, { part }) => size + part.text.length, 0) > text.length;
   const revision = isLog ? undefined : revisionOf(path, text, earlier, step.age);
   if (!revision) return [];
   const losesLines = earlier.some((old) => freshLines(old, [text]).includes(true));
-  return !losesLines && added[0]?.line === revision.line ? ordered : [revision];
+  const fresh = freshLines(text, earlier);
+  const titled = added.filter(({ line }) => fresh[line - 1]);
+  return !losesLines && titled[0]?.line === revision.line ? inOrder(titled) : [revision];
 }
