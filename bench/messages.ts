@@ -1,6 +1,6 @@
 // Audits commit messages that coding agents wrote, each with no later history in sight. Then falsifies some of them.
 // A repository in messages.tsv is read up to its listed commit, and any other up to HEAD.
-// Usage: npx tsx bench/messages.ts REPOSITORY… [--each N] [--falsify N] [--seed N] [--anywhere] [--warnings]
+// Usage: npx tsx bench/messages.ts REPOSITORY… [--each N] [--falsify N] [--seed N] [--warnings]
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
@@ -17,7 +17,6 @@ const { values: flags, positionals } = parseArgs({
     each: { type: 'string', default: '30' },
     falsify: { type: 'string', default: '40' },
     seed: { type: 'string', default: '1' },
-    anywhere: { type: 'boolean' },
     warnings: { type: 'boolean' },
   },
 });
@@ -96,13 +95,11 @@ async function auditAt(replay: string, hash: string) {
 
 /**
  * Gives an invented name to a file that the commit adds or changes, and that its subject or an item of a list names.
- * With --anywhere, any mention will do. It asks git, and not our reader, which files those are.
+ * It asks git, and not our reader, which files those are.
  */
 function falsify({ replay, hash, message }: Sample) {
   const files = git(replay, ['diff-tree', '-r', '-z', '--name-only', '--diff-filter=AM', `${hash}^`, hash]).split('\0');
-  const lines = message
-    .split('\n')
-    .filter((line, index) => flags.anywhere || index === 0 || /^\s*([-*]|\d+\.) /.test(line));
+  const lines = message.split('\n').filter((line, index) => index === 0 || /^\s*([-*]|\d+\.) /.test(line));
   const words: string[] = lines.join('\n').match(/[\w.-]*\w/g) ?? [];
   const named = files.map((file) => path.basename(file)).filter((name) => /\w\.\w/.test(name) && words.includes(name));
   const [victim] = shuffled(named, (name) => hash + name);

@@ -203,7 +203,7 @@ describe('files', () => {
     commit(root, 'Early work\n\nGit-Session-Id: 7c1e');
     writeFiles(root, { 'src/label.py': '2' });
     const cited = commit(root);
-    writeFiles(root, { 'journal/2026-03-02/session-0a0a.md': entry() });
+    writeFiles(root, { 'journal/2026-03-02/session-0a0a.md': entry({ work: '- Changed `src/postage.py`' }) });
     commit(root);
     writeFiles(root, { 'tests/test_postage.py': `${twoTests}\n` });
     const work = `- Updated early.py, \`src/label.py\` and \`test_postage.py\`\n- Commit: ${cited}`;

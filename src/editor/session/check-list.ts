@@ -7,15 +7,7 @@ import { uriOf } from '../folders.js';
 import { withoutIcons } from '../plain-text.js';
 import type { Workbench } from '../workbench.js';
 import { uriOfMessage } from './commit-messages.js';
-import {
-  claimsWith,
-  describeTests,
-  describeUncommitted,
-  statuses,
-  summarise,
-  unpushedTitle,
-  verdicts,
-} from './summary.js';
+import { claimsWith, describeTests, describeUncommitted, statuses, summarise, verdicts } from './summary.js';
 
 interface CheckItem extends vscode.QuickPickItem {
   go?: () => Thenable<unknown>;
@@ -59,7 +51,7 @@ function rowsOf(report: Report, root: string, folder: vscode.Uri): CheckItem[] {
     );
     const untrue = claims.filter(({ verdict }) => verdict === 'contradicted');
     const section = (some: AuditedClaim[]): CheckItem[] =>
-      some.length > 0 ? [separator(unpushedTitle), ...some.map(claimRow), separator('')] : [];
+      some.length > 0 ? [separator('Not pushed'), ...some.map(claimRow), separator('')] : [];
     return [
       ...section(untrue),
       {

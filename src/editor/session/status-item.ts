@@ -4,7 +4,7 @@ import type { CheckResult, Report } from '../../session/report.js';
 import type { SessionState } from '../../worker/session-jobs.js';
 import { shortened } from '../../workspace/wording.js';
 import { withoutIcons } from '../plain-text.js';
-import { claimsWith, describeUncommitted, statuses, summarise, unpushedTitle } from './summary.js';
+import { claimsWith, describeUncommitted, statuses, summarise } from './summary.js';
 
 /** A tooltip has to fit on the screen. The list of checks has the rest. */
 const maxTooltipMessage = 160;
@@ -53,7 +53,7 @@ function describeClaims(report: Report): string[] {
   if (!report.claims?.length) return [];
   const untrue = claimsWith(report, 'contradicted').slice(0, maxTooltipWarnings);
   const lines = untrue.map((claim) => `${statuses.fail.icon} ${escaped(describeClaim(claim))}`);
-  return [[`**${unpushedTitle}**`, describeTally(report.claims), ...lines].join('  \n')];
+  return [['**Claims of commits that are not pushed**', describeTally(report.claims), ...lines].join('  \n')];
 }
 
 function describeCheck({ status, name, message }: CheckResult): string {

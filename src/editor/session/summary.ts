@@ -25,8 +25,6 @@ export const verdicts: Record<AuditedClaim['verdict'], { icon: string; word: str
   confirmed: { icon: statuses.pass.icon, word: 'confirmed' },
 };
 
-export const unpushedTitle = 'Claims of commits that are not pushed';
-
 const receiptWords: Record<ReceiptState, string> = {
   green: 'tests pass',
   part: 'only some tests ran',
