@@ -9,7 +9,7 @@ import { UserError } from './workspace/user-error.js';
 
 const testCommand = ['--test-command <command>', 'run this, not the configured or detected command', text] as const;
 const testTimeout = ['--test-timeout <seconds>', 'the limit on one run of the tests', seconds] as const;
-const host = ['--host <url>', "Ollama's address (default: OLLAMA_HOST, else 127.0.0.1:11434)", text] as const;
+const host = ['--host <url>', "the model server's address (default: OLLAMA_HOST, else any found here)", text] as const;
 const model = ['--model <name>', 'an installed model (default: the best one for code)', text] as const;
 const json = ['--json', 'print the result as JSON, errors too'] as const;
 
@@ -92,8 +92,10 @@ program
 
 program
   .command('check')
-  .description('say whether the work session closed its loop')
+  .description('hold what a journal, a text or commit messages claim against git and recorded test runs')
   .option('--session-id <id>', 'the journal entry to check (default: the newest)', text)
+  .option('--claims <file>', 'audit this text, not the journal; - for stdin', text)
+  .option('--since <ref>', 'audit the messages of the commits after this one, not the journal', text)
   .option('--minimal', 'check only git and the task files')
   .option('--strict', 'let a warning leave the loop open')
   .option('--handoff', 'write the verdict into the handoff note')
@@ -109,13 +111,14 @@ program
   .argument('<agent>', 'claude, vscode, copilot or gptme')
   .option('--no-handoff', 'leave the handoff note alone')
   .option('--unattended', 'send the agent back for any failed check, uncommitted work included')
+  .option('--verify', 'run the tests in a sandbox when they are said to pass and no run is recorded')
   .action(async (action, agent, flags) => {
     exitCode = await (await import('./terminal/hook.js')).hookCommand(action, agent, flags);
   });
 
 program
   .command('doctor')
-  .description('check git, Ollama, the model, the test command and the sandbox')
+  .description('check git, the server, the model, the test command and the sandbox')
   .option(...testCommand)
   .option(...testTimeout)
   .option(...host)

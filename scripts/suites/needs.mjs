@@ -1,6 +1,7 @@
 import { ensureChromium } from '../lab/chromium.mjs';
-import { canUseApt, installFromApt } from '../lab/install.mjs';
-import { downloadWeights, ensureLabModel, isLabModelCached } from '../lab/lab-model.mjs';
+import { canUseApt, findCached, findConda, installFromApt, installFromConda } from '../lab/install.mjs';
+import { downloadWeights, ensureLabModel, ensureSmallModel, isLabModelCached } from '../lab/lab-model.mjs';
+import { ensureLlamaServer } from '../lab/llama-server.mjs';
 import { ensureOllama, startOllama } from '../lab/ollama.mjs';
 import { findProgram } from '../lab/programs.mjs';
 import { say } from '../lab/report.mjs';
@@ -14,13 +15,14 @@ import { warmGoCache } from './go-cache.mjs';
  */
 export function startInstalls(jobs, built) {
   const needs = (...kinds) => jobs.some((job) => kinds.includes(job.needs));
-  const installs = {
-    tools: needs('tools') && Promise.all([installBubblewrap(), installJava(), warmGoCache()]),
-    editor: needs('editor', 'model') && installEditor(built),
-  };
   // One conda at a time: each locks the package cache.
+  const gradle = Promise.resolve(needs('tools') && installGradle());
+  const installs = {
+    tools: needs('tools') && Promise.all([installBubblewrap(), installJava(), gradle, warmGoCache()]),
+    editor: needs('editor', 'model') && gradle.then(() => installEditor(built)),
+  };
   installs.model =
-    needs('model') && Promise.all([installs.editor.then(ensureOllama), fetchWeights()]).then(serveLabModel);
+    needs('model') && Promise.all([installs.editor.then(installServers), fetchWeights()]).then(serveLabModel);
   // A failed install is reported by the jobs that wait for it.
   void Promise.allSettled(Object.values(installs));
 
@@ -41,6 +43,12 @@ async function installJava() {
   if (!findProgram('mvn')) await tryApt('maven', '10 MB');
 }
 
+/** Debian's Gradle is too old. This one uses the JDK that is there. */
+async function installGradle() {
+  if (findProgram('gradle') || findCached('gradle') || !findConda()) return;
+  await installFromConda('gradle', 'gradle', '135 MB', ['--no-deps']).catch((error) => say(error.message));
+}
+
 /** Few tests need the package, so the others go on without it. */
 async function tryApt(name, size) {
   if (canUseApt()) await installFromApt(name, size).catch((error) => say(error.message));
@@ -49,6 +57,12 @@ async function tryApt(name, size) {
 async function installEditor(built) {
   if (editorKind() === 'desktop') await built.then(ensureDesktop);
   else await Promise.all([ensureCodeServer(), ensureChromium()]);
+}
+
+async function installServers() {
+  await ensureOllama();
+  await ensureLlamaServer();
+  await ensureSmallModel();
 }
 
 async function fetchWeights() {

@@ -1,4 +1,4 @@
-import { fieldNames, type FieldName } from '../workspace/config-names.js';
+import type { FieldName } from '../workspace/config-names.js';
 import { escapeRegExp } from '../workspace/text.js';
 import { commitClaimsOf, type CommitClaim } from './claims/commits.js';
 import { fileClaimsOf, type FileClaim } from './claims/files.js';
@@ -8,10 +8,13 @@ import { memoized, started } from './deferred.js';
 import { ancestryWithin, listFilesAt, mayHideCommits, readLog, resolveHashes } from './history.js';
 import type { Commit, Resolved } from './history.js';
 import type { Entry, EntrySource } from './journal/entry.js';
-import { openJournal, readEntry } from './journal/journal.js';
+import { demandOf, readNeighbours, type Demand } from './journal/habits.js';
+import { listEntries, readEntry } from './journal/entries.js';
+import { openJournal, type Journal } from './journal/journal.js';
 import { selectEntry } from './journal/selection.js';
-import { traceEntry, type Timeline } from './journal/timeline.js';
+import { ofOtherEntries, traceEntry, type Timeline } from './journal/timeline.js';
 import type { Project } from './project.js';
+import { baseName } from './records.js';
 import type { FileLine } from './report.js';
 
 /** One entry, what it claims, and the history that it is held against. */
@@ -28,6 +31,10 @@ export interface Evidence extends Timeline {
   window: Promise<Commit[]>;
   /** The commits of the window that came after the entry, change source, and are not its own. */
   later(): Promise<Commit[]>;
+  /** The commits of the window that a merge brought, from a branch that has an entry of its own. */
+  ofOtherEntries(): Promise<Set<string>>;
+  /** Whether a commit from before the window, given with its changes to one file, may be the entry's all the same. */
+  mayOwn(commit: Commit): Promise<boolean>;
   resolved(): Promise<Resolved>;
   /** The commits that it cites, also outside the window. */
   cited(): Promise<Commit[]>;
@@ -36,39 +43,43 @@ export interface Evidence extends Timeline {
   squashWith(words: string): Promise<Commit | undefined>;
   /** The tracked files, where the entry is judged. */
   present(): Promise<string[]>;
-  expectedFields(): Promise<Set<FieldName>>;
+  demandOf(field: FieldName): Promise<Demand | undefined>;
 }
 
 /** More than a session makes. It bounds the time of a first entry, whose window is the whole history. */
 export const maxWindow = 1000;
-/** Enough that a field which the journal often uses turns up, and few enough to parse at every check. */
-const entriesThatShowTheForm = 10;
+/** An entry that is written in arrears still follows its work within the hour. */
+const arrearsSeconds = 60 * 60;
 /** As long as the ids that a new entry gets. */
 const shortestDistinctId = 4;
 
 /** For the entry with that id, or the newest. Nothing where there is no journal. */
 export async function gatherEvidence(project: Project, sessionId?: string): Promise<Evidence | undefined> {
   const { repository, layout } = project;
-  const { entries, templates } = await openJournal(project);
+  const journal = openJournal(project);
+  const listed = started(listEntries(journal));
+  const read = memoized((source: EntrySource) => started(readClaims(journal, source)));
+  // While git looks at the working tree, we read the entry that is most often the newest.
+  if (journal.files.entries[0]) void read(journal.files.entries[0]);
+  const entries = await listed;
   const source = sessionId === undefined ? entries[0] : selectEntry(entries, sessionId);
   if (!source) return undefined;
-  const older = entries.slice(entries.indexOf(source) + 1);
-  const timeline = await traceEntry(project, source, older);
+  const neighbours = memoized(() => readNeighbours(project, entries.slice(entries.indexOf(source) + 1)));
+  const timeline = await traceEntry(journal, source);
   const { added, lastChanged, base } = timeline;
   const isNewest = source === entries[0];
   const judgedAt = isNewest ? undefined : lastChanged?.hash;
   const window = started(readWindow(project, [judgedAt ?? 'HEAD', ...(base ? [`^${base.hash}`] : [])]));
 
-  const entry = await readEntry(project, source);
-  const statements = statementsOf(entry);
-  const commits = commitClaimsOf(statements);
-  const hashes = commits.map(({ hash }) => hash);
+  const { entry, statements, claims } = await read(source);
+  const hashes = claims.commits.map(({ hash }) => hash);
   const resolved = memoized(async () => resolveHashes(repository, hashes, await window));
   const holdsSource = (commit: Commit): boolean => commit.changes.some((change) => !layout.isRecord(change.path));
   const carriesId = matcherOfId(entry);
   const mayBeSquash = memoized((commit: Commit) =>
     mayHideCommits(repository, commit, async () =>
-      (await window).some((whole) => whole.hash === commit.hash && holdsSource(whole)),
+      // The window lists no files for a root commit, with which a history may have been started anew.
+      (await window).some((whole) => whole.hash === commit.hash && (holdsSource(whole) || whole.parents.length === 0)),
     ),
   );
   return {
@@ -78,7 +89,7 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
     isNewest,
     judgedAt,
     statements,
-    claims: { files: fileClaimsOf(statements), commits, tests: testClaimOf(statements) },
+    claims,
     at: ({ line }) => ({ path: entry.path, line }),
     window,
     later: memoized(async () => {
@@ -86,6 +97,16 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
       const earlier = ancestryWithin(await window, [lastChanged]);
       return (await window).filter((commit) => !earlier.has(commit.hash) && holdsSource(commit) && !carriesId(commit));
     }),
+    ofOtherEntries: memoized(async () => ofOtherEntries(journal, timeline, await window)),
+    async mayOwn({ parents, committedAt, changes }) {
+      if (timeline.mayRestate) return true;
+      // The entry before may have been swept into a commit of this one's work, with no more work after it.
+      const isFresh = parents.length > 0 && (added?.committedAt ?? Date.now() / 1000) - committedAt < arrearsSeconds;
+      if (!base || !isFresh || (await window).some(holdsSource)) return false;
+      if (!(await readLog(repository, ['-1', base.hash])).some(holdsSource)) return false;
+      const told = (await neighbours()).map(({ text }) => text).join('\n');
+      return !changes.some(({ path }) => told.includes(baseName(path)));
+    },
     resolved,
     cited: memoized(async () => {
       const wanted = new Set([...(await resolved()).values()].filter((hash) => hash !== 'ambiguous'));
@@ -97,33 +118,29 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
     async squashWith(words) {
       for (const commit of [added, lastChanged]) {
         if (!commit || !(await mayBeSquash(commit))) continue;
-        const text = await project.versionOf(`${commit.hash}:${entry.path}`);
+        const text = await journal.steps.textOf(commit.hash, entry.path);
         if (text.toLowerCase().replaceAll('\\', '/').includes(words.toLowerCase())) return commit;
       }
       return undefined;
     },
     present: memoized(() => listFilesAt(repository, judgedAt)),
-    expectedFields: memoized(() =>
-      usedBy(project, entry, [...templates, ...older.slice(0, entriesThatShowTheForm - 1)]),
-    ),
+    demandOf: async (field) => demandOf(project, entry, await neighbours(), field),
   };
+}
+
+async function readClaims(
+  journal: Journal,
+  source: EntrySource,
+): Promise<Pick<Evidence, 'entry' | 'statements' | 'claims'>> {
+  const entry = await readEntry(journal, source);
+  const statements = statementsOf(entry);
+  const tests = testClaimOf(statements);
+  if (tests && journal.receipts.length > 0) void journal.content();
+  return { entry, statements, claims: { files: fileClaimsOf(statements), commits: commitClaimsOf(statements), tests } };
 }
 
 export async function readWindow(project: Project, revisions: string[]): Promise<Commit[]> {
   return (await project.status).head ? readLog(project.repository, [`-${maxWindow}`, ...revisions]) : [];
-}
-
-/** Every field in the reference form; in another, those that the entry or its neighbours use. */
-async function usedBy(project: Project, entry: Entry, neighbours: EntrySource[]): Promise<Set<FieldName>> {
-  if (entry.isReferenceForm) return new Set(fieldNames);
-  const used = new Set(fieldNames.filter((name) => entry.fields[name] ?? project.config.headings?.[name]));
-  for (const source of neighbours) {
-    if (used.size === fieldNames.length) break;
-    // A neighbour that cannot be read is no fault of this entry.
-    const other = await readEntry(project, source).catch(() => undefined);
-    for (const name of fieldNames) if (other?.fields[name]) used.add(name);
-  }
-  return used;
 }
 
 /** A plain number or word could be anything in a subject, so it needs "session" before it or brackets around it. */

@@ -42,6 +42,7 @@ type Excludes = (rawPath: string) => boolean;
 const modes = { file: '100644', executable: '100755', link: '120000', gitlink: '160000' };
 /** A row is `H mode id stage<tab>path`, as `git ls-files -s -v` prints it, and stored receipts hold the hash of these. */
 const rowOf = (rawPath: string, blob: string): string => `H ${blob} 0\t${rawPath}`;
+const gitlinkRow = `H ${modes.gitlink}`;
 const pathOf = (row: string): string => row.slice(row.indexOf('\t') + 1);
 const blobOf = (row: string): string => row.split(' ', 3).slice(1).join(' ');
 const modeOf = (row: string | undefined): string | undefined => row?.split(' ', 2)[1];
@@ -54,31 +55,35 @@ function isRecordOf(config: ProjectConfig): Excludes {
 async function scan(repository: GitReader, excludes: Excludes, known?: Status | Promise<Status>): Promise<Content> {
   // What such a filter stores cannot be predicted, so its files always count as they are on disk.
   const opaque = repository.filters.filter((name) => /^[\w-]+$/.test(name) && name !== 'lfs');
-  const [indexed, status, filtered] = await Promise.all([
-    repository.read(['ls-files', '-z', '-s', '-v']).then((output) => splitAtNul(output, 'latin1')),
+  const [{ settled, unsettled }, { entries }, filtered] = await Promise.all([
+    readIndex(repository, excludes),
     known ?? readStatus(repository),
     opaque.length > 0
       ? repository.read(['ls-files', '-z', '--', ...opaque.map((name) => `:(attr:filter=${name})`)])
       : Buffer.alloc(0),
   ]);
-  const rows = new Map<string, string>();
+  // What differs from the settled rows. A path without a row is gone.
+  const rows = new Map<string, string | undefined>();
   const toRead = new Set(splitAtNul(filtered, 'latin1'));
-  for (const row of indexed) {
+  for (const entry of entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
+  for (const row of unsettled) {
     const rawPath = pathOf(row);
-    if (excludes(rawPath)) continue;
     const isLeftOutOfCheckout = /^s/i.test(row) && !statOf(repository, rawPath);
     rows.set(rawPath, isLeftOutOfCheckout ? rowOf(rawPath, blobOf(row)) : row);
-    // `status` speaks for a row that is tagged H, but not for a submodule, a conflict, or a file that git was told to skip.
-    if (!isLeftOutOfCheckout && (!row.startsWith('H ') || row.startsWith(`H ${modes.gitlink}`))) toRead.add(rawPath);
+    if (!isLeftOutOfCheckout) toRead.add(rawPath);
   }
-  for (const entry of status.entries) if (entry.code[1] !== '.') toRead.add(entry.rawPath);
+  const rowAt = (rawPath: string): string | undefined => {
+    if (rows.has(rawPath)) return rows.get(rawPath);
+    const row = settled[placeOf(settled, rawPath)];
+    return row && pathOf(row) === rawPath ? row : undefined;
+  };
 
   const nested = new Map<string, Content>();
   const files: (BlobSource & { mode: string })[] = [];
   for (const rawPath of toRead) {
     if (excludes(rawPath)) continue;
     const stat = statOf(repository, rawPath);
-    const indexedMode = modeOf(rows.get(rawPath));
+    const indexedMode = modeOf(rowAt(rawPath));
     const inner = stat?.isDirectory() && (await openNested(repository, rawPath));
     if (stat?.isFile()) {
       const modeOnDisk = isExecutable(stat.mode) ? modes.executable : modes.file;
@@ -89,7 +94,7 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
     } else if (inner) {
       nested.set(rawPath, await scan(inner, (name) => excludes(`${rawPath}/${name}`)));
     } else if (!stat || indexedMode !== modes.gitlink) {
-      rows.delete(rawPath);
+      rows.set(rawPath, undefined);
     }
   }
   const ids = await predictBlobIds(repository, files);
@@ -105,17 +110,55 @@ async function scan(repository: GitReader, excludes: Excludes, known?: Status | 
         const inner = new Map(inside.map(([rawPath, bytes]) => [fromRawPath(rawPath.slice(folder.length + 1)), bytes]));
         changed.set(folder, rowOf(folder, `${modes.gitlink} ${await content.fingerprint(inner)}`));
       }
-      const added = [...own.keys()].filter((rawPath) => !rows.has(rawPath));
+      const added = [...own.keys()].filter((rawPath) => !rowAt(rawPath));
       const ignored = await ignoredAmong(repository, added);
       const counted = [...own].filter(([rawPath]) => !excludes(rawPath) && !ignored.has(rawPath));
-      for (const [rawPath] of counted) changed.delete(rawPath);
+      for (const [rawPath] of counted) changed.set(rawPath, undefined);
       const written = counted.flatMap(([rawPath, bytes]) => (bytes ? [{ rawPath, bytes }] : []));
       for (const [rawPath, id] of await predictBlobIds(repository, written)) {
-        changed.set(rawPath, rowOf(rawPath, `${modeOf(rows.get(rawPath)) ?? modes.file} ${id}`));
+        changed.set(rawPath, rowOf(rawPath, `${modeOf(rowAt(rawPath)) ?? modes.file} ${id}`));
       }
-      return digest([...changed.keys()].sort().map((rawPath) => changed.get(rawPath) ?? ''));
+      return digest(withChanges(settled, changed));
     },
   };
+}
+
+/**
+ * `status` speaks for a row that is tagged H, but not for a submodule, a conflict, or a file that git was told to skip.
+ * Nearly all rows are settled, so they stay a list in git's order, which spares a map and a sort of every path.
+ */
+async function readIndex(
+  repository: GitReader,
+  excludes: Excludes,
+): Promise<Record<'settled' | 'unsettled', string[]>> {
+  const [settled, unsettled]: [string[], string[]] = [[], []];
+  for (const row of splitAtNul(await repository.read(['ls-files', '-z', '-s', '-v']), 'latin1')) {
+    if (!excludes(pathOf(row))) (row.startsWith('H ') && !row.startsWith(gitlinkRow) ? settled : unsettled).push(row);
+  }
+  return { settled, unsettled };
+}
+
+/** The index of the first of the sorted rows whose path is not before this one. */
+function placeOf(rows: string[], rawPath: string): number {
+  let [low, high] = [0, rows.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (pathOf(rows[middle] ?? '') < rawPath) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The sorted rows, with each change in its place. A change without a row takes its path out. */
+function withChanges(rows: string[], changes: Map<string, string | undefined>): string[] {
+  const runs: string[][] = [];
+  let next = 0;
+  for (const rawPath of [...changes.keys()].sort()) {
+    const [place, row] = [placeOf(rows, rawPath), changes.get(rawPath)];
+    runs.push(rows.slice(next, place), row ? [row] : []);
+    next = pathOf(rows[place] ?? '') === rawPath ? place + 1 : place;
+  }
+  return runs.flat().concat(rows.slice(next));
 }
 
 async function digestCommit(repository: GitReader, excludes: Excludes, commit: string): Promise<string> {

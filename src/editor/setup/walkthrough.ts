@@ -18,7 +18,8 @@ export async function getStarted({ context }: Workbench): Promise<void> {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     // A walkthrough's tab has no input. One that has means the user has moved on.
     if (tab?.input) return;
-    const isMistitled = tab !== undefined && /:(?!.*Closed Loop)/.test(tab.label);
+    // The API tells nothing else of such a tab. Chinese and Japanese have a colon of their own.
+    const isMistitled = tab !== undefined && /[:：](?!.*Closed Loop)/.test(tab.label);
     if (isMistitled) await vscode.window.tabGroups.close(tab);
     if (isMistitled || isFirstLook) await open();
   }

@@ -1,13 +1,19 @@
+import { cellsOf, type Block } from '../journal/blocks.js';
 import { labelOf } from '../journal/fields.js';
 import { baseName } from '../records.js';
 import { isSourceFile, pathsIn, type PathMention } from './paths.js';
 import { earlierWork, isDisowned, mayBeAnothers, otherPlace, wordsOf } from './statements.js';
 import type { Claim, Statement } from './statements.js';
+import { inPastTense } from './tense.js';
 
 export interface FileClaim extends Claim {
   path: string;
   /** `used` only implies that the file exists, as in "noted in" or "fixed the crash in". */
   verb: 'created' | 'changed' | 'deleted' | 'used';
+  /** The wording would also fit what the program does to a file when it runs, as in "Create config.json". */
+  mayBeBehaviour: boolean;
+  /** However loose its verb, a commit's message gives the file as a place of its own work. */
+  isWorkplace: boolean;
 }
 
 type Reading = Pick<FileClaim, 'verb' | 'firm'>;
@@ -37,9 +43,10 @@ const undone =
   /\b(revert\w*|roll(ed)? back|undid|undone|discard\w*|stash\w*|restor\w+|backed out|threw|thrown|scratch|temporar\w+|temp|throwaway|one-off|locally|uncommitted|untracked|not committed|abandon\w*|changed (it )?back)\b/i;
 const removal = 'delet\\w+|remov\\w+|renam\\w+|moved|dropp\\w+|replac\\w+|merged|folded';
 const removed = new RegExp(
-  `\\b(${removal}) (§|it|them|that|this|both|the (file|script|draft|probe)|to|after|again|later|before|once)|\\b(was|were|later|since|then|now) (${removal})`,
+  `\\b(${removal}) (it|them|that|this|both|the (file|script|draft|probe)|to|after|again|later|before|once)|\\b(was|were|later|since|then|now) (${removal})`,
   'i',
 );
+const removesNext = new RegExp(`\\b(${removal}) $`, 'i');
 const undoesEverything =
   /\b(reverted|rolled back|discarded|stashed|undid) (it|that|this|them|both|everything|all|(the|my|those) (\w+ )?(changes?|edits?|work|experiment|attempt))\b/i;
 const passiveVerb = new RegExp(
@@ -51,16 +58,29 @@ const objectAndPlace =
   /^(.*?)\b(in|into|to|across|from|out of|through)\s+(?:the\s+)?((?:a new|new|its own|their own)\s+(?:\w+\s+)?)?$/i;
 const leftAlone =
   /\b(unchanged|untouched|no changes?|not (changed|modified|touched|needed|created|updated)|read|reviewed|left|existing|deleted|removed)\b/i;
+/** Words after which a path may be an example, a model, or a file that was never committed. */
+const cites =
+  /\b(see|per|like|such as|example|as in|from|based on|inspired|follow\w*|match\w*|mirror\w*|similar|pattern|refs?|referenc\w+|links?|spec|plan|when|where|which|that|delet\w+|remov\w+|dropp?\w*|untrack\w*|ignor\w+|exclud\w+|replac\w+|support\w*|detect\w*|user['’]?s?)\b/i;
+const doneTitle =
+  /^(what (i|we) did|what was done|(work )?(completed|done)( work)?( this session)?|implemented|deliverables)$/;
+const summaryTitle = /^(summary( of changes)?|description|(key |main )?changes( made)?|what( ?s| has)? changed|what)$/;
+/** An agent that lists files in such a reply may be listing what it means to do. */
+const proposes =
+  /\b((my|the|a|this) (\w+ )?plan|propos\w+|(shall|should) I|I(['’](ll|d)| will| would)|go ahead|proceed)\b/i;
 /** With more words, a lead is a sentence and no label, and an object may hide a clause that points elsewhere. */
 const mostWords = { label: 4, object: 6 };
 
 export function fileClaimsOf(statements: Statement[]): FileClaim[] {
-  const mentioned = statements.map((statement) => ({ statement, mentions: pathsIn(statement.text) }));
   const claims = new Map<string, FileClaim>();
   const takenBack = new Set<string>();
   const mayBeGone = new Set<string>();
   const undoesAll = statements.some(({ text }) => undoesEverything.test(text));
-  for (const [place, { statement, mentions }] of mentioned.entries()) {
+  const isProposal = statements.some(({ text, voice }) => voice === 'reply' && proposes.test(text));
+  for (const [place, written] of statements.entries()) {
+    const { text, tense } = isTold(written) ? inPastTense(written.text) : { ...written, tense: 'past' };
+    const statement = { ...written, text };
+    const mentions = pathsIn(text);
+    if (mentions.length === 0) continue;
     const following = statements[place + 1];
     const passage = wordsOf(`${statement.text} ${following?.block === statement.block ? following.text : ''}`);
     const around = [statement.text, ...statement.block.parents.slice(1).map((parent) => parent.text)].join(' ');
@@ -68,17 +88,21 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
     let previous: Reading | undefined;
     mentions.forEach((mention, index) => {
       const name = baseName(mention.path);
-      if (undone.test(passage.replace(/from scratch/gi, ''))) takenBack.add(name);
-      if (removed.test(passage)) mayBeGone.add(name);
+      if (undone.test(passage.replace(/from scratch|(pass\w*|tested|verified|ran|green) locally/gi, '')))
+        takenBack.add(name);
+      if (removed.test(passage) || removesNext.test(text.slice(0, mention.start))) mayBeGone.add(name);
       const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
       const after = statement.text.slice(mention.end);
-      const reading =
-        previous && joiner.test(gap)
-          ? nextInList(previous, after)
-          : (readSentence(statement, mention) ?? readListing(statement, mention));
-      previous = reading;
+      const deed = previous && joiner.test(gap) ? nextInList(previous, after) : readSentence(statement, mention);
+      const listed = deed || isProposal ? undefined : readListing(statement, mention);
+      previous = deed ?? listed;
+      const sure = tense === 'present' && previous?.firm ? { ...previous, firm: false } : previous;
+      const reading = sure ?? (isProposal ? undefined : readMention(statement, mention));
       if (!reading) return;
-      const claim = { path: mention.path, line: statement.line, verb: reading.verb, firm: reading.firm && !elsewhere };
+      const mayBeBehaviour = tense !== 'past' || !previous || !isSourceFile(mention.path);
+      const firm = reading.firm && !elsewhere;
+      const isWorkplace = !elsewhere && tense !== 'present' && givesWorkplace(statement, mention);
+      const claim = { path: mention.path, line: statement.line, verb: reading.verb, firm, mayBeBehaviour, isWorkplace };
       // A file can be both worked in and deleted.
       const key = `${claim.verb === 'deleted'} ${claim.path}`;
       const known = claims.get(key);
@@ -88,13 +112,31 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
   return [...claims.values()].map((claim) => {
     const name = baseName(claim.path);
     const doubtful = undoesAll || takenBack.has(name) || (claim.verb === 'created' && mayBeGone.has(name));
-    return doubtful ? { ...claim, firm: false } : claim;
+    return doubtful ? { ...claim, firm: false, isWorkplace: false } : claim;
   });
 }
 
-function rank({ firm, verb }: FileClaim): number {
+/** Whether "Add a.py" tells of a deed here. */
+function isTold({ voice, block }: Statement): boolean {
+  if (voice !== 'description') return voice === 'commit';
+  return block.parents.some(({ text }) => summaryTitle.test(labelOf(text))) || /^(this|adds) /i.test(block.text);
+}
+
+/** In a commit's subject, an item of its lists, or a sentence that opens with a deed. */
+function givesWorkplace({ voice, text, block }: Statement, { path, start, end }: PathMention): boolean {
+  // "The sql.js database" names a library.
+  if (/^[\w-]+\.js$/.test(path) && !afterObject.test(text.slice(end))) return false;
+  const before = wordsOf(text.slice(0, start));
+  const tellsOfWork = block.line === 1 || block.kind === 'item' || /^\W*(also |i |we )?\w+ed\b/i.test(before);
+  const isTakenFrom = /^\W*removed [^,;§]+ from (the |all )?$/i.test(before);
+  return (
+    voice === 'commit' && tellsOfWork && (isTakenFrom || !cites.test(before)) && !/\be\.g\b/i.test(text.slice(0, start))
+  );
+}
+
+function rank({ firm, verb, isWorkplace }: FileClaim): number {
   const byStrength = ['used', 'changed', 'created'];
-  return (firm ? byStrength.length : 0) + byStrength.indexOf(verb);
+  return (firm ? 2 : Number(isWorkplace)) * byStrength.length + byStrength.indexOf(verb);
 }
 
 /** In "changed a.py, and b.py still works" the second path starts a clause of its own. */
@@ -115,15 +157,16 @@ function readSentence({ text, block }: Statement, { path, start, end }: PathMent
     /^\s*(at\s*)?:|^\s*at\s*$/.test(middle) && lead.split(' ').length <= mostWords.label && !/\blast\b/i.test(lead);
   if (/^(deleted|removed)$/i.test(verb[0]) && filler.test(middle.replace(unwanted, ''))) {
     // A file is "removed" from a list or a build too.
-    const firm = /^deleted/i.test(verb[0]) && /^\s*($|[.,;!]|(and|which|as|because|since)\b)/i.test(after);
+    const firm = /^\s*($|[.,;!(—–]|- |(and|which|as|because|since)\b)/i.test(after);
     return isOwn && (firm || afterObject.test(after)) ? { verb: 'deleted', firm } : undefined;
   }
   if (filler.test(middle) && verb[3])
     return isOwn && /^split/i.test(verb[0]) ? { verb: 'used', firm: isSourceFile(path) } : undefined;
   if (filler.test(middle)) {
     if (!isOwn && !isLabel) return undefined;
-    if (!verb[1])
-      return { verb: 'changed', firm: afterObject.test(after) && !/^\s*(to|→|->)\s*(`|\S+\.\w)/.test(after) };
+    // What is regenerated may come out the same.
+    const isOpen = /^regenerated/i.test(verb[0]) || /^\s*(to|→|->)\s*(`|\S+\.\w)/.test(after);
+    if (!verb[1]) return { verb: 'changed', firm: afterObject.test(after) && !isOpen };
     return readCreation(verb[0], path, after);
   }
   if (isOwn) return readPlace(verb, middle, path, after);
@@ -149,9 +192,10 @@ function readPassive(before: string, after: string): Reading | undefined {
 
 /** A file that is "added to" a list, or that is "generated" or "built", need not be new in the repository. */
 function readCreation(verb: string, path: string, after: string): Reading | undefined {
-  const clause = wordsOf(after).replace(/\b(with|for|which|that)\b.*|[(—–:].*| - .*/, '');
+  const clause = wordsOf(after).replace(/\b(with|for|which|that|then|and(?! §))\b.*|[(—–:].*| - .*/, '');
   const isListed = /^added/i.test(verb) && /^[^.;]*?\s(to|as|in|into|under)\s/i.test(` ${clause}`);
-  if (isListed && !purpose.test(after)) return undefined;
+  if (isListed && !purpose.test(after))
+    return /^\s*(in|under|as)\b/i.test(after) ? { verb: 'created', firm: false } : undefined;
   const isObject = afterObject.test(after) || /^ (?!handl|pars|load|read|process)\w+ing /.test(after);
   const mayBeOutput = /^generated/i.test(verb) || (/^built/i.test(verb) && !/\.(py|sh|rs|go|ts)$/.test(path));
   return { verb: 'created', firm: isObject && !mayBeOutput };
@@ -193,11 +237,11 @@ function changesPlace([verb, isCreating, isChanging]: RegExpExecArray, object: s
 
 /** A path that opens an item under a title such as "Files Modified". */
 function readListing({ text, block, isFirst, column }: Statement, { start, end }: PathMention): Reading | undefined {
-  const opens = /^[^a-z`]*$/i.test(text.slice(0, start)) && (isFirst || /^(file|path)s?$/.test(column ?? ''));
-  const key = /^([\w ]+):\s*$/.exec(text.slice(0, start))?.[1];
+  const opens = /^[^a-z`]*$/i.test(text.slice(0, start)) && (isFirst || /^(file|path)s?\b/.test(column ?? ''));
+  const key = /^([\w ]+):\s*$/.exec(text.slice(0, start))?.[1] ?? (opens ? deedOfRow(block, column) : undefined);
   const title = labelOf(key ?? (opens ? (block.parents.at(-1)?.text ?? '') : ''));
-  if (/^(files? (deleted|removed)|deleted( files?)?|removed files?)$/.test(title))
-    return { verb: 'deleted', firm: /^\s*$/.test(text.slice(end)) };
+  if (/^(files? (deleted|removed)|(deleted|removed)( files?)?)$/.test(title))
+    return { verb: 'deleted', firm: /^\s*($|[(—–]|- )/.test(text.slice(end)) && title !== 'removed' };
   const rest = wordsOf(block.kind === 'row' ? block.text : text.slice(end));
   if (leftAlone.test(rest)) return undefined;
   const listing =
@@ -208,7 +252,28 @@ function readListing({ text, block, isFirst, column }: Statement, { start, end }
   }
   const isLabelled = /^\s*($|[:(—–-])/.test(text.slice(end));
   if (/^(changes( made)?|main changes|what changed)$/.test(title)) return { verb: 'changed', firm: isLabelled };
-  return /^(what i did|work completed|artifacts|deliverables?|files?)$/.test(title) && isLabelled
-    ? { verb: 'used', firm: false }
-    : undefined;
+  return undefined;
+}
+
+/** A cell of nothing but "Added" or "Deleted", or a column such as "Files changed", titles the row's file. */
+function deedOfRow({ kind, text }: Block, column = ''): string | undefined {
+  if (kind !== 'row') return undefined;
+  const deed = cellsOf(text).find((cell) =>
+    /^\W*(new( file)?|created|added|changed|modified|updated|edited|deleted)\W*$/i.test(cell),
+  );
+  return deed ?? (/^files? \w+ed$/.test(column) ? column : undefined);
+}
+
+/** A path with no deed of its own. It is one of the work's files where a commit tells of its work, or after a label. */
+function readMention(statement: Statement, mention: PathMention): Reading | undefined {
+  const [{ text, voice, block, isFirst }, { path, start, end }] = [statement, mention];
+  const [before, after] = [text.slice(0, start), text.slice(end)];
+  if (isDisowned(before)) return undefined;
+  if (voice === 'commit') return givesWorkplace(statement, mention) ? { verb: 'used', firm: false } : undefined;
+  if (leftAlone.test(wordsOf(text))) return undefined;
+  const isKeyed = /^[^a-z`]*[\w ]{1,30}:\s*$/i.test(before);
+  const opensItem = isFirst && block.kind !== 'text' && /^[^a-z`]*$/i.test(before);
+  if (!(isKeyed || opensItem) || !/^\s*($|[:(—–-])/.test(after)) return undefined;
+  const isDone = doneTitle.test(labelOf(block.parents.at(-1)?.text ?? '')) && !cites.test(wordsOf(text));
+  return { verb: 'used', firm: isDone && isSourceFile(path) && path.includes('/') };
 }
