@@ -61,7 +61,7 @@ export class Trials {
     codebase = this.problem.codebase,
   ): Promise<'passed' | 'failed' | 'open'> {
     const { judge, filter } = this.problem;
-    const guarded = await this.admit(edit, codebase, this.guessed);
+    const guarded = await this.admit(edit, codebase, { tried: this.guessed });
     if ('result' in guarded) return 'failed';
     this.guessed.add(guarded.key);
     const { signal } = this;
@@ -84,7 +84,7 @@ export class Trials {
     const keys = new Set(this.guessed);
     const admitted: (Texts | undefined)[] = [];
     for (const { texts, why } of guesses) {
-      const guarded = await this.admit({ texts: texts(), why }, this.problem.codebase, keys);
+      const guarded = await this.admit({ texts: texts(), why }, this.problem.codebase, { tried: keys, isRough: true });
       keys.add(guarded.key);
       admitted.push('result' in guarded ? undefined : guarded.texts);
     }
@@ -102,7 +102,7 @@ export class Trials {
   private admit(
     edit: { texts: Texts; why?: string },
     codebase: Codebase,
-    tried?: Set<string | undefined>,
+    more: { tried?: Set<string | undefined>; isRough?: boolean } = {},
   ): ReturnType<typeof admit> {
     const { repair, protection } = this.problem;
     const { root, sandbox, request } = repair;
@@ -110,7 +110,7 @@ export class Trials {
       root,
       codebase,
       protection,
-      tried,
+      ...more,
       mask: sandbox.mask,
       allowRiskyCalls: request.allowRiskyCalls,
     });

@@ -24,6 +24,8 @@ interface GuardRules {
   allowRiskyCalls?: boolean;
   /** The keys of the candidates that need no second try. */
   tried?: ReadonlySet<string | undefined>;
+  /** Spares the tidying, for a candidate that will not be offered as it is. */
+  isRough?: boolean;
 }
 
 /** `texts` and `changes` hold the edits that the search has kept too. `key` is equal for equal changes of code. */
@@ -51,7 +53,7 @@ export async function admit(candidate: Candidate, rules: GuardRules): Promise<Gu
     if (proposed === (existing?.text ?? null)) continue;
     const file = existing ?? (await newFile(path, candidate.texts, codebase, rules.root));
     if (!file) return { result: 'refused', detail: `It writes ${path}, which no patch can` };
-    const text = proposed === null || isExact ? proposed : await tidied(file, proposed, rules);
+    const text = proposed === null || isExact || rules.isRough ? proposed : await tidied(file, proposed, rules);
     if (text !== null && typeof text !== 'string') return text;
     if (text !== existing?.text)
       edits.push({ file, text, isExact, edit: await readLineEdit(path, file.text, text ?? '') });

@@ -94,7 +94,7 @@ export class Regressions {
     const cutOff = (): AbortSignal | undefined =>
       reservedMs === undefined ? undefined : repair.limit.cutOff(reservedMs, 1 / 2);
     const opening = { targets: isOpen ? undefined : targets, unpatched: isWhole ? run : undefined, signal: cutOff() };
-    const own = await Suite.open(repair, first, opening);
+    const own = await Suite.open(repair, first, { ...opening, examined: scope && targets });
     if (scope && contradicts(own.unpatched, targets)) throw new Misled();
     const wider: Suite[] = [];
     for (const other of others) {

@@ -28,6 +28,8 @@ interface Opening {
   part?: Part;
   timeoutMs?: number;
   signal?: AbortSignal;
+  /** Red tests of which it is known that they lack nothing in the sandbox. */
+  examined?: readonly TestResult[];
 }
 
 /** Few patches get this far, so a generous limit costs little, and one that is cut off by mistake is lost. */
@@ -52,11 +54,13 @@ export class Suite {
 
   static async open(repair: Repair, measured: MeasuredPlan, opening: Opening): Promise<Suite> {
     const { plan } = measured;
-    const { targets, part, timeoutMs, signal } = opening;
-    const isTakenAsRed = (test: TestResult): boolean => targets !== undefined && isSlowAndUnrelated(test, targets);
+    const { targets, part, timeoutMs, signal, examined = [] } = opening;
+    const isSpared = (test: TestResult): boolean => targets !== undefined && isSlowAndUnrelated(test, targets);
+    const known = new Set(examined.map(({ id }) => id));
+    const isTakenAsRed = (test: TestResult): boolean => known.has(test.id) || isSpared(test);
     const unpatched = opening.unpatched ?? (await repair.test({ plan, ...part, timeoutMs, signal, isTakenAsRed }));
     const mayHideTests = whyCutShort(unpatched, unpatched, plan, repair.sandbox.files) !== undefined;
-    return new Suite(repair, measured, unpatched, mayHideTests ? [] : unpatched.tests.filter(isTakenAsRed), part);
+    return new Suite(repair, measured, unpatched, mayHideTests ? [] : unpatched.tests.filter(isSpared), part);
   }
 
   /** The ids of the tests that were not held against a patch. */

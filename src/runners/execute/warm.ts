@@ -4,11 +4,12 @@ import type { PlannedStep, TestPlan } from '../test-plan.js';
 import { failureTexts, isRed, type Rerun, type TestResult, type TestRun } from '../test-run.js';
 import { collectResults } from './results.js';
 import { keepOnly, stepsFor } from './selection.js';
-import { needsNoBuild } from './unbuilt.js';
+import { shortcutsFor } from './shortcuts.js';
 
 /** The one step that runs these tests. Nothing where they need another too, such as a build, for every candidate. */
 export function loneStep(plan: TestPlan, reruns: readonly Rerun[]): PlannedStep | undefined {
-  const [step, other] = stepsFor(plan.steps, reruns).filter(({ compiles }) => !compiles || !needsNoBuild(plan, reruns));
+  const needsNoBuild = shortcutsFor(plan, reruns).includes('unbuilt');
+  const [step, other] = stepsFor(plan.steps, reruns).filter(({ compiles }) => !compiles || !needsNoBuild);
   return step?.runner && !other && !plan.report ? step : undefined;
 }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { learnUnbuilt, needsNoBuild } from '../../runners/execute/unbuilt.js';
+import { learn, shortcutsFor } from '../../runners/execute/shortcuts.js';
 import { isTestPath } from '../../runners/test-paths.js';
 import { isRed, type TestRun } from '../../runners/test-run.js';
 import type { Prepared } from '../prepare.js';
@@ -18,7 +18,7 @@ export async function spareBuild(prepared: Prepared, stage: Stage, scene: Scene,
   const { plan } = scene;
   const red = run.tests.filter(isRed);
   const reruns = red.flatMap(({ rerun }) => rerun ?? []);
-  const isBuilt = plan.steps.some(({ compiles }) => compiles) && !needsNoBuild(plan, reruns);
+  const isBuilt = plan.steps.some(({ compiles }) => compiles) && !shortcutsFor(plan, reruns).includes('unbuilt');
   if (!isBuilt || red.length === 0 || reruns.length < red.length) return;
 
   const { tree, copyRoot } = prepared.copy;
@@ -45,5 +45,5 @@ export async function spareBuild(prepared: Prepared, stage: Stage, scene: Scene,
     fs.utimesSync(inCopy(file), 0, 0);
   }
   await tree.seal();
-  learnUnbuilt(plan, units);
+  learn(plan, 'unbuilt', reruns, true);
 }

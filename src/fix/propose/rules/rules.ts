@@ -11,7 +11,7 @@ import { planEdits } from './plan.js';
 const share = { headStartMs: 5_000, ofOthers: 0.6 };
 
 /** The likeliest few for a line. The user waits for each. */
-const rivals = { most: 7, cost: 2 };
+const rivals = { most: 7, cost: 1.2 };
 
 /** What the error gives away, and then the classic one-line repairs, with no model. */
 export const rules: Proposer = {
