@@ -25,7 +25,7 @@ class Recorder:
         return None
 
     def pause(self):
-        """For the runner's own work between the parts of a test."""
+        """For the runner's own work, such as writing a traceback."""
 
     def resume(self):
         pass

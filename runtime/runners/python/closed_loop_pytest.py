@@ -130,15 +130,7 @@ def make_plugin(request, hookimpl):
             write("running", **self.describe(nodeid, location))
             recorder.take()
 
-        @hookimpl(tryfirst=True)
-        def pytest_runtest_call(self):
-            recorder.resume()
-
-        @hookimpl(tryfirst=True)
-        def pytest_runtest_teardown(self):
-            recorder.resume()
-
-        @hookimpl(tryfirst=True)
+        @hookimpl(hookwrapper=True, tryfirst=True)
         def pytest_runtest_makereport(self, call):
             recorder.pause()
             if call.excinfo:
@@ -147,6 +139,8 @@ def make_plugin(request, hookimpl):
                     hasten_tracebacks()
                 if only or self.raised >= MANY_FAILURES:
                     name_modules(call.excinfo.tb)
+            yield
+            recorder.resume()
 
         def pytest_runtest_logreport(self, report):
             result = self.results.setdefault(report.nodeid, new_result())

@@ -20,7 +20,7 @@ const openings = [
   /^\S+\.\w+:\d+(:\d+)?: (?!in \S+$)\S/,
 ];
 /** Lines that only say where, or whose turn it was. */
-const aside = /^(at |[-=]{3} |# |thread '.*panicked at |note: |Traceback |File "|[|^~\s]*$)/;
+const aside = /^(at |[-=]{3} |[─━]{3}|# |thread '.*panicked at |note: |Traceback |File "|[|^~\s]*$)/;
 const values = /^((expected|received|actual|left|right)\b[\w ]*:|[-+] ?[^-+\s])/i;
 /** What was expected, and what came. */
 const mostValues = 2;

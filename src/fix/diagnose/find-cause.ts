@@ -8,7 +8,7 @@ import { tell } from './describe.js';
 import { chiefError } from './error.js';
 import type { Mend } from './errors/mend.js';
 import { guessesFor } from './guesses.js';
-import { findMend } from './mending.js';
+import { findMend, rivalLine } from './mending.js';
 import { narrow } from './narrow.js';
 import { findOrigin, type Origin } from './origin.js';
 import { hunksOf } from './parts.js';
@@ -86,9 +86,12 @@ async function withinWork(
 
   const guesses = await guessesFor({ work, rows, mends, spectrum, failures, codebase, isTest: protection.isTest });
   const guessed = { ...ranked, wasGuessed: true, ...(await tryGuesses(guesses, trials)) };
-  const [slip] = guessed.passed;
-  if (slip?.why)
-    return { ...guessed, at: slip.at, mend: { ...slip, why: slip.why, texts: slip.texts(), isGreen: true } };
+  const [slip, second] = guessed.passed;
+  if (slip?.why) {
+    const { at, cost, why } = slip;
+    const rival = second && (await rivalLine(slip.texts(), second.texts(), codebase));
+    return { ...guessed, at, mend: { texts: slip.texts(), at, cost, why, rival, isGreen: true } };
+  }
   if (slip && !slip.piece) return { ...guessed, at: slip.at, mend: undefined };
 
   const part = slip?.piece ? [slip.piece] : await narrow(guessed, trials, witness);

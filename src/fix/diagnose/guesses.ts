@@ -6,7 +6,7 @@ import { editsIn, inOrder, textsOf, type Edit } from '../edits/edits.js';
 import { repeatsOf } from '../edits/repeats.js';
 import type { Failure } from '../failure.js';
 import type { Spectrum } from '../locate/spectrum.js';
-import { differingTokens, tokensOf } from '../words.js';
+import { differingTokens, identifiersOf, tokensOf } from '../words.js';
 import type { Guess } from './cause.js';
 import type { Mend } from './errors/mend.js';
 import { restoresSecret, smallPiecesOf, takenBack } from './parts.js';
@@ -29,8 +29,11 @@ export interface Leads {
 const costs = {
   /** For a row that has no score at all, against the best one. */
   behind: 3,
-  /** To take a piece back, and for each of its tokens: the larger it is, the more likely it was meant. */
-  piece: { first: 0.2, token: 0.3, most: 3.5 },
+  /**
+   * To take a piece back. It was more likely meant for each of its tokens, where its line has other changes too, and
+   * where the old text names something that the file no longer has.
+   */
+  piece: { first: 0.2, token: 0.3, rewritten: 0.4, gone: 1, most: 3.5 },
   repeat: 1.5,
   /** A slip is seldom copied before the tests first run. */
   everyCopy: 2,
@@ -88,19 +91,19 @@ async function piecesOf(work: Work, behind: (path: string, rows: readonly number
   const guesses: Guess[] = [];
   for (const changed of work) {
     await pause();
-    for (const piece of smallPiecesOf(changed).filter((one) => !restoresSecret([one]))) {
+    const { path, file } = changed;
+    const pieces = smallPiecesOf(changed).filter((one) => !restoresSecret([one]));
+    const names = identifiersOf(file?.text ?? '');
+    for (const piece of pieces) {
       const { splice, rows } = piece;
-      const { removed, added } = differingTokens(changed.file?.text.slice(splice.start, splice.end) ?? '', splice.text);
+      const { removed, added } = differingTokens(file?.text.slice(splice.start, splice.end) ?? '', splice.text);
       const size = splice.text.endsWith('\n') ? tokensOfLine : Math.max(removed.length, added.length);
-      const cost =
-        Math.min(costs.piece.most, costs.piece.first + costs.piece.token * size) + behind(changed.path, rows);
-      guesses.push({
-        texts: () => takenBack([piece]),
-        at: { path: changed.path, row: rows.at(-1) ?? 0 },
-        cost,
-        luck: luckOf(changed.file, splice),
-        piece,
-      });
+      const isRewritten = pieces.some((other) => other !== piece && other.rows.join() === rows.join());
+      const namesWhatIsGone = [...identifiersOf(splice.text)].some((name) => !names.has(name));
+      const { first, token, rewritten, gone, most } = costs.piece;
+      const own = first + token * size + rewritten * Number(isRewritten) + gone * Number(namesWhatIsGone);
+      const [at, cost] = [{ path, row: rows.at(-1) ?? 0 }, Math.min(most, own) + behind(path, rows)];
+      guesses.push({ texts: () => takenBack([piece]), at, cost, luck: luckOf(file, splice), piece });
     }
   }
   return guesses;

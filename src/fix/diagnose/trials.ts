@@ -55,11 +55,14 @@ export class Trials {
     return { verdict: this.checked(verdict), texts: guarded.texts };
   }
 
-  /** How one of many edits fares. The filter has it first. `open` leaves it for the search to settle. */
+  /**
+   * How one of many edits fares. The filter has it first.
+   * The search has to settle one that is `open`, and one that is `unlikely` for breaking a neighbour, perhaps by chance.
+   */
   async guess(
     edit: { texts: Texts; why?: string },
     codebase = this.problem.codebase,
-  ): Promise<'passed' | 'failed' | 'open'> {
+  ): Promise<'passed' | 'failed' | 'open' | 'unlikely'> {
     const { judge, filter } = this.problem;
     const guarded = await this.admit(edit, codebase, { tried: this.guessed });
     if ('result' in guarded) return 'failed';
@@ -72,8 +75,7 @@ export class Trials {
     const passedBefore = new Set(
       judge.baseline.run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id),
     );
-    if (result === 'passed' && !run.tests.some((test) => isRed(test) && passedBefore.has(test.id))) return result;
-    // A neighbour may have failed by chance, which only the proof can tell.
+    if (result === 'passed') return run.tests.some((test) => isRed(test) && passedBefore.has(test.id)) ? 'unlikely' : result;
     return result === 'timed-out' || green.length > 0 ? 'open' : 'failed';
   }
 
@@ -88,8 +90,10 @@ export class Trials {
       keys.add(guarded.key);
       admitted.push('result' in guarded ? undefined : guarded.texts);
     }
-    const refused = admitted.flatMap((texts, index) => (texts ? [] : [[index, false] as const]));
-    return new Map([...refused, ...(await batch.run(admitted, batchRunsMs, this.signal))]);
+    const answers = await batch.run(admitted, batchRunsMs, this.signal);
+    const last = Math.max(-1, ...answers.keys());
+    for (const [index, texts] of admitted.entries()) if (!texts && index < last) answers.set(index, false);
+    return answers;
   }
 
   /** Where the tests do not load, a mend's trial is the whole suite, so the user hears of the mend before it. */

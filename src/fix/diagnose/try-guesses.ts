@@ -10,8 +10,8 @@ const guessingMs = 15_000;
 const rivals = { ms: 1_000, msForLuck: 4_000, cost: 1.2, most: 2 };
 /** How many guesses are compiled together, where that can be done. */
 const batchSize = 200;
-/** Added to the cost of one that failed there. It puts that one behind all that have not been tried. */
-const failedInBatch = 10;
+/** Added to the cost of one that failed there, or broke another test. It puts that one behind all that have not been tried. */
+const unlikelyCost = 10;
 
 /** Tries guesses in their order, until one turns all the targets green. Such an edit shows where the slip is. */
 export async function tryGuesses(
@@ -24,13 +24,17 @@ export async function tryGuesses(
   const isWanted = ({ cost }: Guess): boolean =>
     Date.now() < deadline && passed.length <= rivals.most && passed.every((one) => cost <= doubtOf(one) + rivals.cost);
 
-  for (let from = 0; guesses.slice(from, from + 1).some(isWanted); from += batchSize) {
-    const some = guesses.slice(from, from + batchSize);
-    const answers = await trials.batch(some);
-    for (const guess of some.filter((_, index) => answers.get(index) === false)) {
-      untried.delete(guess);
-      untried.add({ ...guess, cost: guess.cost + failedInBatch });
-    }
+  const putLast = (guess: Guess): void => {
+    untried.delete(guess);
+    untried.add({ ...guess, cost: guess.cost + unlikelyCost });
+  };
+
+  const waiting = [...guesses];
+  while (waiting.slice(0, 1).some(isWanted)) {
+    const answers = await trials.batch(waiting.slice(0, batchSize));
+    // What did not fit into this batch starts the next.
+    const some = waiting.splice(0, answers.size > 0 ? Math.max(...answers.keys()) + 1 : batchSize);
+    some.filter((_, index) => answers.get(index) === false).forEach(putLast);
     const promising = some.filter((_, index) => answers.get(index)).sort(byDoubt);
     for (const guess of [...promising, ...some.filter((_, index) => !answers.has(index))]) {
       // A batch that has found something is worth its first run, however late it is.
@@ -38,7 +42,8 @@ export async function tryGuesses(
       // That the tests pass with the old code is no news.
       if (guess.piece && passed.length > 0) continue;
       const outcome = await trials.guess({ texts: guess.texts(), why: guess.why });
-      if (outcome !== 'open') untried.delete(guess);
+      if (outcome === 'unlikely') putLast(guess);
+      else if (outcome !== 'open') untried.delete(guess);
       if (outcome === 'passed' && passed.push(guess) === 1)
         deadline = Date.now() + rivals.ms + rivals.msForLuck * guess.luck;
     }

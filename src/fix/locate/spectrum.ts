@@ -42,7 +42,7 @@ export async function measureSpectrum(
   if (targets.length === 0 || (targets.length === 1 && !(await isAmbiguous(first.executed.all)))) return spectrum;
   const stride = Math.ceil((targets.length - 1) / (mostFailing - 1));
   const others = targets.slice(1).filter((_, index) => index % stride === 0);
-  const isSlow = first.durationMs > samplingMs / 2;
+  const isSlow = first.durationMs > samplingMs / 4;
   const groups = isSlow
     ? [neighbours.slice(0, largestGroup)]
     : [...others.map((test) => [test]), ...doubling(neighbours)];
