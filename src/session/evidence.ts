@@ -77,10 +77,13 @@ export async function gatherEvidence(project: Project, sessionId?: string): Prom
   const holdsSource = (commit: Commit): boolean => commit.changes.some((change) => !layout.isRecord(change.path));
   const carriesId = matcherOfId(entry);
   const mayBeSquash = memoized((commit: Commit) =>
-    mayHideCommits(repository, commit, async () =>
+    mayHideCommits(repository, commit, async () => {
       // The window lists no files for a root commit, with which a history may have been started anew.
-      (await window).some((whole) => whole.hash === commit.hash && (holdsSource(whole) || whole.parents.length === 0)),
-    ),
+      const whole = (await window).find(({ hash }) => hash === commit.hash);
+      return (
+        (!!whole && (holdsSource(whole) || whole.parents.length === 0)) || haveLostHashes(project, await neighbours())
+      );
+    }),
   );
   return {
     ...timeline,
@@ -137,6 +140,12 @@ async function readClaims(
   const tests = testClaimOf(statements);
   if (tests && journal.receipts.length > 0) void journal.content();
   return { entry, statements, claims: { files: fileClaimsOf(statements), commits: commitClaimsOf(statements), tests } };
+}
+
+/** A history that was rewritten, as to take a secret out, keeps its dates. It shows in the entries before. */
+async function haveLostHashes({ repository }: Project, entries: Entry[]): Promise<boolean> {
+  const hashes = entries.flatMap((entry) => commitClaimsOf(statementsOf(entry)).map(({ hash }) => hash));
+  return hashes.length > 0 && (await resolveHashes(repository, hashes, [])).size === 0;
 }
 
 export async function readWindow(project: Project, revisions: string[]): Promise<Commit[]> {

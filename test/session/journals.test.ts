@@ -6,7 +6,7 @@ import { splitLog } from '../../src/session/journal/log-file.js';
 import { gatherEvidence } from '../../src/session/evidence.js';
 import { readLog } from '../../src/session/history.js';
 import { openProject } from '../../src/session/project.js';
-import { commit, git, makeRepository, writeFiles } from '../support/repository.js';
+import { commit, git, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { assertCheck, check, recordRun } from './fixture.js';
 
 const story = (name: string, file = `${name}.js`, date = '2026-03-05') =>
@@ -89,6 +89,20 @@ describe('the entries of a log', () => {
 });
 
 describe('the newest entry', () => {
+  it('is not blamed for its hash in a clone where the entries before have lost theirs', async () => {
+    const cites = (name: string, hash: string) => `${story(name)}Commit: ${hash}\n\n`;
+    for (const [first, status] of [
+      [story('a'), 'fail'],
+      [cites('a', '1a2b3c4'), 'warn'],
+    ]) {
+      const origin = makeRepository({ ...sources, 'JOURNAL.md': first });
+      save(origin, { 'JOURNAL.md': first + cites('b', '9be41c7') });
+      const root = makeFolder();
+      git(root, 'clone', '-q', origin, '.');
+      assertCheck(await check(root), 'commits', status);
+    }
+  });
+
   it('is the one that git saw last, wherever it stands and whatever its date', async () => {
     const root = makeRepository({ ...sources, 'JOURNAL.md': story('a') });
     const first = save(root, { 'b.js': '1', 'JOURNAL.md': story('b') + story('a') });

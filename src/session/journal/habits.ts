@@ -34,7 +34,7 @@ export function demandOf({ config }: Project, entry: Entry, neighbours: Entry[],
   const needed = neighbours.length - Math.floor(neighbours.length / entriesThatShowTheForm);
   const titles = neighbours.map((each) => titleIn(each, name));
   const usual = titles.findIndex((title) => title && titles.filter((each) => each === title).length >= needed);
-  const title = neighbours[usual]?.fields[name]?.title;
+  const title = neighbours[usual]?.fields[name]?.title.replace(/ *\(.*/, '');
   if (!title && neighbours.length > 0) return undefined;
   if (isReferenceForm(neighbours[0] ?? entry)) return strict;
   return title && neighbours.length >= entriesThatMakeAHabit ? { title, isStrict: false } : undefined;
