@@ -41,6 +41,8 @@ const pointsAway =
   /\b(for|about|like|as|that|which|when|where|by|so|\w+ing\s+§|found|seen|caused|reported|described|defined|used|similar|links?|references?|pointers?|calls?|paths?|imports?|support|fallback|default|output|copy|copies|code from)\b/i;
 const undone =
   /\b(revert\w*|roll(ed)? back|undid|undone|discard\w*|stash\w*|restor\w+|backed out|threw|thrown|scratch|temporar\w+|temp|throwaway|one-off|locally|uncommitted|untracked|not committed|abandon\w*|changed (it )?back)\b/i;
+/** In "a.py: revert the rounding" the undoing is the work. */
+const undoesNothing = /from scratch|(pass\w*|tested|verified|ran|green) locally|^§: (revert|restore) /gi;
 const removal = 'delet\\w+|remov\\w+|renam\\w+|moved|dropp\\w+|replac\\w+|merged|folded';
 const removed = new RegExp(
   `\\b(${removal}) (it|them|that|this|both|the (file|script|draft|probe)|to|after|again|later|before|once)|\\b(was|were|later|since|then|now) (${removal})`,
@@ -58,9 +60,19 @@ const objectAndPlace =
   /^(.*?)\b(in|into|to|across|from|out of|through)\s+(?:the\s+)?((?:a new|new|its own|their own)\s+(?:\w+\s+)?)?$/i;
 const leftAlone =
   /\b(unchanged|untouched|no changes?|not (changed|modified|touched|needed|created|updated)|read|reviewed|left|existing|deleted|removed)\b/i;
-/** Words after which a path may be an example, a model, or a file that was never committed. */
+/** Words after which a path may be an example or a model. */
 const cites =
-  /\b(see|per|like|such as|example|as in|from|based on|inspired|follow\w*|match\w*|mirror\w*|similar|pattern|refs?|referenc\w+|links?|spec|plan|when|where|which|that|delet\w+|remov\w+|dropp?\w*|untrack\w*|ignor\w+|exclud\w+|replac\w+|support\w*|detect\w*|user['’]?s?)\b/i;
+  /\b(see|per|like|such as|example|as in|from|based on|inspired|follow(s|ed|ing)?|match(es|ed|ing)?|mirror(s|ed|ing)?|similar|when|where|which|that|user['’]?s?)\b/i;
+/** A path after these may be only spoken of, or never committed. Not so in "Fix the links in a.md", where it is the place. */
+const speaksOf =
+  /\b(pattern|refs?|referenc(e[sd]?|ing)|links?|spec|plan|(support|detect|untrack)(s|ed|ing|ion)?|(ignor|exclud)(e[sd]?|ing))\b/i;
+const takesAway = /\b((delet|remov|replac)(e[sd]?|ing|ion|al|ement)|drop(s|ped|ping)?)\b/i;
+/** A deed that alters something, and the preposition that gives its place. */
+const altersIn = new RegExp(
+  `^\\W*(?:(?:${changing}|added|removed|deleted|replaced) [^,;(]+ in|added (?:(?!links? |ref|for |of )[\\w-]+ )+to|(?:removed|deleted) [^,;§]+ from) (?:the |all )?$`,
+  'i',
+);
+const wasAltered = new RegExp(`^\\s*(?:was|were|ha(?:s|ve) been) (?:also )?(?:${changing})\\b`, 'i');
 const doneTitle =
   /^(what (i|we) did|what was done|(work )?(completed|done)( work)?( this session)?|implemented|deliverables)$/;
 const summaryTitle = /^(summary( of changes)?|description|(key |main )?changes( made)?|what( ?s| has)? changed|what)$/;
@@ -84,12 +96,12 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
     const following = statements[place + 1];
     const passage = wordsOf(`${statement.text} ${following?.block === statement.block ? following.text : ''}`);
     const around = [statement.text, ...statement.block.parents.slice(1).map((parent) => parent.text)].join(' ');
-    const elsewhere = otherPlace.test(around) || earlierWork.test(wordsOf(around)) || mayBeAnothers(statement.text);
+    const elsewhere = otherPlace.test(around) || mayBeAnothers(statement.text);
+    const mayBeEarlier = earlierWork.test(wordsOf(around));
     let previous: Reading | undefined;
     mentions.forEach((mention, index) => {
       const name = baseName(mention.path);
-      if (undone.test(passage.replace(/from scratch|(pass\w*|tested|verified|ran|green) locally/gi, '')))
-        takenBack.add(name);
+      if (undone.test(passage.replace(undoesNothing, ''))) takenBack.add(name);
       if (removed.test(passage) || removesNext.test(text.slice(0, mention.start))) mayBeGone.add(name);
       const gap = statement.text.slice(mentions[index - 1]?.end, mention.start);
       const after = statement.text.slice(mention.end);
@@ -100,7 +112,8 @@ export function fileClaimsOf(statements: Statement[]): FileClaim[] {
       const reading = sure ?? (isProposal ? undefined : readMention(statement, mention));
       if (!reading) return;
       const mayBeBehaviour = tense !== 'past' || !previous || !isSourceFile(mention.path);
-      const firm = reading.firm && !elsewhere;
+      const firm = reading.firm && !elsewhere && !mayBeEarlier;
+      // Earlier work in a file needs that file no less.
       const isWorkplace = !elsewhere && tense !== 'present' && givesWorkplace(statement, mention);
       const claim = { path: mention.path, line: statement.line, verb: reading.verb, firm, mayBeBehaviour, isWorkplace };
       // A file can be both worked in and deleted.
@@ -122,16 +135,16 @@ function isTold({ voice, block }: Statement): boolean {
   return block.parents.some(({ text }) => summaryTitle.test(labelOf(text))) || /^(this|adds) /i.test(block.text);
 }
 
-/** In a commit's subject, an item of its lists, or a sentence that opens with a deed. */
+/** In a commit's subject, an item of its lists, or a sentence that tells of a deed. */
 function givesWorkplace({ voice, text, block }: Statement, { path, start, end }: PathMention): boolean {
+  const [before, after] = [wordsOf(text.slice(0, start)), text.slice(end)];
+  if (voice !== 'commit' || /\be\.g\b/i.test(text.slice(0, start))) return false;
   // "The sql.js database" names a library.
-  if (/^[\w-]+\.js$/.test(path) && !afterObject.test(text.slice(end))) return false;
-  const before = wordsOf(text.slice(0, start));
-  const tellsOfWork = block.line === 1 || block.kind === 'item' || /^\W*(also |i |we )?\w+ed\b/i.test(before);
-  const isTakenFrom = /^\W*removed [^,;§]+ from (the |all )?$/i.test(before);
-  return (
-    voice === 'commit' && tellsOfWork && (isTakenFrom || !cites.test(before)) && !/\be\.g\b/i.test(text.slice(0, start))
-  );
+  if (/^[\w-]+\.js$/.test(path) && !afterObject.test(after)) return false;
+  const tellsOfDeed = /^\W*(also |i |we )?\w+ed\b/i.test(before) || wasAltered.test(after);
+  if (block.line !== 1 && block.kind !== 'item' && !tellsOfDeed) return false;
+  if (altersIn.test(before)) return / from (the |all )?$/i.test(before) || !cites.test(before);
+  return ![cites, speaksOf, takesAway].some((words) => words.test(before));
 }
 
 function rank({ firm, verb, isWorkplace }: FileClaim): number {
@@ -274,6 +287,9 @@ function readMention(statement: Statement, mention: PathMention): Reading | unde
   const isKeyed = /^[^a-z`]*[\w ]{1,30}:\s*$/i.test(before);
   const opensItem = isFirst && block.kind !== 'text' && /^[^a-z`]*$/i.test(before);
   if (!(isKeyed || opensItem) || !/^\s*($|[:(—–-])/.test(after)) return undefined;
-  const isDone = doneTitle.test(labelOf(block.parents.at(-1)?.text ?? '')) && !cites.test(wordsOf(text));
+  // What follows the path describes the file. Only its first word may make an example of it.
+  const head = wordsOf(before + (/^\W*\w*/.exec(after)?.[0] ?? ''));
+  const isCited = cites.test(head) || speaksOf.test(head) || takesAway.test(wordsOf(text));
+  const isDone = doneTitle.test(labelOf(block.parents.at(-1)?.text ?? '')) && !isCited;
   return { verb: 'used', firm: isDone && isSourceFile(path) && path.includes('/') };
 }

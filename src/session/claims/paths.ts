@@ -8,7 +8,7 @@ const extensions =
   'md|mdx|mdc|rst|txt|py|pyi|ipynb|[cm]?[jt]sx?|vue|svelte|rs|go|mod|sum|java|kts?|scala|rb|php|cs|csproj|fs|swift|c|h|cc|cpp|hpp|m|lua|pl|r|exs?|erl|hs|dart|zig|sh|bash|zsh|bats?|astro|prisma|tmpl|j2|cmd|ps[dm]?1|sql|proto|graphql|tf|nix|jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|xml|lock|gradle|properties|csv|tsv|html?|s?css|less|svg|png|jpe?g|gif|pdf|tex|service|snap';
 const fileName = new RegExp(`[\\w\\])\\u00c0-\\uffff]\\.(${extensions})$`, 'i');
 const specialName =
-  /(^|\/)(Makefile|Dockerfile|Justfile|Gemfile|LICENSE|CODEOWNERS|\.(git(ignore|attributes|modules)|editorconfig|\w+rc|\w+ignore))$/;
+  /(^|\/)(Makefile|Dockerfile(\.[a-z][\w-]*)?|\.env\.(example|sample|template)|Justfile|Gemfile|LICENSE|CODEOWNERS|\.(git(ignore|attributes|modules)|editorconfig|\w+rc|\w+ignore))$/;
 const productName =
   /^(node|next|nuxt|vue|react|three|d3|chart|express|ember|angular|nest|alpine|p5|highlight|moment|pdf|video|day|llama|whisper)\.(js|cpp)$/i;
 const linkCodeOrWord = /\[[^\]]{0,300}\]\(<?([^)>]{1,400})>?\)|`([^`]+)`|["'“‘]?([^\s`,;()[\]"'“”‘’|]+)["'”’]?/g;

@@ -36,6 +36,9 @@ export const earlierWork =
 export const otherPlace =
   /\b(upstream|submodule|fork|wiki|gist|dotfiles|(?<!\b(this|the|our|of) |[/-])repo(sitory)?(?! root|[/.]\w)|(other|another|sibling|separate) (project|checkout|worktree|clone|machine|branch)|on (the )?(\S+ )?(server(?! errors?)|host|branch(?! `?(main|master)\b)|vm|staging|production))\b|\b(in|to|on) `?[\w.-]+\/[\w-]+`?(?![\w/.-]*[\w/])|\w\/[\w.-]+[@#]\w|\b(in|under|inside) `?(~|\.\.)?\/\w/i;
 
+/** Words that seem to deny or put off a deed, but tell of the code: "removed a TODO in", "use tabs instead of spaces in". */
+const ofTheCode =
+  /(?<=\b(?:removed|resolved|fixed) (?:\w+ ){0,3})todo\b|\b(?:instead of|rather than)(?= (?!an? |new |\w+ing )(?:[\w§()-]+ ){1,3}in $)/gi;
 const unclaimedTitle =
   /\b(plan|plans|planned|planning|todo|to do|future|follow ?ups?|remaining|pending|recommend\w*|propos\w*|suggest\w*|options?|alternatives?|considered|rejected|deferred|not|didnt|out of scope|background|previous|prior|earlier|yesterday|last session|history|examples?|open (questions|items)|acceptance criteria|success criteria|definition of done|requirements|action items|on resume|next|will|should|would)\b/;
 /** Words before a verb that leave the deed the author's: adverbs, other verbs, and the work itself. */
@@ -96,7 +99,7 @@ export function wordsOf(text: string): string {
 
 /** Whether what leads up to a claim denies it, only intends it, or gives it to someone else. */
 export function isDisowned(before: string): boolean {
-  const words = wordsOf(before);
+  const words = wordsOf(before).replace(ofTheCode, '');
   const clause = words.split(/;|\s[—–-]\s|,? \b(?:but|so|then)\b/).at(-1) ?? '';
   return (
     negation.test(clause) ||
