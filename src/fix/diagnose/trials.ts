@@ -75,7 +75,8 @@ export class Trials {
     const passedBefore = new Set(
       judge.baseline.run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id),
     );
-    if (result === 'passed') return run.tests.some((test) => isRed(test) && passedBefore.has(test.id)) ? 'unlikely' : result;
+    if (result === 'passed')
+      return run.tests.some((test) => isRed(test) && passedBefore.has(test.id)) ? 'unlikely' : result;
     return result === 'timed-out' || green.length > 0 ? 'open' : 'failed';
   }
 
