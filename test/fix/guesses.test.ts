@@ -22,7 +22,7 @@ async function guessed(old: string, text: string) {
 
 describe('the guesses at a slip', () => {
   it('put a new definition that nothing uses before the others of its kind', async () => {
-    const classes = ['Csv', 'Xml', 'Ini', 'Tsv'].map((name) => `class mostReader:\n    pass\n`).join('');
+    const classes = ['Csv', 'Xml', 'Ini', 'Tsv'].map((name) => `class ${name}Reader:\n    pass\n`).join('');
     const table = (last) =>
       `${classes}class SpreadsheetReader:\n    pass\nREADERS = {\n    'a': CsvReader,\n${last}}\n`;
     const [first] = await guessed(`${classes}READERS = {\n    'a': CsvReader,\n}\n`, table("    'b': XmlReader,\n"));

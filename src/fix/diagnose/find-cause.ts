@@ -77,7 +77,7 @@ async function withinWork(
   { problem, trials, spectrum, mends }: Evidence,
 ): Promise<Cause> {
   const { codebase, failures, protection } = problem;
-  const { work, mend, wasGreen } = found;
+  const { work, mend } = found;
   const whole = hunksOf(work);
   const rows = await rankRows(whole, problem, spectrum);
   const ranked = { ...found, rows, at: mend?.at ?? rows[0] };
