@@ -26,6 +26,8 @@ export interface ClientOptions {
   /** What messages call the server. */
   name: string;
   key?: string;
+  /** Stands in for `key`, but only once the server has asked for one. */
+  keyOnDemand?: string;
   proxy?: string;
 }
 
@@ -51,7 +53,7 @@ export class Client {
 
   constructor(
     private readonly url: string,
-    private readonly options: ClientOptions,
+    private options: ClientOptions,
   ) {
     this.host = withoutCredentials(url);
   }
@@ -127,6 +129,12 @@ export class Client {
       request.end(body && JSON.stringify(body));
     });
     const status = response.statusCode ?? 0;
+    const { keyOnDemand } = this.options;
+    if ((status === 401 || status === 403) && !key && keyOnDemand) {
+      response.destroy();
+      this.options = { ...this.options, key: keyOnDemand };
+      return this.send(path, body, signal);
+    }
     // Redirects stop here too: code goes to one host.
     if (status >= 300) throw this.refusal(await readSome(response, readErrorLength), status);
     return response.setEncoding('utf8');

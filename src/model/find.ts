@@ -1,5 +1,4 @@
 import { Client, howToStart, StatusError, usualPatienceMs } from './client.js';
-import type { Fields } from './fields.js';
 import { namedHost, withoutCredentials } from './host.js';
 import { keyFromEnvironment } from './keys.js';
 import { llamaServer } from './llama-server.js';
@@ -68,25 +67,21 @@ async function named(url: string, options: ModelOptions): Promise<Server> {
   );
 }
 
-/** A key from the environment goes only to a server that has shown its kind, or that was named and asks for one. */
+/** A key from the environment goes only to a server that asks for one, and that was named or has shown its kind. */
 async function identify({ url, kinds, isNamed }: Place, { access, signal }: ModelOptions): Promise<Server | undefined> {
-  const stored = access?.keys?.[withoutCredentials(url)];
-  const clientOf = (name: string, key?: string): Client => new Client(url, { name, key, proxy: access?.proxy });
+  const key = access?.keys?.[withoutCredentials(url)];
+  const clientOf = (name: string, keyOnDemand?: string): Client =>
+    new Client(url, { name, key, keyOnDemand, proxy: access?.proxy });
+  const stranger = clientOf('The server', isNamed ? keyFromEnvironment() : undefined);
+  const patienceMs = isNamed || kinds[0] === ollama ? usualPatienceMs : strangerPatienceMs;
   let fault: ModelFault | undefined;
   for (const kind of kinds) {
-    const key = stored ?? keyFromEnvironment(kind.name);
-    const patienceMs = isNamed || kinds[0] === ollama ? usualPatienceMs : strangerPatienceMs;
-    const list = (sent?: string): Promise<Fields[] | undefined> =>
-      kind.list(clientOf('The server', sent), { signal, patienceMs });
     try {
-      const listing = await list(stored).catch((error: unknown) => {
-        if (isNamed && key !== stored && error instanceof StatusError && error.wantsKey) return list(key);
-        throw error;
-      });
-      if (listing) return kind.open(clientOf(kind.name, key), listing);
+      const listing = await kind.list(stranger, { signal, patienceMs });
+      if (listing) return kind.open(clientOf(kind.name, keyFromEnvironment(kind.name)), listing);
     } catch (error) {
       if (!(error instanceof StatusError)) throw error;
-      if (error.status !== 404) fault ??= clientOf('The server', key).fault(error);
+      if (error.status !== 404) fault ??= stranger.fault(error);
     }
   }
   if (fault) throw fault;

@@ -9,8 +9,12 @@ const variables: Record<ServerName, string> = {
   vLLM: 'VLLM_API_KEY',
 };
 
-export function keyFromEnvironment(server: ServerName): string | undefined {
-  return process.env[ownVariable]?.trim() || process.env[variables[server]]?.trim() || undefined;
+/** For a server that has not shown its kind, the servers' own variables count only where a single one is set. */
+export function keyFromEnvironment(server?: ServerName): string | undefined {
+  const keys = (server ? [variables[server]] : Object.values(variables)).flatMap(
+    (name) => process.env[name]?.trim() || [],
+  );
+  return process.env[ownVariable]?.trim() || (keys.length === 1 ? keys[0] : undefined);
 }
 
 /** Whether a variable would let its reader into a model server. */

@@ -92,5 +92,6 @@ export interface Order {
   names: string[];
   /** A folder of ours. The command starts there, with none of the project's variables. */
   cwd: string;
+  env: NodeJS.ProcessEnv;
   onFetched(): void;
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ecosystems } from '../runners/ecosystems.js';
 import type { TestRun } from '../runners/test-run.js';
 import { type FileChange, overlayOf } from '../workspace/file-change.js';
 import { realPathOf, within } from '../workspace/paths.js';
@@ -71,6 +72,14 @@ export class Sandbox {
       const isFull = codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';
       throw isFull ? diskFull(path.dirname(claimed.folder), 'it filled up during the copy') : error;
     }
+  }
+
+  /** Whether a wall or a runtime's guards hold every command of the plan, or a person has said that none need. */
+  get holdsEveryStep(): boolean {
+    const { confinement, permissions, furnishings, plan } = this.prepared;
+    const guarded = ecosystems.filter(({ name }) => furnishings.get(name)?.isGuarded).flatMap(({ runners }) => runners);
+    const areGuarded = plan.steps.every((step) => guarded.some(({ name }) => name === step.runner));
+    return confinement.wall !== undefined || areGuarded || permissions.answerTo({ kind: 'unconfined' }) === true;
   }
 
   /** The wanted files that the last run added or changed in the copy, beyond its patch, by root-relative path. */

@@ -31,6 +31,8 @@ export const defaultTestTimeoutMs = 600_000;
 export interface VerifyRequest extends TestRequest {
   /** A unified diff, as it was saved. */
   patch?: Buffer;
+  /** No person started it, so the code is an agent's, and must not run unconfined. */
+  isUnattended?: boolean;
 }
 
 interface VerifyFront extends Pick<SandboxOptions, 'granted' | 'confirm' | 'onNotice'> {
@@ -84,6 +86,11 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
   const runLimits = { timeoutMs: testTimeoutMs, signal };
   const sandbox = await Sandbox.create({ root, config, plan, unsaved, signal, granted, confirm, onNotice });
   try {
+    if (request.isUnattended && !sandbox.holdsEveryStep)
+      throw new UserError(
+        `This system cannot confine "${sandbox.mask(plan.command)}", so a hook does not run it.`,
+        'not-confined',
+      );
     let applied: AppliedPatch | undefined;
     let isAnnounced = false;
     const edit = async (prepared: Prepared): Promise<void> => {

@@ -67,7 +67,7 @@ function readLastMessage(input: Record<string, unknown>): string | undefined {
 /** Nobody is there to ask, so the tests reach only what a person has allowed before. Gives why there is no receipt. */
 async function runTests(folder: string): Promise<string | undefined> {
   const { verify } = await import('../sandbox/verify.js');
-  const result = await interruptible((cancel) => verify({ folder }, { cancel, onNotice: tell }));
+  const result = await interruptible((cancel) => verify({ folder, isUnattended: true }, { cancel, onNotice: tell }));
   const isRecorded = result.outcome !== 'error' && result.outcome !== 'unproven';
   return isRecorded ? undefined : `No run of the tests was recorded. ${result.message} Try "closed-loop verify".`;
 }

@@ -221,12 +221,20 @@ describe('model servers', () => {
   });
 
   describe('keys and proxies', () => {
-    it('sends OLLAMA_API_KEY to Ollama, and to no other server', async () => {
+    it('sends OLLAMA_API_KEY to an Ollama that asks for a key, and to no server that does not', async () => {
       process.env.OLLAMA_API_KEY = 'open-sesame';
-      const [ollama, vllm] = [await start(startScriptedOllama()), await start(startVllm())];
+      const locked = await start(startScriptedOllama({ key: 'open-sesame' }));
+      const open = [await start(startScriptedOllama()), await start(startVllm())];
       for (const { host } of running) await (await connectModel({ host })).chat(question, options);
-      assert.equal(ollama.generating()[0].headers.authorization, 'Bearer open-sesame');
-      assert.ok(vllm.requests.every(({ authorization }) => !authorization));
+      assert.equal(locked.generating()[0].headers.authorization, 'Bearer open-sesame');
+      assert.doesNotMatch(JSON.stringify(open.map(({ requests }) => requests)), /open-sesame/);
+    });
+
+    it("tries no other server's key on one that hides its kind", async () => {
+      Object.assign(process.env, { OLLAMA_API_KEY: 'one', LLAMA_API_KEY: 'another' });
+      const locked = await start(startStranger({ status: 401, json: {} }));
+      await assert.rejects(connectModel({ host: locked.host }), /asks for a key/);
+      assert.ok(locked.requests.every(({ authorization }) => !authorization));
     });
 
     it("keeps every key out of the tests' environment", () => {

@@ -173,6 +173,7 @@ describe('a package that Maven lacks', () => {
 [ERROR] Failed on shop:shop:jar:1: Cannot access central in offline mode and the artifact a.b:bom:pom:2 has not been`;
       const order = download!.order!(output);
       assert.ok(download!.sign.test(output));
+      assert.deepEqual([order.env.HOME, order.env.XDG_CACHE_HOME], [user, undefined]);
       assert.deepEqual(order.names, ['junit:junit:4.13.2', 'a.b:bom:2']);
       assert.match(fs.readFileSync(path.join(order.cwd, 'pom.xml'), 'utf8'), /bom<.*<type>pom</);
 

@@ -6,6 +6,7 @@ import { lastMessageOf } from '../../src/session/hooks/last-message.js';
 import { judgeStop } from '../../src/session/hooks/stop.js';
 import { openProject } from '../../src/session/project.js';
 import { cliEnvironment, runCli } from '../support/cli.js';
+import { pathFor } from '../support/layers.js';
 import { makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { recordRun } from './fixture.js';
 
@@ -93,5 +94,18 @@ describe("an agent's last message", () => {
       /0 passed, 1 failed/,
     );
     assert.ok(timeout > 600);
+  });
+
+  it('starts no command that this system cannot confine', async () => {
+    const mark = path.join(makeFolder(), 'ran');
+    const cwd = makeRepository({ '.closed-loop.json': JSON.stringify({ testCommand: `touch ${mark}` }) });
+    const input = JSON.stringify({ last_assistant_message: 'All tests pass.' });
+    const { stderr } = await runCli(['hook', 'run', 'claude', '--verify'], {
+      cwd,
+      input,
+      env: { PATH: pathFor('guards') },
+    });
+    assert.match(stderr, /cannot confine "touch/);
+    assert.ok(!fs.existsSync(mark));
   });
 });

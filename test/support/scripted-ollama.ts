@@ -60,6 +60,8 @@ export interface ScriptedOllamaOptions {
   pullStepMs?: number;
   /** Answers a path in place of the script. */
   routes?: Record<string, (response: http.ServerResponse) => void>;
+  /** As behind a proxy that asks for it. */
+  key?: string;
 }
 
 /** An Ollama on a free loopback port, which says what the script says and records what it was asked. */
@@ -71,6 +73,7 @@ export async function startScriptedOllama(options: ScriptedOllamaOptions = {}) {
   const generating = () => requests.filter(({ body }) => body.prompt || body.messages?.length);
 
   async function answer({ path, body }: RecordedRequest, response: http.ServerResponse) {
+    if (options.key && request.headers.authorization !== `Bearer ${options.key}`) return response.writeHead(401).end();
     if (options.routes?.[path]) return options.routes[path](response);
     if (path === '/api/version') return sendJson(response, 200, { version: '0.24.0' });
     if (path === '/api/tags') return sendJson(response, 200, { models: models.map(listing) });

@@ -13,6 +13,10 @@ const coordinates = /(\w[\w.-]*):(\w[\w.-]*):(jar|pom)(?::(\w[\w.-]*))?:(\w[\w.-
 /** In a project without source, this goal fetches the dependencies and does nothing else. */
 const fetching = 'org.apache.maven.plugins:maven-compiler-plugin:3.11.0:compile';
 
+/** A package's own pom can put any variable into an address, so Maven gets only what it needs to start. */
+const neededVariable =
+  /^(PATH|PATHEXT|HOME|USERPROFILE|SystemRoot|ComSpec|TE?MP|TMPDIR|LANG|JAVA_HOME|JAVA_TOOL_OPTIONS|MAVEN_(HOME|OPTS|ARGS))$/i;
+
 /** Gives the private home the user's `.m2`. What that lacks is fetched into a folder of ours, and seen beside it. */
 export function borrowMavenHome({ copy: { tree }, home, folder }: SandboxSite): Furnishing {
   const [real, own] = [mavenHome(), path.join(home.folder, '.m2')];
@@ -62,7 +66,8 @@ function writeOrder(output: string, cwd: string, onFetched: () => void): Order {
   fs.mkdirSync(path.join(cwd, '.mvn'), { recursive: true });
   const pom = `<project>${head}<dependencies>${[...dependencies.values()].join('')}</dependencies></project>`;
   fs.writeFileSync(path.join(cwd, 'pom.xml'), pom);
-  return { names: [...dependencies.keys()], cwd, onFetched };
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => neededVariable.test(name)));
+  return { names: [...dependencies.keys()], cwd, env, onFetched };
 }
 
 function identityOf(group?: string, artifact?: string, version?: string): string {

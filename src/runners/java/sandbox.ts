@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { remove } from '../../workspace/copy/remove.js';
 import { childrenOf } from '../../workspace/folders.js';
 import { installedPath } from '../../workspace/installation.js';
 import { foldersOf, upwards } from '../folder.js';
@@ -69,6 +70,7 @@ function furnish(site: SandboxSite): Furnishing {
     writable: usesGradle ? [own] : [],
     readable: [...readable, real],
     download,
+    reset: () => usesGradle && copyGradleSettings(real, own),
   };
 }
 
@@ -78,16 +80,21 @@ function spaced(...options: (string | undefined)[]): string {
 
 /** Gradle cannot start without writing in its home. What it keeps there is its own compiled code, keyed by content. */
 function borrowGradleHome(real: string, own: string): void {
-  fs.mkdirSync(path.join(own, 'init.d'), { recursive: true });
-  for (const name of ['gradle.properties', 'init.gradle', 'init.gradle.kts', 'init.d']) {
-    const source = path.join(real, name);
-    if (fs.existsSync(source)) fs.cpSync(source, path.join(own, name), { recursive: true, dereference: true });
-  }
-  const script = 'closed-loop.gradle';
-  fs.copyFileSync(installedPath('runtime', 'runners', 'java', script), path.join(own, 'init.d', script));
   // An installation lies in `dists/VERSION/HASH`.
   linkInstallations(path.join(real, 'wrapper', 'dists'), path.join(own, 'wrapper', 'dists'), 2);
   linkInstallations(path.join(real, 'jdks'), path.join(own, 'jdks'), 0);
+}
+
+/** Before each run, so that nothing that one wrote there governs the next. */
+function copyGradleSettings(real: string, own: string): void {
+  for (const name of ['gradle.properties', 'init.gradle', 'init.gradle.kts', 'init.d']) {
+    const [source, place] = [path.join(real, name), path.join(own, name)];
+    remove(place);
+    if (fs.existsSync(source)) fs.cpSync(source, place, { recursive: true, dereference: true });
+  }
+  const script = 'closed-loop.gradle';
+  fs.mkdirSync(path.join(own, 'init.d'), { recursive: true });
+  fs.copyFileSync(installedPath('runtime', 'runners', 'java', script), path.join(own, 'init.d', script));
 }
 
 /** Links the folders `depth` below, with the marks beside them that say they are whole. Locks are taken there too. */

@@ -137,7 +137,7 @@ export class Lacks {
 
     copy.onNotice?.(`Fetching ${wanted}.`);
     const place = order
-      ? { cwd: order.cwd, env: process.env }
+      ? { cwd: order.cwd, env: order.env }
       : { cwd: path.join(copy.copyRoot, scene.plan.cwd), env: { ...env, ...download.env } };
     const result = await runProcess({ command, ...place, timeoutMs: downloadTimeoutMs, signal: scene.signal });
     order?.onFetched();
