@@ -21,6 +21,7 @@ const buttonsByCode: Partial<Record<ErrorCode, Button[]>> = {
   'no-tests': [changeCommand],
   'command-not-found': [changeCommand],
   'missing-dependency': [changeCommand, checkSetupButton],
+  'needs-setup': [checkSetupButton],
   'workspace-only-path': [checkSetupButton],
   'needs-permission': [{ title: 'Forget permissions', command: 'closedLoop.forgetEnvAnswers' }],
   'git-missing': [openPage('Get git', 'https://git-scm.com/downloads')],

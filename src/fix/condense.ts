@@ -1,3 +1,7 @@
+/** A trimmed line that gives an error's class. Python prints one of any name with its module. */
+export const namedError =
+  /^(E\s+)?([\w.$]*(Error|Exception|Failed|Warning|Exit)\b( \[\w+\])?(:|$)|([a-z_]\w*\.)+[A-Z]\w+: (?!\())/;
+
 const noise =
   /node:internal|\(node:|node_modules|site-packages|<anonymous>[:\d]*\)?$|^\s*([~^_=⎯-]+ ?)*$|RUST_BACKTRACE|^\s*(generatedMessage|code|operator|diff|duration_ms|failureType):|^\s*(Error Trace|Test):\s|^E\s*(Use -v .*)?$|^\s*throw err;/;
 const address = /0x[0-9a-f]{6,}/g;
@@ -12,8 +16,11 @@ const rankByOffset = Object.entries({ '0': 0, '1': 1, '2': 2, '-1': 3, '3': 3, '
 export function condense(text: string, maxChars: number): string {
   const lines = steadyLines(text);
   const isTelling = lines.map((line) => telling.test(line));
+  // A long stack has many telling lines before Python comes to the error itself.
+  const chief = text.includes('Traceback (') ? lines.findLastIndex(namesError) : lines.findIndex(namesError);
   const ranked = lines.map((line, index) => {
     const ranks = rankByOffset.filter(([offset]) => isTelling[index - Number(offset)]).map(([, rank]) => rank);
+    if (index === chief) return { line, rank: -1 };
     // Of the others, the last come first: that is where output sums up.
     return { line, rank: Math.min(...ranks, rankByOffset.length + lines.length - index) };
   });
@@ -33,7 +40,11 @@ function steadyLines(text: string): string[] {
   const all = text
     .split('\n')
     .map((line) => line.slice(0, longestLine).trimEnd().replace(address, '0x…').replace(duration, ''))
-    .filter((line) => !noise.test(line));
+    .filter((line) => !noise.test(line) || namesError(line));
   const shapes = all.map((line) => line.replace(/\d+/g, ''));
   return [...new Set(all.filter((_, at) => shapes[at] !== shapes[at - 1] || shapes[at] !== shapes[at - 2]))];
+}
+
+function namesError(line: string): boolean {
+  return namedError.test(line.trim());
 }

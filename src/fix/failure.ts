@@ -1,6 +1,7 @@
 import { definitionAt } from '../patch/outline.js';
 import { withTree, type SyntaxNode } from '../patch/syntax.js';
-import type { IsTest } from '../runners/test-files/test-files.js';
+import { holdsTests, type IsTest } from '../runners/test-files/test-files.js';
+import { isTestPath } from '../runners/test-paths.js';
 import type { TestResult, TestRun } from '../runners/test-run.js';
 import type { Codebase, SourceFile } from './codebase.js';
 import { condense } from './condense.js';
@@ -47,7 +48,8 @@ export async function readFailures(
   return Promise.all(
     sources.slice(0, mostFailures).map(async ({ name, text, file, line }) => {
       const frames = framesIn(text, codebase.snapshot.files, file);
-      const failedAt = await findTestFrame(codebase, frames, isTest);
+      const testFrames = name ? frames : await withoutLaunchers(codebase, frames, file);
+      const failedAt = await findTestFrame(codebase, testFrames, isTest);
       const source = await codebase.file(failedAt?.path ?? file ?? '');
       const row = failedAt?.row ?? (line ? line - 1 : source && rowNaming(source, name));
       const test = source && row !== undefined ? await testAround(source, row, failedAt !== undefined) : undefined;
@@ -85,6 +87,17 @@ async function testAround(file: SourceFile, row: number, failed: boolean): Promi
     const failing = failed ? (check ?? statement) : undefined;
     return { ...nearby, ...(test && rows(test)), failing: failing && rows(failing) };
   });
+}
+
+/** Where no test is named, a script or a set-up file that only leads to the error is no test. `own` is the file that did not load. */
+async function withoutLaunchers(codebase: Codebase, frames: Frame[], own: string | undefined): Promise<Frame[]> {
+  const kept: Frame[] = [];
+  for (const frame of frames) {
+    const { path } = frame;
+    const isWhereItFails = frame === frames[0] && isTestPath(path);
+    if (path === own || isWhereItFails || holdsTests(path, (await codebase.text(path)) ?? '')) kept.push(frame);
+  }
+  return kept;
 }
 
 async function findTestFrame(codebase: Codebase, frames: Frame[], isTest: IsTest): Promise<Frame | undefined> {

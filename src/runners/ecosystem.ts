@@ -64,7 +64,11 @@ export type StepReader = (command: string, cwd: string) => PlannedStep[];
 export interface Faults {
   /** What `text` says is not installed, and the next step. A module of the project's own is the project's to mend. */
   missingDependency?(text: string, plan: TestPlan, root: string): string | undefined;
-  /** The same, for a program that no shell found. */
+  /** The same for all else that no patch can mend: a package or a toolchain that is too old, a setting, a migration. */
+  needsSetup?(text: string, plan: TestPlan, root: string): string | undefined;
+  /** Captures the environment variable that an error misses. */
+  unsetVariable?: RegExp;
+  /** What is not installed, for a program that no shell found. */
   missingProgram?(name: string, plan: TestPlan, root: string): string | undefined;
   /** The error of a runner that broke down before any test, where no code of the project had a part in it. */
   breakdown?(output: string, root: string): string | undefined;

@@ -42,6 +42,7 @@ export interface RunProblem extends Advice {
     | 'no-tests'
     | 'command-not-found'
     | 'missing-dependency'
+    | 'needs-setup'
     | 'missing-snapshot'
     | 'workspace-only-path'
     | 'needs-permission';

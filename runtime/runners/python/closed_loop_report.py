@@ -23,7 +23,10 @@ def warm_process(runner):
 
 
 class Report:
+    was_started = False
+
     def __init__(self, request, runner):
+        Report.was_started = True
         # A runner that a test starts is part of that test, and must not report.
         os.environ.pop("CLOSED_LOOP_REQUEST", None)
         self.runner, self.cwd, self.pid = runner, os.getcwd(), None

@@ -1,4 +1,4 @@
-"""Attaches Closed Loop to pytest or unittest when one is imported.
+"""Attaches Closed Loop to pytest, unittest or Django when one is imported.
 
 The sandbox's own interpreter runs this file too, for commands that replace PYTHONPATH.
 """
@@ -61,7 +61,11 @@ def load(name):
 
 
 def start():
-    hooks = {"_pytest.config": attaching("closed_loop_pytest"), "unittest.runner": attaching("closed_loop_unittest")}
+    hooks = {
+        "_pytest.config": attaching("closed_loop_pytest"),
+        "unittest.runner": attaching("closed_loop_unittest"),
+        "django.core.management": attaching("closed_loop_django"),
+    }
     sys.meta_path.insert(0, AroundImport(hooks))
     request = load("closed_loop_report").read_request()
     if request.get("only"):

@@ -1,5 +1,6 @@
 import type { IsTest } from '../../runners/test-files/test-files.js';
 import { shortened } from '../../workspace/wording.js';
+import { namedError } from '../condense.js';
 import type { Failure } from '../failure.js';
 import type { Frame } from '../locate/trace.js';
 
@@ -13,14 +14,14 @@ export interface ErrorLine {
 const longestText = 200;
 /** How the runners start the line that names an error, the surest first. */
 const openings = [
-  /^(E\s+)?[\w.$]*(Error|Exception|Failed|Warning|Exit)\b( \[\w+\])?(:|$)/,
+  namedError,
   /^(E\s+\S|panic: |error(\[\w+\])?: |Error:\s)/,
   // Go prints a test's log in the same way as its complaints.
   /^\S+\.go:\d+: .*\b(got|want|expect|error|fail|should)/i,
   /^\S+\.\w+:\d+(:\d+)?: (?!in \S+$)\S/,
 ];
 /** Lines that only say where, or whose turn it was. */
-const aside = /^(at |[-=]{3} |[─━]{3}|# |thread '.*panicked at |note: |Traceback |File "|[|^~\s]*$)/;
+const aside = /^(at |[-=]{3} |[─━]{3}|# |thread '.*panicked at |note: |Traceback |File "|ERRORS:$|[|^~\s]*$)/;
 const values = /^((expected|received|actual|left|right)\b[\w ]*:|[-+] ?[^-+\s])/i;
 /** What was expected, and what came. */
 const mostValues = 2;

@@ -8,7 +8,7 @@ import { Patience } from './patience.js';
 import { Regressions } from './regressions.js';
 import { runSuites, type Standing } from './run-suites.js';
 import { areMostOf, sampleOf } from './sample.js';
-import { verdictOf, type Verdict } from './verdict.js';
+import { asTarget, verdictOf, type Verdict } from './verdict.js';
 
 interface TargetOptions {
   signal?: AbortSignal;
@@ -50,9 +50,9 @@ export class Judge {
   narrowedTo(green: readonly TestResult[]): Judge {
     const pick = (tests: readonly TestResult[]): TestResult[] =>
       tests.filter((test) => green.some(({ id }) => id === test.id));
-    const targets = pick(this.baseline.targets);
-    const unloaded = targets.length === green.length ? [] : this.baseline.unloaded;
-    return this.with({ targets, unloaded, pick, isOpen: false });
+    const known = new Map(this.baseline.targets.map((test) => [test.id, test]));
+    const targets = green.map((test) => known.get(test.id) ?? asTarget(test));
+    return this.with({ targets, unloaded: [], pick, isOpen: false });
   }
 
   /** A judge for the repeats, which asks for a few of these tests. This one, where a few would spare nothing. */

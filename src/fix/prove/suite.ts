@@ -109,7 +109,7 @@ export class Suite {
     let owed = losses.between(unpatched, run);
     for (let repeats = 0; ; repeats++) {
       const lost = losses.between(unpatched, run);
-      const loadErrors = run.loadErrors.filter(({ file }) => !unpatched.loadErrors.some((old) => old.file === file));
+      const loadErrors = run.loadErrors.filter((error) => hasLoaded(error, unpatched));
       const found = { run, loadErrors, reached: [], unknown: [] };
       if (run.ending !== 'exited' || loadErrors.length > 0) return { ...found, broken: lost };
       const broken = await losses.blame(changes, repeats === 0 ? lost : lost.filter(({ id }) => !losses.flaky.has(id)));
@@ -154,4 +154,11 @@ export class Suite {
       unknown: reached.filter(({ id }) => alone.get(id) !== 'failed'),
     };
   }
+}
+
+/** Whether what has this error did load in `run`. An earlier error may have kept the runner from coming to it. */
+function hasLoaded({ file }: LoadError, { loadErrors, tests }: TestRun): boolean {
+  if (loadErrors.some((old) => old.file === file)) return false;
+  if (loadErrors.length > 0 && tests.length === 0) return false;
+  return loadErrors.every((old) => old.file) || tests.some((test) => test.file === file);
 }

@@ -58,6 +58,11 @@ export function timedOut(run: TestRun): Verdict {
   return { result: 'timed-out', detail: run.stopped?.message ?? endless, run, green: [], red: [] };
 }
 
+/** For a test that passes with a patch, and does not load without one. */
+export function asTarget(test: TestResult): TestResult {
+  return { ...test, status: 'failed' };
+}
+
 function resultIn(run: TestRun, test: TestResult): TestResult {
   return run.tests.find(({ id }) => id === test.id) ?? { ...test, status: 'failed', failure: 'The test did not run.' };
 }
@@ -74,12 +79,13 @@ function needsAGreenTest({ unloaded, run }: Baseline): boolean {
 }
 
 /** The tests of the files that did not load at first. */
-function newlyLoaded(run: TestRun, { unloaded, run: before, pick }: Baseline): TestResult[] {
+function newlyLoaded(run: TestRun, { unloaded, run: before, pick, targets }: Baseline): TestResult[] {
   if (unloaded.length === 0) return [];
   const known = new Set(before.tests.map((test) => test.id));
   const fresh = pick(run.tests).filter((test) => !known.has(test.id) && test.status !== 'skipped');
   const files = new Set(unloaded.map((error) => error.file));
   // An error that names a source file, as a compiler's does, holds back every test that was missing.
   const namesTestFiles = [...files].every((file) => fresh.some((test) => test.file === file));
-  return namesTestFiles ? fresh.filter((test) => files.has(test.file)) : fresh;
+  const ids = new Set(targets.map(({ id }) => id));
+  return fresh.filter(({ id, file }) => !ids.has(id) && (!namesTestFiles || files.has(file)));
 }

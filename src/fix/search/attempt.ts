@@ -26,7 +26,7 @@ export interface Evaluation extends UntestedAttempt {
   isInert?: boolean;
   /** New ones, the smallest first. */
   proposals?: Proposal[];
-  /** Set where it turns more targets green than any attempt before it, and breaks nothing. */
+  /** Set where it gets further than any attempt before it, and breaks nothing. */
   partial?: PartialPatch;
   flakiness?: Flakiness;
   /** Whether the tests load each file that this attempt gave reason to doubt. */
@@ -55,11 +55,13 @@ export interface Attempt extends Evaluation {
   callsUsed: number;
 }
 
-/** A patch that turns some of the targets green. */
+/** A patch that turns some of the targets green, or gets more of the tests to load. */
 export interface PartialPatch extends Patch {
   verdict: Verdict;
   /** Whether the targets that stay red have another cause. If not, it is only ever built on. */
   endsItsCause: boolean;
+  /** Whether the search goes on from it at once. If not, it may be luck, and every proposer first gets a turn without it. */
+  isSure: boolean;
 }
 
 export function nextNumber(attempts: readonly Attempt[]): number {

@@ -43,8 +43,7 @@ export async function advance(turn: Turn, context: Context, attempts: readonly A
 
   const partial = bestPartial(attemptsOn(context, attempts))?.partial;
   if (!partial || proposalsOf(attempts).length > 0 || isDone(next, attempts)) return next;
-  // One that leaves tests of the same cause red may be luck, so every proposer first gets a turn on the code as it is.
-  if (!partial.endsItsCause && !haveAllTried(next, attempts)) return next;
+  if (!partial.isSure && !haveAllTried(next, attempts)) return next;
   return next.budget.stoppable(() => builtOn(partial, next, attempts));
 }
 

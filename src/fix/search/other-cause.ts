@@ -1,3 +1,4 @@
+import { definitionAt } from '../../patch/outline.js';
 import type { TestResult } from '../../runners/test-run.js';
 import { errorText } from '../diagnose/error.js';
 import { framesIn } from '../locate/trace.js';
@@ -31,8 +32,11 @@ export async function endsItsCause(patch: Patch, { green, red }: Verdict, contex
   const { executed } = await problem.repair.test(options);
   if (!executed?.all.size) return red.every((test) => failsAlike(test, before(test)));
   const files = await Promise.all(patch.changes.map(readPatchedFile));
-  return !files.some(({ path, edit: { hunks, startRow } }) =>
+  return !files.some(({ path, after, edit: { hunks, startRow } }) =>
     hunks.some(({ newStart, newEnd }) => {
+      // Every test of a module runs its imports.
+      const isImport = (row: number): boolean => definitionAt(after.definitions, startRow + row)?.kind === 'import';
+      if (newStart < newEnd && isImport(newStart) && isImport(newEnd - 1)) return false;
       const rows = newStart === newEnd ? [newStart - 1, newStart] : [newStart, newEnd - 1];
       const [first = 0, last = 0] = rows.map((row) => startRow + row + 1);
       return [...(executed.all.get(path) ?? [])].some((line) => first <= line && line <= last);

@@ -3,15 +3,28 @@ import type { Texts } from '../codebase.js';
 import type { Verdict } from '../prove/verdict.js';
 import type { Attempt } from './attempt.js';
 import { attemptsOn, type Context } from './context.js';
+import type { LoadStep } from './load-step.js';
 import { bestPartial } from './progress.js';
 
-/** Whether a patch beats the best partial one: it turns more targets green, or the same ones and has a better rank. */
-export function isGain(verdict: Verdict, rank: number, context: Context, attempts: readonly Attempt[]): boolean {
+/**
+ * Whether a patch beats the best partial one: it turns more targets green. Or it turns as many green, and is a `step` in
+ * loading the tests, or has a better rank.
+ */
+export function isGain(
+  verdict: Verdict,
+  { rank, step }: { rank: number; step?: LoadStep },
+  context: Context,
+  attempts: readonly Attempt[],
+): boolean {
   const most = bestPartial(attempts)?.partial?.verdict.green.length ?? 0;
   if (verdict.green.length !== most) return verdict.green.length > most;
   // A partial patch from an earlier context is no rival: every candidate holds it already.
   const rival = bestPartial(attemptsOn(context, attempts));
-  return rival !== undefined && rank < rival.rank && !mendsOthers(verdict, rival);
+  if (!rival?.partial) return step !== undefined;
+  if (step && step.isSure !== rival.partial.isSure) return step.isSure;
+  const passed = new Set(context.run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
+  const doesAnything = step !== undefined || verdict.green.some(({ id }) => !passed.has(id));
+  return doesAnything && rank < rival.rank && !mendsOthers(verdict, rival);
 }
 
 /** The last attempt's edit and the best partial patch together, where they mend different targets in different lines. */

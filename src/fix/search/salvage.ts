@@ -1,15 +1,18 @@
+import { UserError } from '../../workspace/user-error.js';
 import { count } from '../../workspace/wording.js';
 import { isSameFailure, readFailures } from '../failure.js';
 import { doubtsAbout } from '../prove/doubts.js';
 import type { Patch } from '../prove/prove.js';
-import type { Verdict } from '../prove/verdict.js';
+import { asTarget, type Verdict } from '../prove/verdict.js';
 import { bearingOn } from '../review/cause-notes.js';
 import { readPatchedFile } from '../review/patched-file.js';
 import { findRisks } from '../review/risks.js';
 import type { Attempt, Evaluation } from './attempt.js';
 import type { Context } from './context.js';
+import { loadStepOf, type LoadStep } from './load-step.js';
 import { endsItsCause } from './other-cause.js';
 import { isGain } from './partials.js';
+import { proposalsOf } from './progress.js';
 import type { Turn } from './schedule.js';
 
 /** With the output of the run that decided, which is shown and not kept. */
@@ -23,28 +26,51 @@ export interface Entry {
   attempts: readonly Attempt[];
 }
 
-/** Keeps a patch that turns more targets green than any before it, and breaks nothing. */
-export async function salvage({ patch, turn, context, attempts }: Entry, verdict: Verdict): Promise<Tested> {
+/** Keeps a patch that gets further than any before it, in green targets or in loading the tests, and breaks nothing. */
+export async function salvage(entry: Entry, verdict: Verdict): Promise<Tested> {
+  const { patch, turn, context, attempts } = entry;
   const { problem } = context;
-  const isWorthKeeping = verdict.result === 'still-red' && isGain(verdict, turn.proposer.rank, context, attempts);
+  const { green, red, run } = verdict;
+  if (verdict.result !== 'still-red') return fall(verdict, context);
+  const step = await loadStepOf(patch, verdict, turn.proposer, context);
+  const isWorthKeeping = isGain(verdict, { rank: turn.proposer.rank, step }, context, attempts);
   if (!isWorthKeeping || (await isRisky(patch, context))) return fall(verdict, context);
+  if (run.problem && step && green.length === 0) return needsSetup(entry, verdict, step);
 
-  const isWhole = await endsItsCause(patch, verdict, context);
+  const isWhole = green.length > 0 && !step?.isToBlame && (await endsItsCause(patch, verdict, context));
+  const isSure = isWhole || step?.isSure === true;
   // One slip is one edit, so there a patch that mends only some of its tests is a dodge, and no step on the way.
-  if (!isWhole && context.cause.work.length > 0) return fall(verdict, context);
+  if (!isSure && context.cause.work.length > 0) return fall(verdict, context);
 
-  const suite = await problem.judge.narrowedTo(verdict.green).screen(patch.changes);
-  if (suite.result !== 'passed') return fall(suite.result === 'broke-tests' ? suite : verdict, context);
-  // Every later candidate would be built on it.
-  const doubt = (await doubtsAbout(problem, patch.changes, suite)).find(({ isDecisive }) => isDecisive);
-  if (doubt) return unproven(doubt.message);
+  const objection = green.length > 0 ? await objectionTo(entry, verdict) : undefined;
+  if (objection) return objection;
+  const known = new Set(problem.judge.baseline.targets.map(({ id }) => id));
+  const turned = green.length > 0 && `${count(green.length, 'target')} green.`;
   return {
     ...(await fall(verdict, context)),
     result: 'partial',
-    detail: `${count(verdict.green.length, 'target')} green. ${verdict.detail}`,
+    detail: [step?.detail, turned, red.length > 0 || !step ? verdict.detail : ''].filter(Boolean).join(' '),
     isInert: false,
-    partial: { ...patch, verdict, endsItsCause: isWhole },
+    newTargets: [...green, ...red].filter(({ id }) => step && !known.has(id)).map(asTarget),
+    partial: { ...patch, verdict, endsItsCause: isWhole, isSure },
   };
+}
+
+/** Every later candidate would be built on the patch, so its green targets have to be worth something. */
+async function objectionTo({ patch, context }: Entry, verdict: Verdict): Promise<Tested | undefined> {
+  const { problem } = context;
+  const suite = await problem.judge.narrowedTo(verdict.green).screen(patch.changes);
+  if (suite.result !== 'passed') return fall(suite.result === 'broke-tests' ? suite : verdict, context);
+  const doubt = (await doubtsAbout(problem, patch.changes, suite)).find(({ isDecisive }) => isDecisive);
+  return doubt && unproven(doubt.message);
+}
+
+/** What is left behind a sure step is the user's to install or configure, and to patch it would only hide that. */
+function needsSetup({ patch, context, attempts }: Entry, verdict: Verdict, step: LoadStep): Promise<Tested> {
+  const { problem } = verdict.run;
+  if (!problem || !step.isSure || proposalsOf(attempts).length > 0) return fall(verdict, context);
+  const message = `Attempt ${patch.origin.attempt} gets past that error, but the next one is not in the code.`;
+  throw new UserError(`${message} ${problem.message}`, problem.kind, problem.remedies);
 }
 
 export async function fall({ result, detail, run, red }: Verdict, context: Context): Promise<Tested> {

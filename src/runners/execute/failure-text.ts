@@ -15,6 +15,9 @@ const longestRawFailure = 4 * longestFailure;
 const longestLine = 1000;
 
 const frames = ecosystems.flatMap(({ faults }) => faults?.frames ?? []);
+/** Python adds where a package lies to the error that already names it. */
+const installedModule =
+  /(?<=cannot import name '\w+' from '[\w.]+') \([^\n]*[\\/](?:(?:site|dist)-packages|python\d[\d.]*|Lib)[\\/][^\n]*\)$/gm;
 const builtIn = /^(node:|file:|<|native$|index )/;
 
 /**
@@ -27,7 +30,9 @@ export function cleanFailure(text: string, base: string, maps: SourceMaps): stri
   const plain = stripVTControlCharacters(bounded(text, longestRawFailure))
     .replaceAll('\r\n', '\n')
     .replace(rootUrl, (url) => fileURLToPath(url))
-    .replace(/ at 0x[\da-f]{6,}/gi, '');
+    .replace(/ at 0x[\da-f]{6,}/gi, '')
+    .replace(/^INTERNALERROR> /gm, '')
+    .replace(installedModule, '');
 
   const fileName = `(?:${escapeRegExp(root + path.sep)}[^:\\n]*?|[^\\s:()'"]+)\\.\\w+`;
   const location = new RegExp(`(${fileName}):(\\d+)(?::(\\d+))?`, 'g');

@@ -5,6 +5,7 @@ import { ecosystems } from '../ecosystems.js';
 import { wordsOf } from '../shell.js';
 import type { TestPlan } from '../test-plan.js';
 import { failureTexts, isRed, type RunProblem, type TestRun } from '../test-run.js';
+import { missingSetup } from './setup.js';
 
 const remedies: Remedy[] = [{ goal: 'To run another command', control: 'test-command' }];
 
@@ -34,14 +35,16 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
     return { kind: 'no-tests', message, remedies };
   }
 
-  const missingIn = (text: string): RunProblem | undefined =>
+  const missingIn = (text: string, isAtStart: boolean): RunProblem | undefined =>
+    missingSetup(text.replace(endOfLongLine, '$1'), { plan, root, isAtStart }) ??
     missingDependency((faults) => faults.missingDependency?.(text, plan, root));
-  // A missing dependency stops the run only if nothing else is red: other failures can still be fixed.
+  // What is missing stops the run only if nothing else is red: other failures can still be fixed.
   const messages = failureTexts(run);
-  const missing = messages.map(missingIn);
+  const missing = messages.map((text, index) => missingIn(text, index < run.loadErrors.length));
   if (messages.length > 0 && missing.every(Boolean)) return missing[0];
   if (messages.length > 0 && messages.every((message) => noSnapshot.test(message))) return missingSnapshot(run);
-  const inOutput = isSilent && !run.loadErrors.some((error) => error.file) && missingIn(output);
+  const inOutput =
+    isSilent && !run.loadErrors.some((error) => error.file) && missingIn(output, run.evidence === 'per-test');
   if (inOutput) return inOutput;
 
   const hasPassed = run.tests.some((test) => test.status === 'passed');

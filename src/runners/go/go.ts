@@ -13,6 +13,8 @@ const purePackage = /^(github\.com\/(stretchr\/testify|google\/go-cmp)|golang\.o
 const importLine = /^(?:import |\t)(?:([\w.]+) )?"([\w./-]+)"$/gm;
 const unprovided =
   /(?:no required module provides|missing go\.sum entry for module providing|cannot find module providing) package ([^\s;:]+)/;
+const newerGo = /requires go >= (\d[\d.]*\d)|note: module requires Go (\d[\d.]*\d)|^go: download go(\d[\d.]*\d)\b/m;
+const outOfStep = /updates to go\.mod needed[^]{0,80}?(go mod tidy)|inconsistent vendoring[^]*(go mod vendor)/;
 
 export const go: Ecosystem = {
   name: 'go',
@@ -26,7 +28,7 @@ export const go: Ecosystem = {
     optionVariables: ['GOFLAGS'],
     respell,
   },
-  faults: { missingDependency, noTests: /^no packages to test/m },
+  faults: { missingDependency, needsSetup, noTests: /^no packages to test/m },
   sandbox: goSandbox,
   canaries: {
     files: /\.go$/,
@@ -45,6 +47,13 @@ function missingDependency(text: string, plan: TestPlan, root: string): string |
   const wanted = unprovided.exec(text)?.[1];
   if (!wanted || modulesOnDisk({ plan, root }).some(({ name }) => wanted.startsWith(`${name}/`))) return undefined;
   return `"${wanted}" is not available. Run "go mod tidy", then try again.`;
+}
+
+function needsSetup(text: string): string | undefined {
+  const version = newerGo.exec(text)?.slice(1).find(Boolean);
+  if (version) return `The project needs Go ${version}, and an older one is installed. Install that version`;
+  const command = outOfStep.exec(text)?.slice(1).find(Boolean);
+  return command && `The project's modules are out of step with go.mod. Run "${command}"`;
 }
 
 /** A package with effects under another name, or one that we cannot see into. */

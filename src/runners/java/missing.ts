@@ -9,7 +9,7 @@ const othersLack =
 const noDistribution =
   /(?:Downloading|Failed to fetch) https?:\S+\/((?:gradle|apache-maven)-[^\s/]+?)(?:-bin|-all)?\.(?:zip|tar)/;
 const noJdk =
-  /JAVA_HOME(?: environment variable)? is (?:not|set to an invalid)[^\n.]*|No compiler is provided in this environment|release version \d+ not supported|invalid (?:target|source) release: [\d.]+|Cannot find a Java installation|No matching toolchains found|Gradle requires JVM \d+/;
+  /JAVA_HOME(?: environment variable)? is (?:not|set to an invalid)[^\n.]*|No compiler is provided in this environment|release version \d+ not supported|invalid (?:target|source) release: [\d.]+|Cannot find a Java installation|No matching toolchains found|Gradle requires JVM \d+|compiled by a more recent version of the Java Runtime|class file has wrong version [\d.]+|Unsupported class file major version \d+/;
 
 export function missingDependency(text: string, { command }: TestPlan): string | undefined {
   const name = (mavenLacks.exec(text) ?? othersLack.exec(text) ?? noDistribution.exec(text))?.slice(1).find(Boolean);

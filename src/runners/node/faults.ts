@@ -5,6 +5,7 @@ import { readText, upwards } from '../folder.js';
 import { isOwnModule } from '../own-modules.js';
 import type { TestPlan } from '../test-plan.js';
 import { dependsOn, packageManager } from './package.js';
+import { needsSetup } from './setup.js';
 
 const unresolved = /(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?([^'"\s]+)/;
 const packageName = /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/;
@@ -14,6 +15,7 @@ export const nodeFaults: Faults = {
     const name = packageName.exec(unresolved.exec(text)?.[1] ?? '')?.[0];
     return name && isMissingPackage(name, plan, root) ? howToInstall(name, plan, root) : undefined;
   },
+  needsSetup,
   missingProgram: (name, plan, root) => (isDeclared(name, plan, root) ? howToInstall(name, plan, root) : undefined),
   noTests: /^(Error: )?No (tests?|test files) found|^Could not find '/m,
   frames: [

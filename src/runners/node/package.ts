@@ -10,6 +10,7 @@ export interface NodePackage {
   exports?: unknown;
   config?: unknown;
   packageManager?: string;
+  engines?: { node?: string };
   scripts?: Record<string, string>;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;

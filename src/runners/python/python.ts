@@ -8,6 +8,7 @@ import { isEnvironment, planInterpreter } from './interpreter.js';
 import { pythonSandbox, useOverlay } from './overlay.js';
 import { pythonManifest } from './project.js';
 import { pytest } from './pytest.js';
+import { needsSetup, unsetVariable } from './setup.js';
 import { unittest } from './unittest.js';
 
 const runners = [pytest, unittest];
@@ -32,6 +33,8 @@ export const python: Ecosystem = {
   prepare: useOverlay,
   faults: {
     missingDependency,
+    needsSetup,
+    unsetVariable,
     breakdown,
     frames: [
       { file: /^\s*File "(.+)", line \d+/, source: /^ {4}/ },

@@ -3,6 +3,8 @@ import { cargoTest } from './cargo-test.js';
 import { rustSandbox } from './sandbox.js';
 
 const unavailable = /no matching package named `(.+?)` found|failed to (?:download|get) `(.+?)`/;
+const otherToolchain =
+  /requires rustc \d[\d.]*\d|feature `edition\d+` is required|toolchain '\S+' is not installed|lock file version `?\d+`? (?:requires|was found)/;
 const useOfEffects = /^\s*(?:pub )?use [^;]*\b(?:fs|process|net)\b[^;]*;/gm;
 
 export const rust: Ecosystem = {
@@ -16,6 +18,10 @@ export const rust: Ecosystem = {
     missingDependency(text) {
       const name = unavailable.exec(text)?.slice(1).find(Boolean);
       return name && `"${name}" is not available. Run "cargo fetch", then try again.`;
+    },
+    needsSetup(text) {
+      const complaint = otherToolchain.exec(text)?.[0];
+      return complaint && `The project needs another Rust toolchain ("${complaint}"). Install it with rustup`;
     },
   },
   sandbox: rustSandbox,
