@@ -54,6 +54,7 @@ program
   )
   .option(...testTimeout)
   .option('--seed <n>', `for the model's sampling (default: ${defaults.seed})`, wholeNumber)
+  .option('--intended', 'your change is meant: update the tests and snapshots, and leave the source alone')
   .option('--allow-test-edits', 'let a patch change tests')
   .option('--allow-risky-calls', 'run patches that add process, network or file-deleting calls')
   .option('--review', 'ask the model for a second opinion on the patch; it is only advice')

@@ -34,6 +34,7 @@ const commands: Record<string, Command> = {
   fixSelection: starts.fixSelection,
   fixWithHint: starts.fixWithHint,
   fixAllowing: starts.fixAllowing,
+  updateTests: starts.updateTests,
   fixAgain: starts.fixAgain,
   fixTerminalFailure: starts.fixTerminalFailure,
   diagnose: starts.diagnoseFolder,

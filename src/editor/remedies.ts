@@ -8,6 +8,7 @@ const controls: Record<Control, string> = {
   'test-timeout': 'raise the setting closedLoop.testTimeoutSeconds',
   'time-limit': 'raise the setting closedLoop.timeLimitSeconds',
   'suspect-file': 'select it and run "Fix the selection with local model"',
+  intended: 'run "Keep my change and update the tests"',
   'server-key': `run "Set the model server's key…"`,
   'allow-test-edits': fixAllowing,
   'allow-risky-calls': fixAllowing,

@@ -89,6 +89,6 @@ function waysOn({ repair: { record, request } }: Problem, { context }: Search): 
   ].filter((way) => typeof way === 'string');
   const last = ways.pop();
   const others = last && `It may help to ${ways.length > 0 ? `${ways.join(', to ')}, or to ` : ''}${last}.`;
-  const own = isPlaced && 'Look at that change first: if you meant it, the tests may be what is out of date.';
+  const own = isPlaced && 'Look at that change first.';
   return sentences([own, others]);
 }

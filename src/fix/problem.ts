@@ -71,7 +71,7 @@ export async function readProblem(
   const protection = protectionFor({
     protectedPaths: repair.planRequest.config.protectedPaths,
     isTest: (path) => testScripts.includes(path) || isTest(path),
-    allowTestEdits: repair.request.allowTestEdits ?? false,
+    allowTestEdits: Boolean(repair.request.allowTestEdits || repair.request.intended),
   });
   const failures = await readFailures(
     codebase,

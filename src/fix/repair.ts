@@ -120,7 +120,7 @@ async function openRepair(given: Pick<Repair, 'request' | 'front' | 'root' | 're
   const test: Repair['test'] = (options) => {
     const { cwd, command } = options.plan ?? plan;
     const key = JSON.stringify([cwd, command]);
-    const own = identities.get(key) ?? new Identities(start);
+    const own = identities.get(key) ?? new Identities(start, request.intended);
     identities.set(key, own);
     return own.run(options);
   };

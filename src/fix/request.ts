@@ -16,6 +16,8 @@ export interface FixRequest extends TestRequest, ModelRequest {
   maxCalls?: number;
   timeLimitMs?: number;
   seed?: number;
+  /** The user's change is meant, so the patch updates the tests and leaves the source alone. */
+  intended?: boolean;
   allowTestEdits?: boolean;
   allowRiskyCalls?: boolean;
   /** The `patch` texts of proposals that the user has seen and wants another instead of. */

@@ -9,7 +9,7 @@ import { escapeRegExp } from '../workspace/text.js';
 
 /** Each ties a child to where it came from, as those that git sets for a hook do. */
 const parentVariables = [
-  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)|OLDPWD|PWD|CLOSED_LOOP_RULES)$/,
+  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)|OLDPWD|PWD|CLOSED_LOOP_(RULES|UPDATE))$/,
   ...ecosystems.flatMap(({ sandbox }) => sandbox?.parentVariables ?? []),
 ];
 

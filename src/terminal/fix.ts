@@ -5,9 +5,10 @@ import type { FixResult, Outcome, Proposal } from '../fix/result.js';
 import { retestChanges } from '../fix/retest.js';
 import { resolveHost } from '../model/host.js';
 import { findRoot } from '../workspace/git.js';
+import { names } from '../workspace/remedy.js';
 import { formatDiagnosis } from './diagnosis-text.js';
 import { fixJson } from './fix-json.js';
-import { withFront, type TestFlags } from './front.js';
+import { withFront, type TerminalFront, type TestFlags } from './front.js';
 import { skippable } from './interrupt.js';
 import { formatOpinion, opinionOn, withUseOf } from './opinion.js';
 import { formatSections } from './proposal-text.js';
@@ -19,7 +20,7 @@ import { watch } from './watch.js';
 /** The flags that have the name of a request's field, and the others. */
 export type FixFlags = TestFlags &
   Pick<FixRequest, 'hint' | 'host' | 'model' | 'proposers' | 'maxCalls' | 'seed'> &
-  Pick<FixRequest, 'allowTestEdits' | 'allowRiskyCalls'> & {
+  Pick<FixRequest, 'intended' | 'allowTestEdits' | 'allowRiskyCalls'> & {
     test?: string[];
     file?: string[];
     /** In milliseconds. */
@@ -29,38 +30,42 @@ export type FixFlags = TestFlags &
   };
 
 export function fixCommand(flags: FixFlags): Promise<number> {
-  const request = requestOf(flags);
-  return withFront(flags, async (terminal) => {
-    const { cancel, keyboard } = terminal;
-    // The repair reports a folder that is in no repository.
-    const root = await findRoot(request.folder).catch(() => undefined);
-    const watching = { ...terminal, root, verbose: flags.verbose };
-    const { command, targets, ...searched } = await watch((front) => runFix(request, front), watching);
-    let { result } = searched;
-    const consult = async (proposal: Proposal, stop: AbortSignal, isAsked = false): Promise<Opinion> => {
-      const ask = (front: FixFront): Promise<Opinion> =>
-        opinionOn(proposal, { request, result, targets, isAsked }, front);
-      const { result: opinion } = await watch(ask, { ...watching, cancel: stop });
-      result = withUseOf(opinion, result);
-      return opinion;
-    };
-    const [best] = result.proposals;
-    if (keyboard && best) {
-      const { outcome, applied } = await review(result, {
-        keyboard,
-        retest: async (changes) => (await watch((front) => retestChanges(request, changes, front), watching)).result,
-        consult: (proposal, isAsked) =>
-          skippable((skip) => consult(proposal, AbortSignal.any([cancel, skip]), isAsked)),
-        consultsUnasked: Boolean(flags.review),
-      });
-      return exitCodeOf(cancel.aborted && !applied ? 'cancelled' : outcome);
-    }
-    const opinion = flags.review && best ? await consult(best, cancel) : undefined;
-    tell(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${withFlags(result)}`);
-    if (flags.json) process.stdout.write(jsonLine(fixJson(result, command, opinion)));
-    else printPatch(result, opinion);
-    return exitCodeOf(result.outcome);
-  });
+  return withFront(flags, (terminal) => fix(requestOf(flags), flags, terminal));
+}
+
+async function fix(request: FixRequest, flags: FixFlags, terminal: TerminalFront): Promise<number> {
+  const { cancel, keyboard } = terminal;
+  // The repair reports a folder that is in no repository.
+  const root = await findRoot(request.folder).catch(() => undefined);
+  const watching = { ...terminal, root, verbose: flags.verbose };
+  const { command, targets, ...searched } = await watch((front) => runFix(request, front), watching);
+  let { result } = searched;
+  const consult = async (proposal: Proposal, stop: AbortSignal, isAsked = false): Promise<Opinion> => {
+    const ask = (front: FixFront): Promise<Opinion> =>
+      opinionOn(proposal, { request, result, targets, isAsked }, front);
+    const { result: opinion } = await watch(ask, { ...watching, cancel: stop });
+    result = withUseOf(opinion, result);
+    return opinion;
+  };
+  const updateTests = (): Promise<number> => fix({ ...request, intended: true }, flags, terminal);
+  const [best] = result.proposals;
+  if (keyboard && best) {
+    const { outcome, choice } = await review(result, {
+      keyboard,
+      retest: async (changes) => (await watch((front) => retestChanges(request, changes, front), watching)).result,
+      consult: (proposal, isAsked) => skippable((skip) => consult(proposal, AbortSignal.any([cancel, skip]), isAsked)),
+      consultsUnasked: Boolean(flags.review),
+      mayBeMeant: names(result, 'intended'),
+    });
+    if (choice === 'update-tests') return updateTests();
+    return exitCodeOf(cancel.aborted && choice !== 'applied' ? 'cancelled' : outcome);
+  }
+  const opinion = flags.review && best ? await consult(best, cancel) : undefined;
+  tell(`${result.outcome === 'error' ? 'closed-loop: ' : ''}${withFlags(result)}`);
+  if (flags.json) process.stdout.write(jsonLine(fixJson(result, command, opinion)));
+  else printPatch(result, opinion);
+  const answer = names(result, 'intended') && (await keyboard?.ask('\nKeep your change, and update the tests? [y/N]'));
+  return answer && /^y(es)?$/.test(answer) ? updateTests() : exitCodeOf(result.outcome);
 }
 
 export function requestOf({ test, file, host, timeLimit, testTimeout, ...named }: FixFlags): FixRequest {

@@ -22,20 +22,33 @@ interface Reviewer {
   consult(proposal: Proposal, isAsked: boolean): Promise<Opinion>;
   /** Whether the first patch gets a second opinion before the question. */
   consultsUnasked: boolean;
+  /** Whether the user may keep their change, and have the tests updated instead. */
+  mayBeMeant: boolean;
+}
+
+interface Decision {
+  outcome: Outcome;
+  choice?: 'applied' | 'update-tests';
 }
 
 /** Shows the proposals, and applies one if the user says so. A failed Apply asks again, so the patch is not lost. */
-export async function review(result: FixResult, reviewer: Reviewer): Promise<{ outcome: Outcome; applied: boolean }> {
+export async function review(result: FixResult, reviewer: Reviewer): Promise<Decision> {
   const { proposals, root = process.cwd() } = result;
   let { outcome } = result;
   let proposal = proposals[0];
-  say(`\n${withFlags(result)}`, outcome === 'fixed' && !proposal?.proof.stillRed.length ? 'green' : 'yellow');
+  // The question offers that.
+  const remedies = result.remedies?.filter(({ control }) => control !== 'intended');
+  say(
+    `\n${withFlags({ ...result, remedies })}`,
+    outcome === 'fixed' && !proposal?.proof.stillRed.length ? 'green' : 'yellow',
+  );
   if (proposal) show(proposal, result);
   if (proposal && reviewer.consultsUnasked) await showOpinion(proposal, reviewer, false);
 
   while (proposal) {
-    const answer = await reviewer.keyboard.ask(question(proposals.length));
+    const answer = await reviewer.keyboard.ask(question(proposals.length, reviewer.mayBeMeant));
     if (answer === undefined || /^(no?|q|quit)$/.test(answer)) break;
+    if (reviewer.mayBeMeant && /^u(pdate)?$/.test(answer)) return { outcome, choice: 'update-tests' };
     const other = /^\d+$/.test(answer) ? proposals[Number(answer) - 1] : undefined;
     proposal = other ?? proposal;
     if (other) show(other, result);
@@ -44,7 +57,7 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
       if (/^s(ave)?$/.test(answer)) await save(proposal, root);
       if (/^y(es)?$/.test(answer)) {
         await apply(proposal, root);
-        return { outcome: result.outcome, applied: true };
+        return { outcome: result.outcome, choice: 'applied' };
       }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -55,12 +68,13 @@ export async function review(result: FixResult, reviewer: Reviewer): Promise<{ o
     }
   }
   say('The patch was not applied.');
-  return { outcome, applied: false };
+  return { outcome };
 }
 
-function question(proposals: number): string {
+function question(proposals: number, mayBeMeant: boolean): string {
+  const meant = mayBeMeant ? '\nIf your change was meant, answer [u] to keep it and update the tests instead.' : '';
   const others = proposals > 1 ? `, 1-${proposals} to see another` : '';
-  return `\nApply this patch? [y]es, [n]o, [s]ave to a file, [r] for a second opinion${others}:`;
+  return `${meant}\nApply this patch? [y]es, [n]o, [s]ave to a file, [r] for a second opinion${others}:`;
 }
 
 function show(proposal: Proposal, result: FixResult): void {

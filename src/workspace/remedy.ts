@@ -4,6 +4,7 @@ export type Control =
   | 'test-timeout'
   | 'time-limit'
   | 'suspect-file'
+  | 'intended'
   | 'server-key'
   | `allow-${'test-edits' | 'risky-calls' | 'read' | 'folder' | 'service' | 'network' | 'unconfined'}`
   | 'forget-permissions';
@@ -28,4 +29,8 @@ export interface Advice {
 /** The message, and a sentence for each remedy. `how` gives the front's words, such as "pass --test-timeout". */
 export function spellOut({ message, remedies = [] }: Advice, how: (remedy: Remedy) => string): string {
   return [message, ...remedies.map((remedy) => `${remedy.goal}, ${how(remedy)}.`)].filter(Boolean).join(' ');
+}
+
+export function names({ remedies = [] }: Advice, control: Control): boolean {
+  return remedies.some((remedy) => remedy.control === control);
 }

@@ -36,6 +36,17 @@ describe('a run', () => {
     assert.equal(read('fee.js'), brokenFee);
   });
 
+  it('offers to keep a change that turned an old test red, and then updates the test', async () => {
+    const folder = makeRepository({ ...feeProject, 'fee.js': fixedFee });
+    writeFiles(folder, { 'fee.js': fixedFee.replace('n + 2', 'n + 3') });
+    const ending = await run('fixTest', { id: 'fees', uri: vscode.Uri.file(folder), children: [] });
+    assert.deepEqual(buttonsOf(ending), ['Apply', 'Keep my change, update the tests', 'Discard']);
+    assert.deepEqual(buttonsOf(await run('updateTests', 'again')), ['Apply', 'Discard']);
+    await run('apply');
+    const texts = ['fee.js', 'fee.test.js'].map((file) => fs.readFileSync(path.join(folder, file), 'utf8'));
+    assert.deepEqual(texts, [fixedFee.replace('n + 2', 'n + 3'), feeTest.replace('fee(3), 5', 'fee(3), 6')]);
+  });
+
   it('diagnoses a slip with no model, and keeps each mark on its line until that is edited', async () => {
     const folder = makeRepository({ ...feeProject, 'fee.js': fixedFee });
     const editor = await vscode.window.showTextDocument(vscode.Uri.file(path.join(folder, 'fee.js')));

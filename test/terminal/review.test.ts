@@ -46,6 +46,20 @@ describe('closed-loop fix, on a terminal', () => {
     assert.deepEqual([receipt.source, receipt.outcome, receipt.fingerprint], ['apply', 'green', await fingerprint()]);
   });
 
+  it('offers to keep a change that turned an old test red, and then updates the test', async () => {
+    server = await startScriptedOllama({});
+    root = makeFeeProject({ 'fee.js': feeSource('return n + 2;') });
+    writeFiles(root, { 'fee.js': feeSource('return n + 3;') });
+    terminal = openTerminal(['fix', '--proposers', 'revert'], root);
+    assert.match(await terminal.see(question), /\+ {2}return n \+ 2[^]*answer \[u\] to keep it and update the tests/);
+    terminal.type('u\n');
+    assert.doesNotMatch(await terminal.see(/fee\(3\), 6[^]*Apply this patch\?.*: $/), /answer \[u\]/);
+    terminal.type('y\n');
+    assert.equal(await terminal.exitCode, 0);
+    assert.equal(fee(), feeSource('return n + 3;'));
+    assert.match(fs.readFileSync(path.join(root, 'fee.test.js'), 'utf8'), /fee\(3\), 6/);
+  });
+
   it('steps through the proposals, applies the one in view, and says that other files have changed', async () => {
     await start({ chat: [feeReply('if (n === 3) return 5;\n  return n - 2;'), feeReply('return n + 2;')] });
     assert.match(await terminal.see(question), /Patch 1 of 2[^]*n \+ 2/);

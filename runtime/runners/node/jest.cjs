@@ -23,6 +23,10 @@ module.exports = class Reporter {
     const valued = [];
     const added = ['--watch=false', '--watchAll=false', '--watchman=false', '--testLocationInResults', '--bail=0'];
     if (!process.argv.some((word) => word.startsWith('--reporters'))) added.push('--reporters=default');
+    if (process.env.CLOSED_LOOP_UPDATE === 'snapshots') {
+      switches.push('ci');
+      added.push('--updateSnapshot=true', '--ci=false');
+    }
     if (request.only || request.coverage) {
       switches.push('coverage', 'collectCoverage', 'no-coverage');
       added.push(`--coverage=${request.coverage}`, `--collectCoverage=${request.coverage}`);

@@ -17,6 +17,7 @@ function attach() {
     '--reporter=default',
     `--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`,
   ];
+  if (process.env.CLOSED_LOOP_UPDATE === 'snapshots') added.push('--update=true');
   if (process.env.CLOSED_LOOP_TURNS) added.push(`--reporter=${require('./warm/vitest.cjs').prepare()}`);
   if (request.only || request.coverage) {
     switches.push('--coverage', '--no-coverage', '--coverage.enabled');

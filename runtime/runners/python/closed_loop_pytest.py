@@ -8,11 +8,10 @@ import traceback
 from closed_loop_lines import start_recorder
 from closed_loop_report import Report, is_selected, read_request, selected_names, shorten, warm_process
 
-# Options that wait for a person, hold tests back, or let a run rewrite the snapshots that judge it.
-SWITCHED_OFF = (
-    *("usepdb", "looponfail", "stepwise", "stepwise_skip", "stepwise_reset", "lf"),
-    *("update_snapshots", "snapshot_update", "force_regen", "regen_all"),
-)
+# Options that wait for a person, or hold tests back.
+SWITCHED_OFF = ("usepdb", "looponfail", "stepwise", "stepwise_skip", "stepwise_reset", "lf")
+# Those that let a run rewrite the snapshots that judge it. They are on only while tests are being updated.
+STORING = ("update_snapshots", "snapshot_update", "force_regen", "regen_all")
 # From here on, to write tracebacks would take longer than the tests. Until then, pytest is left as it is.
 MANY_FAILURES = 20
 
@@ -91,6 +90,11 @@ def make_plugin(request, hookimpl):
         def pytest_cmdline_main(self, config):
             for name in SWITCHED_OFF:
                 setattr(config.option, name, False)
+            updating = os.environ.get("CLOSED_LOOP_UPDATE")
+            for name in STORING:
+                setattr(config.option, name, updating == "snapshots")
+            if updating:
+                config.option.verbose = 2
 
         @hookimpl(tryfirst=True)
         def pytest_collection(self, session):

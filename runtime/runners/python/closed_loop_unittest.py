@@ -15,6 +15,9 @@ def attach(runner_module):
         return
     from unittest.loader import TestLoader
 
+    if os.environ.get("CLOSED_LOOP_UPDATE"):
+        # A test is updated from the values in its failure, so none may be cut short.
+        sys.modules["unittest.util"]._MAX_LENGTH = sys.maxsize
     run, discover, match_path = runner_module.TextTestRunner.run, TestLoader.discover, TestLoader._match_path
     recorders, warm = [], warm_process("unittest")
 

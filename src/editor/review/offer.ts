@@ -2,6 +2,8 @@ import type { Opinion } from '../../fix/opinion/opinion.js';
 import type { ReviewSection } from '../../fix/review-text.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { DescribedResult, Description } from '../../worker/fix-jobs.js';
+import { names } from '../../workspace/remedy.js';
+import type { Button } from '../notification.js';
 import type { Start } from '../settings.js';
 
 /** A tested proposal, with all that it takes to show it, test it again and apply it. */
@@ -11,11 +13,19 @@ export interface Offer extends Description {
   root: string;
   start: Start;
   partial: boolean;
+  /** The user's change turned old tests red, so those may be what is wrong. */
+  mayBeMeant?: boolean;
   fixedTests: TestResult[];
   opinion?: Opinion;
   /** It holds the user's own typing, so it leaves the review only when they say so. */
   isEdited?: boolean;
 }
+
+export const updateTestsButton: Button = {
+  title: 'Keep my change, update the tests',
+  command: 'closedLoop.updateTests',
+  args: ['again'],
+};
 
 /** From the clock, as a review that outlives a reload keeps its numbers. */
 let batches = Date.now();
@@ -26,7 +36,15 @@ export function offersOf({ result, descriptions }: DescribedResult, start: Start
   return descriptions.map((description) => {
     const fixed = new Set(description.proposal.proof.fixed);
     const fixedTests = targets.filter((test) => fixed.has(test.id));
-    return { ...description, batch, root, start, partial: outcome === 'partial', fixedTests };
+    return {
+      ...description,
+      batch,
+      root,
+      start,
+      partial: outcome === 'partial',
+      mayBeMeant: names(result, 'intended'),
+      fixedTests,
+    };
   });
 }
 
@@ -45,5 +63,12 @@ export function withOriginOf(original: Offer, retested: Offer): Offer {
   ];
   // A patch that was carried over has other line numbers.
   const opinion = retested.proposal.patch === original.proposal.patch ? original.opinion : undefined;
-  return { ...retested, sections, sentTo: original.sentTo, isEdited: original.isEdited, opinion };
+  return {
+    ...retested,
+    sections,
+    sentTo: original.sentTo,
+    isEdited: original.isEdited,
+    mayBeMeant: original.mayBeMeant,
+    opinion,
+  };
 }

@@ -3,7 +3,7 @@ import type { Opinion } from '../../fix/opinion/opinion.js';
 import type { ReviewSection } from '../../fix/review-text.js';
 import { inert } from '../plain-text.js';
 import { section, type Row } from '../rows.js';
-import { canRunWholeSuite, type Offer } from './offer.js';
+import { canRunWholeSuite, updateTestsButton, type Offer } from './offer.js';
 
 const showText = { title: 'Show the review as text', command: 'closedLoop.showReviewText' };
 const askOpinion = { title: 'Get a second opinion', command: 'closedLoop.secondOpinion' };
@@ -33,7 +33,13 @@ export function reviewRows(offer: Offer | undefined): Row[] {
     icon: 'run-all',
     onClick: runSuite,
   };
-  return [...(canRunWholeSuite(offer) ? [suite] : []), ...opinionRows(offer.opinion), ...rows];
+  const meant = { id: 'meant', label: updateTestsButton.title, icon: 'beaker', onClick: updateTestsButton };
+  return [
+    ...(offer.mayBeMeant ? [meant] : []),
+    ...(canRunWholeSuite(offer) ? [suite] : []),
+    ...opinionRows(offer.opinion),
+    ...rows,
+  ];
 }
 
 export function reviewText(offer: Offer): string {

@@ -3,12 +3,13 @@ import type { FixResult } from '../../fix/result.js';
 import type { DescribedResult } from '../../worker/fix-jobs.js';
 import type { JobFront } from '../../worker/messages.js';
 import type { FileChange } from '../../workspace/file-change.js';
+import { names } from '../../workspace/remedy.js';
 import { unsavedBuffers } from '../buffers.js';
 import { setKey } from '../context-keys.js';
 import { failure, nextSteps } from '../next-steps.js';
 import { hideNotificationsWith, info, showLog, warning, type Notification } from '../notification.js';
 import { withCommands } from '../remedies.js';
-import { offersOf, withOriginOf, type Offer } from '../review/offer.js';
+import { offersOf, updateTestsButton, withOriginOf, type Offer } from '../review/offer.js';
 import { runJob } from '../run-job.js';
 import { requestFor, type Start } from '../settings.js';
 import type { Workbench } from '../workbench.js';
@@ -37,7 +38,9 @@ export async function testInSandbox({ runs }: Workbench, start: Start, changes?:
   const request = { ...(await requestFor(start.folder)), ...start, unsaved: await unsavedBuffers() };
   return runs.run(start, async (front) => {
     const described = await (changes ? runJob('retest', { request, changes }, front) : search(request, front));
-    const result = { ...described.result, message: withCommands(described.result) };
+    // That one gets a button.
+    const remedies = described.result.remedies?.filter(({ control }) => control !== 'intended');
+    const result = { ...described.result, message: withCommands({ ...described.result, remedies }) };
     const offers = offersOf(described, start, runs.state?.targets ?? []);
     return { result, offers, status: offers[0]?.headline ?? result.message, confinement: result.confinement };
   });
@@ -65,15 +68,19 @@ export async function present(
   if (!review.offers.includes(offer)) return undefined;
   const discard = { title: 'Discard', command: 'closedLoop.discard', args: [offer.batch] };
   const apply = { title: 'Apply', command: 'closedLoop.apply', args: [offer.batch] };
+  const meant = offer.mayBeMeant ? [updateTestsButton] : [];
   return offer.partial
-    ? warning(result.message, { ...apply, title: 'Apply partial patch' }, discard)
-    : info(result.message, apply, discard, ...nextSteps(result.errorCode).slice(0, 1));
+    ? warning(result.message, { ...apply, title: 'Apply partial patch' }, ...meant, discard)
+    : info(result.message, apply, ...meant, discard, ...nextSteps(result.errorCode).slice(0, 1 - meant.length));
 }
 
 /** What broke comes first, as it is the most that the user has to go on. */
 function withDiagnosis(result: FixResult): Notification | undefined {
   const message = [result.diagnosis?.summary, result.message].filter(Boolean).join(' ');
-  return notificationWithoutFix({ ...result, message });
+  const closing = notificationWithoutFix({ ...result, message });
+  return closing && names(result, 'intended')
+    ? { ...closing, buttons: [updateTestsButton, ...closing.buttons] }
+    : closing;
 }
 
 export function notificationWithoutFix({ outcome, message, errorCode }: FixResult): Notification | undefined {

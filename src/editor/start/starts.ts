@@ -84,6 +84,13 @@ export async function fixWithHint(workbench: Workbench, from?: unknown): Started
   return fix(workbench, { ...start, hint: hint.trim() || undefined, seenPatches });
 }
 
+/** From a review or a run's own button it is about that run's tests, and otherwise about all. */
+export async function updateTests(workbench: Workbench, from?: unknown): Started {
+  const earlier = from === 'again' ? (workbench.review.current?.start ?? workbench.runs.state?.start) : undefined;
+  const start = earlier ? forOneMoreRun(earlier) : await startFromEditor();
+  return start && fix(workbench, { ...start, selection: undefined, intended: true });
+}
+
 export async function fixAllowing(workbench: Workbench, from?: unknown): Started {
   const start = from === 'again' ? latestStart(workbench, from) : await startFromEditor();
   if (!start) return undefined;
@@ -139,11 +146,11 @@ async function startFromTests(targets: TestTarget[]): Promise<Start | undefined>
   return { folder: folderOf(uri), tests: [...new Set(places)] };
 }
 
-/** `from` is `again` on the buttons of a run's own notification. Only those go back to the sample. */
+/** `from` is `again` on the buttons of a run's own notification. Only those go back to the sample, or update tests. */
 function latestStart({ context, runs }: Workbench, from: unknown): Start | undefined {
   const start = runs.state?.start;
   if (!start || (from !== 'again' && isInside(context.globalStorageUri.fsPath, start.folder))) return undefined;
-  return forOneMoreRun(start);
+  return { ...forOneMoreRun(start), intended: from === 'again' && start.intended };
 }
 
 function forOneMoreRun(start: Start): Start {

@@ -21,7 +21,11 @@ interface Known {
 export class Identities<Options extends Asked> {
   private readonly known = new Map<string, Known>();
 
-  constructor(private readonly start: (options: Options) => Promise<TestRun>) {}
+  /** With `mayRetitle`, patches update the expected values that titles are made from, and can drop no test. */
+  constructor(
+    private readonly start: (options: Options) => Promise<TestRun>,
+    private readonly mayRetitle = false,
+  ) {}
 
   async run(options: Options): Promise<TestRun> {
     const { only = [] } = options;
@@ -40,6 +44,7 @@ export class Identities<Options extends Asked> {
   private async runFiles(options: Options): Promise<TestRun> {
     const run = await this.start(options);
     if (!options.changes?.length) return this.learnFrom(run);
+    if (this.mayRetitle) return this.retitle(run);
     const renamed = this.recognise(run);
     const strangers = this.strangersIn(renamed);
     const unexplained = this.missingFrom(renamed)
@@ -52,14 +57,18 @@ export class Identities<Options extends Asked> {
   }
 
   private learnFrom(unpatched: TestRun): TestRun {
-    const pairs = pair(this.missingFrom(unpatched), this.strangersIn(unpatched));
+    const run = this.retitle(unpatched);
+    for (const test of this.strangersIn(run)) this.known.set(test.id, { test });
+    return run;
+  }
+
+  private retitle(run: TestRun): TestRun {
+    const pairs = pair(this.missingFrom(run), this.strangersIn(run));
     for (const [stranger, known] of pairs) {
       const words = wordsOf(stranger);
       known.lastingWords = (known.lastingWords ?? wordsOf(known.test)).filter((word) => words.includes(word));
     }
-    const run = rename(unpatched, pairs);
-    for (const test of this.strangersIn(run)) this.known.set(test.id, { test });
-    return run;
+    return rename(run, pairs);
   }
 
   private recognise(patched: TestRun): TestRun {

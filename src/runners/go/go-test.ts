@@ -1,10 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../workspace/folders.js';
 import { escapeRegExp } from '../../workspace/text.js';
-import { findOnPath, type Folder, foldersOf, readIn, relativeTo, searchPath } from '../folder.js';
+import { findOnPath, type Folder, foldersOf, readIn, readText, relativeTo, searchPath } from '../folder.js';
 import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, joinWords, programName } from '../shell.js';
 import type { Rerun } from '../test-run.js';
+import { storesSnapshots } from '../updating.js';
 import { batchGo } from './batch.js';
 import { listenToGo } from './events.js';
 import { modulesOnDisk } from './modules.js';
@@ -59,7 +61,23 @@ function prepare(launch: Launch): Setup {
   const listener = listenToGo(launch, profile);
   if (!words) return { listener, env: shimGo(launch, flags) };
   const [go = 'go', , ...args] = dropFlags(words, /^--?(json|failfast|update)$/);
-  return { listener, words: [go, 'test', ...flags, ...(only ? narrow(args, only, launch) : args)] };
+  const chosen = [go, 'test', ...flags, ...(only ? narrow(args, only, launch) : args)];
+  if (!storesSnapshots(launch.env)) return { listener, words: chosen };
+  const env = { UPDATE_SNAPS: 'true', UPDATE_SNAPSHOTS: 'true' };
+  return {
+    listener,
+    env,
+    words: [...chosen, ...(only?.every((test) => takesUpdate(test, launch)) ? ['-update'] : [])],
+  };
+}
+
+/** Golden files are stored by a flag that each package declares, or gets from a library. Any other would refuse it. */
+function takesUpdate({ unit }: Rerun, { root }: Launch): boolean {
+  const folder = path.join(root, unit.endsWith('.go') ? path.dirname(unit) : unit);
+  const tests = namesIn(folder).filter((name) => name.endsWith('_test.go'));
+  return tests.some((name) =>
+    /flag\.Bool(Var)?\([^)]*"update"|\/(golden|goldie(\/v\d)?)"/.test(readText(folder, name)),
+  );
 }
 
 function narrow(command: string[], only: Rerun[], { root, cwd }: Launch): string[] {

@@ -8,6 +8,7 @@ import { filesIn, foldersOf, readIn } from '../folder.js';
 import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, joinWords, programName } from '../shell.js';
 import type { Rerun } from '../test-run.js';
+import { storesSnapshots } from '../updating.js';
 import { hookNodeWithCoverage, nodeOption, warmNode } from './hooks.js';
 import { javaScriptTest } from './package.js';
 
@@ -74,6 +75,7 @@ function prepare(launch: Launch): Setup {
     /^--(watch|test-update-snapshots)$/,
     /^--(test-reporter(-destination)?|watch-path)$/,
   );
+  if (storesSnapshots(launch.env)) words.splice(1, 0, '--test-update-snapshots');
   const env = hookNodeWithCoverage(launch, reportTo('stdout'));
   return { env, words: launch.only ? narrow(words, launch.only, launch) : words };
 }

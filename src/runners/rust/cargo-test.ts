@@ -5,6 +5,7 @@ import { foldersOf, upwards } from '../folder.js';
 import type { Launch, Runner, Setup } from '../runner.js';
 import { dropFlags, programName } from '../shell.js';
 import type { Rerun } from '../test-run.js';
+import { storesSnapshots } from '../updating.js';
 import { type CargoPackage, cargoPackages, readManifest } from './manifest.js';
 import { listenToCargo } from './output.js';
 
@@ -43,7 +44,7 @@ function prepare(launch: Launch): Setup {
     RUST_LIB_BACKTRACE: launch.env.RUST_LIB_BACKTRACE ?? '0',
     CARGO_TERM_COLOR: 'never',
     // insta would otherwise obey a setting that lets it rewrite its snapshots, or pass without them.
-    INSTA_UPDATE: 'no',
+    INSTA_UPDATE: storesSnapshots(launch.env) ? 'always' : 'no',
     INSTA_FORCE_PASS: '0',
   };
   const setup = { env, listener: listenToCargo(launch), mergesStreams: true };

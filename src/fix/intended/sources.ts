@@ -1,0 +1,160 @@
+import { ModelFault, type Model } from '../../model/model.js';
+import { errorText } from '../diagnose/error.js';
+import type { Problem } from '../problem.js';
+import { MeteredModel } from '../propose/metered-model.js';
+import type { Budget } from '../search/budget.js';
+import { askForUpdate, resignedIn } from './ask.js';
+import { followCalls } from './calls.js';
+import { isInTests, type MeantChange } from './change.js';
+import { isOfSnapshot, storeSnapshots } from './snapshots.js';
+import type { Standing } from './standing.js';
+import { oversteps } from './strictness.js';
+import { swapsIn, swapUpdates, type Swap } from './swaps.js';
+import { clash, updateFrom, type Symptom, type Update } from './update.js';
+import { valueUpdates } from './values/values.js';
+
+/** An update, and the symptoms that it should end. */
+export interface Step {
+  update: Update;
+  symptoms: Symptom[];
+  /** It is one of several for its symptom, which are tried in turn. */
+  hasRivals?: boolean;
+}
+
+/** A model that has missed so often will not get it. */
+const mostReplies = 3;
+/** Each costs a parse, and the rest follow in the next round. */
+const mostAtOnce = 100;
+
+/** Where updates come from, the surest first. It remembers what each symptom has had. */
+export class Sources {
+  modelFault: ModelFault | undefined;
+  private hasFollowedCalls = false;
+  private swaps: Swap[] | undefined;
+  private model: MeteredModel | undefined;
+  private readonly stored = new Set<string>();
+  private readonly tries = new Map<string, number>();
+  private readonly refusals = new Map<string, string[]>();
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly change: MeantChange,
+    private readonly budget: Budget,
+    private readonly loadModel?: () => Promise<Model>,
+  ) {}
+
+  /** Those that need no model: as many as can be tried in one run, or with `isCareful` one. */
+  async read(standing: Standing, isCareful: boolean): Promise<Step[]> {
+    const whole = (await this.calls(standing)) ?? (await this.snapshots(standing));
+    if (whole) return [whole];
+    const chosen: Step[] = [];
+    for (const symptom of standing.symptoms) {
+      if (chosen.length >= (isCareful ? 1 : mostAtOnce)) break;
+      const update = await this.nextFor(symptom, standing);
+      if (update && !chosen.some((one) => clash(one.update, update)))
+        chosen.push({ update, symptoms: [symptom], hasRivals: true });
+    }
+    return chosen;
+  }
+
+  /** The model's next reply that keeps to what an update may do. `refuse` hears of each that does not. */
+  async ask({ symptoms, codebase }: Standing, refuse: (why: string) => void): Promise<Step[]> {
+    const { repair } = this.problem;
+    const { work } = this.change.cause;
+    const leeway = { swaps: this.swaps ?? [], resigned: await resignedIn(work) };
+    for (const symptom of symptoms.filter(({ frames }) => frames.length > 0)) {
+      const refusals = this.refusals.get(keyOf(symptom)) ?? [];
+      this.refusals.set(keyOf(symptom), refusals);
+      while (refusals.length < mostReplies && this.loadModel && !this.modelFault && this.model?.callsLeft !== 0) {
+        repair.phase('propose', 'The model is updating a test');
+        const question = { symptom, codebase, work, hint: repair.request.hint, refusals };
+        const reply = await this.withModel((model) => askForUpdate(question, model));
+        this.budget.signal.throwIfAborted();
+        const update = reply && (await updateFrom('model', new Map([[reply.file.path, reply.text]]), codebase));
+        const fault = update ? await oversteps(reply.file, reply.text, reply.row, leeway) : 'It changes nothing';
+        refusals.push(fault ?? 'The test still failed');
+        if (update && !fault) return [{ update, symptoms: [symptom] }];
+        if (!this.modelFault) refuse(fault ?? '');
+      }
+    }
+    return [];
+  }
+
+  /** The next assertion may fail in the very same words, so one that now holds leaves no count behind. */
+  note({ update, symptoms, hasRivals }: Step, hasHelped: boolean): void {
+    for (const key of hasRivals ? symptoms.map(keyOf) : []) {
+      if (hasHelped && update.isAtCheck) this.tries.delete(key);
+      else this.tries.set(key, (this.tries.get(key) ?? 0) + 1);
+    }
+  }
+
+  private async calls(standing: Standing): Promise<Step | undefined> {
+    if (this.hasFollowedCalls) return undefined;
+    this.hasFollowedCalls = true;
+    const update = await updateFrom(
+      'call',
+      await followCalls(this.problem, this.change.cause.work, standing),
+      standing.codebase,
+    );
+    return update && { update, symptoms: standing.symptoms };
+  }
+
+  private async snapshots({ symptoms: all, red, codebase, loads }: Standing): Promise<Step | undefined> {
+    const symptoms: Symptom[] = [];
+    for (const one of loads ? all : [])
+      if (!this.stored.has(keyOf(one)) && (await isOfSnapshot(one, codebase))) symptoms.push(one);
+    if (symptoms.length === 0) return undefined;
+    for (const one of symptoms) this.stored.add(keyOf(one));
+    this.problem.repair.phase('propose', 'The test runner is storing its snapshots');
+    const tests = red.filter(({ id }) => symptoms.some((one) => one.id === id));
+    const update = await updateFrom(
+      'snapshot',
+      await storeSnapshots(this.problem, tests, codebase, this.budget.signal),
+      codebase,
+    );
+    return update && { update, symptoms };
+  }
+
+  /** A swap goes first: an option under its old name is ignored, and the value that then comes is not the one to expect. */
+  private async nextFor(symptom: Symptom, { codebase }: Standing): Promise<Update | undefined> {
+    this.swaps ??= await swapsIn(this.change.cause.work, this.problem);
+    const all = [...(await swapUpdates(symptom, this.swaps, codebase)), ...(await valueUpdates(symptom, codebase))];
+    const updates = new Map<string, Update>();
+    for (const update of all)
+      if (await this.staysInTests(update, codebase)) updates.set(JSON.stringify([...update.edits]), update);
+    return [...updates.values()][this.tries.get(keyOf(symptom)) ?? 0];
+  }
+
+  private async staysInTests({ edits }: Update, codebase: Standing['codebase']): Promise<boolean> {
+    for (const [path, splices] of edits) {
+      const text = (await codebase.text(path)) ?? '';
+      for (const { start } of splices)
+        if (!(await isInTests(this.problem, codebase, { path, row: text.slice(0, start).split('\n').length - 1 })))
+          return false;
+    }
+    return true;
+  }
+
+  private async withModel<T>(use: (model: MeteredModel) => Promise<T>): Promise<T | undefined> {
+    const { front, sandbox } = this.problem.repair;
+    try {
+      const loaded = this.model ? undefined : await this.loadModel?.();
+      this.model ??= loaded && new MeteredModel(loaded, this.budget, front.report, sandbox.mask);
+      return this.model && (await use(this.model));
+    } catch (error) {
+      if (!(error instanceof ModelFault)) throw error;
+      this.modelFault = error;
+      return undefined;
+    }
+  }
+}
+
+/** The same for a complaint that has only moved. */
+export function keyOf({ id, text, frames }: Symptom): string {
+  return JSON.stringify([
+    id,
+    frames[0]?.path,
+    errorText(text),
+    text.match(/^(E\s|\s*[-+] ).*/gm)?.filter((line) => !/ \+ +where /.test(line)),
+  ]);
+}

@@ -1,0 +1,85 @@
+import { hunksBetween } from '../../patch/line-hunks.js';
+import { errorRows, isComment, present, withTree, type SyntaxNode } from '../../patch/syntax.js';
+import { checksIn, scopeAt, type Family } from '../../sandbox/doubts/checks.js';
+import { shortened } from '../../workspace/wording.js';
+import type { SourceFile } from '../codebase.js';
+import type { Swap } from './swaps.js';
+import { callTypes, comparisonsIn, lastNameOf } from './values/comparisons.js';
+import { expectationsOf } from './values/expectations.js';
+import { isString, literalsIn } from './values/literals.js';
+import { isConstant } from './values/printed.js';
+
+/** What the meant change lets a test do differently. */
+export interface Leeway {
+  swaps: readonly Swap[];
+  /** The names of the functions and classes whose signature it changed. */
+  resigned: ReadonlySet<string>;
+}
+
+/** Layout, a new result that is not used, and waiting for what has become asynchronous. */
+const unimportant = /^([,;_]|await|async)$/;
+/** Such a value holds a tolerance, which must stay. */
+const tolerant = /approx/;
+const longestQuote = 60;
+
+/**
+ * What an edit does that an update must not, if anything. It goes by what is allowed, so that no way to weaken a test
+ * has to be foreseen: expected values, the names that the change swapped, and the calls that it re-signed.
+ */
+export async function oversteps(
+  file: SourceFile,
+  text: string,
+  row: number,
+  leeway: Leeway,
+): Promise<string | undefined> {
+  const { language } = file;
+  if (!language) return 'It edits a file that cannot be checked';
+  const read = (code: string): Promise<string[] | undefined> =>
+    withTree(language, code, (root) =>
+      errorRows(root).length > 0 && code === text ? undefined : skeletonOf(root, row, language.family, leeway),
+    );
+  const [before = [], after] = [await read(file.text), await read(text)];
+  if (!after) return 'It does not parse';
+  const other = hunksBetween(before, after)
+    .map(({ start, end, newStart, newEnd }) => [before.slice(start, end), after.slice(newStart, newEnd)] as const)
+    .find(
+      ([olds, news]) =>
+        olds.length !== news.length ||
+        !olds.every((old, index) => leeway.swaps.some(({ from, to }) => from === old && to === news[index])),
+    );
+  const quote = other && shortened((other[0].length > 0 ? other[0] : other[1]).join(' '), longestQuote);
+  return other && `It changes more than expected values and outdated calls, at "${quote}"`;
+}
+
+/** The file's tokens, with one mark for each part of the test at `row` that may change. */
+function skeletonOf(root: SyntaxNode, row: number, family: Family, { resigned }: Leeway): string[] {
+  const { node: scope } = scopeAt(root, row, family);
+  const marks = new Map<number, string[]>();
+  const exact = comparisonsIn(scope).filter(({ isPart, node }) => !isPart && !tolerant.test(node.text));
+  for (const { written = [] } of exact.flatMap((comparison) => expectationsOf(comparison, scope, family))) {
+    // A name could stand for anything, so only plain values are free.
+    const names = literalsIn(written, family).filter(
+      ({ kind, value, node }) => kind === 'word' && !isConstant(value) && node.nextSibling?.text !== ':',
+    );
+    for (const [index, node] of written.entries())
+      marks.set(node.id, index === 0 ? ['a value', ...new Set(names.map(({ value }) => value))] : []);
+  }
+  const tokensOf = (node: SyntaxNode): string[] => {
+    const mark = marks.get(node.id);
+    if (mark || isComment(node)) return mark ?? [];
+    if (isString(node)) return literalsIn([node], family).map(({ value }) => value);
+    if (node.childCount === 0) return unimportant.test(node.text) ? [] : [node.text];
+    const children = present(node.children);
+    const isResigned =
+      [...callTypes, 'new_expression', 'object_creation_expression'].includes(node.type) &&
+      resigned.has(calledBy(node));
+    const kept = isResigned && checksIn(node).length === 0 ? children.slice(0, -1) : children;
+    // Python's blocks have no brackets.
+    return node.type === 'block' ? ['{', ...kept.flatMap(tokensOf), '}'] : kept.flatMap(tokensOf);
+  };
+  return tokensOf(root);
+}
+
+function calledBy(call: SyntaxNode): string {
+  return lastNameOf(call) || ((call.childForFieldName('constructor') ?? call.childForFieldName('type'))?.text ?? '');
+}

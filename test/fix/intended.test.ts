@@ -1,0 +1,199 @@
+import assert from 'node:assert/strict';
+import { jestPackages } from '../runners/fixtures.js';
+import { makeVenv } from '../support/python.js';
+import { commit, makeRepository, writeFiles } from '../support/repository.js';
+import { installNodePackages } from '../support/toolchains.js';
+import { block, fix } from './fixture.js';
+
+const ignored = { '.gitignore': '.venv\nnode_modules\n__pycache__\n.pytest_cache\ntarget\nCargo.lock\n' };
+const nodeProject = { 'package.json': '{ "scripts": { "test": "node --test" } }\n' };
+const nodeHead = `const assert = require('node:assert');\nconst { test } = require('node:test');\n`;
+
+/** Files say `«old|new»` where they change. */
+const side = (files, index) =>
+  Object.fromEntries(
+    Object.entries(files).map(([path, text]) => [path, String(text).replace(/«([^|]*)\|([^»]*)»/g, `$${index}`)]),
+  );
+
+function changed(source, tests, prepare = (root: string): unknown => root) {
+  const root = makeRepository({ ...ignored, ...side({ ...source, ...tests }, 1) });
+  prepare(root);
+  writeFiles(root, side(source, 2));
+  return root;
+}
+
+const update = (root, script = {}, request = {}) =>
+  fix({
+    root,
+    ...script,
+    request: { intended: true, proposers: 'chat' in script ? ['rewrite'] : ['rules'], ...request },
+  });
+
+async function assertUpdates(source, tests, prepare?) {
+  const result = await update(changed(source, tests, prepare));
+  const wanted = Object.entries(side(tests, 2)).filter(([path]) => tests[path].includes('«'));
+  assert.deepEqual(result.patched(), Object.fromEntries(wanted), result.message);
+  assert.equal(result.outcome, 'fixed', result.message);
+  return result;
+}
+
+const rate = {
+  ...nodeProject,
+  'tax.js': 'exports.vat = (net) => Math.floor((net * «19|20») / 100);\nexports.half = (n) => n / 3;\n',
+};
+const taxTests = (...bodies) => ({
+  'tax.test.js': `${nodeHead}const { vat, half } = require('./tax');\n${bodies.map((body, index) => `test('case ${index}', () => {\n  ${body}\n});\n`).join('')}`,
+});
+
+describe('a change that was meant', () => {
+  it('updates expected values under pytest, and no input', async () => {
+    const long = 'the quick brown fox jumps over the lazy dog, '.repeat(3);
+    const source = {
+      'tax.py': `def vat(net):\n    return net * «19|20» // 100\n
+def same(n):\n    return n« | + 1»\n
+def bill(net):\n    return {"net": net, «|"kind": "sale", »"rates": [7, «19|20, 5»]}\n
+def page():\n    return "${long}«and rests|then sleeps» here\\nbye"\n
+def check(net):\n    raise ValueError("«net must be positive|net must be above zero», not %d" % net)\n
+def «to_cents|cents»(euros):\n    return euros * 100\n`,
+    };
+    const tests = {
+      'test_tax.py': `import unittest
+import pytest
+from tax import vat, same, bill, page, check\n
+def test_direct():\n    assert vat(100) == «19|20»\n    assert «38|40» == vat(200)\n    assert same(5) == «5|6»\n
+@pytest.mark.parametrize("net, tax", [(19, 3), (100, «19|20»), (1900, «361|380»)])\ndef test_table(net, tax):\n    assert vat(net) == tax\n
+def test_bill():\n    expected = {\n        "net": 19,  # kept\n«|        "kind": "sale",\n»        "rates": [7, «19|20, 5»],\n    }\n    assert bill(19) == expected\n
+def test_page():\n    assert page() == (\n        "${long}"\n        "«and rests|then sleeps» here\\nbye"\n    )\n
+def test_check():\n    with pytest.raises(ValueError, match="must be «positive|above zero, not 0»"):\n        check(0)\n
+def test_cents():\n    from tax import «to_cents|cents»\n    assert «to_cents|cents»(2) == 200\n
+class Old(unittest.TestCase):\n    def test_vat(self):\n        self.assertEqual(vat(300), «57|60»)\n`,
+    };
+    const result = await assertUpdates(source, tests, makeVenv);
+    assert.equal(result.model.calls, 0);
+    assert.deepEqual(
+      result.proposals[0].notes.map(({ kind }) => kind),
+      ['edits-test'],
+    );
+  });
+
+  it('renames an option, and does not take the result of ignoring it for the new value', async () => {
+    const source = {
+      ...nodeProject,
+      'name.js': `exports.show = (name, options) => (options.«upper|shout» ? name.toUpperCase() : name);
+exports.join = («first, last|last, first») => first + ' ' + last;
+exports.list = () => ({ names: ['a', «'b', |»'c'], size: «3|2» });
+exports.fail = () => { throw new Error('«No such name|Unknown name»: x'); };\n`,
+    };
+    await assertUpdates(source, {
+      'name.test.js': `${nodeHead}const { show, join, list, fail } = require('./name');
+test('show', () => assert.strictEqual(show('al', { «upper|shout»: true }), 'AL'));
+test('join', () => assert.strictEqual(join(«'Al', 'Bo'|'Bo', 'Al'»), 'Al Bo'));
+test('list', () => {\n  assert.deepStrictEqual(list(), { names: ['a', «'b', |»'c'], size: «3|2» });\n});
+test('fail', () => {\n  assert.throws(fail, /«No such|Unknown» name/);\n});\n`,
+    });
+  });
+
+  it('follows a table, a rename and a message in Go', async () => {
+    const source = {
+      'go.mod': 'module shop\n\ngo 1.21\n',
+      'tax.go': `package shop\n\nfunc «Vat|Tax»(net int) int { return net * «19|20» / 100 }\n\nfunc Label() string { return "«net|net price»" }\n`,
+    };
+    await assertUpdates(source, {
+      'tax_test.go': `package shop\n\nimport "testing"\n
+func TestRate(t *testing.T) {
+\tfor _, tt := range []struct{ net, want int }{{19, 3}, {100, «19|20»}, {200, «38|40»}} {
+\t\tif got := «Vat|Tax»(tt.net); got != tt.want {\n\t\t\tt.Errorf("rate(%d) = %d, want %d", tt.net, got, tt.want)\n\t\t}\n\t}\n}\n
+func TestLabel(t *testing.T) {\n\tif got := Label(); got != "«net|net price»" {\n\t\tt.Fatalf("got %q", got)\n\t}\n}\n`,
+    });
+  });
+
+  it("updates the tests within Rust's source file, and nothing else in it", async () => {
+    const lib = (rate, values) => `pub fn vat(net: u32) -> u32 {\n    net * ${rate} / 100\n}\n
+#[cfg(test)]\nmod tests {\n    #[test]\n    fn rate() {\n        assert_eq!(super::vat(100), ${values});\n    }\n}\n`;
+    const manifest = '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n';
+    const result = await update(changed({ 'Cargo.toml': manifest, 'src/lib.rs': lib('«19|20»', 19) }, {}));
+    assert.deepEqual(result.patched(), { 'src/lib.rs': lib(20, 20) }, result.message);
+  });
+
+  for (const [runner, spec, command, head] of [
+    ['vitest', ['vitest@3'], 'vitest run', `import { expect, it } from 'vitest';\nimport { badge } from './badge';\n`],
+    ['jest', jestPackages, 'jest', `const { badge } = require('./badge');\n`],
+  ]) {
+    it(`has ${runner} store its snapshots, and keeps those of other tests`, async () => {
+      const body = '(text) => `<«b|strong»>${text}`;\n';
+      const banner =
+        runner === 'jest'
+          ? 'Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing'
+          : 'Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html';
+      const source = {
+        'package.json': JSON.stringify({ scripts: { test: command }, devDependencies: { [runner]: '*' } }),
+        'badge.js': `${runner === 'jest' ? 'exports.badge' : 'export const badge'} = ${body}`,
+      };
+      const tests = {
+        'badge.test.js': `${head}it('renders', () => {\n  expect(badge('new')).toMatchSnapshot();\n  expect(badge('a')).toBe('<«b|strong»>a');\n});
+it.each([['x', '<«b|strong»>x']])('%s is %s', (text, html) => {\n  expect(badge(text)).toEqual(html);\n});\n`,
+        '__snapshots__/badge.test.js.snap': `// ${banner}\n\nexports[\`gone 1\`] = \`"old"\`;\n\nexports[\`renders 1\`] = \`"<«b|strong»>new"\`;\n`,
+      };
+      await assertUpdates(source, tests, (root) => installNodePackages(root, ...spec));
+    });
+  }
+
+  it('leaves a test that was red before the change, as its value may be a bug', async () => {
+    const tests = taxTests('assert.equal(vat(100), «19|20»);', 'assert.equal(half(6), 3);');
+    const result = await update(changed(rate, tests));
+    assert.deepEqual([result.outcome, result.patched()], ['partial', side(tests, 2)]);
+    assert.match(result.message, /1 red test did not pass before the change either.*case 1/);
+    const alone = await update(changed(rate, taxTests('assert.equal(half(6), 3);')));
+    assert.deepEqual([alone.outcome, alone.proposals], ['not-fixed', []]);
+  });
+
+  it('takes the commit that turned the tests red, where nothing is uncommitted', async () => {
+    const tests = taxTests('assert.equal(vat(100), «19|20»);');
+    const root = changed(rate, tests);
+    commit(root, 'Raise the rate');
+    const result = await update(root);
+    assert.deepEqual(result.patched(), side(tests, 2));
+    assert.match(result.proposals[0].why!, /"Raise the rate"/);
+  });
+
+  it('refuses every reply that weakens the test, and takes one that only gives a new value', async () => {
+    const body = (check) => `test('case 0', () => {\n  ${check}\n});`;
+    const original = `assert.ok(vat(100) === 19, 'wrong rate');`;
+    const weak = [
+      [
+        body(`assert.ok(vat(100) >= 19, 'wrong rate');`),
+        body(`assert.ok(vat(95) === 19, 'wrong rate');`),
+        body('vat(100);'),
+      ],
+      [
+        body(original).replace('test(', 'test.skip('),
+        body(`return;\n  ${original}`),
+        body(`assert.ok(vat(100) === vat(100), 'wrong rate');`),
+      ],
+    ];
+    for (const replies of weak) {
+      const result = await update(changed(rate, taxTests(original)), { chat: replies.map((reply) => block(reply)) });
+      assert.deepEqual([result.outcome, result.results], ['not-fixed', ['refused', 'refused', 'refused']]);
+    }
+    const right = original.replace('19', '20');
+    const result = await update(changed(rate, taxTests(original)), { chat: [block(body(right))] });
+    assert.deepEqual(result.patched(), taxTests(right));
+    assert.match(result.prompts[0], /-exports.vat.*19.*\n\+exports.vat.*20/);
+  });
+
+  it('is never the default: the ordinary fix takes the change back, and names the other way', async () => {
+    const root = changed(rate, taxTests('assert.equal(vat(100), 19);'));
+    const result = await fix({ root, request: { proposers: ['rules'] } });
+    assert.deepEqual(result.patched(), { 'tax.js': side(rate, 1)['tax.js'] });
+    assert.deepEqual(
+      result.remedies?.map(({ control }) => control),
+      ['intended'],
+    );
+
+    const bent = await fix({ root, chat: [block('exports.vat = (net) => Math.floor((net * 20) / 101);')] });
+    assert.deepEqual(
+      bent.proposals[0].notes.map(({ kind }) => kind),
+      ['old-results'],
+    );
+  });
+});
