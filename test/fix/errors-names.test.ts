@@ -319,14 +319,6 @@ describe('reading an error about names', () => {
       'b.go': 'package shop\nfunc pad(s string«¦, n int¦, n int») {}\n',
       'c.go': 'package shop\nfunc g(s string, n int) { pad(s«¦¦, n») }\n',
     });
-    mends('that a new parameter has shifted', 'E   assert 1 == 3', {
-      'a.py': 'def pad(text, «¦side=0, ¦side=0, »fill=0): pass\n',
-      'b.py': 'from a import pad\npad("", «¦¦fill=»"-")\n',
-    });
-    mends('whose parameters changed places', 'AssertionError: 1 == 3', {
-      'a.js': 'export function pad(«text, width¦width, text¦width, text») {}\n',
-      'b.js': "import { pad } from './a.js';\npad(«'a', 2¦'a', 2¦2, 'a'»);\n",
-    });
     mends('that answers and runs on', 'E   assert [1, 1] == [1]', {
       'a.py':
         'def f(xs):\n«¦    if xs:\n        yield from xs\n¦    if xs:\n        yield from xs\n        return\n»    yield 1\n',

@@ -1,10 +1,12 @@
 import { nextItem } from '../../../../patch/bindings.js';
 import { insertion, spliced, type Splice } from '../../../../patch/splices.js';
+import { atHand } from '../../../signatures/at-hand.js';
+import type { Parameter } from '../../../signatures/parameters.js';
 import type { Mend } from '../mend.js';
 import { gapBetween } from './nearness.js';
 import { callsIn, isWritten, mendOf, replacing, type Call, type Scene } from './scene.js';
-import { oldSignatureOf, signaturesOf, type Parameter, type Signature } from './signatures.js';
-import { isUnused, named, selfAt, visibleAt, type Name, type Source } from './source.js';
+import { signaturesOf, type Signature } from './signatures.js';
+import type { Source } from './source.js';
 import {
   around,
   child,
@@ -62,15 +64,8 @@ export async function mendArguments(scene: Scene): Promise<Mend[]> {
       const isUnbound = callee.children[0]?.text === classOf(signature.node) && given[0]?.text === 'self';
       const passing = { source, list, given: given.slice(Number(isUnbound)), labels, signature };
       const isChanged = changed.has(lastWord(callee.text));
-      const old =
-        isChanged && !isWritten(project, source.path, list) ? await oldSignatureOf(project, signature) : undefined;
       const isSure = tooFew.test(scene.said) || isChanged;
-      const edits = [
-        ...(old ? followed(passing, old) : []),
-        ...reordered(passing),
-        ...labelled(passing),
-        ...completed(passing, isSure),
-      ];
+      const edits = [...reordered(passing), ...labelled(passing), ...completed(passing, isSure)];
       found.push(...edits.map((edit) => ({ ...edit, ...one, signature })));
     }
   }
@@ -108,24 +103,7 @@ function changedSignatures({ project, sources }: Scene): Set<string> {
 function fitOf(argument: Node | undefined, { name }: Partial<Parameter> = {}): number {
   if (!argument || !name || !/^[&*]?[\w$#.]+$/.test(argument.text)) return 0;
   const word = lastWord(argument.text);
-  return word === name.text ? 1 : Math.max(0, 1 - gapBetween(word, name.text) / 2);
-}
-
-/** A call that was written for the parameters as they were, with each argument where its parameter now is. */
-function followed({ source, given, signature: { parameters } }: Passing, old: Signature): Edit[] {
-  const meant = given.map((_, index) =>
-    parameters.find(({ name }) => name && name.text === old.parameters[index]?.name?.text),
-  );
-  const first = meant.findIndex((one, index) => one !== parameters[index] || one?.isKeywordOnly);
-  if (first < 0 || meant.includes(undefined)) return [];
-  const slip = 'as it was before its parameters changed';
-  const order = parameters
-    .slice(0, given.length)
-    .map((one) => (one.isKeywordOnly ? undefined : given[meant.indexOf(one)]));
-  if (!order.includes(undefined))
-    return [{ splices: given.map((one, index) => replacing(one, order[index]?.text ?? '')), slip, cost: 0.9 }];
-  const splices = given.map((one, index) => insertion(one.start, `${meant[index]?.name?.text}=`)).slice(first);
-  return source.family === 'python' ? [{ splices, slip, cost: 1 }] : [];
+  return word === name ? 1 : Math.max(0, 1 - gapBetween(word, name) / 2);
 }
 
 /** The order, one move or one swap away, in which the arguments best fit the parameters. */
@@ -151,7 +129,7 @@ function labelled({ source, given, labels, signature: { parameters } }: Passing)
   const taken = parameters[given.length - 1];
   return parameters.slice(given.length - 1).flatMap((parameter) => {
     const gain = fitOf(last, parameter) - (taken?.isKeywordOnly ? 0 : fitOf(last, taken));
-    const label = parameter.name?.text ?? '';
+    const label = parameter.name;
     if (gain <= 0 || labels.includes(label)) return [];
     return { splices: [insertion(last.start, `${label}=`)], slip: `without \`${label}=\``, cost: 2.4 - gain };
   });
@@ -160,12 +138,12 @@ function labelled({ source, given, labels, signature: { parameters } }: Passing)
 /** With a parameter that it leaves out, where the caller has something of that name. */
 function completed(passing: Passing, isSure: boolean): Edit[] {
   const { source, list, given, labels, signature } = passing;
-  const open = signature.parameters.filter(({ name }) => !labels.includes(name?.text ?? ''));
+  const open = signature.parameters.filter(({ name }) => !labels.includes(name));
   const positional = open.filter(({ isKeywordOnly }) => !isKeywordOnly);
   const isShort = given.length < positional.filter(({ isOptional }) => !isOptional).length;
   return open.flatMap((parameter, index): Edit[] => {
     const { name, isOptional, isKeywordOnly } = parameter;
-    const value = name && valueFor(source, list, name.text, isOptional);
+    const value = name && atHand(source, list, parameter);
     if (!name || !value || (isOptional && isShort)) return [];
     if (list.children.some((one) => (child(one, 'value') ?? one).text === value.text)) return [];
     const place = isKeywordOnly ? Infinity : index;
@@ -176,13 +154,11 @@ function completed(passing: Passing, isSure: boolean): Edit[] {
     const needsLabel =
       place > given.length || (place === given.length && isPython && (isOptional || labels.length > 0));
     if (needsLabel && !isPython) return [];
-    const splice = needsLabel
-      ? added(passing, Infinity, `${name.text}=${value.text}`)
-      : added(passing, place, value.text);
+    const splice = needsLabel ? added(passing, Infinity, `${name}=${value.text}`) : added(passing, place, value.text);
     const mayOmit = source.family === 'javascript' && place === given.length;
     const misfits = given.filter((one, at) => fitOf(one, positional[at < place ? at : at + 1]) === 0).length;
     const cost = (isOptional || (mayOmit && !isSure) ? 2.4 : isSure ? 1.1 : 1.6) + value.doubt + misfits / 20;
-    return [{ splices: [splice], slip: `without \`${name.text}\``, cost }];
+    return [{ splices: [splice], slip: `without \`${name}\``, cost }];
   });
 }
 
@@ -190,35 +166,6 @@ function added({ source, list, given }: Passing, place: number, text: string): S
   const [next, last] = [given[place], list.children.at(-1)];
   if (next) return insertion(next.start, `${text}, `);
   return last ? insertion(last.end, nextItem(source.text, last, text)) : insertion(list.start + 1, text);
-}
-
-/** What the caller has at hand under a parameter's name. One that it has no other use for is likelier. */
-function valueFor(
-  source: Source,
-  at: Node,
-  text: string,
-  isOptional: boolean,
-): { text: string; doubt: number } | undefined {
-  const visible = visibleAt(source, at).filter(
-    ({ scope, node }) => scope !== source.root && node.end < at.start && node.row <= at.row,
-  );
-  const same = visible.find((name) => name.text === text);
-  if (same) return { text, doubt: isUnused(same) ? -0.4 : 0 };
-  const self = selfAt(source, at);
-  const member = [text, `_${text}`, `#${text}`].find((one) =>
-    named(source, one).some(
-      (name) =>
-        name.binds &&
-        name.role === 'member' &&
-        !isFunction(name.node.parent ?? at) &&
-        classOf(name.node) === classOf(at),
-    ),
-  );
-  if (self && member) return { text: `${self}.${member}`, doubt: 0.1 };
-  const gapOf = (name: Name): number =>
-    Math.min(gapBetween(name.text, text), isUnused(name) && name.text !== self ? 1.5 : Infinity);
-  const [near] = visible.filter((name) => gapOf(name) < Infinity).sort((a, b) => gapOf(a) - gapOf(b));
-  return near && !isOptional ? { text: near.text, doubt: gapOf(near) / 2 } : undefined;
 }
 
 /** A Python method that does not take `self`. */

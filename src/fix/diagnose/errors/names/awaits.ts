@@ -2,9 +2,9 @@ import { insertion, type Splice } from '../../../../patch/splices.js';
 import type { Mend } from '../mend.js';
 import type { Project } from './project.js';
 import { callsIn, distanceOf, mendOf, type Call, type Scene } from './scene.js';
-import { isAsync, signaturesOf } from './signatures.js';
+import { signaturesOf } from './signatures.js';
 import { lookUp, named, type Source } from './source.js';
-import { around, child, isFunction, lastWord, nameOf, scopeOf, titleOf, type Node } from './tree.js';
+import { around, child, isAsync, isFunction, lastWord, nameOf, scopeOf, titleOf, type Node } from './tree.js';
 
 /** How a failure shows a promise, or what happens when one is taken for its value. */
 const promised = /coroutine|Promise|\bFuture\b|never awaited|[uU]nhandled\s?[rR]ejection|asynchronous activity/;
@@ -71,7 +71,7 @@ function isAwait({ type }: Node): boolean {
 }
 
 /** It is awaited, or goes where a promise belongs, at once or by way of a variable. */
-function isTakenAsPromise(source: Source, node: Node): boolean {
+export function isTakenAsPromise(source: Source, node: Node): boolean {
   const { parent, field } = node;
   if (
     !parent ||
@@ -96,13 +96,13 @@ function isTakenAsPromise(source: Source, node: Node): boolean {
   );
 }
 
-function awaiting(call: Node): Splice[] {
+export function awaiting(call: Node): Splice[] {
   const isOwner =
     /^(object|function)$/.test(call.field) || (call.field === 'value' && call.parent?.type === 'subscript');
   return isOwner ? [insertion(call.start, '(await '), insertion(call.end, ')')] : [insertion(call.start, 'await ')];
 }
 
-function madeAsync(node: Node): Splice[] {
+export function madeAsync(node: Node): Splice[] {
   const outer = around(node, isFunction);
   if (!outer || isAsync(outer) || outer.type === 'lambda') return [];
   const modifiers = /^((public|private|protected|static|override)\s+)*/.exec(outer.text)?.[0] ?? '';

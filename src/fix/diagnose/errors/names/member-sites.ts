@@ -40,7 +40,7 @@ export function memberSites(project: Project, definition: Name, namesakes: Name[
 }
 
 /** A class, and all that derive from it. */
-function kinOf({ texts }: Project, title: string): Set<string> {
+export function kinOf({ texts }: Project, title: string): Set<string> {
   const kin = new Set(title ? [title] : []);
   const heads = [...texts.values()].flatMap((text) => [...text.matchAll(subclass)]);
   for (const base of kin)
@@ -61,7 +61,7 @@ function isInClass(name: Name): boolean {
 }
 
 /** By its own name, or by the statement or parameter that gave it its value. */
-function showsClass({ source, node }: Name, owner: Node, kin: Set<string>): boolean {
+export function showsClass({ source, node }: Name, owner: Node, kin: Set<string>): boolean {
   const word = lastWord(owner.text.replace(/\(.*\)$/s, ''));
   const givers = named(source, word).filter((one) => one.binds && (one.role === 'member' || holds(one.scope, node)));
   const isGiving = ({ type }: Node): boolean => /assignment|declarator|_declaration$|parameter$|_spec$/.test(type);

@@ -3,7 +3,7 @@ import type { Project } from './project.js';
 import { signaturesOf } from './signatures.js';
 import { isOfSelf, lookUp, named, topNames, visibleAt, type Name } from './source.js';
 import { standardLibrary } from './standard-library.js';
-import { classOf, lastWord } from './tree.js';
+import { classOf, holds, lastWord } from './tree.js';
 import { builtInKeywords, builtInMembers, builtIns } from './vocabulary.js';
 
 /** A name that could stand at a site. */
@@ -39,7 +39,9 @@ export async function optionsFor(project: Project, site: Name, owner?: string): 
   }
   if (role === 'keyword') {
     const signatures = await signaturesOf(project, source, site.owner);
-    const parameters = signatures.flatMap((one) => one.parameters.flatMap(({ name }) => name ?? []));
+    const parameters = signatures.flatMap((one) =>
+      one.parameters.flatMap(({ name, node }) => named(one.source, name).find((own) => holds(node, own.node)) ?? []),
+    );
     return [
       ...parameters.map((name) => defined(name, 0)),
       ...words(builtInKeywords, 0.3),

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { isCode, languageOf } from '../../../../patch/languages.js';
+import { isCode, languageOf, type Language } from '../../../../patch/languages.js';
+import { codeOfVue, isVueFile } from '../../../../patch/vue.js';
 import { Modules, tailsOf, withoutImportExtension } from '../../../../runners/test-files/modules.js';
 import type { IsTest } from '../../../../runners/test-files/test-files.js';
 import { isTestPath } from '../../../../runners/test-paths.js';
@@ -34,6 +35,8 @@ export class Project {
     readonly texts: ReadonlyMap<string, string>,
     /** The folder of each Go module, by its name. */
     readonly goModules: ReadonlyMap<string, string>,
+    /** The same for each package of JavaScript. */
+    private readonly packages: ReadonlyMap<string, string>,
     readonly isTest: IsTest,
     private readonly codebase: Codebase,
   ) {
@@ -42,7 +45,7 @@ export class Project {
 
   static async open(family: Family, codebase: Codebase, work: Work, isTest: IsTest = isTestPath): Promise<Project> {
     const { snapshot, kept } = codebase;
-    const isOwn = (file: string): boolean => isCode(file) && languageOf(file)?.family === family;
+    const isOwn = (file: string): boolean => isCode(file) && familyOf(file) === family;
     const own = work.filter((changed) => isOwn(changed.path));
     const tops = new Set(own.map((changed) => changed.path.split('/')[0]));
     const isNear = (file: string): number => Number(tops.has(file.split('/')[0]));
@@ -58,12 +61,9 @@ export class Project {
       if (!kept.has(file)) known.set(file, text);
       texts.set(file, text);
     }
-    const goModules = new Map<string, string>();
-    for (const file of snapshot.files.filter((one) => path.posix.basename(one) === 'go.mod')) {
-      const name = /^module\s+(\S+)/m.exec((await codebase.text(file)) ?? '')?.[1];
-      if (name) goModules.set(name, path.posix.dirname(file));
-    }
-    return new Project(family, own, texts, goModules, isTest, codebase);
+    const goModules = await foldersByName(codebase, 'go.mod', /^module\s+(\S+)/m);
+    const packages = await foldersByName(codebase, 'package.json', /"name":\s*"([^"]+)"/);
+    return new Project(family, own, texts, goModules, packages, isTest, codebase);
   }
 
   async source(file: string): Promise<Source | undefined> {
@@ -124,7 +124,7 @@ export class Project {
       );
     }
     if (this.family === 'javascript') {
-      const bare = withoutImportExtension(module);
+      const bare = withoutImportExtension(module).replace(/\.vue$/, '');
       if (bare.startsWith('.')) return modules.beside(from, bare);
       const aliased = /^(@\/|[~#]|src\/)/.test(bare) ? tailsOf(bare) : [];
       return aliased.map((tail) => modules.endingIn(tail)).find(Boolean) ?? [];
@@ -136,6 +136,12 @@ export class Project {
     const isInPackage = (file: string): boolean =>
       this.texts.has(`${file.slice(0, file.lastIndexOf(name))}__init__.py`);
     return modules.at(name) ?? modules.endingIn(name)?.filter((file) => !isInPackage(file)) ?? [];
+  }
+
+  /** Whether an import names, by its package, a part of the project that holds `file`. */
+  namesPackageOf(module: string, file: string): boolean {
+    const folder = [...this.packages].find(([name]) => `${module}/`.startsWith(`${name}/`))?.[1];
+    return folder === '.' || file.startsWith(`${folder}/`);
   }
 
   /** The files of the module that an imported name stands for. None if it is not a module of the project. */
@@ -179,19 +185,36 @@ export class Project {
   }
 
   async parse(file: string, text: string | undefined): Promise<Source | undefined> {
-    const language = languageOf(file);
+    const language = grammarOf(file);
     if (text === undefined || !language) return undefined;
     const { sources } = memoryOf(this.codebase);
     const key = `${file}\0${text}`;
-    const source = sources.get(key) ?? readSource(file, text, language);
+    const source = sources.get(key) ?? readSource(file, text, language, isVueFile(file) ? codeOfVue(text) : text);
     sources.set(key, source);
     source.catch(() => sources.delete(key));
     return source;
   }
 }
 
+export function familyOf(file: string): Family | undefined {
+  return grammarOf(file)?.family;
+}
+
+function grammarOf(file: string): Language | undefined {
+  return languageOf(isVueFile(file) ? `${file}.ts` : file);
+}
+
 export function wordPattern(word: string): RegExp {
   return new RegExp(`(?<![\\w$])${escapeRegExp(word)}(?![\\w$])`, 'g');
+}
+
+async function foldersByName(codebase: Codebase, manifest: string, naming: RegExp): Promise<Map<string, string>> {
+  const folders = new Map<string, string>();
+  for (const file of codebase.snapshot.files.filter((one) => path.posix.basename(one) === manifest)) {
+    const name = naming.exec((await codebase.text(file)) ?? '')?.[1];
+    if (name) folders.set(name, path.posix.dirname(file));
+  }
+  return folders;
 }
 
 function memoryOf({ snapshot }: Codebase): NonNullable<ReturnType<typeof memories.get>> {

@@ -1,4 +1,5 @@
 import { escapeRegExp } from '../../../../workspace/text.js';
+import { parametersOf, type Parameter } from '../../../signatures/parameters.js';
 import type { Project } from './project.js';
 import { isOfSelf, lookUp, named, type Name, type Source } from './source.js';
 import {
@@ -14,13 +15,6 @@ import {
   type Node,
 } from './tree.js';
 import { builtInMembers } from './vocabulary.js';
-
-export interface Parameter {
-  /** Absent for a pattern. */
-  name?: Name;
-  isOptional: boolean;
-  isKeywordOnly: boolean;
-}
 
 /** A function of the project, as its callers see it. */
 export interface Signature {
@@ -74,38 +68,6 @@ export async function signaturesOf(project: Project, source: Source, callee: Nod
   return found.length > mostNamesakes ? [] : found;
 }
 
-/** The same function's, before the work. */
-export async function oldSignatureOf(
-  project: Project,
-  { source, node, title }: Signature,
-): Promise<Signature | undefined> {
-  const old = await project.oldSource(source.path);
-  const twin = old?.nodes.find((one) => isFunction(one) && titleOf(one) === title && classOf(one) === classOf(node));
-  return old && twin && signatureOf(old, twin);
-}
-
-function signatureOf(source: Source, node: Node): Signature {
-  const list = child(node, 'parameters')?.children ?? node.children.filter(({ field }) => field === 'parameter');
-  const parameters: Parameter[] = [];
-  let isKeywordOnly = false;
-  for (const item of list) {
-    isKeywordOnly ||= item.text.startsWith('*');
-    if (/^(\*|\.\.\.|\/|(&(mut )?)?(self|cls|this)\b)|^\w+ \.\.\./.test(item.text)) continue;
-    const isOptional = /default|optional|assignment_pattern/.test(item.type) || child(item, 'value') !== undefined;
-    const names = /^[{[]/.test(item.text)
-      ? []
-      : [item, ...item.children].flatMap((one) =>
-          named(source, one.text).filter((name) => name.node === one && name.binds),
-        );
-    for (const name of names.length > 0 ? names : [undefined]) parameters.push({ name, isOptional, isKeywordOnly });
-  }
-  return { source, node, title: titleOf(node), parameters };
-}
-
-export function isAsync(node: Node): boolean {
-  return /^((public|private|protected|static|override|pub)\s+)*async\b/.test(node.text);
-}
-
 function signatureAt({ source, node }: Name): Signature[] {
   const holder = node.field === 'name' || node.field === 'key' ? node.parent : node.parent?.parent;
   const value = [node.parent, child(holder, 'value'), child(holder, 'right')].find(
@@ -115,5 +77,7 @@ function signatureAt({ source, node }: Name): Signature[] {
   const callable = isClass(value)
     ? source.nodes.find((one) => holds(value, one) && isConstructor(one) && scopeOf(one) === value)
     : value;
-  return callable ? [signatureOf(source, callable)] : [];
+  if (!callable) return [];
+  const parameters = parametersOf(callable).filter(({ isRest }) => !isRest);
+  return [{ source, node: callable, title: titleOf(callable), parameters }];
 }

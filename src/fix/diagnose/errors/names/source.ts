@@ -37,11 +37,12 @@ export interface Source {
 
 const patterns = /^(?!as_pattern$).*pattern(_list|_target)?$|^(expression_list|typed_parameter)$/;
 const nameIsUse =
-  /^(keyword_argument|scoped_\w+|qualified_type|export_specifier|jsx_\w+|generic_type|nested_\w+|struct_expression)$/;
+  /^(keyword_argument|scoped_\w+|qualified_type|export_specifier|jsx_\w+|generic_type|nested_\w+|struct_expression|method_invocation)$/;
 const leftIsBound = /^(assignment|for_\w+|short_var_declaration|range_clause|receive_statement)$/;
 
-export function readSource(path: string, text: string, language: Language): Promise<Source> {
-  return withTree(language, text, (tree) => {
+/** `code` is what is parsed, where only some of the text is code. It has the same offsets. */
+export function readSource(path: string, text: string, language: Language, code = text): Promise<Source> {
+  return withTree(language, code, (tree) => {
     const nodes = copyTree(tree, text);
     const imports = readBindings(tree, text, language);
     const { family } = language;

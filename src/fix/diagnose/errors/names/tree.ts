@@ -16,9 +16,9 @@ export interface Node {
 }
 
 const functionTypes =
-  /^(function_(definition|declaration|expression|item)|generator_function(_declaration)?|method_(definition|declaration)|arrow_function|lambda|func_literal|closure_expression)$/;
+  /^(function_(definition|declaration|expression|item)|generator_function(_declaration)?|method_(definition|declaration)|constructor_declaration|arrow_function|lambda|func_literal|closure_expression)$/;
 const classTypes =
-  /^(class(_definition|_declaration)?|(abstract_class|interface|enum|type_alias)_declaration|(impl|trait|struct|enum)_item|type_spec)$/;
+  /^(class(_definition|_declaration)?|(abstract_class|interface|enum|record|type_alias)_declaration|(impl|trait|struct|enum)_item|type_spec)$/;
 
 /** More of a dotted name tells the reader nothing more. */
 const longestName = 80;
@@ -83,6 +83,10 @@ export function isConstructor(node: Node): boolean {
   return isFunction(node) && /^(__init__|constructor)$/.test(titleOf(node));
 }
 
+export function isAsync(node: Node): boolean {
+  return /^((public|private|protected|static|override|pub(\(\w+\))?)\s+)*async\b/.test(node.text);
+}
+
 export function isCall(node: Node): boolean {
   return /^(call|call_expression|new_expression)$/.test(node.type);
 }
@@ -101,7 +105,9 @@ export function titleOf(node: Node | undefined): string {
 
 /** The class whose code a node is part of. In Go that is the type of the method's receiver. */
 export function classOf(node: Node): string {
-  const outer = around(node, (one) => isClass(one) || one.type === 'method_declaration');
+  const outer = child(node, 'receiver')
+    ? node
+    : around(node, (one) => isClass(one) || child(one, 'receiver') !== undefined);
   const receiver = child(outer, 'receiver');
   return receiver ? lastWord(receiver.text.replace(/\[.*/s, '')) : titleOf(outer);
 }
