@@ -3,6 +3,8 @@ import { remedyFor } from '../sandbox/permission.js';
 import type { Advice, Remedy } from '../workspace/remedy.js';
 import { listSome } from '../workspace/wording.js';
 import { defaults } from './defaults.js';
+import { unwrittenOf } from './diagnose/cause.js';
+import { describeMissing } from './missing/missing.js';
 import type { Problem } from './problem.js';
 import type { Attempt } from './search/attempt.js';
 import { unloadedFiles } from './search/progress.js';
@@ -28,7 +30,8 @@ export async function whatMightHelp(problem: Problem, search: Search): Promise<A
   const unloaded = unloadedFiles(attempts);
   const neverLoaded =
     unloaded[0] && `The tests never load ${listSome(unloaded)}. ${await likelyCause(repair, unloaded[0])}`;
-  if (context?.suspects.length === 0 && !failsToLoad(problem)) {
+  const unwritten = whatToWrite(search);
+  if (context?.suspects.length === 0 && !unwritten && !failsToLoad(problem)) {
     const message = neverLoaded || unreadable;
     if (message) return { message };
     const remedy: Remedy = { goal: 'To point at the faulty code', control: 'suspect-file' };
@@ -46,7 +49,11 @@ export async function whatMightHelp(problem: Problem, search: Search): Promise<A
       unreadable,
       neverLoaded,
       stopped && `${stopped.message}.`,
-      failsToLoad(problem) ? 'The code does not load, so mend that error by hand first.' : waysOn(problem, search),
+      unwritten
+        ? `${unwritten} ${repair.record.model.calls > 0 ? 'Or say in a hint how it should work.' : 'Or let a model write it.'}`
+        : failsToLoad(problem)
+          ? 'The code does not load, so mend that error by hand first.'
+          : waysOn(problem, search),
     ]),
     remedies: [
       ...(isOutOfTime ? [raiseTimeLimit] : []),
@@ -54,6 +61,12 @@ export async function whatMightHelp(problem: Problem, search: Search): Promise<A
       ...[...needs].map((need) => remediesByNeed[need]),
     ],
   };
+}
+
+/** Where the tests came first. No patch is on offer, so all that was missing at the start still is. */
+export function whatToWrite({ context }: Search): string | undefined {
+  const missing = context && unwrittenOf(context.cause);
+  return missing?.length ? `Write ${describeMissing(missing)}.` : undefined;
 }
 
 export function sentences(parts: (string | false | undefined)[]): string {

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { languageOf, type Language } from '../patch/languages.js';
 import { outline, readOutline, type Definition } from '../patch/outline.js';
@@ -42,6 +43,13 @@ export class Codebase {
     return new Codebase(this.snapshot, this.cancel, texts);
   }
 
+  /** The snapshot's paths, and those that the kept edits create. */
+  get files(): readonly string[] {
+    const { files } = this.snapshot;
+    const created = [...this.kept].flatMap(([path, text]) => (text !== null && !files.includes(path) ? path : []));
+    return created.length > 0 ? [...files, ...created] : files;
+  }
+
   file(path: string): Promise<SourceFile | undefined> {
     const file = this.parsed.get(path) ?? this.parse(path);
     this.parsed.set(path, file);
@@ -80,10 +88,19 @@ export class Codebase {
     for (const [path, text] of [...texts].sort(([a], [b]) => (a < b ? -1 : 1))) {
       const source = await this.original(path);
       if ((source?.text ?? null) === text) continue;
-      const encode = source?.encode ?? Buffer.from;
+      const encode = source?.encode ?? (await this.encoderOfNew(path));
       changes.push({ path, before: source ? encode(source.text) : null, after: text === null ? null : encode(text) });
     }
     return changes;
+  }
+
+  /** A new file has the line ends of one beside it. */
+  private async encoderOfNew(path: string): Promise<SourceText['encode']> {
+    const { dir, ext } = posix.parse(path);
+    const alike = this.snapshot.files.filter((file) => file.endsWith(ext));
+    const model = alike.findLast((file) => posix.parse(file).dir === dir) ?? alike[0];
+    const hasReturns = model !== undefined && (await this.snapshot.read(model))?.includes('\r\n');
+    return (text) => Buffer.from(hasReturns ? text.replace(/\r?\n/g, '\r\n') : text);
   }
 
   private async parse(path: string): Promise<SourceFile | undefined> {

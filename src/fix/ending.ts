@@ -1,6 +1,6 @@
 import type { ModelFault } from '../model/model.js';
 import { count, listSome } from '../workspace/wording.js';
-import { sentences, whatMightHelp } from './advice.js';
+import { sentences, whatMightHelp, whatToWrite } from './advice.js';
 import { tellMended } from './diagnose/describe.js';
 import { addNote, type Ending, type Repair } from './repair.js';
 import type { Problem } from './problem.js';
@@ -60,7 +60,8 @@ export async function conclude(problem: Problem, search: Search, modelFault?: Mo
   if (!search.context?.cause.wasGreen) await repair.limit.ifInTime(() => problem.judge.regressions.confirmFirstLook());
   if (attempts.some(({ flakiness }) => flakiness)) return { outcome: 'flaky', message: unsteadyMessage };
   if (modelFault) {
-    return { outcome: 'error', message: modelFault.message, remedies: modelFault.remedies, errorCode: modelFault.code };
+    const message = sentences([whatToWrite(search), modelFault.message]);
+    return { outcome: 'error', message, remedies: modelFault.remedies, errorCode: modelFault.code };
   }
   const { message, remedies } = await whatMightHelp(problem, search);
   return { outcome: 'not-fixed', message: sentences([whatWasTried(repair, attempts), message]), remedies };
@@ -111,7 +112,7 @@ function whatWasTried({ record }: Repair, all: readonly Attempt[]): string {
   const suspects = listSome(record.suspects.map(({ symbol }) => symbol));
   const unproven = attempts.findLast(({ result }) => result === 'unproven');
   return sentences([
-    `No fix was found in ${count(attempts.length, 'attempt')} on ${suspects}: ${results.join(', ')}.`,
+    `No fix was found in ${count(attempts.length, 'attempt')}${suspects && ` on ${suspects}`}: ${results.join(', ')}.`,
     unproven && `${unproven.detail}.`,
   ]);
 }

@@ -47,7 +47,7 @@ export async function readFailures(
   if (sources.length === 0) sources.push({ name: '', text: run.output });
   return Promise.all(
     sources.slice(0, mostFailures).map(async ({ name, text, file, line }) => {
-      const frames = framesIn(text, codebase.snapshot.files, file);
+      const frames = framesIn(text, codebase.files, file);
       const testFrames = name ? frames : await withoutLaunchers(codebase, frames, file);
       const failedAt = await findTestFrame(codebase, testFrames, isTest);
       const source = await codebase.file(failedAt?.path ?? file ?? '');
@@ -65,7 +65,7 @@ export function isSameFailure(one: Failure, other: Failure): boolean {
 }
 
 /** The code around a row of a test file: the test's function, and with `failed` the statement at that row. */
-async function testAround(file: SourceFile, row: number, failed: boolean): Promise<TestSource | undefined> {
+export async function testAround(file: SourceFile, row: number, failed: boolean): Promise<TestSource | undefined> {
   if (row < 0 || row >= file.lines.length) return undefined;
   const nearby = {
     file,

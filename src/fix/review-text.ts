@@ -1,6 +1,6 @@
 import { placeOf } from '../model/host.js';
 import { count, listSome } from '../workspace/wording.js';
-import type { BlastRadius, FixResult, Proof, Proposal } from './result.js';
+import type { FixResult, Proof, Proposal } from './result.js';
 
 export interface ReviewSection {
   title: 'What it mends' | 'Red to green' | 'Still red' | 'What ran' | 'Notes' | 'Blast radius' | 'Origin';
@@ -42,7 +42,7 @@ export function describeProposal(proposal: Proposal, result: FixResult): ReviewS
     { title: 'Still red', lines: proof.stillRed },
     { title: 'What ran', lines: [...describeProof(proof), ...(result.confinement ? [result.confinement] : [])] },
     { title: 'Notes', lines: [...proposal.notes, ...result.notes].map((note) => note.message) },
-    { title: 'Blast radius', lines: describeBlastRadius(proposal.blastRadius) },
+    { title: 'Blast radius', lines: describeBlastRadius(proposal) },
     { title: 'Origin', lines: describeOrigin(proposal, result) },
   ];
   return sections.filter((section) => section.lines.length > 0);
@@ -69,11 +69,14 @@ function describeProof(proof: Proof): string[] {
   ];
 }
 
-function describeBlastRadius({ linesAdded, linesRemoved, symbols, signatures, callers }: BlastRadius): string[] {
+function describeBlastRadius({ blastRadius, changes }: Proposal): string[] {
+  const { linesAdded, linesRemoved, symbols, signatures, callers } = blastRadius;
+  const created = changes.filter(({ before }) => !before).map(({ path }) => path);
   const places = callers.map((caller) => `${caller.symbol} (${caller.path}:${caller.line})`);
   return [
     `${count(linesAdded, 'line')} added, ${linesRemoved} removed`,
-    ...symbols.map(({ path, symbol }) => `Changes ${symbol} in ${path}`),
+    ...created.map((path) => `Creates ${path}`),
+    ...symbols.filter(({ path }) => !created.includes(path)).map(({ path, symbol }) => `Changes ${symbol} in ${path}`),
     ...signatures.map(({ before, after }) => `Signature: ${before} → ${after}`),
     places.length > 0 ? `Used by ${listSome(places, mostCallersNamed)}` : 'No use found outside the tests',
   ];

@@ -28,13 +28,18 @@ const writerPatienceMs = 10_000;
 const pollMs = 50;
 
 export async function newJournal(root: string, changes: readonly FileChange[]): Promise<ApplyJournal> {
+  const file = path.join(await folderOf(root), `${process.pid}-${randomBytes(4).toString('hex')}`);
+  const writes = changes.map((change) => placed(root, file, change));
+  return { root, file, writes, newFolders: foldersAddedBy(root, changes) };
+}
+
+/** The root-relative folders that are not there yet, deepest first. */
+export function foldersAddedBy(root: string, changes: readonly FileChange[]): string[] {
   const missingAbove = (file: string): string[] => {
     const folder = path.posix.dirname(file);
     return existsSync(path.join(root, folder)) ? [] : [folder, ...missingAbove(folder)];
   };
-  const file = path.join(await folderOf(root), `${process.pid}-${randomBytes(4).toString('hex')}`);
-  const writes = changes.map((change) => placed(root, file, change));
-  return { root, file, writes, newFolders: changes.flatMap((change) => missingAbove(change.path)) };
+  return [...new Set(changes.flatMap((change) => missingAbove(change.path)))].sort((a, b) => b.length - a.length);
 }
 
 export function saveJournal({ file, writes, newFolders }: ApplyJournal): Promise<void> {

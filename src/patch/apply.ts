@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
-import { access, constants, readFile, rename, rm, rmdir, stat } from 'node:fs/promises';
+import { access, constants, lstat, readFile, rename, rm, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { FileChange } from '../workspace/file-change.js';
+import { namesIn } from '../workspace/folders.js';
 import { findRoot } from '../workspace/git.js';
+import { realPathOf, within } from '../workspace/paths.js';
 import { codeOf, messageOf, UserError } from '../workspace/user-error.js';
 import { abandonedJournals, newJournal, saveJournal, type ApplyJournal, type Write } from './apply-journal.js';
 import { sameBytes } from './carry-over.js';
@@ -68,6 +70,25 @@ export function changedSinceTested(file: string, current: Buffer | null, how: st
   return new UserError(message, 'changed-since-tested');
 }
 
+/** For a file that a patch creates. */
+export function hasAppeared(file: string): UserError {
+  const message = `${file} has appeared since the patch was tested, and the patch would create it. Nothing was changed: move it away, or run the fix again.`;
+  return new UserError(message, 'changed-since-tested');
+}
+
+/** Removes the folders that an Apply added, deepest first, where nothing is left in them but what Python compiled there. */
+export async function removeNewFolders(root: string, folders: readonly string[]): Promise<void> {
+  for (const folder of folders.map((one) => path.join(realPathOf(root), one))) {
+    if (realPathOf(folder) !== folder) continue;
+    // A folder with only its cache would still be a package to Python.
+    const cache = path.join(folder, '__pycache__');
+    const isOnlyCache =
+      namesIn(folder).join() === '__pycache__' && namesIn(cache).every((name) => name.endsWith('.pyc'));
+    if (isOnlyCache) await rm(cache, { recursive: true }).catch(() => undefined);
+    await rmdir(folder).catch(() => undefined);
+  }
+}
+
 async function recover(journal: ApplyJournal): Promise<string> {
   const { writes } = journal;
   const states = await Promise.all(writes.map(stateOf));
@@ -102,8 +123,7 @@ async function takeBack(journal: ApplyJournal, writes: readonly Write[]): Promis
 
 async function close({ root, file, writes, newFolders }: ApplyJournal): Promise<void> {
   for (const { spare } of writes) await removeIfPresent(spare);
-  // Only those that are empty go.
-  for (const folder of newFolders) await rmdir(path.join(root, folder)).catch(() => undefined);
+  await removeNewFolders(root, newFolders);
   await removeIfPresent(file);
 }
 
@@ -123,10 +143,22 @@ async function stateOf({ file, before, after }: Write): Promise<FileState> {
 
 async function requireAsTested(root: string, changes: readonly FileChange[]): Promise<void> {
   for (const change of changes) {
+    if (!change.before) await requireFree(root, change.path);
     const current = await readIfPresent(path.join(root, change.path));
     if (!sameBytes(current, change.before))
       throw changedSinceTested(change.path, current, 'since the patch was tested');
   }
+}
+
+/** A folder or a dead link takes the name too, and a link on the way could lead anywhere. */
+async function requireFree(root: string, name: string): Promise<void> {
+  const file = path.join(root, name);
+  if (await lstat(file).catch(() => undefined)) throw hasAppeared(name);
+  if (within(realPathOf(root), realPathOf(file)) === undefined)
+    throw new UserError(
+      `${name} would be created outside the repository, through a link. Nothing was changed.`,
+      'not-writable',
+    );
 }
 
 const writeBits = 0o222n;

@@ -25,7 +25,21 @@ export function hunksBetween(before: readonly string[], after: readonly string[]
     if (last?.end === start && last.newEnd === newStart) Object.assign(last, { end: index, newEnd: newIndex });
     else hunks.push({ start, end: index, newStart, newEnd: newIndex });
   }
-  return hunks;
+  return withInsertionsJoined(hunks, after);
+}
+
+/** One insertion comes in pieces where it holds lines like those that follow it, such as blank ones and brackets. */
+function withInsertionsJoined(hunks: Hunk[], after: readonly string[]): Hunk[] {
+  const joined: Hunk[] = [];
+  for (const hunk of hunks.toReversed()) {
+    const next = joined.at(-1);
+    const between =
+      next && hunk.start === hunk.end && next.start === next.end && after.slice(hunk.newEnd, next.newStart);
+    const canSlide = between && between.every((item, index) => item === after[next.newEnd - between.length + index]);
+    if (canSlide) joined[joined.length - 1] = { ...hunk, newEnd: next.newEnd - between.length };
+    else joined.push(hunk);
+  }
+  return joined.reverse();
 }
 
 /** From the first item that differs to the last. */

@@ -1,4 +1,4 @@
-import { changedSinceTested } from '../patch/apply.js';
+import { changedSinceTested, hasAppeared } from '../patch/apply.js';
 import { carryOver } from '../patch/carry-over.js';
 import { formatPatch, type PatchText } from '../patch/diff.js';
 import { decodeSource } from '../patch/source-text.js';
@@ -22,7 +22,9 @@ export function carryAllOver({ changes, current, edited }: Carry & { edited?: Ma
     const bytes = current.get(change.path) ?? null;
     const carried = carryOver(change, bytes);
     if (carried) return carried;
-    throw changedSinceTested(change.path, bytes, 'in the lines that the patch changes');
+    throw change.before
+      ? changedSinceTested(change.path, bytes, 'in the lines that the patch changes')
+      : hasAppeared(change.path);
   });
 }
 

@@ -10,6 +10,7 @@ import { Regressions } from '../../src/fix/prove/regressions.js';
 import { pastTheFirstFew } from '../../src/fix/prove/sample.js';
 import { Budget } from '../../src/fix/search/budget.js';
 import { TimeLimit } from '../../src/fix/time-limit.js';
+import { unknownCause } from '../../src/fix/diagnose/cause.js';
 import { withFlags } from '../../src/terminal/remedies.js';
 import { unlocatedContext } from './context.js';
 import { fix, nodeTests, rightReply } from './fixture.js';
@@ -243,7 +244,7 @@ describe('the advice when no fix is found', () => {
     const record = { model: { calls }, diagnosis: { error: { text: error }, cause: { kind: 'unknown', ...cause } } };
     const repair = { record, request: {}, front: {}, limit: new TimeLimit() };
     const judge = { baseline: { targets: unloaded.length > 0 ? [] : [{}], unloaded, run: { tests: [] } } };
-    const context = { suspects: [{}], proposers: [{ calls: hasModel }], budget: { leftMs } };
+    const context = { suspects: [{}], proposers: [{ calls: hasModel }], budget: { leftMs }, cause: unknownCause };
     return withFlags(
       await whatMightHelp({ repair, judge, codebase: { unreadable: new Map() } }, { attempts: [], context }),
     );

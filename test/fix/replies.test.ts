@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { Codebase } from '../../src/fix/codebase.js';
+import { unknownCause } from '../../src/fix/diagnose/cause.js';
 import { admit } from '../../src/fix/guard/guard.js';
 import { protectionFor } from '../../src/fix/guard/protected-paths.js';
 import { isTestPath } from '../../src/runners/test-paths.js';
@@ -26,7 +27,7 @@ async function read(files: Record<string, string | Buffer>, reply: string, symbo
   const failures = [{ name: '', text: failure, frames: [] }];
   const candidate = await readReply(
     reply,
-    { codebase, protection, suspects, failures, pointers: { hint: '' } },
+    { codebase, protection, suspects, failures, cause: unknownCause, pointers: { hint: '' } },
     new Sight(suspects),
   );
   const outcome = await admit(candidate, { codebase, protection, mask: (text) => text });

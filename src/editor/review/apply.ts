@@ -106,7 +106,8 @@ async function write(
 
   const patchedFiles = proposal.changes.map((change) => change.path);
   const stillRed = proposal.proof.stillRed.length > 0 ? ` Still red: ${listSome(proposal.proof.stillRed)}.` : '';
-  const applied = `Applied the ${offer.partial ? 'partial patch' : 'patch'} to ${patchedFiles.join(', ')}.${remark}${stillRed}`;
+  const names = proposal.changes.map(({ path, before }) => (before ? path : `${path} (new)`));
+  const applied = `Applied the ${offer.partial ? 'partial patch' : 'patch'} to ${names.join(', ')}.${remark}${stillRed}`;
   const undo = { title: 'Undo', command: 'closedLoop.undo', args: [id] };
   const rerun = { title: 'Run the tests', command: 'closedLoop.verify', args: [vscode.Uri.file(offer.start.folder)] };
   try {

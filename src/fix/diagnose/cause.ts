@@ -1,5 +1,6 @@
 import type { Texts } from '../codebase.js';
 import type { Frame } from '../locate/trace.js';
+import type { Missing } from '../missing/missing.js';
 import type { Diagnosis } from '../result.js';
 import type { Mend } from './errors/mend.js';
 import type { Part, Piece } from './parts.js';
@@ -24,6 +25,8 @@ export interface Cause {
   isInCallee?: boolean;
   /** What the error gives away. */
   mend?: TriedMend;
+  /** What the targets need, and nobody has written yet. */
+  missing?: readonly Missing[];
   /** The smallest part without which a target was seen to pass. */
   part?: Part;
   /** Whether the small edits of the work have been listed. They are not where the error gave the slip away. */
@@ -60,6 +63,11 @@ export interface TriedMend extends Mend {
   isGreen: boolean;
   /** A line of another mend, as likely, that turns the targets green too. */
   rival?: string;
+}
+
+/** What is missing, unless a slip in the work may explain that as well. */
+export function unwrittenOf({ missing = [], work, passed }: Cause): readonly Missing[] {
+  return passed.length === 0 && (work.length === 0 || missing.some(({ isSure }) => isSure)) ? missing : [];
 }
 
 export const unknownCause: Cause = { kind: 'unknown', work: [], wasGreen: false, rows: [], passed: [], untried: [] };

@@ -1,6 +1,7 @@
 import { sampleCoverage } from '../locate/coverage.js';
 import { noSpectrum, type Spectrum } from '../locate/spectrum.js';
 import type { Frame } from '../locate/trace.js';
+import { findMissing } from '../missing/find.js';
 import type { Problem } from '../problem.js';
 import { identifiersOf } from '../words.js';
 import { unknownCause, type Cause, type TriedMend } from './cause.js';
@@ -49,7 +50,8 @@ export async function findCause(problem: Problem, signal: AbortSignal): Promise<
       ? { kind: 'uncommitted', work: source, wasGreen: false }
       : await findOrigin(problem, trials, { source, tests }, isReached);
   const isMerge = source.length > 0 && (await isMerging(repair.root));
-  const cause = await withinWork({ ...unknownCause, ...origin, mend, isMerge }, origin, {
+  const missing = mend?.isGreen ? [] : await findMissing(problem, { codebase, failures, work: origin.work });
+  const cause = await withinWork({ ...unknownCause, ...origin, mend, isMerge, missing }, origin, {
     problem,
     trials,
     spectrum,

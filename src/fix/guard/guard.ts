@@ -9,10 +9,14 @@ import { UserError } from '../../workspace/user-error.js';
 import type { Mask } from '../../workspace/mask.js';
 import type { Candidate, UntestedAttempt } from '../candidate.js';
 import type { Codebase, SourceFile, Texts } from '../codebase.js';
-import { newFile } from './new-file.js';
+import type { Cause } from '../diagnose/cause.js';
+import type { Failure } from '../failure.js';
+import type { Missing } from '../missing/missing.js';
+import { newFile, whyNotInvent } from './new-file.js';
 import type { Protection } from './protected-paths.js';
 import { addedRiskyCall, addedTampering } from './risky-calls.js';
-import { shapeOf, type Shape } from './shape.js';
+import { editsInlineTests, shapeOf, type Shape } from './shape.js';
+import { findStub } from './stubs.js';
 import { unmasked } from './unmask.js';
 import { isSoundWithinBody } from './within-body.js';
 
@@ -26,6 +30,10 @@ interface GuardRules {
   tried?: ReadonlySet<string | undefined>;
   /** Spares the tidying, for a candidate that will not be offered as it is. */
   isRough?: boolean;
+  /** Of the search, which may write new code. The diagnosis only edits and restores. */
+  cause?: Cause;
+  failures?: readonly Failure[];
+  missing?: readonly Missing[];
 }
 
 /** `texts` and `changes` hold the edits that the search has kept too. `key` is equal for equal changes of code. */
@@ -64,7 +72,10 @@ export async function admit(candidate: Candidate, rules: GuardRules): Promise<Gu
   if (rules.tried?.has(key)) return { result: 'repeat', detail: 'It was tried before' };
   for (const edit of edits) {
     const refusal =
-      refusePath(protection, edit.file.path) ?? (await checkShape(edit, rules)) ?? checkCalls(edit, rules);
+      refusePath(protection, edit.file.path) ??
+      (await checkShape(edit, rules)) ??
+      checkCalls(edit, rules) ??
+      (await checkNewCode(edit, rules));
     if (refusal) return { ...refusal, key };
   }
   const texts = new Map([...codebase.kept, ...edits.map(({ file, text }) => [file.path, text] as const)]);
@@ -81,13 +92,20 @@ export function refusePath(protection: Protection, path: string): UntestedAttemp
   return reason && { result: 'refused', detail: `It edits a protected file: ${reason.message}`, needs: reason.needs };
 }
 
-async function tidied(file: SourceFile, proposed: string, { mask }: GuardRules): Promise<string | UntestedAttempt> {
+async function tidied(
+  file: SourceFile,
+  proposed: string,
+  { mask, missing }: GuardRules,
+): Promise<string | UntestedAttempt> {
   const { path, text: old } = file;
   const text = unmasked(proposed, file, mask);
   if (text === undefined) return { result: 'refused', detail: 'It writes a masked value into the code' };
-  const placeholder = findPlaceholder(await readLineEdit(path, old, text));
+  const edit = await readLineEdit(path, old, text);
+  const placeholder = findPlaceholder(edit);
   if (placeholder) return { result: 'refused', detail: `It leaves code out: "${placeholder}"` };
-  return mendImports(path, old, await tidy(path, old, text));
+  // Code that is new altogether has no old layout to go back to.
+  const isAllNew = old === '' || (missing?.length && edit.removed.length === 0);
+  return mendImports(path, old, isAllNew ? text : await tidy(path, old, text));
 }
 
 async function checkShape(
@@ -110,7 +128,7 @@ async function checkShape(
       ? undefined
       : findLost(before.definitions, after.definitions);
   if (lost) return { result: 'refused', detail: `It drops ${lost.symbol}` };
-  if (!protection.allowTestEdits && before.inlineTests !== after.inlineTests) {
+  if (!protection.allowTestEdits && editsInlineTests(before, after)) {
     return { result: 'refused', detail: `It edits a test inside ${file.path}`, needs: 'allowTestEdits' };
   }
   return after.deadCode > before.deadCode ? { result: 'refused', detail: 'It leaves dead code' } : undefined;
@@ -121,6 +139,20 @@ function checkCalls({ edit, text }: FileEdit, { allowRiskyCalls }: GuardRules): 
   if (tampering) return { result: 'refused', detail: `It reaches into the test run (${tampering})` };
   const call = allowRiskyCalls ? undefined : addedRiskyCall(edit, text ?? '');
   return call ? { result: 'refused', detail: `It adds a call that ${call}`, needs: 'allowRiskyCalls' } : undefined;
+}
+
+async function checkNewCode(
+  { file: { path }, text }: FileEdit,
+  rules: GuardRules,
+): Promise<UntestedAttempt | undefined> {
+  const { codebase, protection, cause, failures = [], missing } = rules;
+  if (!missing || text === null) return undefined;
+  const isInvented = !codebase.files.includes(path) && !cause?.work.some((changed) => changed.path === path);
+  const reason =
+    isInvented && (protection.isTest(path) ? 'is a test' : await whyNotInvent(path, { codebase, failures, missing }));
+  if (reason) return { result: 'refused', detail: `It creates ${path}, which ${reason}` };
+  const stub = await findStub(path, text, [...missing, ...(cause?.missing ?? [])], codebase);
+  return stub ? { result: 'refused', detail: `Its ${stub} only gives back the test's own values` } : undefined;
 }
 
 function keyOf(edits: FileEdit[]): string {

@@ -11,7 +11,7 @@ const mostNamesakes = 40;
 
 /** The code that `start` may import, directly or not, with the number of imports between. Nearest first. */
 export async function importedFrom(codebase: Codebase, start: readonly string[]): Promise<Map<string, number>> {
-  const code = codebase.snapshot.files.filter(isCode);
+  const code = codebase.files.filter(isCode);
   const modules = new Modules(code);
   const distances = new Map(start.map((file) => [file, 0]));
   for (const [file, distance] of distances) {

@@ -1,7 +1,10 @@
+import { posix } from 'node:path';
 import { isSource } from '../../runners/ecosystems.js';
 import { isExportList } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
+import type { Failure } from '../failure.js';
+import { identifiersOf } from '../words.js';
 import { importedFrom } from './imported-files.js';
 import { causeRows, isAt, isIdle, signalsOf, type Clues, type Leads } from './signals.js';
 import { suspicionByRow } from './spectrum.js';
@@ -27,6 +30,7 @@ const rowWeights = { frame: 0.5, uncommitted: 1, cause: 4, selected: 8 };
 
 /** Best first. */
 export async function locate(leads: Leads): Promise<Suspect[]> {
+  if (isAllUnwritten(leads)) return [];
   const clues = await gatherClues(leads);
   const signals = await signalsOf(clues);
   const scored: Omit<Suspect, 'rows'>[] = [];
@@ -50,14 +54,28 @@ export async function locate(leads: Leads): Promise<Suspect[]> {
     .map((suspect) => ({ ...suspect, rows: suspectRows(clues, suspect) }));
 }
 
+/** No code is suspect while each failure is only that something has yet to be written. */
+function isAllUnwritten({ missing = [], failures, cause, files, selection }: Leads): boolean {
+  const words = missing.flatMap(({ isSure, name, file, isNewFile }) =>
+    isSure ? [name, isNewFile ? posix.parse(file.path).name : name] : [],
+  );
+  const isExplained = ({ name, text }: Failure): boolean =>
+    name === '' ? words.length > 0 : words.some((word) => identifiersOf(text).has(word));
+  return (
+    cause.work.length === 0 && files.length === 0 && !selection && failures.length > 0 && failures.every(isExplained)
+  );
+}
+
 async function gatherClues(leads: Leads): Promise<Clues> {
   const { codebase, history, failures, spectrum, protection } = leads;
   const traced = failures.flatMap((failure) => failure.frames.map((frame) => frame.path));
   const importDistance = await importedFrom(codebase, [...new Set([...leads.testFiles, ...traced])]);
   const uncommitted = await history.filesChangedSince('HEAD');
-  const code = codebase.snapshot.files.filter((path) => isSource(path) && !protection.isTest(path));
+  const code = codebase.files.filter((path) => isSource(path) && !protection.isTest(path));
   const executed = spectrum.failing.flatMap((lines) => [...lines.keys()]);
-  const led = [...traced, ...executed, ...importDistance.keys(), ...uncommitted].filter(isSource);
+  const led = [...traced, ...executed, ...codebase.kept.keys(), ...importDistance.keys(), ...uncommitted].filter(
+    isSource,
+  );
   // A test that starts a program, or finds a plugin by name, imports nothing that leads to the fault.
   const unled = code.length <= smallProject || led.every((path) => protection.isTest(path)) ? code : [];
   // The cause may lie in a template or in data, which nothing else leads to.

@@ -3,6 +3,7 @@ import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { condense } from '../condense.js';
 import type { Cause } from '../diagnose/cause.js';
+import { symbolOf, type Missing } from '../missing/missing.js';
 import type { Problem } from '../problem.js';
 import { identifiersOf, stemsOf } from '../words.js';
 import type { Spectrum } from './spectrum.js';
@@ -12,6 +13,7 @@ export interface Leads
   extends Pointers, Pick<Problem, 'codebase' | 'protection' | 'history' | 'failures' | 'testFiles'> {
   spectrum: Spectrum;
   cause: Cause;
+  missing?: readonly Missing[];
 }
 
 export interface Clues extends Leads {
@@ -78,6 +80,7 @@ export async function signalsOf(clues: Clues): Promise<{ reason: string; weight:
     { reason: 'its name is in the test or the failure', weight: 1.5, strength: byName },
     { reason: 'it shares words with the test', weight: 1.5, strength: byCode },
     { reason: 'it has uncommitted changes', weight: 2, strength: holding(clues.uncommitted) },
+    { reason: 'it was written for the failing test', weight: 2, strength: supplying(clues) },
     { reason: 'it changed in the last commits', weight: 0.7, strength: holding(recent) },
     { reason: 'the failing test imports its file', weight: 0.3, strength: imported },
     { reason: 'your hint names it', weight: 4, strength: hinted },
@@ -229,6 +232,16 @@ export function causeRows({ cause: { rows, at } }: Leads, { path }: SourceFile):
   const own = rows.filter((one) => one.path === path && one.score > 0);
   const strengths = new Map(own.map(({ row, score }) => [row, score / top]));
   return at?.path === path ? strengths.set(at.row, 1) : strengths;
+}
+
+/** What was missing at first has been written since, and has never been seen to work. */
+function supplying({ cause: { missing = [] }, codebase }: Clues): Strength {
+  const symbols = new Set(missing.map(symbolOf));
+  return ({ file: { path }, definition: { symbol, parent } }) =>
+    Number(
+      codebase.kept.has(path) &&
+        (symbols.has(symbol) || symbols.has(parent?.symbol ?? '') || !codebase.snapshot.files.includes(path)),
+    );
 }
 
 function holding(rowsByFile: Map<SourceFile, number[]>): Strength {

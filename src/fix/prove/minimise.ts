@@ -3,6 +3,7 @@ import { applyHunks, hunksBetween, type Hunk } from '../../patch/line-hunks.js';
 import type { Codebase, Texts } from '../codebase.js';
 import { breaksShape } from '../guard/shape.js';
 import { similarity } from '../words.js';
+import { exportingRows, namesCreated } from './companions.js';
 import { leavesLooseEnd } from './loose-ends.js';
 import { dropStrays } from './strays.js';
 import { areTwins, replacementOf } from './twins.js';
@@ -25,7 +26,7 @@ const leastAlike = 0.5;
 
 /**
  * Drops what `passes` does not need: whole files first, so that each one left is shown to matter, then hunks, then lines.
- * A line stays for as long as a twin of it does.
+ * A line stays for as long as a twin of it does, and the exports of new code stay.
  */
 export async function minimise(
   codebase: Codebase,
@@ -37,13 +38,14 @@ export async function minimise(
   const hunks = diffs.flatMap((diff) => diff.hunks);
   const lines = hunks.filter((hunk) => hunk.length > 1).flatMap((hunk) => hunk.map((line) => [line]));
   const twins = twinsAmong(diffs);
+  const exports = await exportsAmong(diffs, await namesCreated(codebase, texts));
 
   let kept = hunks.flat();
   let best = texts;
   const tried = new Set<string>();
   for (const part of [...files, ...[...hunks.toReversed(), ...twins, ...lines].slice(0, mostTrials)]) {
     const held = twins.filter((group) => group.some((hunk) => kept.includes(hunk) && !part.includes(hunk))).flat();
-    const rest = kept.filter((hunk) => !part.includes(hunk) || held.includes(hunk));
+    const rest = kept.filter((hunk) => !part.includes(hunk) || held.includes(hunk) || exports.includes(hunk));
     const smaller = rest.length < kept.length ? await build(diffs, rest) : undefined;
     if (!smaller?.size || [...best].every(([path, text]) => smaller.get(path) === text)) continue;
     const key = JSON.stringify([...smaller]);
@@ -53,6 +55,21 @@ export async function minimise(
   }
   // An import may have lost its last use.
   return best === texts ? best : dropStrays(codebase, best, passes);
+}
+
+/** With the empty file that makes a new folder a package. */
+async function exportsAmong(diffs: FileDiff[], created: ReadonlySet<string>): Promise<Hunk[]> {
+  const found: Hunk[] = [];
+  for (const { path, old, text, hunks } of diffs) {
+    const rows = old === undefined ? [] : [...(await exportingRows(path, text ?? '', created))];
+    const marksPackage = old === undefined && text === '';
+    found.push(
+      ...hunks
+        .flat()
+        .filter(({ newStart, newEnd }) => marksPackage || rows.some((row) => newStart <= row && row < newEnd)),
+    );
+  }
+  return found;
 }
 
 /** The groups of lines that make the same replacement. */

@@ -1,15 +1,14 @@
 import { readBindings, without, type Binding } from '../../patch/bindings.js';
 import { languageOf } from '../../patch/languages.js';
 import { withTree } from '../../patch/syntax.js';
+import { isPackageIndex } from '../../runners/test-files/modules.js';
 import type { Codebase, Texts } from '../codebase.js';
-
+import { namesCreated } from './companions.js';
 import { withOldLayout } from './layout.js';
 import { occurrences, type Rewrite } from './rewrite.js';
 import { withOldNames } from './renames.js';
 
 type Cleaning = (file: Rewrite, all: readonly Rewrite[]) => Promise<string>;
-
-const cleanings: Cleaning[] = [withOldNames, withOldLayout, withoutUnusedImports];
 
 /** Takes back what can be seen to change nothing. The tests still decide: an import may be there for others to use. */
 export async function dropStrays(
@@ -17,6 +16,8 @@ export async function dropStrays(
   texts: Texts,
   passes: (texts: Texts) => Promise<boolean>,
 ): Promise<Texts> {
+  const created = await namesCreated(codebase, texts);
+  const cleanings: Cleaning[] = [withOldNames, withOldLayout, (file) => withoutUnusedImports(file, created)];
   for (const clean of cleanings) {
     const files = await rewritesIn(codebase, texts);
     const cleaned = new Map(texts);
@@ -36,12 +37,13 @@ async function rewritesIn(codebase: Codebase, texts: Texts): Promise<Rewrite[]> 
   return files;
 }
 
-async function withoutUnusedImports({ path, old, text }: Rewrite): Promise<string> {
+/** A package's index imports what the patch has `created` in order to hand it on. */
+async function withoutUnusedImports({ path, old, text }: Rewrite, created: ReadonlySet<string>): Promise<string> {
   const language = languageOf(path);
   if (!language) return text;
   const bindingsIn = (source: string): Promise<Binding[]> =>
     withTree(language, source, (root) => readBindings(root, source, language));
-  const known = new Set((await bindingsIn(old)).map(({ name }) => name));
+  const known = new Set([...(await bindingsIn(old)).map(({ name }) => name), ...(isPackageIndex(path) ? created : [])]);
   for (;;) {
     const stray = (await bindingsIn(text)).find(
       ({ name, isFixed, statement: { start, end } }) =>

@@ -37,10 +37,11 @@ export async function applyEdits(
 ): Promise<EditedFile[] | undefined> {
   const edited = new Map<SourceFile, Line[]>();
   for (const edit of edits) {
-    const { path } = await namedFile({ label: edit.label, info: '', code: '' }, context, sight.places);
+    const { path } = await namedFile({ label: edit.label, info: '', code: '' }, context, sight);
     const named = path === undefined ? undefined : await context.codebase.file(path);
+    if (path !== undefined && !named && !context.protection.reasonFor(path)) return undefined;
     // Prose may name the test, or nothing.
-    const files = new Set([...(named ? [named] : []), ...sight.places.map(({ file }) => file)]);
+    const files = new Set([...(named ? [named] : []), ...sight.files]);
     const [found] = [...files].flatMap((file) => {
       const lines = edited.get(file) ?? linesOf(file, sight);
       const result = withLinesChanged(lines, edit) ?? withPartChanged(lines, edit);

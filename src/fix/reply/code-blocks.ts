@@ -1,6 +1,7 @@
 import { languageOf, type Language } from '../../patch/languages.js';
 import { readOutline, type Definition } from '../../patch/outline.js';
 import { errorRows, withTree } from '../../patch/syntax.js';
+import type { Missing } from '../missing/missing.js';
 
 export interface CodeBlock {
   /** The prose just before it, and its info string: where a reply says which file it means. */
@@ -16,6 +17,8 @@ export interface Piece extends Definition {
   /** The class that the reply puts it in. */
   owner?: string;
   members: Piece[];
+  /** What the prompt asked for, if this is it. */
+  supplies?: Missing;
 }
 
 export interface ParsedCode {
@@ -91,6 +94,11 @@ function piecesIn(parent: Definition | undefined, all: Definition[], whole: stri
     const [text, symbol] = [whole.slice(one.start, one.end), one.symbol.replace(/^_\./, '')];
     return { ...one, symbol, text, whole, owner, members: piecesIn(one, all, whole) };
   });
+}
+
+/** Go declares many names in one pair of brackets. */
+export function namesBoundBy({ name, text }: Piece): string[] {
+  return /^(const|var|type) \(/.test(text) ? (text.match(/(?<=^\s+)\w+/gm) ?? []) : [name];
 }
 
 /** A fence that the text cannot close. */

@@ -23,6 +23,8 @@ interface Haystack {
   files: SourceFile[];
   sight: Sight;
   named?: SourceFile;
+  /** A method with other parameters is a new overload, and no new version. */
+  addsOverloads: boolean;
 }
 
 /** The likeness that a name gives, to which the share of common words adds up to 1. A whole symbol says more. */
@@ -48,7 +50,8 @@ export async function matchPieces(pieces: Piece[], haystack: Haystack): Promise<
   const rest: Piece[] = [];
   const visit = async (piece: Piece): Promise<void> => {
     await pause();
-    const ranked = matchesFor(piece, haystack);
+    const supplies = sight.wants(piece);
+    const ranked = supplies && !supplies.isOverload ? [] : matchesFor(piece, haystack);
     const isFree = ({ old }: Match): boolean => !matches.some((match) => match.old === old);
     // A statement that the reply repeats is not the one that another of its statements mends.
     const isRepeated = ({ differs, before }: Match): boolean =>
@@ -59,7 +62,7 @@ export async function matchPieces(pieces: Piece[], haystack: Haystack): Promise<
       if (!isObject) matches.push(best);
       if (piece.kind === 'class' || isObject) for (const member of piece.members) await visit(member);
     } else if (ranked[0] && piece.kind === 'statement' && !piece.name) matches.push({ ...ranked[0], isSibling: true });
-    else rest.push(piece);
+    else rest.push({ ...piece, supplies });
   };
   for (const piece of pieces) await visit(piece);
 
@@ -82,13 +85,15 @@ export function calls({ kind, text }: Piece, definitions: Definition[]): boolean
 }
 
 /** Best first. */
-function matchesFor(piece: Piece, { files, sight, named }: Haystack): Match[] {
+function matchesFor(piece: Piece, { files, sight, named, addsOverloads }: Haystack): Match[] {
   const scored = files.flatMap((file, rank) =>
     file.definitions.flatMap((old) => {
       const before = sourceOf(file, old);
       const likeness = resemblance(piece, old, before);
       if (likeness === 0 || (old.kind === 'import' && !sight.asks(file, old))) return [];
-      const isElsewhere = rank > 0 && !old.isTest && !sight.places.some((place) => place.file === file);
+      const mayOverload = addsOverloads && file.language?.family === 'java' && old.kind === 'function';
+      if (mayOverload && parameterTypes(file.text, old) !== parameterTypes(piece.whole, piece)) return [];
+      const isElsewhere = rank > 0 && !old.isTest && !sight.files.includes(file);
       if (isElsewhere && likeness < leastLikenessElsewhere) return [];
       const differs = skeletonOf(piece.text) !== skeletonOf(before);
       const bonus =
@@ -117,6 +122,11 @@ function resemblance({ kind, name, symbol, text, owner }: Piece, old: Definition
   // `Other.run` is not `Job.run`, and a variable of a usage example is not a class's field.
   if (symbol.includes('.') && !old.symbol.endsWith(`.${symbol}`)) return 0;
   return kind === 'statement' && old.parent && alike < leastAlike.field ? 0 : nameLikeness.sameName + alike;
+}
+
+function parameterTypes(text: string, { coreStart, bodyStart }: Definition): string {
+  const list = /\(([^]*)\)/.exec(text.slice(coreStart, bodyStart))?.[1] ?? '';
+  return list.replace(/@\w+|\bfinal\b|[\w$]+\s*(?=,|$)|\s/g, '');
 }
 
 /** A function with no body, or a list of exports with some left out, is how a reply says "as before". */

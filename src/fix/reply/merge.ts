@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { nextItem } from '../../patch/bindings.js';
-import { codeLines, indentOf } from '../../patch/code-lines.js';
 import { addImport } from '../../patch/imports.js';
-import { indentUnit, reindent } from '../../patch/indentation.js';
 import { isInside, type Definition } from '../../patch/outline.js';
-import { insertion, offsetOfRow, type Splice, spliced } from '../../patch/splices.js';
+import { insertion, type Splice, spliced } from '../../patch/splices.js';
 import { withoutUnusedImports } from '../../patch/unused-imports.js';
 import type { SourceFile } from '../codebase.js';
 import { hasNamesOf, identifiersOf } from '../words.js';
-import type { Piece } from './code-blocks.js';
+import { additionsOf, insert } from './additions.js';
+import { namesBoundBy, type Piece } from './code-blocks.js';
+import { formOf, headOf, indentAt, lineEndAfter, moved } from './fitting.js';
 import { calls, type Match } from './match.js';
 import type { Placing } from './placing.js';
 import { onlyAdds, type Sight } from './sight.js';
@@ -23,7 +23,13 @@ const listItem = /(?<=[[({,]\s*)['"\w$][^,\])}\n]*?(?=\s*[,\])}])/g;
 const parametersAndBody = /^[^(]*(\([^]*?\)(?::[^={]+?)?)\s*(?:=>\s*)?(\{[^]*\});?$/;
 
 /** The file with its share of a reply's parts. Its other definitions are never touched, so none can be lost. */
-export async function mergedText(file: SourceFile, parts: Part[], failure: string, sight: Sight): Promise<string> {
+export async function mergedText(
+  file: SourceFile,
+  parts: Part[],
+  failure: string,
+  sight: Sight,
+  newFiles: string[],
+): Promise<string> {
   const own = parts.filter((part) => part.file === file);
   const replaced = own.flatMap((part) => (part.how === 'replaces' ? part.old : []));
   const isCovered = (old: Definition): boolean =>
@@ -42,7 +48,7 @@ export async function mergedText(file: SourceFile, parts: Part[], failure: strin
 
   // What the failure says is missing, and what the reply's other files use, is needed although this file does not use it.
   const elsewhere = parts.filter((part) => part.file !== file && part.how !== 'extends').map(({ piece }) => piece.text);
-  const needs = [...failure.split('\n').filter((line) => saysMissing.test(line)), ...elsewhere].join('\n');
+  const needs = [...failure.split('\n').filter((line) => saysMissing.test(line)), ...elsewhere, ...newFiles].join('\n');
   const [missing, mentioned] = [identifiersOf(needs), identifiersOf(failure)];
   const used = identifiersOf(splices.map(({ text }) => text).join('\n'));
   const isWanted = (piece: Piece): boolean => {
@@ -50,10 +56,14 @@ export async function mergedText(file: SourceFile, parts: Part[], failure: strin
     // A new method may be a hook that nothing names. A usage example's variable may share a name with the failure.
     const isHook = parent !== undefined && kind === 'function' && !isTest;
     const isMissing = missing.has(name.replace(/^(module\.)?exports\./, '')) && !calls(piece, replaced);
-    return used.has(name) || isHook || isMissing || (kind !== 'statement' && mentioned.has(name));
+    const isUsed = namesBoundBy(piece).some((one) => used.has(one));
+    return (
+      piece.supplies !== undefined || isUsed || isHook || isMissing || (kind !== 'statement' && mentioned.has(name))
+    );
   };
   const fresh = own.filter(({ how }) => how === 'adds').map(({ piece }) => piece);
-  for (const piece of additionsOf(fresh, isWanted)) splices.push(await insert(file, changed, piece));
+  const additions = additionsOf(fresh, isWanted);
+  for (const piece of additions) splices.push(await insert(file, changed, piece, additions));
 
   let text = spliced(file.text, splices);
   for (const piece of fresh.filter(({ kind, parent }) => kind === 'import' && !parent))
@@ -110,12 +120,6 @@ function hasOwnPrefix({ file, old, piece }: Match): boolean {
   return prefix !== '' && !isScript && olds.every(isKept);
 }
 
-function formOf(head: string): 'declaration' | 'assignment' | 'property' | 'method' {
-  if (/^(async )?function\b|^(const|let|var)\b/.test(head)) return 'declaration';
-  if (/^[^(=]*=/.test(head)) return 'assignment';
-  return /^[^(=]*:/.test(head) ? 'property' : 'method';
-}
-
 /** The new parameters and body under the old binding, since `function fee` in place of `exports.fee =` drops the export. */
 function inFormOf(old: string, oldHead: string, text: string): string {
   const [, parameters, body] = parametersAndBody.exec(text) ?? [];
@@ -140,61 +144,4 @@ async function replaceHeader(match: Match, sight: Sight): Promise<Splice[]> {
   const prefix = isDecorated ? (await moved(file, decorators, indentAt(file.text, start))).slice(0, -1) : '';
   const text = prefix + (isBare ? '' : after);
   return sight.shows(file, old) || onlyAdds(file.text.slice(start, end), text) ? [{ start, end, text }] : [];
-}
-
-/** The wanted definitions, with those that they use in turn. The last version of each wins. */
-function additionsOf(pieces: Piece[], isWanted: (piece: Piece) => boolean): Piece[] {
-  const named = pieces.filter(({ name }) => name);
-  const chosen = new Set(named.filter(isWanted));
-  for (const { text } of chosen) {
-    const names = identifiersOf(text);
-    for (const other of named) if (names.has(other.name)) chosen.add(other);
-  }
-  return named.filter((piece) => chosen.has(piece) && named.findLast((one) => one.symbol === piece.symbol) === piece);
-}
-
-/** A method goes after the last of its class or object, anything else before the first definition that changed, or at the end. */
-async function insert(file: SourceFile, changed: Definition[], piece: Piece): Promise<Splice> {
-  const takesSelf = /^(async )?(def|fn) \w+\((&(mut )?)?(self|cls)\b/.test(piece.whole.slice(piece.coreStart));
-  const owner =
-    file.definitions.find(({ kind, name }) => kind === 'class' && name === piece.owner) ??
-    changed.find((old) => old.parent)?.parent;
-  const isOfClass = owner?.kind === 'class' && (piece.parent || takesSelf || file.language?.family === 'java');
-  const isMember = piece.parent && ['method', 'property'].includes(formOf(headOf(piece.whole, piece)));
-  const isOfObject = owner?.kind === 'statement' && file.language?.family === 'javascript' && isMember;
-  const last = file.definitions.findLast((member) => member.parent === owner);
-  if (last && (isOfClass || isOfObject)) {
-    const indent = indentAt(file.text, last.start);
-    const text = `\n${indent}${await moved(file, piece, indent)}`;
-    return isOfObject ? insertion(last.end, `,${text}`) : insertion(lineEndAfter(file, last), `\n${text}`);
-  }
-  let first = changed.toSorted((a, b) => a.start - b.start)[0];
-  while (first?.parent) first = first.parent;
-  const gap = file.language?.family === 'python' ? '\n\n\n' : '\n\n';
-  const text = await moved(file, piece, '');
-  if (!first) return insertion(file.text.trimEnd().length, gap + text);
-  let row = first.startRow;
-  while (/^\s*(#(?!!\/)|\/\/|\/?\*)/.test(file.lines[row - 1] ?? '')) row--;
-  return insertion(offsetOfRow(file.lines, row), text + gap);
-}
-
-/** The piece from its `start` to its `end`, indented as the file is. */
-async function moved(file: SourceFile, { whole, start, end }: Piece, indent: string): Promise<string> {
-  const text = whole.slice(start, end);
-  const firstRow = whole.slice(0, start).split('\n').length - 1;
-  const lines = await codeLines(file.path, whole, firstRow, firstRow + text.split('\n').length - 1);
-  const inStrings = lines.flatMap((line, index) => (line.continues && line.commentColumn === undefined ? index : []));
-  return reindent(text, indentAt(whole, start), indent, indentUnit(file.lines), new Set(inStrings));
-}
-
-function headOf(text: string, { coreStart, bodyStart }: Definition): string {
-  return text.slice(coreStart, bodyStart);
-}
-
-function lineEndAfter({ text }: SourceFile, { end }: Definition): number {
-  return `${text}\n`.indexOf('\n', end);
-}
-
-function indentAt(text: string, offset: number): string {
-  return indentOf(text.slice(offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1));
 }

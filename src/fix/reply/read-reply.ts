@@ -9,9 +9,11 @@ import { applyEdits } from './apply-edits.js';
 import { parseCode, readBlocks, type CodeBlock, type ParsedCode, type Piece } from './code-blocks.js';
 import { editsIn } from './edits.js';
 import { unescapedReply, withoutBackslashes, withoutEntities } from './escapes.js';
+import { withExports } from './exports.js';
 import { matchPieces, type Match } from './match.js';
 import { mergedText, type Part } from './merge.js';
 import { namedFile } from './named-file.js';
+import { readNewFiles } from './new-files.js';
 import { placingOf, type Placing } from './placing.js';
 import type { Context } from '../search/context.js';
 import { keepsTheRest, type Sight } from './sight.js';
@@ -28,6 +30,8 @@ interface Reading {
   matches: Match[];
   rest: Piece[];
 }
+
+type Read = { texts: Map<string, string> } | UntestedAttempt;
 
 /** Of each failure. A missing name is reported at its start, and a long log would mention every name. */
 const failureChars = 2000;
@@ -47,19 +51,14 @@ export async function readReply(
 ): Promise<Candidate> {
   const asWritten = await readAsWritten(reply, context, sight, keepsLookalikes);
   // Code may hold JSON that only looks like a call, so this reading comes second.
-  if ('texts' in asWritten) return asWritten;
-  const inner = writtenByCalls(reply) ?? unescapedReply(reply);
-  return inner === undefined ? asWritten : readAsWritten(inner, context, sight, keepsLookalikes);
+  const inner = 'texts' in asWritten ? undefined : (writtenByCalls(reply) ?? unescapedReply(reply));
+  const read = inner === undefined ? asWritten : await readAsWritten(inner, context, sight, keepsLookalikes);
+  return 'texts' in read ? { texts: await withExports(read.texts, sight.missing, context) } : read;
 }
 
 /** Its edits where it has some and they fit, and otherwise its code. */
-async function readAsWritten(
-  reply: string,
-  context: Context,
-  sight: Sight,
-  keepsLookalikes: boolean,
-): Promise<Candidate> {
-  const blocks = await readBlocks(reply, sight.places[0]?.file.language);
+async function readAsWritten(reply: string, context: Context, sight: Sight, keepsLookalikes: boolean): Promise<Read> {
+  const blocks = await readBlocks(reply, sight.files[0]?.language);
   const edits = editsIn(reply, blocks);
   const edited = edits.length > 0 ? await applyEdits(edits, context, sight) : undefined;
   for (const { file, lostRows } of edited ?? []) {
@@ -68,7 +67,11 @@ async function readAsWritten(
     if (!context.protection.reasonFor(file.path) && !lostRows.every(isOpen)) return overwrites(file);
   }
   if (edited) return { texts: new Map(edited.map(({ file, text }) => [file.path, text])) };
-  const fromCode = await readCode(reply, blocks, context, sight, keepsLookalikes);
+  // A diff that quotes nothing of a file is all of its code.
+  const whole = edits
+    .filter(({ before }) => sight.missing.length > 0 && before.every((line) => !line.trim()))
+    .map(({ label, after }) => ({ label, info: '', code: after.join('\n') }));
+  const fromCode = await readCode(reply, [...blocks, ...whole], context, sight, keepsLookalikes);
   if (edits.length === 0 || 'texts' in fromCode || fromCode.result === 'refused') return fromCode;
   return { result: 'no-code', detail: 'The lines that its edit replaces have no single place in the code' };
 }
@@ -79,12 +82,13 @@ async function readCode(
   context: Context,
   sight: Sight,
   keepsLookalikes: boolean,
-): Promise<Candidate> {
-  const language = sight.places[0]?.file.language;
+): Promise<Read> {
+  const language = sight.files[0]?.language;
   const isBareCode = fenced.length === 0 && language && (await parseCode(reply, language)).parses;
   const readings: Reading[] = [];
-  for (const block of isBareCode ? [{ label: '', info: '', code: reply }] : fenced) {
-    const reading = await readBlock(block, context, sight);
+  const created = await readNewFiles(isBareCode ? [{ label: '', info: '', code: reply }] : fenced, context, sight);
+  for (const block of created.rest) {
+    const reading = await readBlock(block, context, sight, keepsLookalikes);
     if (reading && 'result' in reading) return reading;
     if (reading) readings.push(reading);
   }
@@ -100,7 +104,7 @@ async function readCode(
     if (text !== undefined) texts.set(home, text);
   }
   for (const file of new Set(parts.map((part) => part.file))) {
-    const text = await mergedText(file, parts, failure, sight);
+    const text = await mergedText(file, parts, failure, sight, [...created.texts.values()]);
     if (text !== file.text || parts.some((part) => part.file === file && part.how === 'replaces'))
       texts.set(file, text);
   }
@@ -111,14 +115,18 @@ async function readCode(
   }
   const changes = parsed.flatMap(({ matches }) => matches).filter(({ differs }) => differs);
   const guess = changes.find((match) => placing(match) === 'dropped');
-  if (guess?.old.name && [...texts].every(([file, text]) => text === file.text))
+  if (guess?.old.name && created.texts.size === 0 && [...texts].every(([file, text]) => text === file.text))
     return { result: 'refused', detail: `It rewrites ${guess.old.symbol}, which it was not shown` };
+  const asked = [...sight.places.map(({ definition }) => definition), ...sight.missing];
   const isBroken = ({ parses, code }: Reading): boolean =>
-    !parses && sight.places.some(({ definition: { name } }) => name && code.includes(name));
+    !parses && asked.some(({ name }) => name && code.includes(name));
   if (changes.length === 0 && readings.some(isBroken))
     return { result: 'syntax-error', detail: 'The code in the reply does not parse' };
-  if (texts.size > 0) return { texts: new Map([...texts].map(([{ path }, text]) => [path, text])) };
-  const lacking = fenced.length > 0 ? 'none of the functions that were shown' : 'no code';
+  const all = new Map([...[...texts].map(([{ path }, text]) => [path, text] as const), ...created.texts]);
+  if (all.size > 0) return { texts: all };
+  const other =
+    sight.missing.length > 0 ? 'none of the code that was asked for' : 'none of the functions that were shown';
+  const lacking = fenced.length > 0 ? other : 'no code';
   return { result: 'no-code', detail: `The reply holds ${lacking}` };
 }
 
@@ -132,21 +140,27 @@ function isProtected({ protection }: Context, file: SourceFile, { isTest }: Defi
 }
 
 /** Nothing, for a block that is not code or only quotes what is protected. */
-async function readBlock(block: CodeBlock, context: Context, sight: Sight): Promise<Reading | UntestedAttempt | null> {
+async function readBlock(
+  block: CodeBlock,
+  context: Context,
+  sight: Sight,
+  keepsLookalikes: boolean,
+): Promise<Reading | UntestedAttempt | null> {
   const shown = sight.places;
-  const { path, code: written } = await namedFile(block, context, shown);
+  const { path, code: written } = await namedFile(block, context, sight);
   const mentioned = path === undefined ? undefined : await context.codebase.file(path);
   const refusal = path === undefined ? undefined : refusePath(context.protection, path);
   const named = mentioned && !refusal && isAside(mentioned, written, shown) ? undefined : mentioned;
   // Prose mentions tests and configuration in passing, so such a name does not say how to read the block.
-  const home = (refusal ? undefined : named) ?? shown[0]?.file;
+  const home = (refusal ? undefined : named) ?? sight.files[0];
   if (!home || (home.language && notCode.test(block.info))) return null;
 
   const { code, pieces, parses } = await unescaped(withoutEntities(written, home.text), home);
   const tests = context.failures.flatMap((failure) => failure.test?.file ?? []);
-  const suspected = [...shown, ...context.suspects].map((place) => place.file);
+  const suspected = [...sight.files, ...context.suspects.map((place) => place.file)];
   const files = new Set([...(named ? [named] : []), ...suspected, ...tests]);
-  const found = await matchPieces(pieces, { files: [...files], sight, named });
+  const addsOverloads = keepsLookalikes && (sight.missing.length > 0 || context.cause.kind === 'new-test');
+  const found = await matchPieces(withOwner(pieces, block, home), { files: [...files], sight, named, addsOverloads });
   const isEcho = ({ file, piece }: Match): boolean =>
     context.protection.reasonFor(file.path) !== undefined && isQuotation(piece.text, file);
   const matches = found.matches.filter((match) => !isEcho(match));
@@ -155,6 +169,14 @@ async function readBlock(block: CodeBlock, context: Context, sight: Sight): Prom
     return isTestOutput || isQuotation(code, named) ? null : refusal;
   }
   return { home, isNamed: home === named, code, parses, matches, rest: found.rest };
+}
+
+/** A heading such as "basket.py (Basket.total):" says whose method it is. */
+function withOwner(pieces: Piece[], { label }: CodeBlock, home: SourceFile): Piece[] {
+  const [, owner, name] = /\((?:\w+\.)*(\w+)\.(\w+)\)[:*`\s]*$/m.exec(label) ?? [];
+  if (!home.definitions.some((one) => one.kind === 'class' && one.name === owner)) return pieces;
+  const isBare = (piece: Piece): boolean => piece.kind === 'function' && piece.name === name && piece.symbol === name;
+  return pieces.map((piece) => (isBare(piece) ? { ...piece, owner, symbol: `${owner}.${name}` } : piece));
 }
 
 /** Code that does not parse may have been escaped as for a string. */
@@ -180,8 +202,10 @@ function partsOf(readings: Reading[], placing: (match: Match) => Placing): Part[
     const module = posix.parse(home.path).name;
     const isImported =
       isNamed && readings.some((other) => other.home !== home && identifiersOf(other.code).has(module));
-    const file = matches[0]?.file ?? (isImported ? home : (all[0]?.file ?? home));
-    return rest.map((piece): Part => ({ how: 'adds', file, piece }));
+    const homeOf = ({ supplies }: Piece): SourceFile | undefined =>
+      supplies && (supplies.isNewFile || (isNamed && supplies.mayMove) ? home : supplies.file);
+    const file = rest.map(homeOf).find(Boolean) ?? matches[0]?.file ?? (isImported ? home : (all[0]?.file ?? home));
+    return rest.map((piece): Part => ({ how: 'adds', file: homeOf(piece) ?? file, piece }));
   });
   return [...placed.values(), ...added];
 }

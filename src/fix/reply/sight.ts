@@ -1,6 +1,8 @@
 import { isInside, type Definition } from '../../patch/outline.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import type { Place } from '../locate/suspect.js';
+import type { Missing } from '../missing/missing.js';
+import { namesBoundBy, type Piece } from './code-blocks.js';
 
 /** What a prompt showed. A reply may add code anywhere, and may change or delete only this. */
 export class Sight {
@@ -10,8 +12,26 @@ export class Sight {
   constructor(
     readonly places: readonly Place[],
     prompt = '',
+    /** What it asked to have written. */
+    readonly missing: readonly Missing[] = [],
   ) {
     this.text = asLines(prompt);
+  }
+
+  /** Those that the prompt asked about, and those that are to get something. */
+  get files(): SourceFile[] {
+    return [...new Set([...this.places, ...this.missing].map(({ file }) => file))];
+  }
+
+  /** The missing thing that a piece of a reply is. A method may come without its class. */
+  wants(piece: Piece): Missing | undefined {
+    const { kind, name, symbol, owner: around } = piece;
+    const own = around ?? /(\w+)\.\w+$/.exec(symbol)?.[1];
+    const names = namesBoundBy(piece);
+    const named = this.missing.filter(
+      (one) => one.name && names.includes(one.name) && !(kind === 'class' && one.owner === name),
+    );
+    return named.find(({ owner }) => owner === own) ?? (own ? undefined : named[0]);
   }
 
   asks(file: SourceFile, definition: Definition): boolean {

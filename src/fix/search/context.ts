@@ -4,6 +4,7 @@ import type { Cause, TriedMend } from '../diagnose/cause.js';
 import type { Failure } from '../failure.js';
 import type { Protection } from '../guard/protected-paths.js';
 import type { Pointers, Suspect } from '../locate/suspect.js';
+import type { Missing } from '../missing/missing.js';
 import type { Problem } from '../problem.js';
 import type { Policy } from '../propose/policy.js';
 import type { Attempt } from './attempt.js';
@@ -19,6 +20,8 @@ export interface Context {
   failures: Failure[];
   /** What their errors give away. */
   mend?: TriedMend;
+  /** What they need, and nobody has written yet. */
+  missing: readonly Missing[];
   /** What turned the targets red. */
   cause: Cause;
   /** Best first. */

@@ -8,6 +8,7 @@ import { sampleCoverage } from '../locate/coverage.js';
 import { locate } from '../locate/locate.js';
 import type { Spectrum } from '../locate/spectrum.js';
 import { describeSuspect } from '../locate/suspect.js';
+import { findMissing } from '../missing/find.js';
 import type { Problem } from '../problem.js';
 import type { Policy } from '../propose/policy.js';
 import { withNewTargets, type Attempt, type PartialPatch } from './attempt.js';
@@ -28,7 +29,7 @@ export async function diagnose(problem: Problem, proposers: readonly Policy[], b
   const { run, targets: red } = problem.judge.baseline;
   const pointers = await readPointers(problem);
   const { cause, spectrum } = await budget.stoppable(() => findCause(problem, budget.signal));
-  const code = { codebase, run, red, failures, mend: cause.mend };
+  const code = { codebase, run, red, failures, mend: cause.mend, missing: cause.missing ?? [] };
   return located({ ...code, cause, pointers, protection, proposers, problem: { ...problem, cause }, budget }, spectrum);
 }
 
@@ -56,17 +57,18 @@ async function builtOn(partial: PartialPatch, context: Context, attempts: readon
   const work = await workIn(codebase, cause.work);
   const trials = new Trials(withNewTargets(problem, attempts), signal);
   const mend = await findMend({ codebase, failures, work, protection, repair: problem.repair, signal }, trials);
+  const missing = mend?.isGreen ? [] : await findMissing(problem, { codebase, failures, work });
   const spectrum = await sampleCoverage(problem, codebase, mend?.isGreen ? [] : red, signal);
-  return located({ ...context, codebase, run, red, failures, mend }, spectrum);
+  return located({ ...context, codebase, run, red, failures, mend, missing }, spectrum);
 }
 
 /** Ranks the suspects, and tells the user of them. */
 async function located(context: Unlocated, spectrum: Spectrum): Promise<Context> {
-  const { problem, codebase, failures, cause, pointers, protection, budget } = context;
+  const { problem, codebase, failures, missing, cause, pointers, protection, budget } = context;
   const { repair, history, testFiles } = problem;
   repair.phase('locate', 'Looking for the fault');
   const suspects = await budget.stoppable(() =>
-    locate({ ...pointers, codebase, protection, history, failures, testFiles, spectrum, cause }),
+    locate({ ...pointers, codebase, protection, history, failures, testFiles, spectrum, cause, missing }),
   );
 
   const listed = suspects.slice(0, mostListed).map(describeSuspect);

@@ -78,7 +78,7 @@ function losesTests(before: TestRun, run: TestRun): boolean {
 async function faultsIn(errors: TestRun['loadErrors'], codebase: Codebase): Promise<Fault[]> {
   const faults = new Map<string, Fault>();
   for (const { message, file } of errors) {
-    const placeOf = (text: string): Frame | undefined => framesIn(text, codebase.snapshot.files, file)[0];
+    const placeOf = (text: string): Frame | undefined => framesIn(text, codebase.files, file)[0];
     const parts = message.split(compilerError).filter((part) => compilerError.test(part) && placeOf(part));
     for (const part of parts.length > 0 ? parts : [message]) {
       const [text, at] = [errorText(part), placeOf(part)];

@@ -7,7 +7,8 @@ import { activeProposers, attemptsOn, type Context } from './context.js';
 const mostProposals = 5;
 
 export function isDone(context: Context, attempts: readonly Attempt[]): boolean {
-  if (context.budget.signal.aborted || context.suspects.length === 0 || whyFlaky(attempts)) return true;
+  const hasNoLead = context.suspects.length === 0 && context.missing.length === 0;
+  if (context.budget.signal.aborted || hasNoLead || whyFlaky(attempts)) return true;
   return attempts.some(isSoundFix);
 }
 

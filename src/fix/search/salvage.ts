@@ -1,6 +1,7 @@
 import { UserError } from '../../workspace/user-error.js';
 import { count } from '../../workspace/wording.js';
 import { isSameFailure, readFailures } from '../failure.js';
+import { whatItSupplies } from '../missing/step.js';
 import { doubtsAbout } from '../prove/doubts.js';
 import type { Patch } from '../prove/prove.js';
 import { asTarget, type Verdict } from '../prove/verdict.js';
@@ -32,7 +33,7 @@ export async function salvage(entry: Entry, verdict: Verdict): Promise<Tested> {
   const { problem } = context;
   const { green, red, run } = verdict;
   if (verdict.result !== 'still-red') return fall(verdict, context);
-  const step = await loadStepOf(patch, verdict, turn.proposer, context);
+  const step = await stepOf(entry, verdict);
   const isWorthKeeping = isGain(verdict, { rank: turn.proposer.rank, step }, context, attempts);
   if (!isWorthKeeping || (await isRisky(patch, context))) return fall(verdict, context);
   if (run.problem && step && green.length === 0) return needsSetup(entry, verdict, step);
@@ -54,6 +55,13 @@ export async function salvage(entry: Entry, verdict: Verdict): Promise<Tested> {
     newTargets: [...green, ...red].filter(({ id }) => step && !known.has(id)).map(asTarget),
     partial: { ...patch, verdict, endsItsCause: isWhole, isSure },
   };
+}
+
+async function stepOf({ patch, turn, context }: Entry, verdict: Verdict): Promise<LoadStep | undefined> {
+  const step = await loadStepOf(patch, verdict, turn.proposer, context);
+  const supplied = await whatItSupplies(patch, verdict, context);
+  if (!supplied) return step;
+  return { detail: step ? `${supplied} ${step.detail}` : supplied, isToBlame: step?.isToBlame ?? false, isSure: true };
 }
 
 /** Every later candidate would be built on the patch, so its green targets have to be worth something. */
@@ -88,5 +96,9 @@ async function isRisky({ changes, origin }: Patch, { problem, cause }: Context):
   if (origin.why) return false;
   const files = await Promise.all(changes.map(readPatchedFile));
   const { losses } = bearingOn(cause, files, problem.failures, undefined);
-  return losses.length > 0 || (await findRisks(files, problem.failures)).length > 0;
+  // New code shares its words and limits with the tests that specify it. The review still points that out.
+  const risks = (await findRisks(files, problem.failures)).filter(
+    ({ kind }) => !cause.missing?.length || kind === 'deletes-behaviour',
+  );
+  return losses.length > 0 || risks.length > 0;
 }

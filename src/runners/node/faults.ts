@@ -8,10 +8,13 @@ import { dependsOn, packageManager } from './package.js';
 import { needsSetup } from './setup.js';
 
 const unresolved = /(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?([^'"\s]+)/;
+/** Node names a file of the project by its whole path, which is root-relative by now. */
+const absentFile = /Cannot find module '(?!node_modules)[^']+\.[cm]?[jt]sx?' imported from/;
 const packageName = /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/;
 
 export const nodeFaults: Faults = {
   missingDependency(text, plan, root) {
+    if (absentFile.test(text)) return undefined;
     const name = packageName.exec(unresolved.exec(text)?.[1] ?? '')?.[0];
     return name && isMissingPackage(name, plan, root) ? howToInstall(name, plan, root) : undefined;
   },

@@ -5,6 +5,7 @@ import type { Launch } from '../runner.js';
 import type { TestPlan } from '../test-plan.js';
 import { pythonCanaries } from './canaries.js';
 import { isEnvironment, planInterpreter } from './interpreter.js';
+import { isKnownModule } from './known-modules.js';
 import { pythonSandbox, useOverlay } from './overlay.js';
 import { pythonManifest } from './project.js';
 import { pytest } from './pytest.js';
@@ -59,6 +60,7 @@ function breakdown(output: string, root: string): string | undefined {
 function missingDependency(text: string, plan: TestPlan, root: string): string | undefined {
   const name = /No module named '?(\w+)'?$/m.exec(text)?.[1];
   if (!name || isOwnModule(name, plan, root)) return undefined;
+  const own = isKnownModule(name) ? '' : ` If it is yours and not written yet, create an empty ${name}.py first.`;
   const where = plan.python ?? "the project's Python";
-  return `${where} has no module "${name}". Install the project's dependencies there, or select another interpreter.`;
+  return `${where} has no module "${name}". Install the project's dependencies there, or select another interpreter.${own}`;
 }

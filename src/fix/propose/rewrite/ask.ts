@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Reply } from '../../../model/model.js';
 import type { Candidate } from '../../candidate.js';
-import type { Place } from '../../locate/suspect.js';
 import { parseCode, readBlocks } from '../../reply/code-blocks.js';
 import { readReply } from '../../reply/read-reply.js';
 import { Sight } from '../../reply/sight.js';
@@ -9,13 +8,18 @@ import type { Attempt } from '../../search/attempt.js';
 import type { Context } from '../../search/context.js';
 import { squeeze } from '../../words.js';
 import { estimateTokens, type MeteredModel } from '../metered-model.js';
+import { askedOf, creationPrompt, placesFor } from './creation.js';
 import { type Groups, tokensOf } from './groups.js';
 import { rewritePrompt, scales } from './prompt.js';
+
+type Sampling = Record<'maxTokens' | 'temperature', number>;
 
 export const tooLarge: Candidate = { result: 'cut-short', detail: "The code does not fit the model's window" };
 
 /** A reply has room for the largest few of the functions, grown by half, and for some words around them. */
 const replyRoom = { functions: 4, growth: 1.5, proseTokens: 400 };
+/** The size of code that nobody has seen yet is a guess. */
+const newTokens = { definition: 300, file: 800 };
 /** A model that broke off may have been writing the whole file, so it gets this many times the room. */
 const roomAfterBreak = 4;
 /** A fast model's explanation costs nothing, and may lead to more code. */
@@ -43,14 +47,51 @@ export async function ask(
     const room = model.contextTokens - estimateTokens(prompt);
     if (room >= (sizes[0] ?? 0)) {
       const maxTokens = Math.floor(Math.min(room, expectedTokens(sizes, last)));
-      const { ending, text } = await askUntilComplete(model, prompt, places, { maxTokens, temperature });
-      if (ending === 'aborted') return [];
-      if (ending === 'complete') return readingsOf(text, context, new Sight(places, prompt));
-      if (ending !== 'too-long') return [{ result: 'cut-short', detail: 'The reply broke off before its end' }];
+      const readings = await answerTo(prompt, new Sight(places, prompt), context, model, { maxTokens, temperature });
+      if (readings) return readings;
     }
     if (scale < scales.least && places.length === 1) return model.callsLeft > 0 ? [tooLarge] : [];
     if (scale <= scales.full) groups.halve();
   }
+}
+
+/** The same, of a prompt that asks for what is missing. */
+export async function askToCreate(
+  context: Context,
+  model: MeteredModel,
+  last: Attempt | undefined,
+  temperature: number,
+): Promise<Candidate[]> {
+  for (let scale = model.isQuick ? scales.quick : scales.slow; model.callsLeft > 0; scale /= 2) {
+    if (scale < scales.least) return [tooLarge];
+    const missing = askedOf(context.missing, scale);
+    const prompt = await creationPrompt(context, missing, last, scale);
+    const sight = new Sight(placesFor(missing), prompt, missing);
+    const room = model.contextTokens - estimateTokens(prompt);
+    const sizes = [
+      ...missing.map(({ isNewFile }) => newTokens[isNewFile ? 'file' : 'definition']),
+      ...sight.places.map(tokensOf),
+    ];
+    const maxTokens = Math.floor(Math.min(room, expectedTokens(sizes, last)));
+    const readings =
+      room >= newTokens.definition && (await answerTo(prompt, sight, context, model, { maxTokens, temperature }));
+    if (readings) return readings;
+  }
+  return [];
+}
+
+/** Nothing, where the server finds the prompt too long. */
+async function answerTo(
+  prompt: string,
+  sight: Sight,
+  context: Context,
+  model: MeteredModel,
+  sampling: Sampling,
+): Promise<Candidate[] | undefined> {
+  const { ending, text } = await askUntilComplete(model, prompt, sight, sampling);
+  if (ending === 'aborted') return [];
+  if (ending === 'complete') return readingsOf(text, context, sight);
+  return ending === 'too-long' ? undefined : [{ result: 'cut-short', detail: 'The reply broke off before its end' }];
 }
 
 function expectedTokens(largestFirst: number[], last: Attempt | undefined): number {
@@ -67,25 +108,21 @@ async function readingsOf(reply: string, context: Context, sight: Sight): Promis
 }
 
 /** Explanations after the code cost seconds and say nothing that we use, so the reply ends soon after its last block. */
-async function askUntilComplete(
-  model: MeteredModel,
-  prompt: string,
-  places: Place[],
-  sampling: { maxTokens: number; temperature: number },
-): Promise<Reply> {
+async function askUntilComplete(model: MeteredModel, prompt: string, sight: Sight, sampling: Sampling): Promise<Reply> {
+  const asked = [...sight.places.map(({ definition }) => definition), ...sight.missing];
   let complete: { length: number; at: number; mostProse: number } | undefined;
   let checkedAt = 0;
   // `onText` cannot wait for the parser, so each closed block is judged on the side, for a later chunk to act on.
   const judge = async (text: string): Promise<void> => {
-    const language = places[0]?.file.language;
+    const language = sight.files[0]?.language;
     const code = (await readBlocks(text, language)).at(-1)?.code ?? '';
     const { parses, all } = await parseCode(code, language);
-    const answers = all.some((item) => item.name && places.some(({ definition }) => definition.name === item.name));
+    const answers = all.some((item) => item.name && asked.some(({ name }) => name === item.name));
     if (parses && answers) complete = { length: text.length, at: Date.now(), mostProse: proseAfter(code) };
   };
   const proseAfter = (code: string): number => {
     if (squeeze(prompt).includes(squeeze(code))) return proseChars.afterQuotation;
-    return places.length === 1 ? proseChars.afterOnlyFunction : proseChars.betweenFunctions;
+    return asked.length === 1 ? proseChars.afterOnlyFunction : proseChars.betweenFunctions;
   };
   const onText = (text: string): 'enough' | undefined => {
     // The reply has started again.

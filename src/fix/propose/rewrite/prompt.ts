@@ -10,6 +10,7 @@ import { fenced } from '../../reply/code-blocks.js';
 import { apartFromDocs, definitionsUsedBy, testExcerpt, withComment } from '../excerpts.js';
 import type { Attempt } from '../../search/attempt.js';
 import type { Context } from '../../search/context.js';
+import { testsUsing } from './uses.js';
 
 /**
  * By how much a prompt multiplies `chars`. Below `full` it is terse, for a model that takes seconds to read each
@@ -31,21 +32,31 @@ export async function rewritePrompt(
   scale: number,
 ): Promise<string> {
   const failures = distinct(context.failures).slice(0, scale < scales.full ? 1 : mostFailures);
-  const { hint } = context.pointers;
   const what = places.every((place) => place.definition.kind === 'function') ? 'function' : 'piece of code';
+  const isAhead = context.cause.kind === 'new-test' || Boolean(context.cause.missing?.length);
+  // Code that a new test asks more of has done no wrong.
+  const [fault, version] = isAhead ? ['does not yet do what the test asks', 'new'] : ['has a bug', 'corrected'];
   const task =
     places.length === 1
-      ? `The ${what} has a bug. Reply only with the whole corrected ${what}, in one code block, with no docstring or comments.`
-      : `One or more of these has a bug. For each ${what} that you change, give its file name, then all of it in a code block, with no docstring or comments.`;
+      ? `The ${what} ${fault}. Reply only with the whole ${version} ${what}, in one code block, with no docstring or comments.`
+      : `One or more of these ${fault}. For each ${what} that you change, give its file name, then all of it in a code block, with no docstring or comments.`;
+  // New code that does not load fails before any test does.
+  const isUntested = failures.every(({ test }) => !test);
+  const tests = isUntested ? await testsUsing(context, context.cause.missing ?? [], chars.loneFailure * scale) : [];
   const sections = [
+    tests.length > 0 && `These tests have to pass:\n${tests.join('\n')}`,
     ...failures.map((failure) => describeFailure(failure, scale)),
     ...describeCode(places, scale),
     describeCause(context, places, scale),
-    hint && `Hint: ${hint.slice(0, longest.hint)}`,
+    describeHint(context),
     `${task} ${context.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
     last && (await describeAttempt(context, last, scale)),
   ];
   return sections.filter(Boolean).join('\n\n');
+}
+
+export function describeHint({ pointers: { hint } }: Context): string {
+  return hint && `Hint: ${hint.slice(0, longest.hint)}`;
 }
 
 function describeFailure({ name, text, test }: Failure, scale: number): string {
@@ -88,15 +99,16 @@ function describeCode(places: readonly Place[], scale: number): string[] {
       ? [`For reference, from ${file.path}:\n${fenced(used.join('\n'), fenceNameOf(file.path))}`]
       : [];
   });
-  const code = places.map((place) => {
-    const { file, definition } = place;
-    const owner = definition.symbol === definition.name ? '' : ` (${definition.symbol})`;
-    const { docs, code } = scale < scales.full ? apartFromDocs(place) : { docs: '', code: withComment(place) };
-    const purpose =
-      docs && `The documentation of ${definition.symbol}:\n${leadingLines(docs, chars.documentation * scale)}\n\n`;
-    return `${purpose}${file.path}${owner}:\n${fenced(code, fenceNameOf(file.path))}`;
-  });
-  return [...references, ...code];
+  return [...references, ...places.map((place) => describePlace(place, scale))];
+}
+
+export function describePlace(place: Place, scale: number): string {
+  const { file, definition } = place;
+  const owner = definition.symbol === definition.name ? '' : ` (${definition.symbol})`;
+  const { docs, code } = scale < scales.full ? apartFromDocs(place) : { docs: '', code: withComment(place) };
+  const purpose =
+    docs && `The documentation of ${definition.symbol}:\n${leadingLines(docs, chars.documentation * scale)}\n\n`;
+  return `${purpose}${file.path}${owner}:\n${fenced(code, fenceNameOf(file.path))}`;
 }
 
 /** The old text beside the new, for the most suspect changes in the code that is shown. */
@@ -119,7 +131,7 @@ function leadingLines(docs: string, maxChars: number): string {
   return prose.length <= maxChars ? prose : prose.slice(0, maxChars).replace(/\n.*$/, '');
 }
 
-async function describeAttempt(
+export async function describeAttempt(
   { codebase }: Context,
   { result, detail, texts, failures = [] }: Attempt,
   scale: number,

@@ -3,7 +3,7 @@ import { defaultPatienceMs } from '../../prove/patience.js';
 import { timeSpentMs, type Attempt } from '../../search/attempt.js';
 import type { Standing } from '../policy.js';
 import type { Candidates, Proposer } from '../proposer.js';
-import { ask, tooLarge } from './ask.js';
+import { ask, askToCreate, tooLarge } from './ask.js';
 import { Groups } from './groups.js';
 
 /** The first reply is the model's best guess. Each later one strays further, as a cool model repeats itself. */
@@ -17,7 +17,8 @@ const rivalShares = { usual: 1.5, whileCopying: 5 };
 
 /**
  * Shows the failure and whole functions, and asks for the functions. A turn is one call and, where the reply came
- * close, a second one with its failure, while the server still has the prompt cached.
+ * close, a second one with its failure, while the server still has the prompt cached. Where the tests need code that does
+ * not exist yet, every other turn asks for that, starting with the first.
  */
 export const rewrite: Proposer = {
   name: 'rewrite',
@@ -35,16 +36,21 @@ export const rewrite: Proposer = {
     const groups = new Groups(context, model);
     let last: Attempt | undefined;
     let calls = 0;
+    let turns = 0;
     return async function* (): Candidates {
+      const creates = context.missing.length > 0 && (turns++ % 2 === 0 || context.suspects.length === 0);
       for (const isFirst of [true, false]) {
-        await (isFirst ? groups.next(last) : groups.again(last));
+        if (!creates) await (isFirst ? groups.next(last) : groups.again(last));
         const temperature = Math.min(temperatures.most, temperatures.first + temperatures.step * calls++);
-        const [reading, otherReading] = await ask(context, model, groups, last, temperature);
+        const [reading, otherReading] = creates
+          ? await askToCreate(context, model, last, temperature)
+          : await ask(context, model, groups, last, temperature);
         if (!reading) return;
-        if (reading === tooLarge) groups.dropFirst();
+        if (reading === tooLarge && !creates) groups.dropFirst();
         const usedFeedback = Boolean(last?.failures?.length);
         let attempt = yield { ...reading, usedFeedback };
-        if (otherReading && attempt.result !== 'passed') attempt = yield { ...otherReading, usedFeedback };
+        if (otherReading && attempt.result !== 'passed' && !(creates && attempt.partial))
+          attempt = yield { ...otherReading, usedFeedback };
         // A repeat has no failure of its own, and the one before it still says more.
         if (attempt.result !== 'repeat' || !last) last = attempt;
         if (!closeResults.includes(attempt.result) || (attempt.isInert && !model.isQuick)) return;

@@ -48,7 +48,7 @@ const wordings: [Complaint['kind'], string[]][] = [
       'undefined: OWNER\\.NAME',
       'name NAME not exported by package OWNER',
       'unknown field NAME in struct literal of type OWNER',
-      'no (?:method|field|(?:variant|function) or associated item|variant)(?: named)? QNAMEQ (?:found for|on) [\\w ]+ Q&?(?:mut )?OWNER[<`]',
+      'no (?:method|field|(?:variant|function) or associated item|associated item|variant)(?: named)? QNAMEQ (?:found for|on) [\\w ]+ Q&?(?:mut )?OWNER[<`]',
       'QOWNERQ (?:has no|does not have a) field named QNAMEQ',
       'cannot find [\\w ,]+ QNAMEQ in (?:module|crate) QOWNERQ',
     ],
@@ -84,7 +84,11 @@ const longestLine = 400;
 const mostComplaints = 4;
 
 /** Each once, in the order of the failures. */
-export function complaintsIn(failures: readonly Failure[], files: readonly string[]): Complaint[] {
+export function complaintsIn(
+  failures: readonly Failure[],
+  files: readonly string[],
+  most = mostComplaints,
+): Complaint[] {
   const complaints = new Map<string, Complaint>();
   for (const failure of failures) {
     const lines = failure.text.split('\n').map((line) => line.slice(0, longestLine));
@@ -98,5 +102,5 @@ export function complaintsIn(failures: readonly Failure[], files: readonly strin
       complaints.set(`${kind} ${name}`, { kind, name, owner, hint: hintPattern.exec(line)?.[1], frames });
     }
   }
-  return [...complaints.values()].slice(0, mostComplaints);
+  return [...complaints.values()].slice(0, most);
 }

@@ -60,7 +60,8 @@ export function isDefaultExport({ source, text }: Name): boolean {
   return exported?.[1] === text;
 }
 
-async function handingOn(project: Project, index: Source, { source, text }: Name): Promise<string> {
+/** The text of a package's index, which imports a definition and lists it. */
+export async function handingOn(project: Project, index: Source, { source, text }: Name): Promise<string> {
   const statement = importStatement(project, index, {
     module: specifierOf(project, index, source.path),
     name: text,

@@ -39,7 +39,7 @@ export async function sceneOf({ codebase, failures, work, protection }: ErrorLea
   const paths = [...frames, ...failures.flatMap(({ test }) => test?.file ?? []), ...work].map(({ path }) => path);
   const family = paths.map((path) => languageOf(path)?.family).find(Boolean);
   const said = failures.map(({ text }) => text).join('\n');
-  const heard = complaintsIn(failures, codebase.snapshot.files);
+  const heard = complaintsIn(failures, codebase.files);
   if (!family || family === 'java' || (heard.length === 0 && unparsed.test(said) && !said.includes('await')))
     return undefined;
   const project = await Project.open(family, codebase, work, protection.isTest);
