@@ -4,6 +4,7 @@ import path from 'node:path';
 /** The GitHub repositories and commits behind the figures in docs/benchmarks.md. */
 export const realBugsList = path.join(import.meta.dirname, 'real-bugs.tsv');
 export const slipsList = path.join(import.meta.dirname, 'slips.tsv');
+export const daysList = path.join(import.meta.dirname, 'days.tsv');
 export const journalsList = path.join(import.meta.dirname, 'journals.tsv');
 export const messagesList = path.join(import.meta.dirname, 'messages.tsv');
 

@@ -1,3 +1,8 @@
-await (process.argv[2] === 'slips' ? import('./slips/run.js') : import('./fix-rate/run.js'));
+const benchmarks: Record<string, () => Promise<unknown>> = {
+  slips: () => import('./slips/run.js'),
+  days: () => import('./days/run.js'),
+};
+
+await (benchmarks[process.argv[2]]?.() ?? import('./fix-rate/run.js'));
 
 export {};

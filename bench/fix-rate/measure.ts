@@ -95,15 +95,15 @@ export async function measure(task: Task, settings: Settings): Promise<Row> {
   }
 }
 
-/** The command's JSON, and its whole time. A flag with no value is left out. */
+/** The command's JSON, and its whole time. A flag that is `true` stands alone, and an undefined one is left out. */
 export async function runCommand<Report>(
   cli: string,
   command: string,
-  flags: Record<string, string | number | undefined>,
+  flags: Record<string, string | number | true | undefined>,
   root: string,
 ): Promise<{ report: Report; seconds: number }> {
   const args = Object.entries(flags).flatMap(([flag, value]) =>
-    value === undefined ? [] : [`--${flag}`, String(value)],
+    value === undefined ? [] : value === true ? [`--${flag}`] : [`--${flag}`, String(value)],
   );
   const { stdout, durationMs } = await execa(process.execPath, [cli, command, '--json', ...args], {
     cwd: root,

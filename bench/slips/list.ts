@@ -1,17 +1,11 @@
-import path from 'node:path';
+import { taskOf, type CommitTask } from '../commits/task.js';
 import { readList } from '../lists.js';
 
 /** Text of our own, or the place and length of some text in the same file, at the commit or at its parent. */
 type Piece = string | ['commit' | 'parent', line: number, column: number, length: number];
 
 /** One edit to a file of a real commit. Lines and columns count from 1, and all lengths are in UTF-16 units. */
-export interface Slip {
-  /** The library, and seven digits of the commit. */
-  name: string;
-  library: string;
-  commit: string;
-  set: string;
-  kind: string;
+export interface Slip extends CommitTask {
   path: string;
   line: number;
   column: number;
@@ -21,11 +15,7 @@ export interface Slip {
 
 export function readSlips(list: string): Slip[] {
   return readList(list).map((row) => ({
-    name: `${path.posix.basename(row.repo)}-${row.commit.slice(0, 7)}`,
-    library: path.posix.basename(row.repo),
-    commit: row.commit,
-    set: row.set,
-    kind: row.kind,
+    ...taskOf(row),
     path: row.path,
     line: Number(row.line),
     column: Number(row.column),

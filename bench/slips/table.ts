@@ -1,4 +1,5 @@
-import { median } from '../fix-rate/table.js';
+import { warningsOf } from '../commits/offer.js';
+import { medianOf, tables, type Columns } from '../commits/tables.js';
 import type { Slip } from './list.js';
 import type { Place, Result, Suite } from './measure.js';
 
@@ -11,32 +12,20 @@ export interface Row extends Result {
   suite: Suite;
 }
 
-/** These speak of the run or of the evidence, and do not tell a reader that the patch may be wrong. */
-const plainNotes = [
-  'model-not-used',
-  'exit-code',
-  'flaky-test',
-  'unreadable',
-  'full-patch',
-  'not-loaded',
-  'unexecuted',
-];
 const nearLines = 3;
 
-const warningsOf = ({ report }: Row): string[] =>
-  (report.notes ?? []).map(({ kind }) => kind).filter((kind) => !plainNotes.includes(kind));
 const isRight = ({ verdict }: Row): boolean => verdict === 'restores' || verdict === 'same-behaviour';
 const isCauseNear = ({ report, slip }: Row): boolean => isNear(report.diagnosis?.cause, slip);
 const isErrorNear = ({ report, slip }: Row): boolean => isNear(report.diagnosis?.error, slip);
 const beyondSuite = ({ seconds, suite }: Row): number => seconds - 2 * suite.seconds;
 
-const columns: Record<string, (row: Row) => string> = {
+const columns: Columns<Row> = {
   Task: ({ slip }) => slip.name,
   Slip: ({ slip }) => slip.kind,
   Outcome: ({ report }) => [report.outcome, report.errorCode].filter(Boolean).join(': '),
   'Best offer': ({ verdict }) => verdict,
   From: ({ report }) => report.proposer ?? '',
-  Warnings: (row) => (row.verdict ? warningsOf(row).join(', ') : ''),
+  Warnings: (row) => (row.verdict ? warningsOf(row.report).join(', ') : ''),
   'Cause near': (row) => (isCauseNear(row) ? 'yes' : 'no'),
   'Error near': (row) => (isErrorNear(row) ? 'yes' : 'no'),
   Seconds: ({ seconds }) => seconds.toFixed(1),
@@ -44,12 +33,11 @@ const columns: Record<string, (row: Row) => string> = {
   'Beyond two suites': (row) => beyondSuite(row).toFixed(1),
 };
 
-/** Two Markdown tables: a line for each task, and their sums. */
 export function tabulate(rows: Row[], offersPatches: boolean): string {
   const count = (holds: (row: Row) => boolean): string => `${rows.filter(holds).length} of ${rows.length}`;
   const wrong = (verdict: string): string => {
     const some = rows.filter((row) => row.verdict === verdict);
-    return `${some.length}, ${some.filter((row) => warningsOf(row).length === 0).length} with no warning`;
+    return `${some.length}, ${some.filter((row) => warningsOf(row.report).length === 0).length} with no warning`;
   };
   const patches = [
     ["The best offer restores the authors' code, or behaves the same", count(isRight)],
@@ -65,19 +53,9 @@ export function tabulate(rows: Row[], offersPatches: boolean): string {
     ['It has its error there', count(isErrorNear)],
     ['It has either there', count((row) => isCauseNear(row) || isErrorNear(row))],
   ];
-  const filled = Object.entries(columns).filter(([, cell]) => rows.some(cell));
-  const tasks = rows.map((row) => filled.map(([, cell]) => cell(row)));
-  return `${markdown([filled.map(([name]) => name), ...tasks])}\n${markdown([['Measure', 'Result'], ...sums])}`;
+  return tables(rows, columns, sums);
 }
 
 function isNear(place: Place | undefined, slip: Slip): boolean {
   return place?.path === slip.path && Math.abs((place.line ?? Infinity) - slip.line) <= nearLines;
-}
-
-function medianOf(seconds: number[]): string {
-  return seconds.length > 0 ? `${median(seconds).toFixed(1)} s` : '';
-}
-
-function markdown([header, ...lines]: string[][]): string {
-  return [header, header.map(() => '---'), ...lines].map((line) => `| ${line.join(' | ')} |\n`).join('');
 }
