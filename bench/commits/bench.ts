@@ -12,7 +12,10 @@ import type { CommitTask } from './task.js';
 export function commitCommand(name: string, subject: string, timeLimitSeconds: number): Command {
   return new Command(`npm run bench -- ${name}`)
     .description(`Measures "closed-loop fix" on ${subject}. Run it again with the same options to resume.`)
-    .requiredOption('--clones <folder>', 'holds a clone of each library, under its name, with its dependencies installed')
+    .requiredOption(
+      '--clones <folder>',
+      'holds a clone of each library, under its name, with its dependencies installed',
+    )
     .addOption(new Option('--set <name>', 'which part of the tasks').choices(['tune', 'held']).default('tune'))
     .option('--only <text...>', 'take the tasks whose name holds one of these')
     .option('--model <name>', 'the Ollama model')

@@ -34,7 +34,12 @@ export function applyOffer({ patch, patchEncoding }: Offer, root: string): strin
 }
 
 /** A diff from the commit's `files` to those in `root`. Empty where they are the same code. */
-export async function differenceFromAuthors(clone: string, commit: string, root: string, files: string[]): Promise<string> {
+export async function differenceFromAuthors(
+  clone: string,
+  commit: string,
+  root: string,
+  files: string[],
+): Promise<string> {
   let difference = '';
   for (const file of new Set(files)) {
     const [authors, offered] = [textAt(clone, commit, file), textIn(root, file)];

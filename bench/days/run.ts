@@ -51,7 +51,8 @@ async function measureAll(): Promise<void> {
     const clone = bench.cloneOf(command, day);
     const { passed } = await results.suite(`${kind} ${day.name}`, async () => {
       const { isGreen, passed, output } = await runAsWritten(clone, day);
-      if (!isGreen) command.error(`${output}\nThe authors' tests of ${day.name} are red. Check its clone's dependencies.`);
+      if (!isGreen)
+        command.error(`${output}\nThe authors' tests of ${day.name} are red. Check its clone's dependencies.`);
       return { passed };
     });
     const result = await results.result(day, () => measureDay(clone, day, { cli, mode, flags, isScripted }));

@@ -128,7 +128,8 @@ async function readSource(clone: string, commit: string, path: string): Promise<
   const imports = (await bindingsIn(text)).map(({ name, key, statement, start, end }) => ({
     name,
     // Go refuses an import that is not used, and so one of a list goes alone.
-    statement: language.family === 'go' ? `import ${text.slice(start, end)}` : text.slice(statement.start, statement.end),
+    statement:
+      language.family === 'go' ? `import ${text.slice(start, end)}` : text.slice(statement.start, statement.end),
     isNew: !oldKeys.includes(key),
   }));
   return { path, text, isNew: before === '', written, imports };

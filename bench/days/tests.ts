@@ -43,14 +43,23 @@ const runners: Record<string, Runner> = {
   TypeScript: node,
   Go: {
     testFile: /_test\.go$/,
-    words: (files) => ['go', 'test', '-count=1', '-v', ...new Set(files.map((file) => `./${path.posix.dirname(file)}`))],
+    words: (files) => [
+      'go',
+      'test',
+      '-count=1',
+      '-v',
+      ...new Set(files.map((file) => `./${path.posix.dirname(file)}`)),
+    ],
     passed: (output) => output.match(/--- PASS/g)?.length ?? 0,
   },
   Java: {
     testFile: /\.java$/,
     words: (files) => ['mvn', '-B', 'test', `-Dtest=${files.map((file) => path.posix.basename(file, '.java'))}`],
     passed(output) {
-      const [all = 0, ...others] = lastMatch(output, /Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)/g);
+      const [all = 0, ...others] = lastMatch(
+        output,
+        /Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)/g,
+      );
       return others.reduce((rest, count) => rest - count, all);
     },
   },
