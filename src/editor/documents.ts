@@ -28,10 +28,11 @@ export class Documents implements vscode.TextDocumentContentProvider {
     const sides = changes.map(({ path: name, before, after }) => [this.add(name, before), this.add(name, after)]);
     const [first] = sides;
     if (first?.[0] && sides.length === 1) {
-      const title = `${path.posix.basename(first[0].path)} (${caption})`;
+      const title = `${path.posix.basename(first[0].path)} (${changes[0]?.isNew ? 'new file, ' : ''}${caption})`;
       await vscode.commands.executeCommand('vscode.diff', ...first, title, options);
     } else {
-      const files = sides.map(([before, after]) => [after, before, after]);
+      // With no old side, the editor marks a file as added.
+      const files = sides.map(([before, after], index) => [after, changes[index]?.isNew ? undefined : before, after]);
       await vscode.commands.executeCommand('vscode.changes', `Closed Loop: ${caption}`, files);
       if (options.preview === false) await vscode.commands.executeCommand('workbench.action.keepEditor');
     }

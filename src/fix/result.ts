@@ -118,7 +118,7 @@ export interface ProofRun {
 export interface BlastRadius {
   linesAdded: number;
   linesRemoved: number;
-  symbols: { path: string; symbol: string }[];
+  symbols: { path: string; symbol: string; isNew?: true }[];
   signatures: { path: string; symbol: string; before: string; after: string }[];
   callers: { path: string; line: number; symbol: string }[];
 }

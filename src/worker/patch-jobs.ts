@@ -10,6 +10,7 @@ export interface ChangeText {
   path: string;
   before: string;
   after: string;
+  isNew?: boolean;
 }
 
 interface Carry {
@@ -54,5 +55,6 @@ export function textsOf(changes: FileChange[]): ChangeText[] {
     path,
     before: before ? decodeSource(path, before).text : '',
     after: after ? decodeSource(path, after).text : '',
+    isNew: !before,
   }));
 }

@@ -179,6 +179,26 @@ describe('Apply and Undo', function () {
     assert.equal(read('fee.js'), brokenFee.replace('n - 2', '2 + n'));
   });
 
+  it('reviews, edits, applies and undoes a created file with its folder, and never writes over one that has appeared', async () => {
+    const test = feeTest.replace("require('./fee')", "require('./rates/ship')");
+    writeFiles(root, { 'fee.js': fixedFee, 'ship.test.js': test });
+    await run('fix');
+    assert.deepEqual(tabLabels(), ['ship.js (new file, tested patch)']);
+    await replace(await openEdit(), 'n + 2', '2 + n');
+    assert.deepEqual(buttonsOf(await run('retestProposal')), ['Apply', 'Discard']);
+    assert.ok(!fs.existsSync(path.join(root, 'rates')));
+
+    writeFiles(root, { 'rates/ship.js': '// Mine.\n' });
+    assert.match((await run('apply')).message, /^rates\/ship\.js has appeared since the patch was tested/);
+    assert.equal(read('rates/ship.js'), '// Mine.\n');
+    fs.rmSync(path.join(root, 'rates'), { recursive: true });
+
+    assert.match((await run('apply')).message, /^Applied the patch to rates\/ship\.js \(new\)/);
+    assert.equal(read('rates/ship.js'), 'function fee(n) {\n  return 2 + n;\n}\n\nmodule.exports = { fee };\n');
+    assert.equal((await run('undo')).message, 'Took the fix back, and removed rates/ship.js.');
+    assert.deepEqual([fs.existsSync(path.join(root, 'rates')), tabLabels()], [false, []]);
+  });
+
   it("keeps the user's tested edit through a new search, and when the suite withdraws it", async () => {
     await run('fix');
     await replace(await openEdit(), 'n + 2', '2 + n');

@@ -96,7 +96,7 @@ async function readCode(
   const placing = (match: Match): Placing =>
     isProtected(context, match.file, match.old) ? 'replaces' : placingOf(match, sight, keepsLookalikes);
   const parsed = readings.filter(({ home, parses }) => home.language && parses);
-  const parts = partsOf(parsed, placing);
+  const parts = partsOf(parsed, placing, sight);
   const failure = context.failures.map(({ text }) => text.slice(0, failureChars)).join('\n');
   const texts = new Map<SourceFile, string>();
   for (const { home, code } of readings) {
@@ -175,7 +175,7 @@ async function readBlock(
 function withOwner(pieces: Piece[], { label }: CodeBlock, home: SourceFile): Piece[] {
   const [, owner, name] = /\((?:\w+\.)*(\w+)\.(\w+)\)[:*`\s]*$/m.exec(label) ?? [];
   if (!home.definitions.some((one) => one.kind === 'class' && one.name === owner)) return pieces;
-  const isBare = (piece: Piece): boolean => piece.kind === 'function' && piece.name === name && piece.symbol === name;
+  const isBare = (piece: Piece): boolean => piece.name === name && piece.symbol === name;
   return pieces.map((piece) => (isBare(piece) ? { ...piece, owner, symbol: `${owner}.${name}` } : piece));
 }
 
@@ -188,7 +188,7 @@ async function unescaped(written: string, { language }: SourceFile): Promise<Par
 }
 
 /** The last version of a definition wins, unless it only quotes the old one. What matches nothing goes with its block. */
-function partsOf(readings: Reading[], placing: (match: Match) => Placing): Part[] {
+function partsOf(readings: Reading[], placing: (match: Match) => Placing, sight: Sight): Part[] {
   const all = readings.flatMap(({ matches }) => matches);
   const differing = all.filter(({ differs }) => differs);
   const placed = new Map<Definition | string, Part>();
@@ -198,13 +198,14 @@ function partsOf(readings: Reading[], placing: (match: Match) => Placing): Part[
     if (how !== 'dropped') placed.set(how === 'follows' ? sibling : match.old, { ...match, how });
   }
   const added = readings.flatMap(({ home, isNamed, matches, rest }) => {
-    // A new helper goes to another file only where the rest of the reply looks for it there.
+    // A new helper goes to another file only where the rest of the reply looks for it there, or changes that file too.
     const module = posix.parse(home.path).name;
     const isImported =
       isNamed && readings.some((other) => other.home !== home && identifiersOf(other.code).has(module));
+    const isChanged = all.some(({ file }) => file === home) || sight.missing.some(({ file }) => file === home);
     const homeOf = ({ supplies }: Piece): SourceFile | undefined =>
       supplies && (supplies.isNewFile || (isNamed && supplies.mayMove) ? home : supplies.file);
-    const file = rest.map(homeOf).find(Boolean) ?? matches[0]?.file ?? (isImported ? home : (all[0]?.file ?? home));
+    const file = rest.map(homeOf).find(Boolean) ?? matches[0]?.file ?? (isImported || (isNamed && isChanged) ? home : (all[0]?.file ?? home));
     return rest.map((piece): Part => ({ how: 'adds', file: homeOf(piece) ?? file, piece }));
   });
   return [...placed.values(), ...added];

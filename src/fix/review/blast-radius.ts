@@ -29,7 +29,8 @@ export async function measureBlastRadius(
       radius.linesRemoved += hunk.end - hunk.start;
     }
     for (const [symbol, name] of new Map(definitionsTouched(file).map((one) => [one.symbol, one.name]))) {
-      radius.symbols.push({ path, symbol });
+      const isNew = name !== '' && !before.definitions.some((one) => one.symbol === symbol);
+      radius.symbols.push({ path, symbol, ...(isNew && { isNew }) });
       const [old, now] = [signatureIn(before, symbol), signatureIn(after, symbol)];
       if (old && now && squeeze(old) !== squeeze(now))
         radius.signatures.push({ path, symbol, before: old, after: now });

@@ -23,7 +23,7 @@ const rivalShares = { usual: 1.5, whileCopying: 5 };
 export const rewrite: Proposer = {
   name: 'rewrite',
   activity: 'the model is rewriting the code',
-  method: 'the model wrote the function again',
+  method: 'the model wrote whole functions',
   rank: 0,
   turnMs: Infinity,
   patienceMs: defaultPatienceMs,
