@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { defaults } from '../../src/fix/defaults.js';
+import { unknownCause } from '../../src/fix/diagnose/cause.js';
 import { conclude } from '../../src/fix/ending.js';
 import { readReply } from '../../src/fix/reply/read-reply.js';
 import { Sight } from '../../src/fix/reply/sight.js';
@@ -118,7 +119,7 @@ test('guarded', () => {
         judge: { adding() {}, baseline: { targets: [], unloaded: [], run: { tests: [] } } },
         codebase: { unreadable: new Map() },
       },
-      { attempts, context: { suspects: record.suspects, proposers: [], budget: { leftMs: 1 } } },
+      { attempts, context: { suspects: record.suspects, proposers: [], cause: unknownCause, budget: { leftMs: 1 } } },
     );
     assert.match(withFlags({ message, remedies }), /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
   });

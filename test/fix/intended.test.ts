@@ -64,7 +64,7 @@ def test_direct():\n    assert vat(100) == «19|20»\n    assert «38|40» == va
 @pytest.mark.parametrize("net, tax", [(19, 3), (100, «19|20»), (1900, «361|380»)])\ndef test_table(net, tax):\n    assert vat(net) == tax\n
 def test_bill():\n    expected = {\n        "net": 19,  # kept\n«|        "kind": "sale",\n»        "rates": [7, «19|20, 5»],\n    }\n    assert bill(19) == expected\n
 def test_page():\n    assert page() == (\n        "${long}"\n        "«and rests|then sleeps» here\\nbye"\n    )\n
-def test_check():\n    with pytest.raises(ValueError, match="must be «positive|above zero, not 0»"):\n        check(0)\n
+def test_check():\n    with pytest.raises(ValueError, match="must be «positive|above zero»"):\n        check(0)\n
 def test_cents():\n    from tax import «to_cents|cents»\n    assert «to_cents|cents»(2) == 200\n
 class Old(unittest.TestCase):\n    def test_vat(self):\n        self.assertEqual(vat(300), «57|60»)\n`,
     };
@@ -131,6 +131,7 @@ func TestLabel(t *testing.T) {\n\tif got := Label(); got != "«net|net price»" 
       };
       const tests = {
         'badge.test.js': `${head}it('renders', () => {\n  expect(badge('new')).toMatchSnapshot();\n  expect(badge('a')).toBe('<«b|strong»>a');\n});
+it.skip('gone', () => {});
 it.each([['x', '<«b|strong»>x']])('%s is %s', (text, html) => {\n  expect(badge(text)).toEqual(html);\n});\n`,
         '__snapshots__/badge.test.js.snap': `// ${banner}\n\nexports[\`gone 1\`] = \`"old"\`;\n\nexports[\`renders 1\`] = \`"<«b|strong»>new"\`;\n`,
       };

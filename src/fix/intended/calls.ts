@@ -8,6 +8,7 @@ import { respelt, sitesOf } from '../diagnose/errors/names/sites.js';
 import type { Name } from '../diagnose/errors/names/source.js';
 import type { Work } from '../diagnose/work.js';
 import type { Problem } from '../problem.js';
+import { followSignatures } from '../signatures/follow.js';
 import { isInTests } from './change.js';
 import type { Standing } from './standing.js';
 
@@ -15,7 +16,7 @@ import type { Standing } from './standing.js';
 export async function followCalls(
   problem: Problem,
   work: Work,
-  { codebase: start }: Standing,
+  { codebase: start, symptoms }: Standing,
 ): Promise<Texts> {
   let codebase = start;
   const keep = (texts: Texts): void => void (codebase = codebase.keeping(new Map([...codebase.kept, ...texts])));
@@ -34,6 +35,11 @@ export async function followCalls(
       keep(respelt(sites, to, definition.role));
     }
   }
+  const { texts } = await followSignatures(codebase, [...problem.work, ...work], {
+    mayEdit: ({ path, isInlineTest }) => isInlineTest || mayEdit(path),
+    flagged: symptoms.flatMap(({ id, frames }) => (id ? [] : frames)),
+  });
+  keep(texts);
   return codebase.kept;
 }
 

@@ -10,15 +10,15 @@ import { isOfSnapshot, storeSnapshots } from './snapshots.js';
 import type { Standing } from './standing.js';
 import { oversteps } from './strictness.js';
 import { swapsIn, swapUpdates, type Swap } from './swaps.js';
-import { clash, updateFrom, type Symptom, type Update } from './update.js';
+import { clash, placesOf, updateFrom, type Symptom, type Update } from './update.js';
 import { valueUpdates } from './values/values.js';
 
 /** An update, and the symptoms that it should end. */
 export interface Step {
   update: Update;
   symptoms: Symptom[];
-  /** It is one of several for its symptom, which are tried in turn. */
-  hasRivals?: boolean;
+  /** Where it is one of several for its symptom: what tells it from the others, wherever its lines move. */
+  signature?: string;
 }
 
 /** A model that has missed so often will not get it. */
@@ -33,7 +33,7 @@ export class Sources {
   private swaps: Swap[] | undefined;
   private model: MeteredModel | undefined;
   private readonly stored = new Set<string>();
-  private readonly tries = new Map<string, number>();
+  private readonly tries = new Map<string, Set<string>>();
   private readonly refusals = new Map<string, string[]>();
 
   constructor(
@@ -50,9 +50,8 @@ export class Sources {
     const chosen: Step[] = [];
     for (const symptom of standing.symptoms) {
       if (chosen.length >= (isCareful ? 1 : mostAtOnce)) break;
-      const update = await this.nextFor(symptom, standing);
-      if (update && !chosen.some((one) => clash(one.update, update)))
-        chosen.push({ update, symptoms: [symptom], hasRivals: true });
+      const step = await this.nextFor(symptom, standing);
+      if (step && !chosen.some(({ update }) => clash(update, step.update))) chosen.push(step);
     }
     return chosen;
   }
@@ -80,11 +79,11 @@ export class Sources {
     return [];
   }
 
-  /** The next assertion may fail in the very same words, so one that now holds leaves no count behind. */
-  note({ update, symptoms, hasRivals }: Step, hasHelped: boolean): void {
-    for (const key of hasRivals ? symptoms.map(keyOf) : []) {
+  /** The next assertion may fail in the very same words, so one that now holds is forgotten. */
+  note({ update, symptoms, signature }: Step, hasHelped: boolean): void {
+    for (const key of signature ? symptoms.map(keyOf) : []) {
       if (hasHelped && update.isAtCheck) this.tries.delete(key);
-      else this.tries.set(key, (this.tries.get(key) ?? 0) + 1);
+      else this.tries.set(key, new Set([...(this.tries.get(key) ?? []), signature ?? '']));
     }
   }
 
@@ -116,23 +115,17 @@ export class Sources {
   }
 
   /** A swap goes first: an option under its old name is ignored, and the value that then comes is not the one to expect. */
-  private async nextFor(symptom: Symptom, { codebase }: Standing): Promise<Update | undefined> {
+  private async nextFor(symptom: Symptom, { codebase }: Standing): Promise<Step | undefined> {
     this.swaps ??= await swapsIn(this.change.cause.work, this.problem);
-    const all = [...(await swapUpdates(symptom, this.swaps, codebase)), ...(await valueUpdates(symptom, codebase))];
-    const updates = new Map<string, Update>();
-    for (const update of all)
-      if (await this.staysInTests(update, codebase)) updates.set(JSON.stringify([...update.edits]), update);
-    return [...updates.values()][this.tries.get(keyOf(symptom)) ?? 0];
-  }
-
-  private async staysInTests({ edits }: Update, codebase: Standing['codebase']): Promise<boolean> {
-    for (const [path, splices] of edits) {
-      const text = (await codebase.text(path)) ?? '';
-      for (const { start } of splices)
-        if (!(await isInTests(this.problem, codebase, { path, row: text.slice(0, start).split('\n').length - 1 })))
-          return false;
+    const updates = [...(await swapUpdates(symptom, this.swaps, codebase)), ...(await valueUpdates(symptom, codebase))];
+    for (const update of updates) {
+      const places = await placesOf(update, codebase);
+      const signature = JSON.stringify(places.map(({ path, lead, text }) => [path, lead, text]));
+      const areInTests = await Promise.all(places.map((place) => isInTests(this.problem, codebase, place)));
+      const isNew = places.length > 0 && !this.tries.get(keyOf(symptom))?.has(signature);
+      if (isNew && areInTests.every(Boolean)) return { update, symptoms: [symptom], signature };
     }
-    return true;
+    return undefined;
   }
 
   private async withModel<T>(use: (model: MeteredModel) => Promise<T>): Promise<T | undefined> {

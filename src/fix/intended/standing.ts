@@ -18,8 +18,8 @@ export interface Standing {
   symptoms: Symptom[];
 }
 
-/** Go and javac start each complaint with its place. */
-const complaint = /^(?=[ \t]*\S+\.(?:go|java|tsx?):\d+(?::\d+)?: )/m;
+/** Go and the compilers start each complaint with its place. jest goes on after a snapshot that differs. */
+const complaint = /^(?=[ \t]*\S+\.(?:go|java|tsx?):\d+(?::\d+)?: |Error: expect\()/m;
 
 export async function standingAfter(
   run: TestRun,

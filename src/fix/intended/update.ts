@@ -40,6 +40,21 @@ export async function updateFrom(kind: Update['kind'], texts: Texts, codebase: C
   return edits.size > 0 ? { kind, edits } : undefined;
 }
 
+/** Where an update writes: the row, what stands before it there, and the new text. */
+export async function placesOf(
+  { edits }: Update,
+  codebase: Codebase,
+): Promise<(Frame & Record<'lead' | 'text', string>)[]> {
+  const places = [...edits].map(async ([path, splices]) => {
+    const whole = (await codebase.text(path)) ?? '';
+    return splices.map(({ start, text }) => {
+      const above = whole.slice(0, start).split('\n');
+      return { path, row: above.length - 1, lead: above.at(-1) ?? '', text };
+    });
+  });
+  return (await Promise.all(places)).flat();
+}
+
 /** Whether two updates write differently in one place. Several tests often ask for the very same edit. */
 export function clash(one: Update, other: Update): boolean {
   const overlap = (a: Splice, b: Splice): boolean => a.start <= b.end && b.start <= a.end;

@@ -18,11 +18,11 @@ export interface Style {
 /** Edits a list, a map or an object that a test spells out, item by item. Its layout and its comments stay. */
 export function restateItems(own: readonly Literal[], from: Printed, to: Printed, style: Style): Splice[] | undefined {
   const hunks = carried(valuesOf(own), valuesOf(from.atoms), hunksBetween(valuesOf(from.atoms), valuesOf(to.atoms)));
-  const splices = hunks?.flatMap((hunk) => {
+  const splices = hunks?.flatMap(evened).flatMap((hunk) => {
     const [olds, news] = [own.slice(hunk.start, hunk.end), to.atoms.slice(hunk.newStart, hunk.newEnd)];
     if (olds.length === news.length) return olds.flatMap((old, index) => replaced(old, news[index], style));
     if (olds.length === 0) return [added(own, to, hunk, style)];
-    return news.length === 0 ? removed(olds, own) : [undefined];
+    return removed(olds, own);
   });
   return splices?.every((splice) => splice !== undefined) ? splices : undefined;
 }
@@ -42,6 +42,16 @@ export function codeOf({ source, atoms }: Printed, { family, quote }: Style): st
     .replace(/,\n\s*([\]})])/g, '\n$1')
     .replace(/(?<=\[)\n\s*|\n\s*(?=\])/g, '')
     .replace(/\n\s*/g, ' ');
+}
+
+/** As many items as can be are replaced, and the rest come or go. */
+function evened({ start, end, newStart, newEnd }: Hunk): Hunk[] {
+  const shared = Math.min(end - start, newEnd - newStart);
+  const [split, newSplit] = [start + shared, newStart + shared];
+  return [
+    { start, end: split, newStart, newEnd: newSplit },
+    { start: split, end, newStart: newSplit, newEnd },
+  ];
 }
 
 function replaced(old: Literal, now: Atom | undefined, style: Style): (Splice | undefined)[] {
@@ -77,6 +87,8 @@ function added(own: readonly Literal[], to: Printed, hunk: Hunk, style: Style): 
     : isPlainData(printed) && codeOf(printed, style);
   if (!code) return undefined;
   const [lineStart = ''] = /\n\s*$/.exec(style.text.slice(0, item.startIndex)) ?? [];
+  const [restOfLine] = /^,( *(#|\/\/).*)?(?=\n)/.exec(style.text.slice(item.endIndex)) ?? [];
+  if (isAfter && lineStart && restOfLine) return insertion(item.endIndex + restOfLine.length, `${lineStart}${code},`);
   const separator = `,${lineStart || ' '}`;
   return isAfter ? insertion(item.endIndex, separator + code) : insertion(item.startIndex, code + separator);
 }

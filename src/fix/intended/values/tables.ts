@@ -1,5 +1,6 @@
 import type { SyntaxNode } from '../../../patch/syntax.js';
 import { contains, covers } from '../../../sandbox/doubts/checks.js';
+import { wordPattern } from '../../diagnose/errors/names/project.js';
 import { valuesOf, type Style } from './containers.js';
 import { literalsIn, type Literal } from './literals.js';
 import { isContainer, type Printed } from './printed.js';
@@ -59,7 +60,8 @@ export function cellsHolding(value: Printed, root: SyntaxNode, failing: Case, st
 
 function scoreOf(cell: Written, row: SyntaxNode, others: Literal[], { told, rows, scope }: Case): number {
   // Go names a subtest with underscores for spaces.
-  const named = others.filter(({ value }) => told.includes(value) || told.includes(value.replaceAll(' ', '_')));
+  const isTold = (value: string): boolean => told.search(wordPattern(value)) >= 0;
+  const named = others.filter(({ value }) => isTold(value) || isTold(value.replaceAll(' ', '_')));
   const isOnTheWay = rows.some((line) => covers(row, line)) && !contains(row, scope);
   return (
     named.length / (others.length || 1) +

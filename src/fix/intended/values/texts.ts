@@ -1,8 +1,10 @@
-import { hunksBetween } from '../../../patch/line-hunks.js';
+import { hunksBetween, type Hunk } from '../../../patch/line-hunks.js';
 import type { Splice } from '../../../patch/splices.js';
 import { similarity } from '../../words.js';
 import { carried, piecesOf } from './carry.js';
 import type { Literal } from './literals.js';
+
+const errorName = /^\w*(Error|Exception): /;
 
 /** Edits strings that together spell `from`, so that they spell `to`. Their quotes, escapes and layout stay. */
 export function restateText(strings: readonly Literal[], from: string, to: string): Splice[] | undefined {
@@ -33,7 +35,8 @@ export function restateText(strings: readonly Literal[], from: string, to: strin
  * still has those. It is never just a piece of `part`, which would check less.
  */
 export function counterpartOf(part: string, whole: string): string | undefined {
-  const [lines, height] = [whole.split('\n'), part.trim().split('\n').length];
+  const message = errorName.test(part) ? whole : whole.replace(errorName, '');
+  const [lines, height] = [message.split('\n'), part.trim().split('\n').length];
   const windows = lines.map((_, row) =>
     lines
       .slice(row, row + height)
@@ -43,9 +46,14 @@ export function counterpartOf(part: string, whole: string): string | undefined {
   const [best = ''] = windows.sort((a, b) => similarity(part, b) - similarity(part, a));
   if (!best || (similarity(part, best) === 0 && lines.length > 1)) return undefined;
   const [olds, news] = [piecesOf(part), piecesOf(best)];
-  const extras = hunksBetween(olds, news).filter(({ start, end }) => start === end);
-  const from = extras.find(({ start }) => start === 0)?.newEnd ?? 0;
-  const cut = news.slice(from, extras.find(({ start }) => start === olds.length)?.newStart).join('');
+  const hunks = hunksBetween(olds, news);
+  const [head, tail] = [hunks.find(({ start }) => start === 0), hunks.find(({ end }) => end === olds.length)];
+  if (head && head === tail) return best;
+  // New words at either end reach as far as their clause does.
+  const wordsOf = (hunk?: Hunk): string =>
+    hunk && hunk.start < hunk.end ? news.slice(hunk.newStart, hunk.newEnd).join('') : '';
+  const middle = news.slice(head?.newEnd, tail?.newStart).join('');
+  const cut = wordsOf(head).replace(/^.*[:;] /, '') + middle + wordsOf(tail).replace(/[,:;.] .*$/, '');
   return part.includes(cut) ? best : cut;
 }
 

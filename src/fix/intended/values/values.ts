@@ -97,7 +97,8 @@ async function tableUpdates(
   const rows = frames.filter(({ path }) => path === file.path).map(({ row }) => row);
   const isCheckHere = frames[0]?.path === file.path;
   return withTree(file.language, file.text, (root) => {
-    const { node: scope } = scopeAt(root, rows.at(-1) ?? (line ?? 1) - 1, style.family);
+    const { node: test } = scopeAt(root, rows.at(-1) ?? (line ?? 1) - 1, style.family);
+    const scope = test.parent?.type === 'decorated_definition' ? test.parent : test;
     const check = (isCheckHere && failingAt(root, rows[0] ?? 0)[0]?.extent) || root.descendantForIndex(0) || root;
     const failing = { told: `${name}\n${text}`, rows: rows.slice(isCheckHere ? 1 : 0), scope, check };
     for (const { sides, isLabelled } of mismatches.filter(({ sides }) => sides[0])) {

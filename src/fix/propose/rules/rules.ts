@@ -41,14 +41,14 @@ async function* candidatesFor(context: Context): AsyncGenerator<Candidate> {
   const isFirst = codebase.kept.size === 0;
   // On top of a partial patch, the error does not explain all that would be offered.
   if (mend) yield { texts: mend.texts, why: isFirst ? mend.why : undefined };
+  // To choose it alone is to ask for all that is known without a model, and so for taking back what has been seen to help.
+  const standsAlone = proposers.every((one) => one === rules || one.calls);
   const [passed = [], untried = []] = (isFirst ? [cause.passed, cause.untried] : []).map((guesses) =>
-    guesses.filter(({ piece }) => !piece),
+    guesses.filter(({ piece }) => !piece || (standsAlone && guesses === cause.passed && !restoresSecret([piece]))),
   );
   for (const guess of passed) yield candidateOf(guess, [...passed, ...untried], passed);
   const others = [...untried, ...(await planEdits(context)).map(guessOf)].sort((a, b) => a.cost - b.cost);
   for (const [index, guess] of others.entries()) yield candidateOf(guess, others.slice(index), []);
-  // To choose it alone is to ask for all that is known without a model, and the diagnosis has seen this help.
-  const standsAlone = proposers.every((one) => one === rules || one.calls);
   if (standsAlone && cause.part && isFirst && !restoresSecret(cause.part))
     yield { texts: takenBack(cause.part), isMinor: true };
 }
