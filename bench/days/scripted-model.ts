@@ -1,6 +1,6 @@
 import { fenced } from '../../src/fix/reply/code-blocks.js';
 import { readBindings } from '../../src/patch/bindings.js';
-import { fenceNameOf, languageOf } from '../../src/patch/languages.js';
+import { fenceNameOf, languageOf, type Language } from '../../src/patch/languages.js';
 import { isInside, outline, type Definition } from '../../src/patch/outline.js';
 import { withTree } from '../../src/patch/syntax.js';
 import { startScriptedOllama, type RequestBody } from '../../test/support/scripted-ollama.js';
@@ -36,8 +36,11 @@ const loneComment = /^(#|\/\/).*$/;
 
 /** A model that gives the authors' code for what a prompt shows or asks for, and knows nothing else. */
 export async function startAuthorsModel(clone: string, commit: string) {
-  const paths = changedFiles(clone, commit).filter((file) => !isTest(file) && languageOf(file));
-  const sources = await Promise.all(paths.map((file) => readSource(clone, commit, file)));
+  const sources: Source[] = [];
+  for (const file of changedFiles(clone, commit)) {
+    const language = languageOf(file);
+    if (language && !isTest(file)) sources.push(await readSource(clone, commit, file, language));
+  }
   const talk: string[] = [];
   const chat = ({ messages }: RequestBody): string => {
     const prompt = messages?.at(-1)?.content ?? '';
@@ -105,7 +108,7 @@ function mentions(text: string, name: string): boolean {
   return name !== '' && text.split(/[^\w$]+/).includes(name);
 }
 
-async function readSource(clone: string, commit: string, path: string): Promise<Source> {
+async function readSource(clone: string, commit: string, path: string, language: Language): Promise<Source> {
   const [before, text] = [textAt(clone, `${commit}^`, path), textAt(clone, commit, path)];
   const [olds, news] = [await outline(path, before), await outline(path, text)];
   const textOf = (whole: string, { start, end }: Definition): string =>
@@ -122,7 +125,6 @@ async function readSource(clone: string, commit: string, path: string): Promise<
     return [{ ...one, text: newTexts[index], old: shown?.trim() }];
   });
 
-  const language = languageOf(path)!;
   const bindingsIn = (code: string) => withTree(language, code, (root) => readBindings(root, code, language));
   const oldKeys = (await bindingsIn(before)).map(({ key }) => key);
   const imports = (await bindingsIn(text)).map(({ name, key, statement, start, end }) => ({
