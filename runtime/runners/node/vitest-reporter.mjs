@@ -54,7 +54,7 @@ function describe(error) {
     ({ method, file, line, column }) => `    at ${method || '<anonymous>'} (${file}:${line}:${column})`,
   );
   const head = `${error.name ?? 'Error'}: ${error.message}`;
-  const differs = error.diff && /[…\n]|\(\d+\)/.test(`${error.message}${error.actual}`);
+  const differs = error.diff && /^Snapshot |[…\n]|\(\d+\)/.test(`${error.message}${error.actual}`);
   const stack = frames?.length ? frames.join('\n') : (/^ {2,8}at [^]*/m.exec(error.stack ?? '')?.[0] ?? '');
   const message = differs ? `${error.message}\n${error.diff}` : error.message;
   return describeError({

@@ -17,10 +17,7 @@ export async function withOtherWay(ending: Ending, problem: Problem, cause: Caus
   return {
     ...ending,
     ...(proposals && { proposals }),
-    message: sentences([
-      ending.message,
-      proposals && 'The patch takes the change for a slip, and the tests for right.',
-    ]),
+    message: sentences([ending.message, proposals && 'This patch treats the change as a slip.']),
     remedies: [...(ending.remedies ?? []), remedy],
   };
 }

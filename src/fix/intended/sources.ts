@@ -6,6 +6,7 @@ import type { Budget } from '../search/budget.js';
 import { askForUpdate, resignedIn } from './ask.js';
 import { followCalls } from './calls.js';
 import { isInTests, type MeantChange } from './change.js';
+import { resultUpdates } from './results.js';
 import { isOfSnapshot, storeSnapshots } from './snapshots.js';
 import type { Standing } from './standing.js';
 import { oversteps } from './strictness.js';
@@ -117,7 +118,11 @@ export class Sources {
   /** A swap goes first: an option under its old name is ignored, and the value that then comes is not the one to expect. */
   private async nextFor(symptom: Symptom, { codebase }: Standing): Promise<Step | undefined> {
     this.swaps ??= await swapsIn(this.change.cause.work, this.problem);
-    const updates = [...(await swapUpdates(symptom, this.swaps, codebase)), ...(await valueUpdates(symptom, codebase))];
+    const updates = [
+      ...(await swapUpdates(symptom, this.swaps, codebase)),
+      ...(await resultUpdates(symptom, codebase)),
+      ...(await valueUpdates(symptom, codebase)),
+    ];
     for (const update of updates) {
       const places = await placesOf(update, codebase);
       const signature = JSON.stringify(places.map(({ path, lead, text }) => [path, lead, text]));

@@ -18,8 +18,6 @@ export interface Leeway {
 
 /** Layout, a new result that is not used, and waiting for what has become asynchronous. */
 const unimportant = /^([,;_]|await|async)$/;
-/** Such a value holds a tolerance, which must stay. */
-const tolerant = /approx/;
 const longestQuote = 60;
 
 /**
@@ -55,7 +53,7 @@ export async function oversteps(
 function skeletonOf(root: SyntaxNode, row: number, family: Family, { resigned }: Leeway): string[] {
   const { node: scope } = scopeAt(root, row, family);
   const marks = new Map<number, string[]>();
-  const exact = comparisonsIn(scope).filter(({ isPart, node }) => !isPart && !tolerant.test(node.text));
+  const exact = comparisonsIn(scope).filter(({ isPart }) => !isPart);
   for (const { written = [] } of exact.flatMap((comparison) => expectationsOf(comparison, scope, family))) {
     // A name could stand for anything, so only plain values are free.
     const names = literalsIn(written, family).filter(

@@ -15,6 +15,8 @@ export const javaSandbox: SandboxNeeds = { toolchains: { home: '.sdkman .jenv .j
 
 /** What the tools put in an output folder, where git does not ignore that and it may hold source too. */
 const built = /^((test-)?classes|maven-status|(surefire|failsafe)-reports|test-results|tmp)$/;
+/** With the quick start, javac's frames are larger, and a long chain of calls would overflow the usual stack. */
+const deepStack = '-Xss16m';
 /** Nothing may be written among the user's packages, where Maven 4 would also keep its locks. */
 const mavenOptions = [
   ...['install', 'deploy'].map((goal) => `-Dmaven.${goal}.skip=true`),
@@ -59,7 +61,7 @@ function furnish(site: SandboxSite): Furnishing {
     variables: ({ JAVA_TOOL_OPTIONS, MAVEN_OPTS, MAVEN_ARGS, GRADLE_OPTS, GRADLE_RO_DEP_CACHE, TMPDIR }) => ({
       // A JVM heeds neither HOME nor TMPDIR.
       JAVA_TOOL_OPTIONS: spaced(JAVA_TOOL_OPTIONS, `"-Duser.home=${home.folder}"`, `"-Djava.io.tmpdir=${TMPDIR}"`),
-      MAVEN_OPTS: spaced(quickStart, ...mavenOptions, MAVEN_OPTS),
+      MAVEN_OPTS: spaced(quickStart, deepStack, ...mavenOptions, MAVEN_OPTS),
       MAVEN_ARGS: spaced(MAVEN_ARGS, '-o'),
       ...(usesGradle && {
         GRADLE_OPTS: spaced(GRADLE_OPTS, ...gradleOptions),

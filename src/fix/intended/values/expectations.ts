@@ -1,6 +1,6 @@
 import { descendants, type SyntaxNode } from '../../../patch/syntax.js';
 import { argumentsOf, calleeOf, contains, isCallback, type Family } from '../../../sandbox/doubts/checks.js';
-import { callTypes, type Comparison, type Operand } from './comparisons.js';
+import { callTypes, lastNameOf, type Comparison, type Operand } from './comparisons.js';
 import { isConstant } from './printed.js';
 
 /** The side of a comparison that says what is expected. */
@@ -16,7 +16,7 @@ export interface Expectation {
 const origins = { literal: 0, variable: 1, constructed: 2, table: 3, computed: Infinity };
 /** Calls that only spell a value. */
 const spells =
-  /^(asList|of|singleton\w*|vec|dict|list|(frozen)?set|tuple|approx|dedent|join|trim|strip|stripIndent|to_(string|owned)|into|from|valueOf|is|equalTo|date(time)?|timedelta|New|string|byte|u?int\d*|float\d*|lineSeparator)$/;
+  /^(asList|of|singleton\w*|vec|dict|list|(frozen)?set|tuple|dedent|join|trim|strip|stripIndent|to_(string|owned)|into|from|valueOf|is|equalTo|date(time)?|timedelta|New|string|byte|u?int\d*|float\d*|lineSeparator)$/;
 const bindingTypes = [
   ...['assignment', 'variable_declarator', 'assignment_expression', 'let_declaration'],
   ...['short_var_declaration', 'assignment_statement', 'var_spec', 'const_spec'],
@@ -36,6 +36,8 @@ export function expectationsOf(comparison: Comparison, scope: SyntaxNode, family
 
 function originOf(operand: Operand, scope: SyntaxNode, family: Family): { origin: number; written?: Operand } {
   const [first] = operand;
+  // Its other arguments are the tolerance.
+  if (first && lastNameOf(first) === 'approx') return originOf(argumentsOf(first).slice(0, 1), scope, family);
   const code = codeOf(operand);
   const [, head] = /^(?:&|\*)?([\p{L}_$][\p{L}\d_$]*)(\.\w+|\[\w*\])*$/u.exec(code) ?? [];
   if (!first || !head || isConstant(head) || /^[A-Z]\w*\.[A-Z_\d]+$/.test(code))

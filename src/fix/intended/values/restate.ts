@@ -4,7 +4,7 @@ import { distance, piecesOf } from './carry.js';
 import { codeOf, restateItems, valuesOf, type Style } from './containers.js';
 import type { Literal } from './literals.js';
 import { isConstant, isContainer, isPlainData, normalised, type Printed } from './printed.js';
-import { counterpartOf, restateText } from './texts.js';
+import { counterpartOf, restateText, restateWhole } from './texts.js';
 
 /** Where a test writes an expected value. */
 export interface Written {
@@ -42,9 +42,8 @@ export function restatements(written: Written, from: Printed, to: Printed, style
       word &&
       !isContainer(from) &&
       (lone.kind !== 'string' || isConstant(word)) && [{ start: lone.start, end: lone.end, text: word }],
+    lone?.kind === 'string' && isText && restateWhole(lone, to.text),
     isWhole && [{ start, end, text: codeOf(to, style) }],
-    lone?.kind === 'string' &&
-      isText && [{ start: lone.start, end: lone.end, text: codeOf({ ...to, ...quoted(to.text) }, style) }],
   ].filter((splices) => Array.isArray(splices));
 }
 
@@ -82,10 +81,6 @@ function textOf(literals: readonly Literal[]): string {
 function scalarOf({ source, atoms: [atom, more] }: Printed, { family }: Style): string | undefined {
   if (source === '<nil>' && family === 'go') return 'nil';
   return atom && !more && atom.kind !== 'string' && atom.value === source ? source : undefined;
-}
-
-function quoted(value: string): Pick<Printed, 'source' | 'atoms'> {
-  return { source: '""', atoms: [{ kind: 'string', value, start: 0, end: 2 }] };
 }
 
 function listOf(splices: Splice[] | undefined): Splice[][] {

@@ -30,6 +30,11 @@ export function restateText(strings: readonly Literal[], from: string, to: strin
   return splices?.every((splice) => splice !== undefined) ? splices : undefined;
 }
 
+export function restateWhole(string: Literal, to: string): Splice[] | undefined {
+  const splice = within(string, 0, string.value.length, to);
+  return splice && [splice];
+}
+
 /**
  * What should stand for `part`, which `whole` no longer holds: the lines most like it, cut to the same ends where it
  * still has those. It is never just a piece of `part`, which would check less.
