@@ -7,7 +7,7 @@ import type { Problem } from './problem.js';
 import { withProjectChecks } from './prove/project-checks.js';
 import { prove } from './prove/prove.js';
 import { unsteadyMessage } from './prove/steadiness.js';
-import type { AttemptResult, Proposal } from './result.js';
+import type { AttemptResult, Proof, Proposal } from './result.js';
 import { headlineOf, isUnproved } from './review-text.js';
 import { withNewTargets, type Attempt, type PartialPatch } from './search/attempt.js';
 import { offerablePartial, proposalsOf, unloadedFiles, whyFlaky } from './search/progress.js';
@@ -73,17 +73,22 @@ export async function offer(repair: Repair, proposals: Proposal[], mendsAll: boo
   const isFixed = mendsAll && proved.length > 0;
   const checked = await withProjectChecks(repair, isFixed ? proved : proposals);
   const [{ proof }] = checked as [Proposal];
-  const turned =
-    proof.evidence === 'exit-code' || proof.fixed.length === 0
-      ? 'The test command exits with 0.'
-      : `${count(proof.fixed.length, 'test')} went from red to green.`;
   const weaker = proof.evidence === 'exit-code' && 'That is weaker evidence than a result for each test.';
   return {
     outcome: isFixed ? 'fixed' : 'partial',
-    message: sentences([headlineOf(proof, !isFixed), turned, weaker, proof.gap?.message]),
+    message: sentences([headlineOf(proof, !isFixed), ...whatTurned(proof), weaker, proof.gap?.message]),
     remedies: proof.gap?.remedies,
     proposals: checked,
   };
+}
+
+function whatTurned({ fixed, fixedTypeErrors: errors = 0 }: Proof): (string | false)[] {
+  const tests = fixed.length - errors;
+  if (fixed.length === 0) return ['The test command exits with 0.'];
+  return [
+    tests > 0 && `${count(tests, 'test')} went from red to green.`,
+    errors > 0 && `${count(errors, 'type error')} ${errors === 1 ? 'is' : 'are'} gone.`,
+  ];
 }
 
 /** The search only screened it, so it is proved now, on the targets that it turns green. */

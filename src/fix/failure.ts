@@ -13,6 +13,8 @@ export interface Failure {
   text: string;
   frames: Frame[];
   test?: TestSource;
+  /** Set for a type error. */
+  checker?: string;
 }
 
 /** From 0, inclusive. */
@@ -40,20 +42,22 @@ export async function readFailures(
   red: readonly TestResult[],
   isTest: IsTest,
 ): Promise<Failure[]> {
-  const sources: { name: string; text: string; file?: string; line?: number }[] = [
+  const sources: { name: string; text: string; file?: string; line?: number; checker?: string }[] = [
     ...red.map((test) => ({ ...test, text: test.failure ?? 'It did not pass.' })),
     ...run.loadErrors.map(({ file, message }) => ({ name: '', file, text: message })),
   ];
   if (sources.length === 0) sources.push({ name: '', text: run.output });
   return Promise.all(
-    sources.slice(0, mostFailures).map(async ({ name, text, file, line }) => {
+    sources.slice(0, mostFailures).map(async ({ name, text, file, line, checker }): Promise<Failure> => {
+      if (checker && file && line && !isTest(file))
+        return { name, text, frames: [{ path: file, row: line - 1 }], checker };
       const frames = framesIn(text, codebase.files, file);
       const testFrames = name ? frames : await withoutLaunchers(codebase, frames, file);
       const failedAt = await findTestFrame(codebase, testFrames, isTest);
       const source = await codebase.file(failedAt?.path ?? file ?? '');
       const row = failedAt?.row ?? (line ? line - 1 : source && rowNaming(source, name));
       const test = source && row !== undefined ? await testAround(source, row, failedAt !== undefined) : undefined;
-      return { name, text, frames, test };
+      return { name, text, frames, test, ...(checker && { checker }) };
     }),
   );
 }

@@ -2,7 +2,6 @@ import { ModelFault, type Model } from '../model/model.js';
 import { connectModel } from '../model/connect.js';
 import { messageOf } from '../workspace/user-error.js';
 import { conclude } from './ending.js';
-import { withOtherWay } from './intended/other-way.js';
 import { updateTests } from './intended/update-tests.js';
 import { withRepair, type Ending, type Repair } from './repair.js';
 import { readProblem, withProblem } from './problem.js';
@@ -12,6 +11,7 @@ import type { FixFront, FixRequest } from './request.js';
 import type { FixResult } from './result.js';
 import { search } from './search/search.js';
 import { Turns } from './search/turns.js';
+import { withStaleCalls } from './signatures/ending.js';
 
 /** Searches for a patch, and proves it. It changes nothing in the workspace, and throws only for an unknown proposer. */
 export async function runFix(request: FixRequest, front: FixFront): Promise<FixResult> {
@@ -30,7 +30,7 @@ async function mendCode(repair: Repair, proposers: readonly Proposer[]): Promise
       repair.limit.reserveForProof(problem.judge.proofMs);
       const turns = new Turns(repair, proposers, loading);
       const found = await search(problem, turns);
-      return withOtherWay(await conclude(problem, found, turns.modelFault), problem, found.context?.cause);
+      return withStaleCalls(await conclude(problem, found, turns.modelFault), problem, found.context?.cause);
     });
   } finally {
     over.abort();

@@ -1,4 +1,5 @@
 import { tellTests } from '../runners/test-files/test-files.js';
+import { isTypeError } from '../runners/test-run.js';
 import { Codebase } from './codebase.js';
 import { unknownCause, type Cause } from './diagnose/cause.js';
 import { tell } from './diagnose/describe.js';
@@ -58,7 +59,7 @@ export async function readProblem(
   const codebase = new Codebase(repair.sandbox, repair.front.cancel);
   const history = new History(repair.root);
   const work = await uncommittedWork({ repair, codebase, history });
-  const baseline = await takeBaseline(repair, codebase, options.mayLookNear ? work : undefined);
+  const baseline = await takeBaseline(repair, codebase, work, options.mayLookNear);
   if ('outcome' in baseline) return baseline;
   repair.front.report({ kind: 'targets', tests: baseline.targets });
 
@@ -67,7 +68,8 @@ export async function readProblem(
   const guarding = await Promise.all((await regressions.plans()).map(({ plan }) => filesOfCommand(codebase, plan)));
   const given = (repair.request.files ?? []).map((file) => fromRoot(repair, file));
   const testScripts = guarding.flat().filter((path) => !given.includes(path));
-  const isTest = await tellTests(repair.sandbox, baseline.run, testScripts, baseline.targets);
+  const tests = baseline.targets.filter((target) => !isTypeError(target));
+  const isTest = await tellTests(repair.sandbox, baseline.run, testScripts, tests);
   const protection = protectionFor({
     protectedPaths: repair.planRequest.config.protectedPaths,
     isTest: (path) => testScripts.includes(path) || isTest(path),
@@ -80,9 +82,7 @@ export async function readProblem(
     protection.isTest,
   );
   tell({ repair, failures, protection });
-  const testFiles = [
-    ...new Set([...[...baseline.targets, ...baseline.unloaded].flatMap((one) => one.file ?? []), ...scripts]),
-  ];
+  const testFiles = [...new Set([...[...tests, ...baseline.unloaded].flatMap((one) => one.file ?? []), ...scripts])];
   const judge = await checkBaseline(new Judge(repair, baseline, regressions));
   if (!(judge instanceof Judge)) return { outcome: 'flaky', message: judge.message };
   // What a candidate spoils outside the copy must not pass for a test that was red before.

@@ -14,6 +14,7 @@ import { loadMask } from '../workspace/secrets.js';
 import { messageOf, UserError } from '../workspace/user-error.js';
 import type { Phase } from './events.js';
 import { maskFront, maskResult } from './masking.js';
+import { TypeChecks, type TestOptions } from './prove/type-checks.js';
 import type { FixFront, FixRequest } from './request.js';
 import type { FixResult, Note } from './result.js';
 import { raiseTimeLimit, TimeLimit } from './time-limit.js';
@@ -35,7 +36,7 @@ export interface Repair {
   record: Pick<FixResult, 'evidence' | 'diagnosis' | 'suspects' | 'attempts' | 'notes' | 'model' | 'confinement'>;
   phase(phase: Phase, message: string): void;
   /** Runs tests in the sandbox and logs their output. A test has one id in every run. It throws once `signal` aborts. */
-  test(options: Partial<RunOptions>): Promise<TestRun>;
+  test(options: TestOptions): Promise<TestRun>;
 }
 
 export type Ending = Pick<FixResult, 'outcome' | 'message' | 'remedies' | 'errorCode'> &
@@ -116,13 +117,16 @@ async function openRepair(given: Pick<Repair, 'request' | 'front' | 'root' | 're
     front.report({ kind: 'log', topic: 'tests', text: result.output });
     return result;
   };
-  const identities = new Map<string, Identities<Partial<RunOptions>>>();
+  const memories = new Map<string, { identities: Identities<Partial<RunOptions>>; types: TypeChecks }>();
   const test: Repair['test'] = (options) => {
     const { cwd, command } = options.plan ?? plan;
     const key = JSON.stringify([cwd, command]);
-    const own = identities.get(key) ?? new Identities(start, request.intended);
-    identities.set(key, own);
-    return own.run(options);
+    const own = memories.get(key) ?? {
+      identities: new Identities(start, request.intended),
+      types: new TypeChecks(options.plan ?? plan, start, sandbox.confinement.wall !== undefined),
+    };
+    memories.set(key, own);
+    return own.types.run(options, (ofTests) => own.identities.run(ofTests));
   };
   return { ...given, plan, planRequest, sandbox, testTimeoutMs, signal, phase, test };
 }

@@ -78,8 +78,10 @@ export interface Origin {
 /** What was run on exactly the bytes on offer. */
 export interface Proof extends Cover {
   evidence: EvidenceKind;
-  /** Ids of the tests that went from red to green. */
+  /** Ids of the tests that went from red to green, and of the type errors that are gone. */
   fixed: string[];
+  /** How many of those are type errors, if any. */
+  fixedTypeErrors?: number;
   /** The project's lint and type steps. */
   checks: { command: string; result: 'passed' | 'failed-before' | 'newly-failed' | 'did-not-run'; output: string }[];
   /** Of the content tested, for the receipt. */
@@ -104,7 +106,7 @@ export interface Cover {
 
 /** What the proof lacks. With any kind but `cannot-run`, the patch is no fix. */
 export interface Gap extends Advice {
-  kind: 'timed-out' | 'refused' | 'cut-short' | 'unknown-before' | 'cannot-run';
+  kind: 'timed-out' | 'refused' | 'cut-short' | 'unknown-before' | 'unchecked' | 'cannot-run';
 }
 
 export interface ProofRun {

@@ -1,3 +1,5 @@
+import { languageOf, type Language } from './languages.js';
+
 const script = /(<script\b(?:[^>"']|"[^"]*"|'[^']*')*>)([^]*?)<\/script>/g;
 const foreign = /<style\b[^]*?<\/style>|<!--[^]*?-->/g;
 /** What a template computes: between braces, or as the value of a directive. A slot's value is a pattern. */
@@ -5,6 +7,11 @@ const expression = /\{\{([^]*?)\}\}|(?<=\s(?:[:@]|v-(?!slot))[\w:.[\]-]*)="([^"]
 
 export function isVueFile(file: string): boolean {
   return file.endsWith('.vue');
+}
+
+/** What parses a file, or the code of a component. */
+export function grammarOf(file: string): Language | undefined {
+  return languageOf(isVueFile(file) ? `${file}.ts` : file);
 }
 
 /** A single-file component as TypeScript: its scripts and its template's expressions, each at the offset that it has. */

@@ -1,3 +1,4 @@
+import type { Checker } from './checker.js';
 import type { Folder, ProjectFiles } from './folder.js';
 import type { SandboxNeeds } from './furnishing.js';
 import type { Launch, Runner, Setup } from './runner.js';
@@ -13,6 +14,7 @@ export interface Ecosystem {
   sources: RegExp;
   /** The first that detects its tests in a folder is chosen. */
   runners: readonly Runner[];
+  checkers?: readonly Checker[];
   /** Matches the files that describe a package. Tests are looked for in their folders, and at the root. */
   manifests?: RegExp;
   /** Matches the files that surely hold tests. One that a red run never reports shows that the run was cut short. */

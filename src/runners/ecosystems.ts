@@ -1,4 +1,5 @@
 import { isCode, languageOf } from '../patch/languages.js';
+import type { Checker } from './checker.js';
 import type { Ecosystem } from './ecosystem.js';
 import { go } from './go/go.js';
 import { java } from './java/java.js';
@@ -11,6 +12,8 @@ import { rust } from './rust/rust.js';
 export const ecosystems: readonly Ecosystem[] = [python, node, go, rust, java];
 
 export const runners: readonly Runner[] = ecosystems.flatMap((ecosystem) => ecosystem.runners);
+
+export const checkers: readonly Checker[] = ecosystems.flatMap((ecosystem) => ecosystem.checkers ?? []);
 
 export function ecosystemOf(file: string): Ecosystem | undefined {
   return ecosystems.find(({ sources }) => sources.test(file));

@@ -16,6 +16,7 @@ export const isRunnerConfiguration: (path: string) => boolean = picomatch(
     '**/{.mocharc*,mocha.opts,.babelrc*,.nycrc*,.c8rc*,.swcrc,setupTests.*}',
     '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,setup.cfg,setup.py,pyproject.toml}',
     '**/{sitecustomize.py,usercustomize.py,*.pth,.coveragerc,uv.lock,poetry.lock}',
+    '**/{mypy.ini,.mypy.ini,pyrightconfig.json,.golangci.*}',
     '**/{go.mod,go.sum,go.work,Cargo.toml,Cargo.lock,pom.xml,*.gradle,*.gradle.kts,CMakeLists.txt}',
     '**/{mvnw,mvnw.cmd,gradlew,gradlew.bat,gradle.properties,*.versions.toml,gradle-wrapper.*}',
     '**/{Makefile,GNUmakefile,justfile,.closed-loop.json,.gitignore,.gitattributes}',

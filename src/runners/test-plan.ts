@@ -12,12 +12,14 @@ export interface TestPlan {
   runner?: string;
   /** The absolute path of the project's real interpreter. */
   python?: string;
-  /** The lint and type steps that were taken out of the command. */
+  /** The lint steps that were taken out of the command. */
   checks: { command: string; cwd: string }[];
   /** The chores of a detected script that were left out, as commands. */
   chores: string[];
   /** What is run. */
   steps: PlannedStep[];
+  /** What checks the types, apart from `steps`. Empty where those hold the checkers. */
+  typeSteps: PlannedStep[];
   /** Test files that can run without the steps that compile. */
   unbuiltTests: string[];
   report?: ProjectConfig['testReport'];
@@ -56,6 +58,8 @@ export interface PlannedStep extends Step {
   role: Role;
   /** The name of the runner that it starts, if we can see that. */
   runner?: string;
+  /** The same for a checker of types. */
+  checker?: string;
   /** The first of its words, by the program that they belong to, as far as those only start the next one. */
   wrappers: string[][];
   /** Whether it turns source into other files, as against preparing something else, such as a database. */

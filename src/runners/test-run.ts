@@ -1,4 +1,5 @@
 import type { Advice } from '../workspace/remedy.js';
+import { count } from '../workspace/wording.js';
 
 export interface TestResult {
   /** Unique within a run. `Identities` keeps it the same where a title changes by itself. */
@@ -18,6 +19,27 @@ export interface TestResult {
   isUnfinished?: boolean;
   /** Absent where the test cannot be run by itself. */
   rerun?: Rerun;
+  /** Set where it is no test but a type error, which is red until it is gone. `file` may then be source. */
+  checker?: string;
+}
+
+export interface TypeErrorResult extends TestResult {
+  checker: string;
+  /** Equal for lines with the same code. */
+  codeKey: string;
+  /** Other errors may come to light only once it is mended. */
+  hidesOthers?: boolean;
+}
+
+/** What the checkers of types found. */
+export interface TypeReport {
+  errors: TypeErrorResult[];
+  durationMs: number;
+  /** Why one of them has not checked the code. That is no pass. */
+  fault?: RunProblem;
+  /** Set in a repair: those of the errors that the patch caused, and those that an error which it mended had hidden. */
+  added?: TestResult[];
+  revealed?: TestResult[];
 }
 
 /** How a runner finds a test again. */
@@ -43,6 +65,7 @@ export interface RunProblem extends Advice {
     | 'command-not-found'
     | 'missing-dependency'
     | 'needs-setup'
+    | 'checker-failed'
     | 'missing-snapshot'
     | 'workspace-only-path'
     | 'needs-permission';
@@ -69,6 +92,8 @@ export interface TestRun {
   evidence: EvidenceKind;
   tests: TestResult[];
   loadErrors: LoadError[];
+  /** Absent where no checker was asked. */
+  types?: TypeReport;
   problem?: RunProblem;
   /** Its red tests have run again by themselves, and failed in the same way. */
   wasRepeated?: boolean;
@@ -89,9 +114,41 @@ export interface TestCounts {
 export const unfinished = 'The test did not finish: the process ended, or was stopped, while it ran.';
 
 export function isGreen(run: TestRun): boolean {
+  return testsPass(run) && !run.types?.fault && !run.types?.errors.length;
+}
+
+/** Whatever the checkers say. A command that only checks types has no test to fail. */
+export function testsPass(run: TestRun): boolean {
   if (run.ending !== 'exited' || run.exitCode !== 0 || run.problem || run.loadErrors.length > 0) return false;
   const { passed, failed } = countTests(run.tests);
-  return run.evidence === 'exit-code' || (passed > 0 && failed === 0);
+  return run.evidence === 'exit-code' || (failed === 0 && (passed > 0 || (!!run.types && run.tests.length === 0)));
+}
+
+export function isTypeError({ checker }: Pick<TestResult, 'checker'>): boolean {
+  return checker !== undefined;
+}
+
+/** What `run` makes of a type error of another run. Nothing, unless the checkers have had their say. */
+export function typeResultIn({ types }: TestRun, error: TestResult): TestResult | undefined {
+  if (!types || types.fault) return undefined;
+  return types.errors.find(({ id }) => id === error.id) ?? { ...error, status: 'passed', failure: undefined };
+}
+
+export function headingOf(red: readonly TestResult[]): string {
+  if (!red.some(isTypeError)) return 'Failing tests';
+  return red.every(isTypeError) ? 'Type errors' : 'Failing tests and type errors';
+}
+
+/** A line for a list of what is red. */
+export function titleOf({ id, name, checker, file, line }: TestResult): string {
+  return checker ? `${checker}: ${file}:${line}: ${name}` : id || name;
+}
+
+/** As in "1 test and 2 type errors". */
+export function countOf(results: readonly Pick<TestResult, 'checker'>[]): string {
+  const errors = results.filter(isTypeError).length;
+  const tests = results.length > errors || errors === 0 ? [count(results.length - errors, 'test')] : [];
+  return [...tests, ...(errors > 0 ? [count(errors, 'type error')] : [])].join(' and ');
 }
 
 export function isRed({ status }: TestResult): boolean {

@@ -10,15 +10,27 @@ export function presentText({ copy, home, mask }: Prepared, text: string): strin
   return mask(relative.replace(placeOf(home.folder), '~$1'));
 }
 
-/** Ids stay as they are, since tests are found again by them. */
+/** The ids of tests stay as they are, since tests are found again by them. */
 export function presentRun(prepared: Prepared, run: TestRun): TestRun {
   const present = (text: string): string => presentText(prepared, text);
-  const { problem } = run;
+  const { problem, types } = run;
   return {
     ...run,
     output: present(run.output),
     tests: run.tests.map((test) => (test.failure ? { ...test, failure: present(test.failure) } : test)),
     loadErrors: run.loadErrors.map((error) => ({ ...error, message: present(error.message) })),
+    ...(types && {
+      types: {
+        ...types,
+        errors: types.errors.map((error) => ({
+          ...error,
+          id: present(error.id),
+          name: present(error.name),
+          failure: present(error.failure ?? ''),
+        })),
+        fault: types.fault && { ...types.fault, message: present(types.fault.message) },
+      },
+    }),
     // The user has to see which path or address the tests asked for, even if an ignored file named it.
     problem:
       problem && problem.kind !== 'needs-permission' ? { ...problem, message: present(problem.message) } : problem,

@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import { measureExtent } from '../runners/plan/extent.js';
 import { planTests } from '../runners/plan/plan.js';
 import { planRequestOf, type TestRequest } from '../runners/plan/request.js';
+import { onlyChecksTypes } from '../runners/plan/type-steps.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import {
+  countOf,
   countTests,
   type EvidenceKind,
   isGreen,
@@ -11,6 +13,7 @@ import {
   type TestCounts,
   type TestResult,
   type TestRun,
+  testsPass,
 } from '../runners/test-run.js';
 import { within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
@@ -47,6 +50,7 @@ export interface VerifyResult extends Advice {
   command?: string;
   evidence: EvidenceKind;
   tests: TestCounts;
+  /** The red tests, and then the type errors. */
   failed: TestResult[];
   /** The files that the patch changed, if there was one. */
   patchedFiles?: string[];
@@ -128,17 +132,22 @@ interface Tested {
 
 async function judge(tested: Tested): Promise<VerifyResult> {
   const { sandbox, plan, run, applied, limits } = tested;
+  const typeErrors = run.types?.errors ?? [];
   const { mask } = sandbox;
   const isBroken = await isSetupToBlame(tested);
-  const doubts = await doubtVerifiedRun({ sandbox, plan, limits, after: run }, applied?.changes);
+  const doubts = await doubtsOf(tested);
   limits.signal?.throwIfAborted();
   const facts = {
     command: mask(plan.command),
     evidence: run.evidence,
     tests: countTests(run.tests),
-    failed: run.tests.filter(isRed).map((test) => ({ ...test, id: mask(test.id), name: mask(test.name) })),
+    failed: [...run.tests.filter(isRed), ...typeErrors].map((test) => ({
+      ...test,
+      id: mask(test.id),
+      name: mask(test.name),
+    })),
     patchedFiles: applied?.changes.map((change) => change.path),
-    failedStep: run.failedStep,
+    failedStep: run.failedStep ?? plan.steps.find(({ checker }) => checker && checker === typeErrors[0]?.checker)?.text,
     notRun: plan.chores,
     doubts,
     output: run.output,
@@ -154,12 +163,25 @@ async function judge(tested: Tested): Promise<VerifyResult> {
   }
 
   const outcome = outcomeOf(run, doubts);
-  const sentences = [describeRun(tested, outcome), ...doubts.map((doubt) => doubt.message)];
+  const sentences = [
+    ...describeTypes(tested),
+    ...(onlyChecksTypes(plan) && run.types && !run.problem ? [] : [describeRun(tested, outcome)]),
+    ...doubts.map((doubt) => doubt.message),
+  ];
   if (plan.chores.length > 0) sentences.push(`Not run, for want of the network: ${listSome(plan.chores)}.`);
   if (outcome === 'timed-out' && !run.stopped) {
     facts.remedies = [{ goal: 'If they are that slow', control: 'test-timeout' }];
   }
   return { outcome, message: sentences.map((sentence) => mask(sentence)).join(' '), ...facts };
+}
+
+/** The checkers have read the files that no test loads, and that is enough for a patch that ends their errors. */
+async function doubtsOf({ sandbox, plan, run, applied, limits }: Tested): Promise<Doubt[]> {
+  if (onlyChecksTypes(plan) || run.types?.errors.length) return [];
+  const doubts = await doubtVerifiedRun({ sandbox, plan, limits, after: run }, applied?.changes);
+  const others = doubts.filter(({ kind }) => kind !== 'not-loaded');
+  const isInDoubt = run.types && isGreen(run) && others.length < doubts.length;
+  return isInDoubt && (await sandbox.run(limits)).types?.errors.length ? others : doubts;
 }
 
 function outcomeOf(run: TestRun, doubts: readonly Doubt[]): VerifyResult['outcome'] {
@@ -180,12 +202,20 @@ async function isSetupToBlame({ sandbox, run, applied, limits }: Tested): Promis
   return (await sandbox.run(limits)).problem?.kind === kind;
 }
 
+function describeTypes({ run: { types }, plan, applied }: Tested): string[] {
+  const subject = applied ? ' with the patch' : '';
+  const [first] = types?.errors ?? [];
+  if (types && first)
+    return [`${first.checker} finds ${countOf(types.errors)}${subject}, the first at ${first.file}:${first.line}.`];
+  return types && !types.fault && onlyChecksTypes(plan) ? [`The types check${subject}.`] : [];
+}
+
 function describeRun({ run, applied, limits }: Tested, outcome: VerifyResult['outcome']): string {
   const subject = applied ? ' with the patch' : '';
   if (run.stopped) return `${run.stopped.message}.`;
   if (outcome === 'timed-out') return `The tests${subject} were stopped after ${limits.timeoutMs / 1000} s.`;
   const caveat = outcome === 'unproven' ? ', but that is no proof' : '';
-  const verdict = `The tests ${isGreen(run) ? 'pass' : 'fail'}${subject}${caveat}`;
+  const verdict = `The tests ${testsPass(run) ? 'pass' : 'fail'}${subject}${caveat}`;
   const exit = run.exitCode === null ? 'the command was killed' : `the command exited with ${run.exitCode}`;
   if (run.problem) return `${verdict}. ${run.problem.message}`;
   const step = `The step "${run.failedStep}" fails${subject}: ${exit}`;
@@ -194,7 +224,7 @@ function describeRun({ run, applied, limits }: Tested, outcome: VerifyResult['ou
 
   const { passed, failed, skipped } = countTests(run.tests);
   const counts = `${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`;
-  if (isGreen(run) || failed > 0) return `${verdict}: ${counts}.`;
+  if (testsPass(run) || failed > 0) return `${verdict}: ${counts}.`;
   if (run.failedStep) return `${step} (${counts}).`;
   const [loadError] = run.loadErrors;
   if (loadError?.file) return `${verdict}: ${loadError.file} did not load (${counts}).`;

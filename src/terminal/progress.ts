@@ -1,5 +1,6 @@
 import type { FixEvent } from '../fix/events.js';
 import type { AttemptSummary, Diagnosis } from '../fix/result.js';
+import { headingOf, titleOf } from '../runners/test-run.js';
 import { count, shortened } from '../workspace/wording.js';
 import { formatDiagnosis } from './diagnosis-text.js';
 import { withFlags } from './remedies.js';
@@ -94,8 +95,8 @@ export class Progress {
         return [`${this.paint('bold', 'Test command:')} ${inertLine(event.command)}`];
       case 'targets':
         return this.list(
-          'Failing tests',
-          event.tests.map((test) => inertLine(test.id || test.name)),
+          headingOf(event.tests),
+          event.tests.map((test) => inertLine(titleOf(test))),
         );
       case 'diagnosis':
         return this.shown.holdsDiagnosis ? [] : this.newsIn(event.diagnosis);

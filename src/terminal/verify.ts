@@ -1,3 +1,4 @@
+import { titleOf } from '../runners/test-run.js';
 import { limits } from '../sandbox/limits.js';
 import { patchTooLarge, verify, type VerifyResult } from '../sandbox/verify.js';
 import { withFront, type TestFlags } from './front.js';
@@ -37,14 +38,19 @@ async function readPatch(patchPath: string): Promise<Buffer> {
 function jsonOf(result: VerifyResult): object {
   const { outcome, message, tests, errorCode, command, evidence } = result;
   const { patchedFiles, failedStep, notRun, doubts, confinement } = result;
-  const failedTests = result.failed.map(({ id, file, line }) => ({ id, file, line }));
+  const failedTests = result.failed.map(({ id, file, line, checker, name }) => ({
+    id,
+    file,
+    line,
+    ...(checker && { checker, message: name }),
+  }));
   const details = { failedTests, patchedFiles, failedStep, notRun, doubts, confinement };
   return { version: 1, outcome, message, tests, errorCode, command, evidence, ...details };
 }
 
 function reportOf({ outcome, message, failed }: VerifyResult): string {
   const paint = painter(process.stdout);
-  const failures = failed.map((test) => `failed: ${inertLine(test.id)}`);
+  const failures = failed.map((test) => `failed: ${inertLine(titleOf(test))}`);
   const lines = firstOf(failures, shown.failures).map((line) => `  ${line}`);
   return [`${paint(outcome === 'green' ? 'green' : 'red', outcome)}: ${inertLine(message)}`, ...lines, ''].join('\n');
 }

@@ -34,7 +34,7 @@ export async function recordTerminalRun(run: TerminalRun): Promise<string | unde
   const { extent } = await measureExtent(plan, request);
   // All we see is an exit code, and for a part that does not tell a red test from a mistyped name.
   if (!extent.whole) return 'it is not the whole suite';
-  if (run.exitCode !== 0 && plan.steps.some(({ role }) => role === 'check' || role === 'chore'))
+  if (run.exitCode !== 0 && [...plan.steps, ...plan.typeSteps].some(({ role }) => role === 'check' || role === 'chore'))
     return 'a step other than the tests may be what failed';
   if (plan.runner === 'pytest' && run.exitCode > 1) return 'pytest was interrupted, or ran no test';
   const isSame = (await fingerprintWorkspace(root)) === run.fingerprintAtStart;

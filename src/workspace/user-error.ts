@@ -7,7 +7,8 @@ type RequestCode = 'usage' | 'bad-setting' | 'no-folder' | 'busy' | 'cancelled' 
 type GitCode = 'git-missing' | 'git-failed' | 'git-refused' | 'not-a-repository';
 type WorkspaceCode = GitCode | 'bad-config' | 'unreadable' | 'not-writable' | 'too-large';
 type PatchCode = 'bad-patch' | 'patch-already-applied' | 'changed-since-tested' | 'unsafe-encoding';
-type CommandCode = 'no-test-command' | 'command-not-found' | 'missing-dependency' | 'needs-setup' | 'python-unusable';
+type CommandCode =
+  'no-test-command' | 'command-not-found' | 'missing-dependency' | 'needs-setup' | 'checker-failed' | 'python-unusable';
 type TestsCode = CommandCode | 'no-tests' | 'missing-snapshot' | 'timed-out' | 'state-spoilt';
 type CopyCode = 'workspace-too-large' | 'temp-unusable' | 'disk-full';
 type SandboxCode = CopyCode | 'needs-permission' | 'workspace-only-path' | 'not-confined';

@@ -28,9 +28,9 @@ describe('reading a test script', () => {
     [
       'lint, types and an audit',
       { pretest: 'eslint . && npm audit', test: 'vitest && npm run types', types: 'tsc --noEmit' },
+      'vitest && tsc --noEmit',
       'vitest',
-      'vitest',
-      ['npx --no -- eslint .', 'npx --no -- tsc --noEmit'],
+      ['npx --no -- eslint .'],
     ],
     [
       'a build, which stays',

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { errorText } from '../../fix/diagnose/error.js';
-import type { TestResult } from '../../runners/test-run.js';
+import { countOf, isTypeError, type TestResult } from '../../runners/test-run.js';
 import type { PermissionQuestion } from '../../sandbox/permission.js';
 import { chooseFolder } from '../folders.js';
 import { info, type Notification } from '../notification.js';
@@ -13,14 +13,19 @@ export async function chooseTargets(red: TestResult[], cancel: AbortSignal): Pro
   const items = red.map((test) => ({
     id: test.id,
     label: withoutIcons(test.name),
-    description: withoutIcons(test.file ?? ''),
+    description: withoutIcons(test.checker ? `${test.file}:${test.line}` : (test.file ?? '')),
     detail: withoutIcons(test.failure ? errorText(test.failure) : ''),
     picked: true,
   }));
   const picked = await vscode.window.showQuickPick(
     items,
     {
-      title: red.length === 1 ? 'Another test is failing' : `${red.length} tests are failing`,
+      title:
+        red.length === 1
+          ? 'Another test is failing'
+          : red.some(isTypeError)
+            ? `${countOf(red)} are red`
+            : `${red.length} tests are failing`,
       placeHolder: 'Which should one patch fix?',
       canPickMany: true,
       matchOnDescription: true,

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { AttemptResult, Diagnosis } from '../../fix/result.js';
+import { headingOf } from '../../runners/test-run.js';
 import { shortened } from '../../workspace/wording.js';
 import { currentFolder } from '../folders.js';
 import type { Button } from '../notification.js';
@@ -52,13 +53,13 @@ export async function runRows(state: RunState | undefined, testCommands: TestCom
     ...(state.command ? [commandRow(state.command, start.folder)] : []),
     ...state.notices.map((label, index) => ({ id: `notice ${index}`, label, icon: 'info' })),
     ...section(
-      'Failing tests',
+      headingOf(targets),
       targets.slice(0, shown.targets).map((test, index) => ({
         id: `test ${index}`,
         label: test.name,
-        description: test.file,
+        description: test.checker ? `${test.file}:${test.line} · ${test.checker}` : test.file,
         tooltip: test.failure?.slice(0, shown.failureCharacters),
-        icon: 'beaker',
+        icon: test.checker ? 'symbol-interface' : 'beaker',
         onClick: test.file ? openPlace(start.folder, test.file, test.line) : undefined,
       })),
       `${targets.length}`,

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
+import { isTypeError } from '../../runners/test-run.js';
 import type { VerifyResult } from '../../sandbox/verify.js';
 import { unsavedBuffers } from '../buffers.js';
 import { chooseFolder } from '../folders.js';
@@ -40,7 +41,7 @@ function notificationOf({ outcome, errorCode, patchedFiles, ...result }: VerifyR
   if (outcome === 'error') return failure(result.message, errorCode);
   const message = [result.message, result.confinement].filter(Boolean).join(' ');
   if (outcome === 'green') return info(message);
-  const isFixable = outcome === 'red' && !patchedFiles && !result.failedStep;
+  const isFixable = outcome === 'red' && !patchedFiles && (!result.failedStep || result.failed.some(isTypeError));
   return warning(message, ...(isFixable ? [fixAgainButton] : []), showLog);
 }
 

@@ -2,6 +2,7 @@ import type { Texts } from '../codebase.js';
 import type { Frame } from '../locate/trace.js';
 import type { Missing } from '../missing/missing.js';
 import type { Diagnosis } from '../result.js';
+import type { Resigning } from '../signatures/resigning.js';
 import type { Mend } from './errors/mend.js';
 import type { Part, Piece } from './parts.js';
 import type { SuspectRow } from './suspicion.js';
@@ -25,6 +26,7 @@ export interface Cause {
   isInCallee?: boolean;
   /** What the error gives away. */
   mend?: TriedMend;
+  resigning?: Resigning;
   /** What the targets need, and nobody has written yet. */
   missing?: readonly Missing[];
   /** The smallest part without which a target was seen to pass. */

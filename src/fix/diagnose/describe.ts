@@ -62,7 +62,9 @@ function causeText(cause: Cause, at: Frame | undefined): string {
   const since = kind === 'commit' ? `Red since ${workText(cause)}. ` : '';
   const missing = unwrittenOf(cause);
   if (missing.length > 0) return `The tests need code that does not exist yet: ${describeMissing(missing)}.`;
-  if (mend && place) return `${since}${mend.isGreen ? 'The cause' : 'A likely cause'} is at ${place}: ${mend.why}.`;
+  if (mend && place)
+    return `${since}${mend.isGreen || cause.resigning ? 'The cause' : 'A likely cause'} is at ${place}: ${mend.why}.`;
+  if (cause.resigning && place) return `${since}The signature at ${place} has changed, and its calls have not.`;
   if (kind === 'new-test') return 'The test is new or changed, and has not passed yet.';
   if (kind === 'unknown') return 'No recent change was found to cause it.';
   const mended = cause.passed.length > 0 && !part ? ': the targets pass with a small edit there' : '';

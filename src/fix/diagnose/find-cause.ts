@@ -3,6 +3,7 @@ import { noSpectrum, type Spectrum } from '../locate/spectrum.js';
 import type { Frame } from '../locate/trace.js';
 import { findMissing } from '../missing/find.js';
 import type { Problem } from '../problem.js';
+import { findResigning } from '../signatures/resigning.js';
 import { identifiersOf } from '../words.js';
 import { unknownCause, type Cause, type TriedMend } from './cause.js';
 import { tell } from './describe.js';
@@ -39,7 +40,8 @@ export async function findCause(problem: Problem, signal: AbortSignal): Promise<
   // Unsure mends wait for their place among the other guesses, which the filter tries quickly once the tests load.
   const mends: Mend[] = [];
   const putOff = judge.baseline.unloaded.length === 0 ? (one: Mend): number => mends.push(one) : undefined;
-  const mend = await findMend({ codebase, failures, work: source, protection, repair, signal }, trials, putOff);
+  const leads = { codebase, failures, work: source, protection, repair, signal };
+  let mend = await findMend(leads, trials, putOff);
   if (mend) tell(problem, { ...unknownCause, mend, at: mend.at });
   const spectrum = mend?.isGreen ? noSpectrum : await sampleCoverage(problem, codebase, judge.baseline.targets, signal);
 
@@ -49,9 +51,12 @@ export async function findCause(problem: Problem, signal: AbortSignal): Promise<
     mend?.isGreen && explains(source, mend, problem)
       ? { kind: 'uncommitted', work: source, wasGreen: false }
       : await findOrigin(problem, trials, { source, tests }, isReached);
+  const ofOrigin = origin.kind === 'commit' ? { ...leads, work: origin.work, isPast: true } : leads;
+  const resigning = await findResigning(ofOrigin);
+  if (resigning && origin.kind === 'commit' && !mend?.isGreen) mend = (await findMend(ofOrigin, trials)) ?? mend;
   const isMerge = source.length > 0 && (await isMerging(repair.root));
   const missing = mend?.isGreen ? [] : await findMissing(problem, { codebase, failures, work: origin.work });
-  const cause = await withinWork({ ...unknownCause, ...origin, mend, isMerge, missing }, origin, {
+  const cause = await withinWork({ ...unknownCause, ...origin, mend, isMerge, missing, resigning }, origin, {
     problem,
     trials,
     spectrum,
@@ -82,8 +87,10 @@ async function withinWork(
   const { work, mend } = found;
   const whole = hunksOf(work);
   const rows = await rankRows(whole, problem, spectrum);
-  const ranked = { ...found, rows, at: mend?.at ?? rows[0] };
+  const ranked = { ...found, rows, at: found.resigning?.signatures[0] ?? mend?.at ?? rows[0] };
   if (mend?.isGreen) return ranked;
+  // No small edit of a signature that is meant would show a slip.
+  if (found.resigning) return { ...ranked, wasGuessed: true };
   if (whole.length > 0) tell(problem, ranked);
 
   const guesses = await guessesFor({ work, rows, mends, spectrum, failures, codebase, isTest: protection.isTest });

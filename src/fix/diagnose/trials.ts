@@ -51,7 +51,11 @@ export class Trials {
   ): Promise<{ verdict: Verdict; texts: Texts } | undefined> {
     const guarded = await this.admit(edit, codebase);
     if ('result' in guarded) return undefined;
-    const verdict = await this.problem.judge.firstTrial(guarded.changes, { signal: this.signal, patienceMs });
+    const verdict = await this.problem.judge.firstTrial(guarded.changes, {
+      signal: this.signal,
+      patienceMs,
+      isAimed: true,
+    });
     return { verdict: this.checked(verdict), texts: guarded.texts };
   }
 

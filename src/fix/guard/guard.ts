@@ -17,6 +17,7 @@ import type { Protection } from './protected-paths.js';
 import { addedRiskyCall, addedTampering } from './risky-calls.js';
 import { editsInlineTests, shapeOf, type Shape } from './shape.js';
 import { findStub } from './stubs.js';
+import { addedEvasion, holdTypeErrors } from './type-evasions.js';
 import { unmasked } from './unmask.js';
 import { isSoundWithinBody } from './within-body.js';
 
@@ -61,6 +62,8 @@ export async function admit(candidate: Candidate, rules: GuardRules): Promise<Gu
     if (proposed === (existing?.text ?? null)) continue;
     const file = existing ?? (await newFile(path, candidate.texts, codebase, rules.root));
     if (!file) return { result: 'refused', detail: `It writes ${path}, which no patch can` };
+    const evasion = await checkTypes(file, proposed, rules);
+    if (evasion) return evasion;
     const text = proposed === null || isExact || rules.isRough ? proposed : await tidied(file, proposed, rules);
     if (text !== null && typeof text !== 'string') return text;
     if (text !== existing?.text)
@@ -139,6 +142,21 @@ function checkCalls({ edit, text }: FileEdit, { allowRiskyCalls }: GuardRules): 
   if (tampering) return { result: 'refused', detail: `It reaches into the test run (${tampering})` };
   const call = allowRiskyCalls ? undefined : addedRiskyCall(edit, text ?? '');
   return call ? { result: 'refused', detail: `It adds a call that ${call}`, needs: 'allowRiskyCalls' } : undefined;
+}
+
+/** It sees the candidate as it came, so that the model hears of a comment that tidying would drop. */
+async function checkTypes(
+  { path, text: old }: SourceFile,
+  text: string | null,
+  { failures = [], cause }: GuardRules,
+): Promise<UntestedAttempt | undefined> {
+  if (!holdTypeErrors(failures)) return undefined;
+  const changed = cause?.work.find((one) => one.path === path);
+  if (changed && text === (changed.old ?? null)) return undefined;
+  if (text === null) return { result: 'refused', detail: `It removes ${path}, which is no fix for a type error` };
+  const evasion = await addedEvasion(path, old, text);
+  const detail = `It adds ${evasion}, which hides a type error and does not mend it. Make the types agree instead`;
+  return evasion ? { result: 'refused', detail } : undefined;
 }
 
 async function checkNewCode(

@@ -1,3 +1,4 @@
+import { isTypeError } from '../../runners/test-run.js';
 import { count } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
 import type { Problem } from '../problem.js';
@@ -96,7 +97,8 @@ export class Rounds {
       patience.slowdown * Math.max(baseline.durationMs, change.before.durationMs),
     );
     const changes = await codebase.changes(codebase.kept);
-    const run = await problem.repair.test({ changes, only, plan, signal, timeoutMs, isTakenAsRed: () => true });
+    const types = change.outdated.some(isTypeError) ? 'too' : undefined;
+    const run = await problem.repair.test({ changes, only, plan, types, signal, timeoutMs, isTakenAsRed: () => true });
     signal.throwIfAborted();
     return standingAfter(run, codebase, only ?? change.outdated, { problem, change });
   }

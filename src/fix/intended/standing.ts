@@ -1,5 +1,13 @@
 import type { TestPlan } from '../../runners/test-plan.js';
-import { isGreen, isRed, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
+import {
+  isRed,
+  isTypeError,
+  testsPass,
+  typeResultIn,
+  type LoadError,
+  type TestResult,
+  type TestRun,
+} from '../../runners/test-run.js';
 import { updateVariable, type Updating } from '../../runners/updating.js';
 import type { Codebase } from '../codebase.js';
 import { framesIn, type Frame } from '../locate/trace.js';
@@ -33,14 +41,15 @@ export async function standingAfter(
     ...change.before.loadErrors,
   ];
   const errors: LoadError[] = run.loadErrors.filter(({ file }) => !old.some((error) => error.file === file));
-  const results = new Map(run.tests.map((test) => [test.id, test]));
+  const typed = asked.filter(isTypeError).flatMap((error) => typeResultIn(run, error) ?? []);
+  const results = new Map([...run.tests, ...typed].map((test) => [test.id, test]));
   const red = asked
     .map((test) => results.get(test.id) ?? test)
     .filter(({ id }) => results.get(id)?.status !== 'passed');
   const complaints: Omit<Symptom, 'frames'>[] = [
     ...errors.map(({ file, message }) => ({ id: '', name: '', file, text: message })),
     ...red.filter(isRed).map((test) => ({ ...test, text: test.failure ?? '' })),
-    ...(run.evidence === 'exit-code' && !isGreen(run) ? [{ id: '', name: '', text: run.output }] : []),
+    ...(run.evidence === 'exit-code' && !testsPass(run) ? [{ id: '', name: '', text: run.output }] : []),
   ];
   const symptoms: Symptom[] = [];
   for (const { id, name, file, line, text: whole } of complaints) {

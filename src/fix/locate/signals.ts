@@ -52,6 +52,8 @@ const mostWholeTests = 5;
 const recentRevision = 'HEAD~2';
 /** About what all the other signals give a strong suspect, so that the cause leads. */
 const causeWeight = 10;
+/** Where a change leaves other code ill-typed, that code is what has to follow, so it comes before the cause. */
+const typeErrorWeight = 2 * causeWeight;
 
 /**
  * The cause and the user's hint weigh most. Next is what singles out a few places in this very run, then what ties the test to many
@@ -71,6 +73,7 @@ export async function signalsOf(clues: Clues): Promise<{ reason: string; weight:
   const hinted: Strength = ({ definition: { name } }) => Number(name.length >= shortestHinted && hints.has(name));
   return [
     { reason: 'it holds the change that broke the tests', weight: causeWeight, strength: holdingCause(clues) },
+    { reason: 'it has a type error', weight: typeErrorWeight, strength: holdingTypeError(clues) },
     { reason: 'the failing test runs it', weight: 1.5, strength: run },
     { reason: 'few passing tests run it', weight: clues.spectrum.passing.length > 0 ? 2 : 0, strength: suspected },
     { reason: 'it is in the stack trace', weight: 2, strength: inTrace(clues) },
@@ -141,6 +144,10 @@ function inTrace({ failures, places }: Clues): Strength {
     ...new Set(frames.flatMap(({ path, row }) => places.find((place) => isAt(place, path, row)) ?? [])),
   ]);
   return (place) => Math.max(0, ...stacks.map((stack) => (stack.includes(place) ? 1 / (1 + stack.indexOf(place)) : 0)));
+}
+
+function holdingTypeError({ failures }: Clues): Strength {
+  return (place) => Number(failures.some(({ checker, frames: [at] }) => checker && at && isAt(place, at.path, at.row)));
 }
 
 /** A test file is named after its source. */

@@ -1,4 +1,5 @@
-import { isGreen, isRed, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
+import { onlyChecksTypes } from '../../runners/plan/type-steps.js';
+import { isGreen, isRed, isTypeError, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
 import type { RunOptions } from '../../sandbox/sandbox.js';
 import { UserError } from '../../workspace/user-error.js';
 import { count, listSome } from '../../workspace/wording.js';
@@ -9,6 +10,7 @@ import { lookNearWork } from './first-look.js';
 import { readTestName, type TestName } from './named-tests.js';
 import { pastTheFirstFew } from './sample.js';
 import { isSlowAndUnrelated } from './slow-red.js';
+import { findTypeTargets } from './type-targets.js';
 
 /** The unpatched run, and what a patch has to turn green. */
 export interface Baseline {
@@ -26,6 +28,8 @@ export interface Baseline {
   targets: TestResult[];
   /** What kept target tests from running at all. Those tests are known only once a patch lets them load. */
   unloaded: LoadError[];
+  /** The ids of type errors that are older than the work. */
+  excused?: string[];
   /** Narrows the tests that appear once they load. */
   pick(tests: readonly TestResult[]): TestResult[];
 }
@@ -33,17 +37,24 @@ export interface Baseline {
 /** Enough for the user to find the one that they meant. */
 const mostRedNamed = 10;
 
-/** With `work`, the tests near it may stand in for the suite. */
-export async function takeBaseline(repair: Repair, codebase: Codebase, work?: Work): Promise<Baseline | Ending> {
+/** With `mayLookNear`, the tests near the work may stand in for the suite. */
+export async function takeBaseline(
+  repair: Repair,
+  codebase: Codebase,
+  work: Work,
+  mayLookNear = false,
+): Promise<Baseline | Ending> {
   const names = await Promise.all((repair.request.tests ?? []).map((name) => readTestName(repair, codebase, name)));
   const isOneOfMany = pastTheFirstFew();
   const namedAmong = (test: TestResult): TestResult[] => names.flatMap((name) => name.pick([test]));
   const isTakenAsRed = (test: TestResult): boolean =>
     names.length > 0 ? isSlowAndUnrelated(test, namedAmong(test)) : isOneOfMany(test);
-  const near = names.length > 0 || !work ? undefined : await lookNearWork(repair, codebase, work);
+  const near = names.length > 0 || !mayLookNear ? undefined : await lookNearWork(repair, codebase, work);
   if (!near) repair.phase('baseline', 'Running the tests without a patch');
   const part = near?.run ?? (await runNamedFiles(repair, names, { isTakenAsRed }));
-  const result = part ?? (await repair.test({ isTakenAsRed }));
+  const tested = part ?? (await repair.test({ isTakenAsRed }));
+  const types = asksForTypes(repair, tested, names) ? await findTypeTargets(repair, tested, codebase, work) : undefined;
+  const result = types?.run ?? tested;
   requireUsable(repair, result);
   repair.record.evidence = result.evidence;
   const baseline = {
@@ -52,6 +63,7 @@ export async function takeBaseline(repair: Repair, codebase: Codebase, work?: Wo
     scope: near?.scope,
     withoutWork: near?.withoutWork,
     isOpen: near !== undefined,
+    excused: types?.excused,
     targets: [],
     unloaded: result.loadErrors,
     pick: (tests: readonly TestResult[]) => [...tests],
@@ -64,11 +76,17 @@ export async function takeBaseline(repair: Repair, codebase: Codebase, work?: Wo
   }
   if (names.length > 0 && result.evidence === 'per-test') return narrowToNames(baseline, names);
   if (isGreen(result)) {
+    if (onlyChecksTypes(repair.plan))
+      return {
+        outcome: 'already-green',
+        message: `"${repair.plan.command}" finds no error, so there is nothing to fix.`,
+      };
     const subject = repair.plan.source === 'given' ? `The tests of "${repair.plan.command}"` : 'The tests';
     return alreadyGreen(subject, result.evidence === 'per-test' ? result.tests : undefined);
   }
-  const red = result.tests.filter(isRed);
-  if (red.length < 2 || !repair.front.chooseTargets) return { ...baseline, targets: red };
+  const red = [...result.tests.filter(isRed), ...(types?.targets ?? [])];
+  // Type errors mostly share their cause, and a choice among them would only be a question more.
+  if (red.length < 2 || red.every(isTypeError) || !repair.front.chooseTargets) return { ...baseline, targets: red };
   const chosen = await repair.front.chooseTargets(red);
   if (!chosen?.length)
     return { outcome: 'cancelled', message: 'No test was chosen. Nothing in the workspace was changed.' };
@@ -76,6 +94,13 @@ export async function takeBaseline(repair: Repair, codebase: Codebase, work?: Wo
   return targets.length === red.length
     ? { ...baseline, targets }
     : { ...baseline, targets, unloaded: [], isOpen: false };
+}
+
+/** A user who names tests is not made to wait for the checkers, unless a name may be that of a type error. */
+function asksForTypes({ plan }: Repair, { ending, problem, tests }: TestRun, names: TestName[]): boolean {
+  const isUsable = ending === 'exited' && (!problem || problem.kind === 'no-tests');
+  const namesOnlyTests = names.length > 0 && names.every((name) => name.pick(tests).length > 0);
+  return plan.typeSteps.length > 0 && isUsable && !namesOnlyTests;
 }
 
 /** Spares a slow suite: nothing, unless these files alone account for every name. */
@@ -97,7 +122,8 @@ async function runNamedFiles(
 }
 
 function narrowToNames(baseline: Baseline, names: TestName[]): Baseline | Ending {
-  const { tests, loadErrors } = baseline.run;
+  const { types, loadErrors } = baseline.run;
+  const tests = [...baseline.run.tests, ...(types?.errors ?? [])];
   const pick = (among: readonly TestResult[]): TestResult[] => [...new Set(names.flatMap((name) => name.pick(among)))];
   const unknowns = names.filter((name) => name.pick(tests).length === 0);
   const [unknown] = unknowns;
@@ -132,6 +158,7 @@ function requireUsable(repair: Repair, result: TestRun): void {
   if (
     result.evidence === 'per-test' &&
     result.loadErrors.length === 0 &&
+    !result.types &&
     result.tests.every((test) => test.status === 'skipped')
   ) {
     throw new UserError(`No test ran under "${repair.plan.command}". Check the test command.`, 'no-tests');

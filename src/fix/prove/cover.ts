@@ -20,6 +20,7 @@ export function describeCover(repair: Repair, [own, ...wider]: [Cleared, ...Clea
     unfinished && timedOut(repair, unfinished),
     own.suite.part?.scope === 'nearest' ? outOfTime(repair) : undefined,
     ...all.map(refused),
+    ...all.map(unchecked),
     ...(ran.length > 0 ? ran : [own]).map((one) => cutShort(repair, one)),
     ...wider.filter((one) => !ran.includes(one)).map(cannotRun),
   ].find(Boolean);
@@ -56,6 +57,7 @@ function redIn({ suite, comparison: { run } }: Cleared, passed: ReadonlySet<stri
   return [
     ...run.tests.filter(({ status }) => status === 'failed').map(({ id }) => under(id)),
     ...suite.leftOutOf(run).map(({ id }) => `${id} (not run again)`),
+    ...(run.types?.errors ?? []).map(({ id }) => id),
     ...run.loadErrors.map(({ file }) => `${file ?? 'The command'} (does not load)`),
   ];
 }
@@ -97,6 +99,17 @@ function refused({ suite, comparison }: Cleared): Gap | undefined {
     message: `Some tests of "${suite.measured.plan.command}" cannot run. ${problem.message}`,
     remedies: problem.remedies,
   };
+}
+
+function unchecked({ comparison: { run } }: Cleared): Gap | undefined {
+  const fault = run.types?.fault;
+  return (
+    fault && {
+      kind: 'unchecked',
+      message: `The patch may add a type error. ${fault.message}`,
+      remedies: fault.remedies,
+    }
+  );
 }
 
 function cannotRun({ suite, comparison }: Cleared): Gap {

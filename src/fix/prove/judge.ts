@@ -1,4 +1,4 @@
-import type { TestResult } from '../../runners/test-run.js';
+import { isTypeError, type TestResult } from '../../runners/test-run.js';
 import { writtenSnapshots } from '../../sandbox/doubts/snapshots.js';
 import { toStored, type FileChange } from '../../workspace/file-change.js';
 import type { Repair } from '../repair.js';
@@ -8,7 +8,8 @@ import { Patience } from './patience.js';
 import { Regressions } from './regressions.js';
 import { runSuites, type Standing } from './run-suites.js';
 import { areMostOf, sampleOf } from './sample.js';
-import { asTarget, verdictOf, type Verdict } from './verdict.js';
+import { withTypesOf } from './type-checks.js';
+import { asksForTests, asTarget, testVerdictOf, verdictOf, type Verdict } from './verdict.js';
 
 interface TargetOptions {
   signal?: AbortSignal;
@@ -19,6 +20,8 @@ interface TargetOptions {
   mayBeAbsent?: boolean;
   /** Runs the baseline's other tests too, where they add little. The verdict is still of the targets. */
   withNeighbours?: boolean;
+  /** It is one of a few, and may be meant for the type errors. Others meet the checkers only once the tests pass. */
+  isAimed?: boolean;
 }
 
 /** A run that is shorter is mostly the runner's start-up, which naming the one target cuts. */
@@ -69,13 +72,16 @@ export class Judge {
     const { run, unloaded, scope } = this.baseline;
     // Tests that did not load have never been timed, and a first run of a few is mostly a cold start.
     return (
+      (run.types?.durationMs ?? 0) +
       targetRunsOfProof * (this.patience.latestMs ?? (unloaded.length > 0 || scope ? quickSuiteMs : run.durationMs))
     );
   }
 
   /** What to pass as `only` to run the targets. Nothing where they need the whole suite, or are not known yet. */
   get selection(): TestResult[] | undefined {
-    const { targets, unloaded, scope, isWhole, needsSuite, run } = this.baseline;
+    if (!asksForTests(this.baseline)) return this.baseline.targets;
+    const { unloaded, scope, isWhole, needsSuite, run } = this.baseline;
+    const targets = this.baseline.targets.filter((target) => !isTypeError(target));
     if (needsSuite) return undefined;
     if (unloaded.length > 0 || targets.length === 0) return scope && [...scope, ...targets];
     const isWorthNaming = targets.length === 1 && run.durationMs <= quickSuiteMs;
@@ -85,6 +91,7 @@ export class Judge {
 
   private get neighbourhood(): TestResult[] | undefined {
     const { run, scope, isWhole, targets } = this.baseline;
+    if (!asksForTests(this.baseline)) return targets;
     if (isWhole && run.durationMs <= quickSuiteMs) return undefined;
     const files = new Set(targets.map(({ file }) => file));
     const groups = scope?.filter(({ file }) => files.has(file));
@@ -100,14 +107,19 @@ export class Judge {
     const only = options.withNeighbours ? this.neighbourhood : this.selection;
     const timeoutMs = this.patience.timeoutMs(changes, patienceMs, coverage);
     const run = await this.repair.test({ changes, only, timeoutMs, coverage, signal, mayBeAbsent });
-    if (!coverage) this.patience.learnFrom(changes, run, this.baseline);
+    if (!coverage && asksForTests(this.baseline)) this.patience.learnFrom(changes, run, this.baseline);
     // Guesses that did not load at first may turn out to be helpers, or tests that the suite leaves out.
     const ranNone =
       run.ending === 'exited' && run.loadErrors.length === 0 && run.tests.every(({ status }) => status === 'skipped');
     if (ranNone && !mayBeAbsent && this.baseline.targets.length === 0 && only?.every(({ rerun }) => rerun?.isGuess))
       throw new Misled();
-    const verdict = verdictOf(run, this.baseline);
-    const written = verdict.result === 'passed' ? await writtenSnapshots(this.repair.sandbox, changes) : undefined;
+    const hasPassed = testVerdictOf(run, this.baseline).result === 'passed';
+    const written = hasPassed ? await writtenSnapshots(this.repair.sandbox, changes) : undefined;
+    const errors = this.baseline.targets.filter(isTypeError);
+    const isAtErrors = options.isAimed && errors.some(({ file }) => changes.some(({ path }) => path === file));
+    const checks = errors.length > 0 && !run.types && run.ending === 'exited' && (hasPassed || isAtErrors);
+    const checked = checks && (await this.repair.test({ changes, signal, mayBeAbsent, types: 'alone' }));
+    const verdict = verdictOf(checked ? withTypesOf(checked, run) : run, this.baseline);
     return { ...verdict, isWhole: !only, wroteNoSnapshot: written?.size === 0 };
   }
 

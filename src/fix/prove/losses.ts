@@ -1,4 +1,4 @@
-import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
+import { testsPass, type TestResult, type TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { UserError } from '../../workspace/user-error.js';
 import { listSome } from '../../workspace/wording.js';
@@ -29,7 +29,7 @@ export class Losses {
   between(before: TestRun, run: TestRun): TestResult[] {
     if (before.evidence === 'exit-code') {
       const test: TestResult = { id: this.command, name: this.command, status: 'failed', failure: run.output };
-      return isGreen(before) && !isGreen(run) ? [test] : [];
+      return testsPass(before) && !testsPass(run) ? [test] : [];
     }
     const now = new Map(run.tests.map((test) => [test.id, test]));
     const failure = 'The test passed before, and now does not run.';
@@ -84,7 +84,7 @@ export class Losses {
     while (!isEnough(runs) && runs.length < (isSteady ? steadyRepeats : mostRepeats)) {
       const run = await this.rerun(changes, only);
       const passed = run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id);
-      runs.push(new Set(isGreen(run) ? [...passed, this.command] : passed));
+      runs.push(new Set(testsPass(run) ? [...passed, this.command] : passed));
     }
     return runs;
   }

@@ -1,3 +1,6 @@
+import { typePlanOf } from '../../runners/plan/type-steps.js';
+import type { TestPlan } from '../../runners/test-plan.js';
+import type { TestRun } from '../../runners/test-run.js';
 import type { ProcessResult } from '../../workspace/process.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Proof, Proposal } from '../result.js';
@@ -9,7 +12,15 @@ const longestComplaint = 300;
 /** What shells exit with when they cannot start a program: 126 and 127 in POSIX, 9009 on Windows. */
 const notStartedCodes = [126, 127, 9009];
 
-/** Runs the project's lint and type steps on the best patch, and on the alternatives too while that stays quick. */
+/** What the proof's own run of the checkers gave. It has added no error, or there would be no proof. */
+export function typeChecksOf(plan: TestPlan, { types }: TestRun): Proof['checks'] {
+  if (!types) return [];
+  const result = types.fault ? 'did-not-run' : types.errors.length > 0 ? 'failed-before' : 'passed';
+  const output = types.fault?.message ?? types.errors.map(({ failure }) => failure).join('\n');
+  return [{ command: typePlanOf(plan).command, result, output }];
+}
+
+/** Runs the project's lint steps on the best patch, and on the alternatives too while that stays quick. */
 export async function withProjectChecks(repair: Repair, proposals: Proposal[]): Promise<Proposal[]> {
   if (repair.plan.checks.length === 0) return proposals;
   const started = Date.now();
@@ -28,7 +39,11 @@ export async function withProjectChecks(repair: Repair, proposals: Proposal[]): 
         kind: 'check-failed',
         message: `"${command}" has a new failure with this patch: ${output.trim().replace(/\s+/g, ' ').slice(0, longestComplaint)}`,
       }));
-    checked[index] = { ...proposal, proof: { ...proposal.proof, checks }, notes: [...notes, ...proposal.notes] };
+    checked[index] = {
+      ...proposal,
+      proof: { ...proposal.proof, checks: [...proposal.proof.checks, ...checks] },
+      notes: [...notes, ...proposal.notes],
+    };
   }
   return checked;
 }

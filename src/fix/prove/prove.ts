@@ -7,7 +7,7 @@ import type { Judge } from './judge.js';
 import { minimise } from './minimise.js';
 import { blame } from './steadiness.js';
 import { dropStrays } from './strays.js';
-import type { Verdict } from './verdict.js';
+import { asksForTests, type Verdict } from './verdict.js';
 
 /** A candidate that the guard has let through, as the whole difference from the snapshot. */
 export interface Patch {
@@ -55,7 +55,8 @@ async function proveInTime(problem: Problem, given: Patch, givenTargets?: Verdic
 
   repair.phase('confirm', `Attempt ${origin.attempt}: repeating the tests to rule out luck`);
   const full = await confirm(problem, patch.changes, suite, origin);
-  if (isWhole || full.kind === 'flaky-test') return full;
+  // Each site of a type error needs its own edit, and to learn that would cost a run of the checkers for each.
+  if (isWhole || !asksForTests(judge.baseline) || full.kind === 'flaky-test') return full;
 
   repair.phase('minimise', `Attempt ${origin.attempt}: dropping what the tests do not need`);
   const minimised = await repair.limit.ifInTime(() => withSmaller(problem, patch, full));

@@ -45,7 +45,10 @@ export async function runSuites(
     ? own
     : await (isLate ? nearest(standing, own) : regressions.partOf(own, baseline.needsSuite));
   const cutOff = first === own && reservedMs !== undefined ? repair.limit.cutOff(reservedMs) : undefined;
-  let run = first === own && earlier?.isWhole ? earlier.run : await first.guard(changes, targetsMs, cutOff);
+  let run =
+    first === own && earlier?.isWhole
+      ? await own.withTypes(changes, earlier.run)
+      : await first.guard(changes, targetsMs, cutOff);
   // A suite that did not load without the patch was quick only for that.
   const wasCutOff = run.ending === 'cancelled';
   if (wasCutOff) {

@@ -5,6 +5,7 @@ import type { Repair } from '../repair.js';
 import { Losses, mostRepeats } from './losses.js';
 import { allBut, isSlowAndUnrelated } from './slow-red.js';
 import type { MeasuredPlan } from './suites.js';
+import { withTypesOf } from './type-checks.js';
 
 /** The tests of a plan that run, where not all do. */
 export type Part = { scope: 'package'; packagesOf: TestResult[] } | { scope: 'files' | 'nearest'; only: TestResult[] };
@@ -71,13 +72,21 @@ export class Suite {
   /** Runs all that could stand against a patch. */
   async guard(changes: FileChange[], targetsMs?: number, signal?: AbortSignal): Promise<TestRun> {
     const only = allBut(this.spared, this.unpatched, this.measured.plan);
-    const run = await this.runOn(changes, { only, targetsMs, signal });
+    const run = await this.withTypes(changes, await this.runOn(changes, { only, targetsMs, signal }), signal);
     const lost = this.losses.between(this.unpatched, run);
     if (!only || lost.length === 0 || run.ending !== 'exited') return run;
     // A test may pass only after one that was left out.
     const { tests } = await this.runOn([], { only: lost });
     const standAlone = lost.every(({ id }) => tests.some((test) => test.id === id && test.status === 'passed'));
-    return standAlone ? run : this.runOn(changes, { targetsMs, signal });
+    return standAlone ? run : this.withTypes(changes, await this.runOn(changes, { targetsMs, signal }), signal);
+  }
+
+  /** A run of its tests on `changes`, with what its checkers say of them. */
+  async withTypes(changes: FileChange[], run: TestRun, signal?: AbortSignal): Promise<TestRun> {
+    const { plan } = this.measured;
+    if (run.types || run.ending !== 'exited' || !plan.typeSteps.length) return run;
+    this.repair.phase('verify', 'Checking the types');
+    return withTypesOf(await this.repair.test({ plan, changes, signal, types: 'alone' }), run);
   }
 
   /** The slow red tests that a run was spared. */
@@ -112,6 +121,7 @@ export class Suite {
       const loadErrors = run.loadErrors.filter((error) => hasLoaded(error, unpatched));
       const found = { run, loadErrors, reached: [], unknown: [] };
       if (run.ending !== 'exited' || loadErrors.length > 0) return { ...found, broken: lost };
+      if (run.types?.added?.length) return { ...found, broken: run.types.added };
       const broken = await losses.blame(changes, repeats === 0 ? lost : lost.filter(({ id }) => !losses.flaky.has(id)));
       if (broken.length > 0) return { ...found, broken };
       owed = lost.filter(({ id }) => owed.some((test) => test.id === id));

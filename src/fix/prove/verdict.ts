@@ -1,4 +1,11 @@
-import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
+import {
+  isTypeError,
+  testsPass,
+  titleOf,
+  typeResultIn,
+  type TestResult,
+  type TestRun,
+} from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Cover } from '../result.js';
 import type { Baseline } from './baseline.js';
@@ -25,11 +32,40 @@ export interface Verdict {
 /** An attempt's detail is one line. */
 const mostNamed = 2;
 
-/** Whether the baseline's targets pass in `run`. */
+/** Whether the baseline's targets pass in `run`, with no new type error. */
 export function verdictOf(run: TestRun, baseline: Baseline): Verdict {
   if (run.ending !== 'exited') return timedOut(run);
+  const { added = [], revealed = [] } = run.types ?? {};
+  if (added.length > 0) {
+    const detail = `It adds a type error: ${listSome(added.map(titleOf), 1)}`;
+    return { result: 'broke-tests', detail, run, green: [], red: added };
+  }
+  const ofTests = testVerdictOf(run, baseline);
+  const errors = baseline.targets.filter(isTypeError).map((error) => typeResultIn(run, error) ?? error);
+  const known = new Set([...errors.map(({ id }) => id), ...(baseline.excused ?? [])]);
+  const left = [
+    ...errors.filter(({ status }) => status !== 'passed'),
+    ...(revealed.length > 0 ? baseline.pick(revealed) : []).filter(({ id }) => !known.has(id)),
+  ];
+  const green = [...ofTests.green, ...errors.filter(({ status }) => status === 'passed')];
+  const verdict = { ...ofTests, green, red: [...ofTests.red, ...left] };
+  if (left.length === 0 || ofTests.result !== 'passed') return verdict;
+  return { ...verdict, result: 'still-red', detail: `Still red: ${listSome(left.map(titleOf), 1)}` };
+}
+
+/** Whether any test has to pass for the targets to, or only type errors have to go. */
+export function asksForTests({ targets, unloaded, run }: Baseline): boolean {
+  const isUnnamedRed = run.evidence === 'exit-code' && !testsPass(run);
+  return targets.length === 0 || !targets.every(isTypeError) || unloaded.length > 0 || isUnnamedRed;
+}
+
+/** The same, whatever the checkers say. */
+export function testVerdictOf(run: TestRun, whole: Baseline): Verdict {
+  if (run.ending !== 'exited') return timedOut(run);
+  if (!asksForTests(whole)) return { result: 'passed', detail: 'The types check', run, green: [], red: [] };
+  const baseline = { ...whole, targets: whole.targets.filter((target) => !isTypeError(target)) };
   if (baseline.run.evidence === 'exit-code') {
-    const result = isGreen(run) ? 'passed' : 'still-red';
+    const result = testsPass(run) ? 'passed' : 'still-red';
     return { result, detail: `The command exits with ${run.exitCode ?? 'a signal'}`, run, green: [], red: [] };
   }
   const required = [...baseline.targets.map((target) => resultIn(run, target)), ...newlyLoaded(run, baseline)];
@@ -47,7 +83,7 @@ export function verdictOf(run: TestRun, baseline: Baseline): Verdict {
     const names = red.map((test) => test.name);
     return { ...stillRed, detail: `${hasFailed ? 'Still red' : 'Did not run'}: ${listSome(names, mostNamed)}` };
   }
-  if (green.length === 0 && (needsAGreenTest(baseline) || !isGreen(run))) {
+  if (green.length === 0 && (needsAGreenTest(baseline) || !testsPass(run))) {
     return { ...stillRed, detail: 'No target test ran' };
   }
   return { result: 'passed', detail: 'The tests pass', run, green, red };

@@ -36,7 +36,7 @@ export function bearingOn(
   executed: ExecutedLines | undefined,
 ): Bearing {
   const undone = files.filter((file) => takesBack(file, cause));
-  const isSlip = !cause.isMerge && undone.every(isSlipSized);
+  const isSlip = !cause.isMerge && !cause.resigning && undone.every(isSlipSized);
   const undoes = undone.map(({ path }) => ({
     kind: 'undoes-your-work',
     message: `It takes back part of ${workText(cause)} to ${path}. If that part was meant, the test may be what is out of date.`,
@@ -45,7 +45,11 @@ export function bearingOn(
   const skips = `With it the tests no longer reach ${listSome(skipped)}, which they failed in. The fault may still be there.`;
   const leaves = `It leaves ${workText(cause)} as it is, and changes other code to suit it. That is right only if all of that change was meant.`;
   const isBlamed = cause.wasGreen || cause.rows.some(({ isReached }) => isReached);
-  const isBeside = isBlamed && !files.some((file) => touchesWork(file, cause));
+  // The code that a checker finds out of step with the work is what has to change.
+  const followsTypes = failures.some(
+    ({ checker, frames: [at] }) => checker && files.some(({ path }) => path === at?.path),
+  );
+  const isBeside = isBlamed && !followsTypes && !files.some((file) => touchesWork(file, cause));
   return {
     remarks: isSlip ? undoes : [],
     losses: [...(isSlip ? [] : undoes), ...(skipped.length > 0 ? [{ kind: 'skips-the-fault', message: skips }] : [])],

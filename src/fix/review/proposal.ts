@@ -1,10 +1,11 @@
 import type { CodeLine } from '../../patch/code-lines.js';
 import { formatPatch } from '../../patch/diff.js';
 import { hunksBetween } from '../../patch/line-hunks.js';
-import type { ExecutedLines } from '../../runners/test-run.js';
+import { isTypeError, type ExecutedLines } from '../../runners/test-run.js';
 import type { Doubt } from '../../sandbox/doubts/trial.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
+import { typeChecksOf } from '../prove/project-checks.js';
 import type { Verdict } from '../prove/verdict.js';
 import type { Note, Origin, Proposal } from '../result.js';
 import type { Problem } from '../problem.js';
@@ -62,7 +63,8 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
       ...suite.cover,
       evidence: judge.baseline.run.evidence,
       fixed: suite.green.map((test) => test.id),
-      checks: [],
+      ...(suite.green.some(isTypeError) && { fixedTypeErrors: suite.green.filter(isTypeError).length }),
+      checks: typeChecksOf(repair.plan, suite.run),
       fingerprint: await repair.sandbox.fingerprint(changes),
     },
     blastRadius: await measureBlastRadius(codebase, files, protection.isTest),

@@ -102,7 +102,11 @@ async function test(entry: Entry, { isMinor, rivals }: Candidate): Promise<Tried
   problem.repair.phase('verify', `Attempt ${patch.origin.attempt}: running the target tests`);
   const rejection = isMinor ? await filter(entry) : undefined;
   if (rejection) return rejection;
-  const verdict = await problem.judge.firstTrial(patch.changes, { signal: budget.signal, patienceMs: turn.patienceMs });
+  const verdict = await problem.judge.firstTrial(patch.changes, {
+    signal: budget.signal,
+    patienceMs: turn.patienceMs,
+    isAimed: !isMinor,
+  });
   if (verdict.run.ending === 'cancelled') throw budget.signal.reason;
 
   const hidden = await hiddenError(patch, verdict, context);

@@ -1,4 +1,4 @@
-import type { TestRun } from '../../runners/test-run.js';
+import { isTypeError, type TestRun } from '../../runners/test-run.js';
 import { notLoadedAmong } from '../../sandbox/canary.js';
 import { listSome } from '../../workspace/wording.js';
 import { condense } from '../condense.js';
@@ -20,6 +20,8 @@ export async function checkLoading(
   context: Context,
   attempts: readonly Attempt[],
 ): Promise<Map<string, boolean>> {
+  // A checker reads files that no test loads.
+  if (context.problem.judge.baseline.targets.some(isTypeError)) return new Map();
   const isAsBefore = signatureOf(verdict.run, context) === signatureOf(context.run, context);
   if (verdict.result !== 'still-red' || !isAsBefore || context.run.loadErrors.length > 0) return new Map();
 

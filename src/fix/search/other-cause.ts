@@ -1,5 +1,5 @@
 import { definitionAt } from '../../patch/outline.js';
-import type { TestResult } from '../../runners/test-run.js';
+import { isTypeError, type TestResult } from '../../runners/test-run.js';
 import { errorText } from '../diagnose/error.js';
 import { framesIn } from '../locate/trace.js';
 import type { Patch } from '../prove/prove.js';
@@ -15,8 +15,15 @@ const tracingTimeoutMs = 30_000;
  * Whether the targets that a partial patch leaves red have another cause than those that it turns green: none raises an
  * error that a mended one raised, and none runs the patch. A patch that only dodges the cause for some tests fails this.
  */
-export async function endsItsCause(patch: Patch, { green, red }: Verdict, context: Context): Promise<boolean> {
-  const { problem, protection, codebase, budget } = context;
+export async function endsItsCause(patch: Patch, verdict: Verdict, context: Context): Promise<boolean> {
+  const { problem, protection, codebase, budget, proposers } = context;
+  const [green = [], red = []] = [verdict.green, verdict.red].map((all) => all.filter((one) => !isTypeError(one)));
+  const isNews = ({ id }: TestResult): boolean => context.red.some((test) => test.id === id);
+  // Each type error stands by itself. But a blind edit can end one in many wrong ways.
+  if (verdict.green.some(isNews) && !green.some(isNews))
+    return (
+      patch.origin.why !== undefined || proposers.some(({ name, calls }) => calls && name === patch.origin.proposer)
+    );
   const before = (test: TestResult): TestResult | undefined => context.red.find(({ id }) => id === test.id);
   const crashOf = (test: TestResult | undefined): string | undefined => {
     const [innermost] = framesIn(test?.failure ?? '', codebase.snapshot.files, test?.file);

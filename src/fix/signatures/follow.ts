@@ -20,6 +20,7 @@ export interface StaleCall extends Frame {
   callee: string;
   /** It lies in a test within a source file, as Rust has them. */
   isInlineTest: boolean;
+  isFlagged: boolean;
 }
 
 export interface FollowOptions {
@@ -27,11 +28,15 @@ export interface FollowOptions {
   mayEdit?(call: StaleCall): boolean;
   /** Where a checker or a failure points. A call there counts even if its names do not show what it calls. */
   flagged?: readonly Frame[];
+  /** No other call counts. */
+  onlyFlagged?: boolean;
 }
 
 export interface Following {
   /** The whole new text of each file with a call that was followed. */
   texts: Map<string, string>;
+  /** The first changed row of each function that the work re-signed. */
+  signatures: Frame[];
   followed: StaleCall[];
   /** Those that were not to be edited. */
   barred: StaleCall[];
@@ -54,7 +59,7 @@ export async function followSignatures(
   for (const { path, old } of work) olds.set(path, old ?? null);
   const all = await workSince(olds, codebase);
 
-  const following: Following = { texts: new Map(), followed: [], barred: [], unsolved: [] };
+  const following: Following = { texts: new Map(), signatures: [], followed: [], barred: [], unsolved: [] };
   for (const family of new Set(all.flatMap(({ path }) => familyOf(path) ?? []))) {
     const rewritings = await followIn(await Project.open(family, codebase, all), codebase, options, following);
     for (const [{ path, text }, { edits, imports }] of rewritings) {
@@ -70,11 +75,12 @@ export async function followSignatures(
 async function followIn(
   project: Project,
   codebase: Codebase,
-  { mayEdit = () => true, flagged = [] }: FollowOptions,
+  { mayEdit = () => true, flagged = [], onlyFlagged }: FollowOptions,
   following: Following,
 ): Promise<Map<Source, Rewriting>> {
   const rewritings = new Map<Source, Rewriting>();
   const changes = await signatureChanges(project);
+  following.signatures.push(...changes.map((change) => placeOf(change, project)));
   // An interface and what implements it lead to the same calls.
   const [listed, awaited] = [new Set<Node>(), new Set<Node>()];
   for (const change of changes) {
@@ -84,7 +90,7 @@ async function followIn(
       const isFlagged = flagged.some(
         ({ path, row }) => path === source.path && call.row <= row && row <= lastRow(call),
       );
-      if (seen.has(list) || !(site.isSure || isFlagged)) continue;
+      if (seen.has(list) || !(isFlagged || (site.isSure && !onlyFlagged))) continue;
       const needs = needsOf(
         site,
         { ...change, becameAsync: change.becameAsync && !awaited.has(list) },
@@ -95,7 +101,7 @@ async function followIn(
       seen.add(list);
       if (change.becameAsync) awaited.add(list);
 
-      const stale = await staleCallAt(site, change, codebase);
+      const stale = { ...(await staleCallAt(site, change, codebase)), isFlagged };
       const isOpen = mayEdit(stale);
       following[!isOpen ? 'barred' : needs ? 'followed' : 'unsolved'].push(stale);
       if (!isOpen || !needs) continue;
@@ -110,6 +116,11 @@ async function followIn(
     }
   }
   return rewritings;
+}
+
+function placeOf({ source: { path }, node }: SignatureChange, project: Project): Frame {
+  const rows = Array.from({ length: lastRow(node) - node.row + 1 }, (_, index) => node.row + index);
+  return { path, row: rows.find((row) => project.wrote(path, row)) ?? node.row };
 }
 
 function needsOf(site: CallSite, change: SignatureChange, project: Project, isFlagged: boolean): Awaiting | undefined {
@@ -158,7 +169,7 @@ async function staleCallAt(
   { source, list }: CallSite,
   { node }: SignatureChange,
   codebase: Codebase,
-): Promise<StaleCall> {
+): Promise<Omit<StaleCall, 'isFlagged'>> {
   const { path } = source;
   const definition = definitionAt((await codebase.file(path))?.definitions ?? [], list.row);
   const callee = isConstructor(node) ? classOf(node) : titleOf(node) || 'default';

@@ -114,7 +114,7 @@ function prepare(plain: Launch, sandboxEnv: NodeJS.ProcessEnv): Setup[] {
 
 /** The runners that a step may start. None is heard where the configuration names a report. */
 function runnersOf({ plan, step }: Launch): readonly Runner[] {
-  if (step.role !== 'test' || plan.report) return [];
+  if (step.role !== 'test' || step.checker || plan.report) return [];
   const runner = runnerNamed(step.runner);
   return runner ? [runner] : runners;
 }

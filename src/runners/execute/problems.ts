@@ -1,11 +1,14 @@
 import type { Remedy } from '../../workspace/remedy.js';
-import { listSome } from '../../workspace/wording.js';
+import { listSome, shortened } from '../../workspace/wording.js';
 import type { Faults } from '../ecosystem.js';
 import { ecosystems } from '../ecosystems.js';
+import { onlyChecksTypes } from '../plan/type-steps.js';
 import { wordsOf } from '../shell.js';
-import type { TestPlan } from '../test-plan.js';
+import type { PlannedStep, TestPlan } from '../test-plan.js';
 import { failureTexts, isRed, type RunProblem, type TestRun } from '../test-run.js';
 import { missingSetup } from './setup.js';
+
+type Ended = Pick<TestRun, 'output' | 'exitCode'>;
 
 const remedies: Remedy[] = [{ goal: 'To run another command', control: 'test-command' }];
 
@@ -18,6 +21,10 @@ const notFoundByShell =
   /([^\s:]{1,200}): (?:command )?not found$|command not found: (\S+)|'(.{1,200}?)' is not recognized as an internal/m;
 const notFoundByExec =
   /spawn (.+?) ENOENT|execvp (.+?): No such file|^(?:make.*|env|\S*sh): (?:line \d+: )?'?([^\s:']+)'?: No such file/m;
+/** Package managers and Python have no exit code for a missing program, and only say so. */
+const noChecker =
+  /^npm (error|ERR!) (code ENOTCACHED|npx canceled|could not determine)|No module named '?(mypy|pyright)'?$|Failed to spawn/m;
+const longestReason = 200;
 const notFoundExitCode = { posix: 127, windows: 9009 };
 /** Some patterns are slow on a very long line, and no message that they look for is one. */
 const endOfLongLine = /^(.{1000}).+/gm;
@@ -48,10 +55,26 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
   if (inOutput) return inOutput;
 
   const hasPassed = run.tests.some((test) => test.status === 'passed');
-  if (run.evidence !== 'per-test' || hasPassed || messages.length > 0) return undefined;
+  if (run.evidence !== 'per-test' || onlyChecksTypes(plan) || hasPassed || messages.length > 0) return undefined;
   const cause =
     run.tests.length > 0 ? `every test of "${plan.command}" was skipped` : `"${plan.command}" found no tests`;
   return { kind: 'no-tests', message: `No tests ran: ${cause}. Add a test that fails.`, remedies };
+}
+
+/** For a checker that failed, and named no error in the code. */
+export function checkerProblem(step: PlannedStep, run: Ended, plan: TestPlan, root: string): RunProblem {
+  const output = run.output.replace(endOfLongLine, '$1');
+  const notFound = commandNotFound({ ...run, output }, { ...plan, steps: [step] }, root);
+  if (notFound) return notFound;
+  if (noChecker.test(output)) {
+    const message = `Missing dependency: ${step.checker} is not installed, so the types were not checked. Install it, then try again.`;
+    return { kind: 'missing-dependency', message };
+  }
+  const lines = output.trim().split('\n');
+  const said = shortened((lines.find((line) => /error/i.test(line)) ?? lines.at(-1) ?? '').trim(), longestReason);
+  const ended = run.exitCode === null ? 'was killed' : `ended with exit code ${run.exitCode}`;
+  const message = `The types were not checked: "${step.text}" ${ended}${said && ` (${said})`}. Make it run, then try again.`;
+  return { kind: 'checker-failed', message };
 }
 
 function missingSnapshot({ tests }: TestRun): RunProblem {
@@ -62,7 +85,7 @@ function missingSnapshot({ tests }: TestRun): RunProblem {
   };
 }
 
-function commandNotFound({ output, exitCode }: TestRun, plan: TestPlan, root: string): RunProblem | undefined {
+function commandNotFound({ output, exitCode }: Ended, plan: TestPlan, root: string): RunProblem | undefined {
   const nameIn = (pattern: RegExp): string | undefined => pattern.exec(output)?.slice(1).find(Boolean);
   const problem = (detail: string): RunProblem => {
     return { kind: 'command-not-found', message: `Command not found: ${detail}`, remedies };

@@ -5,6 +5,7 @@ import type { TestPlan } from '../test-plan.js';
 import { goTest } from './go-test.js';
 import { goModules, modulesOnDisk } from './modules.js';
 import { goSandbox } from './sandbox.js';
+import { goVet } from './vet.js';
 
 const effects =
   /\b(?:os\.(?!Getenv|LookupEnv|Args|Exit|Std|Err|Is|ReadFile|ReadDir|Open\b|L?[sS]tat|Getwd|Path|File\w*\b|DirEntry)\w+|ioutil\.(?:Write|Temp)\w+|(?:exec|net|http|sql|syscall|unix|windows|smtp|rpc|tls|plugin|C)\.(?!Status|Method|Header\b|Parse|IP)[A-Za-z]\w*)/;
@@ -20,11 +21,12 @@ export const go: Ecosystem = {
   name: 'go',
   sources: /\.go$/,
   runners: [goTest],
+  checkers: [goVet],
   manifests: /(^|\/)go\.(mod|work)$/,
   testFiles: /_test\.go$/,
   commands: {
     programs: /^go$/,
-    tools: { check: /^(golangci-lint|staticcheck|go vet)( |$)/, chore: /^govulncheck( |$)/ },
+    tools: { check: /^(golangci-lint|staticcheck)( |$)/, chore: /^govulncheck( |$)/ },
     optionVariables: ['GOFLAGS'],
     respell,
   },

@@ -50,7 +50,10 @@ export async function addBuilds(
   return { ...outline, steps, unbuiltTests };
 }
 
-/** Says whether a step compiles. tsc is asked for maps, or failures and coverage would name lines of the built files. */
+/**
+ * Says whether a step compiles. tsc is asked for maps, or failures and coverage would name lines of the built files. It
+ * is to write them in spite of type errors, so that the tests can run.
+ */
 function markBuild(step: PlannedStep): PlannedStep {
   if (step.role !== 'build') return step;
   const { words = [], via = [] } = step;
@@ -59,9 +62,10 @@ function markBuild(step: PlannedStep): PlannedStep {
   const compiles =
     /^(tsc|babel|rollup|webpack|esbuild|tsup|swc)$/.test(program) ||
     scripts.some((name) => /^(pre|post)?(build|compile)\b/.test(name));
-  const choosesMaps = words.some((word) => /^(-b|--build|--(inline)?sourceMap|--emitDeclarationOnly)$/i.test(word));
-  if (program !== 'tsc' || choosesMaps) return { ...step, compiles };
-  return { ...step, compiles, words: [...words, '--sourceMap', '--inlineSourceMap', 'false'] };
+  if (program !== 'tsc' || words.some((word) => /^(-b|--build)$/.test(word))) return { ...step, compiles };
+  const choosesMaps = words.some((word) => /^(--(inline)?sourceMap|--emitDeclarationOnly)$/i.test(word));
+  const maps = choosesMaps ? [] : ['--sourceMap', '--inlineSourceMap', 'false'];
+  return { ...step, compiles, words: [...words, ...maps, '--noEmitOnError', 'false'] };
 }
 
 /** The built files that the tests import, or that their command names. */

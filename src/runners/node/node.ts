@@ -1,6 +1,7 @@
 import type { Ecosystem } from '../ecosystem.js';
 import type { Launch, Setup } from '../runner.js';
 import { addBuilds } from './builds.js';
+import { tsc, vueTsc } from './checkers.js';
 import { nodeFaults } from './faults.js';
 import { jest, mocha, vitest } from './frameworks.js';
 import { coverageFolder } from './hooks.js';
@@ -16,6 +17,7 @@ export const node: Ecosystem = {
   name: 'node',
   sources: /\.([cm]?[jt]sx?|vue|svelte)$/,
   runners,
+  checkers: [tsc, vueTsc],
   manifests: /(^|\/)package\.json$/,
   testFiles: /\.(test|spec)\.[cm]?[jt]sx?$/,
   detect: detectTestScript,
@@ -28,10 +30,10 @@ export const node: Ecosystem = {
       },
       { opening: /^(nyc|c8) /, isNeeded: needsCoverageTool },
     ],
-    programs: /^(node|tsx|_?mocha|ts-mocha|jest|vitest|react-scripts|nyc|c8|tsc|eslint|prettier)$/,
+    programs: /^(node|tsx|_?mocha|ts-mocha|jest|vitest|react-scripts|nyc|c8|(vue-)?tsc|pyright|eslint|prettier)$/,
     tools: {
       check:
-        /^(eslint|oxlint|tslint|jshint|jscs|standard|semistandard|ts-standard|xo|biome|prettier|dprint|stylelint|markdownlint(-cli2?)?|remark|cspell|tsd|dtslint|tstyche|attw|publint|knip|depcheck|flow)( |$)|^(vue-)?tsc .*--noEmit/,
+        /^(eslint|oxlint|tslint|jshint|jscs|standard|semistandard|ts-standard|xo|biome|prettier|dprint|stylelint|markdownlint(-cli2?)?|remark|cspell|tsd|dtslint|tstyche|attw|publint|knip|depcheck|flow)( |$)/,
       build: /^(rimraf|del|del-cli|mkdirp|cpy|copyfiles|shx|tsc|babel|rollup|webpack|esbuild|tsup|swc|vite)( |$)/,
       chore: /^((npm|pnpm|yarn)( npm)? (audit|outdated|ci|install|i)|nsp|audit-ci|better-npm-audit)( |$)/,
       report: /^(nyc|c8) (report|check-coverage)( |$)/,
@@ -70,6 +72,8 @@ function prepare(launch: Launch, { NODE_OPTIONS }: NodeJS.ProcessEnv): Setup {
   const { step } = launch;
   const usesBins = step.script || runners.some(({ name }) => name === step.runner);
   const env = usesBins ? scriptEnv(launch) : {};
+  // npx would ask the registry about a checker that is not installed.
+  if (step.checker) env.npm_config_offline = 'true';
   // A step's own options must not push out the sandbox's, which lead imports to the copy.
   if (step.env.NODE_OPTIONS && NODE_OPTIONS) env.NODE_OPTIONS = `${NODE_OPTIONS} ${step.env.NODE_OPTIONS}`;
   return { env, readCoverage: (maps) => readV8Coverage(coverageFolder(launch), maps) };

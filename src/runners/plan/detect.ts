@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Ecosystem } from '../ecosystem.js';
 import { ecosystems } from '../ecosystems.js';
-import { filesBelow, type Folder, type ProjectFiles, readIn, upwards } from '../folder.js';
+import { filesBelow, type Folder, type ProjectFiles, upwards } from '../folder.js';
+import { makeTestCommand } from './makefile.js';
 
 export interface Detected {
   command: string;
@@ -10,10 +11,6 @@ export interface Detected {
 }
 
 const notOwn = /(^|\/)(examples?|samples?|fixtures?|testdata|templates?|vendor|third[_-]party|node_modules)(\/|$)/;
-/** In the order in which make looks for them. */
-const makefiles = ['GNUmakefile', 'makefile', 'Makefile'];
-/** A line with `=` after its colon sets a variable, unless a recipe or a comment holds it. */
-const makeRule = /^(?!\t)([^\n:=#]+):(?![^\n;#]*=)/gm;
 
 /**
  * The nearest package with tests at or above the files `near` and the folder `start`; failing that, every package
@@ -44,7 +41,7 @@ export async function detectCommands(
   if (below.length > 0) return below;
 
   for (const cwd of above) {
-    const command = detectMakeTarget(folderAt(cwd));
+    const command = makeTestCommand(project, cwd);
     if (command) return [{ command, cwd }];
   }
   return [];
@@ -61,13 +58,4 @@ async function detectIn(folder: Folder, near: readonly string[]): Promise<string
     if (command) return command;
   }
   return undefined;
-}
-
-/** Only the text is read, as even `make -n` runs a Makefile's code. */
-function detectMakeTarget(folder: Folder): string | undefined {
-  const file = makefiles.find((name) => folder.files.includes(name));
-  const text = file ? readIn(folder, file).replace(/\\\r?\n/g, ' ') : '';
-  const targets = [...text.matchAll(makeRule)].flatMap(([, names = '']) => names.split(/\s+/));
-  const target = ['test', 'tests', 'check'].find((name) => targets.includes(name));
-  return target && `make ${target}`;
 }

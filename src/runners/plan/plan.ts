@@ -6,10 +6,12 @@ import type { PlanOutline } from '../ecosystem.js';
 import { ecosystems, runners } from '../ecosystems.js';
 import { isDependency, objectIn, type ProjectFiles, readText, relativeTo } from '../folder.js';
 import { joinWords, parseSteps, withEnv } from '../shell.js';
-import type { PlannedStep, TestPlan } from '../test-plan.js';
+import type { PlannedStep, Step, TestPlan } from '../test-plan.js';
 import { type Detected, detectCommands } from './detect.js';
+import { makeTestCommand, readableSteps, recipeSteps } from './makefile.js';
 import { needsNetwork, withRole, withTest } from './roles.js';
 import type { PlanRequest } from './request.js';
+import { withTypesApart } from './type-steps.js';
 
 export async function planTests(request: PlanRequest): Promise<TestPlan> {
   const plan = await planIfAny(request);
@@ -27,20 +29,23 @@ export async function planIfAny(request: PlanRequest): Promise<TestPlan | undefi
   const sole = commands.length === 1 ? commands[0] : undefined;
 
   const stepsOf = (command: string, cwd: string): PlannedStep[] => readSteps(command, cwd, project);
-  const all = commands.flatMap(({ command, cwd }) => withTest(stepsOf(command, cwd)));
+  const own = commands.flatMap(({ command, cwd }) => withTest(stepsOf(command, cwd)));
+  const beside = source === 'detected' ? commands.flatMap(({ cwd }) => checkersOfMake(cwd, own, project)) : [];
+  const all = [...beside, ...own];
   const isKept = (step: PlannedStep): boolean =>
-    request.everyStep ? !needsNetwork(step) : step.role === 'test' || step.role === 'build';
+    request.everyStep ? !needsNetwork(step) : step.role === 'test' || step.role === 'build' || !!step.checker;
   const dropped = source === 'detected' ? all.filter((step) => !isKept(step)) : [];
   const kept = all.filter((step) => !dropped.includes(step));
   let outline: PlanOutline = { cwd: sole?.cwd ?? start, steps: kept, unbuiltTests: [] };
   for (const ecosystem of ecosystems) outline = (await ecosystem.complete?.(outline, project, stepsOf)) ?? outline;
 
-  const isAsWritten = sole && dropped.length === 0 && outline.steps.length === all.length;
+  const isAsWritten = sole && dropped.length === 0 && outline.steps.length === own.length;
   const checks = dropped.filter((step) => step.role === 'check');
   return {
     ...outline,
+    ...(request.everyStep ? { typeSteps: [] } : withTypesApart(outline.steps)),
     command: isAsWritten ? sole.command : describeSteps(outline),
-    fullCommand: isAsWritten ? undefined : sole?.command,
+    fullCommand: isAsWritten || beside.length > 0 ? undefined : sole?.command,
     source,
     runner: outline.steps.find((step) => step.runner)?.runner,
     checks: checks.map((step) => step.alone ?? { command: withEnv(step), cwd: step.cwd }),
@@ -71,10 +76,28 @@ async function chooseCommands(
   return { source: 'detected', commands: await detectCommands(project, start, near) };
 }
 
+/** make keeps a recipe to itself, unless that checks types, which is then done apart from the tests. */
 function readSteps(command: string, cwd: string, project: ProjectFiles): PlannedStep[] {
-  let steps = parseSteps(command, cwd);
+  return planned(parseSteps(command, cwd), project).flatMap((step) => {
+    const recipe = planned(recipeSteps(step, project) ?? [], project);
+    return recipe.some(({ checker }) => checker) ? recipe : step;
+  });
+}
+
+function planned(written: Step[], project: ProjectFiles): PlannedStep[] {
+  let steps = written;
   for (const { commands } of ecosystems) steps = commands?.expand?.(steps, project) ?? steps;
   return steps.map((step) => withRole(step, project.root));
+}
+
+/** A runner that was found by itself lacks the checkers that the folder's own test target runs with it. */
+function checkersOfMake(cwd: string, own: PlannedStep[], project: ProjectFiles): PlannedStep[] {
+  const command = makeTestCommand(project, cwd);
+  if (!command || !own.some(({ runner }) => runner)) return [];
+  const recipe = parseSteps(command, cwd).flatMap((step) => readableSteps(step, project).steps);
+  return planned(recipe, project)
+    .filter(({ checker }) => checker && !own.some((step) => step.checker === checker))
+    .map((step) => ({ ...step, role: 'check' }));
 }
 
 function inRoot(root: string, file: string): string | undefined {

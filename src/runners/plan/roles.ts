@@ -1,5 +1,6 @@
+import path from 'node:path';
 import type { Commands } from '../ecosystem.js';
-import { ecosystemOf, ecosystems, runners } from '../ecosystems.js';
+import { checkers, ecosystemOf, ecosystems, runners } from '../ecosystems.js';
 import { readText } from '../folder.js';
 import { callOf, lineOf, wordsOf } from '../shell.js';
 import type { PlannedStep, Role, Step } from '../test-plan.js';
@@ -25,7 +26,12 @@ export function withRole(step: Step, root: string): PlannedStep {
   const [, file = ''] = call;
   const script = call.length === 2 && ecosystemOf(file) ? readText(root, step.cwd, file) : '';
   const runner = step.words && runners.find((one) => one.recognises(call, script));
-  return runner ? { ...unwrapped, runner: runner.name } : { ...unwrapped, role: roleOf(unwrapped) };
+  if (runner) return { ...unwrapped, runner: runner.name };
+  const role = roleOf(unwrapped);
+  const checker = isSingle(step) && checkers.find(({ command }) => command.test(commandLine(unwrapped)));
+  if (!checker) return { ...unwrapped, role };
+  const builds = role !== 'check' && checker.emits?.(call, path.join(root, step.cwd));
+  return { ...unwrapped, role: builds ? 'build' : 'check', checker: checker.name };
 }
 
 /** Something in a test command is the test. If all steps look like checks, the checks are. */
@@ -43,14 +49,17 @@ export function needsNetwork(step: PlannedStep): boolean {
 function roleOf(step: PlannedStep): Role {
   const line = commandLine(step);
   const script = step.script?.name ?? '';
-  const isSingle = step.words !== undefined || !/[;&|]/.test(step.text);
   const readsReport = line.startsWith('cat ') || isTool('report', line);
   if (upload.test(step.text) && readsReport && !/[;&]/.test(line)) return 'chore';
-  if (isSingle && (isTool('chore', line) || isTool('report', line) || auditScript.test(script))) return 'chore';
-  if ((isSingle && isTool('check', line)) || checkScript.test(script)) return 'check';
-  if (isSingle && isTool('build', line)) return 'build';
+  if (isSingle(step) && (isTool('chore', line) || isTool('report', line) || auditScript.test(script))) return 'chore';
+  if ((isSingle(step) && isTool('check', line)) || checkScript.test(script)) return 'check';
+  if (isSingle(step) && isTool('build', line)) return 'build';
   const isNamedAsTest = testScript.test(script) && !buildWords.test(`${script} ${line}`);
   return isNamedAsTest && testWords.test(line) ? 'test' : 'build';
+}
+
+function isSingle({ words, text }: Step): boolean {
+  return words !== undefined || !/[;&|]/.test(text.replace(/\$\([^()]*\)/g, ''));
 }
 
 function commandLine(step: PlannedStep): string {

@@ -4,6 +4,7 @@ import { isOwnModule } from '../own-modules.js';
 import type { Launch } from '../runner.js';
 import type { TestPlan } from '../test-plan.js';
 import { pythonCanaries } from './canaries.js';
+import { mypy, pyright } from './checkers.js';
 import { isEnvironment, planInterpreter } from './interpreter.js';
 import { isKnownModule } from './known-modules.js';
 import { pythonSandbox, useOverlay } from './overlay.js';
@@ -18,6 +19,7 @@ export const python: Ecosystem = {
   name: 'python',
   sources: /\.py$/,
   runners,
+  checkers: [mypy, pyright],
   manifests: pythonManifest,
   testFiles: /(^|\/)(test_[^/]*|[^/]*_test)\.py$/,
   commands: {
@@ -25,8 +27,8 @@ export const python: Ecosystem = {
       { opening: /^uv run /, isNeeded: needsUv },
       { opening: /^(poetry|pdm|pipenv|conda|(micro)?mamba) run / },
     ],
-    programs: /^(python[\d.]*|py\.?test|coverage)$/,
-    tools: { check: /^(ruff|flake8|pylint|mypy|pyright|black|isort)( |$)/, chore: /^pip-audit( |$)/ },
+    programs: /^(python[\d.]*|py\.?test|coverage|mypy|(based)?pyright)$/,
+    tools: { check: /^(ruff|flake8|pylint|black|isort)( |$)/, chore: /^pip-audit( |$)/ },
     optionVariables: ['PYTEST_ADDOPTS'],
     respell: ([program = '', ...args]) => [program.replace(/^(python[\d.]*|py)$/, 'python'), ...args],
   },

@@ -15,7 +15,10 @@ const mostMissingLines = 50;
 
 /** What did not load, and the red tests in the same form. */
 export function complaintsOf(run: TestRun): LoadError[] {
-  const red = run.tests.filter(isRed).map(({ file, failure }) => ({ file, message: failure ?? '' }));
+  const red = [...run.tests.filter(isRed), ...(run.types?.errors ?? [])].map(({ file, failure }) => ({
+    file,
+    message: failure ?? '',
+  }));
   const failures = [...run.loadErrors, ...red];
   // A passing test may print anything, so the whole output counts only when nothing better is known.
   return failures.some(({ message }) => message.includes('\n')) ? failures : [...failures, { message: run.output }];
@@ -37,7 +40,8 @@ export function signatureOf(run: TestRun, tests: readonly TestResult[]): Signatu
   const signature: Signature = new Map(
     tests.map(({ id }) => [id, { status: results.get(id)?.status ?? 'absent', text: calm(results.get(id)?.failure) }]),
   );
-  const errors = run.loadErrors.map((error) => error.message).sort();
+  const typeErrors = tests.length === 0 ? (run.types?.errors ?? []) : [];
+  const errors = [...run.loadErrors.map(({ message }) => message), ...typeErrors.map(({ id }) => id)].sort();
   // Skipped tests that run alone have another exit code than the run that they came from.
   const isFailed = tests.some(({ status }) => status === 'skipped') ? '' : run.exitCode !== 0;
   const status = `${isFailed} ${errors.length}`;

@@ -10,6 +10,8 @@ export interface ErrorLeads {
   codebase: Codebase;
   failures: readonly Failure[];
   work: Work;
+  /** The work is a commit. */
+  isPast?: boolean;
   protection: Protection;
   /** For a reader that asks the project's own tools, which run only in its sandbox. */
   repair: Repair;

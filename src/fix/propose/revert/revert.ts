@@ -17,7 +17,8 @@ export const revert: Proposer = {
   patienceMs: 2_000,
   // What keeps all of the work goes before what loses more of it than a slip.
   waits: ({ others, cause }) =>
-    others.length === 0 && (cause.mend !== undefined || !cause.passed[0]?.piece || !!cause.isInCallee),
+    cause.resigning !== undefined ||
+    (others.length === 0 && (cause.mend !== undefined || !cause.passed[0]?.piece || !!cause.isInCallee)),
   start({ cause, codebase, problem, budget }) {
     // The parts are cut from the snapshot, so none fits a file that a kept patch has changed.
     const fits = (part: Part): boolean =>

@@ -1,6 +1,7 @@
 import { definitionAt, isInside, type Definition } from '../../../patch/outline.js';
 import { sourceOf } from '../../codebase.js';
 import { importedFrom } from '../../locate/imported-files.js';
+import { isAt } from '../../locate/signals.js';
 import type { Place } from '../../locate/suspect.js';
 import { identifiersOf, similarity } from '../../words.js';
 import { withComment } from '../excerpts.js';
@@ -101,10 +102,12 @@ export class Groups {
     this.places = group;
   }
 
-  /** An error that names its cause may need the same edit in several places. */
+  /** Type errors, and an error that names its cause, may need the same edit in several places. */
   private async sitesOfMend(): Promise<Place[]> {
-    const { mend, codebase } = this.context;
-    const places: Place[] = [];
+    const { mend, codebase, failures, suspects } = this.context;
+    const places: Place[] = suspects.filter((place) =>
+      failures.some(({ checker, frames: [at] }) => checker && at && isAt(place, at.path, at.row)),
+    );
     for (const [path, text] of mend?.texts ?? []) {
       const file = await codebase.file(path);
       const changed = file?.definitions.filter(

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { fenceNameOf } from '../../../patch/languages.js';
 import { hunksBetween } from '../../../patch/line-hunks.js';
 import { condense } from '../../condense.js';
-import { changeAround, rowsOf } from '../../diagnose/work.js';
+import { changeAround, rowsOf, type Work } from '../../diagnose/work.js';
 import type { Failure } from '../../failure.js';
 import type { Place } from '../../locate/suspect.js';
 import type { Frame } from '../../locate/trace.js';
@@ -31,11 +31,16 @@ export async function rewritePrompt(
   last: Attempt | undefined,
   scale: number,
 ): Promise<string> {
-  const failures = distinct(context.failures).slice(0, scale < scales.full ? 1 : mostFailures);
+  const errors = context.failures.filter(({ checker, frames: [at] }) => checker && at && isShown(places, at));
+  const others = context.failures.filter(({ checker }) => !checker || errors.length === 0);
+  const failures = distinct(others).slice(0, scale < scales.full ? 1 : mostFailures);
+  const isOfTypes = errors.length > 0;
   const what = places.every((place) => place.definition.kind === 'function') ? 'function' : 'piece of code';
   const isAhead = context.cause.kind === 'new-test' || Boolean(context.cause.missing?.length);
   // Code that a new test asks more of has done no wrong.
-  const [fault, version] = isAhead ? ['does not yet do what the test asks', 'new'] : ['has a bug', 'corrected'];
+  const [fault, version] = isAhead
+    ? ['does not yet do what the test asks', 'new']
+    : [isOfTypes ? 'has a type error' : 'has a bug', 'corrected'];
   const task =
     places.length === 1
       ? `The ${what} ${fault}. Reply only with the whole ${version} ${what}, in one code block, with no docstring or comments.`
@@ -46,7 +51,9 @@ export async function rewritePrompt(
   const sections = [
     tests.length > 0 && `These tests have to pass:\n${tests.join('\n')}`,
     ...failures.map((failure) => describeFailure(failure, scale)),
+    isOfTypes && describeTypeErrors(errors, scale),
     ...describeCode(places, scale),
+    isOfTypes && describeMeantChange(context, places, scale),
     describeCause(context, places, scale),
     describeHint(context),
     `${task} ${context.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
@@ -59,7 +66,24 @@ export function describeHint({ pointers: { hint } }: Context): string {
   return hint && `Hint: ${hint.slice(0, longest.hint)}`;
 }
 
-function describeFailure({ name, text, test }: Failure, scale: number): string {
+function describeTypeErrors(errors: readonly Failure[], scale: number): string {
+  const texts = errors.map(({ text }) => text.slice(0, chars.failure * scale));
+  const rule = 'Make the types agree. A cast, `any` or a comment that ignores the error is no fix.';
+  return `${errors[0]?.checker} reports:\n${fenced(texts.join('\n'))}\n${rule}`;
+}
+
+/** What the work changed elsewhere, and the code that is shown has to follow. */
+function describeMeantChange({ cause }: Context, places: readonly Place[], scale: number): string {
+  const rows = (cause.resigning?.signatures ?? cause.rows).filter((at) => !isShown(places, at));
+  const shown = changesAt(rows, cause.work).slice(0, chars.change * scale);
+  return (
+    shown && `This was changed on purpose. Keep it, and bring the code above in line with it.\n${fenced(shown, 'diff')}`
+  );
+}
+
+function describeFailure(failure: Failure, scale: number): string {
+  const { name, text, test, checker } = failure;
+  if (checker && !test) return describeTypeErrors([failure], scale);
   if (!test) {
     const subject = name ? `The test "${name.slice(0, longest.line)}"` : 'The test run';
     return `${subject} fails:\n${fenced(condense(text, chars.loneFailure * scale))}`;
@@ -73,8 +97,8 @@ function describeFailure({ name, text, test }: Failure, scale: number): string {
     failing ? posix.basename(file.path) : undefined,
     scale < scales.full ? withoutRestating(text) : text,
   ).filter((line) => !quoted.has(line.trim()));
-  const failure = condense(unseen.join('\n'), chars.failure * scale);
-  return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(failure)}`;
+  const said = condense(unseen.join('\n'), chars.failure * scale);
+  return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(said)}`;
 }
 
 /** pytest and testify give the values, and then give them again in another form. */
@@ -113,16 +137,25 @@ export function describePlace(place: Place, scale: number): string {
 
 /** The old text beside the new, for the most suspect changes in the code that is shown. */
 function describeCause({ cause }: Context, places: readonly Place[], scale: number): string {
-  const isShown = ({ path, row }: Frame): boolean =>
-    places.some(({ file, definition }) => file.path === path && definition.startRow <= row && row <= definition.endRow);
-  const changes = [...(cause.at ? [cause.at] : []), ...cause.rows].filter(isShown).flatMap(({ path, row }) => {
-    const changed = cause.work.find((one) => one.path === path && one.old !== undefined);
+  const rows = [...(cause.at ? [cause.at] : []), ...cause.rows].filter((at) => isShown(places, at));
+  const shown = changesAt(rows, cause.work).slice(0, chars.change * scale);
+  const lead = cause.wasGreen ? 'The test passed before this change' : 'This was just changed';
+  return shown && `${lead}. Most of the change is meant: keep that, and mend its mistake.\n${fenced(shown, 'diff')}`;
+}
+
+function isShown(places: readonly Place[], { path, row }: Frame): boolean {
+  return places.some(
+    ({ file, definition }) => file.path === path && definition.startRow <= row && row <= definition.endRow,
+  );
+}
+
+function changesAt(rows: readonly Frame[], work: Work): string {
+  const changes = rows.flatMap(({ path, row }) => {
+    const changed = work.find((one) => one.path === path && one.old !== undefined);
     const hunk = changed?.hunks.find((one) => rowsOf(one).includes(row));
     return changed && hunk ? [changeAround(changed, rowsOf(hunk)[0] ?? row)] : [];
   });
-  const shown = [...new Set(changes)].join('\n...\n').slice(0, chars.change * scale);
-  const lead = cause.wasGreen ? 'The test passed before this change' : 'This was just changed';
-  return shown && `${lead}. Most of the change is meant: keep that, and mend its mistake.\n${fenced(shown, 'diff')}`;
+  return [...new Set(changes)].join('\n...\n');
 }
 
 /** Up to the first example, as the test is one. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { isCode, languageOf, type Language } from '../../../../patch/languages.js';
-import { codeOfVue, isVueFile } from '../../../../patch/vue.js';
+import { isCode } from '../../../../patch/languages.js';
+import { codeOfVue, grammarOf, isVueFile } from '../../../../patch/vue.js';
 import { Modules, tailsOf, withoutImportExtension } from '../../../../runners/test-files/modules.js';
 import type { IsTest } from '../../../../runners/test-files/test-files.js';
 import { isTestPath } from '../../../../runners/test-paths.js';
@@ -198,10 +198,6 @@ export class Project {
 
 export function familyOf(file: string): Family | undefined {
   return grammarOf(file)?.family;
-}
-
-function grammarOf(file: string): Language | undefined {
-  return languageOf(isVueFile(file) ? `${file}.ts` : file);
 }
 
 export function wordPattern(word: string): RegExp {
