@@ -111,7 +111,8 @@ async function addGoImport(path: string, text: string, spec: string): Promise<st
   const group = imports.find((old) => /^import \(\n/.test(text.slice(old.start, old.end)));
   if (!group) return insertAfter(text, imports.at(-1), `${imports.length > 1 ? '' : '\n'}import ${spec}`);
   const lines = text.slice(group.start, group.end).split('\n');
-  const row = lines.findIndex((line, index) => index > 0 && !(line.trim().startsWith('"') && line.trim() < spec));
+  const pathOf = (line: string): string | undefined => /".*"/.exec(line)?.[0];
+  const row = lines.findIndex((line, index) => index > 0 && !((pathOf(line) ?? '~') < (pathOf(spec) ?? '')));
   lines.splice(row, 0, (/^\s+/.exec(lines[1] ?? '')?.[0] ?? '\t') + spec);
   return text.slice(0, group.start) + lines.join('\n') + text.slice(group.end);
 }

@@ -34,6 +34,7 @@ const readers: Record<Language['family'], NeedReader> = {
   java: readJavaNeeds,
 };
 
+const notCode = /^\s*(\/\/|\/?\*|#(?!\[)).*|"[^"\n]*"|'[^'\n]*'/g;
 /** Each is parsed. */
 const mostAskers = 12;
 /** A compiler names all at once, and one commit seldom adds more. */
@@ -65,7 +66,7 @@ export async function findMissing(problem: Problem, { codebase, failures, work }
     const file = existing ?? (await newFile(path, new Map(), codebase, repair.root));
     if (!file || (existing && !need.isOverload && defines(existing, need))) continue;
     const key = `${path} ${symbolOf(need)}`;
-    const uses = [...(found.get(key)?.uses ?? []), ...usesOf(asker, alias ?? (need.name || posix.parse(path).name))];
+    const uses = [...(found.get(key)?.uses ?? []), ...usesOf(asker, alias ?? (need.name || posix.parse(path).name), !need.name)];
     found.set(key, { ...wanted, file, isNewFile: !existing, isSure: isSure(need, inquiry), ...found.get(key), uses });
   }
   const all = [...found.values()];
@@ -131,6 +132,8 @@ function isSure({ asker, name, owner, isOverload, path }: Need, { project, codeb
   return !owner || !isCheckedLate || project.holding(name).every(project.isTest);
 }
 
-function usesOf({ path, lines }: SourceFile, word: string): Frame[] {
-  return lines.flatMap((line, row) => (line.includes(word) && wordPattern(word).test(line) ? { path, row } : []));
+/** A test's title or a comment is no use. A file is named in quotes. */
+function usesOf({ path, lines }: SourceFile, word: string, isFile: boolean): Frame[] {
+  const isUse = (line: string): boolean => wordPattern(word).test(isFile ? line : line.replace(notCode, ''));
+  return lines.flatMap((line, row) => (line.includes(word) && isUse(line) ? { path, row } : []));
 }

@@ -25,7 +25,7 @@ export const readGoNeeds: NeedReader = async (inquiry) => {
     }
     const type = owner?.replace(/\[.*/, '').replace(/.*\./, '') ?? '';
     const home = await homeOfType(inquiry, type, asker);
-    if (home) needs.push({ kind: memberKindOf(asker, name), name, owner: type, path: home.path, mayMove: true, asker });
+    if (home) needs.push(inType(inquiry, home, type, name, asker));
   }
   return needs;
 };
@@ -59,12 +59,26 @@ async function inPackage(inquiry: Inquiry, folder: string, name: string, asker: 
   const { project, pointed } = inquiry;
   const sources = sourcesIn(project, folder);
   const own = posix.join(folder, posix.basename(besideTest(asker)));
-  const isNewTest = project.work.some(({ path, old }) => path === asker.path && old === undefined);
   const isPointedAt = sources.some((path) => pointed.includes(path));
   const isBeside =
-    own === besideTest(asker) && (sources.includes(own) || (isNewTest && !/\bexamples?_/.test(asker.path)));
+    own === besideTest(asker) && (sources.includes(own) || isNewTest(project, asker));
   const path = (isBeside && !isPointedAt ? own : await likeliestHome(inquiry, sources, name, asker)) ?? own;
   return { kind: kindOf(asker, name), name, path, mayMove: true, asker };
+}
+
+/** A method goes with its type, unless the package spreads that type's methods over files that each have their test. */
+function inType({ project }: Inquiry, home: SourceFile, owner: string, name: string, asker: SourceFile): Need {
+  const kind = memberKindOf(asker, name);
+  const method = new RegExp(`^func \\(\\w* ?\\*?${owner}\\b`, 'm');
+  const holders = sourcesIn(project, posix.dirname(home.path)).filter((path) => method.test(project.texts.get(path) ?? ''));
+  const own = besideTest(asker);
+  const isNew = holders.length > 1 && isNewTest(project, asker) && posix.dirname(own) === posix.dirname(home.path);
+  const path = kind === 'method' && (holders.includes(own) || isNew) ? own : home.path;
+  return { kind, name, owner, path, ownerPath: home.path, mayMove: kind === 'method', asker };
+}
+
+function isNewTest({ work }: Inquiry['project'], asker: SourceFile): boolean {
+  return !/\bexamples?_/.test(asker.path) && work.some(({ path, old }) => path === asker.path && old === undefined);
 }
 
 function besideTest({ path }: SourceFile): string {

@@ -10,6 +10,8 @@ export interface Missing {
   name: string;
   /** The type whose member it is. */
   owner?: string;
+  /** The file that declares the owner, where a member may go into another. */
+  ownerPath?: string;
   /** An empty stand-in where the file is new. */
   file: SourceFile;
   isNewFile: boolean;

@@ -1,10 +1,12 @@
 import { isExportList, type Definition } from '../../patch/outline.js';
 import { insertion, offsetOfRow, type Splice } from '../../patch/splices.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
-import { identifiersOf, squeeze } from '../words.js';
+import { identifiersOf, similarity, squeeze, stemsOf } from '../words.js';
 import { namesBoundBy, type Piece } from './code-blocks.js';
 import { formOf, headOf, indentAt, lineEndAfter, moved } from './fitting.js';
 
+/** Two names of two words that share one are no kin. */
+const leastAlike = 0.5;
 const docComment = /(?:\/\*\*(?:(?!\*\/)[^])*\*\/|(?:\/\/\/.*\s*)*\/\/\/.*)\s*$/;
 const goDocComment = /\/\/ (?!Missing:)\w+ .*(?:\n\/\/.*)*\n$/;
 const afterTheCode =
@@ -100,7 +102,7 @@ async function insertMember(
     piece.kind === 'statement' && isConstant(piece.text) && fields.findLast((one) => isConstant(sourceOf(file, one)));
   if (constant) return insertion(constant.end, `,\n${indent}${code}`);
   const isField = piece.kind === 'statement';
-  const namesake = members.findLast(({ name }) => name === piece.name);
+  const namesake = closestTo(piece, members);
   const last = (isField ? fields.findLast(({ name }) => name) : namesake) ?? members.at(-1);
   if (!last)
     return insertion(
@@ -123,12 +125,23 @@ function lastBefore(file: SourceFile, piece: Piece, others: Piece[]): Definition
     piece.kind === 'statement' && !/^(pub\S* |export )?(type|struct|enum|interface)\b|^#\[/.test(piece.text);
   if (isConstant && !later.some(({ name }) => used.has(name))) return head.at(-1);
   const [type] = piece.symbol.split('.');
-  const kin = piece.symbol === piece.name ? undefined : top.findLast(({ symbol }) => symbol.split('.')[0] === type);
+  if (piece.symbol !== piece.name) return top.findLast(({ symbol }) => symbol.split('.')[0] === type) ?? top.at(-1);
+  // A decorator or a default value has to be defined further up.
+  const inHead = identifiersOf(piece.whole.slice(piece.start, piece.bodyStart));
+  const below = top.slice(Math.max(0, top.findLastIndex(({ name }) => inHead.has(name))));
+  const kin = piece.kind === 'function' ? closestTo(piece, below) : undefined;
   return (
     kin ??
     (file.language?.family === 'python' || file.language?.family === 'javascript' ? blocks.at(-1) : undefined) ??
     top.at(-1)
   );
+}
+
+/** The last function of the same name or, for what was asked for, of a name that is mostly the same. */
+function closestTo({ name, supplies }: Piece, definitions: Definition[]): Definition | undefined {
+  const alike = (one: Definition): number => similarity(name, one.name, (text) => [...stemsOf(text)]);
+  const kin = definitions.filter((one) => one.kind === 'function' && (one.name === name || (supplies && alike(one) > leastAlike)));
+  return kin.sort((a, b) => alike(a) - alike(b)).at(-1);
 }
 
 /** What was asked for keeps the documentation that the reply gave it. */

@@ -120,7 +120,8 @@ async function readCode(
   const asked = [...sight.places.map(({ definition }) => definition), ...sight.missing];
   const isBroken = ({ parses, code }: Reading): boolean =>
     !parses && asked.some(({ name }) => name && code.includes(name));
-  if (changes.length === 0 && readings.some(isBroken))
+  const supplies = created.texts.size > 0 || parts.some(({ piece }) => piece.supplies);
+  if (changes.length === 0 && !supplies && readings.some(isBroken))
     return { result: 'syntax-error', detail: 'The code in the reply does not parse' };
   const all = new Map([...[...texts].map(([{ path }, text]) => [path, text] as const), ...created.texts]);
   if (all.size > 0) return { texts: all };

@@ -19,6 +19,8 @@ import { testsUsing } from './uses.js';
 const chars = { tests: 600, reference: 400, failure: 200 };
 /** A slow model writes a few things in the time that it has. The rest are asked for once those are in place. */
 const mostAsked = { slow: 4, quick: 12 };
+/** Further ones have little to do with what is missing. */
+const mostSignatures = 6;
 const constructors = /^(__init__|constructor|new)$/;
 
 /** What one prompt asks for. A new file is asked for whole. */
@@ -70,7 +72,7 @@ export async function creationPrompt(
   const headings = groups.flatMap((own) =>
     own[0].isNewFile ? describeNewFile(own) : own.filter((one) => !isInPlace(one)).map(describeGap),
   );
-  const nouns = missing.map(nounOf).join(', ');
+  const nouns = missing.map(nounOf).join(' and ');
   const form =
     groups.length > 1 || places.length > 0
       ? 'For each piece of code that you write or change, give its file name, then all of it in a code block.'
@@ -103,10 +105,11 @@ async function describeCallers(
   return `The tests fail, as they need code that does not exist yet:\n${code ? `${fenced(code)}\n` : ''}${fenced(failure)}`;
 }
 
-function describeNewFile(own: [Missing, ...Missing[]]): string {
+function describeNewFile(own: [Missing, ...Missing[]]): string[] {
   const [{ file }] = own;
-  const nouns = own.filter(({ name }) => name).map(nounOf);
-  return gap(file, '', nouns.length > 0 ? `A new file, for ${nouns.join(', ')}` : 'A new file');
+  const nouns = own.filter(({ name, owner }) => name && !owner).map(nounOf);
+  const whole = gap(file, '', nouns.length > 0 ? `A new file, for ${nouns.join(', ')}` : 'A new file');
+  return [whole, ...own.filter(({ owner }) => owner).map(describeGap)];
 }
 
 function describeGap(missing: Missing): string {
@@ -126,14 +129,13 @@ async function describeSurroundings(
   maxChars: number,
 ): Promise<string> {
   const [first] = own;
-  const [file] = first.isNewFile ? await siblingsOf(first.file.path, codebase, protection.isTest) : [first.file];
+  const ownerPath = own.find((one) => one.ownerPath)?.ownerPath;
+  const isForStyle = first.isNewFile && !ownerPath;
+  const [sibling] = isForStyle ? await siblingsOf(first.file.path, codebase, protection.isTest) : [];
+  const file = sibling ?? (await codebase.file(ownerPath ?? first.file.path));
   if (!file) return '';
-  const lead = first.isNewFile
-    ? `Another file of the project, ${file.path}, shows its style`
-    : `For reference, from ${file.path}`;
-  const code = file.language
-    ? neighbours(file, own, places, first.isNewFile ? maxChars / 2 : maxChars)
-    : file.text.slice(0, maxChars);
+  const lead = isForStyle ? `Another file of the project, ${file.path}, shows its style` : `For reference, from ${file.path}`;
+  const code = file.language ? neighbours(file, own, places, isForStyle ? maxChars / 2 : maxChars) : file.text.slice(0, maxChars);
   return code && `${lead}:\n${fenced(code, fenceNameOf(file.path))}`;
 }
 
@@ -173,7 +175,7 @@ function neighbours(file: SourceFile, own: readonly Missing[], places: readonly 
     `${/^\s*/.exec(whole(definition))?.[0] ?? ''}${file.text.slice(definition.coreStart, definition.bodyStart).trimEnd()} ...`;
   for (const one of near.filter(isState)) if (room > maxChars / 3) take(one, whole(one), 1 / 2);
   const example = functions.find((one) => take(one, whole(one), 1));
-  for (const one of functions.filter((other) => alike(other) > 0 || owners.size > 0)) take(one, signature(one), 1 / 3);
+  for (const one of functions.filter((other) => alike(other) > 0 || owners.size > 0).slice(0, mostSignatures)) take(one, signature(one), 1 / 3);
   const used = identifiersOf(example ? whole(example) : '');
   for (const one of near.filter(({ kind, name }) => kind === 'statement' && used.has(name)))
     take(one, whole(one), 1 / 3);
