@@ -76,7 +76,9 @@ function describeBlastRadius({ blastRadius, changes }: Proposal): string[] {
   return [
     `${count(linesAdded, 'line')} added, ${linesRemoved} removed`,
     ...created.map((path) => `Creates ${path}`),
-    ...symbols.filter(({ path }) => !created.includes(path)).map(({ path, symbol, isNew }) => `${isNew ? 'Adds' : 'Changes'} ${symbol} in ${path}`),
+    ...symbols
+      .filter(({ path }) => !created.includes(path))
+      .map(({ path, symbol, isNew }) => `${isNew ? 'Adds' : 'Changes'} ${symbol} in ${path}`),
     ...signatures.map(({ before, after }) => `Signature: ${before} → ${after}`),
     places.length > 0 ? `Used by ${listSome(places, mostCallersNamed)}` : 'No use found outside the tests',
   ];

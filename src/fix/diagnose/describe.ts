@@ -57,11 +57,16 @@ export function workText({ commit, isMerge }: Cause): string {
 }
 
 function causeText(cause: Cause, at: Frame | undefined): string {
+  const missing = unwrittenOf(cause);
+  if (missing.length === 0) return originText(cause, at);
+  const needs = `code that does not exist yet: ${describeMissing(missing)}.`;
+  return cause.at ? `${originText(cause, at)} The tests also need ${needs}` : `The tests need ${needs}`;
+}
+
+function originText(cause: Cause, at: Frame | undefined): string {
   const { kind, mend, part, wasGreen } = cause;
   const place = at && placeText(at);
   const since = kind === 'commit' ? `Red since ${workText(cause)}. ` : '';
-  const missing = unwrittenOf(cause);
-  if (missing.length > 0) return `The tests need code that does not exist yet: ${describeMissing(missing)}.`;
   if (mend && place)
     return `${since}${mend.isGreen || cause.resigning ? 'The cause' : 'A likely cause'} is at ${place}: ${mend.why}.`;
   if (cause.resigning && place) return `${since}The signature at ${place} has changed, and its calls have not.`;

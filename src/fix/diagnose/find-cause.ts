@@ -2,6 +2,7 @@ import { sampleCoverage } from '../locate/coverage.js';
 import { noSpectrum, type Spectrum } from '../locate/spectrum.js';
 import type { Frame } from '../locate/trace.js';
 import { findMissing } from '../missing/find.js';
+import { explainsAll, type Missing } from '../missing/missing.js';
 import type { Problem } from '../problem.js';
 import { findResigning } from '../signatures/resigning.js';
 import { identifiersOf } from '../words.js';
@@ -47,15 +48,18 @@ export async function findCause(problem: Problem, signal: AbortSignal): Promise<
 
   const isReached = async (): Promise<boolean> =>
     (await rankRows(hunksOf(source), problem, spectrum)).some((row) => row.isReached);
+  const unwritten = mend?.isGreen ? [] : await findMissing(problem, { codebase, failures, work: source });
   const origin: Origin =
     mend?.isGreen && explains(source, mend, problem)
       ? { kind: 'uncommitted', work: source, wasGreen: false }
-      : await findOrigin(problem, trials, { source, tests }, isReached);
+      : source.length === 0 && cameFirst(tests, unwritten, problem)
+        ? { kind: 'new-test', work: [], wasGreen: false }
+        : await findOrigin(problem, trials, { source, tests }, isReached);
   const ofOrigin = origin.kind === 'commit' ? { ...leads, work: origin.work, isPast: true } : leads;
   const resigning = await findResigning(ofOrigin);
   if (resigning && origin.kind === 'commit' && !mend?.isGreen) mend = (await findMend(ofOrigin, trials)) ?? mend;
   const isMerge = source.length > 0 && (await isMerging(repair.root));
-  const missing = mend?.isGreen ? [] : await findMissing(problem, { codebase, failures, work: origin.work });
+  const missing = mend?.isGreen ? [] : origin.kind === 'commit' ? await findMissing(problem, ofOrigin) : unwritten;
   const cause = await withinWork({ ...unknownCause, ...origin, mend, isMerge, missing, resigning }, origin, {
     problem,
     trials,
@@ -76,6 +80,14 @@ function explains(work: Work, mend: TriedMend, { failures, protection }: Problem
     return named.some((name) => before.has(name) && !after.has(name));
   });
   return isWritten(mend.at) || isWritten(error.at) || losesName;
+}
+
+/** Whether the tests have only now begun to ask for what they miss. No older version can then say more. */
+function cameFirst(tests: Work, missing: readonly Missing[], { failures }: Problem): boolean {
+  const isNewlyUsed = ({ name, uses }: Missing): boolean =>
+    uses.length > 0 &&
+    uses.every(({ path }) => tests.some((one) => one.path === path && !identifiersOf(one.old ?? '').has(name)));
+  return explainsAll(missing, failures) && missing.every(isNewlyUsed);
 }
 
 async function withinWork(

@@ -1,10 +1,8 @@
-import { posix } from 'node:path';
 import { isSource } from '../../runners/ecosystems.js';
 import { isExportList } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
-import type { Failure } from '../failure.js';
-import { identifiersOf } from '../words.js';
+import { explainsAll } from '../missing/missing.js';
 import { importedFrom } from './imported-files.js';
 import { causeRows, isAt, isIdle, signalsOf, type Clues, type Leads } from './signals.js';
 import { suspicionByRow } from './spectrum.js';
@@ -30,7 +28,9 @@ const rowWeights = { frame: 0.5, uncommitted: 1, cause: 4, selected: 8 };
 
 /** Best first. */
 export async function locate(leads: Leads): Promise<Suspect[]> {
-  if (isAllUnwritten(leads)) return [];
+  const { missing = [], failures, cause, files, selection } = leads;
+  // No code is suspect while all that fails is that something has yet to be written.
+  if (explainsAll(missing, failures) && cause.work.length === 0 && files.length === 0 && !selection) return [];
   const clues = await gatherClues(leads);
   const signals = await signalsOf(clues);
   const scored: Omit<Suspect, 'rows'>[] = [];
@@ -52,18 +52,6 @@ export async function locate(leads: Leads): Promise<Suspect[]> {
     .filter((suspect) => suspect.score >= leastScore)
     .slice(0, mostSuspects)
     .map((suspect) => ({ ...suspect, rows: suspectRows(clues, suspect) }));
-}
-
-/** No code is suspect while each failure is only that something has yet to be written. */
-function isAllUnwritten({ missing = [], failures, cause, files, selection }: Leads): boolean {
-  const words = missing.flatMap(({ isSure, name, file, isNewFile }) =>
-    isSure ? [name, isNewFile ? posix.parse(file.path).name : name] : [],
-  );
-  const isExplained = ({ name, text }: Failure): boolean =>
-    name === '' ? words.length > 0 : words.some((word) => identifiersOf(text).has(word));
-  return (
-    cause.work.length === 0 && files.length === 0 && !selection && failures.length > 0 && failures.every(isExplained)
-  );
 }
 
 async function gatherClues(leads: Leads): Promise<Clues> {

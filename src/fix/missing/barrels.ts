@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isPackageIndex, specifiersIn } from '../../runners/test-files/modules.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import type { Project } from '../diagnose/errors/names/project.js';
-import { likeliestHome, subjectOf, topDefinitions } from './homes.js';
+import { isNewTest, likeliestHome, subjectOf, topDefinitions } from './homes.js';
 import type { Inquiry, Need } from './inquiry.js';
 
 /** Fewer files than this show no habit. */
@@ -30,7 +30,9 @@ export async function homeBehind(
   if (leaves.length === 0 || barrels.size === 0) return { path: module, mayMove: isPackageIndex(module) };
   const likeliest = (await likeliestHome(inquiry, leaves, name, asker)) ?? module;
   const isChosen = inquiry.pointed.includes(likeliest) || subjectOf(likeliest) === subjectOf(asker.path);
-  return { path: (!isChosen && (await fileOfItsOwn(inquiry, leaves, likeliest, name))) || likeliest, mayMove: true };
+  if (isChosen) return { path: likeliest, mayMove: true };
+  const own = fileOfTest(inquiry, leaves, likeliest, asker) ?? (await fileOfItsOwn(inquiry, leaves, likeliest, name));
+  return { path: own ?? likeliest, mayMove: true };
 }
 
 /** The modules in and below an index's folder that it imports. */
@@ -46,6 +48,16 @@ export function handedOnBy(project: Project, index: string): string[] {
 function isBarrel(file: SourceFile): boolean {
   const code = topDefinitions(file).filter(({ kind }) => kind !== 'statement');
   return 2 * code.reduce((sum, definition) => sum + sourceOf(file, definition).length, 0) < file.text.length;
+}
+
+/** Where most modules have a test that is named after them, a new test asks for a module of its name. */
+function fileOfTest({ project }: Inquiry, leaves: string[], beside: string, asker: SourceFile): string | undefined {
+  const subjects = new Set([...project.texts.keys()].filter(project.isTest).map(subjectOf));
+  const tested = leaves.filter((path) => subjects.has(subjectOf(path)));
+  if (!isNewTest(project, asker) || tested.length < leastForHabit || 2 * tested.length <= leaves.length)
+    return undefined;
+  const { dir, ext } = posix.parse(beside);
+  return posix.join(dir, posix.parse(asker.path).name.replace(/^test[-_]|[-_.](tests?|spec)$/g, '') + ext);
 }
 
 /** Where most modules are named after the one thing that they export, a new one gets its own, spelt as theirs are. */

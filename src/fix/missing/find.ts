@@ -4,7 +4,7 @@ import { definitionAt } from '../../patch/outline.js';
 import type { Codebase, SourceFile } from '../codebase.js';
 import { complaintsIn } from '../diagnose/errors/names/complaints.js';
 import { Project, wordPattern } from '../diagnose/errors/names/project.js';
-import { changedRows, type Work } from '../diagnose/work.js';
+import { changedRows, workSince, type Work } from '../diagnose/work.js';
 import type { Failure } from '../failure.js';
 import { newFile } from '../guard/new-file.js';
 import type { Frame } from '../locate/trace.js';
@@ -58,19 +58,31 @@ export async function findMissing(problem: Problem, { codebase, failures, work }
   };
   const needs = [...(await readers[family](inquiry)), ...(work.length === 0 ? readDataNeeds(inquiry) : [])];
 
+  const patch = await patchOf(codebase);
   const found = new Map<string, Missing>();
   for (const need of needs) {
     const { path, asker, alias, ...wanted } = need;
-    if (protection.reasonFor(path) || wasThere(need, work) || !isAsked(need, inquiry, problem)) continue;
+    if (protection.reasonFor(path) || wasThere(need, [...work, ...patch]) || !isAsked(need, inquiry, problem, patch))
+      continue;
     const existing = await codebase.file(path);
     const file = existing ?? (await newFile(path, new Map(), codebase, repair.root));
     if (!file || (existing && !need.isOverload && defines(existing, need))) continue;
     const key = `${path} ${symbolOf(need)}`;
-    const uses = [...(found.get(key)?.uses ?? []), ...usesOf(asker, alias ?? (need.name || posix.parse(path).name), !need.name)];
+    const uses = [
+      ...(found.get(key)?.uses ?? []),
+      ...usesOf(asker, alias ?? (need.name || posix.parse(path).name), !need.name),
+    ];
     found.set(key, { ...wanted, file, isNewFile: !existing, isSure: isSure(need, inquiry), ...found.get(key), uses });
   }
   const all = [...found.values()];
   return all.filter(({ name, file }) => name || !all.some((other) => other.name && other.file.path === file.path));
+}
+
+/** What the search has kept so far. */
+async function patchOf(codebase: Codebase): Promise<Work> {
+  const olds = new Map<string, string | null>();
+  for (const path of codebase.kept.keys()) olds.set(path, (await codebase.original(path))?.text ?? null);
+  return workSince(olds, codebase);
 }
 
 async function askersOf(
@@ -94,8 +106,10 @@ function isAsked(
   { asker, name, alias = name, path }: Need,
   { codebase, failures }: Inquiry,
   problem: Problem,
+  patch: Work,
 ): boolean {
-  if (problem.protection.isTest(asker.path) || codebase.kept.has(asker.path)) return true;
+  const isInPatch = [...changedRows(patch, asker.path)].some((row) => asker.lines[row]?.includes(alias));
+  if (problem.protection.isTest(asker.path) || isInPatch) return true;
   const isNewImport = !codebase.files.includes(path) && changedRows(problem.work, asker.path).size > 0;
   const failsInTest = failures.some(({ frames }) =>
     frames.some(
@@ -121,7 +135,10 @@ function wasThere({ name, path, isOverload }: Need, work: Work): boolean {
 function defines({ definitions }: SourceFile, need: Need): boolean {
   const symbol = symbolOf(need);
   return definitions.some(
-    (one) => !one.isTest && (one.symbol === symbol || (need.owner && one.symbol.endsWith(`.${symbol}`))),
+    (one) =>
+      !one.isTest &&
+      (need.kind !== 'method' || one.kind === 'function') &&
+      (one.symbol === symbol || (need.owner && one.symbol.endsWith(`.${symbol}`))),
   );
 }
 

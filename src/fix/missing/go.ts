@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { escapeRegExp } from '../../workspace/text.js';
 import type { SourceFile } from '../codebase.js';
 import { standardLibrary } from '../diagnose/errors/names/standard-library.js';
-import { homeOfType, likeliestHome } from './homes.js';
+import { homeOfType, isNewTest, likeliestHome } from './homes.js';
 import { kindOf, memberKindOf, type Inquiry, type Need, type NeedReader } from './inquiry.js';
 
 const importSpec = /^(?:import |\t)(?:([\w.]+) )?"([^"\n]+)"/gm;
@@ -60,8 +60,7 @@ async function inPackage(inquiry: Inquiry, folder: string, name: string, asker: 
   const sources = sourcesIn(project, folder);
   const own = posix.join(folder, posix.basename(besideTest(asker)));
   const isPointedAt = sources.some((path) => pointed.includes(path));
-  const isBeside =
-    own === besideTest(asker) && (sources.includes(own) || isNewTest(project, asker));
+  const isBeside = own === besideTest(asker) && (sources.includes(own) || isNewTest(project, asker));
   const path = (isBeside && !isPointedAt ? own : await likeliestHome(inquiry, sources, name, asker)) ?? own;
   return { kind: kindOf(asker, name), name, path, mayMove: true, asker };
 }
@@ -70,15 +69,13 @@ async function inPackage(inquiry: Inquiry, folder: string, name: string, asker: 
 function inType({ project }: Inquiry, home: SourceFile, owner: string, name: string, asker: SourceFile): Need {
   const kind = memberKindOf(asker, name);
   const method = new RegExp(`^func \\(\\w* ?\\*?${owner}\\b`, 'm');
-  const holders = sourcesIn(project, posix.dirname(home.path)).filter((path) => method.test(project.texts.get(path) ?? ''));
+  const holders = sourcesIn(project, posix.dirname(home.path)).filter((path) =>
+    method.test(project.texts.get(path) ?? ''),
+  );
   const own = besideTest(asker);
   const isNew = holders.length > 1 && isNewTest(project, asker) && posix.dirname(own) === posix.dirname(home.path);
   const path = kind === 'method' && (holders.includes(own) || isNew) ? own : home.path;
   return { kind, name, owner, path, ownerPath: home.path, mayMove: kind === 'method', asker };
-}
-
-function isNewTest({ work }: Inquiry['project'], asker: SourceFile): boolean {
-  return !/\bexamples?_/.test(asker.path) && work.some(({ path, old }) => path === asker.path && old === undefined);
 }
 
 function besideTest({ path }: SourceFile): string {

@@ -8,7 +8,7 @@ import type { Inquiry } from './inquiry.js';
 /** Each is parsed. */
 const mostCandidates = 60;
 /** The user's word decides. Then a test is named after its source, and a file and its definitions after their topic. */
-const weights = { pointed: 100, testsName: 3, ownName: 2, siblingName: 1.5, usedByTest: 1 };
+const weights = { pointed: 100, testsName: 3, siblingName: 2.5, usedByTest: 2, ownName: 1.5, testsFolder: 1.5 };
 
 /** Of several files that could hold a new top-level name, the one in which the project would put it. */
 export async function likeliestHome(
@@ -22,6 +22,7 @@ export async function likeliestHome(
   const byPath = (path: string): number =>
     weights.pointed * Number(pointed.includes(path)) +
     weights.testsName * Number(subjectOf(asker.path) === subjectOf(path)) +
+    weights.testsFolder * Number(folderName(asker.path) === folderName(path)) +
     weights.ownName * alike(posix.parse(path).name);
   const scored: { path: string; score: number }[] = [];
   for (const path of paths.toSorted((a, b) => byPath(b) - byPath(a)).slice(0, mostCandidates)) {
@@ -34,6 +35,10 @@ export async function likeliestHome(
     scored.push({ path, score });
   }
   return scored.sort((a, b) => b.score - a.score)[0]?.path;
+}
+
+function folderName(path: string): string {
+  return posix.basename(posix.dirname(path));
 }
 
 /** The source file that declares a type. Of namesakes, the one that the asker names or lies nearest to. */
@@ -69,6 +74,11 @@ export function declarationOf({ definitions }: SourceFile, type: string): Defini
     ({ name, kind, parent }) => name === type && kind !== 'function' && parent?.kind !== 'function',
   );
   return named.find(({ kind }) => kind === 'statement') ?? named[0];
+}
+
+/** Whether the user has just made the file, and it is about one topic. */
+export function isNewTest({ work }: Inquiry['project'], { path }: SourceFile): boolean {
+  return !/\bexamples?_/.test(path) && work.some((changed) => changed.path === path && changed.old === undefined);
 }
 
 export function topDefinitions(file: SourceFile | undefined): Definition[] {

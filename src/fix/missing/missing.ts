@@ -1,6 +1,9 @@
+import { posix } from 'node:path';
 import { listSome } from '../../workspace/wording.js';
 import type { SourceFile } from '../codebase.js';
+import type { Failure } from '../failure.js';
 import type { Frame } from '../locate/trace.js';
+import { identifiersOf } from '../words.js';
 
 /** Something that the tests need and that nobody has written yet, and where it goes. */
 export interface Missing {
@@ -57,6 +60,16 @@ export function describeMissing(missing: readonly Missing[]): string {
     return nouns.length > 0 ? `${listSome(nouns, mostNamed)} in ${place}` : place;
   });
   return clauses.length > mostNamed ? listSome(clauses, mostNamed) : clauses.join(', and ');
+}
+
+/** Whether each failure is for want of something that is surely missing. What keeps tests from loading shows only the first. */
+export function explainsAll(missing: readonly Missing[], failures: readonly Failure[]): boolean {
+  const words = missing
+    .filter(({ isSure }) => isSure)
+    .flatMap(({ name, file, isNewFile }) => (isNewFile ? [name, posix.parse(file.path).name] : name));
+  return (
+    words.length > 0 && failures.every(({ name, text }) => !name || words.some((word) => identifiersOf(text).has(word)))
+  );
 }
 
 export function byFile(missing: readonly Missing[]): [Missing, ...Missing[]][] {

@@ -128,7 +128,12 @@ function lastBefore(file: SourceFile, piece: Piece, others: Piece[]): Definition
   if (piece.symbol !== piece.name) return top.findLast(({ symbol }) => symbol.split('.')[0] === type) ?? top.at(-1);
   // A decorator or a default value has to be defined further up.
   const inHead = identifiersOf(piece.whole.slice(piece.start, piece.bodyStart));
-  const below = top.slice(Math.max(0, top.findLastIndex(({ name }) => inHead.has(name))));
+  const below = top.slice(
+    Math.max(
+      0,
+      top.findLastIndex(({ name }) => inHead.has(name)),
+    ),
+  );
   const kin = piece.kind === 'function' ? closestTo(piece, below) : undefined;
   return (
     kin ??
@@ -140,7 +145,9 @@ function lastBefore(file: SourceFile, piece: Piece, others: Piece[]): Definition
 /** The last function of the same name or, for what was asked for, of a name that is mostly the same. */
 function closestTo({ name, supplies }: Piece, definitions: Definition[]): Definition | undefined {
   const alike = (one: Definition): number => similarity(name, one.name, (text) => [...stemsOf(text)]);
-  const kin = definitions.filter((one) => one.kind === 'function' && (one.name === name || (supplies && alike(one) > leastAlike)));
+  const kin = definitions.filter(
+    (one) => one.kind === 'function' && (one.name === name || (supplies && alike(one) > leastAlike)),
+  );
   return kin.sort((a, b) => alike(a) - alike(b)).at(-1);
 }
 

@@ -81,11 +81,16 @@ async function exportFromModule(draft: Draft, project: Project, missing: Missing
 
   const index = await indexFor(draft, project, missing, home);
   for (const path of new Set([...(index && !isPrivate ? [index] : []), via])) {
-    const [relay, source] = [await sourceOf(path), await sourceOf(home)];
-    const definition = source && lookUp(source, name, source.root);
-    if (!relay || !definition || path === home) continue;
-    if (!named(relay, name).some(({ from }) => from) && !(await takesInWhole(draft, project, path, home, name))) {
-      const wildcard = draft.isNew(home) && wildcardLike(project, relay, home);
+    const from = index && !isPrivate && handedOnBy(project, path).includes(index) ? index : home;
+    const [relay, source] = [await sourceOf(path), await sourceOf(from)];
+    const definition = source && (lookUp(source, name, source.root) ?? named(source, name)[0]);
+    if (!relay || path === home) continue;
+    if (
+      definition &&
+      !named(relay, name).some((one) => one.from) &&
+      !(await takesInWhole(draft, project, path, home, name))
+    ) {
+      const wildcard = draft.isNew(from) && wildcardLike(project, relay, home);
       await draft.edit(path, async () => wildcard || handingOn(project, relay, definition));
     }
     if (project.family === 'python' || isCommonJs(project, relay)) await exportFrom(path);

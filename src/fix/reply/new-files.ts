@@ -45,7 +45,8 @@ export async function readNewFiles(blocks: CodeBlock[], context: Context, sight:
     );
     const earlier = codes.get(path);
     const { pieces: known } = await parseCode(earlier ?? '', languageOf(path));
-    const isAddition = earlier && !pieces.some(({ name, symbol }) => name && known.some((one) => one.symbol === symbol));
+    const isAddition =
+      earlier && !pieces.some(({ name, symbol }) => name && known.some((one) => one.symbol === symbol));
     if (own.trim()) codes.set(path, isAddition ? `${earlier}\n\n${own.replace(packageClause, '')}` : own);
   }
   const texts = new Map<string, string>();

@@ -206,7 +206,10 @@ function partsOf(readings: Reading[], placing: (match: Match) => Placing, sight:
     const isChanged = all.some(({ file }) => file === home) || sight.missing.some(({ file }) => file === home);
     const homeOf = ({ supplies }: Piece): SourceFile | undefined =>
       supplies && (supplies.isNewFile || (isNamed && supplies.mayMove) ? home : supplies.file);
-    const file = rest.map(homeOf).find(Boolean) ?? matches[0]?.file ?? (isImported || (isNamed && isChanged) ? home : (all[0]?.file ?? home));
+    const file =
+      rest.map(homeOf).find(Boolean) ??
+      matches[0]?.file ??
+      (isImported || (isNamed && isChanged) ? home : (all[0]?.file ?? home));
     return rest.map((piece): Part => ({ how: 'adds', file: homeOf(piece) ?? file, piece }));
   });
   return [...placed.values(), ...added];

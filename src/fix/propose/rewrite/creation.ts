@@ -134,8 +134,12 @@ async function describeSurroundings(
   const [sibling] = isForStyle ? await siblingsOf(first.file.path, codebase, protection.isTest) : [];
   const file = sibling ?? (await codebase.file(ownerPath ?? first.file.path));
   if (!file) return '';
-  const lead = isForStyle ? `Another file of the project, ${file.path}, shows its style` : `For reference, from ${file.path}`;
-  const code = file.language ? neighbours(file, own, places, isForStyle ? maxChars / 2 : maxChars) : file.text.slice(0, maxChars);
+  const lead = isForStyle
+    ? `Another file of the project, ${file.path}, shows its style`
+    : `For reference, from ${file.path}`;
+  const code = file.language
+    ? neighbours(file, own, places, isForStyle ? maxChars / 2 : maxChars)
+    : file.text.slice(0, maxChars);
   return code && `${lead}:\n${fenced(code, fenceNameOf(file.path))}`;
 }
 
@@ -175,7 +179,8 @@ function neighbours(file: SourceFile, own: readonly Missing[], places: readonly 
     `${/^\s*/.exec(whole(definition))?.[0] ?? ''}${file.text.slice(definition.coreStart, definition.bodyStart).trimEnd()} ...`;
   for (const one of near.filter(isState)) if (room > maxChars / 3) take(one, whole(one), 1 / 2);
   const example = functions.find((one) => take(one, whole(one), 1));
-  for (const one of functions.filter((other) => alike(other) > 0 || owners.size > 0).slice(0, mostSignatures)) take(one, signature(one), 1 / 3);
+  for (const one of functions.filter((other) => alike(other) > 0 || owners.size > 0).slice(0, mostSignatures))
+    take(one, signature(one), 1 / 3);
   const used = identifiersOf(example ? whole(example) : '');
   for (const one of near.filter(({ kind, name }) => kind === 'statement' && used.has(name)))
     take(one, whole(one), 1 / 3);
