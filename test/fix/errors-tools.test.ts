@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { mendsFrom, type Replacement } from '../../src/fix/diagnose/errors/tools/offers.js';
-import { makeRepository } from '../support/repository.js';
+import { makeRepository, writeFiles } from '../support/repository.js';
 import { installNodePackages } from '../support/toolchains.js';
 import { unlocatedContext } from './context.js';
 import { fix } from './fixture.js';
@@ -68,10 +68,11 @@ describe("a fix that the project's own tool offers", () => {
       '.gitignore': 'node_modules/\nout/\n',
       'package.json': '{ "scripts": { "test": "tsc && node --test" } }\n',
       'tsconfig.json': '{ "compilerOptions": { "outDir": "out", "lib": ["es5"], "skipLibCheck": true } }\n',
-      'cart.ts': cart(''),
+      'cart.ts': 'export {};\n',
       'cart.test.js': `require('node:test')('counts', () => require('node:assert').equal(new (require('./out/cart').Cart)().size(), 2));\n`,
     });
     installNodePackages(root, 'typescript@5.9');
+    writeFiles(root, { 'cart.ts': cart('') });
     const { patched } = await fix({ root, request: { proposers: ['rules'] } });
     assert.deepEqual(patched(), { 'cart.ts': cart('this.') });
   });
