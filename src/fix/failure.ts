@@ -13,6 +13,7 @@ export interface Failure {
   text: string;
   frames: Frame[];
   test?: TestSource;
+  isHung?: boolean;
   /** Set for a type error. */
   checker?: string;
 }
@@ -42,13 +43,13 @@ export async function readFailures(
   red: readonly TestResult[],
   isTest: IsTest,
 ): Promise<Failure[]> {
-  const sources: { name: string; text: string; file?: string; line?: number; checker?: string }[] = [
+  const sources: { name: string; text: string; file?: string; line?: number; checker?: string; isHung?: boolean }[] = [
     ...red.map((test) => ({ ...test, text: test.failure ?? 'It did not pass.' })),
-    ...run.loadErrors.map(({ file, message }) => ({ name: '', file, text: message })),
+    ...run.loadErrors.map(({ message, ...error }) => ({ ...error, name: '', text: message })),
   ];
   if (sources.length === 0) sources.push({ name: '', text: run.output });
   return Promise.all(
-    sources.slice(0, mostFailures).map(async ({ name, text, file, line, checker }): Promise<Failure> => {
+    sources.slice(0, mostFailures).map(async ({ name, text, file, line, checker, isHung }): Promise<Failure> => {
       if (checker && file && line && !isTest(file))
         return { name, text, frames: [{ path: file, row: line - 1 }], checker };
       const frames = framesIn(text, codebase.files, file);
@@ -57,7 +58,7 @@ export async function readFailures(
       const source = await codebase.file(failedAt?.path ?? file ?? '');
       const row = failedAt?.row ?? (line ? line - 1 : source && rowNaming(source, name));
       const test = source && row !== undefined ? await testAround(source, row, failedAt !== undefined) : undefined;
-      return { name, text, frames, test, ...(checker && { checker }) };
+      return { name, text, frames, test, ...(checker && { checker }), ...(isHung && { isHung }) };
     }),
   );
 }

@@ -9,6 +9,7 @@ import { readFailures, type Failure } from './failure.js';
 import { Filter } from './filter.js';
 import { filesOfCommand } from './guard/command-scripts.js';
 import { protectionFor, type Protection } from './guard/protected-paths.js';
+import { withHangsFailing } from './hang/hangs.js';
 import { History } from './locate/history.js';
 import { takeBaseline } from './prove/baseline.js';
 import { Misled } from './prove/first-look.js';
@@ -53,12 +54,13 @@ export async function withProblem(repair: Repair, body: (problem: Problem) => Pr
 
 /** Runs the baseline. Where it is green, flaky or cannot run, that is the ending. */
 export async function readProblem(
-  repair: Repair,
+  opened: Repair,
   options: { mayLookNear?: boolean; slowSuiteMs?: number } = {},
 ): Promise<Problem | Ending> {
-  const codebase = new Codebase(repair.sandbox, repair.front.cancel);
-  const history = new History(repair.root);
-  const work = await uncommittedWork({ repair, codebase, history });
+  const codebase = new Codebase(opened.sandbox, opened.front.cancel);
+  const history = new History(opened.root);
+  const work = await uncommittedWork({ repair: opened, codebase, history });
+  const repair = withHangsFailing({ repair: opened, codebase, history, work });
   const baseline = await takeBaseline(repair, codebase, work, options.mayLookNear);
   if ('outcome' in baseline) return baseline;
   repair.front.report({ kind: 'targets', tests: baseline.targets });

@@ -1,6 +1,7 @@
 import type { BatchRecipe, BatchRequest } from './batch-recipe.js';
 import type { Folder } from './folder.js';
 import type { SourceMaps } from './source-maps.js';
+import type { Activity, Processes, StackFrame, Stall, Watch } from './stall.js';
 import type { PlannedStep, TestPlan } from './test-plan.js';
 import type { ExecutedLines, LoadError, Rerun, TestResult } from './test-run.js';
 
@@ -51,6 +52,8 @@ export interface Launch {
   /** The tests to run. An entry without names stands for its whole unit. To run more than these is only slower. */
   only?: Rerun[];
   coverage: boolean;
+  /** Set where the run is to tell what it is busy with. */
+  watch?: Watch;
 }
 
 /** What is to be different about a launch. */
@@ -82,8 +85,14 @@ export interface Dialect {
 export interface Listener {
   /** Each line of the output. A runner that reports in a file needs none. */
   onLine?(line: string): void;
-  /** Nothing, if the runner was never heard. */
-  finish(): RunnerReport | undefined;
+  /** The start of a line that has no end yet. */
+  onUnended?(text: string): void;
+  /** What the runner is busy with just now. Without it, a test that hangs takes the whole test timeout. */
+  activities?(): Activity[];
+  /** For a runtime that gives its stack only as it is made to quit. */
+  lastStack?(stall: Stall, processes: Processes): Promise<StackFrame[]>;
+  /** Nothing, if the runner was never heard. With `wasStopped`, its early end is ours, and no fault. */
+  finish(wasStopped?: boolean): RunnerReport | undefined;
 }
 
 /** What one runner process said. */

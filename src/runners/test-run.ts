@@ -17,6 +17,8 @@ export interface TestResult {
   durationMs?: number;
   /** The process ended, or was stopped, while the test ran. */
   isUnfinished?: boolean;
+  /** It was stopped for not ending, and the run with it. */
+  isHung?: boolean;
   /** Absent where the test cannot be run by itself. */
   rerun?: Rerun;
   /** Set where it is no test but a type error, which is red until it is gone. `file` may then be source. */
@@ -56,6 +58,8 @@ export interface Rerun {
 export interface LoadError {
   file?: string;
   message: string;
+  /** It was stopped for not ending, and the run with it. */
+  isHung?: boolean;
 }
 
 /** Why a run says nothing about the code. The message names the cause and the next step. */
@@ -153,6 +157,10 @@ export function countOf(results: readonly Pick<TestResult, 'checker'>[]): string
 
 export function isRed({ status }: TestResult): boolean {
   return status === 'failed';
+}
+
+export function hasHung({ tests, loadErrors }: TestRun): boolean {
+  return [...tests, ...loadErrors].some(({ isHung }) => isHung);
 }
 
 export function countTests(tests: readonly TestResult[]): TestCounts {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { executePlan, type TestChoice } from '../runners/execute/execute.js';
 import type { Command, Venue } from '../runners/execute/launch.js';
 import { mayAccess } from '../runners/folder.js';
+import type { Watch } from '../runners/stall.js';
 import type { TestPlan } from '../runners/test-plan.js';
 import type { Stop, TestResult, TestRun } from '../runners/test-run.js';
 import { isLock } from '../workspace/copy/remove.js';
@@ -15,6 +16,7 @@ import { messageOf, UserError } from '../workspace/user-error.js';
 import { writeChanges } from './changes.js';
 import type { Occasion } from './confine/confinement.js';
 import { findEffect } from './confine/effects.js';
+import { processesOf } from './confine/processes.js';
 import { type GuardEntry, readGuardLog } from './confine/runtime-guard.js';
 import { commandInCopy } from './environment.js';
 import { megabyte } from './limits.js';
@@ -32,6 +34,7 @@ export interface RunOptions extends RunLimits, TestChoice {
   /** Patches the clean copy in ways of its own. It is called again for each rerun that explains a failure. */
   edit?(prepared: Prepared): Promise<void>;
   coverage?: boolean;
+  watch?: Watch;
   /** Whether a red test is taken as red without the runs that look for what it lacks. */
   isTakenAsRed?(test: TestResult): boolean;
   /** Another plan for the same workspace, in the place of the sandbox's own. */
@@ -75,12 +78,12 @@ export class Stage {
 
   async test(scene: Scene): Promise<RawRun> {
     const { copy, folders, environment } = this.prepared;
-    const { plan, coverage } = scene;
+    const { plan, coverage, watch } = scene;
     await this.set(scene);
     // A run can be several commands, such as a build and then the tests. They share its time limit.
     const deadline = Date.now() + scene.timeoutMs;
     const start: Venue['start'] = (how) => this.execute(how, { ...scene, timeoutMs: deadline - Date.now() });
-    const venue = { root: copy.copyRoot, scratch: folders.scratch, env: environment(), coverage, start };
+    const venue = { root: copy.copyRoot, scratch: folders.scratch, env: environment(), coverage, watch, start };
     const ended = this.stopped ? notRun : await executePlan(plan, scene, venue);
     const run = this.stopped ? { ...ended, stopped: this.stopped } : ended;
     return { run, isPatched: this.patched.size > 0, cwd: plan.cwd, log: readGuardLog(folders) };
@@ -107,7 +110,7 @@ export class Stage {
 
   /** Starts a command, confined and bounded, on the copy as it is. `hit` is the bound that ended it. */
   async start(
-    how: Command,
+    { watching, ...how }: Command,
     { timeoutMs, signal }: RunLimits,
     occasion: Occasion,
   ): Promise<ProcessResult & { hit: Stop | null }> {
@@ -118,10 +121,16 @@ export class Stage {
       ...how,
       command: commandInCopy(copy, how.command),
       timeoutMs: Math.max(timeoutMs, 1),
-      signal: AbortSignal.any([this.closing, over.signal, ...(signal ? [signal] : [])]),
-      onStart: (pid) => void bounds.watch(pid, occasion.isPatched, over),
+      signal: AbortSignal.any([this.closing, over.signal, ...[signal, watching?.signal].flatMap((one) => one ?? [])]),
+      onStart: (pid) => {
+        void bounds.watch(pid, occasion.isPatched, over);
+        watching?.follow(processesOf(pid));
+      },
     };
+    const forgetUse = bounds.checkpoint();
     const result = await confinement.execute(options, occasion).finally(() => over.abort(null));
+    // What an endless loop has taken is no measure for a patch.
+    if (watching?.signal.aborted) forgetUse();
     return { ...result, hit: over.signal.reason as Stop | null };
   }
 

@@ -19,6 +19,7 @@ export interface Fixture {
   /** Statements that stand in for `return n - 2`. */
   raises: string;
   exits: string;
+  spins: string;
 }
 
 export const awkwardName = `adds "two" à $(touch x) & [3]; it's \`5\`?`;
@@ -29,12 +30,19 @@ const python = {
   unusedLine: 6,
   raises: 'raise KeyError("boom")',
   exits: '__import__("os")._exit(0)',
+  spins: 'while n: pass',
 };
 
 const functions = (typed = '') =>
   `function fee(n${typed}) {\n  return n - 2;\n}\nfunction unused() {\n  return 0;\n}\n`;
 const commonSource = `${functions()}module.exports = { fee, unused };\n`;
-const javascript = { source: 'src/fee.js', unusedLine: 5, raises: 'throw new Error("boom")', exits: 'process.exit(0)' };
+const javascript = {
+  source: 'src/fee.js',
+  unusedLine: 5,
+  raises: 'throw new Error("boom")',
+  exits: 'process.exit(0)',
+  spins: 'while (n) n = 3',
+};
 const javascriptTarget = (file: string) => ({ id: `${file} > fee > ${awkwardName}`, file, line: 3 });
 
 function suite(header: string, check: string) {
@@ -166,6 +174,7 @@ class FeeTest(unittest.TestCase):
     unusedLine: 5,
     raises: 'panic("boom")',
     exits: 'syscall.Exit(0); return 0',
+    spins: 'for n > 0 { n = n%2 + 1 }; return 0',
     target: { id: 'fee::TestFee', file: 'fee/fee_test.go', line: 7 },
     files: {
       'go.mod': 'module example.com/shop\n\ngo 1.20\n',
@@ -191,6 +200,7 @@ func TestFee(t *testing.T) {
     source: 'src/fee.rs',
     raises: 'panic!("boom {n}")',
     exits: 'std::process::exit(n - 3)',
+    spins: 'loop { std::hint::black_box(n); }',
     target: { id: 'src/lib.rs::fee::tests::adds', file: 'src/fee.rs', line: 8 },
     files: {
       'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n',
@@ -221,6 +231,7 @@ mod tests {
     source: 'src/main/java/shop/Fee.java',
     raises: 'throw new IllegalStateException("boom")',
     exits: 'System.exit(0); return 0',
+    spins: 'while (n > 0) n = 3; return 0',
     target: { id: 'shop.FeeTest#adds', file: 'src/test/java/shop/FeeTest.java', line: 6 },
     files: {
       'pom.xml': pom,

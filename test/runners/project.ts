@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { planTests } from '../../src/runners/plan/plan.js';
+import type { StackFrame, Watch } from '../../src/runners/stall.js';
 import type { TestRun } from '../../src/runners/test-run.js';
 import { type RunOptions, Sandbox } from '../../src/sandbox/sandbox.js';
 import type { ProjectConfig } from '../../src/workspace/config.js';
@@ -47,6 +48,18 @@ export async function closeProjects() {
 /** One whole run of a project that is needed for nothing else. */
 export async function runOnce(files: Record<string, string>, options?: ProjectOptions) {
   return (await openProject(files, options)).run();
+}
+
+/** Stops a run once this test has been running for a moment, and its stack, if it gives one by then, is in `source`. */
+export function watchFor(id: string, source?: string) {
+  const stopped = { frames: [] as StackFrame[] };
+  const watch: Watch = {
+    isClose: true,
+    judge: async ({ test, frames, forMs }) =>
+      test?.id === id && forMs >= 300 && frames[0]?.file === source ? 'hung' : undefined,
+    onStop: ({ frames }) => (stopped.frames = frames),
+  };
+  return { watch, stopped };
 }
 
 export function statuses(run: TestRun) {

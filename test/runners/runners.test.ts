@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { countTests, isGreen, type TestRun } from '../../src/runners/test-run.js';
 import { fixtures } from './fixtures.js';
-import { closeProjects, failed, openProject, type Project, statuses } from './project.js';
+import { closeProjects, failed, openProject, type Project, statuses, watchFor } from './project.js';
 
-for (const { runner, files, install, source, target, unusedLine, raises, exits } of fixtures) {
+for (const { runner, files, install, source, target, unusedLine, raises, exits, spins } of fixtures) {
   describe(`the runner ${runner}`, () => {
     let project: Project;
     let baseline: TestRun;
@@ -57,6 +57,14 @@ for (const { runner, files, install, source, target, unusedLine, raises, exits }
       const run = await project.run({ only: failed(baseline), changes: instead('return n - ) 2') });
       assert.deepEqual([run.tests, run.problem], [[], undefined]);
       assert.match(run.loadErrors.map((error) => error.message).join(), /fee\.|shop\.py|syntax/i);
+    });
+
+    it('names the test that spins, and the line where it has a stack', async () => {
+      const { watch, stopped } = watchFor(target.id, /cargo|go/.test(runner) ? undefined : source);
+      const run = await project.run({ only: failed(baseline), changes: instead(spins), watch });
+      assert.deepEqual([statuses(run), run.tests[0].isHung, run.loadErrors], [{ [target.id]: 'failed' }, true, []]);
+      const [{ file, line } = {}] = stopped.frames;
+      assert.deepEqual([file, line], runner === 'cargo test' ? [undefined, undefined] : [source, 2]);
     });
 
     it('passes no test when the code ends the process with 0', async () => {

@@ -4,9 +4,12 @@ const path = require('node:path');
 const { isMainThread } = require('node:worker_threads');
 const { request } = require('./report.cjs');
 
+const [, script = ''] = process.argv;
+const program = (existsSync(script) ? realpathSync(script) : script).replaceAll('\\', '/');
+
+if (process.env.CLOSED_LOOP_WATCH) require('./watch.cjs').attach(program, request !== undefined);
+
 if (request && isMainThread) {
-  const [, script = ''] = process.argv;
-  const program = (existsSync(script) ? realpathSync(script) : script).replaceAll('\\', '/');
   if (process.env.NODE_TEST_CONTEXT) require('./node-test-file.cjs');
   else if (/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)(\.js)?$/.test(program))
     attachRewriting(require('./jest.cjs'));

@@ -15,7 +15,7 @@ def attach(management):
             return execute(self)
         except BaseException as error:
             cause = cause_of(error)
-            if request and cause and self.argv[1:2] == ["test"] and not Report.was_started and has_usual_runner():
+            if request and cause and self.argv[1:2] == ["test"] and not Report.written and has_usual_runner():
                 report = Report(request, "unittest")
                 report.write("load-error", message=shorten(describe(cause)))
                 report.end(None)

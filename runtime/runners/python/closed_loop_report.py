@@ -23,10 +23,10 @@ def warm_process(runner):
 
 
 class Report:
-    was_started = False
+    # The records of all reports of this process.
+    written = 0
 
     def __init__(self, request, runner):
-        Report.was_started = True
         # A runner that a test starts is part of that test, and must not report.
         os.environ.pop("CLOSED_LOOP_REQUEST", None)
         self.runner, self.cwd, self.pid = runner, os.getcwd(), None
@@ -46,6 +46,7 @@ class Report:
 
     def write(self, kind, **fields):
         if self.getpid() == self.pid:
+            Report.written += 1
             self.stream.write(self.dumps(dict(fields, type=kind)) + "\n")
             self.stream.flush()
 

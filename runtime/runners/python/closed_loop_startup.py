@@ -73,6 +73,8 @@ def start():
             hooks["pytest"] = execute_uncollected
         if "TMPDIR" in os.environ:
             load("closed_loop_bytecode").cache_modules()
+    if request.get("sampleMs"):
+        load("closed_loop_watch").start(request)
     if "CLOSED_LOOP_WARM" in os.environ:
         # Before 3.8 nothing tells which files are read.
         if sys.version_info < (3, 8) or sys.implementation.name != "cpython":

@@ -58,7 +58,7 @@ export async function editsIn(
 ): Promise<Edit[]> {
   const { language } = file;
   if (!language) return [];
-  const hangs = failures.some(({ text }) => /time(d |d-|-)?out|endless|infinite/i.test(text));
+  const hangs = failures.some(({ text, isHung }) => isHung || /time(d |d-|-)?out|endless|infinite/i.test(text));
   const loopCost = hangs ? costs.loopStepOfHang : costs.loopStep;
   const known = identifiersOf(old);
   const fresh = file.definitions.map(({ name }) => name.replace(/.*\./, '')).filter((name) => !known.has(name));

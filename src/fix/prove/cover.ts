@@ -62,7 +62,10 @@ function redIn({ suite, comparison: { run } }: Cleared, passed: ReadonlySet<stri
   ];
 }
 
-function timedOut({ testTimeoutMs }: Repair, { measured }: Suite): Gap {
+function timedOut({ testTimeoutMs }: Repair, { measured, unpatched }: Suite): Gap {
+  const hung = unpatched.tests.find(({ isHung }) => isHung);
+  if (hung)
+    return { kind: 'cut-short', message: `The whole suite has not run: ${hung.id} does not end. Mend that too.` };
   return {
     kind: 'timed-out',
     message: `The whole suite has not run: "${measured.plan.command}" takes over ${testTimeoutMs / 1000} s even without the patch. If it never ends, set "testCommand" in .closed-loop.json.`,

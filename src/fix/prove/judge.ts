@@ -1,4 +1,4 @@
-import { isTypeError, type TestResult } from '../../runners/test-run.js';
+import { hasHung, isTypeError, type TestResult } from '../../runners/test-run.js';
 import { writtenSnapshots } from '../../sandbox/doubts/snapshots.js';
 import { toStored, type FileChange } from '../../workspace/file-change.js';
 import type { Repair } from '../repair.js';
@@ -84,6 +84,8 @@ export class Judge {
     const targets = this.baseline.targets.filter((target) => !isTypeError(target));
     if (needsSuite) return undefined;
     if (unloaded.length > 0 || targets.length === 0) return scope && [...scope, ...targets];
+    // A run that a hang cut short says nothing of how long the whole takes.
+    if (hasHung(run)) return targets;
     const isWorthNaming = targets.length === 1 && run.durationMs <= quickSuiteMs;
     // A whole run that passes is the regression run too.
     return isWhole && areMostOf(run, targets) && !isWorthNaming ? undefined : targets;
@@ -92,6 +94,7 @@ export class Judge {
   private get neighbourhood(): TestResult[] | undefined {
     const { run, scope, isWhole, targets } = this.baseline;
     if (!asksForTests(this.baseline)) return targets;
+    if (hasHung(run)) return this.selection;
     if (isWhole && run.durationMs <= quickSuiteMs) return undefined;
     const files = new Set(targets.map(({ file }) => file));
     const groups = scope?.filter(({ file }) => files.has(file));
@@ -106,7 +109,7 @@ export class Judge {
     const { signal, patienceMs, coverage, mayBeAbsent } = options;
     const only = options.withNeighbours ? this.neighbourhood : this.selection;
     const timeoutMs = this.patience.timeoutMs(changes, patienceMs, coverage);
-    const run = await this.repair.test({ changes, only, timeoutMs, coverage, signal, mayBeAbsent });
+    const run = await this.repair.test({ changes, only, timeoutMs, patienceMs, coverage, signal, mayBeAbsent });
     if (!coverage && asksForTests(this.baseline)) this.patience.learnFrom(changes, run, this.baseline);
     // Guesses that did not load at first may turn out to be helpers, or tests that the suite leaves out.
     const ranNone =

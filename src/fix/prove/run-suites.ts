@@ -30,7 +30,7 @@ export async function runSuites(
   const reservedMs = selection && proofMs;
   const { own, wider } = await regressions.prepare(reservedMs);
   const all = [own, ...wider];
-  const unfinished = all.find(({ unpatched }) => unpatched.ending === 'timed-out');
+  let unfinished = all.find(({ unpatched }) => unpatched.ending === 'timed-out');
   const isLate =
     reservedMs !== undefined &&
     (all.some(({ unpatched }) => unpatched.ending === 'cancelled') ||
@@ -51,8 +51,10 @@ export async function runSuites(
       : await first.guard(changes, targetsMs, cutOff);
   // A suite that did not load without the patch was quick only for that.
   const wasCutOff = run.ending === 'cancelled';
-  if (wasCutOff) {
-    first = await nearest(standing, own, run);
+  const wasHeldUp = first === own && selection !== undefined && isHeldUp(run, own, baseline);
+  if (wasHeldUp) unfinished = own;
+  if (wasCutOff || wasHeldUp) {
+    first = await nearest(standing, own, wasCutOff ? run : undefined);
     run = await first.guard(changes, targetsMs);
   }
   const ofTargets = verdictOf(run, baseline);
@@ -82,9 +84,17 @@ export async function runSuites(
   return all.some(isSpared) ? verdict : { ...verdict, cover: describeCover(repair, cleared, unfinished) };
 }
 
+/** Whether a test that hangs with and without the patch, and is no target, has kept a target from running. */
+function isHeldUp({ tests }: TestRun, { unpatched }: Suite, { targets }: Baseline): boolean {
+  const isAmong = (others: readonly TestResult[], { id }: TestResult): boolean => others.some((test) => test.id === id);
+  const old = unpatched.tests.filter((test) => test.isHung && !isAmong(targets, test));
+  return tests.some((test) => test.isHung && isAmong(old, test)) && targets.some((test) => !isAmong(tests, test));
+}
+
 /** It holds the targets, and whatever else was seen to be red before a run was cut off. */
 function nearest({ regressions, baseline, selection = [] }: Standing, own: Suite, patched?: TestRun): Promise<Suite> {
-  const seen = [...(baseline.isOpen ? own.unpatched.tests : []), ...(patched?.tests ?? [])];
+  const all = [...(baseline.isOpen ? own.unpatched.tests : []), ...(patched?.tests ?? [])];
+  const seen = all.filter(({ isHung }) => !isHung);
   return regressions.nearestOf(own, [...selection, ...othersAmong(seen, baseline).filter(({ rerun }) => rerun)]);
 }
 
@@ -110,7 +120,7 @@ async function widened(
 /** Red tests that are no targets, each once. */
 function othersAmong(tests: readonly TestResult[], { targets }: Baseline): TestResult[] {
   const ids = new Set(targets.map(({ id }) => id));
-  const others = tests.filter((test) => isRed(test) && !test.isUnfinished && !ids.has(test.id));
+  const others = tests.filter((test) => isRed(test) && (!test.isUnfinished || test.isHung) && !ids.has(test.id));
   return [...new Map(others.map((test) => [test.id, test])).values()];
 }
 

@@ -1,4 +1,4 @@
-import type { ExecutedLines } from '../../runners/test-run.js';
+import { hasHung, type ExecutedLines } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Judge } from './judge.js';
@@ -42,6 +42,8 @@ export async function checkSteadiness(judge: Judge, changes: FileChange[], isTra
 export async function checkBaseline(judge: Judge): Promise<Judge | Flakiness> {
   const { unloaded, targets, run, scope } = judge.baseline;
   const asked = judge.selection ? judge : judge.sampling(targets);
+  // A hang has been seen twice already.
+  if (hasHung(run)) return judge;
   const isSlowSuite = !asked.selection && run.durationMs > extraRoundsMs;
   if (unloaded.length > 0 || isSlowSuite || (scope && run.wasRepeated)) return judge;
   const flakiness = await passesUnpatched(asked, 1);

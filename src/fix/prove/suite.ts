@@ -1,5 +1,5 @@
 import { whyCutShort } from '../../runners/execute/cut-short.js';
-import type { LoadError, TestResult, TestRun } from '../../runners/test-run.js';
+import { hasHung, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Repair } from '../repair.js';
 import { Losses, mostRepeats } from './losses.js';
@@ -99,7 +99,8 @@ export class Suite {
     { only, targetsMs = 0, signal }: { only?: TestResult[]; targetsMs?: number; signal?: AbortSignal },
   ): Promise<TestRun> {
     const { durationMs, loadErrors } = this.unpatched;
-    const timeoutMs = loadErrors.length > 0 ? undefined : Math.max(leastTimeoutMs, slowdown * (durationMs + targetsMs));
+    const isUntimed = loadErrors.length > 0 || hasHung(this.unpatched);
+    const timeoutMs = isUntimed ? undefined : Math.max(leastTimeoutMs, slowdown * (durationMs + targetsMs));
     return this.repair.test({ plan: this.measured.plan, ...(only ? { only } : this.part), changes, timeoutMs, signal });
   }
 

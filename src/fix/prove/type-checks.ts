@@ -10,6 +10,8 @@ import { toStored, type FileChange } from '../../workspace/file-change.js';
 export interface TestOptions extends Partial<RunOptions> {
   /** Runs the plan's checkers of types as well as its tests, or in their place. Type errors in `only` ask for them too. */
   types?: 'too' | 'alone';
+  /** What the candidate is worth waiting for, where a test is known to hang. */
+  patienceMs?: number;
 }
 
 type Run = (options: Partial<RunOptions>) => Promise<TestRun>;

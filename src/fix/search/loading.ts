@@ -1,4 +1,4 @@
-import { isTypeError, type TestRun } from '../../runners/test-run.js';
+import { hasHung, isTypeError, type TestRun } from '../../runners/test-run.js';
 import { notLoadedAmong } from '../../sandbox/canary.js';
 import { listSome } from '../../workspace/wording.js';
 import { condense } from '../condense.js';
@@ -23,7 +23,8 @@ export async function checkLoading(
   // A checker reads files that no test loads.
   if (context.problem.judge.baseline.targets.some(isTypeError)) return new Map();
   const isAsBefore = signatureOf(verdict.run, context) === signatureOf(context.run, context);
-  if (verdict.result !== 'still-red' || !isAsBefore || context.run.loadErrors.length > 0) return new Map();
+  if (verdict.result !== 'still-red' || !isAsBefore || context.run.loadErrors.length > 0 || hasHung(context.run))
+    return new Map();
 
   const asked = attemptsOn(context, attempts).flatMap(({ loads }) => [...(loads?.keys() ?? [])]);
   const traced = context.failures.flatMap(({ frames }) => frames.map(({ path }) => path));

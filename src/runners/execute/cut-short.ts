@@ -19,6 +19,7 @@ export function whyCutShort(
 ): string | undefined {
   const red = run.tests.filter(isRed);
   const crashed = red.find(({ isUnfinished, failure = '' }) => isUnfinished || crash.test(failure));
+  if (crashed?.isHung) return `${crashed.id} does not end, and so holds up any test that comes after`;
   if (crashed) return `${crashed.id} ends its process, and with it any test that comes after`;
 
   const roles = plan.steps.map(({ role }) => role);

@@ -1,5 +1,5 @@
 import { keepOnly } from './selection.js';
-import type { TestResult, TestRun } from '../test-run.js';
+import { hasHung, type TestResult, type TestRun } from '../test-run.js';
 
 interface Asked {
   changes?: readonly unknown[];
@@ -35,7 +35,7 @@ export class Identities<Options extends Asked> {
       const run = await this.start(options);
       const ids = idsOf(run);
       const isComplete = options.mayBeAbsent || named.every(({ id }) => ids.has(id));
-      if (run.ending !== 'exited' || run.loadErrors.length > 0 || isComplete) return run;
+      if (run.ending !== 'exited' || run.loadErrors.length > 0 || hasHung(run) || isComplete) return run;
     }
     // No runner can select a title that it has yet to make up.
     return keepOnly(await this.runFiles({ ...options, only: wholeFilesOf(only) }), only);

@@ -10,11 +10,16 @@ import { listenToReport } from '../reports/report-file.js';
 import type { Launch, Listener, Runner, RunnerReport, Setup } from '../runner.js';
 import { callOf, joinWords } from '../shell.js';
 import type { SourceMaps } from '../source-maps.js';
+import type { Watch } from '../stall.js';
 import type { PlannedStep, TestPlan } from '../test-plan.js';
 import type { ExecutedLines, Rerun } from '../test-run.js';
 import { warmVariable } from '../warm-protocol.js';
+import { Watching } from './watching.js';
 
-export type Command = Pick<ProcessOptions, 'command' | 'cwd' | 'env' | 'onOutput'>;
+export interface Command extends Pick<ProcessOptions, 'command' | 'cwd' | 'env' | 'onOutput'> {
+  /** Is shown the command's processes, and ends them with its signal. */
+  watching?: Pick<Watching, 'follow' | 'signal'>;
+}
 
 /** Where a plan is run, and how its processes are started. */
 export interface Venue {
@@ -24,6 +29,7 @@ export interface Venue {
   scratch: string;
   env: NodeJS.ProcessEnv;
   coverage?: boolean;
+  watch?: Watch;
   start(command: Command): Promise<ProcessResult>;
 }
 
@@ -56,13 +62,20 @@ export async function launchStep(
 
   const setups = prepare(plain, venue.env);
   const listeners = setups.flatMap(({ listener }) => listener ?? []);
-  let result = await start(plain, setups, listeners, venue);
+  const watching = plain.watch && new Watching(plain.watch, plain, listeners, maps);
+  const watched = { ...venue, start: (command: Command) => venue.start({ ...command, watching }) };
+  let result = await start(plain, setups, listeners, watched);
   const mends = runnersOf(plain).flatMap((runner) => runner.mend?.(setUp(plain, setups), result.output) ?? []);
   if (result.ending === 'exited' && mends.length > 0) {
-    result = await start(plain, [...setups, ...mends], listeners, venue);
+    result = await start(plain, [...setups, ...mends], listeners, watched);
   }
 
-  const reports = [...readHookReports(scratch, root), ...listeners.flatMap((listener) => listener.finish() ?? [])];
+  const stopped = await watching?.end(result);
+  const reports = stopped?.reports ?? [
+    ...readHookReports(scratch, root),
+    ...listeners.flatMap((listener) => listener.finish() ?? []),
+  ];
+  result = stopped ?? result;
   const output = reports.find((report) => report.output !== undefined)?.output ?? result.output;
   const ranNothing = only && areEmpty(reports) && setups.some((setup) => setup.noTestsExitCode === result.exitCode);
   return {
@@ -96,7 +109,8 @@ function plainLaunch(plan: TestPlan, step: PlannedStep, only: Rerun[] | undefine
   // Tools that we do not know take CI to mean that nobody is watching.
   const env = { ...(step.role === 'test' && !step.runner && { CI: 'true' }), ...venue.env, ...step.env };
   const words = step.words && callOf(step);
-  return { plan, step, words, text: step.text, env, root, cwd: path.join(root, step.cwd), scratch, only, coverage };
+  const [cwd, watch] = [path.join(root, step.cwd), step.role === 'test' && !plan.report ? venue.watch : undefined];
+  return { plan, step, words, text: step.text, env, root, cwd, scratch, only, coverage, watch };
 }
 
 /** Each sees the launch as those before it have left it. */
@@ -137,6 +151,7 @@ async function start(plain: Launch, setups: Setup[], listeners: Listener[], venu
     const lines = (unended[stream] + text).split('\n');
     unended[stream] = lines.pop()?.slice(0, longestLine) ?? '';
     lines.forEach(tell);
+    for (const listener of listeners) listener.onUnended?.(unended[stream]);
   };
   const result = await venue.start({
     command: commandOf(launch, mergesStreams),

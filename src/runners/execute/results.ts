@@ -26,6 +26,7 @@ export function collectResults(
     const test: TestResult = { id, name, ...placeOf(reported, count, maps, texts), status };
     if (isRed(test)) test.failure = cleanFailure(failure, base, maps);
     if (isUnfinished) test.isUnfinished = true;
+    if (reported.isHung) test.isHung = true;
     if (reported.durationMs !== undefined) test.durationMs = reported.durationMs;
     if (rerun) test.rerun = rerun;
     if (reported.executed) byTest.set(id, reported.executed);
@@ -33,7 +34,8 @@ export function collectResults(
   }
   const loadErrors = reports
     .flatMap((report) => report.loadErrors)
-    .map(({ file, message, base }) => ({
+    .map(({ file, message, base, isHung }) => ({
+      ...(isHung && { isHung }),
       ...(file ? { file: maps.sourceOf(file) } : {}),
       message: cleanFailure(message, base ?? maps.root, maps),
     }));

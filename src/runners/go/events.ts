@@ -1,10 +1,13 @@
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { namesIn } from '../../workspace/folders.js';
 import { BoundedOutput } from '../../workspace/process-output.js';
 import { lineAt } from '../../workspace/text.js';
 import { objectIn, readText, relativeTo } from '../folder.js';
 import { joinReports, type Launch, type Listener, type ReportedTest, type RunnerReport } from '../runner.js';
+import { type Activity, keyOf } from '../stall.js';
 import { addLines, type ExecutedLines, isRed, unfinished } from '../test-run.js';
+import { stackInDump } from './dump.js';
 import { modulesOnDisk } from './modules.js';
 
 /** What a test or a package has said, and how it ended. */
@@ -13,11 +16,20 @@ interface Entry {
   /** Whether the test binary itself has said that the test passed. */
   isAnnounced?: boolean;
   durationMs?: number;
+  /** A parallel test that has yet to get its turn. */
+  isPaused?: boolean;
   said: BoundedOutput;
 }
 
 interface Package extends Entry {
   tests: Map<string, Entry>;
+  sources?: Source[];
+}
+
+/** A test file. */
+interface Source {
+  file: string;
+  text: string;
 }
 
 interface GoEvent {
@@ -31,6 +43,8 @@ interface GoEvent {
 
 /** Each of thousands of tests may print without end. A failure is cut to less than this later. */
 const mostChars = { entry: 16_000, output: 64_000 };
+/** Time for a test program to print its goroutines and end. */
+const quitting = { mostMs: 3000, pollMs: 20, mostChars: 1_000_000 };
 const statuses: Record<string, ReportedTest['status']> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const framing = /^\s*(=== [A-Z]+ |--- (PASS|FAIL|SKIP): |(FAIL|ok|PASS)\s|exit status \d|coverage: )/;
 
@@ -39,12 +53,20 @@ export function listenToGo(launch: Launch, profile: string): Listener {
   const output = new BoundedOutput(mostChars.output);
   const compiler = new BoundedOutput(mostChars.entry);
   const packages = new Map<string, Package>();
+  let dump: BoundedOutput | undefined;
+  let modules: ReturnType<typeof modulesOnDisk> | undefined;
+  const pathOf = (name: string): string => {
+    const module = (modules ??= modulesOnDisk(launch)).find((one) => `${name}/`.startsWith(`${one.name}/`));
+    return module ? path.posix.join(module.folder, `.${name.slice(module.name.length)}`) : launch.step.cwd;
+  };
+  const activitiesOf = ([name, found]: [string, Package]): Activity[] =>
+    found.status ? [] : activitiesIn(found, pathOf(name), launch.root);
 
   return {
     onLine(line) {
       const event = /^\{"(Time|Action|ImportPath)":/.test(line) ? objectIn<GoEvent>(line) : undefined;
       const text = event ? (event.Output ?? '') : `${line}\n`;
-      output.add(text);
+      (dump ?? output).add(text);
       // Before Go 1.24 the compiler's messages are no events.
       if (!event || event.Action === 'build-output') compiler.add(text);
       if (!event?.Package) return;
@@ -53,13 +75,21 @@ export function listenToGo(launch: Launch, profile: string): Listener {
       record(event, owner);
     },
 
+    activities: () => [...packages].flatMap(activitiesOf),
+
+    async lastStack(stall, processes) {
+      const isStalled = (one: [string, Package]): boolean =>
+        activitiesOf(one).some((own) => keyOf(own) === keyOf(stall));
+      const [name = '', found] = [...packages].find(isStalled) ?? [];
+      dump = new BoundedOutput(quitting.mostChars);
+      if (!found || !(await processes.quit(`${path.posix.basename(name.replace(/\/v\d+$/, ''))}.test`))) return [];
+      const deadline = Date.now() + quitting.mostMs;
+      while (!found.status && Date.now() < deadline) await delay(quitting.pollMs);
+      return stackInDump(dump.text(), stall.test?.rerun?.names[0], launch.root);
+    },
+
     finish() {
       if (packages.size === 0) return undefined;
-      const modules = modulesOnDisk(launch);
-      const pathOf = (name: string): string => {
-        const module = modules.find((one) => `${name}/`.startsWith(`${one.name}/`));
-        return module ? path.posix.join(module.folder, `.${name.slice(module.name.length)}`) : launch.step.cwd;
-      };
       const report = joinReports([...packages].map(([name, one]) => reportOf(one, pathOf(name), compiler, launch)));
       return { ...report, output: output.text(), executed: launch.coverage ? readProfile(profile, pathOf) : undefined };
     },
@@ -74,6 +104,7 @@ function record({ Action: action, Test: test, Output: text = '', Elapsed: second
   const entry = test ? (owner.tests.get(test) ?? newEntry()) : owner;
   if (test) owner.tests.set(test, entry);
   if (!framing.test(text)) entry.said.add(text);
+  if (action === 'pause' || action === 'cont') entry.isPaused = action === 'pause';
   if (/^\s*--- PASS: /.test(text)) entry.isAnnounced = true;
   if (!(action in statuses) || entry.status === 'failed') return;
   entry.durationMs = seconds && 1000 * seconds;
@@ -82,28 +113,49 @@ function record({ Action: action, Test: test, Output: text = '', Elapsed: second
   else if (entry.isAnnounced) owner.tests.set(test, { ...entry, ...newEntry(), status: 'passed' });
 }
 
+/** The innermost tests that are running. Before its first test, a package is setting up. */
+function activitiesIn(found: Package, folder: string, root: string): Activity[] {
+  const open = [...found.tests].filter(([, { status }]) => !status);
+  const running = open.filter(
+    ([name, { isPaused }]) => !isPaused && !open.some(([other]) => other.startsWith(`${name}/`)),
+  );
+  const sources = (found.sources ??= sourcesIn(folder, root));
+  if (found.tests.size === 0) return sources[0] ? [{ file: sources[0].file, frames: [] }] : [];
+  return running.map(([name]) => ({ test: testNamed(name, folder, sources), frames: [] }));
+}
+
+function sourcesIn(folder: string, root: string): Source[] {
+  return namesIn(path.join(root, folder))
+    .filter((name) => name.endsWith('_test.go'))
+    .map((name) => ({ file: path.posix.join(folder, name), text: readText(root, folder, name) }));
+}
+
+function testNamed(name: string, folder: string, sources: readonly Source[]): Omit<ReportedTest, 'status'> {
+  const [top = name] = name.split('/');
+  const source = sources.find(({ text }) => text.includes(`func ${top}(`));
+  return {
+    id: folder === '.' ? name : `${folder}::${name}`,
+    name,
+    file: source?.file,
+    line: source && lineAt(source.text, source.text.indexOf(`func ${top}(`)),
+    rerun: { runner: 'go test', unit: source?.file ?? folder, names: [top] },
+  };
+}
+
 function reportOf(found: Package, folder: string, compiler: BoundedOutput, { root, cwd }: Launch): RunnerReport {
   const base = path.join(root, folder);
-  const sources = namesIn(base)
-    .filter((name) => name.endsWith('_test.go'))
-    .map((name) => ({ file: path.posix.join(folder, name), text: readText(base, name) }));
+  const sources = sourcesIn(folder, root);
   const entries = [...found.tests].filter(([name]) => !name.startsWith('Benchmark'));
 
   const tests = entries.map(([name, entry]): ReportedTest => {
-    const [top = name] = name.split('/');
-    const source = sources.find(({ text }) => text.includes(`func ${top}(`));
     const status = entry.status ?? 'failed';
     return {
-      id: folder === '.' ? name : `${folder}::${name}`,
-      name,
-      file: source?.file,
-      line: source && lineAt(source.text, source.text.indexOf(`func ${top}(`)),
+      ...testNamed(name, folder, sources),
       status,
       failure: status === 'failed' ? trimPanic(failureOf(name, entry, found), root) : undefined,
       durationMs: entry.durationMs,
       isUnfinished: !entry.status,
       base,
-      rerun: { runner: 'go test', unit: source?.file ?? folder, names: [top] },
     };
   });
 

@@ -5,6 +5,7 @@ import { gradleHome } from './homes.js';
 import { hasJvmTests, launcherOf, programIn, quickStart } from './launcher.js';
 import { listenToBuild, type Voice } from './results.js';
 import { selectorsOf } from './selection.js';
+import { watchJvms } from './watch.js';
 
 export const gradleProgram = /^gradlew?$/;
 export const gradleScript = /(^|\/)(build|settings)\.gradle(\.kts)?$/;
@@ -64,12 +65,13 @@ export function respellGradle([program = '', ...args]: string[]): string[] {
 
 /** The script in runtime/runners/java does the rest, also where the command hides Gradle. */
 function prepare(launch: Launch): Setup {
-  const { words, plan, env } = launch;
+  const { words, plan } = launch;
   if (!words && !plan.manifests.some((file) => gradleScript.test(file))) return {};
   const filters = selectorsOf(launch).map((selector) => selector.replace('#', '.'));
   const listener = listenToBuild(voice, launch);
+  const env = { ...launch.env, ...watchJvms(launch) };
   // A red project would keep the others from being tested. Older versions know only the flag.
-  if (!words) return { listener, env: { GRADLE_OPTS: `${env.GRADLE_OPTS ?? ''} -Dorg.gradle.continue=true` } };
+  if (!words) return { listener, env: { ...env, GRADLE_OPTS: `${env.GRADLE_OPTS ?? ''} -Dorg.gradle.continue=true` } };
   return {
     listener,
     words: [...dropFlags(words, overruled), '--continue'],

@@ -6,6 +6,7 @@ import { mavenHome } from './homes.js';
 import { hasJvmTests, launcherOf, programIn } from './launcher.js';
 import { listenToBuild, type Voice } from './results.js';
 import { selectorsOf } from './selection.js';
+import { watchJvms } from './watch.js';
 
 export const mavenProgram = /^mvnw?$/;
 
@@ -82,8 +83,9 @@ function prepare(launch: Launch): Setup {
   // A red module would keep those that depend on it from being tested.
   if (modules.length > 1) settings.push('-Dmaven.test.failure.ignore=true');
   const listener = listenToBuild(voice, launch);
-  if (!words) return { listener, env: { MAVEN_OPTS: [env.MAVEN_OPTS ?? '', ...settings].join(' ') } };
-  return { listener, words: [...narrow(dropFlags(words, /^(-q|--quiet)$/), launch), ...settings] };
+  const watching = watchJvms(launch);
+  if (!words) return { listener, env: { ...watching, MAVEN_OPTS: [env.MAVEN_OPTS ?? '', ...settings].join(' ') } };
+  return { listener, env: watching, words: [...narrow(dropFlags(words, /^(-q|--quiet)$/), launch), ...settings] };
 }
 
 function narrow(words: string[], launch: Launch): string[] {

@@ -8,6 +8,7 @@ import { isRed } from '../test-run.js';
 import { Classes, filesOnDisk } from './classes.js';
 import { CompileErrors } from './javac.js';
 import { readTrace } from './traces.js';
+import { followJvms } from './watch.js';
 
 /** How a build tool reports. Each pattern but the first is for a line of its output. */
 export interface Voice {
@@ -54,6 +55,8 @@ export function listenToBuild(voice: Voice, launch: Launch): Listener {
       else if (voice.faultEnd.test(line)) open = undefined;
       if (open && open.length < mostFaultLines) open.push(line.replace(/^\[ERROR\] ?|^\* What went wrong:/, ''));
     },
+
+    activities: followJvms(voice.runner, launch),
 
     finish() {
       const files = filesOnDisk(root);

@@ -2,6 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { objectIn, readText, relativeTo } from '../folder.js';
 import type { Launch, ReportedTest, RunnerReport } from '../runner.js';
+import { sampleMsOf } from '../stall.js';
 import { type ExecutedLines, type TestResult, unfinished } from '../test-run.js';
 
 /** Tells the hooks in runtime/runners what to run. Test names travel in a file, where no shell sees them. */
@@ -10,14 +11,14 @@ export function requestOfHooks({
   root,
   only,
   coverage,
-}: Pick<Launch, 'scratch' | 'root' | 'only' | 'coverage'>): NodeJS.ProcessEnv {
+  watch,
+}: Pick<Launch, 'scratch' | 'root' | 'only' | 'coverage' | 'watch'>): NodeJS.ProcessEnv {
   const file = path.join(scratch, 'request.json');
   const tests = only?.map(({ unit, names }) => ({ file: path.join(root, unit), names }));
-  writeFileSync(
-    file,
-    JSON.stringify({ root, only: tests, coverage, hasGuesses: only?.some(({ isGuess }) => isGuess) }),
-  );
-  return { CLOSED_LOOP_REQUEST: file };
+  const [hasGuesses, sampleMs] = [only?.some(({ isGuess }) => isGuess), watch && sampleMsOf(watch)];
+  writeFileSync(file, JSON.stringify({ root, only: tests, coverage, hasGuesses, sampleMs }));
+  // The workers of a runner are not given the request.
+  return { CLOSED_LOOP_REQUEST: file, CLOSED_LOOP_WATCH: watch && JSON.stringify({ folder: scratch, sampleMs }) };
 }
 
 /** Reads what they wrote: a file of JSON lines for each runner process, in order of start. */
@@ -26,7 +27,7 @@ export function readHookReports(scratch: string, root: string): RunnerReport[] {
   return files.sort().map((name) => readReport(readText(scratch, name), root));
 }
 
-interface TestRecord {
+export interface TestRecord {
   file: string;
   line?: number;
   /** The suites around the test, then its name. */
@@ -42,12 +43,32 @@ interface ResultRecord extends TestRecord, Pick<TestResult, 'status' | 'failure'
   replaces?: number;
 }
 
-type HookRecord =
-  | { type: 'start'; runner: string; separator: string; cwd: string }
+export interface HookStart {
+  runner: string;
+  separator: string;
+  cwd?: string;
+}
+
+export type HookRecord =
+  | ({ type: 'start' } & HookStart)
   | ({ type: 'running' } & TestRecord)
   | ({ type: 'test' } & ResultRecord)
   | { type: 'load-error'; file?: string; message: string }
   | { type: 'end'; executed?: Lines };
+
+export function testOfRecord(record: TestRecord, start: HookStart, root: string): Omit<ReportedTest, 'status'> {
+  const { line, titles, names } = record;
+  const file = relativeTo(root, record.file) ?? record.file;
+  return {
+    id: [file, ...titles].join(start.separator),
+    name: titles.at(-1) ?? file,
+    suites: titles.slice(0, -1),
+    file,
+    line: line ?? undefined,
+    base: start.cwd,
+    rerun: { runner: start.runner, unit: file, names: names ?? titles.slice(-1) },
+  };
+}
 
 function readReport(text: string, root: string): RunnerReport {
   const report: RunnerReport = { tests: [], loadErrors: [], complete: false };
@@ -57,15 +78,7 @@ function readReport(text: string, root: string): RunnerReport {
   const relative = (file: string): string => relativeTo(root, file) ?? file;
   const executedOf = (lines: Lines | undefined): ExecutedLines | undefined =>
     lines && new Map(Object.entries(lines).map(([file, numbers]) => [relative(file), new Set(numbers)]));
-  const testOf = ({ file, line, titles, names }: TestRecord): Omit<ReportedTest, 'status'> => ({
-    id: [relative(file), ...titles].join(start.separator),
-    name: titles.at(-1) ?? relative(file),
-    suites: titles.slice(0, -1),
-    file: relative(file),
-    line: line ?? undefined,
-    base: start.cwd,
-    rerun: { runner: start.runner, unit: relative(file), names: names ?? titles.slice(-1) },
-  });
+  const testOf = (record: TestRecord): Omit<ReportedTest, 'status'> => testOfRecord(record, start, root);
 
   let running: TestRecord | undefined;
   for (const record of records) {

@@ -9,7 +9,7 @@ const longestDetail = 32_000;
 const structure = /^\s*((not )?ok\b|\d+\.\.\d+|Bail out!|TAP version|# Subtest|\.\.\.$)/;
 const framingComment = /^# (Subtest|(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) )/;
 
-export function listenToTap(launch: Launch): Required<Listener> {
+export function listenToTap(launch: Launch): Listener & Required<Pick<Listener, 'onLine'>> {
   const report: RunnerReport = { tests: [], loadErrors: [], complete: false };
   const parser = new Parser();
   let heard = false;

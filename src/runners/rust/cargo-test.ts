@@ -46,6 +46,7 @@ function prepare(launch: Launch): Setup {
     // insta would otherwise obey a setting that lets it rewrite its snapshots, or pass without them.
     INSTA_UPDATE: storesSnapshots(launch.env) ? 'always' : 'no',
     INSTA_FORCE_PASS: '0',
+    ...(launch.watch?.isClose && { RUST_TEST_THREADS: '1' }),
   };
   const setup = { env, listener: listenToCargo(launch), mergesStreams: true };
   if (!words) return setup;

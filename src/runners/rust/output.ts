@@ -14,6 +14,8 @@ interface Target {
   /** The failure that is being printed. */
   open?: BoundedOutput;
   isSummed: boolean;
+  /** When it started, or its last test ended. */
+  heardAt: number;
   /** What belongs to no test. It explains a binary that died. */
   rest: BoundedOutput;
 }
@@ -31,6 +33,7 @@ export function listenToCargo(launch: Launch): Listener {
   const compiler = new BoundedOutput(mostChars.failure);
   let header = '';
   let inError = false;
+  let unended = '';
 
   return {
     onLine(line) {
@@ -38,7 +41,7 @@ export function listenToCargo(launch: Launch): Listener {
       if (!target?.open && /^ +(Running|Doc-tests) /.test(line)) header = line.trim();
       else if (!target?.open && /^running \d+ tests?$/.test(line)) {
         const rest = new BoundedOutput(mostChars.rest);
-        targets.push({ header, outcomes: new Map(), failures: new Map(), isSummed: false, rest });
+        targets.push({ header, outcomes: new Map(), failures: new Map(), isSummed: false, heardAt: Date.now(), rest });
       } else if (target) record(line, target);
       else {
         inError = /^error(\[|:)/.test(line) || (inError && !/^(warning|For more info)|^ +Compiling /.test(line));
@@ -46,10 +49,25 @@ export function listenToCargo(launch: Launch): Listener {
       }
     },
 
-    finish() {
+    onUnended: (text) => (unended = text),
+
+    activities() {
+      const target = targets.at(-1);
+      if (!target || target.isSummed || target.header.startsWith('Doc-tests')) return [];
+      // Only with one thread does the harness name a test before it has ended.
+      const name = resultLine.exec(unended)?.[1] ?? [...target.outcomes].find(([, outcome]) => !outcome)?.[0];
+      const unit = path.posix.join(...unitOf(target, cargoPackages(launch), launch.root));
+      const forMs = Date.now() - target.heardAt;
+      return [
+        name ? { test: testNamed(name, unit, launch.root), frames: [], forMs } : { file: unit, frames: [], forMs },
+      ];
+    },
+
+    finish(wasStopped) {
       const base = workspaceFolder(launch);
       const packages = cargoPackages(launch);
-      if (targets.length > 0) return joinReports(targets.map((one) => reportOf(one, packages, base, launch.root)));
+      const report = joinReports(targets.map((one) => reportOf(one, packages, base, launch.root)));
+      if (targets.length > 0) return wasStopped ? { ...report, loadErrors: [] } : report;
       const message = compiler.text();
       if (!/could not compile/.test(message)) return undefined;
       const named = /^ *--> (.+?):\d+/m.exec(message)?.[1];
@@ -72,18 +90,31 @@ function record(line: string, target: Target): void {
     target.failures.set(failing, target.open);
   } else if (target.open && line === 'failures:') target.open = undefined;
   else if (target.open) target.open.add(`${line}\n`);
-  else if (name && target.outcomes.get(name) !== 'FAILED') target.outcomes.set(name, outcome);
-  else if (!cargosOwnLine.test(line)) target.rest.add(`${line}\n`);
+  else if (name && target.outcomes.get(name) !== 'FAILED') {
+    target.outcomes.set(name, outcome);
+    if (outcome) target.heardAt = Date.now();
+  } else if (!cargosOwnLine.test(line)) target.rest.add(`${line}\n`);
 }
 
-function reportOf(target: Target, packages: CargoPackage[], base: string, root: string): RunnerReport {
+/** The folder of a binary's package, and its entry file from there. */
+function unitOf(target: Target, packages: CargoPackage[], root: string): [folder: string, entry: string] {
   const header = target.header.replaceAll('\\', '/');
   const [, entry = '', crate] = /^Running (?:unittests )?(.+?\.rs) \(.*\/(\w+)-[\da-f]+/.exec(header) ?? [];
   const holders = packages.filter(({ folder }) => existsSync(path.join(root, folder, entry)));
   const defines = ({ folder }: CargoPackage): boolean =>
     [...target.outcomes.keys()].every((name) => locate(root, path.posix.join(folder, entry), name).line);
   const owner = holders.find((one) => one.crate === crate) ?? holders.find(defines) ?? holders[0];
-  const unit = path.posix.join(owner?.folder ?? '.', entry);
+  return [owner?.folder ?? '.', entry];
+}
+
+function testNamed(name: string, unit: string, root: string): Omit<ReportedTest, 'status'> {
+  const rerun = { runner: 'cargo test', unit, names: [name] };
+  return { id: `${unit}::${name}`, name: name.replace(/.*::/, ''), ...locate(root, unit, name), rerun };
+}
+
+function reportOf(target: Target, packages: CargoPackage[], base: string, root: string): RunnerReport {
+  const [folder, entry] = unitOf(target, packages, root);
+  const unit = path.posix.join(folder, entry);
   // Doc tests of one item differ by line alone, and threads finish in any order.
   const outcomes = [...target.outcomes].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
 
@@ -92,14 +123,14 @@ function reportOf(target: Target, packages: CargoPackage[], base: string, root: 
     const file = docFile && relativeTo(root, path.resolve(base, docFile));
     const named: Omit<ReportedTest, 'status'> = file
       ? { id: `${file}::${item || 'crate'} (doc)`, name: item || file, file, line: Number(docLine) }
-      : { id: `${unit}::${name}`, name: name.replace(/.*::/, ''), ...locate(root, unit, name) };
+      : testNamed(name, unit, root);
     const failure = target.failures.get(name)?.text() ?? (target.isSummed ? '' : target.rest.text());
     return {
       ...named,
       status: statuses[outcome] ?? 'failed',
-      failure: trimBacktrace(failure, path.join(root, owner?.folder ?? '.'), root),
+      failure: trimBacktrace(failure, path.join(root, folder), root),
       base,
-      rerun: { runner: 'cargo test', unit: file ?? unit, names: [file ? '--doc' : name] },
+      ...(file && { rerun: { runner: 'cargo test', unit: file, names: ['--doc'] } }),
     };
   });
   // An exit can cut the line of any test short, so a test with no outcome does not explain it.

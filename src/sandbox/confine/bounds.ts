@@ -50,6 +50,12 @@ export class Bounds {
     }
   }
 
+  /** Gives a function that forgets what has been measured since this call. */
+  checkpoint(): () => void {
+    const measured = { ...this.baseline };
+    return () => Object.assign(this.baseline, measured);
+  }
+
   private async sample(pid: number, start: Start, mostDisk: number): Promise<Amounts> {
     const family = await familyOf(pid, start.strangers);
     const memory = family.reduce((sum, member) => sum + member.bytes, 0);

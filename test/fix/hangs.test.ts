@@ -1,0 +1,104 @@
+import assert from 'node:assert/strict';
+import { Codebase } from '../../src/fix/codebase.js';
+import { uncommittedWork } from '../../src/fix/diagnose/versions.js';
+import { workSince } from '../../src/fix/diagnose/work.js';
+import { withHangsFailing } from '../../src/fix/hang/hangs.js';
+import { sceneOf } from '../../src/fix/hang/scene.js';
+import { History } from '../../src/fix/locate/history.js';
+import { withRepair } from '../../src/fix/repair.js';
+import { hasHung, isGreen, type TestRun } from '../../src/runners/test-run.js';
+import { commit, makeRepository, writeFiles } from '../support/repository.js';
+import { fix } from './fixture.js';
+
+const digits =
+  'def digits(n):\n    count = 0\n    while n > 0:\n        n //= 10\n        count += 1\n    return count\n';
+const endless = digits.replace('n > 0', 'n >= 0');
+const tests = `import unittest
+from num import digits
+
+class T(unittest.TestCase):
+    def test_a(self):
+        self.assertEqual(digits(123), 3)
+
+    def test_b(self):
+        self.assertEqual(digits(7), 1)
+`;
+
+function project(committed: string, now?: string) {
+  const root = makeRepository({ 'num.py': committed, 'test_num.py': tests });
+  if (now) writeFiles(root, { 'num.py': now });
+  return root;
+}
+
+const request = { testCommand: 'python3 -m unittest' };
+
+/** The unpatched run of a repair that holds any stall against earlier code at once. */
+async function impatientRun(folder: string) {
+  let run: TestRun | undefined;
+  const front = { cancel: new AbortController().signal, report() {} };
+  const { message } = await withRepair({ folder, ...request }, front, async (repair) => {
+    const parts = { repair, codebase: new Codebase(repair.sandbox, front.cancel), history: new History(folder) };
+    const afterMs = { spins: 900, waits: 900, works: 900, sleeps: Infinity };
+    run = await withHangsFailing({ ...parts, work: await uncommittedWork(parts) }, afterMs).test({});
+    return { outcome: 'not-fixed', message: '' };
+  });
+  assert.ok(run, message);
+  return run;
+}
+
+describe('a test that hangs', () => {
+  it('is named with its loop and repaired, and the test that it held up is proved', async () => {
+    const result = await fix({ root: project(digits, endless), request: { ...request, proposers: ['rules'] } });
+    assert.equal(result.outcome, 'fixed', result.message);
+    const text = 'test_num.py::T::test_a does not end: it spins in `while n >= 0:`';
+    assert.deepEqual(result.diagnosis?.error, { path: 'num.py', line: 3, text });
+    assert.deepEqual([result.patched(), result.proposals[0].proof.tests.passed], [{ 'num.py': digits }, 2]);
+  });
+
+  it('is a load error where a commit has made an import endless', async () => {
+    const root = project(`${digits}\nWIDTH = digits(80)\n`, `${endless}\nWIDTH = digits(80)\n`);
+    commit(root);
+    const { loadErrors } = await impatientRun(root);
+    assert.deepEqual([loadErrors.length, loadErrors[0].file], [1, 'test_num.py']);
+    assert.match(loadErrors[0].message, /does not end: it spins in `while n >= 0:`[^]*\(num\.py:3\)$/);
+  });
+
+  it('is not one that was as slow before', async () => {
+    const slow = `import time\n${digits.replace('n //= 10', 'n //= 10\n        time.sleep(0.6 * (n > 0))')}`;
+    const run = await impatientRun(project(slow, `${slow}\nBASE = 10\n`));
+    assert.deepEqual([hasHung(run), isGreen(run)], [false, true]);
+  });
+});
+
+describe('what a stalled test is doing', () => {
+  /** `!` marks the line that the stack is on, and `+` those that changed. Without a `!` there is no stack. */
+  async function sceneIn(path: string, marked: string) {
+    const lines = marked.split('\n');
+    const text = lines.map((line) => line.replace(/^[!+]+/, '')).join('\n');
+    const old = lines.map((line) => (/^!?\+/.test(line) ? 'old' : line.replace(/^!/, ''))).join('\n');
+    const codebase = new Codebase({ files: [path], read: async () => Buffer.from(text) }, new AbortController().signal);
+    const frames = lines.flatMap((line, row) => (line.startsWith('!') ? { file: path, line: row + 1, name: 'f' } : []));
+    const scene = await sceneOf(frames, await workSince(new Map([[path, old]]), codebase), codebase);
+    return [scene.doing, scene.frames[0].line];
+  }
+
+  const scenes = [
+    ['spins', 1, 'a.py', '+while a:\n  while b:\n!    b -= 1'],
+    ['spins', 1, 'a.js', 'for (let i = 0; i < n; i--) {\n!  sum += i;\n}'],
+    ['spins', 3, 'a.go', 'package a\nfunc f() {\n\tfor n != 1 {\n!\t\tn /= 2\n\t}\n}'],
+    ['spins', 3, 'a.rs', 'fn f() {\n  loop {\n+    n -= 0;\n  }\n}'],
+    ['spins', 1, 'a.py', 'while i < n:\n!  if skip(i):\n    continue\n  i += 1'],
+    ['spins', 1, 'a.js', 'for (let i = 0; i < n; i++) {\n!  if (odd) i--;\n}'],
+    ['works', 2, 'a.py', 'while i < 10 ** 9:\n!  total += i\n  i += 1'],
+    ['waits', 1, 'a.py', 'while not done:\n!  time.sleep(0.1)'],
+    ['waits', 2, 'a.py', 'lock.acquire()\n!lock.acquire()'],
+    ['works', 2, 'a.py', '+for i in range(10 ** 9):\n!  total += i'],
+    ['works', 2, 'a.js', 'for (let i = 0; i < 1e10; i++) {\n!  sum += i;\n}'],
+    ['works', 2, 'a.py', 'while time.time() < end:\n!  pass'],
+    ['sleeps', 2, 'a.py', 'for attempt in range(9):\n!+  time.sleep(5)'],
+    ['sleeps', 2, 'a.rs', 'fn f() {\n+  thread::sleep(LONG);\n}'],
+  ] as const;
+  for (const [doing, line, path, marked] of scenes) {
+    it(`${doing}: ${JSON.stringify(marked)}`, async () => assert.deepEqual(await sceneIn(path, marked), [doing, line]));
+  }
+});
