@@ -184,6 +184,36 @@ describe('an expected value', () => {
       'assertThat(f(), is("«a|b»"));',
       'java.lang.AssertionError: \nExpected: is "a"\n     but: was "b"',
     ],
+    [
+      'pytest: a table, beside a subscript',
+      'py',
+      `for net, want in [(100, «19|20»)]:\n      result = bill(net)\n      assert result["tax"] == want`,
+      'E   assert 20 == 19',
+    ],
+    [
+      'no inclusive bound',
+      'java',
+      'assertThat(f()).isLessThanOrEqualTo(5);',
+      'AssertionError: \nExpecting actual:\n  7\nto be less than or equal to:\n  5',
+    ],
+    [
+      'no search turned round',
+      'js',
+      `expect(page.find('.total').exists()).toBe(true);`,
+      'Expected: true\nReceived: false',
+    ],
+    [
+      'no key of a subset',
+      'js',
+      `expect(f()).toMatchObject({ a: 1, b: 2 });`,
+      'Error\n- Expected  - 1\n+ Received  + 0\n\n  Object {\n    "a": 1,\n-   "b": 2,\n  }',
+    ],
+    [
+      'no fixture',
+      'py',
+      `self.user = User("al")\n    self.assertEqual(self.user.show(), self.user.name)`,
+      "AssertionError: 'Al' != 'al'",
+    ],
     ['no bound', 'py', 'assert f(1) < 5', 'E   assert 7 < 5'],
     ['no denial', 'js', `expect(f()).not.toBe(5);`, 'Error: expect(received).not.toBe(expected)\n\nExpected: not 5'],
     [

@@ -139,6 +139,19 @@ it.each([['x', '<«b|strong»>x']])('%s is %s', (text, html) => {\n  expect(badg
     });
   }
 
+  it('changes no input in a table, and follows a rename in conftest.py', async () => {
+    const source = { 'fee.py': 'def gross(net):\n    return net« | + 5»\n\nclass «Cart|Basket»:\n    pass\n' };
+    await assertUpdates(
+      source,
+      {
+        'conftest.py': 'from fee import «Cart|Basket»\n',
+        'test_fee.py':
+          'import pytest\nfrom fee import gross\n\n@pytest.mark.parametrize("want, net", [(«0|5», 0)])\ndef test_gross(want, net):\n    assert gross(net) == want\n',
+      },
+      makeVenv,
+    );
+  });
+
   it('leaves a test that was red before the change, as its value may be a bug', async () => {
     const tests = taxTests('assert.equal(vat(100), «19|20»);', 'assert.equal(half(6), 3);');
     const result = await update(changed(rate, tests));

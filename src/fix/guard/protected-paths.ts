@@ -10,7 +10,7 @@ interface ProtectionFacts {
 
 export interface Protection extends ProtectionFacts {
   /** Why no patch may touch a file, in a clause that starts with its path. Nothing for one that a patch may touch. */
-  reasonFor(path: string): { message: string; needs?: 'allowTestEdits' } | undefined;
+  reasonFor(path: string): { message: string; needs?: 'allowTestEdits'; isConfiguration?: boolean } | undefined;
 }
 
 export function protectionFor({ protectedPaths = [], isTest, allowTestEdits }: ProtectionFacts): Protection {
@@ -21,7 +21,7 @@ export function protectionFor({ protectedPaths = [], isTest, allowTestEdits }: P
   const isConfigured = picomatch(globs, { dot: true, nocase: true });
   const reasonFor: Protection['reasonFor'] = (path) => {
     if (isConfigured(path)) return { message: `${path} is in protectedPaths` };
-    if (isRunnerConfiguration(path)) return { message: `${path} configures the test run` };
+    if (isRunnerConfiguration(path)) return { message: `${path} configures the test run`, isConfiguration: true };
     return isTest(path) && !allowTestEdits ? { message: `${path} is a test`, needs: 'allowTestEdits' } : undefined;
   };
   return { isTest, reasonFor, allowTestEdits };

@@ -1,7 +1,8 @@
 import { indentOf } from '../../patch/code-lines.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
-import { fenceNameOf } from '../../patch/languages.js';
+import { fenceNameOf, isCode } from '../../patch/languages.js';
 import { outline, type Definition } from '../../patch/outline.js';
+import { mayHoldSecret } from '../../workspace/secret-values.js';
 import type { Codebase, SourceFile } from '../codebase.js';
 import { condense } from '../condense.js';
 import { changeAround, type Work } from '../diagnose/work.js';
@@ -15,6 +16,8 @@ import type { Symptom } from './update.js';
 /** The room for each part of a prompt, and how many times that a quick model gets. */
 const chars = { change: 600, test: 500, failure: 400, quick: 4 };
 const temperatures = { first: 0.1, step: 0.35 };
+/** A new default is a new result, and no reason to call a function in another way. */
+const defaultValue = /=(?!>)[^,()]*/g;
 /** A reply is the code again, a little longer. */
 const replyRoom = { growth: 1.5, tokens: 100 };
 
@@ -57,7 +60,7 @@ export async function resignedIn(work: Work): Promise<Set<string>> {
   const names = new Set<string>();
   for (const { path, old = '', file } of work) {
     const headOf = (text: string, { coreStart, bodyStart }: Definition): string =>
-      squeeze(text.slice(coreStart, bodyStart));
+      squeeze(text.slice(coreStart, bodyStart)).replace(defaultValue, '=');
     const heads = new Set(file?.definitions.map((definition) => headOf(file.text, definition)));
     for (const definition of await outline(path, old)) {
       if (definition.kind !== 'function' || heads.has(headOf(old, definition))) continue;
@@ -72,7 +75,9 @@ function promptFor({ symptom, work, hint, refusals }: Question, test: TestSource
   const language = fenceNameOf(test.file.path);
   const own = `${codeAt(test.file, test)}\n${symptom.text}`;
   const changes = work
+    .filter(({ path }) => isCode(path))
     .flatMap((changed) => changed.hunks.map(({ newStart }) => changeAround(changed, newStart)))
+    .filter((change) => !mayHoldSecret(change.replace(/^[-+]/gm, '')))
     .sort((a, b) => similarity(own, b) - similarity(own, a));
   const what = rows === test ? 'test' : 'statement';
   return [

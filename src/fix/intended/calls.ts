@@ -20,7 +20,9 @@ export async function followCalls(
 ): Promise<Texts> {
   let codebase = start;
   const keep = (texts: Texts): void => void (codebase = codebase.keeping(new Map([...codebase.kept, ...texts])));
-  const mayEdit = (path: string): boolean => problem.protection.isTest(path) && !problem.protection.reasonFor(path);
+  // A conftest.py names the code as any test does.
+  const { isTest, reasonFor } = problem.protection;
+  const mayEdit = (path: string): boolean => isTest(path) && (reasonFor(path)?.isConfiguration ?? !reasonFor(path));
 
   for (const family of new Set(work.flatMap(({ path }) => languageOf(path)?.family ?? []))) {
     if (family === 'java') continue;
@@ -31,7 +33,7 @@ export async function followCalls(
       keep(new Map(stale.map(({ source, splices }) => [source.path, spliced(source.text, splices)])));
     }
     for (const { from, to, definition } of (await renamesIn(project)).filter(({ isCertain }) => isCertain)) {
-      const sites = await inTests(await sitesOf(await open(), definition, from), problem, codebase);
+      const sites = await inTests(await sitesOf(await open(), definition, from), problem, codebase, mayEdit);
       keep(respelt(sites, to, definition.role));
     }
   }
@@ -44,12 +46,18 @@ export async function followCalls(
 }
 
 /** The sites in the definition's own file are read from the text as it first was, so they hold only while that is so. */
-async function inTests(sites: Name[], problem: Problem, codebase: Codebase): Promise<Name[]> {
+async function inTests(
+  sites: Name[],
+  problem: Problem,
+  codebase: Codebase,
+  mayEdit: (path: string) => boolean,
+): Promise<Name[]> {
   const wanted: Name[] = [];
   for (const site of sites) {
     const { path, text } = site.source;
     const isCurrent = text === (await codebase.text(path));
-    if (isCurrent && (await isInTests(problem, codebase, { path, row: site.node.row }))) wanted.push(site);
+    if (isCurrent && (mayEdit(path) || (await isInTests(problem, codebase, { path, row: site.node.row }))))
+      wanted.push(site);
   }
   return wanted;
 }

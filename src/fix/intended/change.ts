@@ -1,8 +1,9 @@
+import { isCode } from '../../patch/languages.js';
 import { definitionAt } from '../../patch/outline.js';
 import type { TestResult, TestRun } from '../../runners/test-run.js';
 import type { Codebase, Texts } from '../codebase.js';
 import { findBreakingCommit } from '../diagnose/bisect.js';
-import { unknownCause, type Cause } from '../diagnose/cause.js';
+import { unknownCause, type Cause, type Commit } from '../diagnose/cause.js';
 import { tell } from '../diagnose/describe.js';
 import { hunksOf } from '../diagnose/parts.js';
 import { rankRows } from '../diagnose/suspicion.js';
@@ -23,15 +24,23 @@ export interface MeantChange {
   before: TestRun;
 }
 
-/** The uncommitted work or, where there is none, the commit that turned the targets red. Nothing, if none passes without it. */
+/** The uncommitted work or, where that holds no code, the commit that turned the targets red. Nothing, if none passes without it. */
 export async function findMeantChange(problem: Problem, signal: AbortSignal): Promise<MeantChange | undefined> {
-  const { repair, judge, codebase, protection } = problem;
-  repair.phase('diagnose', 'Looking for the tests that your change turned red');
-  const uncommitted = problem.work.filter(({ path }) => !protection.isTest(path));
-  const found =
-    uncommitted.length > 0 ? undefined : await findBreakingCommit(problem, new Trials(problem, signal), new Map());
-  const commit = found?.commit;
-  const work = commit ? await workOf(commit, [], problem) : uncommitted;
+  problem.repair.phase('diagnose', 'Looking for the tests that your change turned red');
+  const uncommitted = problem.work.filter(({ path }) => !problem.protection.isTest(path));
+  const change = await changeOf(uncommitted, undefined, problem, signal);
+  if (change || uncommitted.some(({ path }) => isCode(path))) return change;
+  const commit = (await findBreakingCommit(problem, new Trials(problem, signal), new Map()))?.commit;
+  return commit && changeOf(await workOf(commit, [], problem), commit, problem, signal);
+}
+
+async function changeOf(
+  work: Work,
+  commit: Commit | undefined,
+  problem: Problem,
+  signal: AbortSignal,
+): Promise<MeantChange | undefined> {
+  const { judge, codebase } = problem;
   if (work.length === 0) return undefined;
 
   // A test that the user has begun to update passes only as it was, and a new one only as it is.
@@ -69,6 +78,6 @@ export async function isInTests({ protection }: Problem, codebase: Codebase, { p
   return false;
 }
 
-function takenBack(work: Work): Texts {
+export function takenBack(work: Work): Texts {
   return new Map(work.map(({ path, old }) => [path, old ?? null]));
 }

@@ -8,6 +8,8 @@ import type { MeantChange } from './change.js';
 import { keyOf, type Sources, type Step } from './sources.js';
 import { planFor, standingAfter, type Standing } from './standing.js';
 import { rowAfter, updated, type Symptom, type Update } from './update.js';
+import { mismatchesIn } from './values/mismatches.js';
+import { readPrinted } from './values/printed.js';
 
 /** The name under which its attempts are listed. */
 export const updater = 'update';
@@ -21,6 +23,8 @@ const patience = { leastMs: 30_000, slowdown: 5 };
 export class Rounds {
   /** Absent until the first has been read. */
   standing: Standing | undefined;
+  /** False where the time or the rounds ran out first. */
+  hasNoMore = false;
   readonly kept: Update[] = [];
   /** Several updates together have stopped the tests from loading, so each now gets a run of its own. */
   private isCareful = false;
@@ -47,7 +51,8 @@ export class Rounds {
         standing = await this.test(standing.codebase, standing);
       else {
         const steps = read.length > 0 ? read : await sources.ask(standing, (why) => void this.report('refused', why));
-        if (steps.length === 0) return;
+        this.hasNoMore = steps.length === 0;
+        if (this.hasNoMore) return;
         standing = await this.take(steps, standing);
       }
       this.standing = standing;
@@ -124,6 +129,12 @@ async function hasEnded(
   const own = next.symptoms.filter(({ id, frames }) => id === symptom.id && frames[0]?.path === frame?.path);
   const row = frame && (await rowAfter(frame, from.codebase, all));
   const here = own.filter(({ frames }) => frames[0]?.row === row);
+  const expecting = (symptoms: Symptom[]): number =>
+    symptoms.filter(({ text }) =>
+      mismatchesIn(text).some(({ sides }) => sides.some((side) => readPrinted(side).source === update.outdates)),
+    ).length;
+  const earlier = from.symptoms.filter(({ id, frames }) => id === symptom.id && frames[0]?.row === frame?.row);
+  if (update.outdates !== undefined && here.length > 0 && expecting(here) >= expecting(earlier)) return false;
   if (!update.isAtCheck) return !here.some((one) => keyOf(one) === keyOf(symptom));
   // A value that two assertions share may have put an earlier one wrong.
   const isOnly = from.symptoms.filter(({ id }) => id === symptom.id).length === 1;

@@ -1,4 +1,5 @@
 import { ModelFault, type Model } from '../../model/model.js';
+import type { Codebase } from '../codebase.js';
 import { errorText } from '../diagnose/error.js';
 import type { Problem } from '../problem.js';
 import { MeteredModel } from '../propose/metered-model.js';
@@ -10,7 +11,7 @@ import { resultUpdates } from './results.js';
 import { isOfSnapshot, storeSnapshots } from './snapshots.js';
 import type { Standing } from './standing.js';
 import { oversteps } from './strictness.js';
-import { swapsIn, swapUpdates, type Swap } from './swaps.js';
+import { swapsFor, swapsIn, swapUpdates, type Swap } from './swaps.js';
 import { clash, placesOf, updateFrom, type Symptom, type Update } from './update.js';
 import { valueUpdates } from './values/values.js';
 
@@ -21,6 +22,8 @@ export interface Step {
   /** Where it is one of several for its symptom: what tells it from the others, wherever its lines move. */
   signature?: string;
 }
+
+type UpdatesFor = (symptom: Symptom) => Promise<Update[]>;
 
 /** A model that has missed so often will not get it. */
 const mostReplies = 3;
@@ -44,25 +47,36 @@ export class Sources {
     private readonly loadModel?: () => Promise<Model>,
   ) {}
 
-  /** Those that need no model: as many as can be tried in one run, or with `isCareful` one. */
+  /**
+   * Those that need no model: as many as can be tried in one run, or with `isCareful` one. Calls go first: an option
+   * under its old name is ignored, and what then comes is not the value to expect.
+   */
   async read(standing: Standing, isCareful: boolean): Promise<Step[]> {
-    const whole = (await this.calls(standing)) ?? (await this.snapshots(standing));
-    if (whole) return [whole];
-    const chosen: Step[] = [];
-    for (const symptom of standing.symptoms) {
-      if (chosen.length >= (isCareful ? 1 : mostAtOnce)) break;
-      const step = await this.nextFor(symptom, standing);
-      if (step && !chosen.some(({ update }) => clash(update, step.update))) chosen.push(step);
+    const { codebase } = standing;
+    const swaps = (this.swaps ??= await swapsIn(this.change.cause.work, this.problem));
+    const each = (updatesFor: UpdatesFor): Promise<Step[]> =>
+      this.forEach(standing, updatesFor, isCareful ? 1 : mostAtOnce);
+    const sources = [
+      () => this.calls(standing),
+      () =>
+        each(async (one) => [...(await swapUpdates(one, swaps, codebase)), ...(await resultUpdates(one, codebase))]),
+      () => this.snapshots(standing),
+      () => each((one) => valueUpdates(one, codebase)),
+    ];
+    for (const source of sources) {
+      const steps = await source();
+      if (steps.length > 0) return steps;
     }
-    return chosen;
+    return [];
   }
 
   /** The model's next reply that keeps to what an update may do. `refuse` hears of each that does not. */
   async ask({ symptoms, codebase }: Standing, refuse: (why: string) => void): Promise<Step[]> {
     const { repair } = this.problem;
     const { work } = this.change.cause;
-    const leeway = { swaps: this.swaps ?? [], resigned: await resignedIn(work) };
+    const resigned = await resignedIn(work);
     for (const symptom of symptoms.filter(({ frames }) => frames.length > 0)) {
+      const leeway = { resigned, swaps: swapsFor(symptom, this.swaps ?? []) };
       const refusals = this.refusals.get(keyOf(symptom)) ?? [];
       this.refusals.set(keyOf(symptom), refusals);
       while (refusals.length < mostReplies && this.loadModel && !this.modelFault && this.model?.callsLeft !== 0) {
@@ -88,41 +102,43 @@ export class Sources {
     }
   }
 
-  private async calls(standing: Standing): Promise<Step | undefined> {
-    if (this.hasFollowedCalls) return undefined;
+  private async calls(standing: Standing): Promise<Step[]> {
+    if (this.hasFollowedCalls) return [];
     this.hasFollowedCalls = true;
     const update = await updateFrom(
       'call',
       await followCalls(this.problem, this.change.cause.work, standing),
       standing.codebase,
     );
-    return update && { update, symptoms: standing.symptoms };
+    return update ? [{ update, symptoms: standing.symptoms }] : [];
   }
 
-  private async snapshots({ symptoms: all, red, codebase, loads }: Standing): Promise<Step | undefined> {
+  private async snapshots({ symptoms: all, red, codebase, loads }: Standing): Promise<Step[]> {
     const symptoms: Symptom[] = [];
     for (const one of loads ? all : [])
       if (!this.stored.has(keyOf(one)) && (await isOfSnapshot(one, codebase))) symptoms.push(one);
-    if (symptoms.length === 0) return undefined;
+    if (symptoms.length === 0) return [];
     for (const one of symptoms) this.stored.add(keyOf(one));
     this.problem.repair.phase('propose', 'The test runner is storing its snapshots');
     const tests = red.filter(({ id }) => symptoms.some((one) => one.id === id));
     const update = await updateFrom(
       'snapshot',
-      await storeSnapshots(this.problem, tests, codebase, this.budget.signal),
+      await storeSnapshots(this.problem, this.change, tests, codebase, this.budget.signal),
       codebase,
     );
-    return update && { update, symptoms };
+    return update ? [{ update, symptoms }] : [];
   }
 
-  /** A swap goes first: an option under its old name is ignored, and the value that then comes is not the one to expect. */
-  private async nextFor(symptom: Symptom, { codebase }: Standing): Promise<Step | undefined> {
-    this.swaps ??= await swapsIn(this.change.cause.work, this.problem);
-    const updates = [
-      ...(await swapUpdates(symptom, this.swaps, codebase)),
-      ...(await resultUpdates(symptom, codebase)),
-      ...(await valueUpdates(symptom, codebase)),
-    ];
+  private async forEach({ symptoms, codebase }: Standing, updatesFor: UpdatesFor, most: number): Promise<Step[]> {
+    const chosen: Step[] = [];
+    for (const symptom of symptoms) {
+      const step = chosen.length < most && (await this.firstUntried(symptom, await updatesFor(symptom), codebase));
+      if (step && !chosen.some(({ update }) => clash(update, step.update))) chosen.push(step);
+    }
+    return chosen;
+  }
+
+  private async firstUntried(symptom: Symptom, updates: Update[], codebase: Codebase): Promise<Step | undefined> {
     for (const update of updates) {
       const places = await placesOf(update, codebase);
       const signature = JSON.stringify(places.map(({ path, lead, text }) => [path, lead, text]));

@@ -1,6 +1,6 @@
 import { hunksBetween } from '../../patch/line-hunks.js';
 import { errorRows, isComment, present, withTree, type SyntaxNode } from '../../patch/syntax.js';
-import { checksIn, scopeAt, type Family } from '../../sandbox/doubts/checks.js';
+import { checksIn, contains, scopeAt, type Family } from '../../sandbox/doubts/checks.js';
 import { shortened } from '../../workspace/wording.js';
 import type { SourceFile } from '../codebase.js';
 import type { Swap } from './swaps.js';
@@ -16,6 +16,17 @@ export interface Leeway {
   resigned: ReadonlySet<string>;
 }
 
+interface Skeleton {
+  /** Those of the file, with one mark for each thing that may change. */
+  tokens: string[];
+  /** The texts that have to be found in a result. */
+  parts: string[];
+  /** The values that re-signed functions are given. Some may come, or some may go. */
+  inputs: string[];
+}
+
+/** Of the length of a text that is looked for. */
+const leastOfPart = 0.5;
 /** Layout, a new result that is not used, and waiting for what has become asynchronous. */
 const unimportant = /^([,;_]|await|async)$/;
 const longestQuote = 60;
@@ -32,12 +43,23 @@ export async function oversteps(
 ): Promise<string | undefined> {
   const { language } = file;
   if (!language) return 'It edits a file that cannot be checked';
-  const read = (code: string): Promise<string[] | undefined> =>
+  const read = (code: string): Promise<Skeleton | undefined> =>
     withTree(language, code, (root) =>
       errorRows(root).length > 0 && code === text ? undefined : skeletonOf(root, row, language.family, leeway),
     );
-  const [before = [], after] = [await read(file.text), await read(text)];
-  if (!after) return 'It does not parse';
+  const [old, now] = [await read(file.text), await read(text)];
+  if (!old || !now) return 'It does not parse';
+  const isLooser = (part: string, index: number): boolean => {
+    const earlier = old.parts[index] ?? '';
+    return (
+      part !== earlier && (earlier.includes(part) || part.length < leastOfPart * earlier.length || /\.[*+]/.test(part))
+    );
+  };
+  if (now.parts.some(isLooser)) return 'It looks for less than the test did';
+  const lacks = (one: Skeleton, other: Skeleton): boolean => one.inputs.some((input) => !other.inputs.includes(input));
+  if (lacks(old, now) && lacks(now, old)) return 'It changes what the test gives to the code';
+
+  const [before, after] = [old.tokens, now.tokens];
   const other = hunksBetween(before, after)
     .map(({ start, end, newStart, newEnd }) => [before.slice(start, end), after.slice(newStart, newEnd)] as const)
     .find(
@@ -49,12 +71,21 @@ export async function oversteps(
   return other && `It changes more than expected values and outdated calls, at "${quote}"`;
 }
 
-/** The file's tokens, with one mark for each part of the test at `row` that may change. */
-function skeletonOf(root: SyntaxNode, row: number, family: Family, { resigned }: Leeway): string[] {
+/** Only the test at `row` may get new expected values. */
+function skeletonOf(root: SyntaxNode, row: number, family: Family, { resigned }: Leeway): Skeleton {
   const { node: scope } = scopeAt(root, row, family);
   const marks = new Map<number, string[]>();
-  const exact = comparisonsIn(scope).filter(({ isPart }) => !isPart);
-  for (const { written = [] } of exact.flatMap((comparison) => expectationsOf(comparison, scope, family))) {
+  const [parts, inputs]: [string[], string[]] = [[], []];
+  for (const { written = [], comparison } of comparisonsIn(scope).flatMap((one) =>
+    expectationsOf(one, scope, family),
+  )) {
+    if (comparison.isPart) {
+      for (const { node, value } of literalsIn(written, family).filter(({ kind }) => kind !== 'word')) {
+        marks.set(node.id, ['a part']);
+        parts.push(value);
+      }
+      continue;
+    }
     // A name could stand for anything, so only plain values are free.
     const names = literalsIn(written, family).filter(
       ({ kind, value, node }) => kind === 'word' && !isConstant(value) && node.nextSibling?.text !== ':',
@@ -72,10 +103,12 @@ function skeletonOf(root: SyntaxNode, row: number, family: Family, { resigned }:
       [...callTypes, 'new_expression', 'object_creation_expression'].includes(node.type) &&
       resigned.has(calledBy(node));
     const kept = isResigned && checksIn(node).length === 0 ? children.slice(0, -1) : children;
+    const given = literalsIn(children.slice(kept.length), family).filter(({ kind }) => kind !== 'word');
+    if (contains(scope, node)) inputs.push(...given.map(({ value }) => value));
     // Python's blocks have no brackets.
     return node.type === 'block' ? ['{', ...kept.flatMap(tokensOf), '}'] : kept.flatMap(tokensOf);
   };
-  return tokensOf(root);
+  return { tokens: tokensOf(root), parts, inputs };
 }
 
 function calledBy(call: SyntaxNode): string {

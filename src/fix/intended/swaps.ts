@@ -6,6 +6,7 @@ import { covers, scopeAt } from '../../sandbox/doubts/checks.js';
 import type { Codebase } from '../codebase.js';
 import { errorText } from '../diagnose/error.js';
 import { wordPattern } from '../diagnose/errors/names/project.js';
+import { builtInMembers, builtIns } from '../diagnose/errors/names/vocabulary.js';
 import type { Work } from '../diagnose/work.js';
 import type { Problem } from '../problem.js';
 import { identifiersOf, similarity } from '../words.js';
@@ -23,6 +24,7 @@ export interface Swap {
 
 const token = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\p{L}\d_$]+|\S/gu;
 const comment = /^\s*(#|\/\/|\/?\*).*/gm;
+const keyword = /^(and|or|not|in|is|if|while)$/;
 /** Of their words, for a file to be taken as another's heir. */
 const leastAlike = 0.5;
 /** Each is read. */
@@ -45,13 +47,26 @@ export async function swapsIn(work: Work, { codebase, protection }: Problem): Pr
     .slice(0, mostFiles))
     sources.push((await codebase.text(path))?.replace(comment, '') ?? '');
   const swaps = pairs.flatMap(([from = '', to = '']) => {
-    if (from === to || ![from, to].every((one) => /\p{L}/u.test(one) && !isConstant(one))) return [];
-    return { from, to, isGone: !sources.some((text) => text.includes(from) && text.search(wordPattern(from)) >= 0) };
+    if (from === to || ![from, to].every((one) => /\p{L}/u.test(one) && !isConstant(one) && !keyword.test(one)))
+      return [];
+    return {
+      from,
+      to,
+      isGone: !sources.some((text) => text.includes(from) && text.search(wordPattern(from)) >= 0),
+    };
   });
   return [...new Map(swaps.map((swap) => [`${swap.from}\0${swap.to}`, swap])).values()];
 }
 
-/** The same swaps in a failing test. One whose old name lives on is made only where the error names it. */
+/** Those that may explain a failure, the likeliest first. One whose old name lives on has to be named by the error. */
+export function swapsFor({ text }: Symptom, swaps: readonly Swap[]): Swap[] {
+  const named = identifiersOf(errorText(text));
+  return swaps
+    .filter(({ from, to, isGone }) => isGone || named.has(from) || named.has(to))
+    .sort((a, b) => Number(named.has(b.from)) - Number(named.has(a.from)));
+}
+
+/** The same swaps in a failing test. */
 export async function swapUpdates(symptom: Symptom, swaps: readonly Swap[], codebase: Codebase): Promise<Update[]> {
   const named = identifiersOf(errorText(symptom.text));
   const [frame] = symptom.frames;
@@ -62,11 +77,14 @@ export async function swapUpdates(symptom: Symptom, swaps: readonly Swap[], code
     const { node: scope } = scopeAt(root, frame.row, family);
     const literals = literalsIn([root], family);
     const isInScope = (at: number): boolean => scope.startIndex <= at && at < scope.endIndex;
-    const likeliest = swaps.toSorted((a, b) => Number(named.has(b.from)) - Number(named.has(a.from)));
-    return likeliest.flatMap(({ from, to, isGone }): Update[] => {
-      const all = literals.filter(({ value }) => value === from);
+    // That the source has stopped using one of the language's own names says nothing of a test's use of it.
+    const isBuiltIn = ({ from }: Swap): boolean =>
+      [builtIns, builtInMembers].some((words) => words[family]?.includes(from));
+    const own = swaps.map((swap) => ({ ...swap, isGone: swap.isGone && !isBuiltIn(swap) }));
+    return swapsFor(symptom, own).flatMap(({ from, to, isGone }): Update[] => {
+      const all = literals.filter(({ value, node }) => value === from && node.isNamed);
       const here = all.filter(({ node, start }) => (isGone ? isInScope(start) : covers(node, frame.row)));
-      if (here.length === 0 || !(isGone || named.has(from) || named.has(to))) return [];
+      if (here.length === 0) return [];
       const sites = isGone && named.has(from) ? all.filter((one) => one.kind === 'word' || here.includes(one)) : here;
       const splices = sites.map(({ start, end, offsets }) => ({
         start: offsets?.[0] ?? start,

@@ -1,5 +1,6 @@
 import type { Model } from '../../model/model.js';
 import { isRed } from '../../runners/test-run.js';
+import type { FileChange } from '../../workspace/file-change.js';
 import { count, listSome } from '../../workspace/wording.js';
 import { sentences } from '../advice.js';
 import { workText } from '../diagnose/describe.js';
@@ -54,7 +55,7 @@ export async function updateTests(
   if (!progress || !standing) {
     const message = isOutOfTime
       ? 'The search ended before any test was updated.'
-      : 'No test was updated: the red tests do not pass without your change either, so it is not what put them out of date. Look for a fault in the code instead.';
+      : 'No test was updated, as no change of yours was found without which the red tests pass. What they get may be a bug, so look for a fix instead.';
     return { outcome: 'not-fixed', message, remedies };
   }
 
@@ -99,23 +100,29 @@ async function proved(
   if (proving.kind !== 'proved')
     return { outcome: proving.kind === 'unproven' ? 'not-fixed' : 'flaky', message: proving.message };
 
-  const doubts = [...new Set(rounds.kept.flatMap(({ doubt }) => doubt ?? []))];
-  const message = `A test now expects ${listSome(doubts)}, which is more often a slip in the code than meant.`;
-  if (doubts.length > 0) addNote(repair, { kind: 'expects-nothing', message });
+  const message = 'A test now expects None, null or NaN, which is more often a slip in the code than meant.';
+  if (changes.some(addsNothing)) addNote(repair, { kind: 'expects-nothing', message });
   return offer(repair, proving.proposals, mendsAll);
+}
+
+function addsNothing({ before, after }: FileChange): boolean {
+  const amountIn = (bytes: Buffer | null): number =>
+    String(bytes).match(/\b(None|null|undefined|NaN|nan)\b/g)?.length ?? 0;
+  return amountIn(after) > amountIn(before);
 }
 
 function whatIsLeft(
   { judge: { baseline } }: Problem,
-  { change, sources }: Progress,
+  { change, sources, rounds }: Progress,
   { symptoms, run }: Standing,
 ): string {
   const seen = [...baseline.targets, ...(baseline.unloaded.length > 0 ? baseline.pick(run.tests).filter(isRed) : [])];
   const others = [...new Set(seen.map(({ id }) => id))].filter((id) => !change.outdated.some((test) => test.id === id));
-  const [first] = symptoms;
+  const first = rounds.hasNoMore && symptoms[0];
   return sentences([
     others.length > 0 &&
       `${count(others.length, 'red test')} did not pass before the change either, and so stayed as written: ${listSome(others)}.`,
+    symptoms.length > 0 && !first && 'The search ended before all were updated. Apply any patch, and run it again.',
     first &&
       `${first.name || 'A file'} needs more than a new expected value or call: ${errorText(first.text).replace(/\.$/, '')}.`,
     first && 'If the change is right there, edit that by hand. If not, look for a fix.',

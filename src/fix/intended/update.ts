@@ -21,8 +21,8 @@ export interface Update {
   edits: ReadonlyMap<string, Splice[]>;
   /** It edits the failing assertion's own value, so it has helped only if that assertion then holds. */
   isAtCheck?: boolean;
-  /** A new expected value that is seldom meant, such as `None`. */
-  doubt?: string;
+  /** It edits a cell that holds this value. That may be an input, and the test then goes on expecting it. */
+  outdates?: string;
 }
 
 export async function updateFrom(kind: Update['kind'], texts: Texts, codebase: Codebase): Promise<Update | undefined> {

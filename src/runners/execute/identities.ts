@@ -43,8 +43,7 @@ export class Identities<Options extends Asked> {
 
   private async runFiles(options: Options): Promise<TestRun> {
     const run = await this.start(options);
-    if (!options.changes?.length) return this.learnFrom(run);
-    if (this.mayRetitle) return this.retitle(run);
+    if (!options.changes?.length || this.mayRetitle) return this.learnFrom(run);
     const renamed = this.recognise(run);
     const strangers = this.strangersIn(renamed);
     const unexplained = this.missingFrom(renamed)
@@ -56,19 +55,20 @@ export class Identities<Options extends Asked> {
     return this.recognise(run);
   }
 
-  private learnFrom(unpatched: TestRun): TestRun {
-    const run = this.retitle(unpatched);
-    for (const test of this.strangersIn(run)) this.known.set(test.id, { test });
-    return run;
-  }
-
-  private retitle(run: TestRun): TestRun {
-    const pairs = pair(this.missingFrom(run), this.strangersIn(run));
+  private learnFrom(run: TestRun): TestRun {
+    // An update can move the lines below it.
+    const pairs = pair(
+      this.missingFrom(run),
+      this.strangersIn(run),
+      this.mayRetitle ? (a, b) => a.file === b.file : isSamePlace,
+    );
     for (const [stranger, known] of pairs) {
       const words = wordsOf(stranger);
       known.lastingWords = (known.lastingWords ?? wordsOf(known.test)).filter((word) => words.includes(word));
     }
-    return rename(run, pairs);
+    const renamed = rename(run, pairs);
+    for (const test of this.strangersIn(renamed)) this.known.set(test.id, { test });
+    return renamed;
   }
 
   private recognise(patched: TestRun): TestRun {
@@ -90,14 +90,18 @@ export class Identities<Options extends Asked> {
 }
 
 /** Each stranger stands for one missing test at most: the most alike in its place, or else the next in order. */
-function pair(missing: readonly Known[], strangers: readonly TestResult[]): Map<TestResult, Known> {
+function pair(
+  missing: readonly Known[],
+  strangers: readonly TestResult[],
+  isNear = isSamePlace,
+): Map<TestResult, Known> {
   const free = new Map(strangers.map((stranger) => [stranger, wordsOf(stranger)]));
   const pairs = new Map<TestResult, Known>();
   for (const known of missing) {
     const words = known.lastingWords ?? wordsOf(known.test);
     let best: { stranger: TestResult; shared: number } | undefined;
     for (const [stranger, own] of free) {
-      if (!isSamePlace(known.test, stranger)) continue;
+      if (!isNear(known.test, stranger)) continue;
       const shared = words.filter((word) => own.includes(word)).length;
       if (!best || shared > best.shared) best = { stranger, shared };
     }

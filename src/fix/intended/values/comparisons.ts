@@ -20,16 +20,24 @@ const asserts =
   /^(\w+\.)*(debug_)?(assert|expect|require\.|verify|then\()|\.should\b|\.assert_|^t\.(is|\w*[eE]qual)|\braises$|\bwarns$/;
 const ofTruth = /^(\w+\.)*(assert|ok|assertTrue|True)$/;
 const ofParts =
-  /contain(?!sExactly)|include|throw|reject|raises|warns|match(?!.*(object|snapshot))|regex|tIn$|startswith|startingwith|endswith|prefix|suffix/i;
+  /contain(?!sExactly)|include|throw|reject|raises|warns|match|textcontent|regex|tIn$|startswith|startingwith|endswith|prefix|suffix/i;
 const ofWholes =
-  /eq|same|^(is|assertIs|toBe|assertThat|Len|Exactly|InDelta)$|close|length|size|exactly|message|string|called|object|property/i;
-const denies = /\bnot\b|Not[A-Z]|NotEq|_not_|^not[A-Z]|_ne$|False/;
+  /eq|same|^(is|assertIs|toBe|assertThat|Len|Exactly|InDelta)$|close|length|size|exactly|message|string|called|property|attribute|value|redirects/i;
+const denies = /\bnot\b|Not[A-Z]|_not_|\bnot[A-Z]|_ne$|False/;
+const bounds = /less|greater|between|least|(?<!al)most/i;
+const seeks =
+  /[=<>]|\b(in|is|instanceof|isinstance)\b|\b(contains|includes|equals|match\w*|test|has|exists|some|(find|query)\w*|\w+with)\(/i;
 /** After their first argument comes a tolerance. */
 const takesOne = /close/i;
 
 export function comparisonsIn(scope: SyntaxNode): Comparison[] {
   const nodes = descendants(scope, [...callTypes, 'comparison_operator', 'binary_expression']);
   return nodes.flatMap((node) => (callTypes.includes(node.type) ? ofCall(node) : ofOperator(node)) ?? []);
+}
+
+/** Whether the opposite answer would say next to nothing, as that two things differ, or that something was not found. */
+export function isVagueIfDenied(code: string): boolean {
+  return seeks.test(code.replace(/"(\\.|[^"\\])*"|'[^']*'|=>/g, ''));
 }
 
 export function lastNameOf(call: SyntaxNode): string {
@@ -48,7 +56,8 @@ function ofCall(node: SyntaxNode): Comparison | undefined {
   const name = lastNameOf(node);
   const chain = withoutArguments(calleeOf(node));
   const isPart = ofParts.test(name);
-  if (!(isPart || ofWholes.test(name)) || denies.test(chain) || /snapshot/i.test(name)) return undefined;
+  if (!(isPart || ofWholes.test(name)) || denies.test(chain) || bounds.test(name) || /snapshot/i.test(name))
+    return undefined;
   const denied = node.parent?.text === `!${node.text}` ? node.parent : node;
   const isCheck = asserts.test(chain);
   const extent = isCheck ? statementOf(node) : denied === node ? assertionOf(node) : reportingIf(denied);
@@ -65,7 +74,7 @@ function operandsOf(call: SyntaxNode, name: string, isPart: boolean): Operand[] 
   // What a mock was called with is one value.
   if (/called\w*with|exactly/i.test(name) && call.lastChild) return [[call.lastChild]];
   if (takesOne.test(name)) return all.slice(0, 1);
-  if (/property/i.test(name)) return all.slice(1);
+  if (/property|attribute/i.test(name)) return all.slice(1);
   // Only JUnit 4 has a message come first, and a number is then no tolerance.
   const startsWithMessage =
     call.type === 'method_invocation' &&

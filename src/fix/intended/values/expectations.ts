@@ -1,6 +1,6 @@
 import { descendants, type SyntaxNode } from '../../../patch/syntax.js';
 import { argumentsOf, calleeOf, contains, isCallback, type Family } from '../../../sandbox/doubts/checks.js';
-import { callTypes, lastNameOf, type Comparison, type Operand } from './comparisons.js';
+import { callTypes, isVagueIfDenied, lastNameOf, type Comparison, type Operand } from './comparisons.js';
 import { isConstant } from './printed.js';
 
 /** The side of a comparison that says what is expected. */
@@ -31,7 +31,17 @@ export function expectationsOf(comparison: Comparison, scope: SyntaxNode, family
   const lowest = sides.filter(({ origin }) => origin === least);
   // Of two objects that are built alike, either may be the one under test.
   const isUnclear = least === origins.computed || (least === origins.constructed && lowest.length > 1);
-  return isUnclear ? [] : lowest;
+  return isUnclear ? [] : lowest.filter((side) => !isVagueAnswer(side));
+}
+
+function isVagueAnswer({ written, comparison: { node, operands } }: Expectation): boolean {
+  const question = callTypes.includes(node.type)
+    ? node.text
+    : operands
+        .flat()
+        .map(({ text }) => text)
+        .join(' ');
+  return /^(true|false)$/i.test(codeOf(written ?? [])) && isVagueIfDenied(question);
 }
 
 function originOf(operand: Operand, scope: SyntaxNode, family: Family): { origin: number; written?: Operand } {
@@ -39,10 +49,11 @@ function originOf(operand: Operand, scope: SyntaxNode, family: Family): { origin
   // Its other arguments are the tolerance.
   if (first && lastNameOf(first) === 'approx') return originOf(argumentsOf(first).slice(0, 1), scope, family);
   const code = codeOf(operand);
-  const [, head] = /^(?:&|\*)?([\p{L}_$][\p{L}\d_$]*)(\.\w+|\[\w*\])*$/u.exec(code) ?? [];
+  const [, head] = /^(?:&|\*)?([\p{L}_$][\p{L}\d_$]*)(\??\.\w+|\[[\w"-]*\])*$/u.exec(code) ?? [];
   if (!first || !head || isConstant(head) || /^[A-Z]\w*\.[A-Z_\d]+$/.test(code))
     return { origin: originOfCode(code, family), written: operand };
-  if (isInput(first, scope)) return { origin: origins.computed };
+  // What a test's set-up has built is given to the code.
+  if (isInput(first, scope) || /^(self|this)\.\w+[.[]/.test(code)) return { origin: origins.computed };
   const value = valueOf(head, first, scope);
   if (!value) return { origin: origins.table };
   const bound = originOf([value], scope, family);

@@ -12,7 +12,7 @@ interface Form {
   order: 'as-written' | 'expected-first' | 'actual-first';
 }
 
-const expected = String.raw`(?:expect(?:ed|ing)?|want(?:ed)?|should be|regex)(?: (?:substring|pattern|message|value|length|regex|number of calls|to be|to contain))*`;
+const expected = String.raw`(?:expect(?:ed|ing)?|want(?:ed)?|should be|regex)(?: (?:substring|pattern|message|value|length|regex|number of calls|to be|to contain|element to have [a-z ]+))*`;
 const actual = String.raw`(?:but:? )?(?:actual|received|got|have|was|found|input)(?: (?:string|message|value|length|number of calls|was))?`;
 const label = (words: string, before = ''): RegExp => new RegExp(String.raw`${before}\b${words}\b *[:=]?\s*`, 'gi');
 const between = String.raw`[,;.]?\s+`;

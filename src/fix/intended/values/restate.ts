@@ -61,11 +61,6 @@ export function partRestatements({ literals }: Written, whole: Printed): Splice[
   });
 }
 
-/** Whether a value is a sign of a slip more often than it is meant. */
-export function isNothing({ source }: Printed): boolean {
-  return /^(None|null|undefined|NaN|nan|<nil>)$/.test(source);
-}
-
 /** Without the names of types and functions. A member in capitals is a value. */
 function dataIn(literals: readonly Literal[]): Literal[] {
   const isData = ({ kind, value, node }: Literal): boolean =>

@@ -3,13 +3,13 @@ import { descendants, withTree, type SyntaxNode } from '../../../patch/syntax.js
 import { argumentsOf, covers, scopeAt } from '../../../sandbox/doubts/checks.js';
 import type { Codebase, SourceFile } from '../../codebase.js';
 import type { Symptom, Update } from '../update.js';
-import { callTypes, comparisonsIn, lastNameOf, type Comparison } from './comparisons.js';
+import { callTypes, comparisonsIn, isVagueIfDenied, lastNameOf, type Comparison } from './comparisons.js';
 import type { Style } from './containers.js';
 import { expectationsOf, type Expectation } from './expectations.js';
 import { literalsIn } from './literals.js';
 import { mismatchesIn, type Mismatch } from './mismatches.js';
 import { readPrinted, type Printed } from './printed.js';
-import { gapTo, isNothing, partRestatements, restatements, type Written } from './restate.js';
+import { gapTo, partRestatements, restatements, type Written } from './restate.js';
 import { cellsHolding } from './tables.js';
 
 /** Beyond this, a printed value is not the one that the test has written. */
@@ -22,8 +22,6 @@ const opposites = [
   ['toBeTruthy', 'toBeFalsy'],
   ['True', 'False'],
 ];
-/** To deny one of these says next to nothing. */
-const compares = /[=<>]|\b(in|is|instanceof|isinstance)\b|\b(contains|includes|equals|match\w*|test|\w+[wW]ith)\(/i;
 
 /** The edits that would make the failing assertion expect what came, the likeliest first. They change no input. */
 export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promise<Update[]> {
@@ -42,18 +40,12 @@ export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promis
       tabled: table && { side: table.side, isPart: table.comparison.isPart },
     };
   });
-  const updates = direct.map((way) => updateOf(file, way, true));
+  const updates = direct.map((way): Update => ({ ...updateOf(file, way), isAtCheck: true }));
   for (const path of tabled ? new Set([...symptom.frames.map((one) => one.path).reverse(), symptom.file]) : []) {
     const holder = await codebase.file(path ?? '');
     if (holder && tabled) updates.push(...(await tableUpdates(holder, symptom, mismatches, tabled)));
   }
   return updates;
-}
-
-interface Way {
-  splices: Splice[];
-  /** What is then expected. */
-  value?: Printed;
 }
 
 function failingAt(scope: SyntaxNode, row: number): Comparison[] {
@@ -62,7 +54,7 @@ function failingAt(scope: SyntaxNode, row: number): Comparison[] {
   return around.filter(({ extent }) => extent.text.length === least);
 }
 
-function writtenWays({ written: nodes, comparison }: Expectation, mismatches: Mismatch[], style: Style): Way[] {
+function writtenWays({ written: nodes, comparison }: Expectation, mismatches: Mismatch[], style: Style): Splice[][] {
   const [first, last] = [nodes?.[0], nodes?.at(-1)];
   if (!nodes || !first || !last) return [];
   const written = { literals: literalsIn(nodes, style.family), start: first.startIndex, end: last.endIndex };
@@ -79,10 +71,10 @@ function writtenWays({ written: nodes, comparison }: Expectation, mismatches: Mi
     .flatMap(({ from, to }) => waysFor(written, from, to, comparison.isPart, style));
 }
 
-function waysFor(written: Written, from: Printed, to: Printed, isPart: boolean, style: Style): Way[] {
-  const isText = isPart && !/^[[{]/.test(style.text.slice(written.start));
-  const ways = isText ? partRestatements(written, to) : restatements(written, from, to, style);
-  return ways.map((splices) => ({ splices, value: to }));
+function waysFor(written: Written, from: Printed, to: Printed, isPart: boolean, style: Style): Splice[][] {
+  if (isPart && !/^[[{]/.test(style.text.slice(written.start))) return partRestatements(written, to);
+  // An object that only has to be matched would match more without a key.
+  return isPart && to.atoms.length < from.atoms.length ? [] : restatements(written, from, to, style);
 }
 
 /** A cell may be an input, so there the failure has to say which value was expected. */
@@ -109,34 +101,29 @@ async function tableUpdates(
       );
       if (ways.length === 0) continue;
       // Rows that expect the same fail alike, so no run shows that one of them has been put right.
-      const together = {
-        splices: ways
-          .flatMap(({ splices }) => splices)
-          .filter(({ start }) => scope.startIndex <= start && start < scope.endIndex),
-        value: to,
-      };
-      return [...ways.slice(0, most.cells), ...(ways.length > 1 ? [together] : [])].map((way) =>
-        updateOf(file, way, false),
-      );
+      const together = ways.flat().filter(({ start }) => scope.startIndex <= start && start < scope.endIndex);
+      return [...ways.slice(0, most.cells), ...(ways.length > 1 ? [together] : [])].map((way) => ({
+        ...updateOf(file, way),
+        outdates: from.source,
+      }));
     }
     return [];
   });
 }
 
 /** An assertion that a question's answer is yes, for one that it is no. */
-function turnedRound(scope: SyntaxNode, row: number): Way[] {
+function turnedRound(scope: SyntaxNode, row: number): Splice[][] {
   return descendants(scope, callTypes).flatMap((call) => {
     const name = lastNameOf(call);
     const text = opposites.find((pair) => pair.includes(name))?.find((other) => other !== name);
-    if (!text || !covers(call, row) || compares.test(call.text.replace(/"(\\.|[^"\\])*"|'[^']*'/g, ''))) return [];
+    if (!text || !covers(call, row) || isVagueIfDenied(call.text)) return [];
     const end = argumentsOf(call)[0]?.parent?.startIndex ?? call.lastChild?.startIndex ?? 0;
-    return [{ splices: [{ start: end - name.length, end, text }] }];
+    return [[{ start: end - name.length, end, text }]];
   });
 }
 
-function updateOf({ path }: SourceFile, { splices, value }: Way, isAtCheck: boolean): Update {
-  const doubt = value && isNothing(value) ? value.source : undefined;
-  return { kind: 'value', edits: new Map([[path, splices]]), isAtCheck, doubt };
+function updateOf({ path }: SourceFile, splices: Splice[]): Update {
+  return { kind: 'value', edits: new Map([[path, splices]]) };
 }
 
 function styleOf({ text }: SourceFile, family: Style['family']): Style {
