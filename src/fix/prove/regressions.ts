@@ -1,5 +1,5 @@
 import { wholeFilesOf } from '../../runners/execute/identities.js';
-import { isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
+import { hasHung, isGreen, type TestResult, type TestRun } from '../../runners/test-run.js';
 import { UserError } from '../../workspace/user-error.js';
 import type { Repair } from '../repair.js';
 import type { Baseline } from './baseline.js';
@@ -127,7 +127,7 @@ export class Regressions {
 /** Whether the targets are not red in the user's own run of the suite, which is all that we patch. */
 function contradicts(suite: TestRun, targets: readonly TestResult[]): boolean {
   const statuses = new Map(suite.tests.map(({ id, status }) => [id, status]));
-  const isComplete = suite.ending === 'exited' && suite.loadErrors.length === 0;
+  const isComplete = suite.ending === 'exited' && suite.loadErrors.length === 0 && !hasHung(suite);
   const areForeign = isComplete && targets.length > 0 && targets.every(({ id }) => !statuses.has(id));
   return isGreen(suite) || areForeign || targets.some(({ id }) => statuses.get(id) === 'passed');
 }
