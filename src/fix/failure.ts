@@ -2,7 +2,7 @@ import { definitionAt } from '../patch/outline.js';
 import { withTree, type SyntaxNode } from '../patch/syntax.js';
 import { holdsTests, type IsTest } from '../runners/test-files/test-files.js';
 import { isTestPath } from '../runners/test-paths.js';
-import type { TestResult, TestRun } from '../runners/test-run.js';
+import { isTypeError, type TestResult, type TestRun } from '../runners/test-run.js';
 import type { Codebase, SourceFile } from './codebase.js';
 import { condense } from './condense.js';
 import { framesIn, type Frame } from './locate/trace.js';
@@ -44,7 +44,7 @@ export async function readFailures(
   isTest: IsTest,
 ): Promise<Failure[]> {
   const sources: { name: string; text: string; file?: string; line?: number; checker?: string; isHung?: boolean }[] = [
-    ...red.map((test) => ({ ...test, text: test.failure ?? 'It did not pass.' })),
+    ...firstOfBothKinds(red).map((test) => ({ ...test, text: test.failure ?? 'It did not pass.' })),
     ...run.loadErrors.map(({ message, ...error }) => ({ ...error, name: '', text: message })),
   ];
   if (sources.length === 0) sources.push({ name: '', text: run.output });
@@ -61,6 +61,12 @@ export async function readFailures(
       return { name, text, frames, test, ...(checker && { checker }), ...(isHung && { isHung }) };
     }),
   );
+}
+
+/** Neither the type errors nor the tests may crowd the other out. */
+function firstOfBothKinds(red: readonly TestResult[]): TestResult[] {
+  const [errors, tests] = [red.filter(isTypeError), red.filter((test) => !isTypeError(test))];
+  return [...errors.slice(0, Math.max(mostFailures / 2, mostFailures - tests.length)), ...tests];
 }
 
 export function isSameFailure(one: Failure, other: Failure): boolean {

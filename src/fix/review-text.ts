@@ -60,6 +60,9 @@ function describeProof(proof: Proof): string[] {
   const { runs, scope, gap, checks } = proof;
   return [
     ...runs.flatMap(({ command, evidence, tests }) => {
+      // A command that only checks types has its line among the checks.
+      if (evidence === 'per-test' && checks.length > 0 && Object.values(tests).every((amount) => amount === 0))
+        return [];
       const counts = `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`;
       return [command, `${evidence === 'per-test' ? counts : 'Judged by its exit code'}, in a temp copy`];
     }),

@@ -86,6 +86,20 @@ describe('type errors as targets', () => {
     );
   });
 
+  it('does the same where no checker runs', async () => {
+    const root = makeRepository({
+      'package.json': '{ "scripts": { "test": "node --test" } }',
+      'link.js': 'exports.link = function (path, label) {\n  return label + path;\n};\n',
+      'home.js': "const { link } = require('./link');\nexports.home = () => link('/', 'home');\n",
+      'home.test.js': nodeTest('home', "assert.equal(require('./home').home(), 'home/');"),
+      'link.test.js': nodeTest('links', "assert.equal(require('./link').link('/', 'a'), 'a/');"),
+    });
+    writeFiles(root, { 'link.js': 'exports.link = function ({ path, label }) {\n  return label + path;\n};\n' });
+    const result = await fix({ root, request: noModel });
+    assert.deepEqual([result.outcome, Object.keys(result.patched())], ['partial', ['home.js']], result.message);
+    assert.match(result.message, /old signature: link\.test\.js:3\./);
+  });
+
   it('gets a model through the sites turn by turn, and tells it that a cast is no fix', async () => {
     const root = typeScript(pages('home', 'cart'), { 'src/link.ts': link('path: string[], label: string') });
     const reply = (name: string, call: string) => `src/${name}.ts\n${block(page(name, call), 'ts')}`;

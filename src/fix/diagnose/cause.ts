@@ -2,7 +2,7 @@ import type { Texts } from '../codebase.js';
 import type { Frame } from '../locate/trace.js';
 import type { Missing } from '../missing/missing.js';
 import type { Diagnosis } from '../result.js';
-import type { Resigning } from '../signatures/resigning.js';
+import type { Remainder, Resigning } from '../signatures/resigning.js';
 import type { Mend } from './errors/mend.js';
 import type { Part, Piece } from './parts.js';
 import type { SuspectRow } from './suspicion.js';
@@ -63,6 +63,8 @@ export interface Commit {
 /** A mend that was tried. Short of green, it at least ended the error that it was read from. */
 export interface TriedMend extends Mend {
   isGreen: boolean;
+  /** Short of green, how the targets fared. */
+  left?: Remainder;
   /** A line of another mend, as likely, that turns the targets green too. */
   rival?: string;
 }

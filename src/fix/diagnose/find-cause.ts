@@ -56,7 +56,7 @@ export async function findCause(problem: Problem, signal: AbortSignal): Promise<
         ? { kind: 'new-test', work: [], wasGreen: false }
         : await findOrigin(problem, trials, { source, tests }, isReached);
   const ofOrigin = origin.kind === 'commit' ? { ...leads, work: origin.work, isPast: true } : leads;
-  const resigning = await findResigning(ofOrigin);
+  const resigning = await findResigning(ofOrigin, mend?.left);
   if (resigning && origin.kind === 'commit' && !mend?.isGreen) mend = (await findMend(ofOrigin, trials)) ?? mend;
   const isMerge = source.length > 0 && (await isMerging(repair.root));
   const missing = mend?.isGreen ? [] : origin.kind === 'commit' ? await findMissing(problem, ofOrigin) : unwritten;

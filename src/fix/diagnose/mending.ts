@@ -57,7 +57,7 @@ export async function findMend(
     const next = depth < longestChain ? await findMend(further, trials, undefined, left, depth + 1) : undefined;
     const why = next && next.why !== mend.why ? `${mend.why}, and ${next.why}` : mend.why;
     if (next?.isGreen) return { ...mend, why, texts: next.texts, isGreen: true };
-    furthest = { ...mend, why, texts: next?.texts ?? texts, isGreen: false };
+    furthest = { ...mend, why, texts: next?.texts ?? texts, isGreen: false, left: next?.left ?? verdict };
   }
   return furthest;
 }

@@ -84,7 +84,7 @@ export async function takeBaseline(
     const subject = repair.plan.source === 'given' ? `The tests of "${repair.plan.command}"` : 'The tests';
     return alreadyGreen(subject, result.evidence === 'per-test' ? result.tests : undefined);
   }
-  const red = [...result.tests.filter(isRed), ...(types?.targets ?? [])];
+  const red = [...(types?.targets ?? []), ...result.tests.filter(isRed)];
   // Type errors mostly share their cause, and a choice among them would only be a question more.
   if (red.length < 2 || red.every(isTypeError) || !repair.front.chooseTargets) return { ...baseline, targets: red };
   const chosen = await repair.front.chooseTargets(red);

@@ -1,6 +1,6 @@
-import { framesIn } from '../locate/trace.js';
 import { unsteadyMessage } from '../prove/steadiness.js';
 import type { Proposal } from '../result.js';
+import { leavesOnlyStaleTests } from '../signatures/resigning.js';
 import type { Attempt, PartialPatch } from './attempt.js';
 import { activeProposers, attemptsOn, type Context } from './context.js';
 
@@ -10,20 +10,10 @@ const mostProposals = 5;
 export function isDone(context: Context, attempts: readonly Attempt[]): boolean {
   const hasNoLead = context.suspects.length === 0 && context.missing.length === 0;
   if (context.budget.signal.aborted || hasNoLead || whyFlaky(attempts)) return true;
-  return attempts.some(isSoundFix) || leavesOnlyStaleTests(context, offerablePartial(attempts));
-}
-
-/** All that is left to try is then to take the user's new signature back. */
-function leavesOnlyStaleTests({ cause, codebase }: Context, partial: PartialPatch | undefined): boolean {
-  const stale = cause.resigning?.staleTests;
-  if (!stale || !partial) return false;
-  const { red, run } = partial.verdict;
-  const isStale = (file = '', text = ''): boolean =>
-    stale.includes(file) || framesIn(text, codebase.files, file).some(({ path }) => stale.includes(path));
-  return (
-    red.every(({ file, failure }) => isStale(file, failure)) &&
-    run.loadErrors.every(({ file, message }) => isStale(file, message))
-  );
+  const [{ resigning }, partial] = [context.cause, offerablePartial(attempts)];
+  // All that is left to try is then to take the user's new signature back.
+  if (resigning && partial && leavesOnlyStaleTests(partial.verdict, resigning, context.codebase.files)) return true;
+  return attempts.some(isSoundFix);
 }
 
 /** Whether the rest of the turn is of no use: the search has its fix, or the suspects are about to change. */

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import type { ProcessResult } from '../../workspace/process.js';
 import { shortened } from '../../workspace/wording.js';
+import type { Complaint } from '../checker.js';
 import { checkers } from '../ecosystems.js';
 import { readText, relativeTo } from '../folder.js';
 import type { PlannedStep } from '../test-plan.js';
@@ -15,7 +16,11 @@ export function typeErrorsOf(step: PlannedStep, run: ProcessResult, root: string
   const checker = checkers.find(({ name }) => name === step.checker);
   if (run.ending !== 'exited' || !checker?.errorExitCodes.includes(run.exitCode ?? 0)) return [];
   const lines = new Map<string, string[]>();
-  return checker.read(run.output.replaceAll('\r\n', '\n')).map((complaint) => {
+  // go vet tells of an error once for the package, and once for its tests.
+  const told = checker.read(run.output.replaceAll('\r\n', '\n'));
+  const keyOf = ({ file, line, column, message }: Complaint): string =>
+    [path.normalize(file), line, column, message].join();
+  return [...new Map(told.map((one) => [keyOf(one), one])).values()].map((complaint) => {
     const { line, column, hidesOthers } = complaint;
     const absolute = path.resolve(root, step.cwd, complaint.file);
     const file = relativeTo(root, absolute) ?? complaint.file;

@@ -2,7 +2,8 @@ import type { PlannedStep, TestPlan } from '../test-plan.js';
 
 /** Sets the checkers apart, so that the tests can run without them. One that builds the tests is among both. */
 export function withTypesApart(all: PlannedStep[]): Pick<TestPlan, 'steps' | 'typeSteps'> {
-  const steps = all.filter(({ checker, role }) => !checker || role !== 'check');
+  const hasTests = !onlyChecksTypes({ steps: all });
+  const steps = all.filter(({ checker, role }) => !checker || role === 'build' || (role === 'test' && !hasTests));
   return { steps, typeSteps: typeStepsAmong(all) };
 }
 

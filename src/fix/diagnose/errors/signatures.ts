@@ -7,8 +7,8 @@ export const readSignatures: ErrorReader = async (leads) => {
   const { texts, followed, unsolved } = await followInSource(leads);
   const first = followed.find(({ isFlagged }) => isFlagged) ?? followed[0];
   if (!first) return [];
-  const callees = listSome([...new Set(followed.map(({ callee }) => `\`${callee}\``))]);
-  const calls = count(followed.length + unsolved.length, 'call');
-  const why = `The signature of ${callees} has changed, and ${calls} did not change with it`;
+  const callees = [...new Set(followed.map(({ callee }) => `\`${callee}\``))];
+  const changed = callees.length > 1 ? `signatures of ${listSome(callees)} have` : `signature of ${callees[0]} has`;
+  const why = `The ${changed} changed, and ${count(followed.length + unsolved.length, 'call')} did not follow`;
   return [{ texts, why, at: { path: first.path, row: first.row }, cost: 0.9 }];
 };
