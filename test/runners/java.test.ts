@@ -13,7 +13,7 @@ import { isTestPath } from '../../src/runners/test-paths.js';
 import { isGreen } from '../../src/runners/test-run.js';
 import { hashTree, makeFolder, makeRepository, writeFiles } from '../support/repository.js';
 import { cachedPackages } from './maven.js';
-import { closeProjects, failed, openProject, statuses } from './project.js';
+import { closeProjects, failed, openProject, statuses, watchFor } from './project.js';
 
 const [source, test] = ['core/src/main/java/shop/Fee.java', 'core/src/test/java/shop/FeeTest.java'];
 const code = {
@@ -214,7 +214,7 @@ public class FeeTest {
 }`,
     };
     const PATH = [path.dirname(gradle), process.env.PATH].join(path.delimiter);
-    const { root, run } = await openProject(files, { config: { testEnv: { PATH, GRADLE_USER_HOME: home } } });
+    const { root, run, edit } = await openProject(files, { config: { testEnv: { PATH, GRADLE_USER_HOME: home } } });
     const before = hashTree(home);
 
     const red = await run({ only: [{ id: '', name: '', file: test, status: 'failed' }], isTakenAsRed: () => true });
@@ -224,6 +224,10 @@ public class FeeTest {
       failed(red)[0].failure,
       `java.lang.AssertionError: expected:<5> but was:<1>\n    at FeeTest.adds (${test}:3)`,
     );
+    const { watch, stopped } = watchFor('core::shop.FeeTest#adds', test);
+    const changes = edit(test, 'adds() {', 'adds() { while (Fee.class != null);');
+    const hung = await run({ only: failed(red), changes, watch });
+    assert.deepEqual([failed(hung)[0].isHung, stopped.frames[0].line], [true, 3]);
     assert.deepEqual([hashTree(home), fs.existsSync(path.join(root, 'core/build'))], [before, false]);
   });
 });

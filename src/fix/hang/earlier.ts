@@ -24,6 +24,9 @@ const startSlowdown = 3;
 /** A run that was stopped for its memory has hardly waited, and any run's memory grows a little. */
 const least = { waitMs: 5_000, grownBytes: 256 * megabyte };
 
+/** What was committed has been lived with, and is more often slow on purpose. It gets so many times as long. */
+const timesIfCommitted = 2;
+
 /** Versions of the source in which a test that stalls may still have ended. Today's tests run on them. */
 export class Earlier {
   private readonly uncommitted: Work;
@@ -36,6 +39,11 @@ export class Earlier {
     this.committed = takenBack(hunksOf(this.uncommitted));
   }
 
+  /** By how much to multiply the wait for a stall. */
+  get patience(): number {
+    return this.committed.size > 0 ? 1 : timesIfCommitted;
+  }
+
   /** The uncommitted source, or else what the last commit to the source did. */
   work(): Promise<Work> {
     const ofLastCommit = async (): Promise<Work> =>
@@ -46,7 +54,8 @@ export class Earlier {
   /** How long the stalled test takes on the first such version that it passes on. `options` are of the run that stalled. */
   async usualMs(stall: Stall, options: Partial<RunOptions>): Promise<number | undefined> {
     if (this.committed.size > 0) {
-      const { usualMs, hasStalled } = await this.time(stall, this.committed, options);
+      const longer = { ...stall, forMs: timesIfCommitted * stall.forMs };
+      const { usualMs, hasStalled } = await this.time(longer, this.committed, options);
       if (!hasStalled || stall.frames.length === 0) return usualMs;
     }
     const isInSource = stall.frames.length === 0 || stall.frames.some(({ file }) => !isTestPath(file));

@@ -129,7 +129,7 @@ class Hangs {
     const mayShare = doing === 'spins' && stall.frames.length > 0 && !changes?.length;
     const isShared = mayShare && (await Promise.all(this.known.map(isSameLoop))).includes(true);
     // Whoever raises the test timeout has slow tests.
-    const scale = Math.max(1, this.project.repair.testTimeoutMs / defaultTestTimeoutMs);
+    const scale = this.earlier.patience * Math.max(1, this.project.repair.testTimeoutMs / defaultTestTimeoutMs);
     const leastMs = isShared ? Math.min(sameLoopMs, this.afterMs.spins) : scale * this.afterMs[doing];
     return Math.max(leastMs, timesUsual.toShow * usualMs);
   }
@@ -175,11 +175,13 @@ class Hangs {
     return hangs;
   }
 
-  private usualMs(stall: Stall, scene: Scene, options: TestOptions): Promise<number | undefined> {
+  private async usualMs(stall: Stall, scene: Scene, options: TestOptions): Promise<number | undefined> {
     const { repair } = this.project;
     const phase = options.changes?.length ? 'verify' : 'baseline';
     repair.phase(phase, `${stillRunning(stall, scene)} Timing it on earlier code`);
-    return this.earlier.usualMs(stall, options);
+    const usualMs = await this.earlier.usualMs(stall, options);
+    repair.phase(phase, 'Running the tests again');
+    return usualMs;
   }
 
   private async told(run: TestRun, stopped: Stall | undefined, options: TestOptions): Promise<TestRun> {

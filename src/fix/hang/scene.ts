@@ -21,7 +21,7 @@ export interface Scene {
 
 const sleep = /\b([sS]leep|setTimeout|delay)\(/;
 const wait =
-  /\b(a?wait|join|acquire|lock|recv|take|accept|result)\w*\(|\.get\(\)|\bwith .*lock|\bsynchronized\b|<-|\bselect \{|\bsetInterval\(|\bnew Promise\b/i;
+  /\b(a?wait|acquire|lock|recv)\w*\(|\.(get|join|take|accept|result)\(\)|\bwith .*lock|\bsynchronized\b|<-|\bselect \{|\bsetInterval\(|\bnew Promise\b/i;
 
 /** Without a stack, the `work` stands in for one. */
 export async function sceneOf(frames: readonly StackFrame[], work: Work, codebase: Codebase): Promise<Scene> {
