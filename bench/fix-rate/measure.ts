@@ -58,6 +58,9 @@ export interface Row {
   differs?: boolean;
   /** From 1. 0 where no faulty symbol was a suspect. */
   faultRank?: number;
+  /** Of the first prompt that a scripted model got, and whether that held a faulty definition whole. */
+  firstPromptBytes?: number;
+  showsFault?: boolean;
 }
 
 export async function measure(task: Task, settings: Settings): Promise<Row> {

@@ -7,7 +7,7 @@ import { hunksBetween } from '../../src/patch/line-hunks.js';
 import { definitionAt, outline, type Definition } from '../../src/patch/outline.js';
 import { startScriptedOllama } from '../../test/support/scripted-ollama.js';
 import { readList } from '../lists.js';
-import type { Task } from './measure.js';
+import type { Row, Task } from './measure.js';
 
 /** A definition that the authors' fix changes or, with no `before`, adds. */
 interface Fault {
@@ -33,12 +33,19 @@ export function realBugTasks(list: string, checkouts: string, oracle: boolean): 
         const chat = ({ messages }: { messages?: { content: string }[] }) =>
           answer(faults, messages?.at(-1)?.content ?? '');
         const server = oracle
-          ? await startScriptedOllama({ models: [{ name: 'oracle', contextLength: 8192 }], chat })
+          ? await startScriptedOllama({ models: [{ name: 'oracle', contextLength: 32_768, onGpu: true }], chat })
           : undefined;
         return {
           root,
           host: server?.host,
           assess: async ({ suspects }) => ({
+            ...ofFirstPrompt(
+              faults,
+              server
+                ?.generating()
+                .find(({ body }) => body.messages)
+                ?.body.messages?.at(-1)?.content,
+            ),
             faultRank:
               1 +
               suspects.findIndex((suspect) =>
@@ -54,7 +61,7 @@ export function realBugTasks(list: string, checkouts: string, oracle: boolean): 
 
 /** The authors' version of each faulty definition that the prompt holds whole, and whatever new one that version uses. */
 function answer(faults: Fault[], prompt: string): string {
-  const shown = faults.filter(({ before }) => before && prompt.includes(before));
+  const shown = faults.filter((fault) => isShown(fault, prompt));
   const used = faults.filter(
     ({ before, name, path }) => !before && shown.some((fault) => fault.path === path && fault.after.includes(name)),
   );
@@ -64,7 +71,18 @@ function answer(faults: Fault[], prompt: string): string {
   return blocks.join('\n\n') || 'I see no fault in this code.';
 }
 
-async function readFaults(root: string): Promise<Fault[]> {
+function ofFirstPrompt(faults: Fault[], prompt: string | undefined): Partial<Row> {
+  if (prompt === undefined) return {};
+  return { firstPromptBytes: Buffer.byteLength(prompt), showsFault: faults.some((fault) => isShown(fault, prompt)) };
+}
+
+/** All of its code. A long docstring may stand apart. */
+export function isShown({ before }: Fault, prompt: string): boolean {
+  if (!before) return false;
+  return prompt.includes(before) || prompt.includes(before.replace(/(?<=:\s+)r?"""[^]*?"""\s+/, ''));
+}
+
+export async function readFaults(root: string): Promise<Fault[]> {
   const faults: Fault[] = [];
   for (const patch of parsePatch(fs.readFileSync(`${root}.patch`, 'utf8'))) {
     const file = (patch.newFileName ?? '').replace(/^b\//, '');

@@ -21,6 +21,17 @@ const columns: Record<string, (rows: Row[], fixed: Row[]) => string> = {
     const found = rows.filter(({ faultRank = 0 }) => faultRank > 0 && faultRank <= 5);
     return rows.some((row) => row.faultRank !== undefined) ? share(found, rows) : '';
   },
+  'Fault in the first prompt': (rows) =>
+    rows.some((row) => row.showsFault !== undefined)
+      ? share(
+          rows.filter((row) => row.showsFault),
+          rows,
+        )
+      : '',
+  'Median first prompt': (rows) => {
+    const sizes = rows.flatMap((row) => row.firstPromptBytes ?? []);
+    return sizes.length > 0 ? `${(median(sizes) / 1000).toFixed(1)} KB` : '';
+  },
   'Patches from': (_, fixed) =>
     proposerNames
       .map((name) => [name, fixed.filter((row) => row.proposer === name).length])

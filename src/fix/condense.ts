@@ -12,15 +12,24 @@ const longestLine = 240;
 /** The order in which the lines around a telling one are kept. The values mostly follow it, so those come first. */
 const rankByOffset = Object.entries({ '0': 0, '1': 1, '2': 2, '-1': 3, '3': 3, '4': 4 });
 
-/** The lines of a failure that say what went wrong, within `maxChars`, free of what differs from run to run. */
-export function condense(text: string, maxChars: number): string {
-  const lines = steadyLines(text);
+/** A line that gives what was expected or what came, by name or as a side of a diff. */
+const valueLine = /^(E\s)?\s*((expected|received|actual|left|right|got|want|have)\b[\w ]*:|[-+?](?![-+]{2}) ?.*\S)/i;
+/** Of two long values, so much of what they start with alike is kept. */
+const sharedStart = 60;
+
+/**
+ * The lines of a failure that say what went wrong, within `maxChars`, free of what differs from run to run. With
+ * `isExact`, the expected and the received values come first, and keep their spacing.
+ */
+export function condense(text: string, maxChars: number, { isExact = false } = {}): string {
+  const lines = isExact ? steadyLines(fromFirstDifference(text), valueLine) : steadyLines(text);
   const isTelling = lines.map((line) => telling.test(line));
   // A long stack has many telling lines before Python comes to the error itself.
   const chief = text.includes('Traceback (') ? lines.findLastIndex(namesError) : lines.findIndex(namesError);
   const ranked = lines.map((line, index) => {
     const ranks = rankByOffset.filter(([offset]) => isTelling[index - Number(offset)]).map(([, rank]) => rank);
     if (index === chief) return { line, rank: -1 };
+    if (isExact && valueLine.test(line)) return { line, rank: 0 };
     // Of the others, the last come first: that is where output sums up.
     return { line, rank: Math.min(...ranks, rankByOffset.length + lines.length - index) };
   });
@@ -32,17 +41,33 @@ export function condense(text: string, maxChars: number): string {
     chosen.add(line);
   }
   const kept = lines.filter((line) => chosen.has(line));
-  return kept.map((line) => line.replace(/\s{3,}/g, '  ')).join('\n');
+  return isExact ? kept.join('\n') : kept.map((line) => line.replace(/\s{3,}/g, '  ')).join('\n');
+}
+
+/** A long value is cut, and must not lose the place where it differs from the one beside it. */
+function fromFirstDifference(text: string): string {
+  const lines = text.split('\n');
+  const parts = lines.map((line) => (line.length > longestLine ? /^(E?\s*(?:[\w ]+:|[-+])\s*)(.*)/.exec(line) : null));
+  const cut = parts.map((own, at) => {
+    const [, label, value] = own ?? [];
+    const other = (parts[at - 1] ?? parts[at + 1])?.[2];
+    if (!value || !other) return lines[at];
+    const from = value.split('').findIndex((char, index) => char !== other[index]);
+    const skipped = (from < 0 ? value.length : from) - sharedStart;
+    return skipped > 0 ? `${label}…${value.slice(skipped)}` : lines[at];
+  });
+  return cut.join('\n');
 }
 
 /** Each once. Of a run of lines that differ only in their numbers, as a log's do, the first two are enough. */
-function steadyLines(text: string): string[] {
+function steadyLines(text: string, kept?: RegExp): string[] {
   const all = text
     .split('\n')
     .map((line) => line.slice(0, longestLine).trimEnd().replace(address, '0x…').replace(duration, ''))
     .filter((line) => !noise.test(line) || namesError(line));
   const shapes = all.map((line) => line.replace(/\d+/g, ''));
-  return [...new Set(all.filter((_, at) => shapes[at] !== shapes[at - 1] || shapes[at] !== shapes[at - 2]))];
+  const isRun = (at: number): boolean => shapes[at] === shapes[at - 1] && shapes[at] === shapes[at - 2];
+  return [...new Set(all.filter((line, at) => kept?.test(line) || !isRun(at)))];
 }
 
 function namesError(line: string): boolean {

@@ -1,10 +1,19 @@
+import { lineCommentOf } from '../patch/languages.js';
 import { hunksBetween } from '../patch/line-hunks.js';
 
+const stringOrHashComment = /^\s*r?"""[^]*?"""|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#.*/gm;
+const stringOrSlashComment = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`)|\/\*[^]*?\*\/|(?<!\\)\/\/.*/g;
 const plainWords = (text: string): string[] => text.match(/\w+/g) ?? [];
 
 /** The identifiers of a text, each once. */
 export function identifiersOf(text: string): Set<string> {
   return new Set(text.match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? []);
+}
+
+/** Without its comments and docstrings, which name things that the code does not use. */
+export function codeOf(source: string, path: string): string {
+  const pattern = lineCommentOf(path) === '#' ? stringOrHashComment : stringOrSlashComment;
+  return source.replace(pattern, (_all, string: string | undefined) => string ?? '');
 }
 
 /** Words, operators and brackets, in any language and without a parse. */

@@ -3,6 +3,7 @@ import { isExportList } from '../../patch/outline.js';
 import { pause } from '../../workspace/pause.js';
 import { sourceOf, type SourceFile } from '../codebase.js';
 import { explainsAll } from '../missing/missing.js';
+import { isGenerated } from './generated.js';
 import { importedFrom } from './imported-files.js';
 import { causeRows, isAt, isIdle, signalsOf, type Clues, type Leads } from './signals.js';
 import { suspicionByRow } from './spectrum.js';
@@ -70,19 +71,14 @@ async function gatherClues(leads: Leads): Promise<Clues> {
   const caused = [leads.cause.at, ...leads.cause.rows.filter(({ isReached }) => isReached)].flatMap(
     (at) => at?.path ?? [],
   );
-  const paths = new Set([
-    ...leads.files,
-    ...(leads.selection ? [leads.selection.path] : []),
-    ...caused,
-    ...led,
-    ...unled,
-  ]);
+  const pointed = [...leads.files, ...(leads.selection ? [leads.selection.path] : [])];
+  const paths = new Set([...pointed, ...caused, ...led, ...unled]);
 
   const files: SourceFile[] = [];
   for (const path of [...paths].filter((path) => !protection.reasonFor(path)).slice(0, mostFiles)) {
     await pause();
     const file = await codebase.file(path);
-    if (file) files.push(file);
+    if (file && (pointed.includes(path) || !isGenerated(file))) files.push(file);
   }
   const places = files.flatMap((file) => file.definitions.map((definition) => ({ file, definition })));
   return {

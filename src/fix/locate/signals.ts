@@ -6,6 +6,7 @@ import type { Cause } from '../diagnose/cause.js';
 import { symbolOf, type Missing } from '../missing/missing.js';
 import type { Problem } from '../problem.js';
 import { identifiersOf, stemsOf } from '../words.js';
+import { holdersOfMessages } from './messages.js';
 import type { Spectrum } from './spectrum.js';
 import type { Place, Pointers } from './suspect.js';
 
@@ -69,6 +70,7 @@ export async function signalsOf(clues: Clues): Promise<{ reason: string; weight:
   const [byName, byCode] = [await sharedWords(names, testCode, clues), await sharedWords(sources, testCode, clues)];
   const recent = await clues.history.rowsChangedSince(recentRevision, [...clues.suspicion.keys()]);
   const imported: Strength = ({ file }) => 1 / Math.max(1, clues.importDistance.get(file.path) ?? Infinity);
+  const wording = holdersOfMessages(clues.places, [testCode, ...clues.failures.map(({ text }) => text)].join('\n'));
   const hints = identifiersOf(clues.hint);
   const hinted: Strength = ({ definition: { name } }) => Number(name.length >= shortestHinted && hints.has(name));
   return [
@@ -77,6 +79,7 @@ export async function signalsOf(clues: Clues): Promise<{ reason: string; weight:
     { reason: 'the failing test runs it', weight: 1.5, strength: run },
     { reason: 'few passing tests run it', weight: clues.spectrum.passing.length > 0 ? 2 : 0, strength: suspected },
     { reason: 'it is in the stack trace', weight: 2, strength: inTrace(clues) },
+    { reason: "it holds the error's text", weight: 1.5, strength: (place) => wording.get(place) ?? 0 },
     { reason: 'the failing test leads to it', weight: 1, strength: calledFrom(testCode, homes, clues) },
     { reason: 'the failing test is written for its file', weight: 1, strength: kinTo(homes) },
     { reason: 'the failing test runs much of it', weight: 0.8, strength: await viaReaders(clues, bulk(clues)) },

@@ -11,6 +11,8 @@ const longestLine = 200;
 const mostRowsAbove = 100;
 /** A longer comment is a licence or a manual. */
 const mostCommentRows = 30;
+/** Longer documentation is mostly examples and lists of parameters. */
+const longestInlineDocs = 600;
 /** With less room than this the model is slow, so a test is shown whole only if it takes this small a share of it. */
 const tightRoom = { chars: 600, wholeShare: 0.4 };
 /** A docstring of under 100 characters costs little, and stays in the code. */
@@ -21,6 +23,12 @@ const oneLineAssertion = /^\s*(self\.assert|assert(?![\w, ]* :?= )|expect ?\(|re
 export function withComment({ file, definition }: Place): string {
   const indent = indentOf(file.lines[definition.startRow] ?? '');
   return [...commentAbove(file, definition), indent + sourceOf(file, definition)].join('\n');
+}
+
+/** The same, unless its documentation is a manual. Then that stands apart, to be cut. */
+export function withShortDocs(place: Place): { docs: string; code: string } {
+  const apart = apartFromDocs(place);
+  return apart.docs.length > longestInlineDocs ? apart : { docs: '', code: withComment(place) };
 }
 
 /** A small model types a long docstring or comment out again, so this keeps it apart from the code. */

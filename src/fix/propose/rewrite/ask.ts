@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Reply } from '../../../model/model.js';
 import type { Candidate } from '../../candidate.js';
+import { namesAskedFor } from '../../reply/asked-for.js';
 import { parseCode, readBlocks } from '../../reply/code-blocks.js';
 import { readReply } from '../../reply/read-reply.js';
 import { Sight } from '../../reply/sight.js';
@@ -11,8 +12,15 @@ import { estimateTokens, type MeteredModel } from '../metered-model.js';
 import { askedOf, creationPrompt, placesFor } from './creation.js';
 import { type Groups, tokensOf } from './groups.js';
 import { rewritePrompt, scales } from './prompt.js';
+import type { Requests } from './requests.js';
 
 type Sampling = Record<'maxTokens' | 'temperature', number>;
+
+/** The readings of a reply, and the names that it asks to see. */
+interface Answer {
+  readings: Candidate[];
+  names: string[];
+}
 
 export const tooLarge: Candidate = { result: 'cut-short', detail: "The code does not fit the model's window" };
 
@@ -30,28 +38,44 @@ const proseMs = 1_000;
  */
 const proseChars = { afterQuotation: 400, betweenFunctions: 240, afterOnlyFunction: 40 };
 
+/** What the model asks to see may take this share of its window, at about this many characters a token. */
+const askedRoom = { share: 0.3, charsPerToken: 3 };
+/** In a row. A model that only reads must not keep the turn. */
+const mostRequests = 3;
+
 /** The readings of one reply, to be tried in order. None where there is nothing to show, or the search is over. */
 export async function ask(
   context: Context,
   model: MeteredModel,
-  groups: Groups,
+  { groups, requests }: { groups: Groups; requests: Requests },
   last: Attempt | undefined,
   temperature: number,
 ): Promise<Candidate[]> {
   // A prompt that does not fit is halved: first all but the code, then the code too.
-  for (let scale = model.isQuick ? scales.quick : scales.slow; ; scale /= 2) {
+  let scale = model.isQuick ? scales.quick : scales.slow;
+  for (let answered = 0; ;) {
     const { places } = groups;
     if (model.callsLeft <= 0 || places.length === 0) return [];
-    const prompt = await rewritePrompt(context, places, last, scale);
-    const sizes = places.map(tokensOf).sort((a, b) => b - a);
+    const askedTokens =
+      Math.min(askedRoom.share * model.contextTokens, model.affordableTokens) * Math.min(1, scale / scales.slow);
+    const asked = requests.answers(places, askedTokens * askedRoom.charsPerToken);
+    const { text: prompt, places: shown } = await rewritePrompt(context, places, last, scale, asked);
+    const sizes = [...places, ...asked.places].map(tokensOf).sort((a, b) => b - a);
     const room = model.contextTokens - estimateTokens(prompt);
     if (room >= (sizes[0] ?? 0)) {
       const maxTokens = Math.floor(Math.min(room, expectedTokens(sizes, last)));
-      const readings = await answerTo(prompt, new Sight(places, prompt), context, model, { maxTokens, temperature });
-      if (readings) return readings;
+      const answer = await answerTo(prompt, new Sight(shown, prompt), context, model, { maxTokens, temperature });
+      if (answer) {
+        // Code that comes with a request is tried first. The next prompt answers the request.
+        const isNews = await requests.add(answer.names);
+        const hasCode = answer.readings.some((reading) => 'texts' in reading);
+        if (!isNews || hasCode || model.callsLeft <= 0 || answered++ >= mostRequests) return answer.readings;
+        continue;
+      }
     }
     if (scale < scales.least && places.length === 1) return model.callsLeft > 0 ? [tooLarge] : [];
     if (scale <= scales.full) groups.halve();
+    scale /= 2;
   }
 }
 
@@ -73,9 +97,9 @@ export async function askToCreate(
       ...sight.places.map(tokensOf),
     ];
     const maxTokens = Math.floor(Math.min(room, expectedTokens(sizes, last)));
-    const readings =
+    const answer =
       room >= newTokens.definition && (await answerTo(prompt, sight, context, model, { maxTokens, temperature }));
-    if (readings) return readings;
+    if (answer) return answer.readings;
   }
   return [];
 }
@@ -87,11 +111,12 @@ async function answerTo(
   context: Context,
   model: MeteredModel,
   sampling: Sampling,
-): Promise<Candidate[] | undefined> {
+): Promise<Answer | undefined> {
   const { ending, text } = await askUntilComplete(model, prompt, sight, sampling);
-  if (ending === 'aborted') return [];
-  if (ending === 'complete') return readingsOf(text, context, sight);
-  return ending === 'too-long' ? undefined : [{ result: 'cut-short', detail: 'The reply broke off before its end' }];
+  if (ending === 'aborted') return { readings: [], names: [] };
+  if (ending === 'complete') return { readings: await readingsOf(text, context, sight), names: namesAskedFor(text) };
+  if (ending === 'too-long') return undefined;
+  return { readings: [{ result: 'cut-short', detail: 'The reply broke off before its end' }], names: [] };
 }
 
 function expectedTokens(largestFirst: number[], last: Attempt | undefined): number {

@@ -4,6 +4,7 @@ import { importedFrom } from '../../locate/imported-files.js';
 import { isAt } from '../../locate/signals.js';
 import type { Place } from '../../locate/suspect.js';
 import { identifiersOf, similarity } from '../../words.js';
+import { openingOf } from './opening.js';
 import { withComment } from '../excerpts.js';
 import { estimateTokens, type MeteredModel } from '../metered-model.js';
 import type { Attempt } from '../../search/attempt.js';
@@ -11,9 +12,9 @@ import type { Context } from '../../search/context.js';
 
 /** The rest of the window is for the test, the failure and the reply. */
 const shareOfWindow = 0.45;
-/** With fewer calls left than this, a quick model is shown all that fits at once. */
+/** With fewer calls left than this, a quick model is shown all that fits, from its second group on. */
 const fewCalls = 20;
-/** The first group is one suspect, the second a screen or two of code, and each later one this many times the last. */
+/** A slow model starts with one suspect. The second group is a screen or two of code, and each later one this many times the last. */
 const growth = { secondTokens: 900, factor: 2.5 };
 /** A group's first new place may take it this far over its share of the window, or it would never be shown. */
 const overflow = 1.3;
@@ -30,12 +31,13 @@ const mostRowsAroundClosure = 60;
 /** A place's file name and fence. */
 const headingTokens = 15;
 
-/** Which code each rewrite is shown: the top suspect alone, then ever larger groups. */
+/** Which code each rewrite is shown: the top suspects, then ever larger groups. */
 export class Groups {
   places: Place[] = [];
   private readonly shown = new Set<Definition>();
   private readonly dropped = new Set<Definition | undefined>();
   private tokens = 0;
+  private isOpening = false;
 
   constructor(
     private readonly context: Context,
@@ -60,6 +62,7 @@ export class Groups {
     const changed = this.changedBy(last);
     const sites = this.places.length === 0 ? await this.sitesOfMend() : [];
     if (sites.length > 0) return this.show(sites, []);
+    if (this.model.isQuick && this.tokens === 0) return this.open();
     this.show(changed, [...(await this.relativesOf(changed, last)), ...suspects]);
     const isCrowdedOut =
       this.places.length === changed.length && suspects.some(({ definition }) => !this.shown.has(definition));
@@ -72,7 +75,7 @@ export class Groups {
     const changed = this.changedBy(last);
     const fresh = [
       ...(await this.relativesOf(changed, last)),
-      ...(this.places.length === 1 ? this.usable(this.context.suspects) : []),
+      ...(this.places.length === 1 || this.isOpening ? this.usable(this.context.suspects) : []),
     ];
     const wanted = Math.min(this.room / 2, totalTokens(fresh.filter(({ definition }) => !this.shown.has(definition))));
     const kept = [...this.places];
@@ -82,9 +85,16 @@ export class Groups {
     this.show(kept, fresh);
   }
 
-  private show(kept: Place[], offered: Place[]): void {
+  private open(): void {
+    const suspects = this.context.suspects.flatMap((one) => this.usable([one]).map((place) => ({ ...one, ...place })));
+    this.tokens = growth.secondTokens;
+    this.show([], openingOf(suspects), this.most);
+    this.isOpening = true;
+  }
+
+  private show(kept: Place[], offered: Place[], tokens = this.room): void {
     const group = [...kept];
-    let room = this.room - totalTokens(kept);
+    let room = tokens - totalTokens(kept);
     let isFirst = true;
     for (const place of offered) {
       if (this.shown.has(place.definition)) continue;
@@ -100,6 +110,7 @@ export class Groups {
     }
     this.tokens = Math.max(growth.secondTokens, this.tokens * growth.factor);
     this.places = group;
+    this.isOpening = false;
   }
 
   /** Type errors, and an error that names its cause, may need the same edit in several places. */

@@ -1,15 +1,19 @@
 import { posix } from 'node:path';
 import { fenceNameOf } from '../../../patch/languages.js';
 import { hunksBetween } from '../../../patch/line-hunks.js';
+import { isInside } from '../../../patch/outline.js';
 import { condense } from '../../condense.js';
 import { changeAround, rowsOf, type Work } from '../../diagnose/work.js';
-import type { Failure } from '../../failure.js';
+import type { Failure, TestSource } from '../../failure.js';
 import type { Place } from '../../locate/suspect.js';
 import type { Frame } from '../../locate/trace.js';
 import { fenced } from '../../reply/code-blocks.js';
-import { apartFromDocs, definitionsUsedBy, testExcerpt, withComment } from '../excerpts.js';
+import { failingCase } from '../evidence/failing-case.js';
+import { describeReferences, indented, inItsClass, referencesTo, unseenBy } from '../evidence/references.js';
+import { apartFromDocs, definitionsUsedBy, testExcerpt, withShortDocs } from '../excerpts.js';
 import type { Attempt } from '../../search/attempt.js';
 import type { Context } from '../../search/context.js';
+import { offer, type Answers } from './requests.js';
 import { testsUsing } from './uses.js';
 
 /**
@@ -18,11 +22,18 @@ import { testsUsing } from './uses.js';
  */
 export const scales = { quick: 4, full: 2, slow: 1.5, least: 0.3 };
 /** The room for each part that is not the code to fix. A failure without its test has the room of both, and more. */
-const chars = { test: 300, failure: 300, loneFailure: 700, reference: 400, documentation: 250, change: 400 };
+const chars = { test: 300, failure: 300, loneFailure: 700, reference: 400, used: 250, documentation: 250, change: 400 };
 /** A line or a hint that is longer is data, not words. */
 const longest = { line: 200, hint: 2_000 };
 /** More failures than this mostly say the same again. */
 const mostFailures = 3;
+const laterFailureShare = 0.4;
+
+export interface Prompt {
+  text: string;
+  /** The code that it shows whole for a reply to change: the suspects first. */
+  places: Place[];
+}
 
 /** Stable text comes first and feedback last, as the server caches only a common prefix. */
 export async function rewritePrompt(
@@ -30,10 +41,12 @@ export async function rewritePrompt(
   places: readonly Place[],
   last: Attempt | undefined,
   scale: number,
-): Promise<string> {
+  asked: Answers = { sections: [], places: [] },
+): Promise<Prompt> {
+  const isTerse = scale < scales.full;
   const errors = context.failures.filter(({ checker, frames: [at] }) => checker && at && isShown(places, at));
   const others = context.failures.filter(({ checker }) => !checker || errors.length === 0);
-  const failures = distinct(others).slice(0, scale < scales.full ? 1 : mostFailures);
+  const failures = distinct(others).slice(0, isTerse ? 1 : mostFailures);
   const isOfTypes = errors.length > 0;
   const what = places.every((place) => place.definition.kind === 'function') ? 'function' : 'piece of code';
   const isAhead = context.cause.kind === 'new-test' || Boolean(context.cause.missing?.length);
@@ -42,24 +55,44 @@ export async function rewritePrompt(
     ? ['does not yet do what the test asks', 'new']
     : [isOfTypes ? 'has a type error' : 'has a bug', 'corrected'];
   const task =
-    places.length === 1
+    places.length + asked.places.length === 1
       ? `The ${what} ${fault}. Reply only with the whole ${version} ${what}, in one code block, with no docstring or comments.`
       : `One or more of these ${fault}. For each ${what} that you change, give its file name, then all of it in a code block, with no docstring or comments.`;
   // New code that does not load fails before any test does.
   const isUntested = failures.every(({ test }) => !test);
   const tests = isUntested ? await testsUsing(context, context.cause.missing ?? [], chars.loneFailure * scale) : [];
+  const unseen = isTerse && !last ? [] : await unseenBy(context, places);
+  const isAsked = ({ file, definition }: Place): boolean =>
+    asked.places.some((one) => one.file === file && isInside(definition, one.definition));
+  const references = isTerse
+    ? []
+    : referencesTo(
+        unseen.filter((one) => !isAsked(one)),
+        chars.used * scale,
+      );
+  const code = isTerse ? describeOwnReferences(places, scale) : describeReferences(places, references);
+  // A slow model pays for each word, and a small one asks where it should answer. So it needs a reason to ask.
+  const lacksCode = unseen.some((place) => !isAsked(place) && !code.join('\n').includes(indented(place).trim()));
   const sections = [
     tests.length > 0 && `These tests have to pass:\n${tests.join('\n')}`,
-    ...failures.map((failure) => describeFailure(failure, scale)),
+    ...(isTerse ? failures.map((failure) => describeFailure(failure, scale)) : await inFull(context, failures, scale)),
     isOfTypes && describeTypeErrors(errors, scale),
-    ...describeCode(places, scale),
+    ...code,
+    ...places.map((place) => describePlace(place, scale)),
+    ...asked.sections,
     isOfTypes && describeMeantChange(context, places, scale),
     describeCause(context, places, scale),
     describeHint(context),
     `${task} ${context.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
+    !isTerse && offer,
     last && (await describeAttempt(context, last, scale)),
+    isTerse && lacksCode && offer,
   ];
-  return sections.filter(Boolean).join('\n\n');
+  const fromElsewhere = references.filter(
+    (one) => one.text === indented(one) && !places.some(({ file }) => file === one.file),
+  );
+  const changeable = [...asked.places, ...fromElsewhere].filter(({ file }) => !context.protection.reasonFor(file.path));
+  return { text: sections.filter(Boolean).join('\n\n'), places: [...places, ...changeable] };
 }
 
 export function describeHint({ pointers: { hint } }: Context): string {
@@ -88,8 +121,34 @@ function describeFailure(failure: Failure, scale: number): string {
     const subject = name ? `The test "${name.slice(0, longest.line)}"` : 'The test run';
     return `${subject} fails:\n${fenced(condense(text, chars.loneFailure * scale))}`;
   }
-  const { file, failing } = test;
-  const excerpt = testExcerpt(test, chars.test * scale);
+  return describeTest(failure, test, testExcerpt(test, chars.test * scale), scale);
+}
+
+/** With its inputs and its set-up. The first failure has most of the room, as the others mostly share its cause. */
+async function inFull(context: Context, failures: Failure[], scale: number): Promise<string[]> {
+  const shown: TestSource[] = [];
+  const sections: string[] = [];
+  for (const failure of failures) {
+    if (!failure.test) {
+      sections.push(describeFailure(failure, scale));
+      continue;
+    }
+    const share = failure === failures[0] ? 1 : laterFailureShare;
+    const room = { maxChars: chars.test * scale * share, shown };
+    const { test, excerpt, which, setUp } = await failingCase(context, failure, failure.test, room);
+    const lead = setUp.length > 0 ? ['Its set-up:', ...setUp] : [];
+    sections.push([describeTest(failure, test, excerpt, scale, share), which, ...lead].filter(Boolean).join('\n'));
+  }
+  return sections;
+}
+
+function describeTest(
+  { text }: Failure,
+  { file, failing }: TestSource,
+  excerpt: string,
+  scale: number,
+  share = 1,
+): string {
   const goesOn = failing && !excerpt.endsWith(file.lines[failing.endRow] ?? '');
   const where = goesOn ? ` at ${file.lines[failing.startRow]?.trim().slice(0, longest.line)}` : '';
   const quoted = new Set(excerpt.split('\n').map((line) => line.trim()));
@@ -97,7 +156,7 @@ function describeFailure(failure: Failure, scale: number): string {
     failing ? posix.basename(file.path) : undefined,
     scale < scales.full ? withoutRestating(text) : text,
   ).filter((line) => !quoted.has(line.trim()));
-  const said = condense(unseen.join('\n'), chars.failure * scale);
+  const said = condense(unseen.join('\n'), chars.failure * scale * share, { isExact: scale >= scales.full });
   return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(said)}`;
 }
 
@@ -115,23 +174,26 @@ function withoutFramesIn(name: string | undefined, text: string): string[] {
   return text.split('\n').filter((line, index, all) => !isFrame(line) && !quotes(line, all[index - 1]));
 }
 
-function describeCode(places: readonly Place[], scale: number): string[] {
+/** What the places use of their own files. */
+function describeOwnReferences(places: readonly Place[], scale: number): string[] {
   const files = [...new Set(places.map((place) => place.file))];
-  const references = files.flatMap((file) => {
+  return files.flatMap((file) => {
     const used = definitionsUsedBy(file, places, (chars.reference * scale) / files.length);
     return used.length > 0
       ? [`For reference, from ${file.path}:\n${fenced(used.join('\n'), fenceNameOf(file.path))}`]
       : [];
   });
-  return [...references, ...places.map((place) => describePlace(place, scale))];
 }
 
 export function describePlace(place: Place, scale: number): string {
   const { file, definition } = place;
   const owner = definition.symbol === definition.name ? '' : ` (${definition.symbol})`;
-  const { docs, code } = scale < scales.full ? apartFromDocs(place) : { docs: '', code: withComment(place) };
+  const isTerse = scale < scales.full;
+  const { docs, code: own } = isTerse ? apartFromDocs(place) : withShortDocs(place);
+  const code = isTerse ? own : inItsClass(place, own);
   const purpose =
-    docs && `The documentation of ${definition.symbol}:\n${leadingLines(docs, chars.documentation * scale)}\n\n`;
+    docs &&
+    `The documentation of ${definition.symbol}:\n${leadingLines(docs, chars.documentation * Math.min(scale, scales.full))}\n\n`;
   return `${purpose}${file.path}${owner}:\n${fenced(code, fenceNameOf(file.path))}`;
 }
 
@@ -186,7 +248,9 @@ export async function describeAttempt(
       ? `Your last reply made this change:\n${fenced(lines.join('\n').slice(0, chars.change * scale))}\n`
       : 'About your last reply: ';
   const [failure] = failures;
-  const evidence = failure ? `:\n${fenced(condense(failure.text, chars.failure * scale))}\n` : '. ';
+  const evidence = failure
+    ? `:\n${fenced(condense(failure.text, chars.failure * scale, { isExact: scale >= scales.full }))}\n`
+    : '. ';
   return `${change}${detail}${evidence}${base}`;
 }
 

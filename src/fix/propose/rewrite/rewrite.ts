@@ -5,6 +5,7 @@ import type { Standing } from '../policy.js';
 import type { Candidates, Proposer } from '../proposer.js';
 import { ask, askToCreate, tooLarge } from './ask.js';
 import { Groups } from './groups.js';
+import { Requests } from './requests.js';
 
 /** The first reply is the model's best guess. Each later one strays further, as a cool model repeats itself. */
 const temperatures = { first: 0.2, step: 0.25, most: 0.9 };
@@ -34,6 +35,7 @@ export const rewrite: Proposer = {
   waits,
   start(context, model) {
     const groups = new Groups(context, model);
+    const requests = new Requests(context);
     let last: Attempt | undefined;
     let calls = 0;
     let turns = 0;
@@ -44,7 +46,7 @@ export const rewrite: Proposer = {
         const temperature = Math.min(temperatures.most, temperatures.first + temperatures.step * calls++);
         const [reading, otherReading] = creates
           ? await askToCreate(context, model, last, temperature)
-          : await ask(context, model, groups, last, temperature);
+          : await ask(context, model, { groups, requests }, last, temperature);
         if (!reading) return;
         if (reading === tooLarge && !creates) groups.dropFirst();
         const usedFeedback = Boolean(last?.failures?.length);
