@@ -126,7 +126,9 @@ export class Groups {
       );
       if (file && changed) places.push(...changed.map((definition) => ({ file, definition })));
     }
-    const sites = this.usable(places);
+    const sites = this.usable(places).filter(
+      ({ definition }, index, all) => all.findIndex((other) => other.definition === definition) === index,
+    );
     return sites.filter((_, index) => totalTokens(sites.slice(0, index + 1)) < growth.secondTokens);
   }
 
