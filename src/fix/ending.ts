@@ -1,6 +1,7 @@
 import type { ModelFault } from '../model/model.js';
 import { count, listSome } from '../workspace/wording.js';
 import { sentences, whatMightHelp, whatToWrite } from './advice.js';
+import { withBehaviour } from './behaviour/behaviour.js';
 import { tellMended } from './diagnose/describe.js';
 import { addNote, type Ending, type Repair } from './repair.js';
 import type { Problem } from './problem.js';
@@ -47,7 +48,7 @@ export async function conclude(problem: Problem, search: Search, modelFault?: Mo
   const partial = offerablePartial(attempts);
   const found =
     proposals.length > 0
-      ? await offer(repair, proposals, true)
+      ? await offer(repair, await withBehaviour(problem, search.context?.cause ?? problem.cause, proposals), true)
       : await offerPartial(withNewTargets(search.context?.problem ?? problem, attempts), partial);
   if (found?.proposals && search.context) tellMended(problem, search.context.cause, found.proposals);
   if (found?.proposals && modelFault) {

@@ -57,6 +57,8 @@ export interface Proposal extends Origin {
   patchEncoding: 'utf8' | 'latin1';
   proof: Proof;
   blastRadius: BlastRadius;
+  /** Absent where the old and the patched code could not be compared. */
+  behaviour?: Behaviour;
   notes: Note[];
   /** Whether it may only fit the tests. */
   isRisky: boolean;
@@ -123,6 +125,31 @@ export interface BlastRadius {
   symbols: { path: string; symbol: string; isNew?: true }[];
   signatures: { path: string; symbol: string; before: string; after: string }[];
   callers: { path: string; line: number; symbol: string }[];
+}
+
+/** What the patch does to calls that no test makes. */
+export interface Behaviour {
+  compared: number;
+  changed: number;
+  /** The few that say most. */
+  calls: ChangedCall[];
+}
+
+export interface ChangedCall {
+  /** The function, and its lines in the patched file. */
+  path: string;
+  symbol: string;
+  line: number;
+  endLine: number;
+  call: string;
+  /** In words, as "returned `''`" and "raises TypeError". */
+  before: string;
+  after: string;
+  ending: 'returned' | 'raised' | 'hung';
+  /** All of that in a sentence. */
+  message: string;
+  /** The kind of the note that rests on it. */
+  note?: string;
 }
 
 export interface SuspectPlace {

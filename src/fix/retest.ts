@@ -1,6 +1,7 @@
 import { sameBytes } from '../patch/carry-over.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { UserError } from '../workspace/user-error.js';
+import { withBehaviour } from './behaviour/behaviour.js';
 import { offer } from './ending.js';
 import { readProblem, type Problem } from './problem.js';
 import { confirm } from './prove/confirm.js';
@@ -41,7 +42,7 @@ async function retest(problem: Problem, changes: FileChange[]): Promise<Ending> 
   const proving = await confirm({ ...problem, judge }, edited, suite, ownEdit);
   if (proving.kind === 'unproven') return { outcome: 'not-fixed', message: proving.message };
   if (proving.kind !== 'proved') return { outcome: 'flaky', message: proving.message };
-  return offer(repair, proving.proposals, !isPartial);
+  return offer(repair, await withBehaviour(problem, problem.cause, proving.proposals), !isPartial);
 }
 
 async function requireSameBase({ sandbox }: Repair, changes: FileChange[]): Promise<void> {

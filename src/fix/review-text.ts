@@ -3,7 +3,8 @@ import { count, listSome } from '../workspace/wording.js';
 import type { FixResult, Proof, Proposal } from './result.js';
 
 export interface ReviewSection {
-  title: 'What it mends' | 'Red to green' | 'Still red' | 'What ran' | 'Notes' | 'Blast radius' | 'Origin';
+  title:
+    'What it mends' | 'Red to green' | 'Still red' | 'What ran' | 'Notes' | 'Behaviour' | 'Blast radius' | 'Origin';
   lines: string[];
 }
 
@@ -42,6 +43,7 @@ export function describeProposal(proposal: Proposal, result: FixResult): ReviewS
     { title: 'Still red', lines: proof.stillRed },
     { title: 'What ran', lines: [...describeProof(proof), ...(result.confinement ? [result.confinement] : [])] },
     { title: 'Notes', lines: [...proposal.notes, ...result.notes].map((note) => note.message) },
+    { title: 'Behaviour', lines: describeBehaviour(proposal) },
     { title: 'Blast radius', lines: describeBlastRadius(proposal) },
     { title: 'Origin', lines: describeOrigin(proposal, result) },
   ];
@@ -70,6 +72,13 @@ function describeProof(proof: Proof): string[] {
     ...(gap ? [gap.message] : []),
     ...checks.map((check) => `${check.command}: ${checkResults[check.result]}`),
   ];
+}
+
+function describeBehaviour({ behaviour }: Proposal): string[] {
+  if (!behaviour) return [];
+  const { compared, changed, calls } = behaviour;
+  const tally = `It changes ${changed || 'none'} of ${count(compared, 'call')} near the tests' own`;
+  return [tally, ...calls.map(({ message }) => message)];
 }
 
 function describeBlastRadius({ blastRadius, changes }: Proposal): string[] {

@@ -113,6 +113,11 @@ export class Sandbox {
     return this.inTurn(options, async (scene) => presentRun(this.prepared, await this.vetting.test(scene)));
   }
 
+  /** Runs tests for the marks that they leave. A failure is not looked into, so it asks for no permission. */
+  async runForMarks(options: RunOptions): Promise<void> {
+    await this.inTurn(options, (scene) => this.stage.test(scene));
+  }
+
   /** Runs a few red tests on a patch in a process that is kept for the next. It can show a failure, and never a pass. */
   runWarm(options: WarmOptions): Promise<WarmRun> {
     return this.queued(() => this.warmth.run(options));

@@ -46,7 +46,7 @@ function diagnosisJson({ summary, error, cause }: Diagnosis): object {
 }
 
 function proposalJson(proposal: Proposal): object {
-  const { patch, patchEncoding, changes, proposer, attempt, why, proof, blastRadius, notes } = proposal;
+  const { patch, patchEncoding, changes, proposer, attempt, why, proof, blastRadius, behaviour, notes } = proposal;
   const files = changes.map((change) => change.path);
-  return { patch, patchEncoding, files, proposer, attempt, why, proof, blastRadius, notes };
+  return { patch, patchEncoding, files, proposer, attempt, why, proof, blastRadius, behaviour, notes };
 }

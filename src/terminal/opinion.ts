@@ -16,7 +16,7 @@ interface Searched {
 
 /** Gives the opinion what `--max-calls` and `--time-limit` have left. */
 export function opinionOn(
-  { changes, proof }: Proposal,
+  { changes, proof, behaviour }: Proposal,
   { request, result, targets, isAsked }: Searched,
   front: FixFront,
 ): Promise<Opinion> {
@@ -25,7 +25,7 @@ export function opinionOn(
   const maxCalls = request.maxCalls === undefined ? undefined : request.maxCalls - used.calls;
   const timeLimitMs = request.timeLimitMs && Math.max(0, request.timeLimitMs - (isAsked ? 0 : result.durationMs));
   const model = used.name ?? request.model;
-  return askOpinion({ ...request, root, changes, tests, model, maxCalls, timeLimitMs }, front);
+  return askOpinion({ ...request, root, changes, tests, behaviour, model, maxCalls, timeLimitMs }, front);
 }
 
 /** The result, with what the opinion has used of the model too. */
@@ -36,9 +36,12 @@ export function withUseOf({ model: more }: Opinion, result: FixResult): FixResul
 }
 
 export function formatOpinion(opinion: Opinion, paint: Paint): string {
-  const findings = opinion.findings.flatMap((finding) => [
-    `  ${inertLine(describeFinding(finding))}`,
-    `    ${paint('dim', inertLine(`${finding.removed ? '-' : '+'} ${finding.code}`))}`,
-  ]);
+  const findings = opinion.findings.flatMap((finding) => {
+    const said = inertLine(describeFinding(finding));
+    return [
+      `  ${finding.borneOutBy ? paint('yellow', `Warning: ${said}`) : said}`,
+      `    ${paint('dim', inertLine(`${finding.removed ? '-' : '+'} ${finding.code}`))}`,
+    ];
+  });
   return [paint('bold', 'Second opinion'), `  ${inertLine(summariseOpinion(opinion))}`, ...findings, ''].join('\n');
 }

@@ -60,7 +60,7 @@ function opinionRows(opinion: Opinion | undefined): Row[] {
     label: finding.message,
     description: `${finding.path}:${finding.line} · ${finding.personas.join(', ')}`,
     tooltip: describeFinding(finding),
-    icon: 'comment',
+    icon: finding.borneOutBy ? 'warning' : 'comment',
     onClick: { title: 'Open the line', command: 'closedLoop.openFinding', args: [finding.path, finding.line] },
   }));
   const summary = { id: 'opinion', label: summariseOpinion(opinion), onClick: showText };

@@ -18,7 +18,8 @@ export async function secondOpinion({ review, log }: Workbench): Promise<Notific
       const { root, proposal, fixedTests: tests, start } = offer;
       const { host, model, access, seed, timeLimitMs } = await requestFor(start.folder);
       const unsaved = await unsavedBuffers();
-      const request = { root, changes: proposal.changes, tests, unsaved, host, model, access, seed, timeLimitMs };
+      const { changes, behaviour } = proposal;
+      const request = { root, changes, behaviour, tests, unsaved, host, model, access, seed, timeLimitMs };
       const report = (event: JobEvent): void => {
         if (event.kind === 'phase') show(event.message);
         else if (event.kind === 'log') log.info(`${event.topic}:\n${event.text}`);
@@ -35,5 +36,6 @@ export async function secondOpinion({ review, log }: Workbench): Promise<Notific
   offer.sentTo ??= remoteHostOf(opinion.model);
   await review.refresh();
   const summary = summariseOpinion(opinion);
+  if (opinion.findings.some(({ borneOutBy }) => borneOutBy)) return warning(summary);
   return isGiven ? info(summary) : warning(summary, checkSetupButton, showLog);
 }

@@ -7,8 +7,9 @@ import { count } from '../../workspace/wording.js';
 import { defaults } from '../defaults.js';
 import { MeteredModel, type Sampling } from '../propose/metered-model.js';
 import type { FixFront, FixRequest } from '../request.js';
-import type { FixResult } from '../result.js';
+import type { Behaviour, FixResult } from '../result.js';
 import { similarity } from '../words.js';
+import { callBearingOut } from './borne-out.js';
 import { makeExhibit, type ChangedLine } from './exhibit.js';
 import { panel, promptFor, type Persona } from './personas.js';
 import { readRemarks, type Remark } from './remarks.js';
@@ -23,6 +24,8 @@ export interface OpinionRequest extends Pick<
   changes: FileChange[];
   /** The targets that the patch turns green, as the run's `targets` event gave them. */
   tests?: TestResult[];
+  /** What runs have shown of the patch. The model does not see it. */
+  behaviour?: Behaviour;
   personas?: readonly Persona[];
 }
 
@@ -41,6 +44,8 @@ export interface OpinionFinding extends ChangedLine {
   /** The model's own words, on one line. */
   message: string;
   personas: string[];
+  /** The run that shows what it says, in a sentence. Only with one is a finding a warning. */
+  borneOutBy?: string;
 }
 
 /** Two short sentences. */
@@ -106,7 +111,8 @@ export async function askOpinion(
       }
       opinion.personas.push(persona.name);
       const remarks = readRemarks(reply.ending === 'cut-short' ? `${reply.text.trimEnd()}…` : reply.text, changed);
-      for (const remark of remarks.slice(0, mostPerPersona)) merge(opinion.findings, remark, persona.name);
+      for (const remark of remarks.slice(0, mostPerPersona))
+        merge(opinion.findings, remark, persona.name, request.behaviour);
     }
   } catch (error) {
     const stopped = front.cancel.aborted ? 'It was cancelled.' : 'It reached the time limit.';
@@ -118,10 +124,12 @@ export async function askOpinion(
   return opinion;
 }
 
-function merge(findings: OpinionFinding[], { at, message }: Remark, persona: string): void {
+function merge(findings: OpinionFinding[], remark: Remark, persona: string, behaviour?: Behaviour): void {
+  const { at, message } = remark;
+  const call = callBearingOut(remark, behaviour);
   const onLine = findings.filter(({ path, line }) => path === at.path && line === at.line);
   const twin = onLine.find((one) => similarity(one.message, message, gistOf) >= sameShare);
-  if (!twin) findings.push({ ...at, message, personas: [persona] });
+  if (!twin) findings.push({ ...at, message, personas: [persona], ...(call && { borneOutBy: call.message }) });
   else if (!twin.personas.includes(persona)) twin.personas.push(persona);
 }
 

@@ -91,7 +91,13 @@ export class Judge {
     return isWhole && areMostOf(run, targets) && !isWorthNaming ? undefined : targets;
   }
 
-  private get neighbourhood(): TestResult[] | undefined {
+  /** What a run of the targets has been seen to take. */
+  get targetsMs(): number {
+    return this.patience.latestMs ?? this.baseline.run.durationMs;
+  }
+
+  /** Like `selection`, with the tests beside the targets where they add little. */
+  get neighbourhood(): TestResult[] | undefined {
     const { run, scope, isWhole, targets } = this.baseline;
     if (!asksForTests(this.baseline)) return targets;
     if (hasHung(run)) return this.selection;

@@ -15,6 +15,7 @@ import { measureBlastRadius } from './blast-radius.js';
 import { permissionNotes, rivalNotes, staleNameNotes, unexecutedLines } from './notes.js';
 import { readPatchedFile, type PatchedFile } from './patched-file.js';
 import { findRisks } from './risks.js';
+import { workaroundNotes } from './workarounds.js';
 
 /** What a patch has passed, on exactly these bytes. */
 interface Evidence {
@@ -32,7 +33,7 @@ const coverageTimeoutMs = 30_000;
 /** More than other lists name, since these are the lines that the reader has to check by hand. */
 const mostLinesListed = 5;
 /** In the units of `distance`, and beyond any patch's size. A patch that leaves the cause is worse than any that has it out. */
-const penalties = { evasion: 10_000, risk: 1000, permission: 500 };
+export const penalties = { evasion: 10_000, risk: 1000, permission: 500 };
 
 export async function makeProposal(problem: Problem, evidence: Evidence, origin: Origin): Promise<Proposal> {
   const { repair, judge, codebase, protection, failures, cause } = problem;
@@ -52,6 +53,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
   );
   const risks = [...evasions, ...losses, ...fitting, ...(origin.why ? [] : await findRisks(files, failures))];
   const stale = await staleNameNotes(files, codebase, cause.work);
+  const workarounds = origin.why ? [] : await workaroundNotes(files, failures, codebase);
   const permitted = permissionNotes(files, protection);
   const { text: patch, encoding: patchEncoding } = formatPatch(changes);
   return {
@@ -73,6 +75,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
       ...risks,
       ...rivalNotes(origin, cause.mend),
       ...stale,
+      ...workarounds,
       ...remarks,
       ...untested,
       ...(await coverageNotes(problem, evidence, files)),
@@ -81,7 +84,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
     rank:
       penalties.evasion * evasions.length +
       penalties.risk * risks.length +
-      penalties.permission * permitted.length +
+      penalties.permission * (permitted.length + workarounds.length) +
       distance(files),
   };
 }

@@ -1,0 +1,274 @@
+"""Runs inside a watched source file, and calls each version of a function on inputs near the tests' own.
+
+src/fix/behaviour/instrument.ts gives it SETTINGS, and observations.ts reads what it writes. compare.js is its twin.
+"""
+
+import ast
+import copy
+import dis
+import doctest
+import functools
+import hashlib
+import inspect
+import itertools
+import json
+import os
+import re
+import sys
+import threading
+from time import process_time
+from types import SimpleNamespace
+
+# Tests replace these with mocks.
+_open, _write, _close = os.open, os.write, os.close
+LIMITS = SimpleNamespace(**SETTINGS["limits"])  # noqa: F821
+# Lines are counted, and not seconds, so that a busy machine makes no call look endless.
+LEAST_STEPS, MOST_STEPS, STEPS_PER_SEED_STEP = 30_000, 300_000, 100
+SCALARS = (type(None), bool, int, float, str, bytes)
+# Watched files share it, since one version of a patch spans them all.
+shared = sys.__dict__.setdefault("_closed_loop_compare", SimpleNamespace(local=threading.local(), spent=0))
+versions = {}
+
+
+class Endless(BaseException):
+    pass
+
+
+def version(watched, number):
+    def keep(function):
+        versions.setdefault(watched, {})[number] = function
+        return function
+
+    return keep
+
+
+def watch(watched, name):
+    def wrap(function):
+        version(watched, 0)(function)
+        study = Study(watched, name, function)
+
+        @functools.wraps(function)
+        def dispatch(*args, **kwargs):
+            chosen = getattr(shared.local, "version", None)
+            if chosen is not None:
+                return versions[watched].get(chosen, function)(*args, **kwargs)
+            if study.is_running:
+                return function(*args, **kwargs)
+            study.is_running = True
+            try:
+                study.meet(args, kwargs)
+                return function(*args, **kwargs)
+            finally:
+                study.is_running = False
+
+        return dispatch
+
+    return wrap
+
+
+class Study:
+    """The calls of one function."""
+
+    def __init__(self, watched, name, function):
+        self.watched, self.name, self.function = watched, name, function
+        self.has_receiver = function.__code__.co_varnames[:1] in (("self",), ("cls",))
+        self.is_running = False
+        self.seen = set()
+        self.met = 0
+        self.varied = {True: 0, False: 0}
+
+    def meet(self, args, kwargs):
+        self.met += 1
+        if self.met > LIMITS.seeds or shared.spent * 1000 > LIMITS.ms:
+            return
+        deadline = process_time() - shared.spent + LIMITS.ms / 1000
+        # Copying and showing a value can call a watched function too.
+        shared.local.version = 0
+        try:
+            if SETTINGS["takesObjects"] or is_plain((args, kwargs)):  # noqa: F821
+                self.explore(copy.deepcopy((args, kwargs)), deadline)
+        except Exception:
+            pass
+        finally:
+            shared.local.version = None
+            shared.spent = process_time() - deadline + LIMITS.ms / 1000
+
+    def explore(self, call, deadline):
+        seed = self.text_of(call)
+        if len(seed) > LIMITS.characters:
+            return
+        first, steps = self.outcome(0, call, MOST_STEPS)
+        if first["kind"] == "hung":
+            return
+        allowed = min(MOST_STEPS, max(LEAST_STEPS, STEPS_PER_SEED_STEP * steps))
+        differs = self.compare(call, allowed, seed=seed, origin="test")
+        if self.met == 1 and not self.has_receiver:
+            for example, expected in examples(self.function):
+                self.compare(example, MOST_STEPS, seed=self.text_of(example), origin="example", expected=expected)
+        if differs is None or self.varied[differs] >= LIMITS.varied:
+            return
+        self.varied[differs] += 1
+        # Half of the time is kept for the calls that the patch is about, which may come last.
+        end = deadline if differs else deadline - LIMITS.ms / 2000
+        for near in itertools.islice(self.neighbours(call), LIMITS.neighbours):
+            if process_time() < end:
+                self.compare(near, allowed, seed=seed, origin="near")
+
+    def neighbours(self, call):
+        args, kwargs = call
+        fixed = int(self.has_receiver)
+        of_args = (((*args[:fixed], *rest), kwargs) for rest in with_one_varied(args[fixed:], 0))
+        of_kwargs = ((args, dict(zip(kwargs, values))) for values in with_one_varied(list(kwargs.values()), 0))
+        return in_turns([of_args, of_kwargs])
+
+    def compare(self, call, allowed, **facts):
+        """Writes a line, and says whether the versions differ."""
+        text = self.text_of(call)
+        if (facts["origin"], text) in self.seen:
+            return None
+        self.seen.add((facts["origin"], text))
+        run_all = lambda: [self.outcome(number, call, allowed)[0] for number in range(SETTINGS["versions"])]  # noqa
+        outcomes = run_all()
+        differs = any(outcome != outcomes[0] for outcome in outcomes)
+        repeats = LIMITS.repeats if differs and all(outcome["kind"] != "hung" for outcome in outcomes) else 0
+        steady = all(run_all() == outcomes for _ in range(repeats))
+        line = json.dumps({"watched": self.watched, "call": text, "outcomes": outcomes, "isSteady": steady, **facts})
+        descriptor = _open(SETTINGS["log"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)  # noqa: F821
+        _write(descriptor, f"{line}\n".encode())
+        _close(descriptor)
+        return differs
+
+    def outcome(self, number, call, allowed):
+        args, kwargs = copy.deepcopy(call)
+        before = [show(value) for value in (*args, *kwargs.values())]
+        steps = 0
+
+        def count(*_):
+            nonlocal steps
+            steps += 1
+            if steps > allowed:
+                raise Endless
+            return count
+
+        tracer = sys.gettrace()
+        shared.local.version = number
+        try:
+            sys.settrace(count)
+            try:
+                value = versions[self.watched].get(number, self.function)(*args, **kwargs)
+                if inspect.isgenerator(value) or type(value) in (map, filter, zip, itertools.chain):
+                    value = list(itertools.islice(value, LIMITS.items))
+            finally:
+                sys.settrace(tracer)
+        except Endless:
+            return {"kind": "hung", "type": "", "text": ""}, steps
+        except (Exception, SystemExit) as error:
+            return raised(error), steps
+        finally:
+            shared.local.version = 0
+        after = [show(value) for value in (*args, *kwargs.values())]
+        left = ", ".join(now for old, now in zip(before, after) if old != now)
+        kind = "number" if type(value) in (int, float) else type(value).__name__
+        return {"kind": "returned", "type": kind, "text": bounded(show(value)), "left": bounded(left)}, steps
+
+    def text_of(self, call):
+        args, kwargs = call
+        words = [*map(show, args), *(f"{key}={show(value)}" for key, value in kwargs.items())]
+        owner = f"{words.pop(0)}." if self.has_receiver and args else ""
+        return f"{owner}{self.name}({', '.join(words)})"
+
+
+def raised(error):
+    trace = error.__traceback__
+    while trace.tb_next:
+        trace = trace.tb_next
+    is_meant = dis.opname[trace.tb_frame.f_code.co_code[trace.tb_lasti]] == "RAISE_VARARGS"
+    return {"kind": "raised", "type": type(error).__name__, "text": "", "isMeant": is_meant}
+
+
+def examples(function):
+    """The docstring's examples that call the function on literals, and expect one."""
+    for example in doctest.DocTestParser().get_examples(inspect.cleandoc(function.__doc__ or ""))[: LIMITS.varied]:
+        try:
+            call = ast.parse(example.source, mode="eval").body
+            if call.func.id == function.__name__ and not example.options:
+                kwargs = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
+                yield (tuple(map(ast.literal_eval, call.args)), kwargs), show(ast.literal_eval(example.want.strip()))
+        except (AttributeError, SyntaxError, ValueError):
+            continue
+
+
+def near(value, depth):
+    kind = type(value)
+    if kind is bool:
+        return [not value]
+    if kind is int:
+        return [value + 1, value - 1, value + 2, value // 2, value + 3, value - 2, value + 7, 1, 0]
+    if kind is float:
+        return [value + 1, value / 2, value + 0.25, value * 2, value - 0.5, 0.0]
+    if kind in (str, bytes):
+        return [*reshaped(value), value.swapcase()]
+    if depth >= LIMITS.depth:
+        return []
+    if kind is dict:
+        return (dict(zip(value, values)) for values in with_one_varied(list(value.values()), depth + 1))
+    if kind in (list, tuple):
+        # A tuple, or a list within a list, is mostly a record, whose length is fixed.
+        shapes = reshaped(value) if kind is list and depth == 0 else []
+        return in_turns([shapes, map(kind, with_one_varied(value, depth + 1))])
+    return []
+
+
+def reshaped(items):
+    half = len(items) // 2
+    turned = items[half:] + items[:half]
+    return [items[1:], items[:-1], items[:0], items[:1], items[::-1], items + items[-1:], turned, items + items]
+
+
+def with_one_varied(values, depth):
+    def at(index):
+        return ([*values[:index], other, *values[index + 1 :]] for other in near(values[index], depth))
+
+    return in_turns([at(index) for index in range(min(len(values), LIMITS.neighbours))])
+
+
+def in_turns(sources):
+    return (item for turn in itertools.zip_longest(*sources) for item in turn if item is not None)
+
+
+def is_plain(value):
+    if type(value) is dict:
+        return is_plain(list(value.items()))
+    return all(map(is_plain, value)) if type(value) in (list, tuple, set, frozenset) else type(value) in SCALARS
+
+
+def show(value, depth=0):
+    """Equal values read the same: no addresses, and no noise in a float's last digits."""
+    kind = type(value)
+    if kind is float:
+        return repr(float(f"{value:.12g}") + 0.0)
+    if kind in SCALARS:
+        return repr(value)
+    if depth > LIMITS.depth * 2:
+        return "…"
+    inner = lambda item: show(item, depth + 1)  # noqa: E731
+    if kind is list:
+        return f"[{', '.join(map(inner, value))}]"
+    if kind is tuple:
+        return f"({', '.join(map(inner, value))}{',' * (len(value) == 1)})"
+    if kind is dict:
+        return "{" + ", ".join(f"{inner(key)}: {inner(item)}" for key, item in value.items()) + "}"
+    if kind in (set, frozenset) and value:
+        return "{" + ", ".join(sorted(map(inner, value))) + "}"
+    if inspect.isroutine(value) or inspect.isclass(value):
+        return getattr(value, "__name__", "function")
+    if kind.__repr__ is object.__repr__:
+        fields = getattr(value, "__dict__", {}).items()
+        return f"{kind.__name__}({', '.join(f'{key}={inner(item)}' for key, item in fields)})"
+    return re.sub(r" at 0x\w+| id='\d+'", "", repr(value))
+
+
+def bounded(text):
+    if len(text) <= LIMITS.characters:
+        return text
+    return f"{text[: LIMITS.characters]}…{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"

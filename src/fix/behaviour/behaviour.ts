@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import nodePath from 'node:path';
+import type { CodeLine } from '../../patch/code-lines.js';
+import { plainCode } from '../../patch/line-edit.js';
+import { outline } from '../../patch/outline.js';
+import { withoutChecks } from '../../sandbox/doubts/trial.js';
+import type { FileChange } from '../../workspace/file-change.js';
+import { mayHoldSecret } from '../../workspace/secret-values.js';
+import { messageOf } from '../../workspace/user-error.js';
+import type { Cause } from '../diagnose/cause.js';
+import type { Problem } from '../problem.js';
+import type { Proposal } from '../result.js';
+import { isUnproved } from '../review-text.js';
+import { readPatchedFile, type PatchedFile } from '../review/patched-file.js';
+import { onlyComputes } from './harmless.js';
+import { instrument } from './instrument.js';
+import { readObservations, type Observation } from './observations.js';
+import { inOrder, reported, type Compared } from './report.js';
+import type { Call } from './signs.js';
+import { functionIn, reachOf, type Source, type Watched } from './watched.js';
+
+interface Contender {
+  proposal: Proposal;
+  files: PatchedFile[];
+  functions: Watched[];
+}
+
+/** The patch is proved, and waits for this. What the run has written by then still counts. */
+const longestRunMs = 6_000;
+/** With less, a runner would hardly start. */
+const shortestRunMs = 1_500;
+/** Of what a time limit has left. The project's lint steps come next. */
+const shareOfLimit = 1 / 2;
+const comparison = /[=!]==?|[<>]=?|\b(in|is|case|includes|startswith|startsWith)\b/g;
+
+/**
+ * The proposals with what each does to calls near the tests' own, the best first. It costs one run of the targets for
+ * all of them. Where that cannot be had, or fails, they come back as they are.
+ */
+export async function withBehaviour(problem: Problem, cause: Cause, proposals: Proposal[]): Promise<Proposal[]> {
+  try {
+    const contenders = await contendersAmong(proposals, problem);
+    return contenders.length > 0 ? inOrder(proposals, await compare(problem, cause, contenders)) : proposals;
+  } catch (error) {
+    const { front } = problem.repair;
+    front.cancel.throwIfAborted();
+    front.report({ kind: 'log', topic: 'tests', text: `The behaviour was not compared: ${messageOf(error)}` });
+    return proposals;
+  }
+}
+
+/** The first proposal's files are those that run, so another takes part only if it needs no names of its own. */
+async function contendersAmong(proposals: Proposal[], { protection }: Problem): Promise<Contender[]> {
+  const contenders: Contender[] = [];
+  for (const proposal of proposals) {
+    const { why, proof, changes } = proposal;
+    const isWanted = !why && !isUnproved(proof) && !changes.some(({ path }) => protection.isTest(path));
+    const files = isWanted ? await Promise.all(changes.map(readPatchedFile)) : [];
+    const reach = reachOf(files);
+    if (!reach && contenders.length === 0) break;
+    if (reach && (contenders.length === 0 || !reach.addsNames))
+      contenders.push({ proposal, files, functions: reach.functions });
+  }
+  return contenders;
+}
+
+/** The versions are numbered: the contenders, then the unpatched code, then the committed code. */
+async function compare(problem: Problem, cause: Cause, contenders: Contender[]): Promise<Compared[]> {
+  const { repair, judge } = problem;
+  const { sandbox, limit } = repair;
+  const timeoutMs = Math.min(longestRunMs, repair.testTimeoutMs, shareOfLimit * limit.leftMs);
+  if (timeoutMs < shortestRunMs || judge.targetsMs > timeoutMs) return [];
+
+  const watched = [...new Map(contenders.flatMap((one) => one.functions).map((one) => [keyOf(one), one])).values()];
+  const versions = await versionsOf(cause, contenders, watched);
+  const { isSealed } = sandbox.confinement;
+  const isHarmless = ({ path, symbol }: Watched): boolean =>
+    versions.every((version) => onlyComputes(version.get(path) as Source, symbol));
+  if (!isSealed && !watched.every(isHarmless)) return [];
+
+  const log = nodePath.join(sandbox.marks, `compare-${randomUUID()}`);
+  const changes = new Map(contenders[0]?.proposal.changes.map((change): [string, FileChange] => [change.path, change]));
+  for (const path of new Set(watched.map((one) => one.path))) {
+    const sources = versions.map((version) => version.get(path)) as [Source, ...Source[]];
+    const ids = new Map(
+      watched.flatMap((one, id): [string, number][] => (one.path === path ? [[one.symbol, id]] : [])),
+    );
+    const text = await instrument(path, sources, ids, { log, versions: versions.length, takesObjects: isSealed });
+    const [change] = text === undefined ? [] : await problem.codebase.changes(new Map([[path, text]]));
+    if (!change) return [];
+    changes.set(path, change);
+  }
+  await sandbox.runForMarks({
+    changes: [...changes.values()],
+    plan: withoutChecks(repair.plan),
+    only: judge.neighbourhood,
+    // Made-up calls may upset a test, which is no reason to look for it in the whole suite.
+    mayBeAbsent: true,
+    timeoutMs,
+    signal: repair.signal,
+  });
+  repair.front.cancel.throwIfAborted();
+
+  const seen = readObservations(log, sandbox.mask).filter(({ outcomes }) => outcomes.length === versions.length);
+  return contenders.map(({ proposal, files }, number) => {
+    const places = watched.map(({ path, symbol }) => {
+      const { startRow = 0, endRow = 0 } = functionIn(versions[number]?.get(path) as Source, symbol) ?? {};
+      return { path, symbol, line: startRow + 1, endLine: endRow + 1 };
+    });
+    const calls = seen.map((one) => callOf(one, number, contenders.length));
+    return reported(proposal, calls, places, addsCase(files));
+  });
+}
+
+/** Each version has every watched file. */
+async function versionsOf(cause: Cause, contenders: Contender[], watched: Watched[]): Promise<Map<string, Source>[]> {
+  const unpatched = new Map(contenders.flatMap(({ files }) => files.map(({ path, before }) => [path, before])));
+  const patched = contenders.map(
+    ({ files }) => new Map([...unpatched, ...files.map(({ path, after }): [string, Source] => [path, after])]),
+  );
+  const committed = new Map(unpatched);
+  for (const { path, old } of cause.wasGreen ? cause.work : [])
+    if (old && unpatched.has(path)) committed.set(path, { text: old, definitions: await outline(path, old) });
+  const textsIn = (version: Map<string, Source>): (string | undefined)[] =>
+    watched.map(({ path, symbol }) => {
+      const source = version.get(path) as Source;
+      const found = functionIn(source, symbol);
+      return found && source.text.slice(found.start, found.end);
+    });
+  const [olds, nows] = [textsIn(committed), textsIn(unpatched)];
+  const isUsable = olds.every((old) => old && !mayHoldSecret(old)) && olds.some((old, index) => old !== nows[index]);
+  return [...patched, unpatched, ...(isUsable ? [committed] : [])];
+}
+
+function callOf({ outcomes, ...facts }: Observation, number: number, contenders: number): Call {
+  const [before, committed] = outcomes.slice(contenders) as [Call['before'], Call['committed']];
+  const rivals = outcomes.slice(0, contenders).filter((_, index) => index !== number);
+  return { ...facts, before, after: outcomes[number] as Call['after'], committed, rivals };
+}
+
+export function addsCase(files: readonly PatchedFile[]): boolean {
+  const comparisons = (lines: CodeLine[]): number =>
+    plainCode(lines, { strings: false }).match(comparison)?.length ?? 0;
+  return files.some(({ edit }) => comparisons(edit.added) > comparisons(edit.removed));
+}
+
+function keyOf({ path, symbol }: Watched): string {
+  return `${path}\0${symbol}`;
+}

@@ -1,0 +1,152 @@
+import fs from 'node:fs';
+import { languageOf, type Language } from '../../patch/languages.js';
+import type { Definition } from '../../patch/outline.js';
+import { insertion, spliced, type Splice } from '../../patch/splices.js';
+import { descendants, namedChildren, withTree, type SyntaxNode } from '../../patch/syntax.js';
+import { pythonStart } from '../../runners/python/canaries.js';
+import { installedPath } from '../../workspace/installation.js';
+import { functionIn, type Source } from './watched.js';
+
+/** What runtime/probes/compare.py and compare.js are told. */
+export interface Settings {
+  /** The file that they write their lines in. */
+  log: string;
+  versions: number;
+  /** Whether a call may hold more than plain data. An object can hold a connection. */
+  takesObjects: boolean;
+}
+
+const limits = {
+  /** Of the processor's time, for all the calls of one process. */
+  ms: 1000,
+  /** The tests' own calls of one function. Of those that the patch changes, and of the others, `varied` get neighbours. */
+  seeds: 80,
+  varied: 5,
+  neighbours: 20,
+  /** A difference has to show this many times more, which a toss of a coin seldom does. */
+  repeats: 2,
+  /** Of one value. Nobody would read a larger one. */
+  characters: 1000,
+  items: 200,
+  depth: 3,
+};
+
+/** One version of a function. */
+interface Copy {
+  definition: Definition;
+  name: string;
+  parameters: string;
+  body: string;
+  /** From its `def`, `function` or parameters on. */
+  text: string;
+  at: Record<'start' | 'parametersStart' | 'end', number>;
+  isArrow: boolean;
+}
+
+interface Dialect {
+  /** Puts the copies, by their version's number, beside the first. */
+  watch(id: number, copies: [Copy, ...(Copy | undefined)[]], text: string): Splice[];
+  preamble(root: SyntaxNode, text: string, settings: string): Splice[];
+  /** Matches a function that cannot be called again by itself. */
+  unfit: RegExp;
+}
+
+const functionTypes = [
+  ...['function_definition', 'function_declaration', 'method_definition'],
+  ...['arrow_function', 'function_expression'],
+];
+
+/**
+ * The first of `sources`, in which each function of `ids` also holds its other versions, and compares them when a test
+ * calls it. Nothing, if one of them cannot be.
+ */
+export async function instrument(
+  path: string,
+  sources: readonly [Source, ...Source[]],
+  ids: ReadonlyMap<string, number>,
+  settings: Settings,
+): Promise<string | undefined> {
+  const language = languageOf(path);
+  const dialect = language && dialects[language.family];
+  if (!language || !dialect) return undefined;
+  const [{ text }] = sources;
+  const splices: Splice[] = [];
+  for (const [symbol, id] of ids) {
+    const copies: (Copy | undefined)[] = [];
+    for (const source of sources) copies.push(await copyOf(language, source, symbol));
+    const [first, ...others] = copies;
+    if (!first || copies.some((copy) => !copy || dialect.unfit.test(copy.text))) return undefined;
+    const differing = others.map((copy) => (copy?.text === first.text ? undefined : copy));
+    splices.push(...dialect.watch(id, [first, ...differing], text));
+  }
+  const told = JSON.stringify({ ...settings, limits });
+  return spliced(text, [...(await withTree(language, text, (root) => dialect.preamble(root, text, told))), ...splices]);
+}
+
+async function copyOf(language: Language, source: Source, symbol: string): Promise<Copy | undefined> {
+  const definition = functionIn(source, symbol);
+  if (!definition) return undefined;
+  return withTree(language, source.text, (root) => {
+    const bodyOf = (node: SyntaxNode): SyntaxNode | null => node.childForFieldName('body');
+    const node = descendants(root, functionTypes).find((one) => bodyOf(one)?.startIndex === definition.bodyStart);
+    const parameters = node?.childForFieldName('parameters') ?? node?.childForFieldName('parameter');
+    const body = node && bodyOf(node);
+    if (!node || !parameters || !body) return undefined;
+    const isBlock = body.type === 'statement_block';
+    return {
+      definition,
+      name: definition.name,
+      parameters: parameters.type === 'identifier' ? `(${parameters.text})` : parameters.text,
+      body: isBlock ? body.text : `{ return (${body.text}); }`,
+      text: node.text,
+      at: { start: node.startIndex, parametersStart: parameters.startIndex, end: node.endIndex },
+      isArrow: node.type === 'arrow_function',
+    };
+  });
+}
+
+const dialects: Partial<Record<Language['family'], Dialect>> = {
+  python: {
+    unfit: /^async\b/,
+    watch(id, [first, ...others], text) {
+      const indent = text.slice(text.lastIndexOf('\n', first.at.start - 1) + 1, first.at.start);
+      const copies = others.flatMap((copy, index) => {
+        const renamed = copy?.text.replace(/^def\s+[^\s([]+/, 'def _closed_loop_copy');
+        return renamed ? `@_closed_loop_version(${id}, ${index + 1})\n${indent}${renamed}\n${indent}` : [];
+      });
+      return [
+        insertion(first.definition.start, copies.join('')),
+        insertion(first.at.start, `@_closed_loop_watch(${id}, ${JSON.stringify(first.name)})\n${indent}`),
+      ];
+    },
+    preamble(root, _text, settings) {
+      const lines = [
+        `_closed_loop_compare = {"SETTINGS": __import__("json").loads(${JSON.stringify(settings)})}`,
+        `exec(${JSON.stringify(helper('py'))}, _closed_loop_compare)`,
+        '_closed_loop_watch, _closed_loop_version = _closed_loop_compare["watch"], _closed_loop_compare["version"]',
+      ];
+      return [insertion(pythonStart(root), `\n${lines.join('\n')}\n`)];
+    },
+  },
+  javascript: {
+    // A copy of an object has no private fields, and a plain function no `super`.
+    unfit: /^(\w+\s+)*(async\b|\*|[gs]et\s+[\w$]|constructor\b)|\bsuper\b|\.#|\bnew\.target\b/,
+    watch(id, copies) {
+      const [{ name, at, isArrow }] = copies;
+      const versions = copies.map((copy) => (copy ? `function ${copy.parameters} ${copy.body}` : 'undefined'));
+      const receiver = copies.some((copy) => /\bthis\b/.test(copy?.text ?? '')) ? 'this' : 'undefined';
+      const call = `closedLoopWatch(${id}, ${JSON.stringify(name)}, [${versions.join(', ')}], ${receiver}, closedLoopArgs)`;
+      const text = `(...closedLoopArgs) ${isArrow ? '=> ' : ''}{ return ${call}; }`;
+      return [{ start: at.parametersStart, end: at.end, text }];
+    },
+    preamble(root, text, settings) {
+      const start = namedChildren(root).find(({ type }) => type !== 'hash_bang_line')?.startIndex ?? 0;
+      const told = `function closedLoopCompareSettings() { return ${settings}; }`;
+      return [insertion(start, '// @ts-nocheck\n'), insertion(text.length, `\n${helper('js')}${told}\n`)];
+    },
+  },
+};
+
+function helper(extension: string): string {
+  return fs.readFileSync(installedPath('runtime', 'probes', `compare.${extension}`), 'utf8');
+}

@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import * as z from 'zod/mini';
+import { objectIn } from '../../runners/folder.js';
+import { statOf } from '../../workspace/files.js';
+import type { Mask } from '../../workspace/mask.js';
+import { mayHoldSecret } from '../../workspace/secret-values.js';
+
+const outcomeShape = z.object({
+  kind: z.enum(['returned', 'raised', 'hung']),
+  /** Of the result, or of the error. */
+  type: z.string(),
+  text: z.string(),
+  /** The arguments that the call changed, as it left them. */
+  left: z.optional(z.string()),
+  /** The error comes from a `raise` or a `throw`. */
+  isMeant: z.optional(z.boolean()),
+});
+
+const observationShape = z.object({
+  watched: z.number(),
+  call: z.string(),
+  /** A test made the call, or the function's docstring, or it was made up near `seed`. */
+  origin: z.enum(['test', 'example', 'near']),
+  seed: z.string(),
+  /** The result that the docstring gives. */
+  expected: z.optional(z.string()),
+  /** By version. */
+  outcomes: z.array(outcomeShape),
+  isSteady: z.boolean(),
+});
+
+export type CallOutcome = z.infer<typeof outcomeShape>;
+export type Observation = z.infer<typeof observationShape>;
+
+/** Far more than the probes' own limits let them write. */
+const mostLogBytes = 8 * 1024 * 1024;
+
+/** The calls that say something, and may be shown. */
+export function readObservations(log: string, mask: Mask): Observation[] {
+  const stat = statOf(log);
+  if (!stat?.isFile() || stat.size > mostLogBytes) return [];
+  const lines = fs.readFileSync(log, 'utf8').split('\n');
+  const all = lines.flatMap((line) => observationShape.safeParse(objectIn(line)).data ?? []);
+  // Where chance or state decides one call, it may have decided the others that looked steady.
+  const unsteady = new Set(all.filter(({ isSteady }) => !isSteady).map(({ watched }) => watched));
+  // No mask knows a secret that was reversed or cut short, so all that was made of one goes.
+  const secret = new Set(all.filter((one) => holdsSecret(one, mask)).map(({ seed }) => seed));
+  const usable = all.filter(({ watched, seed }) => !unsteady.has(watched) && !secret.has(seed));
+  const tested = new Set(usable.filter(({ origin }) => origin === 'test').map(({ call }) => call));
+  const own = usable.filter(({ origin, call }) => origin === 'test' || !tested.has(call));
+  return [...new Map(own.map((one) => [`${one.watched} ${one.origin} ${one.call}`, one])).values()];
+}
+
+function holdsSecret({ call, expected = '', outcomes }: Observation, mask: Mask): boolean {
+  const shown = [call, expected, ...outcomes.flatMap(({ type, text, left = '' }) => [type, text, left])].join('\n');
+  return [shown, shown.replace(/\\([\\'"])/g, '$1')].some((text) => mask(text) !== text || mayHoldSecret(text));
+}

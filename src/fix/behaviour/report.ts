@@ -1,0 +1,80 @@
+import type { Behaviour, ChangedCall, Proposal } from '../result.js';
+import { penalties } from '../review/proposal.js';
+import { isChanged, isSame, signIn, tellCall, tellChange, tellOutcome, type Call, type Sign } from './signs.js';
+
+export interface Compared {
+  given: Proposal;
+  /** With its behaviour and its notes. */
+  proposal: Proposal;
+  /** How many calls it changes near those of the tests that needed no patch. */
+  spread: number;
+}
+
+type Place = Pick<ChangedCall, 'path' | 'symbol' | 'line' | 'endLine'>;
+
+/** More would be a table, which nobody reads before Apply. */
+const mostShown = 4;
+
+/** `places` are those of the watched functions, by their number. */
+export function reported(given: Proposal, calls: Call[], places: Place[], addsCase: boolean): Compared {
+  const unseen = calls.filter(({ origin }) => origin !== 'test');
+  if (unseen.length === 0) return { given, proposal: given, spread: 0 };
+  const callsOf = (id: number): Call[] => calls.filter(({ watched }) => watched === id);
+  const signs = places.flatMap((_, id) => signIn(callsOf(id), addsCase) ?? []);
+  const mended = new Set(calls.filter((one) => one.origin === 'test' && isChanged(one)).map(({ call }) => call));
+  const changed = unseen.filter(isChanged);
+  const behaviour: Behaviour = {
+    compared: unseen.length,
+    changed: changed.length,
+    calls: choose(unseen, signs).flatMap((call) => {
+      const place = places[call.watched];
+      return place ? shown(call, place, signs) : [];
+    }),
+  };
+  const proposal = {
+    ...given,
+    behaviour,
+    notes: [...given.notes, ...signs.map(({ kind, message }) => ({ kind, message }))],
+    isRisky: given.isRisky || signs.length > 0,
+    rank: given.rank + penalties.risk * signs.length,
+  };
+  return { given, proposal, spread: changed.filter(({ seed }) => !mended.has(seed)).length };
+}
+
+/** Those that were compared swap places: by their notes, and then by how little they change beyond the failing case. */
+export function inOrder(proposals: readonly Proposal[], compared: readonly Compared[]): Proposal[] {
+  const tierOf = ({ proposal }: Compared): number => Math.floor(proposal.rank / penalties.permission);
+  const better = compared.toSorted((a, b) => tierOf(a) - tierOf(b) || a.spread - b.spread);
+  return proposals.map((one) => better[compared.findIndex(({ given }) => given === one)]?.proposal ?? one);
+}
+
+/** What a note rests on, where two patches part, and then the shortest of each kind of change. */
+function choose(unseen: Call[], signs: Sign[]): Call[] {
+  const short = unseen.toSorted((a, b) => a.call.length - b.call.length);
+  const changed = short.filter(isChanged);
+  const kindOf = ({ watched, before, after }: Call): string => [watched, before.type, after.type].join();
+  const firsts = changed.filter((one) => changed.find((other) => kindOf(other) === kindOf(one)) === one);
+  const disputed = short.filter(rivalOf).slice(0, 1);
+  return [...new Set([...signs.map(({ call }) => call), ...disputed, ...firsts, ...changed])].slice(0, mostShown);
+}
+
+function shown(call: Call, place: Place, signs: Sign[]): ChangedCall {
+  const { before, after, committed } = call;
+  const rival = rivalOf(call);
+  const change = isChanged(call) ? tellChange(call) : `${tellCall(call.call)} still ${tellOutcome(after, 'present')}`;
+  const asBefore = committed && isChanged(call) && isSame(committed, after) ? ', as before your change' : '';
+  const other = rival ? `. With another patch that passes, it ${tellOutcome(rival, 'present')}` : '';
+  return {
+    ...place,
+    call: tellCall(call.call).slice(1, -1),
+    before: tellOutcome(before, 'past'),
+    after: tellOutcome(after, 'present'),
+    ending: after.kind,
+    message: `${change}${asBefore}${other}`,
+    note: signs.find((sign) => sign.call === call)?.kind,
+  };
+}
+
+function rivalOf({ after, rivals }: Call): Call['after'] | undefined {
+  return rivals.find((rival) => !isSame(rival, after));
+}
