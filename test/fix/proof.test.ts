@@ -48,7 +48,7 @@ async function simulate(tests, text, { why, loads = () => true, slow = '', endsA
   const repair = {
     limit,
     signal: limit.signal,
-    plan: { command: 'pytest', steps: [{ role: 'test', runner: 'pytest' }], checks },
+    plan: { command: 'pytest', steps: [{ role: 'test', runner: 'pytest' }], checks, typeSteps: [] },
     sandbox: { files: ['fee.py'], read, readWritten: () => new Map(), fingerprint: async () => '' },
     record: { notes: [] },
     phase: (phase) => phase === endsAt && limit.ending.abort(),
