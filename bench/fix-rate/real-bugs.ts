@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { applyPatch, parsePatch } from 'diff';
 import { fenced } from '../../src/fix/reply/code-blocks.js';
+import { identifiersOf } from '../../src/fix/words.js';
 import { fenceNameOf } from '../../src/patch/languages.js';
 import { hunksBetween } from '../../src/patch/line-hunks.js';
 import { definitionAt, outline, type Definition } from '../../src/patch/outline.js';
@@ -59,8 +60,11 @@ export function realBugTasks(list: string, checkouts: string, oracle: boolean): 
   });
 }
 
-/** The authors' version of each faulty definition that the prompt holds whole, and whatever new one that version uses. */
-function answer(faults: Fault[], prompt: string): string {
+/**
+ * The authors' version of each faulty definition that the prompt holds whole, and whatever new one that version uses.
+ * It asks to see a faulty one only where the prompt names it, as a model that does not know the answer could.
+ */
+export function answer(faults: Fault[], prompt: string): string {
   const shown = faults.filter((fault) => isShown(fault, prompt));
   const used = faults.filter(
     ({ before, name, path }) => !before && shown.some((fault) => fault.path === path && fault.after.includes(name)),
@@ -68,7 +72,12 @@ function answer(faults: Fault[], prompt: string): string {
   const blocks = [...shown, ...used].map(
     ({ path, symbol, after }) => `${path} (${symbol}):\n${fenced(after, fenceNameOf(path))}`,
   );
-  return blocks.join('\n\n') || 'I see no fault in this code.';
+  const words = identifiersOf(prompt);
+  const named = faults.filter((fault) => fault.before && !shown.includes(fault) && words.has(fault.name));
+  return (
+    [...blocks, ...named.map(({ path, symbol }) => `SHOW ${path}:${symbol}`)].join('\n\n') ||
+    'I see no fault in this code.'
+  );
 }
 
 function ofFirstPrompt(faults: Fault[], prompt: string | undefined): Partial<Row> {

@@ -14,6 +14,9 @@ const rankByOffset = Object.entries({ '0': 0, '1': 1, '2': 2, '-1': 3, '3': 3, '
 
 /** A line that gives what was expected or what came, by name or as a side of a diff. */
 const valueLine = /^(E\s)?\s*((expected|received|actual|left|right|got|want|have)\b[\w ]*:|[-+?](?![-+]{2}) ?.*\S)/i;
+/** Rust's own part of a backtrace, which has many of the telling words. */
+const runtimeFrame =
+  /^\s*(\d+: (<|(core|std|alloc|__rustc)::|rust_begin).*|at \/rustc\/.*|stack backtrace:|note: Some details.*)$/gm;
 /** Of two long values, so much of what they start with alike is kept. */
 const sharedStart = 60;
 
@@ -22,7 +25,9 @@ const sharedStart = 60;
  * `isExact`, the expected and the received values come first, and keep their spacing.
  */
 export function condense(text: string, maxChars: number, { isExact = false } = {}): string {
-  const lines = isExact ? steadyLines(fromFirstDifference(text), valueLine) : steadyLines(text);
+  const lines = isExact
+    ? steadyLines(fromFirstDifference(text.replace(runtimeFrame, '')), valueLine)
+    : steadyLines(text);
   const isTelling = lines.map((line) => telling.test(line));
   // A long stack has many telling lines before Python comes to the error itself.
   const chief = text.includes('Traceback (') ? lines.findLastIndex(namesError) : lines.findIndex(namesError);

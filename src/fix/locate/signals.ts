@@ -79,7 +79,7 @@ export async function signalsOf(clues: Clues): Promise<{ reason: string; weight:
     { reason: 'the failing test runs it', weight: 1.5, strength: run },
     { reason: 'few passing tests run it', weight: clues.spectrum.passing.length > 0 ? 2 : 0, strength: suspected },
     { reason: 'it is in the stack trace', weight: 2, strength: inTrace(clues) },
-    { reason: "it holds the error's text", weight: 1.5, strength: (place) => wording.get(place) ?? 0 },
+    { reason: "it holds the error's text", weight: 1, strength: (place) => wording.get(place) ?? 0 },
     { reason: 'the failing test leads to it', weight: 1, strength: calledFrom(testCode, homes, clues) },
     { reason: 'the failing test is written for its file', weight: 1, strength: kinTo(homes) },
     { reason: 'the failing test runs much of it', weight: 0.8, strength: await viaReaders(clues, bulk(clues)) },

@@ -5,7 +5,7 @@ import type { Table } from './tables.js';
 /** A longer line is data, and its start says enough. */
 const longestLine = 200;
 /** In rows from the failure. What follows it never ran, and other cases only show what else has to hold. */
-const setbacks = { afterFailure: 40, otherCase: 60 };
+const setbacks = { afterFailure: 40, otherCase: 8 };
 
 /**
  * Code of a test, within `maxChars`. It keeps its first line, the statement and the case that fail, and the lines that
@@ -16,15 +16,17 @@ export function excerptOf(source: TestSource, tables: readonly Table[], maxChars
   const lineAt = (row: number): string => file.lines[row]?.slice(0, longestLine) ?? '';
   const all = rowsIn(source).filter((row) => lineAt(row).trim());
   const cases = tables.flatMap((table) => table.failing ?? []);
+  const besideCase = new Set(tables.filter((table) => table.failing).flatMap(rowsIn));
   const inTables = new Set(tables.flatMap(rowsIn));
   const inCases = new Set(cases.flatMap(rowsIn));
   const anchor = failing?.startRow ?? source.startRow;
   const distance = (row: number): number => {
     if (inCases.has(row)) return 0;
-    if (inTables.has(row)) return setbacks.otherCase + Math.abs(row - (cases[0]?.startRow ?? source.startRow));
-    if (!failing) return row - anchor;
-    if (row > failing.endRow) return setbacks.afterFailure + row - failing.endRow;
-    return row >= anchor ? 0 : all.filter((one) => row <= one && one < anchor && !inTables.has(one)).length;
+    if (besideCase.has(row)) return setbacks.otherCase + Math.abs(row - (cases[0]?.startRow ?? source.startRow));
+    if (failing && row > failing.endRow) return setbacks.afterFailure + row - failing.endRow;
+    if (failing && row >= anchor && !inTables.has(row)) return 0;
+    const [from, to] = [Math.min(row, anchor), Math.max(row, anchor)];
+    return all.filter((one) => from <= one && one < to && !besideCase.has(one)).length;
   };
   const openersOf = (row: number): number[] => {
     const opener = all.findLast((one) => one < row && indentOf(lineAt(one)).length < indentOf(lineAt(row)).length);

@@ -22,7 +22,7 @@ export interface FailingCase {
 const longestCase = 300;
 /** With less room than this, a helper would be its first line alone. */
 const leastChars = 100;
-const mostPieces = 8;
+const mostPieces = 12;
 /** Of the test's own room: for all of its set-up, and for one piece of that. */
 const setUpShare = 0.8;
 const largestShare = 0.6;

@@ -6,6 +6,7 @@ import type { Place } from '../../locate/suspect.js';
 import { fenced } from '../../reply/code-blocks.js';
 import type { Context } from '../../search/context.js';
 import { identifiersOf } from '../../words.js';
+import { holds } from './tables.js';
 import { importsOf, mentionsIn, usedBy } from './used.js';
 
 /** Something that the suspects use, whole or in short. */
@@ -40,11 +41,11 @@ export async function unseenBy(context: Context, places: readonly Place[]): Prom
   return [...used.values()].filter((one) => !one.definition.isTest && !places.some((place) => overlaps(one, place)));
 }
 
-/** As many of them as fit, each whole where there is room for that. */
-export function referencesTo(used: readonly Place[], maxChars: number): Reference[] {
+/** As many of them as fit, each whole where there is room for that. A long table keeps the entries that `failure` names. */
+export function referencesTo(used: readonly Place[], failure: string, maxChars: number): Reference[] {
   let room = maxChars;
   return used.flatMap((place) => {
-    const versions = [indented(place), inShort(place)];
+    const versions = [indented(place), ...entriesNamed(place, failure), inShort(place)];
     const text = versions.find(({ length }) => length <= Math.min(room, largestShare * maxChars));
     room -= text ? text.length + headingChars : 0;
     return text ? { ...place, text } : [];
@@ -83,6 +84,16 @@ export function inShort(place: Place): string {
   if (definition.kind !== 'class' || !first) return signatureOf(place);
   const signatures = members.map((member) => signatureOf({ file, definition: member }));
   return inItsClass({ file, definition: first }, signatures.join('\n'));
+}
+
+function entriesNamed(place: Place, failure: string): string[] {
+  const [first, ...rest] = indented(place).split('\n');
+  const named = rest.filter((line) => {
+    const key = /^\s*[[({]?(["'])(.{2,}?)\1/.exec(line)?.[2];
+    return key !== undefined && holds(failure, key);
+  });
+  const gap = `${indentOf(named[0] ?? '')}...`;
+  return place.definition.kind === 'statement' && named.length > 0 ? [[first, gap, ...named, gap].join('\n')] : [];
 }
 
 function signatureOf(place: Place): string {

@@ -30,7 +30,7 @@ export async function setUpOf(context: Context, test: TestSource): Promise<TestS
       const code = textOf(user);
       const used = await usedBy(context, user.file, code, definitionAt(user.file.definitions, user.endRow));
       const helpers = used.filter(({ file, definition }) => context.protection.isTest(file.path) || definition.isTest);
-      add([...fixturesOf(code, [test.file, ...shared]), ...helpers].map(asSource));
+      add([...fixturesOf(code, [test.file, ...shared]), ...helpers.flatMap(withMethods)].map(asSource));
     }
   }
   return found.slice(1);
@@ -54,6 +54,15 @@ export function textOf({ file, startRow, endRow }: TestSource): string {
 
 export function overlaps(one: TestSource, other: TestSource): boolean {
   return one.file === other.file && one.startRow <= other.endRow && other.startRow <= one.endRow;
+}
+
+/** In Go and Rust, a type's methods stand outside it. */
+function withMethods(place: Place): Place[] {
+  const { name } = place.definition;
+  return [
+    place,
+    ...placesIn([place.file]).filter(({ definition }) => definition.symbol === `${name}.${definition.name}`),
+  ];
 }
 
 function asSource({ file, definition: { startRow, endRow } }: Place): TestSource {

@@ -75,7 +75,7 @@ function failingEntry(
 }
 
 /** As a whole value, and not as a part of a longer one. Go writes a name's spaces as `_`. */
-function holds(text: string, value: string): boolean {
+export function holds(text: string, value: string): boolean {
   const pattern = value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' ', '[ _]');
   return new RegExp(`${/^[\w.]/.test(value) ? '(?<![\\w.])' : ''}${pattern}(?!\\w|\\.\\d)`).test(text);
 }

@@ -75,7 +75,7 @@ function meaningOf(
 
   if (receiver === undefined) {
     const sharesPackage = family === 'go' || family === 'java' || family === 'rust';
-    const enclosed = namesakes.find((one) => isAround(one) && (sharesPackage || !isMember(one.definition)));
+    const enclosed = namesakes.find((one) => isAround(one) && (family === 'java' || !isMember(one.definition)));
     return enclosed ?? free.find((one) => one.file === file || sharesPackage || imported.has(name));
   }
   if (self.test(receiver)) return members.find(isAround) ?? suspectAmong(members) ?? members[0];

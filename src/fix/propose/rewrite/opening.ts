@@ -4,7 +4,7 @@ import type { Place, Suspect } from '../../locate/suspect.js';
 import { withShortDocs } from '../excerpts.js';
 
 /** In characters. The best few may take more, as a long function must not give way to short ones that are less suspect. */
-const room = { usual: 3_400, ofLeaders: 7_000, leaders: 2 };
+const room = { usual: 3_600, ofLeaders: 7_000, leaders: 2 };
 /** A file's name, a class line and a fence. */
 const headingChars = 70;
 /** A suspect with less of the best one's score would only fill the window. */

@@ -61,18 +61,16 @@ export async function rewritePrompt(
   // New code that does not load fails before any test does.
   const isUntested = failures.every(({ test }) => !test);
   const tests = isUntested ? await testsUsing(context, context.cause.missing ?? [], chars.loneFailure * scale) : [];
-  const unseen = isTerse && !last ? [] : await unseenBy(context, places);
   const isAsked = ({ file, definition }: Place): boolean =>
     asked.places.some((one) => one.file === file && isInside(definition, one.definition));
-  const references = isTerse
-    ? []
-    : referencesTo(
-        unseen.filter((one) => !isAsked(one)),
-        chars.used * scale,
-      );
+  const unseen = isTerse && !last ? [] : (await unseenBy(context, places)).filter((place) => !isAsked(place));
+  const said = [...failures, ...(last?.failures ?? [])].map(
+    ({ name, text }) => `${name}\n${condense(text, chars.failure * scale)}`,
+  );
+  const references = isTerse ? [] : referencesTo(unseen, said.join('\n'), chars.used * scale);
   const code = isTerse ? describeOwnReferences(places, scale) : describeReferences(places, references);
   // A slow model pays for each word, and a small one asks where it should answer. So it needs a reason to ask.
-  const lacksCode = unseen.some((place) => !isAsked(place) && !code.join('\n').includes(indented(place).trim()));
+  const lacksCode = unseen.some((place) => !code.join('\n').includes(indented(place).trim()));
   const sections = [
     tests.length > 0 && `These tests have to pass:\n${tests.join('\n')}`,
     ...(isTerse ? failures.map((failure) => describeFailure(failure, scale)) : await inFull(context, failures, scale)),
