@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { applyPatch, parsePatch } from 'diff';
 import { fenced } from '../../src/fix/reply/code-blocks.js';
-import { identifiersOf } from '../../src/fix/words.js';
+import { identifiersOf, squeeze } from '../../src/fix/words.js';
 import { fenceNameOf } from '../../src/patch/languages.js';
 import { hunksBetween } from '../../src/patch/line-hunks.js';
 import { definitionAt, outline, type Definition } from '../../src/patch/outline.js';
@@ -64,7 +64,7 @@ export function realBugTasks(list: string, checkouts: string, oracle: boolean): 
  * The authors' version of each faulty definition that the prompt holds whole, and whatever new one that version uses.
  * It asks to see a faulty one only where the prompt names it, as a model that does not know the answer could.
  */
-export function answer(faults: Fault[], prompt: string): string {
+function answer(faults: Fault[], prompt: string): string {
   const shown = faults.filter((fault) => isShown(fault, prompt));
   const used = faults.filter(
     ({ before, name, path }) => !before && shown.some((fault) => fault.path === path && fault.after.includes(name)),
@@ -86,12 +86,12 @@ function ofFirstPrompt(faults: Fault[], prompt: string | undefined): Partial<Row
 }
 
 /** All of its code. A long docstring may stand apart. */
-export function isShown({ before }: Fault, prompt: string): boolean {
+function isShown({ before }: Fault, prompt: string): boolean {
   if (!before) return false;
   return prompt.includes(before) || prompt.includes(before.replace(/(?<=:\s+)r?"""[^]*?"""\s+/, ''));
 }
 
-export async function readFaults(root: string): Promise<Fault[]> {
+async function readFaults(root: string): Promise<Fault[]> {
   const faults: Fault[] = [];
   for (const patch of parsePatch(fs.readFileSync(`${root}.patch`, 'utf8'))) {
     const file = (patch.newFileName ?? '').replace(/^b\//, '');
@@ -113,6 +113,7 @@ export async function readFaults(root: string): Promise<Fault[]> {
     for (const now of changed) {
       if (!now || now.kind === 'class') continue;
       const old = now.kind === 'import' ? undefined : twinOf(now, news, olds);
+      if (old && squeeze(before.slice(old.start, old.end)) === squeeze(after.slice(now.start, now.end))) continue;
       const whole = after.slice(after.lastIndexOf('\n', now.start) + 1, now.end);
       faults.push({
         path: file,
