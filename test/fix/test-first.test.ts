@@ -118,6 +118,16 @@ describe('a test that came first', function () {
     assert.match(result.diagnosis!.cause.message, /does not exist yet/);
   });
 
+  it('gets a template that the source reads, beside the others', async () => {
+    const mail = 'def mail(kind, name):\n    with open(f"mails/{kind}.txt") as file:\n        return file.read().format(name)\n';
+    const result = await testFirst(
+      { ...python, 'mail.py': mail, 'mails/hello.txt': 'Hello, {}.\r\n' },
+      { 'test_mail.py': unittest('from mail import mail', 'bye', 'self.assertIn("Bye, Ann", mail("bye", "Ann"))') },
+      { chat: [block('Bye, {}.', 'text')] },
+    );
+    assert.deepEqual(result.patched(), { 'mails/bye.txt': 'Bye, {}.\r\n' });
+  });
+
   it('reports a package that is not installed, and never fakes it', async () => {
     const files = { ...python, 'cart.py': total, 'requirements-dev.txt': 'shipping>=2\n' };
     const tests = { 'test_shipping.py': postageTest('from shipping import postage') };

@@ -7,7 +7,10 @@ import type { Draft } from './draft.js';
 const moduleLine = /^(pub(?:\(\w+\))? )?mod (\w+);.*$/gm;
 const reExport = /^pub use (crate::|self::)?\w+::[^;]*;.*$/gm;
 
-/** Rust builds a new file only once its parent declares it. It is public where a test reaches it by its name. */
+/**
+ * Rust builds a new file only once its parent declares it. It is public where a test reaches it by its name,
+ * and a crate may refuse to build a public module that has no documentation.
+ */
 export async function declareModules(draft: Draft, path: string, missing: readonly Missing[]): Promise<void> {
   const parent = parentModule(path, (file) => !draft.isNew(file) || draft.texts.has(file));
   if (!parent) return;
@@ -19,11 +22,17 @@ export async function declareModules(draft: Draft, path: string, missing: readon
     );
     if (modules.some((match) => match[2] === name)) return text;
     const line = `${isReached ? 'pub ' : ''}mod ${name};`;
-    const before = modules.findLast(([, , other = '']) => other < name) ?? modules.at(-1);
+    const earlier = modules.findLast(([, , other = '']) => other < name);
+    // An attribute or a comment above the first belongs to that one.
+    const top = modules.slice(0, 1).find(({ index }) => /(^|\n\n)$/.test(text.slice(0, index)));
+    if (!earlier && top) return spliced(text, [insertion(top.index, `${line}\n`)]);
+    const before = earlier ?? modules.at(-1);
     if (before) return spliced(text, [insertion(before.index + before[0].length, `\n${line}`)]);
     const start = /^(\s*(\/\/(?!\/).*|#!\[[^]*?\]$|\/\*[^*][^]*?\*\/))*\s*/m.exec(text)?.[0].length ?? 0;
     return spliced(text, [insertion(start, text.trim() ? `${line}\n\n` : `${line}\n`)]);
   });
+  if (isReached && /^#!\[(deny|forbid|warn)\([^\]]*\bmissing_docs\b/m.test((await draft.text(parent)) ?? ''))
+    await draft.edit(path, (text) => (/^\/\/!/m.test(text) ? text : `//! The \`${name}\` module.\n\n${text}`));
   if (draft.isNew(parent)) await declareModules(draft, parent, missing);
 }
 

@@ -148,10 +148,10 @@ function neighbours(file: SourceFile, own: readonly Missing[], places: readonly 
   const owners = new Set(own.flatMap(({ owner }) => owner ?? []));
   const isOfOwner = ({ symbol, parent }: Definition): boolean =>
     parent ? owners.has(parent.name) : owners.has(symbol.replace(/\..*/, ''));
+  const showsMethods =
+    own[0]?.kind === 'class' || !file.definitions.some(({ kind, parent }) => kind === 'function' && !parent);
   const isBeside = (one: Definition): boolean =>
-    owners.size > 0
-      ? isOfOwner(one)
-      : !one.parent || (one.parent.kind === 'class' && own[0]?.kind === 'class') || file.language?.family === 'java';
+    owners.size > 0 ? isOfOwner(one) : !one.parent || (showsMethods && one.parent.kind === 'class');
   const near = file.definitions.filter(
     (one) =>
       one.name &&
