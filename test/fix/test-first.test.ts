@@ -119,7 +119,8 @@ describe('a test that came first', function () {
   });
 
   it('gets a template that the source reads, beside the others', async () => {
-    const mail = 'def mail(kind, name):\n    with open(f"mails/{kind}.txt") as file:\n        return file.read().format(name)\n';
+    const mail =
+      'def mail(kind, name):\n    with open(f"mails/{kind}.txt") as file:\n        return file.read().format(name)\n';
     const result = await testFirst(
       { ...python, 'mail.py': mail, 'mails/hello.txt': 'Hello, {}.\r\n' },
       { 'test_mail.py': unittest('from mail import mail', 'bye', 'self.assertIn("Bye, Ann", mail("bye", "Ann"))') },
