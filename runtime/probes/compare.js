@@ -21,7 +21,7 @@ function closedLoopWatch(watched, name, versions, receiver, args) {
 
 /** A call is its receiver, followed by its arguments. */
 function closedLoopMeet({ watched, name, versions, shared, study }, given) {
-  const { limits, log, takesObjects, versions: versionCount } = closedLoopCompareSettings();
+  const { limits, log, takesObjects, examples, versions: versionCount } = closedLoopCompareSettings();
   if (++study.met > limits.seeds || shared.spentMs > limits.ms) return;
   // The file may have given any other name a meaning of its own.
   const { process, JSON, Object, Array, Math, Error } = globalThis;
@@ -73,7 +73,7 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
   };
 
   /** Writes a line, and says whether the versions differ. */
-  const compare = (call, seed, origin) => {
+  const compare = (call, seed, origin, expected) => {
     const text = textOf(call);
     if (study.seen.has(origin + text)) return undefined;
     study.seen.add(origin + text);
@@ -84,9 +84,18 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
     const differs = outcomes.some((one) => !same(one, outcomes[0]));
     const repeats = !differs ? 0 : outcomes.some(({ kind }) => kind === 'hung') ? 1 : limits.repeats;
     const isSteady = Array.from({ length: repeats }).every(() => same(runAll(), outcomes));
-    const line = JSON.stringify({ watched, call: text, seed, origin, outcomes, isSteady });
+    const line = JSON.stringify({ watched, call: text, seed, origin, expected, outcomes, isSteady });
     builtin('fs').appendFileSync(log, `${line}\n`);
     return differs;
+  };
+
+  /** An example holds only literals, though not always well-formed ones. */
+  const documented = ({ args, result }) => {
+    try {
+      return [new globalThis.Function(`'use strict'; return [[undefined, ${args}], (${result})];`)()];
+    } catch {
+      return [];
+    }
   };
 
   // Copying and showing a value can call a watched function too.
@@ -100,6 +109,8 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
     outcome(0, call);
     seedMs = Math.max(0, nowMs() - startMs - 1);
     const differs = compare(call, seed, 'test');
+    for (const [call, result] of study.met === 1 && !given[0] ? examples[watched].flatMap(documented) : [])
+      compare(call, textOf(call), 'example', show(result));
     if (differs === undefined || study.varied[+differs]++ >= limits.varied) return;
     // Half of the time is kept for the calls that the patch is about, which may come last.
     const end = differs ? deadline : deadline - limits.ms / 2;

@@ -6,7 +6,6 @@ src/fix/behaviour/instrument.ts gives it SETTINGS, and observations.ts reads wha
 import ast
 import copy
 import dis
-import doctest
 import functools
 import hashlib
 import inspect
@@ -16,7 +15,7 @@ import os
 import re
 import sys
 import threading
-from time import process_time
+from time import monotonic, process_time
 from types import SimpleNamespace
 
 # Tests replace these with mocks.
@@ -32,6 +31,11 @@ versions = {}
 
 class Endless(BaseException):
     pass
+
+
+def clock():
+    """Waiting counts for a third, so that a busy machine loses few calls, and a function that sleeps ends them."""
+    return process_time() + monotonic() / 3
 
 
 def version(watched, number):
@@ -81,7 +85,7 @@ class Study:
         self.met += 1
         if self.met > LIMITS.seeds or shared.spent * 1000 > LIMITS.ms:
             return
-        deadline = process_time() - shared.spent + LIMITS.ms / 1000
+        deadline = clock() - shared.spent + LIMITS.ms / 1000
         # Copying and showing a value can call a watched function too.
         shared.local.version = 0
         try:
@@ -91,7 +95,7 @@ class Study:
             pass
         finally:
             shared.local.version = None
-            shared.spent = process_time() - deadline + LIMITS.ms / 1000
+            shared.spent = clock() - deadline + LIMITS.ms / 1000
 
     def explore(self, call, deadline):
         seed = self.text_of(call)
@@ -103,7 +107,7 @@ class Study:
         allowed = min(MOST_STEPS, max(LEAST_STEPS, STEPS_PER_SEED_STEP * steps))
         differs = self.compare(call, allowed, seed=seed, origin="test")
         if self.met == 1 and not self.has_receiver:
-            for example, expected in examples(self.function):
+            for example, expected in examples(self.watched):
                 self.compare(example, MOST_STEPS, seed=self.text_of(example), origin="example", expected=expected)
         if differs is None or self.varied[differs] >= LIMITS.varied:
             return
@@ -111,7 +115,7 @@ class Study:
         # Half of the time is kept for the calls that the patch is about, which may come last.
         end = deadline if differs else deadline - LIMITS.ms / 2000
         for near in itertools.islice(self.neighbours(call), LIMITS.neighbours):
-            if process_time() < end:
+            if clock() < end:
                 self.compare(near, allowed, seed=seed, origin="near")
 
     def neighbours(self, call):
@@ -186,15 +190,14 @@ def raised(error):
     return {"kind": "raised", "type": type(error).__name__, "text": "", "isMeant": is_meant}
 
 
-def examples(function):
-    """The docstring's examples that call the function on literals, and expect one."""
-    for example in doctest.DocTestParser().get_examples(inspect.cleandoc(function.__doc__ or ""))[: LIMITS.varied]:
+def examples(watched):
+    """The documented calls, each with its result. Nothing but literals is evaluated."""
+    for example in SETTINGS["examples"][str(watched)]:  # noqa: F821
         try:
-            call = ast.parse(example.source, mode="eval").body
-            if call.func.id == function.__name__ and not example.options:
-                kwargs = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
-                yield (tuple(map(ast.literal_eval, call.args)), kwargs), show(ast.literal_eval(example.want.strip()))
-        except (AttributeError, SyntaxError, ValueError):
+            call = ast.parse(f"f({example['args']})", mode="eval").body
+            kwargs = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
+            yield (tuple(map(ast.literal_eval, call.args)), kwargs), show(ast.literal_eval(example["result"]))
+        except (AttributeError, SyntaxError, TypeError, ValueError):
             continue
 
 

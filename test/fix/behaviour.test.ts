@@ -83,6 +83,13 @@ describe('the behaviour of a patch', () => {
     assert.match(proposal.notes[0].message, /`double\(5\)` gives `10`. With the patch it returns `25`/);
   });
 
+  it("holds a patch to its comment's examples", async () => {
+    const double = (body: string) =>
+      `/**\n * @example\n * double(5);\n * // => 10\n * double(count) // => 1\n */\nexport function double(n) {\n  return ${body};\n}\n`;
+    const { proposal } = await patch(nodeProject(double('n'), 'lib.double(2), 4'), double('n * n'));
+    assert.match(proposal.notes[0].message, /`double\(5\)` gives `10`. With the patch it returns `25`/);
+  });
+
   it('compares with the committed code, where the work broke the test', async () => {
     const fee = (first: string, last: string) =>
       `def fee(n):\n    if ${first}:\n        return 0\n    return ${last}\n`;

@@ -138,7 +138,7 @@ function callOf({ outcomes, ...facts }: Observation, number: number, contenders:
   return { ...facts, before, after: outcomes[number] as Call['after'], committed, rivals };
 }
 
-export function addsCase(files: readonly PatchedFile[]): boolean {
+function addsCase(files: readonly PatchedFile[]): boolean {
   const comparisons = (lines: CodeLine[]): number =>
     plainCode(lines, { strings: false }).match(comparison)?.length ?? 0;
   return files.some(({ edit }) => comparisons(edit.added) > comparisons(edit.removed));

@@ -5,6 +5,7 @@ import { insertion, spliced, type Splice } from '../../patch/splices.js';
 import { descendants, namedChildren, withTree, type SyntaxNode } from '../../patch/syntax.js';
 import { pythonStart } from '../../runners/python/canaries.js';
 import { installedPath } from '../../workspace/installation.js';
+import { examplesOf, type Example } from './examples.js';
 import { functionIn, type Source } from './watched.js';
 
 /** What runtime/probes/compare.py and compare.js are told. */
@@ -31,6 +32,9 @@ const limits = {
   depth: 3,
 };
 
+/** Of one function. They share the time of the made-up calls. */
+const mostExamples = 10;
+
 /** One version of a function. */
 interface Copy {
   definition: Definition;
@@ -41,6 +45,7 @@ interface Copy {
   text: string;
   at: Record<'start' | 'parametersStart' | 'end', number>;
   isArrow: boolean;
+  usesThis: boolean;
 }
 
 interface Dialect {
@@ -71,15 +76,17 @@ export async function instrument(
   if (!language || !dialect) return undefined;
   const [{ text }] = sources;
   const splices: Splice[] = [];
+  const examples: Record<number, Example[]> = {};
   for (const [symbol, id] of ids) {
     const copies: (Copy | undefined)[] = [];
     for (const source of sources) copies.push(await copyOf(language, source, symbol));
     const [first, ...others] = copies;
     if (!first || copies.some((copy) => !copy || dialect.unfit.test(copy.text))) return undefined;
+    examples[id] = examplesOf(text, first.definition).slice(0, mostExamples);
     const differing = others.map((copy) => (copy?.text === first.text ? undefined : copy));
     splices.push(...dialect.watch(id, [first, ...differing], text));
   }
-  const told = JSON.stringify({ ...settings, limits });
+  const told = JSON.stringify({ ...settings, limits, examples });
   return spliced(text, [...(await withTree(language, text, (root) => dialect.preamble(root, text, told))), ...splices]);
 }
 
@@ -101,6 +108,7 @@ async function copyOf(language: Language, source: Source, symbol: string): Promi
       text: node.text,
       at: { start: node.startIndex, parametersStart: parameters.startIndex, end: node.endIndex },
       isArrow: node.type === 'arrow_function',
+      usesThis: descendants(node, ['this']).length > 0,
     };
   });
 }
@@ -134,7 +142,7 @@ const dialects: Partial<Record<Language['family'], Dialect>> = {
     watch(id, copies) {
       const [{ name, at, isArrow }] = copies;
       const versions = copies.map((copy) => (copy ? `function ${copy.parameters} ${copy.body}` : 'undefined'));
-      const receiver = copies.some((copy) => /\bthis\b/.test(copy?.text ?? '')) ? 'this' : 'undefined';
+      const receiver = copies.some((copy) => copy?.usesThis) ? 'this' : 'undefined';
       const call = `closedLoopWatch(${id}, ${JSON.stringify(name)}, [${versions.join(', ')}], ${receiver}, closedLoopArgs)`;
       const text = `(...closedLoopArgs) ${isArrow ? '=> ' : ''}{ return ${call}; }`;
       return [{ start: at.parametersStart, end: at.end, text }];

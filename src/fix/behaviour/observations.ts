@@ -19,10 +19,10 @@ const outcomeShape = z.object({
 const observationShape = z.object({
   watched: z.number(),
   call: z.string(),
-  /** A test made the call, or the function's docstring, or it was made up near `seed`. */
+  /** A test made the call, or the function's documentation, or it was made up near `seed`. */
   origin: z.enum(['test', 'example', 'near']),
   seed: z.string(),
-  /** The result that the docstring gives. */
+  /** The result that the documentation gives. */
   expected: z.optional(z.string()),
   /** By version. */
   outcomes: z.array(outcomeShape),

@@ -14,6 +14,8 @@ type Place = Pick<ChangedCall, 'path' | 'symbol' | 'line' | 'endLine'>;
 
 /** More would be a table, which nobody reads before Apply. */
 const mostShown = 4;
+/** A second call of the same kind shows the pattern, and a third adds nothing. */
+const leastShown = 2;
 
 /** `places` are those of the watched functions, by their number. */
 export function reported(given: Proposal, calls: Call[], places: Place[], addsCase: boolean): Compared {
@@ -55,7 +57,8 @@ function choose(unseen: Call[], signs: Sign[]): Call[] {
   const kindOf = ({ watched, before, after }: Call): string => [watched, before.type, after.type].join();
   const firsts = changed.filter((one) => changed.find((other) => kindOf(other) === kindOf(one)) === one);
   const disputed = short.filter(rivalOf).slice(0, 1);
-  return [...new Set([...signs.map(({ call }) => call), ...disputed, ...firsts, ...changed])].slice(0, mostShown);
+  const telling = new Set([...signs.map(({ call }) => call), ...disputed, ...firsts]);
+  return [...new Set([...telling, ...changed])].slice(0, Math.min(mostShown, Math.max(leastShown, telling.size)));
 }
 
 function shown(call: Call, place: Place, signs: Sign[]): ChangedCall {

@@ -52,7 +52,11 @@ export function isSame(one: CallOutcome, other: CallOutcome): boolean {
 }
 
 export function tellChange({ call, before, after }: Call): string {
-  return `${tellCall(call)} ${tellOutcome(before, 'past')}, and now ${tellOutcome(after, 'present')}`;
+  const [leftBefore, leftAfter] = fromDifference(before.left ?? '', after.left ?? '');
+  if (leftBefore && leftAfter && before.text === after.text)
+    return `${tellCall(call)} left ${quoted(leftBefore)}, and now leaves ${quoted(leftAfter)}`;
+  const [old, now] = fromDifference(before.text, after.text);
+  return `${tellCall(call)} ${tellOutcome({ ...before, text: old }, 'past')}, and now ${tellOutcome({ ...after, text: now }, 'present')}`;
 }
 
 export function tellCall(call: string): string {
@@ -70,7 +74,7 @@ export function tellOutcome({ kind, type, text, left }: CallOutcome, tense: 'pas
 function brokenExample({ unseen }: Study): Sign | undefined {
   const call = unseen.find(({ expected, after }) => expected !== undefined && !gives(after, expected));
   if (!call) return undefined;
-  const message = `The docstring says that ${tellCall(call.call)} gives ${quoted(call.expected ?? '')}. With the patch it ${tellOutcome(call.after, 'present')}.`;
+  const message = `Its documentation says that ${tellCall(call.call)} gives ${quoted(call.expected ?? '')}. With the patch it ${tellOutcome(call.after, 'present')}.`;
   return { kind: 'breaks-an-example', message, call };
 }
 
@@ -142,6 +146,14 @@ function gives({ kind, text }: CallOutcome, expected: string): boolean {
 /** Python takes 2.0 for 2. */
 function plainNumbers(text: string): string {
   return text.replace(/(?<=\d)\.0\b/g, '');
+}
+
+/** Two long values lose their common start, so that what differs is not cut off. */
+function fromDifference(one: string, other: string): [string, string] {
+  const at = one.split('').findIndex((character, index) => character !== other[index]);
+  const from = (at < 0 ? one.length : at) - longest.value / 2;
+  const fits = Math.max(one.length, other.length) <= longest.value;
+  return fits || from <= 0 || one === other ? [one, other] : [`…${one.slice(from)}`, `…${other.slice(from)}`];
 }
 
 function quoted(value: string): string {
