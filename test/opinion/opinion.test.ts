@@ -38,6 +38,19 @@ describe('a second opinion', () => {
     ]);
   });
 
+  it('makes a warning only of the finding that a run bears out', async () => {
+    const place = { path: 'fee.js', symbol: 'fee', line: 1, endLine: 3 };
+    const ran = { call: 'fee(0)', before: 'returned `-2`', after: 'raises TypeError', ending: 'raised' };
+    const message = '`fee(0)` returned `-2`, and now raises TypeError';
+    const behaviour = { compared: 9, changed: 1, calls: [{ ...place, ...ran, message, note: 'breaks-a-call' }] };
+    const chat = 'Line 2: Zero throws a TypeError.\nLine 2: Name the magic number.';
+    const { findings } = await ask({ chat }, { behaviour });
+    assert.deepEqual(
+      findings.map(({ borneOutBy }) => borneOutBy),
+      [message, undefined],
+    );
+  });
+
   it('ties a finding to code that was only removed', async () => {
     const changes = [change(feeSource('check(n);\n  return n;'), feeSource('return n;'))];
     const { findings } = await ask({ chat: 'Line 2: The check is gone.' }, { changes });
