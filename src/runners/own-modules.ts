@@ -54,7 +54,7 @@ export function isUnwrittenModule(name: string, texts: Texts): boolean {
     const imported = topImports(text);
     // A test of a package's code that is named after a library tests how the two get on.
     if (imported.some((one) => packages.has(one))) return false;
-    if (words.includes(plain(path.posix.parse(file).name.replace(/^test_|_test$/, '')))) return true;
+    if (plain(name) === plain(path.posix.parse(file).name.replace(/^test_|_test$/, ''))) return true;
     const titles = (text.match(/(?<=\b(def test|class Test))\w+/g) ?? []).map(plain);
     return (
       !imported.some((one) => modules.has(one)) && titles.some((title) => words.some((word) => title.includes(word)))

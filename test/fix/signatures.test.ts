@@ -157,6 +157,27 @@ describe('following a signature', () => {
       'a.py':
         'class A:\n    def __init__(self, «a, b¦b, a»): pass\n    def go(self, «x, y¦y»): pass\nclass B(A):\n    def __init__(self):\n        super().__init__(‹1, 2¦2, 1›)\n        A.go(self, ‹1, ¦›2)\nA(‹1, 2¦2, 1›).go(‹1, ¦›2)\n',
     });
+    follows(
+      "but not to what may be a library's method of that name",
+      {
+        'jar.py': 'class Jar:\n    def set_cookie(self, «name, value¦value, name»): pass\n',
+        'views.py': 'def home(response):\n    response.set_cookie("a", 1)\n',
+      },
+      ['views.py:2'],
+    );
+    follows(
+      'but makes nothing async that a framework calls',
+      {
+        'a.py':
+          '«¦async »def send(): pass\nclass Command(Base):\n    def handle(self):\n        send()\n@task\ndef job():\n    send()\n',
+      },
+      ['a.py:4', 'a.py:7'],
+    );
+    follows(
+      'but drops no argument that does something',
+      { 'a.py': 'def log(text«, extra¦»): pass\nlog("a", queue.pop())\n' },
+      ['a.py:2'],
+    );
     follows('that became async', {
       'a.py': '«¦async »def load(): pass\n‹¦async ›def twice():\n    return ‹¦await ›load() * 2\n',
       'test_a.py':

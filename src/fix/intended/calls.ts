@@ -39,7 +39,7 @@ export async function followCalls(
   }
   const { texts } = await followSignatures(codebase, [...problem.work, ...work], {
     mayEdit: ({ path, isInlineTest }) => isInlineTest || mayEdit(path),
-    flagged: symptoms.flatMap(({ id, frames }) => (id ? [] : frames)),
+    flagged: symptoms.flatMap(({ frames }) => frames),
   });
   keep(texts);
   return codebase.kept;

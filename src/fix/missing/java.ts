@@ -84,7 +84,9 @@ async function newClass(inquiry: Inquiry, asker: SourceFile, name: string, named
   const imported = named ?? new RegExp(`^import (?:static )?([a-z\\d_.]+)\\.${name}\\b`, 'm').exec(asker.text)?.[1];
   const isImportedElsewhere = project.holding(name, new RegExp(`^import [\\w.]+\\.${name};`, 'm')).length > 0;
   const isKnown = isImportedElsewhere || standardClassPackage(name) || (await homeOfType(inquiry, name, asker));
-  if (!imported && isKnown) return undefined;
+  // A class that a test only calls on, and is not named after, is a library's helper that lacks its import.
+  const isHelper = !new RegExp(`\\b${name}\\b(?!\\.[a-z])`).test(asker.text) && !asker.path.includes(name);
+  if (!imported && (isKnown || isHelper)) return undefined;
 
   const sources = [...project.texts].filter(([path]) => !project.isTest(path));
   const packages = new Map(sources.map(([path, text]) => [path, packageIn(text)]));

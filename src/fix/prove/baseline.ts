@@ -1,11 +1,22 @@
 import { onlyChecksTypes } from '../../runners/plan/type-steps.js';
-import { isGreen, isRed, isTypeError, type LoadError, type TestResult, type TestRun } from '../../runners/test-run.js';
+import {
+  failureTexts,
+  isGreen,
+  isRed,
+  isTypeError,
+  type LoadError,
+  type TestResult,
+  type TestRun,
+} from '../../runners/test-run.js';
 import type { RunOptions } from '../../sandbox/sandbox.js';
 import { UserError } from '../../workspace/user-error.js';
 import { count, listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
+import { errorText } from '../diagnose/error.js';
+import { gapBetween, typo } from '../diagnose/errors/names/nearness.js';
 import type { Work } from '../diagnose/work.js';
 import type { Ending, Repair } from '../repair.js';
+import { differingTokens, identifiersOf } from '../words.js';
 import { lookNearWork } from './first-look.js';
 import { readTestName, type TestName } from './named-tests.js';
 import { pastTheFirstFew } from './sample.js';
@@ -52,7 +63,7 @@ export async function takeBaseline(
   const near = names.length > 0 || !mayLookNear ? undefined : await lookNearWork(repair, codebase, work);
   if (!near) repair.phase('baseline', 'Running the tests without a patch');
   const part = near?.run ?? (await runNamedFiles(repair, names, { isTakenAsRed }));
-  const tested = part ?? (await repair.test({ isTakenAsRed }));
+  const tested = unlessMistyped(part ?? (await repair.test({ isTakenAsRed })), work);
   const types = asksForTypes(repair, tested, names) ? await findTypeTargets(repair, tested, codebase, work) : undefined;
   const result = types?.run ?? tested;
   requireUsable(repair, result);
@@ -74,6 +85,11 @@ export async function takeBaseline(
       'The evidence is weaker: this command gives no result for each test, so only its exit code was checked.';
     repair.record.notes.push({ kind: 'exit-code', message });
   }
+  if (result.tests.some(({ isHung }) => isHung)) {
+    const message =
+      'A test was stopped as a hang. If you meant it to take that much longer, raise the test timeout instead.';
+    repair.record.notes.push({ kind: 'stopped-as-hang', message });
+  }
   if (names.length > 0 && result.evidence === 'per-test') return narrowToNames(baseline, names);
   if (isGreen(result)) {
     if (onlyChecksTypes(repair.plan))
@@ -94,6 +110,17 @@ export async function takeBaseline(
   return targets.length === red.length
     ? { ...baseline, targets }
     : { ...baseline, targets, unloaded: [], isOpen: false };
+}
+
+/** What seems to need setting up is a slip, if the work has just misspelt its name: a variable's, a table's or a column's. */
+function unlessMistyped(run: TestRun, work: Work): TestRun {
+  if (run.problem?.kind !== 'needs-setup') return run;
+  const named = identifiersOf(failureTexts(run).map(errorText).join('\n'));
+  const isMistyped = work.some(({ old = '', file }) => {
+    const { removed, added } = differingTokens(old, file?.text ?? '');
+    return added.some((now) => named.has(now) && removed.some((was) => was !== now && gapBetween(was, now) <= typo));
+  });
+  return isMistyped ? { ...run, problem: undefined } : run;
 }
 
 /** A user who names tests is not made to wait for the checkers, unless a name may be that of a type error. */

@@ -32,12 +32,12 @@ export async function findTypeTargets(
   const committed = await repair.test({ changes, types: 'alone', mayBeAbsent: true }).catch(unlessUnwritable);
   const old = committed?.types?.errors ?? [];
   const fresh = errors.filter((error) => !old.some((one) => one.id === error.id || hasMoved(one, error, work)));
-  if (fresh.length > 0 || !testsPass(run)) return { run, targets: fresh, excused: old.map(({ id }) => id) };
-
-  const loadErrors = errors.map(({ file, failure = '' }) => ({ file, message: failure }));
-  const lack = findProblem({ ...run, loadErrors }, repair.plan, repair.root);
+  const areOldTargets = fresh.length === 0 && testsPass(run);
+  const targets = areOldTargets ? errors : fresh;
+  const loadErrors = targets.map(({ file, failure = '' }) => ({ file, message: failure }));
+  const lack = testsPass(run) && findProblem({ ...run, loadErrors }, repair.plan, repair.root);
   if (lack) throw new UserError(lack.message, lack.kind, lack.remedies);
-  return { run, targets: errors, excused: [] };
+  return { run, targets, excused: areOldTargets ? [] : old.map(({ id }) => id) };
 }
 
 /** A project that has no tests yet can still have its types mended. */

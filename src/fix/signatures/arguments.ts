@@ -23,6 +23,10 @@ interface Argument extends Value {
 /** A default that means the same in the caller's file. */
 const constant = /^(-?[\d._]+|(['"])[^'"]*\2|true|false|null|undefined|True|False|None|\[\]|\{\}|\(\))$/;
 
+/** An argument that does something, and so cannot just be left out. */
+const acts =
+  /\bawait\b|\+\+|\b(pop|shift|next|read|take|recv|save|create|write|send|push|append|add|remove|delete)\w*\(/i;
+
 /** The arguments of a call that was written for the old parameters. Nothing, where the change does not give them away. */
 export function rewriteArguments(
   site: CallSite,
@@ -74,8 +78,11 @@ export function rewriteArguments(
     if (!values) return undefined;
     given.set(slot, values);
   }
-  const losesRest = old.some((slot) => slot.isRest && passing.has(slot) && ![...origins.values()].includes(slot));
-  const args = losesRest ? undefined : source.family === 'python' ? withKeywords(given) : byPlace(given);
+  const dropped = old.filter((slot) => passing.has(slot) && ![...origins.values()].includes(slot));
+  const losesSome = dropped.some(
+    (slot) => slot.isRest || (!opened.has(slot) && passing.get(slot)?.some(({ text }) => acts.test(text))),
+  );
+  const args = losesSome ? undefined : source.family === 'python' ? withKeywords(given) : byPlace(given);
   const edits = args && editsFor(site, args, old);
   return edits && { edits, imports: args.flatMap(({ made }) => made?.literal.statement ?? []) };
 }

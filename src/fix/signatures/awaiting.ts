@@ -4,6 +4,7 @@ import {
   around,
   child,
   isAsync,
+  isClass,
   isConstructor,
   isFunction,
   titleOf,
@@ -40,11 +41,8 @@ export function awaitCall({ source, call }: CallSite): Awaiting | undefined {
   // A runner may skip an async test, and Python has no `await` outside a function.
   if (family === 'python' && (!caller || /^(test|setUp|main$)/.test(titleOf(caller))))
     return { edits: wrapped('asyncio.run(', ')'), imports: ['import asyncio'] };
-  if (!caller) {
-    const isInScript =
-      !path.endsWith('.vue') || /<script[^>]* setup\b(?![^]*<\/script>)/.test(text.slice(0, call.start));
-    return isInScript && /^(import|export) /m.test(text) ? { edits, imports: [] } : undefined;
-  }
+  // A component that awaits at its top draws nothing outside a Suspense.
+  if (!caller) return !path.endsWith('.vue') && /^(import|export) /m.test(text) ? { edits, imports: [] } : undefined;
   if (!canBeAsync(caller)) return undefined;
   return { edits: [...edits, ...madeAsync(call).map(editOf), ...promisedType(caller, family)], imports: [], caller };
 }
@@ -52,8 +50,26 @@ export function awaitCall({ source, call }: CallSite): Awaiting | undefined {
 function canBeAsync(node: Node): boolean {
   const isProperty =
     /^((static )?[gs]et |function\s*\*|\*)/.test(node.text) || /^@\w*property/.test(node.parent?.text ?? '');
-  if (isProperty || isConstructor(node) || node.type === 'lambda' || /^__\w+__$/.test(titleOf(node))) return false;
+  if (
+    isCalledByFramework(node) ||
+    isProperty ||
+    isConstructor(node) ||
+    node.type === 'lambda' ||
+    /^__\w+__$/.test(titleOf(node))
+  )
+    return false;
   return titleOf(node) !== '' || waitsForCallback.test(child(node.parent?.parent, 'function')?.text ?? '');
+}
+
+/** A framework would not wait for it: it is decorated, may override a method, or is an option of an object. */
+function isCalledByFramework(node: Node): boolean {
+  const { parent } = node;
+  const owner = around(node, isClass);
+  const derives = owner?.children.some(
+    ({ type, field }) => field.startsWith('superclass') || type === 'class_heritage',
+  );
+  const isDecorated = parent?.type === 'decorated_definition' || node.children.some(({ type }) => type === 'decorator');
+  return titleOf(node) !== '' && (isDecorated || derives === true || /^(object|pair)$/.test(parent?.type ?? ''));
 }
 
 function promisedType(node: Node, family: string): Edit[] {

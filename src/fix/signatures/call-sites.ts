@@ -28,6 +28,11 @@ export interface CallSite {
   isSure: boolean;
 }
 
+/** Whether a call that is not sure is still worth a look by the user. */
+export function isLikely({ source, call, list }: CallSite): boolean {
+  return compound.test(/\.([\w$]+)$/.exec(source.text.slice(call.start, list.start))?.[1] ?? '');
+}
+
 /** As `applyDiscount` and `apply_discount` are. Another library's object is unlikely to have such a method too. */
 const compound = /[a-z\d][A-Z]|[a-z\d]_[a-z]/;
 
@@ -103,7 +108,7 @@ function methodUses(project: Project, definition: Name, namesakes: Name[]): Name
     const isInKin = kin.has(classOf(name.node));
     if (!owner) return project.family === 'java' && (isInKin || (knowsClass(source) && !isCommon));
     if (isOfSelf(name) || /^(this|super(\(\))?|Self)$/.test(owner.text)) return isInKin;
-    return showsClass(name, owner, kin) || (!isCommon && compound.test(text));
+    return showsClass(name, owner, kin) || (!isCommon && compound.test(text) && knowsClass(source));
   });
 }
 

@@ -8,7 +8,7 @@ import { workSince, type Work } from '../diagnose/work.js';
 import type { Frame } from '../locate/trace.js';
 import { rewriteArguments, type Rewriting } from './arguments.js';
 import { awaitCall, type Awaiting } from './awaiting.js';
-import { callSitesOf, type CallSite } from './call-sites.js';
+import { callSitesOf, isLikely, type CallSite } from './call-sites.js';
 import { signatureChanges, type SignatureChange } from './changes.js';
 import { edited } from './edits.js';
 import { mappingOf } from './mapping.js';
@@ -90,7 +90,8 @@ async function followIn(
       const isFlagged = flagged.some(
         ({ path, row }) => path === source.path && call.row <= row && row <= lastRow(call),
       );
-      if (seen.has(list) || !(isFlagged || (site.isSure && !onlyFlagged))) continue;
+      const isKnown = isFlagged || (site.isSure && !onlyFlagged);
+      if (seen.has(list) || !(isKnown || (isLikely(site) && !onlyFlagged))) continue;
       const needs = needsOf(
         site,
         { ...change, becameAsync: change.becameAsync && !awaited.has(list) },
@@ -103,8 +104,8 @@ async function followIn(
 
       const stale = { ...(await staleCallAt(site, change, codebase)), isFlagged };
       const isOpen = mayEdit(stale);
-      following[!isOpen ? 'barred' : needs ? 'followed' : 'unsolved'].push(stale);
-      if (!isOpen || !needs) continue;
+      following[!isOpen ? 'barred' : needs && isKnown ? 'followed' : 'unsolved'].push(stale);
+      if (!isOpen || !needs || !isKnown) continue;
       const { edits = [], imports = [] } = rewritings.get(source) ?? {};
       const fresh = needs.edits.filter(
         ({ start, end }) => !edits.some((one) => one.start === start && one.end === end),

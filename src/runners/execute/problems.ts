@@ -42,12 +42,14 @@ export function findProblem(run: TestRun, plan: TestPlan, root: string): RunProb
     return { kind: 'no-tests', message, remedies };
   }
 
-  const missingIn = (text: string, isAtStart: boolean): RunProblem | undefined =>
-    missingSetup(text.replace(endOfLongLine, '$1'), { plan, root, isAtStart }) ??
+  const missingIn = (text: string, isAtStart: boolean, testFile?: string): RunProblem | undefined =>
+    missingSetup(text.replace(endOfLongLine, '$1'), { plan, root, isAtStart, testFile }) ??
     missingDependency((faults) => faults.missingDependency?.(text, plan, root));
   // What is missing stops the run only if nothing else is red: other failures can still be fixed.
   const messages = failureTexts(run);
-  const missing = messages.map((text, index) => missingIn(text, index < run.loadErrors.length));
+  const missing = messages.map((text, index) =>
+    missingIn(text, index < run.loadErrors.length, run.tests.find(({ failure }) => failure === text)?.file),
+  );
   if (messages.length > 0 && missing.every(Boolean)) return missing[0];
   if (messages.length > 0 && messages.every((message) => noSnapshot.test(message))) return missingSnapshot(run);
   const inOutput =

@@ -8,6 +8,8 @@ interface Site {
   root: string;
   /** Whether the error came before any test, which therefore cannot have been meant to set anything up. */
   isAtStart: boolean;
+  /** Root-relative, where the error is a test's. */
+  testFile?: string;
 }
 
 const variable = '[\'"`]?([A-Z][A-Z\\d]*(?:_[A-Z\\d]+)+)[\'"`]?';
@@ -27,7 +29,7 @@ const noDatabase = /database "[\w-]+" does not exist|Unknown database '[\w-]+'/;
 /** What a failure shows that the user has to install or configure, other than a package that is not there at all. */
 export function missingSetup(text: string, site: Site): RunProblem | undefined {
   const ofEcosystem = ecosystems.map(({ faults }) => faults?.needsSetup?.(text, site.plan, site.root)).find(Boolean);
-  const advice = ofEcosystem ?? variableAdvice(text, site) ?? databaseAdvice(text);
+  const advice = ofEcosystem ?? variableAdvice(text, site) ?? databaseAdvice(text, site);
   return advice ? { kind: 'needs-setup', message: `Setup needed: ${advice}, then try again.` } : undefined;
 }
 
@@ -41,7 +43,9 @@ function variableAdvice(text: string, { plan, root, isAtStart }: Site): string |
   return `The environment variable ${name} is not set. Set it, or give it under "testEnv" in .closed-loop.json`;
 }
 
-function databaseAdvice(text: string): string | undefined {
+function databaseAdvice(text: string, { root, testFile }: Site): string | undefined {
+  // A test that holds the words makes the error up, to see it handled.
+  if (testFile && noDatabaseServer.test(readText(root, testFile))) return undefined;
   const absent = noDatabase.exec(text)?.[0];
   if (absent) return `The tests lack their database (${absent}). Create it`;
   const complaint = noDatabaseServer.exec(text)?.[0];

@@ -64,10 +64,23 @@ export function identified(
       for (const { id } of index < 0 ? [] : alike.splice(index, 1)) ids.set(error, id);
     }
   }
+  // A message spells types out, so a patch elsewhere can reword an error on a line that it left alone.
+  for (const error of errors.filter((one) => !ids.has(one))) {
+    const taken = new Set(ids.values());
+    const twin = earlier.find(
+      ({ id, file, codeKey, name }) =>
+        !taken.has(id) && file === error.file && codeKey === error.codeKey && unquoted(name) === unquoted(error.name),
+    );
+    if (twin) ids.set(error, twin.id);
+  }
   const freshId = (stem: string): string => {
     const count = (counts.get(stem) ?? 0) + 1;
     counts.set(stem, count);
     return count > 1 ? `${stem} #${count}` : stem;
   };
   return errors.map((error) => ({ ...error, id: ids.get(error) ?? freshId(stemOf(error)) }));
+}
+
+function unquoted(message: string): string {
+  return message.replace(/'[^']*('|$)|"[^"]*("|$)/g, '');
 }

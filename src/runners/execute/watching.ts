@@ -89,7 +89,8 @@ export class Watching {
       sighting.bytes ??= bytes;
       this.sightings.set(key, sighting);
       const { forMs = now - sighting.atMs } = activity;
-      const grownBytes = (bytes ?? 0) - (sighting.bytes ?? 0);
+      // Memory is known only for all processes together, and workers that load side by side each take their part.
+      const grownBytes = ((bytes ?? 0) - (sighting.bytes ?? 0)) / new Set(activities.map(keyOf)).size;
       return { ...activity, frames: sighting.frames, forMs, beforeMs: now - startedAt - forMs, grownBytes };
     });
   }

@@ -95,7 +95,10 @@ function checkersOfMake(cwd: string, own: PlannedStep[], project: ProjectFiles):
   const command = makeTestCommand(project, cwd);
   if (!command || !own.some(({ runner }) => runner)) return [];
   const recipe = parseSteps(command, cwd).flatMap((step) => readableSteps(step, project).steps);
-  return planned(recipe, project)
+  const steps = planned(recipe, project);
+  // `check` is the name of a lint as often as of the tests.
+  if (command.endsWith(' check') && !steps.some(({ runner }) => runner)) return [];
+  return steps
     .filter(({ checker }) => checker && !own.some((step) => step.checker === checker))
     .map((step) => ({ ...step, role: 'check' }));
 }
