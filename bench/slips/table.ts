@@ -14,6 +14,8 @@ export interface Row extends Result {
 
 const nearLines = 3;
 
+/** Every mend of a test that had passed gives its old results, the right one too. */
+const doubtsOf = ({ report }: Row): string[] => warningsOf(report).filter((kind) => kind !== 'old-results');
 const isRight = ({ verdict }: Row): boolean => verdict === 'restores' || verdict === 'same-behaviour';
 const isCauseNear = ({ report, slip }: Row): boolean => isNear(report.diagnosis?.cause, slip);
 const isErrorNear = ({ report, slip }: Row): boolean => isNear(report.diagnosis?.error, slip);
@@ -25,7 +27,7 @@ const columns: Columns<Row> = {
   Outcome: ({ report }) => [report.outcome, report.errorCode].filter(Boolean).join(': '),
   'Best offer': ({ verdict }) => verdict,
   From: ({ report }) => report.proposer ?? '',
-  Warnings: (row) => (row.verdict ? warningsOf(row.report).join(', ') : ''),
+  Warnings: (row) => (row.verdict ? doubtsOf(row).join(', ') : ''),
   'Cause near': (row) => (isCauseNear(row) ? 'yes' : 'no'),
   'Error near': (row) => (isErrorNear(row) ? 'yes' : 'no'),
   Seconds: ({ seconds }) => seconds.toFixed(1),
@@ -37,7 +39,7 @@ export function tabulate(rows: Row[], offersPatches: boolean): string {
   const count = (holds: (row: Row) => boolean): string => `${rows.filter(holds).length} of ${rows.length}`;
   const wrong = (verdict: string): string => {
     const some = rows.filter((row) => row.verdict === verdict);
-    return `${some.length}, ${some.filter((row) => warningsOf(row.report).length === 0).length} with no warning`;
+    return `${some.length}, ${some.filter((row) => doubtsOf(row).length === 0).length} with no warning`;
   };
   const patches = [
     ["The best offer restores the authors' code, or behaves the same", count(isRight)],

@@ -56,7 +56,7 @@ describe('the diagnosis', () => {
     assert.equal(diagnosis!.cause.line, 2);
     assert.deepEqual(patched(), { 'fee.js': helper('>') + calling('isLarge(n)') });
     assert.deepEqual(
-      proposals[0].notes.map(({ message }) => message),
+      proposals[0].notes.filter(({ kind }) => kind !== 'old-results').map(({ message }) => message),
       ['The targets also pass with "return n >= 100;". Check which you meant.'],
     );
   });
