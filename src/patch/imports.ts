@@ -46,7 +46,10 @@ export async function mendImports(path: string, oldText: string, text: string): 
   // A docstring elsewhere may name a module too, and to tell it from code takes long in a long file.
   const lines = text.split('\n');
   const { start, newEnd } = spanningHunk(oldText.split('\n'), lines);
-  const edited = lines.slice(start, newEnd).join('\n');
+  const edited = lines
+    .slice(start, newEnd)
+    .filter((line) => !/^\s*from \S+ import /.test(line))
+    .join('\n');
   for (const name of standardModules[family] ?? []) {
     if (!uses(edited, name) || new RegExp(`\\bimport .*\\b${name}\\b|"${name}"`).test(text)) continue;
     const code = await codeWithoutStrings(path, text);

@@ -28,6 +28,7 @@ export async function unlocatedContext(files: Record<string, string>, failure = 
     codebase,
     protection,
     suspects: [],
+    missing: [],
     failures,
     cause: unknownCause,
     proposers: [],

@@ -119,7 +119,7 @@ test('guarded', () => {
         judge: { adding() {}, baseline: { targets: [], unloaded: [], run: { tests: [] } } },
         codebase: { unreadable: new Map() },
       },
-      { attempts, context: { suspects: record.suspects, proposers: [], cause: unknownCause, budget: { leftMs: 1 } } },
+      { attempts, context: { suspects: record.suspects, proposers: [], cause: { ...unknownCause, wasGreen: true }, budget: { leftMs: 1 } } },
     );
     assert.match(withFlags({ message, remedies }), /1 got stopped\. The patch starts a program\..*--allow-unconfined/);
   });

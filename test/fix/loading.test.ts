@@ -62,6 +62,7 @@ describe('a suite that does not load', () => {
     const result = await fix({ root: pythonProject(twoImports), ...answering(replies) });
     assert.deepEqual([result.outcome, result.results], ['fixed', ['partial', 'passed']], result.message);
     assert.doesNotMatch(result.prompts[0], /This test/);
+    assert.doesNotMatch(result.patched()['names.py'], /^import collections/m);
   });
 
   it("does not go on from an error of the patch's own making", async () => {

@@ -53,7 +53,7 @@ export function assertShipped(installed: string, checkout: string) {
     [],
   );
   const notices = fs.readFileSync(path.join(installed, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
-  for (const name of ['ollama', 'commander', '@vscode/tree-sitter-wasm', 'tree-sitter-python']) {
+  for (const name of ['commander', '@vscode/tree-sitter-wasm', 'tree-sitter-python']) {
     assert.match(notices, new RegExp(`^${name} .*\\(MIT\\)\\n\\n[^=]*Copyright[^=]*Permission is hereby granted`, 'm'));
   }
 }

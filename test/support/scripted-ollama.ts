@@ -72,8 +72,8 @@ export async function startScriptedOllama(options: ScriptedOllamaOptions = {}) {
   const requests: RecordedRequest[] = [];
   const generating = () => requests.filter(({ body }) => body.prompt || body.messages?.length);
 
-  async function answer({ path, body }: RecordedRequest, response: http.ServerResponse) {
-    if (options.key && request.headers.authorization !== `Bearer ${options.key}`) return response.writeHead(401).end();
+  async function answer({ path, body, headers }: RecordedRequest, response: http.ServerResponse) {
+    if (options.key && headers.authorization !== `Bearer ${options.key}`) return response.writeHead(401).end();
     if (options.routes?.[path]) return options.routes[path](response);
     if (path === '/api/version') return sendJson(response, 200, { version: '0.24.0' });
     if (path === '/api/tags') return sendJson(response, 200, { models: models.map(listing) });

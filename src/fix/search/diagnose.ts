@@ -1,3 +1,4 @@
+import type { Codebase } from '../codebase.js';
 import { findCause } from '../diagnose/find-cause.js';
 import { findMend } from '../diagnose/mending.js';
 import { Trials } from '../diagnose/trials.js';
@@ -9,6 +10,7 @@ import { locate } from '../locate/locate.js';
 import type { Spectrum } from '../locate/spectrum.js';
 import { describeSuspect } from '../locate/suspect.js';
 import { findMissing } from '../missing/find.js';
+import type { Frame } from '../locate/trace.js';
 import type { Problem } from '../problem.js';
 import type { Policy } from '../propose/policy.js';
 import { withNewTargets, type Attempt, type PartialPatch } from './attempt.js';
@@ -59,7 +61,14 @@ async function builtOn(partial: PartialPatch, context: Context, attempts: readon
   const mend = await findMend({ codebase, failures, work, protection, repair: problem.repair, signal }, trials);
   const missing = mend?.isGreen ? [] : await findMissing(problem, { codebase, failures, work });
   const spectrum = await sampleCoverage(problem, codebase, mend?.isGreen ? [] : red, signal);
-  return located({ ...context, codebase, run, red, failures, mend, missing }, spectrum);
+  // A line that has been mended is no longer the best guess.
+  const at = cause.at && !(await isMended(cause.at, problem.codebase, codebase)) ? cause.at : undefined;
+  return located({ ...context, codebase, run, red, failures, mend, missing, cause: { ...cause, at } }, spectrum);
+}
+
+async function isMended({ path, row }: Frame, original: Codebase, patched: Codebase): Promise<boolean> {
+  const line = (await original.file(path))?.lines[row];
+  return line !== undefined && !(await patched.file(path))?.lines.includes(line);
 }
 
 /** Ranks the suspects, and tells the user of them. */
