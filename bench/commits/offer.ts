@@ -20,6 +20,9 @@ const plainNotes = [
   'full-patch',
   'not-loaded',
   'unexecuted',
+  'not-minimised',
+  'not-checked',
+  'not-rerun',
 ];
 
 export function warningsOf({ notes = [] }: Offer): string[] {

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnosis } from '../fix/result.js';
-import { firstOf, inert, inertLine, type Paint, type Style } from './text.js';
+import { firstOf } from '../workspace/wording.js';
+import { inert, inertLine, type Paint, type Style } from './text.js';
 
 /** A long change must not scroll the error away. The JSON has it whole. */
 const mostLines = 12;

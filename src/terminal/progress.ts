@@ -1,10 +1,10 @@
 import type { FixEvent } from '../fix/events.js';
 import type { AttemptSummary, Diagnosis } from '../fix/result.js';
 import { headingOf, titleOf } from '../runners/test-run.js';
-import { count, shortened } from '../workspace/wording.js';
+import { count, firstOf, shortened } from '../workspace/wording.js';
 import { formatDiagnosis } from './diagnosis-text.js';
 import { withFlags } from './remedies.js';
-import { firstOf, inert, inertLine, type Paint, painter, type Style } from './text.js';
+import { inert, inertLine, type Paint, painter, type Style } from './text.js';
 
 /** These keep the attempts on the screen. `--verbose` lifts both. */
 const maxListed = 8;

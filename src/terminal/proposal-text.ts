@@ -1,6 +1,7 @@
 import type { FixResult, Proposal } from '../fix/result.js';
 import { describeProposal } from '../fix/review-text.js';
-import { firstOf, inert, type Paint, type Style } from './text.js';
+import { firstOf } from '../workspace/wording.js';
+import { inert, type Paint, type Style } from './text.js';
 
 /** A long list of tests must not scroll the diff away. */
 const maxSectionLines = 12;

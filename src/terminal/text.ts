@@ -34,8 +34,3 @@ export function painter(stream: { isTTY?: boolean }): Paint {
 export function tell(text: string): void {
   process.stderr.write(`${inert(text)}\n`);
 }
-
-/** The first lines of a list, and a line that counts the rest. */
-export function firstOf(lines: string[], most: number): string[] {
-  return lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines;
-}

@@ -1,10 +1,11 @@
 import { titleOf } from '../runners/test-run.js';
 import { limits } from '../sandbox/limits.js';
 import { patchTooLarge, verify, type VerifyResult } from '../sandbox/verify.js';
+import { firstOf } from '../workspace/wording.js';
 import { withFront, type TestFlags } from './front.js';
 import { readFileOrStdin } from './input.js';
 import { withFlags } from './remedies.js';
-import { firstOf, inertLine, jsonLine, painter, tell } from './text.js';
+import { inertLine, jsonLine, painter, tell } from './text.js';
 
 const exitCodes = { green: 0, unproven: 1, red: 1, 'timed-out': 1, error: 2 };
 /** About two screens in all: enough to see why the tests fail, without scrolling the verdict away. */

@@ -14,3 +14,8 @@ export function listSome(items: readonly string[], most = usuallyListed): string
 export function shortened(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 }
+
+/** The first lines of a list, and a line that counts the rest. */
+export function firstOf(lines: string[], most: number): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines;
+}

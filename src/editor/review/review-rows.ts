@@ -1,10 +1,13 @@
 import { describeFinding, summariseOpinion } from '../../fix/opinion/opinion-text.js';
 import type { Opinion } from '../../fix/opinion/opinion.js';
 import type { ReviewSection } from '../../fix/review-text.js';
+import { firstOf } from '../../workspace/wording.js';
 import { inert } from '../plain-text.js';
 import { section, type Row } from '../rows.js';
 import { canRunWholeSuite, updateTestsButton, type Offer } from './offer.js';
 
+/** Hundreds of tests must not push the other sections away. A click shows them all. */
+const mostLines = 12;
 const showText = { title: 'Show the review as text', command: 'closedLoop.showReviewText' };
 const askOpinion = { title: 'Get a second opinion', command: 'closedLoop.secondOpinion' };
 const runSuite = { title: 'Run the whole suite', command: 'closedLoop.runWholeSuite' };
@@ -23,7 +26,7 @@ export function reviewRows(offer: Offer | undefined): Row[] {
     .flatMap(({ title, lines }) =>
       section(
         title,
-        lines.map((label, index) => ({ id: `${title} ${index}`, label, onClick: showText })),
+        firstOf(lines, mostLines).map((label, index) => ({ id: `${title} ${index}`, label, onClick: showText })),
       ),
     );
   const suite = {

@@ -14,7 +14,7 @@ export async function chooseTargets(red: TestResult[], cancel: AbortSignal): Pro
     id: test.id,
     label: withoutIcons(test.name),
     description: withoutIcons(test.checker ? `${test.file}:${test.line}` : (test.file ?? '')),
-    detail: withoutIcons(test.failure ? errorText(test.failure) : ''),
+    detail: withoutIcons(test.failure && !isTypeError(test) ? errorText(test.failure) : ''),
     picked: true,
   }));
   const picked = await vscode.window.showQuickPick(

@@ -16,12 +16,12 @@ const mostSitesListed = 12;
 
 /** What the patch does that only a permission let it. */
 export function permissionNotes(files: readonly PatchedFile[], protection: Protection): Note[] {
-  const notes: Note[] = [];
+  const tests = files
+    .filter((file) => protection.isTest(file.path) || definitionsTouched(file).some(({ isTest }) => isTest))
+    .map(({ path }) => path);
+  const message = `It edits a test in ${listSome(tests, mostSitesListed)}. A test that was changed to pass proves nothing: check that the new one is right.`;
+  const notes: Note[] = tests.length > 0 ? [{ kind: 'edits-test', message }] : [];
   for (const file of files) {
-    if (protection.isTest(file.path) || definitionsTouched(file).some(({ isTest }) => isTest)) {
-      const message = `It edits a test in ${file.path}. A test that was changed to pass proves nothing: check that the new one is right.`;
-      notes.push({ kind: 'edits-test', message });
-    }
     const call = addedRiskyCall(file.edit, file.after.text);
     if (call) notes.push({ kind: 'risky-call', message: `It adds a call in ${file.path} that ${call}.` });
   }
