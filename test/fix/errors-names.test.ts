@@ -32,6 +32,31 @@ const go = (line, error) => `# shop\n./a.go:${line}:2: ${error}`;
 const goMod = { 'go.mod': 'module example.test/shop\n' };
 
 describe('reading an error about names', () => {
+  describe('a value of another type', () => {
+    const inGo = (code) => ({
+      ...goMod,
+      'a.go': `package shop\n\nfunc f(s string, n int, x float64) {\n\t${code}\n}\n`,
+    });
+    mends(
+      'is converted',
+      go(4, 'cannot use s (variable of type string) as []byte value in argument to write'),
+      inGo('write(«nil¦s¦[]byte(s)»)'),
+    );
+    mends(
+      'is widened, not cut',
+      go(4, 'invalid operation: x * n (mismatched types float64 and int)'),
+      inGo('use(x * «2¦n¦float64(n)»)'),
+    );
+    mends(
+      'never turns a number into a character',
+      go(4, 'cannot use n (variable of type int) as string value in argument to write'),
+      inGo('write(«"1"¦n¦n»)'),
+    );
+    mends('gives pairs to a loop', python(2, 'ValueError: too many values to unpack (expected 2)'), {
+      'a.py': 'def f(d):\n    for «k¦k, v¦k, v» in «d¦d¦d.items()»:\n        print(k, «0¦v¦v»)\n',
+    });
+  });
+
   describe('a missing import', () => {
     mends('of a standard module', python(2, "NameError: name 'math' is not defined"), {
       'a.py': '«¦¦import math\n\n»def root(n):\n    return math.sqrt(n)\n',

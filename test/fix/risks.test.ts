@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { unknownCause } from '../../src/fix/diagnose/cause.js';
+import { bearingOn } from '../../src/fix/review/cause-notes.js';
 import { readPatchedFile } from '../../src/fix/review/patched-file.js';
 import { findRisks } from '../../src/fix/review/risks.js';
 
@@ -59,5 +61,24 @@ describe('the risks of a patch', () => {
   it("spare Go's usual guard clause", async () => {
     const guarded = 'if n == "" {\n\t\treturn 0, ErrEmpty\n\t}\n\treturn n, nil';
     assert.equal(await risksOf('go', 'return n, nil', guarded, { test: 'def test():\n    assert fee("") == 0' }), '');
+  });
+});
+
+describe('a patch before the part of a condition that crashed', () => {
+  const line = (first) => Buffer.from(`if (${first} && isList(options.sizes)) stop();\n`);
+  const failures = [
+    {
+      name: '',
+      text: "TypeError: Cannot read properties of undefined (reading 'sizes')",
+      frames: [{ path: 'a.js', row: 0 }],
+    },
+  ];
+  const kindsWith = async (first) => {
+    const file = await readPatchedFile({ path: 'a.js', before: line('isInside'), after: line(first) });
+    return bearingOn(unknownCause, [file], failures, undefined).losses.map(({ kind }) => kind);
+  };
+
+  it('skips the fault, unless it guards what crashed', async () => {
+    assert.deepEqual([await kindsWith('max'), await kindsWith('options')], [['skips-the-fault'], []]);
   });
 });

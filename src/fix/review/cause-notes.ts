@@ -4,10 +4,11 @@ import type { ExecutedLines } from '../../runners/test-run.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Cause } from '../diagnose/cause.js';
 import { workText } from '../diagnose/describe.js';
+import { errorText } from '../diagnose/error.js';
 import { changedRows } from '../diagnose/work.js';
 import type { Failure } from '../failure.js';
 import type { Note } from '../result.js';
-import { differingTokens } from '../words.js';
+import { differingTokens, identifiersOf } from '../words.js';
 import { definitionsTouched, type PatchedFile } from './patched-file.js';
 
 /** How a patch stands to the work that turned the tests red. */
@@ -41,7 +42,7 @@ export function bearingOn(
     kind: 'undoes-your-work',
     message: `It takes back part of ${workText(cause)} to ${path}. If that part was meant, the test may be what is out of date.`,
   }));
-  const skipped = executed ? skippedRows(cause, files, failures, executed) : [];
+  const skipped = [...(executed ? skippedRows(cause, files, failures, executed) : []), ...cutShort(files, failures)];
   const skips = `With it the tests no longer reach ${listSome(skipped)}, which they failed in. The fault may still be there.`;
   const leaves = `It leaves ${workText(cause)} as it is, and changes other code to suit it. That is right only if all of that change was meant.`;
   const isBlamed = cause.wasGreen || cause.rows.some(({ isReached }) => isReached);
@@ -126,6 +127,24 @@ function skippedRows(
     });
     return [...new Set([...raised.filter(isSkipped), ...abandoned])].map((row) => `${path}:${row + 1}`);
   });
+}
+
+/** The lines that crashed after an `and` or an `or`, and where the patch has only exchanged what stands before it. */
+function cutShort(files: readonly PatchedFile[], failures: readonly Failure[]): string[] {
+  const places = failures.flatMap(({ frames: [at], text }) => {
+    const file = files.find(({ path }) => path === at?.path);
+    const [olds = [], news = []] = [file?.before, file?.after].map((side) => side?.text.split('\n'));
+    if (!at || olds.length !== news.length) return [];
+    const [was = [], now = []] = [olds, news].map((lines) => lines[at.row]?.split(/&&|\|\||\b(?:and|or)\b/));
+    const named = /'(\w+)'\)?$/.exec(errorText(text))?.[1];
+    const crashed = named ? was.findIndex((part) => identifiersOf(part).has(named)) : -1;
+    const isBypassed = crashed > 0 && was.length === now.length && was[crashed] === now[crashed];
+    const guard = now.slice(0, crashed).join(' ');
+    // A condition on what crashed is its guard, and may well be the mend.
+    const guardsIt = [...identifiersOf(was[crashed] ?? '')].some((name) => identifiersOf(guard).has(name));
+    return isBypassed && !guardsIt && guard !== was.slice(0, crashed).join(' ') ? `${at.path}:${at.row + 1}` : [];
+  });
+  return [...new Set(places)];
 }
 
 function distance(one: string, other: string): number {

@@ -13,6 +13,7 @@ import { sceneOf, type Finder } from './scene.js';
 import { respellComplaints, respellStrays } from './spelling.js';
 import { keepOnSelf, useUnused } from './unused.js';
 import { reshapeNames } from './wrong-form.js';
+import { addConversions, addPairs } from './wrong-type.js';
 
 const ofNames: readonly Finder[] = [
   finishRenames,
@@ -24,6 +25,8 @@ const ofNames: readonly Finder[] = [
   respellComplaints,
   respellModules,
   addSelf,
+  addConversions,
+  addPairs,
 ];
 /** These slips may show as any failure, or as a mere wrong value. */
 const ofValues: readonly Finder[] = [
