@@ -67,7 +67,7 @@ export async function updateTests(
   return {
     ...ending,
     message: sentences([ending.message, left]),
-    remedies: [...(ending.remedies ?? []), ...remedies],
+    remedies: [...new Set([...(ending.remedies ?? []), ...remedies])],
     errorCode,
   };
 }
@@ -122,7 +122,7 @@ function whatIsLeft(
   return sentences([
     others.length > 0 &&
       `${count(others.length, 'red test')} did not pass before the change either, and so stayed as written: ${listSome(others)}.`,
-    symptoms.length > 0 && !first && 'The search ended before all were updated. Apply any patch, and run it again.',
+    symptoms.length > 0 && !first && 'The search ended with outdated tests still red.',
     first &&
       `${first.name || 'A file'} needs more than a new expected value or call: ${errorText(first.text).replace(/\.$/, '')}.`,
     first && 'If the change is right there, edit that by hand. If not, look for a fix.',
