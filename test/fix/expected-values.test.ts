@@ -214,6 +214,12 @@ describe('an expected value', () => {
       `self.user = User("al")\n    self.assertEqual(self.user.show(), self.user.name)`,
       "AssertionError: 'Al' != 'al'",
     ],
+    [
+      'no input that a message starts with',
+      'go',
+      'for _, tc := range []struct{ in, msg string }{{"2.1.1", "x"}} {\n\t\tif e := f(tc.in); e != tc.msg {\n\t\t\t↯t.Errorf("expected message %q: %s", tc.msg, e)\n\t\t}\n\t}',
+      go('expected message "2.1.1 does not have a minor": 2.1.1 is less'),
+    ],
     ['no bound', 'py', 'assert f(1) < 5', 'E   assert 7 < 5'],
     ['no denial', 'js', `expect(f()).not.toBe(5);`, 'Error: expect(received).not.toBe(expected)\n\nExpected: not 5'],
     [

@@ -152,6 +152,13 @@ it.each([['x', '<«b|strong»>x']])('%s is %s', (text, html) => {\n  expect(badg
     );
   });
 
+  it('offers no edit to the table of a test that stays red', async () => {
+    const looped =
+      'for (const [net, tax] of [[100, 19]]) {\n    assert.equal(vat(net), tax);\n    assert.ok(vat(net) < 20);\n  }';
+    const result = await update(changed(rate, taxTests(looped)));
+    assert.deepEqual([result.outcome, result.results[0], result.proposals], ['not-fixed', 'partial', []]);
+  });
+
   it('leaves a test that was red before the change, as its value may be a bug', async () => {
     const tests = taxTests('assert.equal(vat(100), «19|20»);', 'assert.equal(half(6), 3);');
     const result = await update(changed(rate, tests));

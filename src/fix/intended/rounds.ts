@@ -28,6 +28,8 @@ export class Rounds {
   readonly kept: Update[] = [];
   /** Several updates together have stopped the tests from loading, so each now gets a run of its own. */
   private isCareful = false;
+  /** How things stood before each round, and the tests whose tables it edited. */
+  private readonly beforeCells: { from: Standing; ids: string[] }[] = [];
   private readonly plan;
 
   constructor(
@@ -37,6 +39,12 @@ export class Rounds {
     private readonly budget: Budget,
   ) {
     this.plan = planFor(problem.repair.plan, 'values');
+  }
+
+  /** What may be offered. Only a test that passes shows that the right cells of its table were edited. */
+  get settled(): Standing | undefined {
+    const isRed = (id: string): boolean => this.standing?.symptoms.some((one) => one.id === id) ?? false;
+    return this.beforeCells.find(({ ids }) => ids.some(isRed))?.from ?? this.standing;
   }
 
   async run(): Promise<void> {
@@ -85,6 +93,8 @@ export class Rounds {
     const standing =
       helpful.length === steps.length ? next : await this.test(await updated(from.codebase, helpful), from);
     this.kept.push(...helpful);
+    const inCells = steps.filter(({ update }) => helpful.includes(update) && update.outdates !== undefined);
+    this.beforeCells.push({ from, ids: inCells.flatMap(({ symptoms }) => symptoms.map(({ id }) => id)) });
     return standing;
   }
 
@@ -134,6 +144,10 @@ async function hasEnded(
       mismatchesIn(text).some(({ sides }) => sides.some((side) => readPrinted(side).source === update.outdates)),
     ).length;
   const earlier = from.symptoms.filter(({ id, frames }) => id === symptom.id && frames[0]?.row === frame?.row);
+  // A test that now fails before it gets to the assertion has had an input spoilt.
+  const isAbove = ({ frames }: Symptom, limit = 0): boolean => (frames[0]?.row ?? limit) < limit;
+  const wereAbove = from.symptoms.filter((one) => one.id === symptom.id && isAbove(one, frame?.row));
+  if (update.outdates !== undefined && own.filter((one) => isAbove(one, row)).length > wereAbove.length) return false;
   if (update.outdates !== undefined && here.length > 0 && expecting(here) >= expecting(earlier)) return false;
   if (!update.isAtCheck) return !here.some((one) => keyOf(one) === keyOf(symptom));
   // A value that two assertions share may have put an earlier one wrong.

@@ -51,7 +51,7 @@ export async function updateTests(
   );
   repair.front.cancel.throwIfAborted();
   const remedies = isOutOfTime && !repair.front.stopSearch?.aborted ? [raiseTimeLimit] : [];
-  const standing = progress?.rounds.standing;
+  const standing = progress?.rounds.settled;
   if (!progress || !standing) {
     const message = isOutOfTime
       ? 'The search ended before any test was updated.'

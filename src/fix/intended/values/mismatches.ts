@@ -48,7 +48,11 @@ const remark = / ± \S+$| \/\/ .*$| : .*$| within .*$/;
 export function mismatchesIn(failure: string): Mismatch[] {
   const text = withoutMargins(failure);
   const all = [...forms.flatMap((form) => readings(text, form)), ...sidesOfDiff(text), ...loneValues(text)];
-  return [...new Map(all.map((one) => [JSON.stringify(one.sides), one])).values()];
+  // A reading that ends within a quotation has taken the value's own words for the message's.
+  const isWhole = (side: string): boolean => !side.startsWith('"') || side.slice(1).includes('"');
+  return [
+    ...new Map(all.filter(({ sides }) => sides.every(isWhole)).map((one) => [JSON.stringify(one.sides), one])).values(),
+  ];
 }
 
 /** pytest marks its lines, and Go and testify indent theirs. */
