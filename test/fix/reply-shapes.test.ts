@@ -52,7 +52,7 @@ describe('the shape of a reply', () => {
     'search and replace with no indentation or fence': swap('return w + h;', 'return w * h;'),
     'two replacements, one on top of the other': `${swap('return w + h;', 'return w - h;')}\n${swap('return w - h;', 'return w * h;')}`,
     'a call that writes a file': block(call('write', { filePath: 'src/plot.js', content: area }), 'json'),
-    'a call that replaces part of a line': `<tool_call>\n${call('edit', { path: '/work/src/plot.js', old_string: 'w + h', new_string: 'w * h' })}\n</tool_call>`,
+    'a call that replaces part of a line': `<tool_call>\n${call('edit', { path: '/repo/src/plot.js', old_string: 'w + h', new_string: 'w * h' })}\n</tool_call>`,
     'a call with its arguments in a string': JSON.stringify({
       tool_calls: [
         {

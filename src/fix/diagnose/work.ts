@@ -29,9 +29,14 @@ export async function workSince(olds: Texts, codebase: Codebase): Promise<Work> 
   return work;
 }
 
+/** The files as they were before the work. */
+export function oldTextsOf(work: Work): Texts {
+  return new Map(work.map(({ path, old }) => [path, old ?? null]));
+}
+
 /** The same work, as it stands in patched code. */
 export function workIn(codebase: Codebase, work: Work): Promise<Work> {
-  return workSince(new Map(work.map(({ path, old }) => [path, old ?? null])), codebase);
+  return workSince(oldTextsOf(work), codebase);
 }
 
 /** The rows that the work wrote in a file. A deletion counts for the rows on either side of it. */

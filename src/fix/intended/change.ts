@@ -1,7 +1,7 @@
 import { isCode } from '../../patch/languages.js';
 import { definitionAt } from '../../patch/outline.js';
 import type { TestResult, TestRun } from '../../runners/test-run.js';
-import type { Codebase, Texts } from '../codebase.js';
+import type { Codebase } from '../codebase.js';
 import { findBreakingCommit } from '../diagnose/bisect.js';
 import { unknownCause, type Cause, type Commit } from '../diagnose/cause.js';
 import { tell } from '../diagnose/describe.js';
@@ -9,7 +9,7 @@ import { hunksOf } from '../diagnose/parts.js';
 import { rankRows } from '../diagnose/suspicion.js';
 import { helps, Trials } from '../diagnose/trials.js';
 import { workOf } from '../diagnose/versions.js';
-import type { Work } from '../diagnose/work.js';
+import { oldTextsOf, type Work } from '../diagnose/work.js';
 import { noSpectrum } from '../locate/spectrum.js';
 import type { Frame } from '../locate/trace.js';
 import type { Problem } from '../problem.js';
@@ -48,7 +48,7 @@ async function changeOf(
   const verdicts: Verdict[] = [];
   for (const version of versions) {
     if (verdicts.some(({ result, run }) => result === 'passed' && run.loadErrors.length === 0)) break;
-    verdicts.push(await judge.targets(await codebase.changes(takenBack(version)), { signal, mayBeAbsent: true }));
+    verdicts.push(await judge.targets(await codebase.changes(oldTextsOf(version)), { signal, mayBeAbsent: true }));
     signal.throwIfAborted();
   }
   const before = verdicts.find(helps)?.run;
@@ -76,8 +76,4 @@ export async function isInTests({ protection }: Problem, codebase: Codebase, { p
   const definitions = (await codebase.file(path))?.definitions ?? [];
   for (let holder = definitionAt(definitions, row); holder; holder = holder.parent) if (holder.isTest) return true;
   return false;
-}
-
-export function takenBack(work: Work): Texts {
-  return new Map(work.map(({ path, old }) => [path, old ?? null]));
 }

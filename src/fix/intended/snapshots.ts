@@ -2,8 +2,9 @@ import { decodeSource } from '../../patch/source-text.js';
 import type { TestResult } from '../../runners/test-run.js';
 import { writtenSnapshots } from '../../sandbox/doubts/snapshots.js';
 import type { Codebase, Texts } from '../codebase.js';
+import { oldTextsOf } from '../diagnose/work.js';
 import type { Problem } from '../problem.js';
-import { takenBack, type MeantChange } from './change.js';
+import type { MeantChange } from './change.js';
 import { planFor } from './standing.js';
 import type { Symptom } from './update.js';
 
@@ -34,7 +35,7 @@ export async function storeSnapshots(
   };
   // Go runs all the cases of a test. What the old code would store too is that of one that was red before.
   const hasOthers = judge.baseline.targets.some(({ id }) => !change.outdated.some((test) => test.id === id));
-  const stale = hasOthers ? await store(takenBack(change.cause.work)) : undefined;
+  const stale = hasOthers ? await store(oldTextsOf(change.cause.work)) : undefined;
   const texts = new Map<string, string>();
   for (const [path, bytes] of await store(codebase.kept)) {
     const old = await codebase.text(path);

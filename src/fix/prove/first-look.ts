@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { runnerNamed } from '../../runners/ecosystems.js';
 import { failureTexts, isRed, type TestResult, type TestRun } from '../../runners/test-run.js';
 import type { Codebase } from '../codebase.js';
-import type { Work } from '../diagnose/work.js';
+import { oldTextsOf, type Work } from '../diagnose/work.js';
 import type { Repair } from '../repair.js';
 import { testsNear, type TestGroup } from './near-tests.js';
 
@@ -67,6 +67,6 @@ function pointsAtWork({ loadErrors, tests }: TestRun, ring: readonly TestGroup[]
 async function runWithout(work: Work, run: TestRun, repair: Repair, codebase: Codebase): Promise<TestRun | undefined> {
   const only = run.tests.filter(isRed).slice(0, mostExamined);
   if (only.length === 0) return undefined;
-  const changes = await codebase.changes(new Map(work.map(({ path, old }) => [path, old ?? null])));
+  const changes = await codebase.changes(oldTextsOf(work));
   return repair.test({ changes, only, mayBeAbsent: true });
 }

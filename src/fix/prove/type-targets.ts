@@ -2,7 +2,7 @@ import { findProblem } from '../../runners/execute/problems.js';
 import { testsPass, type TestResult, type TestRun, type TypeErrorResult } from '../../runners/test-run.js';
 import { UserError } from '../../workspace/user-error.js';
 import type { Codebase } from '../codebase.js';
-import type { Work } from '../diagnose/work.js';
+import { oldTextsOf, type Work } from '../diagnose/work.js';
 import type { Repair } from '../repair.js';
 import { withTypesOf } from './type-checks.js';
 
@@ -28,7 +28,7 @@ export async function findTypeTargets(
   if (fault && testsPass(run)) throw new UserError(fault.message, fault.kind, fault.remedies);
   if (fault || errors.length === 0) return { run, targets: [], excused: [] };
 
-  const changes = await codebase.changes(new Map(work.map(({ path, old }) => [path, old ?? null])));
+  const changes = await codebase.changes(oldTextsOf(work));
   const committed = await repair.test({ changes, types: 'alone', mayBeAbsent: true }).catch(unlessUnwritable);
   const old = committed?.types?.errors ?? [];
   const fresh = errors.filter((error) => !old.some((one) => one.id === error.id || hasMoved(one, error, work)));
