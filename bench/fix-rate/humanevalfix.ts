@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { makeRepository } from '../../test/support/repository.js';
 import { verifyOutcome, type FixReport, type Task } from './measure.js';
 
-interface Problem {
+export interface Problem {
   task_id: string;
   entry_point: string;
   prompt: string;
