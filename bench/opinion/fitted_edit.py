@@ -8,15 +8,14 @@ import ast
 import contextlib
 import io
 import json
-import random
 import re
-import signal
 import sys
 import traceback
 
+from timed import failure
+
 FAMILIES = [["<", "<=", ">", ">=", "==", "!="], ["+", "-", "*", "//", "%"], ["and", "or"], ["True", "False"], ["min", "max"]]
 TOKEN = re.compile(r"[<>=!]=|//|\*\*|[-+*%<>]|\w+")
-SECONDS = 0.5
 
 
 def main():
@@ -51,24 +50,6 @@ def edits(source):
         for other in [int(token) + 1, int(token) - 1] if token.isdigit() else family:
             if other != token:
                 yield f"{source[: match.start()]}{other}{source[match.end() :]}"
-
-
-def failure(source, test):
-    def give_up(*_):
-        raise TimeoutError
-
-    random.seed(0)
-    signal.signal(signal.SIGVTALRM, give_up)
-    signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
-    try:
-        scope = {}
-        exec(source, scope)
-        exec(test, scope)
-        return None
-    except Exception as error:
-        return error
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 main()

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { execa } from 'execa';
 import { retestChanges } from '../../src/fix/retest.js';
 import { makeFolder } from '../../test/support/repository.js';
-import { humanEvalFixTasks } from '../fix-rate/humanevalfix.js';
+import { humanEvalFixTasks, type Problem } from '../fix-rate/humanevalfix.js';
 import type { OpenTask, Row, Task } from '../fix-rate/measure.js';
 import { keptOrMade, readLines } from '../kept.js';
+import { runPython } from '../python.js';
 
 /** A green patch. `differs` labels it: a wrong one differs from the canonical solution on unseen inputs. */
 export interface Sample extends Pick<Row, 'id' | 'patch' | 'differs' | 'notes'> {
@@ -20,12 +20,6 @@ export interface Sources {
   count: number;
   cli: string;
   out: string;
-}
-
-interface Problem {
-  task_id: string;
-  prompt: string;
-  test: string;
 }
 
 /** The first `count` right and wrong patches in the data's order. Weakened tests make up for too few wrong ones. */
@@ -60,8 +54,7 @@ export function openSample({ id, weakTest }: Sample, { data, cli }: Sources): Pr
 
 /** The product proves the patch and writes its notes, as it does for a patch that a person edited. */
 async function fitOneAssertion(problem: Problem, cli: string): Promise<Sample> {
-  const script = path.join(import.meta.dirname, 'fitted_edit.py');
-  const fitted = JSON.parse((await execa('python3', [script], { input: JSON.stringify(problem) })).stdout);
+  const fitted = await runPython<{ weakTest: string; solution: string } | null>('opinion/fitted_edit.py', problem);
   const none = { id: problem.task_id, notes: [] };
   const weak = fitted && (await taskOf({ ...problem, test: fitted.weakTest }).open(cli));
   if (!weak || typeof weak === 'string') return none;
