@@ -15,6 +15,7 @@ import { measureBlastRadius } from './blast-radius.js';
 import { permissionNotes, rivalNotes, staleNameNotes, unexecutedLines } from './notes.js';
 import { readPatchedFile, type PatchedFile } from './patched-file.js';
 import { findRisks } from './risks.js';
+import { typingsNotes } from './typings.js';
 import { workaroundNotes } from './workarounds.js';
 
 /** What a patch has passed, on exactly these bytes. */
@@ -75,6 +76,7 @@ export async function makeProposal(problem: Problem, evidence: Evidence, origin:
       ...risks,
       ...rivalNotes(origin, cause.mend),
       ...stale,
+      ...(await typingsNotes(files, codebase)),
       ...workarounds,
       ...remarks,
       ...untested,
