@@ -5,6 +5,8 @@ export interface StackFrame {
   file: string;
   line: number;
   name: string;
+  /** A digest of each local variable, where the watch has asked and the runtime shows them. */
+  values?: Record<string, string>;
 }
 
 /** What a run is busy with, as its runner tells it. */
@@ -26,12 +28,16 @@ export interface Stall extends Activity {
   beforeMs: number;
   /** By how much the run's memory has grown since. */
   grownBytes: number;
+  /** The runtime gives no stack just now, and `frames` are the last that it gave. */
+  isStackOld?: boolean;
 }
 
 /** Decides when a run has stalled for too long. */
 export interface Watch {
   /** Whether it is worth slowing the tests to know soon, and exactly, which of them is running. */
   isClose: boolean;
+  /** How long an activity lasts before its frames come with their `values`. Never, without this. */
+  valuesAfterMs?: number;
   /** After `hung` the run ends as red, with the stall as its failure. After `suspect` it ends as cancelled. */
   judge(stall: Stall): Promise<'hung' | 'suspect' | undefined>;
   /** Some runtimes give their stack only as they are stopped. */
@@ -53,4 +59,14 @@ export function sampleMsOf({ isClose }: Pick<Watch, 'isClose'>): number {
 /** The same for as long as an activity lasts, and in every run. For a test it is the id. */
 export function keyOf({ test, file }: Activity): string {
   return test?.id ?? ` ${file}`;
+}
+
+export function subjectOf({ test, file }: Activity): string {
+  return test?.id ?? (file ? `The run of ${file}` : 'The start of the tests');
+}
+
+/** For a test of which it is not known whether it ends. */
+export function stillRunning(stall: Stall, place?: StackFrame): string {
+  const where = place && stall.frames.length > 0 ? `, at ${place.file}:${place.line}` : '';
+  return `${subjectOf(stall)} was still running after ${Math.round(stall.forMs / 1000)} s${where}.`;
 }

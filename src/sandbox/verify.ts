@@ -17,7 +17,7 @@ import {
 } from '../runners/test-run.js';
 import { within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
-import type { Advice } from '../workspace/remedy.js';
+import type { Advice, Remedy } from '../workspace/remedy.js';
 import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
 import { listSome } from '../workspace/wording.js';
 import { doubtVerifiedRun } from './doubts/doubts.js';
@@ -27,9 +27,12 @@ import { type AppliedPatch, applyPatch } from './patch-file.js';
 import { remedyFor } from './permission.js';
 import type { Prepared } from './prepare.js';
 import { type RunLimits, Sandbox, type SandboxOptions } from './sandbox.js';
+import { VerifyWatch } from './verify-watch.js';
 
 /** Longer than a suite that people run as they work, so that only a hang meets it. */
 export const defaultTestTimeoutMs = 600_000;
+/** Where the user sets a test timeout, no test is taken for a hang by its looks. */
+export const ifOnlySlow: Remedy = { goal: 'If it is only slow, to give it the time', control: 'test-timeout' };
 
 export interface VerifyRequest extends TestRequest {
   /** A unified diff, as it was saved. */
@@ -102,9 +105,15 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       if (!isAnnounced) front.onProgress?.(`Running ${sandbox.mask(plan.command)}`);
       isAnnounced = true;
     };
-    const run = await sandbox.run({ ...runLimits, edit });
+    const watch = new VerifyWatch({
+      root,
+      read: async (file) => applied?.changes.find(({ path }) => path === file)?.after ?? sandbox.read(file),
+      mayStop: request.testTimeoutMs === undefined,
+      onNotice: (message) => onNotice?.(sandbox.mask(message)),
+    });
+    const run = await sandbox.run({ ...runLimits, edit, watch });
     if (applied && isGreen(run)) front.onProgress?.('Checking what the pass proves');
-    const result = await judge({ sandbox, plan, run, applied, limits: runLimits });
+    const result = await judge({ sandbox, plan, run, applied, limits: runLimits, stuck: watch.explain(run) });
     const { outcome, tests, patchedFiles } = result;
     // Such a run vouches for no content, and speaks against none.
     if (outcome === 'error' || outcome === 'unproven') return result;
@@ -128,10 +137,11 @@ interface Tested {
   run: TestRun;
   applied?: AppliedPatch;
   limits: RunLimits;
+  stuck?: ReturnType<VerifyWatch['explain']>;
 }
 
 async function judge(tested: Tested): Promise<VerifyResult> {
-  const { sandbox, plan, run, applied, limits } = tested;
+  const { sandbox, plan, run, applied, limits, stuck } = tested;
   const typeErrors = run.types?.errors ?? [];
   const { mask } = sandbox;
   const isBroken = await isSetupToBlame(tested);
@@ -141,7 +151,7 @@ async function judge(tested: Tested): Promise<VerifyResult> {
     command: mask(plan.command),
     evidence: run.evidence,
     tests: countTests(run.tests),
-    failed: [...run.tests.filter(isRed), ...typeErrors].map((test) => ({
+    failed: [...run.tests.filter(isRed), ...(stuck?.test ? [stuck.test] : []), ...typeErrors].map((test) => ({
       ...test,
       id: mask(test.id),
       name: mask(test.name),
@@ -162,15 +172,16 @@ async function judge(tested: Tested): Promise<VerifyResult> {
     return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };
   }
 
-  const outcome = outcomeOf(run, doubts);
+  const outcome = stuck?.isHang ? 'timed-out' : outcomeOf(run, doubts);
   const sentences = [
     ...describeTypes(tested),
     ...(onlyChecksTypes(plan) && run.types && !run.problem ? [] : [describeRun(tested, outcome)]),
+    ...(stuck ? [stuck.message] : []),
     ...doubts.map((doubt) => doubt.message),
   ];
   if (plan.chores.length > 0) sentences.push(`Not run, for want of the network: ${listSome(plan.chores)}.`);
   if (outcome === 'timed-out' && !run.stopped) {
-    facts.remedies = [{ goal: 'If they are that slow', control: 'test-timeout' }];
+    facts.remedies = [stuck?.isHang ? ifOnlySlow : { goal: 'If they are that slow', control: 'test-timeout' }];
   }
   return { outcome, message: sentences.map((sentence) => mask(sentence)).join(' '), ...facts };
 }
@@ -210,9 +221,10 @@ function describeTypes({ run: { types }, plan, applied }: Tested): string[] {
   return types && !types.fault && onlyChecksTypes(plan) ? [`The types check${subject}.`] : [];
 }
 
-function describeRun({ run, applied, limits }: Tested, outcome: VerifyResult['outcome']): string {
+function describeRun({ run, applied, limits, stuck }: Tested, outcome: VerifyResult['outcome']): string {
   const subject = applied ? ' with the patch' : '';
   if (run.stopped) return `${run.stopped.message}.`;
+  if (stuck?.isHang) return `The tests${subject} were stopped.`;
   if (outcome === 'timed-out') return `The tests${subject} were stopped after ${limits.timeoutMs / 1000} s.`;
   const caveat = outcome === 'unproven' ? ', but that is no proof' : '';
   const verdict = `The tests ${testsPass(run) ? 'pass' : 'fail'}${subject}${caveat}`;

@@ -6,7 +6,10 @@ import { withHangsFailing } from '../../src/fix/hang/hangs.js';
 import { sceneOf } from '../../src/fix/hang/scene.js';
 import { History } from '../../src/fix/locate/history.js';
 import { withRepair } from '../../src/fix/repair.js';
+import type { FixRequest } from '../../src/fix/request.js';
+import type { Stall } from '../../src/runners/stall.js';
 import { hasHung, isGreen, type TestRun } from '../../src/runners/test-run.js';
+import { Spins, isEndless } from '../../src/runners/spins.js';
 import { commit, makeRepository, writeFiles } from '../support/repository.js';
 import { fix } from './fixture.js';
 
@@ -33,10 +36,10 @@ function project(committed: string, now?: string) {
 const request = { testCommand: 'python3 -m unittest' };
 
 /** The unpatched run of a repair that holds any stall against earlier code at once. */
-async function impatientRun(folder: string) {
+async function impatientRun(folder: string, given: Partial<FixRequest> = {}) {
   let run: TestRun | undefined;
   const front = { cancel: new AbortController().signal, report() {} };
-  const { message } = await withRepair({ folder, ...request }, front, async (repair) => {
+  const { message } = await withRepair({ folder, ...request, ...given }, front, async (repair) => {
     const parts = { repair, codebase: new Codebase(repair.sandbox, front.cancel), history: new History(folder) };
     const afterMs = { spins: 900, waits: 900, works: 900, sleeps: Infinity };
     run = await withHangsFailing({ ...parts, work: await uncommittedWork(parts) }, afterMs).test({});
@@ -68,6 +71,62 @@ describe('a test that hangs', () => {
     const run = await impatientRun(project(slow, `${slow}\nBASE = 10\n`));
     assert.deepEqual([hasHung(run), isGreen(run)], [false, true]);
   });
+});
+
+describe('a new test that runs on', () => {
+  function withNew(files: Record<string, string>) {
+    const root = makeRepository({ 'README.md': 'Numbers.\n' });
+    writeFiles(root, files);
+    return root;
+  }
+
+  it('hangs in the loop that it never leaves, though it is mostly seen in an inner one', async () => {
+    const nested = endless.replace('count += 1', 'left = 999\n        while left:\n            left //= 2');
+    const {
+      tests: [hung],
+    } = await impatientRun(withNew({ 'num.py': nested, 'test_num.py': tests }));
+    assert.match(hung.failure!, /test_a does not end: it spins in `while n >= 0:`[^]*\(num\.py:3\)$/);
+  });
+
+  it('does not hang where it enters the same loop again and again', async () => {
+    const root = withNew({
+      'num.js': 'exports.halve = (n) => {\n  let left = 5e6 + n;\n  while (left) left--;\n  return left;\n};\n',
+      'num.test.js': `const { halve } = require('./num');
+require('node:test')('many', () => {
+  for (let n = 0, end = Date.now() + 5000; Date.now() < end; n++) halve(n);
+});`,
+    });
+    assert.ok(isGreen(await impatientRun(root, { testCommand: 'node --test' })));
+  });
+});
+
+describe('a stay in one loop', () => {
+  const text = 'for case in cases:\n  n = case\n  while n != 1:\n    n, steps = next(n)\n';
+
+  /** After how many seconds it is taken for a hang, if the frame has these values at each. */
+  async function hangsAfter(
+    valuesAt: (second: number) => Record<string, string> | undefined,
+    committed = '',
+    beforeMs = 0,
+  ) {
+    const spins = new Spins({ text: async () => text, committedText: async () => committed });
+    for (let second = 0; second <= 200; second++) {
+      const frames = [{ file: 'a.py', line: 4, name: 'f', values: valuesAt(second) }];
+      const stall: Stall = { frames, forMs: 1000 * second, beforeMs, grownBytes: 0 };
+      const spin = await spins.look(stall);
+      if (spin && isEndless(spin, stall)) return second;
+    }
+    return undefined;
+  }
+
+  const ownOnly = (second: number) => ({ case: '7', n: `${second}`, steps: `${second}` });
+  it('is a hang after 30 s', async () => assert.equal(await hangsAfter(ownOnly), 30));
+  it('gets twice as long in committed code', async () => assert.equal(await hangsAfter(ownOnly, text), 60));
+  it('gets twice as long where an outer loop may move unseen', async () =>
+    assert.equal(await hangsAfter(() => undefined), 60));
+  it('gets as long as the run before it', async () => assert.equal(await hangsAfter(ownOnly, '', 90_000), 90));
+  it('ends whenever the outer loop moves on', async () =>
+    assert.equal(await hangsAfter((second) => ({ case: `${Math.floor(second / 20)}` })), undefined));
 });
 
 describe('what a stalled test is doing', () => {

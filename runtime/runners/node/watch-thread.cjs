@@ -1,4 +1,5 @@
 // While the watched thread is blocked, this one pauses it through the inspector, and writes down its stack and its test.
+const { createHash } = require('node:crypto');
 const { appendFileSync } = require('node:fs');
 const { Session } = require('node:inspector');
 const { SourceMap } = require('node:module');
@@ -7,10 +8,11 @@ const { setTimeout: delay } = require('node:timers/promises');
 const { fileURLToPath } = require('node:url');
 const { workerData } = require('node:worker_threads');
 
-const { file, beats, sampleMs, threadId } = workerData;
+const { file, beats, sampleMs, valuesAfterMs = Infinity, threadId } = workerData;
 // Deeper frames are a recursion, and say nothing new.
 const mostFrames = 60;
 const pollMs = 50;
+const digestLength = 8;
 
 void watch();
 
@@ -36,12 +38,15 @@ async function sampleWhile(isBlocked) {
     const { callFrameId } = own[0] ?? callFrames[0];
     const expression = `(${runningTest})()`;
     const answer = await post('Debugger.evaluateOnCallFrame', { callFrameId, expression, returnByValue: true });
-    void post('Debugger.resume');
     const test = answer?.exceptionDetails ? undefined : answer?.result?.value;
     const frames = own.slice(0, mostFrames).map((frame) => placeOf(frame, scripts.get(frame.location.scriptId)));
     const key = JSON.stringify(test ?? frames.at(-1)?.file);
     if (key !== last) [last, since] = [key, performance.now()];
-    if (isBlocked()) write({ test, frames, forMs: performance.now() - since });
+    const forMs = performance.now() - since;
+    if (forMs >= valuesAfterMs)
+      for (const [at, frame] of frames.entries()) frame.values = await valuesOf(own[at], post);
+    void post('Debugger.resume');
+    if (isBlocked()) write({ test, frames, forMs });
   });
   void post('Debugger.enable');
   while (isBlocked()) {
@@ -106,6 +111,29 @@ function runningTest() {
     };
   }
   return globalThis[Symbol.for('closed-loop.running')]?.();
+}
+
+/** Digests, as a variable may hold a secret. */
+async function valuesOf({ scopeChain }, post) {
+  const values = {};
+  for (const { object } of scopeChain.filter(({ type }) => type === 'local' || type === 'block').reverse()) {
+    const call = { objectId: object.objectId, functionDeclaration: String(primitives), returnByValue: true };
+    const answer = await post('Runtime.callFunctionOn', call);
+    for (const [name, text] of (!answer?.exceptionDetails && answer?.result?.value) || []) {
+      values[name] = createHash('sha256').update(text).digest('base64').slice(0, digestLength);
+    }
+  }
+  return values;
+}
+
+/** Runs in the paused code, on a scope. An endless loop makes huge strings and numbers, which must not be copied. */
+function primitives() {
+  const longestString = 200;
+  return Object.entries(Object.getOwnPropertyDescriptors(this)).flatMap(([name, { value }]) => {
+    if (typeof value === 'string') return [[name, value.length > longestString ? `${value.length}` : value]];
+    if (typeof value === 'bigint') return [[name, `${BigInt.asIntN(64, value)}`]];
+    return typeof value === 'number' || typeof value === 'boolean' ? [[name, `${value}`]] : [];
+  });
 }
 
 function fileOf(script) {

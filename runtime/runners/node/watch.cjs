@@ -23,7 +23,7 @@ function attach(program, isReporting) {
   const isWorker = threadId === 0 ? runnerWorker.test(program) : Boolean(process.env.VITEST);
   const isScript = threadId === 0 && !program.includes('/node_modules/') && !process.execArgv.includes('--test');
   if (!isWorker && !(isReporting && (isScript || runsTestsItself.test(program)))) return;
-  const { folder, sampleMs } = JSON.parse(process.env.CLOSED_LOOP_WATCH);
+  const { folder, sampleMs, valuesAfterMs } = JSON.parse(process.env.CLOSED_LOOP_WATCH);
   const fileOf = (kind) => path.join(folder, `${process.pid}-${threadId}-${kind}.stacks`);
   const beats = new Int32Array(new SharedArrayBuffer(4));
   const onBeat = isScript && usesNodeTest(program) ? followNodeTest(program, fileOf('waiting')) : undefined;
@@ -32,7 +32,7 @@ function attach(program, isReporting) {
     onBeat?.();
   };
   setInterval(beat, beatMs).unref();
-  const workerData = { file: fileOf('blocked'), beats, sampleMs, threadId };
+  const workerData = { file: fileOf('blocked'), beats, sampleMs, valuesAfterMs, threadId };
   const options = { workerData, execArgv: [], env: {}, stdout: true, stderr: true };
   try {
     new Worker(path.join(__dirname, 'watch-thread.cjs'), options).on('error', () => undefined).unref();

@@ -19,6 +19,12 @@ export interface Project {
   work: Work;
 }
 
+export interface Timing {
+  /** How long the test takes where it passes. */
+  usualMs?: number;
+  hasStalled: boolean;
+}
+
 /** A start of the runner may be cold, and the machine busy. */
 const startSlowdown = 3;
 /** A run that was stopped for its memory has hardly waited, and any run's memory grows a little. */
@@ -51,23 +57,20 @@ export class Earlier {
     return (this.lastWork ??= this.committed.size > 0 ? Promise.resolve(this.uncommitted) : ofLastCommit());
   }
 
-  /** How long the stalled test takes on the first such version that it passes on. `options` are of the run that stalled. */
-  async usualMs(stall: Stall, options: Partial<RunOptions>): Promise<number | undefined> {
-    if (this.committed.size > 0) {
-      const longer = { ...stall, forMs: timesIfCommitted * stall.forMs };
-      const { usualMs, hasStalled } = await this.time(longer, this.committed, options);
-      if (!hasStalled || stall.frames.length === 0) return usualMs;
+  /** Times the stalled test on such versions, up to the first that it passes on. `options` are of the run that stalled. */
+  async timing(stall: Stall, options: Partial<RunOptions>): Promise<Timing> {
+    const hasWork = this.committed.size > 0;
+    if (hasWork) {
+      const timing = await this.time({ ...stall, forMs: timesIfCommitted * stall.forMs }, this.committed, options);
+      if (!timing.hasStalled || stall.frames.length === 0) return timing;
     }
     const isInSource = stall.frames.length === 0 || stall.frames.some(({ file }) => !isTestPath(file));
     const before = isInSource ? await this.beforeChangeTo(stall.frames) : undefined;
-    return before && (await this.time(stall, before, options)).usualMs;
+    const timing = before && (await this.time(stall, before, options));
+    return { usualMs: timing?.usualMs, hasStalled: hasWork || Boolean(timing?.hasStalled) };
   }
 
-  private async time(
-    stall: Stall,
-    texts: Texts,
-    { plan, only: scope }: Partial<RunOptions>,
-  ): Promise<{ usualMs?: number; hasStalled: boolean }> {
+  private async time(stall: Stall, texts: Texts, { plan, only: scope }: Partial<RunOptions>): Promise<Timing> {
     const { repair, codebase } = this.project;
     const { test, file, forMs, beforeMs, grownBytes } = stall;
     const ofFile: TestResult[] | undefined = file ? [{ id: '', name: '', file, status: 'failed' }] : scope;

@@ -1,16 +1,19 @@
 import os from 'node:os';
 import { decodeSource } from '../../patch/source-text.js';
-import { keyOf, type Stall, type Watch } from '../../runners/stall.js';
+import { spinHangsAfterMs } from '../../runners/spins.js';
+import { keyOf, stillRunning, type Stall, type Watch } from '../../runners/stall.js';
 import { isTestPath } from '../../runners/test-paths.js';
 import type { TestRun } from '../../runners/test-run.js';
 import { megabyte } from '../../sandbox/limits.js';
-import { defaultTestTimeoutMs } from '../../sandbox/verify.js';
+import { defaultTestTimeoutMs, ifOnlySlow } from '../../sandbox/verify.js';
+import type { Codebase } from '../codebase.js';
 import { workIn } from '../diagnose/work.js';
 import type { TestOptions } from '../prove/type-checks.js';
-import type { Repair } from '../repair.js';
-import { Earlier, isAlike, type Project } from './earlier.js';
+import { addNote, type Repair } from '../repair.js';
+import { Earlier, isAlike, type Project, type Timing } from './earlier.js';
+import { Presumption } from './presumption.js';
 import { sceneOf, type Doing, type Scene } from './scene.js';
-import { stillRunning, withHangTold } from './wording.js';
+import { withHangTold } from './wording.js';
 
 /** What is known of a test that has stalled, or of a stall that names none. */
 interface Case {
@@ -18,12 +21,20 @@ interface Case {
   /** Its longest pass, on an earlier version or with a patch. */
   usualMs?: number;
   state: 'suspected' | 'unexplained' | 'hangs';
+  /** It stalls on an earlier version too. */
+  wasSlow?: boolean;
+  /** The stack that came with a second stop was of another place. */
+  movesOn?: boolean;
+  /** It hangs by what was seen of it alone. Its frames are then of the loop that it never left. */
+  isPresumed?: boolean;
 }
 
 /** What a watch saw of one run. */
 interface Seen {
   longest?: Stall;
   stopped?: Stall;
+  /** Absent where the user has set a test timeout, and so has said how long a test may take. */
+  presumption?: Presumption;
 }
 
 /** How long a test runs before it is held against an earlier version. The more it looks like ending, the longer. */
@@ -49,7 +60,8 @@ export function withHangsFailing(project: Project, afterMs = suspectAfterMs): Re
 
 /**
  * Tells a hang from a slow test. A run that stalls is stopped, and the test is timed on an earlier version of the source.
- * If it passes quickly there, it hangs, and gets little time from then on. If not, it gets all of the test timeout.
+ * If it passes quickly there, it hangs, and gets little time from then on. If not, it gets all of the test timeout,
+ * unless what it is seen to do is reason enough to presume a hang.
  */
 class Hangs {
   private readonly cases = new Map<string, Case>();
@@ -68,12 +80,13 @@ class Hangs {
     const isWatched = (!options.changes?.length && options.timeoutMs === undefined) || this.known.length > 0;
     if (!isWatched) return repair.test(options);
     for (;;) {
-      const seen: Seen = {};
+      const seen: Seen = { presumption: this.presumptionFor(options) };
       const run = await repair.test({ ...options, watch: this.watchFor(options, seen) });
       const { stopped, longest } = seen;
       if (run.ending === 'exited') return this.told(run, stopped, options);
       if (options.signal?.aborted) return run;
-      if (run.ending === 'cancelled' && stopped) this.cases.set(keyOf(stopped), await this.examine(stopped, options));
+      if (run.ending === 'cancelled' && stopped)
+        this.cases.set(keyOf(stopped), await this.examine(stopped, options, seen));
       else if (!longest || !this.isLastResort(run, longest, options)) return run;
       else if (!(await this.hangsAtTimeout(longest, options))) return run;
     }
@@ -83,13 +96,21 @@ class Hangs {
     return [...this.cases.values()].filter(({ state }) => state === 'hangs');
   }
 
+  private presumptionFor(options: TestOptions): Presumption | undefined {
+    const { repair, codebase, work } = this.project;
+    if (repair.request.testTimeoutMs !== undefined) return undefined;
+    const afterMs = (spinHangsAfterMs * this.afterMs.spins) / suspectAfterMs.spins;
+    return new Presumption(patchedBy(options, codebase), codebase, work, afterMs);
+  }
+
   private watchFor(options: TestOptions, seen: Seen): Watch {
     return {
       isClose: this.known.length > 0,
+      valuesAfterMs: seen.presumption && this.afterMs.spins,
       judge: async (stall) => {
         if (stall.forMs > (seen.longest?.forMs ?? 0)) seen.longest = stall;
         const hang = this.hangOf(stall);
-        if (!hang) return (await this.isSuspect(stall, options)) ? 'suspect' : undefined;
+        if (!hang) return (await this.isSuspect(stall, options, seen)) ? 'suspect' : undefined;
         const isOver = stall.forMs >= patienceFor(hang, options) || stall.grownBytes > mostGrowth.any;
         return isOver ? 'hung' : undefined;
       },
@@ -103,13 +124,16 @@ class Hangs {
     );
   }
 
-  private async isSuspect(stall: Stall, options: TestOptions): Promise<boolean> {
+  private async isSuspect(stall: Stall, options: TestOptions, { presumption }: Seen): Promise<boolean> {
     const earlier = this.cases.get(keyOf(stall));
     const isGreedy = stall.grownBytes > Math.min(mostGrowth.spinning, mostGrowth.any);
     if (stall.forMs < Math.min(sameLoopMs, this.afterMs.spins) && !isGreedy) return false;
     const frames = stall.frames.length > 0 ? stall.frames : (earlier?.stall.frames ?? []);
     const scene = await this.sceneOf({ ...stall, frames }, options);
-    if (earlier?.state === 'unexplained') return scene.doing === 'spins' && fillsMachine(stall);
+    if (earlier?.state === 'unexplained') {
+      if (scene.doing === 'spins' && fillsMachine(stall)) return true;
+      return !earlier.movesOn && (await presumption?.of({ ...stall, frames }, scene, earlier.wasSlow)) !== undefined;
+    }
     if (isEating(stall, scene)) return true;
     const inVain = [...this.cases.values()].filter(({ state }) => state === 'unexplained').length;
     const isWorthRestart = stall.forMs >= restarts.leastShare * (stall.beforeMs + stall.forMs);
@@ -135,23 +159,31 @@ class Hangs {
   }
 
   /** What a stall that was stopped is, or what its next run has to show. */
-  private async examine(stall: Stall, options: TestOptions): Promise<Case> {
+  private async examine(stall: Stall, options: TestOptions, { presumption }: Seen): Promise<Case> {
     const { repair } = this.project;
     const earlier = this.cases.get(keyOf(stall));
+    const scene = await this.sceneOf(stall, options);
+    if (earlier?.state === 'unexplained' && !fillsMachine(stall)) {
+      const presumed = await presumption?.of(stall, scene, earlier.wasSlow);
+      if (!presumed) return { ...earlier, movesOn: true };
+      const message = `${presumed.seen} It has not been seen to pass, so that is taken for a hang.`;
+      repair.front.report({ kind: 'notice', message, remedies: [ifOnlySlow] });
+      if (!options.changes?.length) addNote(repair, { kind: 'presumed-hang', message });
+      return { stall: { ...stall, frames: presumed.frames }, state: 'hangs', isPresumed: !options.changes?.length };
+    }
     if (earlier && (earlier.state !== 'suspected' || earlier.usualMs !== undefined))
       return { ...earlier, stall, state: 'hangs' };
-    const scene = await this.sceneOf(stall, options);
     const isDue = async (usualMs?: number): Promise<boolean> =>
       isEating(stall, scene) || stall.forMs >= (await this.dueMs(stall, scene, options, usualMs));
     // The stack that came with the stop may show that it only takes its time.
     if (!earlier && !(await isDue())) return { stall, state: 'suspected' };
 
-    const usualMs = await this.usualMs(stall, scene, options);
+    const { usualMs, hasStalled } = await this.timing(stall, scene, options);
     if (usualMs !== undefined) return { stall, usualMs, state: (await isDue(usualMs)) ? 'hangs' : 'suspected' };
-    const wait = `Nothing shows that it hangs, so it gets the test timeout of ${repair.testTimeoutMs / 1000} s.`;
-    const remedies = [{ goal: 'If it does, to wait less', control: 'test-timeout' } as const];
-    repair.front.report({ kind: 'notice', message: `${stillRunning(stall, scene)} ${wait}`, remedies });
-    return { stall, state: 'unexplained' };
+    const wait = `No earlier code shows how long it should take, so it runs again, for up to ${repair.testTimeoutMs / 1000} s.`;
+    const remedies = presumption ? [] : [{ goal: 'If it hangs, to wait less', control: 'test-timeout' } as const];
+    repair.front.report({ kind: 'notice', message: `${stillRunning(stall, scene.frames[0])} ${wait}`, remedies });
+    return { stall, state: 'unexplained', wasSlow: hasStalled };
   }
 
   /** Whether the user's own code has used up the test timeout, and one stall most of that. */
@@ -167,21 +199,21 @@ class Hangs {
     const seen = { ...stall, frames: stall.frames.length > 0 ? stall.frames : (earlier?.stall.frames ?? []) };
     const scene = await this.sceneOf(seen, options);
     const mayCompare = scene.doing !== 'sleeps' && scene.frames.length > 0 && earlier?.state !== 'unexplained';
-    const usualMs = earlier?.usualMs ?? (mayCompare ? await this.usualMs(seen, scene, options) : undefined);
+    const usualMs = earlier?.usualMs ?? (mayCompare ? (await this.timing(seen, scene, options)).usualMs : undefined);
     const isEndless = /spins|waits/.test(scene.doing) && seen.frames.some(({ file }) => !isTestPath(file));
     const hangs = usualMs === undefined ? isEndless : stall.forMs >= timesUsual.toShow * usualMs;
     if (hangs) this.cases.set(keyOf(stall), { stall: seen, usualMs, state: 'hangs' });
-    else this.project.repair.front.report({ kind: 'notice', message: stillRunning(seen, scene) });
+    else this.project.repair.front.report({ kind: 'notice', message: stillRunning(seen, scene.frames[0]) });
     return hangs;
   }
 
-  private async usualMs(stall: Stall, scene: Scene, options: TestOptions): Promise<number | undefined> {
+  private async timing(stall: Stall, scene: Scene, options: TestOptions): Promise<Timing> {
     const { repair } = this.project;
     const phase = options.changes?.length ? 'verify' : 'baseline';
-    repair.phase(phase, `${stillRunning(stall, scene)} Timing it on earlier code`);
-    const usualMs = await this.earlier.usualMs(stall, options);
+    repair.phase(phase, `${stillRunning(stall, scene.frames[0])} Timing it on earlier code`);
+    const timing = await this.earlier.timing(stall, options);
     repair.phase(phase, 'Running the tests again');
-    return usualMs;
+    return timing;
   }
 
   private async told(run: TestRun, stopped: Stall | undefined, options: TestOptions): Promise<TestRun> {
@@ -196,19 +228,21 @@ class Hangs {
       this.cases.delete(keyOf(hang.stall));
       this.cases.set(keyOf(stopped), { ...hang, stall: stopped });
     }
-    const stall =
-      stopped.frames.length > 0 || options.changes?.length ? stopped : { ...stopped, frames: hang.stall.frames };
+    const isKnownBetter = !options.changes?.length && (hang.isPresumed || stopped.frames.length === 0);
+    const stall = isKnownBetter ? { ...stopped, frames: hang.stall.frames } : stopped;
     return withHangTold(run, stall, await this.sceneOf(stall, options));
   }
 
-  private async sceneOf({ frames }: Stall, { changes = [] }: TestOptions): Promise<Scene> {
+  private async sceneOf({ frames }: Stall, options: TestOptions): Promise<Scene> {
     const [{ codebase }, work] = [this.project, await this.earlier.work()];
-    if (changes.length === 0) return sceneOf(frames, work, codebase);
-    const patched = codebase.keeping(
-      new Map(changes.map(({ path, after }) => [path, after && decodeSource(path, after).text])),
-    );
-    return sceneOf(frames, await workIn(patched, work), patched);
+    const patched = patchedBy(options, codebase);
+    return sceneOf(frames, patched === codebase ? work : await workIn(patched, work), patched);
   }
+}
+
+function patchedBy({ changes = [] }: TestOptions, codebase: Codebase): Codebase {
+  if (changes.length === 0) return codebase;
+  return codebase.keeping(new Map(changes.map(({ path, after }) => [path, after && decodeSource(path, after).text])));
 }
 
 function patienceFor({ usualMs = 0 }: Case, { changes, patienceMs: given = 0, coverage }: TestOptions): number {

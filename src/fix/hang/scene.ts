@@ -1,9 +1,9 @@
+import { loopsIn, type Loop } from '../../patch/loops.js';
 import { definitionAt } from '../../patch/outline.js';
 import type { StackFrame } from '../../runners/stall.js';
-import type { Codebase } from '../codebase.js';
+import type { Codebase, SourceFile } from '../codebase.js';
 import { changedRows, type Work } from '../diagnose/work.js';
 import type { Rows } from '../failure.js';
-import { openLoopsIn } from './loops.js';
 
 /**
  * What a stalled test is doing, by its source. It `spins` in a loop with no set end, `waits` for something, `works`
@@ -22,6 +22,9 @@ export interface Scene {
 const sleep = /\b([sS]leep|setTimeout|delay)\(/;
 const wait =
   /\b(a?wait|acquire|lock|recv)\w*\(|\.(get|join|take|accept|result)\(\)|\bwith .*lock|\bsynchronized\b|<-|\bselect \{|\bsetInterval\(|\bnew Promise\b/i;
+
+/** A file is looked at several times a second. */
+const known = new WeakMap<SourceFile, Loop[]>();
 
 /** Without a stack, the `work` stands in for one. */
 export async function sceneOf(frames: readonly StackFrame[], work: Work, codebase: Codebase): Promise<Scene> {
@@ -71,6 +74,13 @@ async function inWork(work: Work): Promise<Scene> {
     }
   }
   return scenes.sort((a, b) => b.weight - a.weight)[0] ?? { doing: 'works', frames: [] };
+}
+
+async function openLoopsIn(file: SourceFile | undefined): Promise<Loop[]> {
+  if (!file) return [];
+  const loops = known.get(file) ?? (await loopsIn(file.path, file.text)).filter(({ isOpen }) => isOpen);
+  known.set(file, loops);
+  return loops;
 }
 
 /** Most where the loop's own first line is among the changed rows, and nothing where none of its lines is. */

@@ -1,4 +1,4 @@
-import type { Stall } from '../../runners/stall.js';
+import { subjectOf, type Stall } from '../../runners/stall.js';
 import type { TestRun } from '../../runners/test-run.js';
 import { shortened } from '../../workspace/wording.js';
 import type { Scene } from './scene.js';
@@ -21,16 +21,6 @@ export function withHangTold(run: TestRun, stall: Stall, scene: Scene): TestRun 
     loadErrors: run.loadErrors.map((error) => (error.isHung ? { ...error, message: failure } : error)),
     output: run.evidence === 'exit-code' ? failure : run.output,
   };
-}
-
-/** For a test of which it is not known whether it ends. */
-export function stillRunning(stall: Stall, { frames: [place] }: Scene): string {
-  const where = place && stall.frames.length > 0 ? `, at ${place.file}:${place.line}` : '';
-  return `${subjectOf(stall)} was still running after ${Math.round(stall.forMs / 1000)} s${where}.`;
-}
-
-function subjectOf({ test, file }: Stall): string {
-  return test?.id ?? (file ? `The run of ${file}` : 'The start of the tests');
 }
 
 function whereOf({ frames }: Stall, { doing, code }: Scene): string {

@@ -91,7 +91,8 @@ export class Watching {
       const { forMs = now - sighting.atMs } = activity;
       // Memory is known only for all processes together, and workers that load side by side each take their part.
       const grownBytes = ((bytes ?? 0) - (sighting.bytes ?? 0)) / new Set(activities.map(keyOf)).size;
-      return { ...activity, frames: sighting.frames, forMs, beforeMs: now - startedAt - forMs, grownBytes };
+      const isStackOld = activity.frames.length === 0 && sighting.frames.length > 0;
+      return { ...activity, frames: sighting.frames, isStackOld, forMs, beforeMs: now - startedAt - forMs, grownBytes };
     });
   }
 
@@ -105,7 +106,7 @@ export class Watching {
     const stopped = (this.stopped = { verdict, stall, reports });
     for (const listener of this.listeners) {
       const frames = this.processes && (await listener.lastStack?.(stall, this.processes).catch(() => undefined));
-      if (frames?.length) stopped.stall = { ...stall, frames };
+      if (frames?.length) stopped.stall = { ...stall, frames, isStackOld: false };
     }
     this.stopping.abort();
   }

@@ -15,10 +15,11 @@ export function requestOfHooks({
 }: Pick<Launch, 'scratch' | 'root' | 'only' | 'coverage' | 'watch'>): NodeJS.ProcessEnv {
   const file = path.join(scratch, 'request.json');
   const tests = only?.map(({ unit, names }) => ({ file: path.join(root, unit), names }));
-  const [hasGuesses, sampleMs] = [only?.some(({ isGuess }) => isGuess), watch && sampleMsOf(watch)];
-  writeFileSync(file, JSON.stringify({ root, only: tests, coverage, hasGuesses, sampleMs }));
+  const hasGuesses = only?.some(({ isGuess }) => isGuess);
+  const sampling = watch && { sampleMs: sampleMsOf(watch), valuesAfterMs: watch.valuesAfterMs };
+  writeFileSync(file, JSON.stringify({ root, only: tests, coverage, hasGuesses, ...sampling }));
   // The workers of a runner are not given the request.
-  return { CLOSED_LOOP_REQUEST: file, CLOSED_LOOP_WATCH: watch && JSON.stringify({ folder: scratch, sampleMs }) };
+  return { CLOSED_LOOP_REQUEST: file, CLOSED_LOOP_WATCH: watch && JSON.stringify({ folder: scratch, ...sampling }) };
 }
 
 /** Reads what they wrote: a file of JSON lines for each runner process, in order of start. */

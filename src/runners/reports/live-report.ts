@@ -73,9 +73,9 @@ export class LiveReport {
   }
 
   private framesOf({ frames }: Sample): StackFrame[] {
-    return frames.flatMap(({ file, line, column, name }) => {
+    return frames.flatMap(({ file, line, column, name, values }) => {
       const relative = relativeTo(this.maps.root, file);
-      return relative ? { ...this.maps.original(relative, line, column), name } : [];
+      return relative ? { ...this.maps.original(relative, line, column), name, ...(values && { values }) } : [];
     });
   }
 }
