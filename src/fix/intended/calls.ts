@@ -10,6 +10,7 @@ import type { Work } from '../diagnose/work.js';
 import type { Problem } from '../problem.js';
 import { followSignatures } from '../signatures/follow.js';
 import { isInTests } from './change.js';
+import { following, movedNamesIn } from './moves.js';
 import type { Standing } from './standing.js';
 
 /** The tests with every use of what the work moved, renamed or re-signed brought up to date, whether or not it fails. */
@@ -28,6 +29,13 @@ export async function followCalls(
     if (family === 'java') continue;
     const open = (): Promise<Project> => Project.open(family, codebase, work, problem.protection.isTest);
     const project = await open();
+    for (const moved of await movedNamesIn(project)) {
+      const now = await open();
+      for (const source of await now.sources(now.holding(moved.name).filter(mayEdit))) {
+        const text = await following(now, source, moved);
+        if (text) keep(new Map([[source.path, text]]));
+      }
+    }
     for (const move of movesIn(project)) {
       const stale = (await staleImports(await open(), move)).filter(({ source }) => mayEdit(source.path));
       keep(new Map(stale.map(({ source, splices }) => [source.path, spliced(source.text, splices)])));

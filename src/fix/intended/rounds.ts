@@ -5,10 +5,11 @@ import type { Problem } from '../problem.js';
 import type { AttemptResult } from '../result.js';
 import type { Budget } from '../search/budget.js';
 import type { MeantChange } from './change.js';
+import { Probes } from './probes.js';
 import { keyOf, type Sources, type Step } from './sources.js';
 import { planFor, standingAfter, type Standing } from './standing.js';
 import { rowAfter, updated, type Symptom, type Update } from './update.js';
-import { mismatchesIn } from './values/mismatches.js';
+import { mismatchesIn, rowLabelIn } from './values/mismatches.js';
 import { readPrinted } from './values/printed.js';
 
 /** The name under which its attempts are listed. */
@@ -30,6 +31,7 @@ export class Rounds {
   private isCareful = false;
   /** How things stood before each round, and the tests whose tables it edited. */
   private readonly beforeCells: { from: Standing; ids: string[] }[] = [];
+  private readonly probes = new Probes();
   private readonly plan;
 
   constructor(
@@ -53,6 +55,8 @@ export class Rounds {
     let standing = await standingAfter(run, problem.codebase, change.outdated, { problem, change });
     for (let round = 0; standing.symptoms.length > 0 && round < mostRounds; round++) {
       this.standing = standing;
+      if (standing.loads && (await this.probes.widen(standing.symptoms, standing.codebase)))
+        standing = await this.probed(standing);
       const read = await sources.read(standing, this.isCareful);
       // The baseline cuts long values short.
       if (read.length === 0 && standing.run === run && standing.loads)
@@ -65,6 +69,14 @@ export class Rounds {
       }
       this.standing = standing;
     }
+  }
+
+  private async probed(from: Standing): Promise<Standing> {
+    this.problem.repair.phase('diagnose', 'Running the red tests to learn the values that they get');
+    const next = await this.test(from.codebase, from);
+    if (next.loads && next.red.length === from.red.length) return next;
+    this.probes.turnOff();
+    return this.test(from.codebase, from);
   }
 
   private async take(steps: Step[], from: Standing): Promise<Standing> {
@@ -111,7 +123,7 @@ export class Rounds {
       patience.leastMs,
       patience.slowdown * Math.max(baseline.durationMs, change.before.durationMs),
     );
-    const changes = await codebase.changes(codebase.kept);
+    const changes = await codebase.changes(await this.probes.texts(codebase));
     const types = change.outdated.some(isTypeError) ? 'too' : undefined;
     const run = await problem.repair.test({ changes, only, plan, types, signal, timeoutMs, isTakenAsRed: () => true });
     signal.throwIfAborted();
@@ -136,7 +148,11 @@ async function hasEnded(
   next: Standing,
 ): Promise<boolean> {
   const [frame] = symptom.frames;
-  const own = next.symptoms.filter(({ id, frames }) => id === symptom.id && frames[0]?.path === frame?.path);
+  const label = rowLabelIn(symptom.text);
+  const isOfRow = (text: string): boolean => label === undefined || (rowLabelIn(text) ?? label) === label;
+  const own = next.symptoms.filter(
+    ({ id, frames, text }) => id === symptom.id && frames[0]?.path === frame?.path && isOfRow(text),
+  );
   const row = frame && (await rowAfter(frame, from.codebase, all));
   const here = own.filter(({ frames }) => frames[0]?.row === row);
   const expecting = (symptoms: Symptom[]): number =>

@@ -10,7 +10,7 @@ import { isInTests, type MeantChange } from './change.js';
 import { resultUpdates } from './results.js';
 import { isOfSnapshot, storeSnapshots } from './snapshots.js';
 import type { Standing } from './standing.js';
-import { oversteps } from './strictness.js';
+import { hasLeeway, oversteps } from './strictness.js';
 import { swapsFor, swapsIn, swapUpdates, type Swap } from './swaps.js';
 import { clash, placesOf, updateFrom, type Symptom, type Update } from './update.js';
 import { valueUpdates } from './values/values.js';
@@ -75,8 +75,11 @@ export class Sources {
     const { repair } = this.problem;
     const { work } = this.change.cause;
     const resigned = await resignedIn(work);
-    for (const symptom of symptoms.filter(({ frames }) => frames.length > 0)) {
+    for (const symptom of this.loadModel ? symptoms : []) {
       const leeway = { resigned, swaps: swapsFor(symptom, this.swaps ?? []) };
+      const [frame] = symptom.frames;
+      const file = frame && (await codebase.file(frame.path));
+      if (!file || !(await hasLeeway(file, frame.row, leeway))) continue;
       const refusals = this.refusals.get(keyOf(symptom)) ?? [];
       this.refusals.set(keyOf(symptom), refusals);
       while (refusals.length < mostReplies && this.loadModel && !this.modelFault && this.model?.callsLeft !== 0) {

@@ -8,6 +8,7 @@ import { callTypes, comparisonsIn, lastNameOf } from './values/comparisons.js';
 import { expectationsOf } from './values/expectations.js';
 import { isString, literalsIn } from './values/literals.js';
 import { isConstant } from './values/printed.js';
+import { hasWrittenValue } from './values/values.js';
 
 /** What the meant change lets a test do differently. */
 export interface Leeway {
@@ -69,6 +70,21 @@ export async function oversteps(
     );
   const quote = other && shortened((other[0].length > 0 ? other[0] : other[1]).join(' '), longestQuote);
   return other && `It changes more than expected values and outdated calls, at "${quote}"`;
+}
+
+/** Whether any edit that is allowed could bear on the failure at `row`. If not, a model need not be asked. */
+export async function hasLeeway(
+  { language, text }: SourceFile,
+  row: number,
+  { swaps, resigned }: Leeway,
+): Promise<boolean> {
+  if (!language) return false;
+  return withTree(language, text, (root) => {
+    const { node: scope } = scopeAt(root, row, language.family);
+    const words = new Set(literalsIn([scope], language.family).map(({ value }) => value));
+    const isOutdated = [...resigned, ...swaps.map(({ from }) => from)].some((name) => words.has(name));
+    return isOutdated || hasWrittenValue(scope, row, language.family);
+  });
 }
 
 /** Only the test at `row` may get new expected values. */

@@ -12,6 +12,8 @@ export interface Comparison {
   node: SyntaxNode;
   /** The code that a failure's line lies in. */
   extent: SyntaxNode;
+  /** Where the test compares by hand, and the runner sees only a yes or a no. */
+  condition?: SyntaxNode;
 }
 
 export const callTypes = ['call', 'call_expression', 'method_invocation', 'macro_invocation'];
@@ -44,12 +46,27 @@ export function lastNameOf(call: SyntaxNode): string {
   return /[\w$]*$/.exec(calleeOf(call))?.[0] ?? '';
 }
 
+/** The statement of a branch that fails the test, whatever else is so. */
+export function reportIn(body: SyntaxNode | null): SyntaxNode | undefined {
+  if (!body) return undefined;
+  if (/^(block|statement_(block|list))$/.test(body.type)) return namedChildren(body).map(reportIn).find(Boolean);
+  return /^((?!fmt\.)\w+\.(Error|Fatal)f?\(|([\w.]+\.)?fail\(|throw\b|raise\b)/.test(body.text) ? body : undefined;
+}
+
 function ofOperator(node: SyntaxNode): Comparison | undefined {
   const [left, right, more] = namedChildren(node);
   if (!left || !right || more) return undefined;
   const operator = node.text.slice(left.text.length, -right.text.length).trim();
   const extent = /^!==?$/.test(operator) ? reportingIf(node) : /^(===?|is|in)$/.test(operator) && assertionOf(node);
-  return extent ? { operands: [[left], [right]], isPart: operator === 'in', node, extent } : undefined;
+  const operands = right.text === '""' && /diff/i.test(left.text) ? diffed(node) : [[left], [right]];
+  return extent ? { operands, isPart: operator === 'in', node, extent, condition: node } : undefined;
+}
+
+/** That a diff is empty is no value to update. It says that the two things which were compared are the same. */
+function diffed(condition: SyntaxNode): Operand[] {
+  const [call] = descendants(condition.parent?.childForFieldName('initializer') ?? condition, callTypes);
+  const compared = call && /diff/i.test(lastNameOf(call)) ? argumentsOf(call) : [];
+  return compared.slice(0, 2).map((one) => [one]);
 }
 
 function ofCall(node: SyntaxNode): Comparison | undefined {
@@ -61,7 +78,20 @@ function ofCall(node: SyntaxNode): Comparison | undefined {
   const denied = node.parent?.text === `!${node.text}` ? node.parent : node;
   const isCheck = asserts.test(chain);
   const extent = isCheck ? statementOf(node) : denied === node ? assertionOf(node) : reportingIf(denied);
-  return extent && { operands: operandsOf(node, name, isPart), isPart, node, extent };
+  const operands = operandsOf(node, name, isPart);
+  if (isCheck) return extent && { operands, isPart, node, extent };
+  // As in `a.equals(b)`.
+  const receiver = (node.childForFieldName('function') ?? node).firstNamedChild;
+  const isMethod = operands.length === 1 && /^equals?$/i.test(name) && chain.includes('.');
+  return (
+    extent && {
+      operands: isMethod && receiver ? [[receiver], ...operands] : operands,
+      isPart,
+      node,
+      extent,
+      condition: denied,
+    }
+  );
 }
 
 function operandsOf(call: SyntaxNode, name: string, isPart: boolean): Operand[] {

@@ -22,6 +22,7 @@ const bindingTypes = [
   ...['short_var_declaration', 'assignment_statement', 'var_spec', 'const_spec'],
 ];
 const parameterTypes = ['parameters', 'formal_parameters', 'parameter_list', 'lambda_parameters'];
+const loopTypes = ['range_clause', 'for_statement', 'for_in_statement'];
 const reports =
   /^(t|tb|fmt|console|pytest)\.|^(\w+\.)*(print|assert|expect|require\.|len$)|(Equal|Diff|Contains|Prefix|Suffix)\w*$/;
 
@@ -65,7 +66,7 @@ function originOf(operand: Operand, scope: SyntaxNode, family: Family): { origin
 function originOfCode(code: string, family: Family): number {
   const called = [...code.matchAll(/([\w$]+)(?:<[^()]*>)?!?\s*\(/g)].map(([, name = '']) => name);
   const builds = (name: string): boolean => family !== 'go' && /^[A-Z]/.test(name);
-  const readsResult = /\)\s*(\[|\.\w+\b(?!\())|=>|\blambda\b|\bawait\b/.test(code);
+  const readsResult = /\)\s*(\[|\.\w+\b(?!\())|=>|[!=]=|\blambda\b|\bawait\b/.test(code);
   if (readsResult || called.some((name) => !spells.test(name) && !builds(name))) return origins.computed;
   const usesVariable = /(?<![\w.$])[a-z_]\w*\b(?!\s*[:=({!.]|"")/.test(
     code.replace(/\b(new|true|false|null|nil|undefined)\b/g, ''),
@@ -80,7 +81,7 @@ function codeOf(operand: Operand): string {
 }
 
 /** What a name was last given before `use`: in the test, or else around it. Nothing for a parameter or a loop's variable. */
-function valueOf(name: string, use: SyntaxNode, scope: SyntaxNode): SyntaxNode | undefined {
+export function valueOf(name: string, use: SyntaxNode, scope: SyntaxNode): SyntaxNode | undefined {
   const holdsName = (node: SyntaxNode | null | undefined): boolean =>
     node?.text.split(/[^\w$]+/).includes(name) ?? false;
   const within = (outer: SyntaxNode): SyntaxNode | undefined =>
@@ -89,14 +90,15 @@ function valueOf(name: string, use: SyntaxNode, scope: SyntaxNode): SyntaxNode |
       .findLast((one) =>
         holdsName(['left', 'name', 'pattern'].map((field) => one.childForFieldName(field)).find(Boolean)),
       );
-  const isParameter = descendants(scope, parameterTypes).some(holdsName);
+  const loopNames = descendants(scope, loopTypes).map((loop) => loop.childForFieldName('left'));
+  const isParameter = [...descendants(scope, parameterTypes), ...loopNames].some(holdsName);
   const binding = within(scope) ?? (isParameter ? undefined : within(scope.tree.rootNode));
   const value = binding?.childForFieldName('right') ?? binding?.childForFieldName('value') ?? undefined;
   return value?.type === 'expression_list' && value.namedChildCount === 1 ? (value.firstChild ?? undefined) : value;
 }
 
 /** To change a value that the test also gives to the code would change what it tests. */
-function isInput(use: SyntaxNode, scope: SyntaxNode): boolean {
+export function isInput(use: SyntaxNode, scope: SyntaxNode): boolean {
   return (
     descendants(scope, callTypes).some(
       (call) =>

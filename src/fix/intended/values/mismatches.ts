@@ -12,12 +12,20 @@ interface Form {
   order: 'as-written' | 'expected-first' | 'actual-first';
 }
 
+/** How a probed check starts its lines. Those of the values are jest's too. */
+export const labels = { differ: 'The values differ', row: 'Row ', expected: 'Expected: ', received: 'Received: ' };
+
 const expected = String.raw`(?:expect(?:ed|ing)?|want(?:ed)?|should be|regex)(?: (?:substring|pattern|message|value|length|regex|number of calls|to be|to contain|element to have [a-z ]+))*`;
 const actual = String.raw`(?:but:? )?(?:actual|received|got|have|was|found|input)(?: (?:string|message|value|length|number of calls|was))?`;
 const label = (words: string, before = ''): RegExp => new RegExp(String.raw`${before}\b${words}\b *[:=]?\s*`, 'gi');
 const between = String.raw`[,;.]?\s+`;
 
 const forms: Form[] = [
+  {
+    opening: new RegExp(`^${labels.expected}`, 'gm'),
+    middle: new RegExp(`\n${labels.received}`, 'g'),
+    order: 'expected-first',
+  },
   { opening: /^(?:AssertionError: )?assert /gm, middle: / (?:==|is|in) /g, order: 'as-written' },
   { opening: /^ *left: /gm, middle: /\n *right: /g, order: 'as-written' },
   { opening: label(expected), middle: label(actual, between), order: 'expected-first' },
@@ -41,6 +49,8 @@ const forms: Form[] = [
 /** A value may itself hold a form's words, so each reading is given. More than these are in a log. */
 const mostReadings = 4;
 const afterValue = /\n\s*(at |Diff:|Test:|Messages:|note: |stack backtrace|\+? +where )[^]*/;
+/** Go prints a number without a sign in hex, outside quotes. A longer one is an address. */
+const unsigned = /"(?:\\.|[^"\\\n])*"|\b(0x[\da-f]{1,8})\b/g;
 /** A tolerance, a matcher's remark, and unittest's own message. */
 const remark = / ± \S+$| \/\/ .*$| : .*$| within .*$/;
 
@@ -55,13 +65,21 @@ export function mismatchesIn(failure: string): Mismatch[] {
   ];
 }
 
+/** The index or key of the table's row, where a probed check names it. */
+export function rowLabelIn(failure: string): string | undefined {
+  return new RegExp(`^${labels.row}(.*)\n${labels.expected}`).exec(withoutMargins(failure))?.[1];
+}
+
 /** pytest marks its lines, and Go and testify indent theirs. */
 function withoutMargins(failure: string): string {
   if (/^E {3}/m.test(failure)) return (failure.match(/^E( .*)?$/gm) ?? []).map((line) => line.slice(4)).join('\n');
   if (!/^\s*\S+\.go:\d+: /.test(failure)) return failure;
   const margin = /^ */.exec(failure)?.[0].length ?? 0;
   const indents = new RegExp(`^( +\\t +\\t| {${margin + 4},8})`, 'gm');
-  return failure.replace(/^\s*\S+\.go:\d+: /, '').replace(indents, '');
+  return failure
+    .replace(/^\s*\S+\.go:\d+: /, '')
+    .replace(indents, '')
+    .replace(unsigned, (whole, hex?: string) => (hex ? String(Number(hex)) : whole));
 }
 
 function readings(text: string, { opening, middle, order }: Form): Mismatch[] {

@@ -13,6 +13,9 @@ export interface Written {
   end: number;
 }
 
+/** A slice or a map of Go's own types, printed as code. */
+const goCollection = /^(\[\]|map\[\w+\])+[a-z\d]+[{(]/;
+
 /** How far what is written is from a printed value, from 0 for the same to 1. */
 export function gapTo({ literals, start, end }: Written, printed: Printed, style: Style): number {
   const share = (one: string[], other: string[]): number => distance(one, other) / (one.length + other.length || 1);
@@ -44,6 +47,11 @@ export function restatements(written: Written, from: Printed, to: Printed, style
       (lone.kind !== 'string' || isConstant(word)) && [{ start: lone.start, end: lone.end, text: word }],
     lone?.kind === 'string' && isText && restateWhole(lone, to.text),
     isWhole && [{ start, end, text: codeOf(to, style) }],
+    style.family === 'go' &&
+      isContainer(from) &&
+      goCollection.test(to.source) && [
+        { start, end, text: to.source.replaceAll('":', '": ').replace(/.*\(nil\)$/, 'nil') },
+      ],
   ].filter((splices) => Array.isArray(splices));
 }
 

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from '../../../patch/syntax.js';
 import { contains, covers } from '../../../sandbox/doubts/checks.js';
 import { wordPattern } from '../../diagnose/errors/names/project.js';
+import { isInColumn, type Column } from './columns.js';
 import { valuesOf, type Style } from './containers.js';
 import { literalsIn, type Literal } from './literals.js';
 import { isContainer, type Printed } from './printed.js';
@@ -16,6 +17,7 @@ export interface Case {
   scope: SyntaxNode;
   /** The comparison, which is no cell. */
   check: SyntaxNode;
+  column?: Column;
 }
 
 /** A printed value may be cut short, and a written one indented. */
@@ -45,6 +47,7 @@ export function cellsHolding(value: Printed, root: SyntaxNode, failing: Case, st
       if (gapTo(cell, value, style) < gapTo(best.cell, value, style)) best = { cell, node };
     }
     if (cells.has(best.cell.start) || gapTo(best.cell, value, style) > widestGap) continue;
+    if (failing.column && !isInColumn(best.node, failing.column)) continue;
 
     const othersIn = (node: SyntaxNode): Literal[] =>
       inside(node).filter((one) => one.kind !== 'word' && !best.cell.literals.includes(one));

@@ -1,13 +1,19 @@
-import type { Splice } from '../../../patch/splices.js';
-import { descendants, withTree, type SyntaxNode } from '../../../patch/syntax.js';
-import { argumentsOf, covers, scopeAt } from '../../../sandbox/doubts/checks.js';
+import { spliced, type Splice } from '../../../patch/splices.js';
+import { withTree, type SyntaxNode } from '../../../patch/syntax.js';
+import { contains, covers, scopeAt } from '../../../sandbox/doubts/checks.js';
+import { escapeRegExp } from '../../../workspace/text.js';
 import type { Codebase, SourceFile } from '../../codebase.js';
 import type { Symptom, Update } from '../update.js';
-import { callTypes, comparisonsIn, isVagueIfDenied, lastNameOf, type Comparison } from './comparisons.js';
+import { turnedRound } from './answers.js';
+import { columnOf, type Column } from './columns.js';
+import { comparisonsIn, type Comparison, type Operand } from './comparisons.js';
 import type { Style } from './containers.js';
-import { expectationsOf, type Expectation } from './expectations.js';
+import { delegatedAt } from './delegated.js';
+import { expectationsOf } from './expectations.js';
+import { flagChecksIn } from './flags.js';
+import { cellOf, goTableOf, rowOf, withCell, type GoTable } from './go-tables.js';
 import { literalsIn } from './literals.js';
-import { mismatchesIn, type Mismatch } from './mismatches.js';
+import { mismatchesIn, rowLabelIn, type Mismatch } from './mismatches.js';
 import { readPrinted, type Printed } from './printed.js';
 import { gapTo, partRestatements, restatements, type Written } from './restate.js';
 import { cellsHolding } from './tables.js';
@@ -16,12 +22,6 @@ import { cellsHolding } from './tables.js';
 const widestGap = 0.8;
 /** Each is a run. */
 const most = { ways: 4, cells: 3 };
-const opposites = [
-  ['assertTrue', 'assertFalse'],
-  ['isTrue', 'isFalse'],
-  ['toBeTruthy', 'toBeFalsy'],
-  ['True', 'False'],
-];
 
 /** The edits that would make the failing assertion expect what came, the likeliest first. They change no input. */
 export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promise<Update[]> {
@@ -33,11 +33,22 @@ export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promis
   const { direct, tabled } = await withTree(file.language, file.text, (root) => {
     const { node: scope } = scopeAt(root, frame.row, style.family);
     const expectations = failingAt(scope, frame.row).flatMap((one) => expectationsOf(one, scope, style.family));
-    const ways = expectations.flatMap((one) => writtenWays(one, mismatches, style));
     const table = expectations.find(({ written }) => !written);
+    const operand = table?.comparison.operands[table.side]?.[0];
+    const isPart = table?.comparison.isPart ?? false;
+    const label = rowLabelIn(symptom.text);
+    if (label !== undefined) {
+      const flag = flagChecksIn(scope).find(({ report }) => covers(report, frame.row))?.flag;
+      return { direct: rowWays(goTableOf(flag ?? operand, scope), label, mismatches, isPart, style) };
+    }
+    const ways = expectations.flatMap(({ written = [], comparison }) =>
+      writtenWays(written, comparison.isPart, mismatches, style).map((way) =>
+        withEcho(way, written, comparison, style),
+      ),
+    );
     return {
-      direct: [...ways.slice(0, most.ways), ...turnedRound(scope, frame.row)],
-      tabled: table && { side: table.side, isPart: table.comparison.isPart },
+      direct: [...ways.slice(0, most.ways), ...turnedRound(scope, frame.row, symptom.text)],
+      tabled: table && operand && { side: table.side, isPart, column: columnOf(operand, scope, style.family) },
     };
   });
   const updates = direct.map((way): Update => ({ ...updateOf(file, way), isAtCheck: true }));
@@ -48,15 +59,55 @@ export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promis
   return updates;
 }
 
+/** Whether the check that fails has a value written for it, which is all of it that a model may change. */
+export function hasWrittenValue(scope: SyntaxNode, row: number, family: Style['family']): boolean {
+  return failingAt(scope, row).some((one) => expectationsOf(one, scope, family).some(({ written }) => written));
+}
+
 function failingAt(scope: SyntaxNode, row: number): Comparison[] {
   const around = comparisonsIn(scope).filter(({ extent }) => covers(extent, row));
+  if (around.length === 0) return delegatedAt(scope, row);
   const least = Math.min(...around.map(({ extent }) => extent.text.length));
   return around.filter(({ extent }) => extent.text.length === least);
 }
 
-function writtenWays({ written: nodes, comparison }: Expectation, mismatches: Mismatch[], style: Style): Splice[][] {
-  const [first, last] = [nodes?.[0], nodes?.at(-1)];
-  if (!nodes || !first || !last) return [];
+/** Where the failure names the row, no other cell comes into question. */
+function rowWays(
+  table: GoTable | undefined,
+  label: string,
+  [mismatch]: Mismatch[],
+  isPart: boolean,
+  style: Style,
+): Splice[][] {
+  const row = table && rowOf(table, label);
+  if (!row || !mismatch) return [];
+  const cell = cellOf(table, row);
+  if (!cell) return withCell(table, row, mismatch.sides[1], style.text);
+  const [from, to] = [readPrinted(mismatch.sides[0]), readPrinted(mismatch.sides[1])];
+  const written = { literals: literalsIn([cell], style.family), start: cell.startIndex, end: cell.endIndex };
+  return gapTo(written, from, style) <= widestGap ? waysFor(written, from, to, isPart, style).slice(0, most.ways) : [];
+}
+
+/** A message such as `want 19` repeats the value, and would mislead if it stayed. */
+function withEcho(way: Splice[], [value]: Operand, { extent, node }: Comparison, { text, family }: Style): Splice[] {
+  if (!value) return way;
+  const bare = (code: string): string => code.replace(/^(["'])(.*)\1$/, '$2');
+  const now = bare(spliced(text.slice(0, value.endIndex), way).slice(value.startIndex));
+  const echo = new RegExp(
+    `\\b(?:want|expect|should|must)[^%]*?(?<![\\w.])(${escapeRegExp(bare(value.text))})(?!\\.?\\w)`,
+    'di',
+  );
+  const messages = literalsIn([extent], family).filter((one) => one.kind === 'string' && !contains(node, one.node));
+  const echoes = messages.flatMap(({ node: { text: message, startIndex } }) => {
+    const [start = 0, end = 0] = echo.exec(message)?.indices?.[1] ?? [];
+    return start < end ? { start: startIndex + start, end: startIndex + end, text: now } : [];
+  });
+  return /["'`%{\n]/.test(now) || way.some(({ end }) => end > value.endIndex) ? way : [...way, ...echoes];
+}
+
+function writtenWays(nodes: Operand, isPart: boolean, mismatches: Mismatch[], style: Style): Splice[][] {
+  const [first, last] = [nodes[0], nodes.at(-1)];
+  if (!first || !last) return [];
   const written = { literals: literalsIn(nodes, style.family), start: first.startIndex, end: last.endIndex };
   const own = readPrinted(style.text.slice(written.start, written.end));
   const readings = mismatches.flatMap(({ sides }) => {
@@ -68,7 +119,7 @@ function writtenWays({ written: nodes, comparison }: Expectation, mismatches: Mi
   return readings
     .filter(({ gap }) => gap <= widestGap)
     .sort((a, b) => a.gap - b.gap)
-    .flatMap(({ from, to }) => waysFor(written, from, to, comparison.isPart, style));
+    .flatMap(({ from, to }) => waysFor(written, from, to, isPart, style));
 }
 
 function waysFor(written: Written, from: Printed, to: Printed, isPart: boolean, style: Style): Splice[][] {
@@ -82,7 +133,7 @@ async function tableUpdates(
   file: SourceFile,
   { frames, text, name, line }: Symptom,
   mismatches: Mismatch[],
-  { side, isPart }: { side: number; isPart: boolean },
+  { side, isPart, column }: { side: number; isPart: boolean; column?: Column },
 ): Promise<Update[]> {
   if (!file.language) return [];
   const style = styleOf(file, file.language.family);
@@ -92,7 +143,7 @@ async function tableUpdates(
     const { node: test } = scopeAt(root, rows.at(-1) ?? (line ?? 1) - 1, style.family);
     const scope = test.parent?.type === 'decorated_definition' ? test.parent : test;
     const check = (isCheckHere && failingAt(root, rows[0] ?? 0)[0]?.extent) || root.descendantForIndex(0) || root;
-    const failing = { told: `${name}\n${text}`, rows: rows.slice(isCheckHere ? 1 : 0), scope, check };
+    const failing = { told: `${name}\n${text}`, rows: rows.slice(isCheckHere ? 1 : 0), scope, check, column };
     for (const { sides, isLabelled } of mismatches.filter(({ sides }) => sides[0])) {
       const [one, other] = [readPrinted(sides[0]), readPrinted(sides[1])];
       const [from, to] = isLabelled || side === 0 ? [one, other] : [other, one];
@@ -108,17 +159,6 @@ async function tableUpdates(
       }));
     }
     return [];
-  });
-}
-
-/** An assertion that a question's answer is yes, for one that it is no. */
-function turnedRound(scope: SyntaxNode, row: number): Splice[][] {
-  return descendants(scope, callTypes).flatMap((call) => {
-    const name = lastNameOf(call);
-    const text = opposites.find((pair) => pair.includes(name))?.find((other) => other !== name);
-    if (!text || !covers(call, row) || isVagueIfDenied(call.text)) return [];
-    const end = argumentsOf(call)[0]?.parent?.startIndex ?? call.lastChild?.startIndex ?? 0;
-    return [[{ start: end - name.length, end, text }]];
   });
 }
 

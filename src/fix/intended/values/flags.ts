@@ -1,0 +1,55 @@
+import { descendants, type SyntaxNode } from '../../../patch/syntax.js';
+import { argumentsOf, calleeOf, contains, statementOf } from '../../../sandbox/doubts/checks.js';
+import { reportIn } from './comparisons.js';
+import { isInput } from './expectations.js';
+import { goTableOf } from './go-tables.js';
+
+/** A check in a Go table test that fails when an error comes, or does not, against what a flag of the row says. */
+export interface FlagCheck {
+  flag: SyntaxNode;
+  /** The statement that reports it. */
+  report: SyntaxNode;
+  /** When that statement fails, if not whenever it is reached. */
+  failsIf?: string;
+}
+
+const outcome = /err|fail|valid|succe|ok$/i;
+/** Such a flag turns a check off, and expects nothing. */
+const excuse = /may|can|skip|ignore|allow|check/i;
+const errorTest = /\b\w*err\w* [!=]= nil\b/gi;
+const errorAssertion = /^(assert|require)\.(No)?Error$/;
+const missesError = /err\w* == nil|(assert|require)\.Error\(/i;
+
+export function flagChecksIn(scope: SyntaxNode): FlagCheck[] {
+  const branches = descendants(scope, ['if_statement']);
+  const conditions = branches.flatMap((branch) => branch.childForFieldName('condition') ?? []);
+  const uses = conditions
+    .flatMap((condition) => descendants(condition, ['selector_expression']))
+    .filter((one) => isFlag(one) && !isInput(one, scope));
+  return uses.flatMap((flag): FlagCheck[] => {
+    const body = goTableOf(flag, scope)?.body;
+    const [first, ...others] = uses.filter((one) => body && contains(body, one));
+    if (!body || first?.id !== flag.id || others.some(({ text }) => text !== flag.text)) return [];
+    // Whichever way the flag points, something has to be checked.
+    if (others.length === 0 && !missesError.test(body.text)) return [];
+    const byHand = descendants(body, ['if_statement']).flatMap((branch) => {
+      const rest = branch.childForFieldName('condition')?.text.replace(errorTest, '').replaceAll(flag.text, '');
+      const report = /^[\s!&()]*$/.test(rest ?? '-') && reportIn(branch.childForFieldName('consequence'));
+      return report ? { flag, report } : [];
+    });
+    const asserted = descendants(body, ['call_expression']).flatMap((call) => {
+      const [name, error] = [calleeOf(call), argumentsOf(call)[1]];
+      const report = statementOf(call);
+      if (!errorAssertion.test(name) || error?.type !== 'identifier' || report.text !== call.text) return [];
+      return { flag, report, failsIf: `${error.text} ${name.endsWith('NoError') ? '!=' : '=='} nil` };
+    });
+    return [...byHand, ...asserted];
+  });
+}
+
+function isFlag(selector: SyntaxNode): boolean {
+  const name = selector.childForFieldName('field')?.text ?? '';
+  const { parent } = selector;
+  const isTruth = parent?.type === 'if_statement' || /^(!|&&)$/.test(parent?.childForFieldName('operator')?.text ?? '');
+  return isTruth && outcome.test(name) && !excuse.test(name);
+}
