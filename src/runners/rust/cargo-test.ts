@@ -21,8 +21,7 @@ export const cargoTest: Runner = {
     return own && workspace?.members && !workspace['default-members'] ? 'cargo test --workspace' : 'cargo test';
   },
 
-  recognises: (words) =>
-    programName(words[0]) === 'cargo' && /^(test|t)$/.test(words[words[1]?.startsWith('+') ? 2 : 1] ?? ''),
+  recognises: (words) => /^(test|t)$/.test(subcommandOf(words)[0] ?? ''),
 
   prepare,
   batch,
@@ -35,10 +34,13 @@ export const cargoTest: Runner = {
   },
 };
 
-function prepare(launch: Launch): Setup {
-  const { words, only } = launch;
-  if (!words && foldersOf('Cargo.toml', launch.plan.manifests).length === 0) return {};
-  const env = {
+/** The words after `cargo` and its toolchain. None for another program. */
+export function subcommandOf(words: readonly string[]): string[] {
+  return programName(words[0]) === 'cargo' ? words.slice(words[1]?.startsWith('+') ? 2 : 1) : [];
+}
+
+export function cargoEnvironment(launch: Launch): NodeJS.ProcessEnv {
+  return {
     RUST_BACKTRACE: '1',
     // With the backtrace on, errors would carry one too, and print differently than the tests expect.
     RUST_LIB_BACKTRACE: launch.env.RUST_LIB_BACKTRACE ?? '0',
@@ -46,15 +48,25 @@ function prepare(launch: Launch): Setup {
     // insta would otherwise obey a setting that lets it rewrite its snapshots, or pass without them.
     INSTA_UPDATE: storesSnapshots(launch.env) ? 'always' : 'no',
     INSTA_FORCE_PASS: '0',
-    ...(launch.watch?.isClose && { RUST_TEST_THREADS: '1' }),
   };
+}
+
+/** The flags to add to `words`, so that only the chosen tests are built. */
+export function targetFlags(words: readonly string[], launch: Launch): string[] {
+  return launch.only && !words.some((word) => targetFlag.test(word)) ? targetsOf(launch.only, launch) : [];
+}
+
+function prepare(launch: Launch): Setup {
+  const { words, only } = launch;
+  if (!words && foldersOf('Cargo.toml', launch.plan.manifests).length === 0) return {};
+  const env = { ...cargoEnvironment(launch), ...(launch.watch?.isClose && { RUST_TEST_THREADS: '1' }) };
   const setup = { env, listener: listenToCargo(launch), mergesStreams: true };
   if (!words) return setup;
 
   const end = words.includes('--') ? words.indexOf('--') : words.length;
   const cargo = [...dropFlags(words.slice(0, end), /^(-q|--quiet|-v+|--verbose|--no-fail-fast)$/), '--no-fail-fast'];
   const harness = dropFlags(words.slice(end + 1), /^(-q|--quiet|--no-?capture|--show-output)$/, /^--format$/);
-  if (only && !cargo.some((word) => targetFlag.test(word))) cargo.push(...targetsOf(only, launch));
+  cargo.push(...targetFlags(cargo, launch));
   // A doc test's name holds its line, which a patch moves.
   if (only?.every(({ names }) => names.length > 0 && names[0] !== '--doc')) {
     if (!harness.includes('--exact')) harness.push('--exact');

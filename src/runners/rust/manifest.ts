@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
 import { foldersOf, readText, upwards } from '../folder.js';
 import type { Launch } from '../runner.js';
 
 export interface CargoPackage {
+  name: string;
   /** As it stands in the names of built files. */
   crate: string;
   /** Root-relative. */
@@ -11,11 +13,17 @@ export interface CargoPackage {
   renamesTests: boolean;
 }
 
+interface Target {
+  name?: unknown;
+  path?: unknown;
+}
+
 interface Manifest {
+  [kind: string]: unknown;
   package?: { name?: unknown };
-  lib?: { name?: unknown };
+  lib?: Target;
   profile?: { dev?: { debug?: unknown } };
-  test?: { path?: unknown }[];
+  test?: Target[];
   workspace?: { members?: unknown; 'default-members'?: unknown };
 }
 
@@ -35,9 +43,21 @@ export function cargoPackages({ root, plan }: Pick<Launch, 'root' | 'plan'>): Ca
       const manifest = readManifest(root, folder);
       const name = manifest.lib?.name ?? manifest.package?.name;
       const renamesTests = Array.isArray(manifest.test) && manifest.test.some((test) => test.path);
-      return name ? { crate: String(name).replaceAll('-', '_'), folder, renamesTests } : [];
+      const crate = String(name).replaceAll('-', '_');
+      return name ? { name: String(manifest.package?.name), crate, folder, renamesTests } : [];
     })
     .sort((a, b) => b.folder.length - a.folder.length);
+}
+
+/** The entry file of a package's `lib`, or of a named `bin`, `test`, `example` or `bench`, from the package's folder. */
+export function entryOf(root: string, folder: string, kind: string, name?: string): string {
+  const targets = [readManifest(root, folder)[kind] ?? []].flat() as Target[];
+  const declared = targets.find((target) => !name || target.name === name)?.path;
+  if (typeof declared === 'string') return declared;
+  if (!name) return 'src/lib.rs';
+  const home = { bin: 'src/bin', bench: 'benches' }[kind] ?? `${kind}s`;
+  const usual = [`${home}/${name}.rs`, `${home}/${name}/main.rs`];
+  return usual.find((file) => existsSync(path.join(root, folder, file))) ?? 'src/main.rs';
 }
 
 /** The top of the cargo workspace, where the compiler's paths start. */

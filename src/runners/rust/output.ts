@@ -21,7 +21,7 @@ interface Target {
 }
 
 /** A test may print without end. A failure is cut to less than this later. */
-const mostChars = { failure: 16_000, rest: 4000 };
+export const mostChars = { failure: 16_000, rest: 4000 };
 const statuses: Record<string, ReportedTest['status']> = { ok: 'passed', ignored: 'skipped' };
 const resultLine = /^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)?/;
 const cargosOwnLine = /^(error: .*(failed|rerun)| +process didn't|Caused by)/;
@@ -107,8 +107,13 @@ function unitOf(target: Target, packages: CargoPackage[], root: string): [folder
   return [owner?.folder ?? '.', entry];
 }
 
-function testNamed(name: string, unit: string, root: string): Omit<ReportedTest, 'status'> {
-  const rerun = { runner: 'cargo test', unit, names: [name] };
+export function testNamed(
+  name: string,
+  unit: string,
+  root: string,
+  runner = 'cargo test',
+): Omit<ReportedTest, 'status'> {
+  const rerun = { runner, unit, names: [name] };
   return { id: `${unit}::${name}`, name: name.replace(/.*::/, ''), ...locate(root, unit, name), rerun };
 }
 
@@ -154,7 +159,7 @@ function locate(root: string, entry: string, name: string): Pick<ReportedTest, '
 }
 
 /** A test binary starts in its package's folder, and its backtrace's relative paths start there. */
-function trimBacktrace(text: string, folder: string, root: string): string {
+export function trimBacktrace(text: string, folder: string, root: string): string {
   const seen = new Set<string>();
   const keepOwn = (_frame: string, call: string, file?: string, line?: string): string => {
     const absolute = file && path.resolve(folder, file);

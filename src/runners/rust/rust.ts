@@ -1,5 +1,6 @@
 import type { Ecosystem } from '../ecosystem.js';
 import { cargoTest } from './cargo-test.js';
+import { nextest } from './nextest.js';
 import { rustSandbox } from './sandbox.js';
 
 const unavailable = /no matching package named `(.+?)` found|failed to (?:download|get) `(.+?)`/;
@@ -10,7 +11,7 @@ const useOfEffects = /^\s*(?:pub )?use [^;]*\b(?:fs|process|net)\b[^;]*;/gm;
 export const rust: Ecosystem = {
   name: 'rust',
   sources: /\.rs$/,
-  runners: [cargoTest],
+  runners: [cargoTest, nextest],
   manifests: /(^|\/)Cargo\.toml$/,
   testFiles: /(^|\/)tests\/[^/]*\.rs$/,
   commands: { programs: /^cargo$/, tools: { check: /^cargo (clippy|fmt)/, chore: /^cargo audit( |$)/ } },

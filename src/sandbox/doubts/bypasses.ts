@@ -31,7 +31,7 @@ export async function likelyCause({ sandbox, plan }: Project, file: string): Pro
     if (folders.some((folder) => file.startsWith(folder)))
       return `${manifest} installs a copy of it with "file:". Depend on it with "workspace:" or "link:".`;
   }
-  if (native.test(file) || (file.endsWith('.rs') && plan.runner !== 'cargo test'))
+  if (native.test(file) || (file.endsWith('.rs') && !plan.runner?.startsWith('cargo ')))
     return 'They use what was compiled earlier, if anything. Build it in the test command.';
   if (file.endsWith('.py'))
     return 'No test imports it, or they import an installed copy: then install the project as editable.';
