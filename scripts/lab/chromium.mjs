@@ -15,7 +15,7 @@ export async function ensureChromium() {
   );
 }
 
-function findChromium() {
+export function findChromium() {
   const chosen = process.env.CLOSED_LOOP_CHROMIUM;
   if (chosen) return findProgram(chosen);
   const onMac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';

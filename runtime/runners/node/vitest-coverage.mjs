@@ -1,53 +1,82 @@
 // A coverage provider for vitest that needs no install. It writes what NODE_V8_COVERAGE would, with each script's text.
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { Session } from 'node:inspector';
-import path from 'node:path';
+// In browser mode a page loads this file too, so Node's modules are imported only where they are used.
 
-const folder = process.env.CLOSED_LOOP_COVERAGE;
 // vitest evaluates this module anew for each call.
 const key = Symbol.for('closed-loop.session');
+const holder = globalThis.__vitest_browser_runner__ ?? process;
+const isNotOwn = /^(node:|$)|node_modules|\/(__vitest|@vite\/|@id\/)/;
 
 export default {
-  startCoverage() {
-    if (process[key]) return;
-    process[key] = new Session();
-    process[key].connect();
-    ask('Profiler.enable');
-    ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  async startCoverage() {
+    if (holder[key]) return;
+    holder[key] = holder.cdp ?? (await ownSession());
+    await ask('Profiler.enable');
+    await ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
   },
 
-  takeCoverage() {
-    const scripts = ask('Profiler.takePreciseCoverage')?.result ?? [];
-    const own = scripts.filter(({ url }) => url && !url.startsWith('node:') && !url.includes('node_modules'));
-    ask('Debugger.enable');
-    const result = own.map((script) => ({
-      ...script,
-      source: ask('Debugger.getScriptSource', { scriptId: script.scriptId })?.scriptSource,
-    }));
-    ask('Debugger.disable');
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(path.join(folder, `${randomUUID()}.json`), JSON.stringify({ result }));
+  async takeCoverage() {
+    const scripts = (await ask('Profiler.takePreciseCoverage'))?.result ?? [];
+    const result = [];
+    await ask('Debugger.enable');
+    for (const script of scripts.filter(({ url }) => !isNotOwn.test(url))) {
+      const source = (await ask('Debugger.getScriptSource', { scriptId: script.scriptId }))?.scriptSource;
+      result.push({ ...script, source });
+    }
+    await ask('Debugger.disable');
+    return result;
   },
 
-  getProvider() {
-    let options;
+  async getProvider() {
+    const fs = await import('node:fs');
+    const path = await import('node:path');
+    const folder = process.env.CLOSED_LOOP_COVERAGE;
     const nothing = () => {};
+    let vitest;
+    let options;
+
+    /** A page has each file from vite's server: by its path from the project's root, or by its whole path. */
+    const fileOf = (url, projectName) => {
+      if (!/^https?:/.test(url)) return url;
+      const { config } =
+        vitest.projects.find((project) => project.getName?.() === projectName || project.name === projectName) ??
+        vitest;
+      const served = decodeURIComponent(new URL(url).pathname);
+      const whole = served.replace(/^\/@fs/, '').replace(/^\/(?=\w:)/, '');
+      return [path.join(config.root, served), whole].find((file) => fs.existsSync(file)) ?? url;
+    };
+
     return {
       name: 'closed-loop',
-      initialize: (vitest) => void (options = { ...vitest.config.coverage, reporter: [] }),
+      initialize(given) {
+        vitest = given;
+        options = { ...vitest.config.coverage, reporter: [] };
+      },
       resolveOptions: () => options,
+      onAfterSuiteRun({ coverage, projectName }) {
+        const result = (coverage ?? []).map((script) => ({ ...script, url: fileOf(script.url, projectName) }));
+        fs.mkdirSync(folder, { recursive: true });
+        fs.writeFileSync(
+          path.join(folder, `${process.pid}-${process.hrtime.bigint()}.json`),
+          JSON.stringify({ result }),
+        );
+      },
       clean: nothing,
-      onAfterSuiteRun: nothing,
       generateCoverage: nothing,
       reportCoverage: nothing,
     };
   },
 };
 
-/** A session on one's own thread answers at once. */
+async function ownSession() {
+  const { Session } = await import('node:inspector');
+  const session = new Session();
+  session.connect();
+  const send = (method, parameters) =>
+    new Promise((resolve) => session.post(method, parameters, (_error, result) => resolve(result)));
+  return { send };
+}
+
+/** Nothing from a browser that does not speak Chromium's protocol. Its tests still run. */
 function ask(method, parameters) {
-  let answer;
-  process[key]?.post(method, parameters, (_error, result) => (answer = result));
-  return answer;
+  return holder[key]?.send(method, parameters).catch(() => undefined);
 }

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 
 // vitest would compile an imported copy of this module, apart from the one that the preload holds.
 const { startReport, describeError } = createRequire(import.meta.url)('./report.cjs');
@@ -11,6 +12,12 @@ export default class Reporter {
   restart() {
     this.write = startReport('vitest');
     this.ended = false;
+  }
+
+  /** vite serves a page only the project's files, and the page has to load our coverage provider. */
+  onBrowserInit({ browser }) {
+    const provider = fileURLToPath(new URL('vitest-coverage.mjs', import.meta.url));
+    browser?.vite.config.server.fs.allow.push(provider.replaceAll('\\', '/'));
   }
 
   onTestRunEnd(modules, errors) {
