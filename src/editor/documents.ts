@@ -1,6 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ChangeText } from '../worker/patch-jobs.js';
+import { schemeOfTab } from './tab-titles.js';
+
+/** The scheme of each multi-file diff that has been opened, by its title. */
+const diffTitles = new Map<string, string>();
 
 /** Read-only virtual documents of one scheme, shown in the native editors. */
 export class Documents implements vscode.TextDocumentContentProvider {
@@ -33,7 +37,9 @@ export class Documents implements vscode.TextDocumentContentProvider {
     } else {
       // With no old side, the editor marks a file as added.
       const files = sides.map(([before, after], index) => [after, changes[index]?.isNew ? undefined : before, after]);
-      await vscode.commands.executeCommand('vscode.changes', `Closed Loop: ${caption}`, files);
+      const title = `Closed Loop: ${caption}`;
+      diffTitles.set(title, this.scheme);
+      await vscode.commands.executeCommand('vscode.changes', title, files);
       if (options.preview === false) await vscode.commands.executeCommand('workbench.action.keepEditor');
     }
   }
@@ -58,10 +64,8 @@ export function hasTabs(scheme: string): boolean {
   return tabsOf(scheme).length > 0;
 }
 
-/** The multi-file diff's input has no stable type, so it is known by its shape. */
 export function schemeOf(tab: vscode.Tab | undefined): string | undefined {
-  const input = tab?.input as { uri?: vscode.Uri; modified?: vscode.Uri; textDiffs?: { modified: vscode.Uri }[] };
-  return (input?.uri ?? input?.modified ?? input?.textDiffs?.[0]?.modified)?.scheme;
+  return tab && schemeOfTab(tab, diffTitles);
 }
 
 function tabsOf(scheme: string): vscode.Tab[] {

@@ -1,6 +1,12 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import http from 'node:http';
+import net from 'node:net';
+import path from 'node:path';
+import { pipeline } from 'node:stream';
+import tls from 'node:tls';
 import { MeteredModel } from '../../src/fix/propose/metered-model.js';
 import { connectModel } from '../../src/model/connect.js';
 import { usualPlaces } from '../../src/model/find.js';
@@ -11,7 +17,7 @@ import { checkModel } from '../../src/setup/model-checks.js';
 import { modelChoices, pullModel } from '../../src/setup/models.js';
 import { feeProject, feeTest, nodeTests, rightReply } from '../fix/fixture.js';
 import { runCli } from '../support/cli.js';
-import { makeRepository } from '../support/repository.js';
+import { makeFolder, makeRepository } from '../support/repository.js';
 import { startScriptedOllama } from '../support/scripted-ollama.js';
 import { startLmStudio, startScriptedLlama, startStranger, startVllm } from '../support/scripted-servers.js';
 
@@ -19,7 +25,7 @@ const question = [{ role: 'user' as const, content: 'Fix fee.' }];
 const options = { maxTokens: 50, temperature: 0, seed: 7, signal: new AbortController().signal };
 const front = { cancel: options.signal, report() {} };
 const portOf = ({ host }) => new URL(host).port;
-const sentTo = (server, path) => server.requests.filter((request) => request.path === path).map(({ body }) => body);
+const sentTo = (server, route) => server.requests.filter((request) => request.path === route).map(({ body }) => body);
 
 describe('model servers', () => {
   let running, environment;
@@ -266,6 +272,33 @@ describe('model servers', () => {
         /proxy gave no way to gpu.test \(HTTP 403/,
       );
       assert.deepEqual(asked, ['gpu.test:443', `Basic ${btoa('me:p@ss')}`]);
+    });
+
+    it("reaches a server through the proxy's tunnel, once its certificate is trusted", async () => {
+      const [key, cert] = ['key.pem', 'cert.pem'].map((name) => path.join(makeFolder(), name));
+      const making = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=gpu.test -addext subjectAltName=DNS:gpu.test';
+      execFileSync('openssl', [...making.split(' '), '-keyout', key, '-out', cert], { stdio: 'pipe' });
+      const join = (socket, port) => pipeline(socket, net.connect(port, '127.0.0.1'), socket, () => {});
+      const ollama = await start(startScriptedOllama({ models: ['far-coder'] }));
+      const secure = tls.createServer({ key: fs.readFileSync(key), cert: fs.readFileSync(cert) }, (socket) =>
+        join(socket, portOf(ollama)),
+      );
+      const proxy = http.createServer().on('connect', (_request, socket) => {
+        socket.write('HTTP/1.1 200 OK\r\n\r\n');
+        join(socket, secure.address().port);
+      });
+      running.push(secure, proxy);
+      for (const server of [secure, proxy]) await once(server.listen(0, '127.0.0.1'), 'listening');
+
+      const HTTPS_PROXY = `http://127.0.0.1:${proxy.address().port}`;
+      const doctor = (NODE_EXTRA_CA_CERTS?) =>
+        runCli(['doctor', '--host', 'https://gpu.test'], {
+          cwd: makeFolder(),
+          env: { HTTPS_PROXY, NODE_EXTRA_CA_CERTS },
+        });
+      assert.match((await doctor()).stdout, /NODE_EXTRA_CA_CERTS/);
+      assert.equal(ollama.requests.length, 0);
+      assert.match((await doctor(cert)).stdout, /far-coder/);
     });
   });
 

@@ -7,10 +7,12 @@ import path from 'node:path';
 import { mock } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { watchForInterruption } from '../../src/editor/start/interruption.js';
+import { namesOtherWalkthrough, schemeOfTab } from '../../src/editor/tab-titles.js';
 import { commandOf } from '../../src/runners/execute/launch.js';
 import { quotedProgram } from '../../src/runners/execute/problems.js';
 import { findInterpreter } from '../../src/runners/python/interpreter.js';
 import { isGreen } from '../../src/runners/test-run.js';
+import { writeLauncher } from '../../src/worker/launcher.js';
 import { installedPath } from '../../src/workspace/installation.js';
 import { runProcess } from '../../src/workspace/process.js';
 import { closeProjects, failed, openProject, runOnce } from '../runners/project.js';
@@ -95,6 +97,69 @@ describe('what other systems do', () => {
     process.env.PYTHONIOENCODING = 'cp1252';
     assert.equal(await findInterpreter({ root: makeFolder(), files: [], python }, '.'), python);
     assert.match((await runOnce(unittest('print("Jos\\xe9")'), { command })).output, /José/);
+  });
+
+  describe("pyenv's batch files", () => {
+    const python = () =>
+      execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+    const starts = () => `exec "${python()}" "$@"`;
+
+    /** The shims cannot be started by themselves. A stand-in for cmd.exe takes off the outer quotes, and runs them. */
+    function interpreterAmong(shims) {
+      const folder = makeFolder();
+      const cmd = '#!/bin/sh\nfor last; do :; done\nline=${last#?}\neval "/bin/sh ${line%?}"\n';
+      writeFiles(folder, { ...shims, cmd });
+      fs.chmodSync(path.join(folder, 'cmd'), 0o755);
+      const script = `
+        const env = { PATH: process.argv[1], PATHEXT: '.exe;.bat', comspec: process.argv[1] + '/cmd' };
+        Object.assign(process.env, env, { VIRTUAL_ENV: '', CONDA_PREFIX: '' });
+        Object.defineProperty(process, 'platform', { value: 'win32' });
+        const { findInterpreter } = await import('./src/runners/python/interpreter.ts');
+        console.log(await findInterpreter({ root: process.argv[1], files: [] }, '.'));`;
+      const words = ['--import=tsx', '--input-type=module', '-e', script, folder];
+      return execFileSync(process.execPath, words, { cwd: installedPath(), encoding: 'utf8' }).trim();
+    }
+
+    it('lead to the interpreter', () => assert.equal(interpreterAmong({ 'python.bat': starts() }), python()));
+
+    it('are passed over where no version is chosen', () => {
+      assert.equal(interpreterAmong({ 'python.bat': 'echo pyenv local 3.7.4', 'py.bat': starts() }), python());
+    });
+  });
+
+  it("keeps the hook's input from chcp, in the editor's launcher", () => {
+    const { platform } = process;
+    const place = { storage: makeFolder(), runtime: 'C:\\100%\\Code.exe' };
+    let launcher;
+    try {
+      Object.defineProperty(process, 'platform', { value: 'win32' });
+      launcher = writeLauncher(place);
+    } finally {
+      Object.defineProperty(process, 'platform', { value: platform });
+    }
+    assert.equal(path.basename(launcher), 'closed-loop.cmd');
+    assert.match(fs.readFileSync(launcher, 'utf8'), /^chcp .*<nul\r\n[^]*"C:\\100%%\\Code.exe"[^]* %\*\r\n$/m);
+  });
+
+  it('knows its multi-file diff in an editor that lacks the proposed API for it', () => {
+    const titles = new Map([['Closed Loop: tested patch', 'closed-loop']]);
+    const label = 'Closed Loop: tested patch (2 Dateien)';
+    const tabs = [
+      { label: 'restored', input: { textDiffs: [{ modified: { scheme: 'closed-loop' } }] } },
+      { label, input: undefined },
+      { label, input: { uri: { scheme: 'file' } } },
+      { label: 'Git: Changes (2 files)', input: undefined },
+    ];
+    assert.deepEqual(
+      tabs.map((tab) => schemeOfTab(tab, titles)),
+      ['closed-loop', 'closed-loop', 'file', undefined],
+    );
+  });
+
+  it("tells another's walkthrough from its own, whatever the language", () => {
+    const others = ['Walkthrough: Setup', 'Procédure pas à pas : Setup', '演练：Setup'];
+    const kept = ['Welcome', 'Walkthrough: Closed Loop', 'Closed Loop：演练', 'Closed Loop: tested patch', 'Settings'];
+    assert.deepEqual([...others, ...kept].filter(namesOtherWalkthrough), others);
   });
 
   it('leaves room for a socket in a long temp folder, and no link behind', async () => {

@@ -110,6 +110,11 @@ describe('installing a stop hook', () => {
     assert.equal(git(root, 'status', '--porcelain'), '');
   });
 
+  it('names the least version of gptme that runs it', async () => {
+    const { stdout } = await runCli(['hook', 'install', 'gptme'], { cwd: makeProject() });
+    assert.match(stdout, /needs version 0\.33 or later of gptme/);
+  });
+
   it('cuts only its own keys out of TOML, and keeps each comment and each key that the user added', async () => {
     const command = 'command = "closed-loop hook run gptme"';
     const ours = `[[hooks.scripts]]\nevent = "session.end"\n${command}\n`;

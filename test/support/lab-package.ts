@@ -42,6 +42,12 @@ export function assertShipped(installed: string, checkout: string) {
       .filter((file) => fs.statSync(path.join(folder, file)).isFile())
       .map((file) => file.replaceAll(path.sep, '/'));
   const shipped = list(installed);
+  // Both marketplaces show these on the listing. vsce changes the case of their names.
+  for (const page of [/^readme\.md$/i, /^changelog\.md$/i, /^license(\.txt)?$/i])
+    assert.ok(
+      shipped.some((file) => page.test(file)),
+      page.source,
+    );
   for (const folder of ['media', 'runtime', 'samples', 'schemas']) {
     for (const file of list(path.join(checkout, folder))) {
       // npm never packs a file of this name.

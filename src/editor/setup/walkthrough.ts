@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { namesOtherWalkthrough } from '../tab-titles.js';
 import type { Workbench } from '../workbench.js';
 
 /** Time for the editor to open a tab. Longer would let the wrong page be read. */
@@ -18,8 +19,7 @@ export async function getStarted({ context }: Workbench): Promise<void> {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     // A walkthrough's tab has no input. One that has means the user has moved on.
     if (tab?.input) return;
-    // The API tells nothing else of such a tab. Chinese and Japanese have a colon of their own.
-    const isMistitled = tab !== undefined && /[:：](?!.*Closed Loop)/.test(tab.label);
+    const isMistitled = tab !== undefined && namesOtherWalkthrough(tab.label);
     if (isMistitled) await vscode.window.tabGroups.close(tab);
     if (isMistitled || isFirstLook) await open();
   }

@@ -38,8 +38,11 @@ export async function planInterpreter(
  */
 export async function findInterpreter(project: ProjectFiles, folder: string): Promise<string | undefined> {
   const { root, python: selected } = project;
-  const resolve = (python: string): Promise<string | undefined> =>
-    ask(project, folder, [python, '-B', '-c', 'import sys; print(sys.executable)']);
+  const resolve = async (python: string): Promise<string | undefined> => {
+    const answer = await ask(project, folder, [python, '-B', '-c', 'import sys; print(sys.executable)']);
+    // With no version chosen, pyenv's shim on Windows prints advice, and does not fail.
+    return answer && path.isAbsolute(answer) ? answer : undefined;
+  };
   const own = (selected && (await resolve(selected))) || findVenv(root, folder);
   if (own) return own;
   const usesPoetry =
