@@ -95,16 +95,18 @@ async function openRepair(given: Pick<Repair, 'request' | 'front' | 'root' | 're
   const plan = await planTests(planRequest);
   front.report({ kind: 'command', command: plan.command });
 
-  const sandbox = await Sandbox.create({
-    root,
-    config: planRequest.config,
-    plan,
-    unsaved: request.unsaved,
-    signal,
-    granted: front.granted,
-    confirm: front.confirm?.bind(front),
-    onNotice: (message, remedies) => front.report({ kind: 'notice', message, remedies }),
-  });
+  const sandbox = await limit.makingSandbox(() =>
+    Sandbox.create({
+      root,
+      config: planRequest.config,
+      plan,
+      unsaved: request.unsaved,
+      signal,
+      granted: front.granted,
+      confirm: front.confirm?.bind(front),
+      onNotice: (message, remedies) => front.report({ kind: 'notice', message, remedies }),
+    }),
+  );
   const testTimeoutMs = request.testTimeoutMs ?? defaultTestTimeoutMs;
   const start: Repair['test'] = async (options) => {
     signal.throwIfAborted();

@@ -3,6 +3,7 @@ import type { Remedy } from '../workspace/remedy.js';
 
 /** For what lies outside the clock: starting the program, and removing the sandbox. */
 const windDown = { mostMs: 500, share: 1 / 20 };
+const mostRemovalShare = 1 / 10;
 /** A first run may include a cold build, so what it foretells of a proof must not take all of the search's time. */
 const mostReservedShare = 1 / 2;
 
@@ -41,6 +42,14 @@ export class TimeLimit {
   /** None is kept for the suite: a patch that comes too late for it is still offered, as unproved. */
   reserveForProof(proofMs: number): void {
     this.reservedMs = Math.min(proofMs, mostReservedShare * this.leftMs);
+  }
+
+  /** A sandbox takes about as long to remove as it took to make, and that comes after the limit's signal. */
+  async makingSandbox<T>(make: () => Promise<T>): Promise<T> {
+    const { leftMs, givenMs } = this;
+    const made = await make();
+    if (givenMs !== undefined) this.endIn(this.leftMs - Math.min(leftMs - this.leftMs, mostRemovalShare * givenMs));
+    return made;
   }
 
   /** For a run that must leave `reservedMs`, and may take `share` of the rest. Nothing, where there is no limit. */
