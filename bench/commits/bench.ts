@@ -93,7 +93,7 @@ export function openResults(command: Command, settings: string[]) {
     fs.writeFileSync(path.join(folder, name), text, encoding);
 
   return {
-    write,
+    folder,
 
     /** A run of the authors' tests, which holds for any settings. */
     suite: <Suite>(key: string, run: () => Promise<Suite>) => kept(path.join(out, 'suites.jsonl'), key, run),

@@ -3,6 +3,7 @@ import { changedFiles, inLayout, layOutCommit, textAt } from '../commits/lay-out
 import { applyOffer, differenceFromAuthors, textIn, type Offer } from '../commits/offer.js';
 import { assertFinished, runCommand } from '../fix-rate/measure.js';
 import { languageOf } from '../../src/patch/languages.js';
+import type { Talk } from '../talk.js';
 import { isTest, layOutDay } from './lay-out.js';
 import { countAssertions, isPartOf } from './lines.js';
 import type { Day } from './list.js';
@@ -25,8 +26,8 @@ export interface Result {
   seconds: number;
   /** Absent with no offer. */
   patched?: Patched;
-  /** What the scripted model was asked, and what it said. */
-  talk?: string[];
+  /** Of the scripted model. */
+  talk?: Talk;
 }
 
 /** What the best offer does, once it is applied. */

@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import * as bench from '../commits/bench.js';
 import { daysList } from '../lists.js';
+import { writeTalk } from '../talk.js';
 import { layOutDay } from './lay-out.js';
 import { readDays } from './list.js';
 import { faultOf, measureDay, runAsWritten, type Mode } from './measure.js';
@@ -57,7 +58,7 @@ async function measureAll(): Promise<void> {
     });
     const result = await results.result(day, () => measureDay(clone, day, { cli, mode, flags, isScripted }));
     const { report, seconds, patched, talk } = result;
-    if (talk) results.write(`${day.name}.talk.md`, talk.join('\n\n'));
+    if (talk) writeTalk(results.folder, day.name, talk);
     // A script's code is the authors', and what it leaves out was not asked for, so a reader has nothing to judge.
     const verdict =
       !patched || isScripted ? '' : patched.difference ? results.labelOf(day, patched.difference, labels) : plain;

@@ -3,8 +3,8 @@ import { readBindings } from '../../src/patch/bindings.js';
 import { fenceNameOf, languageOf, type Language } from '../../src/patch/languages.js';
 import { isInside, outline, type Definition } from '../../src/patch/outline.js';
 import { withTree } from '../../src/patch/syntax.js';
-import { startScriptedOllama, type RequestBody } from '../../test/support/scripted-ollama.js';
 import { changedFiles, textAt } from '../commits/lay-out.js';
+import { startAnswering } from '../talk.js';
 import { isTest } from './lay-out.js';
 
 /** A definition that the commit adds or changes. */
@@ -41,15 +41,9 @@ export async function startAuthorsModel(clone: string, commit: string) {
     const language = languageOf(file);
     if (language && !isTest(file)) sources.push(await readSource(clone, commit, file, language));
   }
-  const talk: string[] = [];
-  const chat = ({ messages }: RequestBody): string => {
-    const prompt = messages?.at(-1)?.content ?? '';
-    const reply = answer(sources, prompt);
-    talk.push(`# Prompt\n\n${prompt}`, `# Reply\n\n${reply}`);
-    return reply;
-  };
-  const { host, close } = await startScriptedOllama({ models: [{ name: 'authors', contextLength: 8192 }], chat });
-  return { flags: { model: 'authors', host }, talk, close };
+  const model = { name: 'authors', contextLength: 8192 };
+  const { host, talk, close } = await startAnswering(model, (prompt) => answer(sources, prompt));
+  return { flags: { model: model.name, host }, talk, close };
 }
 
 function answer(sources: Source[], prompt: string): string {

@@ -1,6 +1,9 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { connectModel } from '../../src/model/connect.js';
+import { fileName } from '../kept.js';
+import { writeTalk, type Talk } from '../talk.js';
 
 export interface Settings {
   cli: string;
@@ -22,6 +25,7 @@ export interface OpenTask {
   root: string;
   /** A scripted model's address. */
   host?: string;
+  talk?: Talk;
   /** What the task knows and the product must not. */
   assess(report: FixReport): Promise<Partial<Row>>;
   close(): Promise<void>;
@@ -63,7 +67,8 @@ export interface Row {
   showsFault?: boolean;
 }
 
-export async function measure(task: Task, settings: Settings): Promise<Row> {
+/** The command's report is kept in `folder`, and so is the talk with a scripted model. */
+export async function measure(task: Task, settings: Settings, folder: string): Promise<Row> {
   const cli = path.resolve(settings.cli);
   const open = await task.open(cli);
   const nothing = emptyRow(task);
@@ -80,6 +85,9 @@ export async function measure(task: Task, settings: Settings): Promise<Row> {
     };
     const { report, seconds } = await runCommand<FixReport>(cli, 'fix', flags, open.root);
     assertFinished(task.id, report, true);
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(path.join(folder, `${fileName(task.id)}.json`), JSON.stringify(report, null, 2));
+    if (open.talk) writeTalk(folder, fileName(task.id), open.talk);
     return {
       ...nothing,
       outcome: report.outcome,

@@ -6,8 +6,8 @@ import { identifiersOf, squeeze } from '../../src/fix/words.js';
 import { fenceNameOf } from '../../src/patch/languages.js';
 import { hunksBetween } from '../../src/patch/line-hunks.js';
 import { definitionAt, outline, type Definition } from '../../src/patch/outline.js';
-import { startScriptedOllama } from '../../test/support/scripted-ollama.js';
 import { readList } from '../lists.js';
+import { startAnswering } from '../talk.js';
 import type { Row, Task } from './measure.js';
 
 /** A definition that the authors' fix changes or, with no `before`, adds. */
@@ -20,6 +20,8 @@ interface Fault {
   after: string;
 }
 
+const oracleModel = { name: 'oracle', contextLength: 32_768, onGpu: true };
+
 /** Each bug lies in `<checkouts>/<repository name>-<7 digits of the fix commit>`, with the fix beside it as `.patch`. */
 export function realBugTasks(list: string, checkouts: string, oracle: boolean): Task[] {
   return readList(list).map(({ repo, fix_commit: commit }) => {
@@ -31,22 +33,13 @@ export function realBugTasks(list: string, checkouts: string, oracle: boolean): 
         if (!fs.existsSync(`${root}.patch`))
           throw new Error(`${root}.patch is missing. docs/benchmarks.md says how to lay the bugs out.`);
         const faults = await readFaults(root);
-        const chat = ({ messages }: { messages?: { content: string }[] }) =>
-          answer(faults, messages?.at(-1)?.content ?? '');
-        const server = oracle
-          ? await startScriptedOllama({ models: [{ name: 'oracle', contextLength: 32_768, onGpu: true }], chat })
-          : undefined;
+        const server = oracle ? await startAnswering(oracleModel, (prompt) => answer(faults, prompt)) : undefined;
         return {
           root,
           host: server?.host,
+          talk: server?.talk,
           assess: async ({ suspects }) => ({
-            ...ofFirstPrompt(
-              faults,
-              server
-                ?.generating()
-                .find(({ body }) => body.messages)
-                ?.body.messages?.at(-1)?.content,
-            ),
+            ...ofFirstPrompt(faults, server?.talk[0]?.prompt),
             faultRank:
               1 +
               suspects.findIndex((suspect) =>

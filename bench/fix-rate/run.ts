@@ -13,6 +13,7 @@ const options = new Command('npm run bench --')
   .description('Measures "closed-loop fix" on public bugs. Run it again with the same options to resume.')
   .argument('[data]', 'a HumanEvalFix .jsonl file, or a .tsv list of real bugs (default: bench/real-bugs.tsv)')
   .option('--checkouts <folder>', 'where the real bugs are laid out')
+  .option('--only <text...>', 'take the tasks whose name holds one of these')
   .option('--stride <n>', 'take every nth task', Number, 1)
   .option('--offset <n>', 'start at this task, from 0', Number, 0)
   .option('--count <n>', 'take at most this many', Number, Infinity)
@@ -32,7 +33,7 @@ const options = new Command('npm run bench --')
   .parse();
 
 const [data = realBugsList] = options.args;
-const { checkouts, stride, offset, count, out, oracle, ...settings } = options.opts();
+const { checkouts, only, stride, offset, count, out, oracle, ...settings } = options.opts();
 if (!settings.model && !oracle) options.error('Name the model to measure with --model.');
 if (!fs.existsSync(settings.cli)) options.error(`${settings.cli} is missing. Run "npm run build" first.`);
 if (!fs.existsSync(data)) options.error(`${data} does not exist. docs/benchmarks.md says where the data comes from.`);
@@ -41,21 +42,23 @@ if (data.endsWith('.tsv') !== Boolean(checkouts))
 if (oracle && !checkouts) options.error('--oracle is for real bugs.');
 
 const all: Task[] = checkouts ? realBugTasks(data, checkouts, oracle) : humanEvalFixTasks(data);
-const tasks = all.filter((_, index) => index >= offset && (index - offset) % stride === 0).slice(0, count);
+const named = all.filter(({ id }) => !only || only.some((text: string) => id.includes(text)));
+if (named.length === 0) options.error('No task has such a name.');
+const tasks = named.filter((_, index) => index >= offset && (index - offset) % stride === 0).slice(0, count);
 const model = settings.model ?? 'oracle';
 const who = settings.aider ? 'Aider' : settings.proposers;
 const limits = [`${settings.timeLimit} s`, settings.maxCalls && `${settings.maxCalls} calls`, `seed ${settings.seed}`];
 const run = [model, who, ...limits].filter(Boolean).join('; ');
 const { name } = path.parse(data);
-const results = path.join(out, `${fileName(name, run)}.jsonl`);
+const folder = path.join(out, fileName(name, run));
 fs.mkdirSync(out, { recursive: true });
 
 const rows: Row[] = [];
 for (const [index, task] of tasks.entries()) {
-  const row = await keptOrMade(results, task.id, async () => {
+  const row = await keptOrMade(`${folder}.jsonl`, task.id, async () => {
     if (!oracle) await awaitIdleModel(model, settings.host);
     const chosen = { ...(settings as Settings), model };
-    return settings.aider ? measureAider(task, { ...chosen, aider: settings.aider }) : measure(task, chosen);
+    return settings.aider ? measureAider(task, { ...chosen, aider: settings.aider }) : measure(task, chosen, folder);
   });
   rows.push(row);
   console.error(
@@ -63,7 +66,12 @@ for (const [index, task] of tasks.entries()) {
   );
 }
 
-const choice = [`${name}: ${tasks.length}`, stride > 1 && `stride ${stride}`, offset > 0 && `offset ${offset}`];
+const choice = [
+  `${name}: ${tasks.length}`,
+  only?.join(' '),
+  stride > 1 && `stride ${stride}`,
+  offset > 0 && `offset ${offset}`,
+];
 const measurement: Measurement = { tasks: choice.filter(Boolean).join(', '), run, rows };
 fs.writeFileSync(path.join(out, `${fileName(measurement.tasks, run)}.json`), JSON.stringify(measurement));
 const finished = fs.readdirSync(out).filter((file) => file.endsWith('.json'));
