@@ -59,8 +59,10 @@ export function realBugTasks(list: string, checkouts: string, oracle: boolean): 
  */
 function answer(faults: Fault[], prompt: string): string {
   const shown = faults.filter((fault) => isShown(fault, prompt));
+  // An import has no name, and goes with any change to its file.
   const used = faults.filter(
-    ({ before, name, path }) => !before && shown.some((fault) => fault.path === path && fault.after.includes(name)),
+    ({ before, name, path }) =>
+      !before && shown.some((fault) => (name ? identifiersOf(fault.after).has(name) : fault.path === path)),
   );
   const blocks = [...shown, ...used].map(
     ({ path, symbol, after }) => `${path} (${symbol}):\n${fenced(after, fenceNameOf(path))}`,
