@@ -11,7 +11,8 @@ import { namesBoundBy, type Piece } from './code-blocks.js';
 import { formOf, headOf, indentAt, lineEndAfter, moved } from './fitting.js';
 import { calls, type Match } from './match.js';
 import type { Placing } from './placing.js';
-import { onlyAdds, type Sight } from './sight.js';
+import type { Sight } from './sight.js';
+import { importedNames, onlyAdds } from './unseen.js';
 
 /** A piece of a reply, and what it does to a file. One that `adds` matches nothing there. */
 export type Part = (Match & { how: Placing }) | { how: 'adds'; file: SourceFile; piece: Piece };
@@ -62,7 +63,10 @@ export async function mergedText(
     );
   };
   const fresh = own.filter(({ how }) => how === 'adds').map(({ piece }) => piece);
-  const additions = additionsOf(fresh, isWanted);
+  // A definition of what the file imports is a guess at another file's code.
+  const imported = fresh.length > 0 ? await importedNames(file) : new Set<string>();
+  const isOwn = ({ symbol, supplies }: Piece): boolean => supplies !== undefined || !imported.has(symbol);
+  const additions = additionsOf(fresh.filter(isOwn), isWanted);
   for (const piece of additions) splices.push(await insert(file, changed, piece, additions));
 
   let text = spliced(file.text, splices);

@@ -1,7 +1,8 @@
 import { isExportList } from '../../patch/outline.js';
 import { hasNamesOf, squeeze } from '../words.js';
 import type { Match } from './match.js';
-import { holdsInOrder, type Sight } from './sight.js';
+import type { Sight } from './sight.js';
+import { holdsInOrder } from './unseen.js';
 
 /**
  * What a piece does to the definition that it matches: it takes its place, stands after it, gives it its new items, or

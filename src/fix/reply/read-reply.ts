@@ -16,8 +16,9 @@ import { namedFile } from './named-file.js';
 import { readNewFiles } from './new-files.js';
 import { placingOf, type Placing } from './placing.js';
 import type { Context } from '../search/context.js';
-import { keepsTheRest, type Sight } from './sight.js';
+import type { Sight } from './sight.js';
 import { writtenByCalls } from './tool-calls.js';
+import { keepsTheRest } from './unseen.js';
 import { replaceWindow } from './windows.js';
 
 /** What one block of a reply holds. */
@@ -61,10 +62,12 @@ async function readAsWritten(reply: string, context: Context, sight: Sight, keep
   const blocks = await readBlocks(reply, sight.files[0]?.language);
   const edits = editsIn(reply, blocks);
   const edited = edits.length > 0 ? await applyEdits(edits, context, sight) : undefined;
-  for (const { file, lostRows } of edited ?? []) {
+  for (const { file, text, lostRows } of edited ?? []) {
+    if (context.protection.reasonFor(file.path)) continue;
     const open = file.definitions.filter((one) => sight.shows(file, one) || isProtected(context, file, one));
     const isOpen = (row: number): boolean => open.some(({ startRow, endRow }) => startRow <= row && row <= endRow);
-    if (!context.protection.reasonFor(file.path) && !lostRows.every(isOpen)) return overwrites(file);
+    if (!lostRows.every(isOpen) || !(await keepsTheRest(file, text, (one) => open.includes(one))))
+      return overwrites(file);
   }
   if (edited) return { texts: new Map(edited.map(({ file, text }) => [file.path, text])) };
   // A diff that quotes nothing of a file is all of its code.
@@ -109,9 +112,11 @@ async function readCode(
       texts.set(file, text);
   }
 
+  const given = parts.flatMap((part) => (part.how === 'replaces' && part.old.kind !== 'class' ? part : []));
   for (const [file, text] of texts) {
-    if (!keepsTheRest(file, text, (one) => sight.shows(file, one) || isProtected(context, file, one)))
-      return overwrites(file);
+    const mayChange = (one: Definition): boolean => sight.shows(file, one) || isProtected(context, file, one);
+    const gave = given.flatMap((part) => (part.file === file ? part.old : []));
+    if (!(await keepsTheRest(file, text, mayChange, gave))) return overwrites(file);
   }
   const changes = parsed.flatMap(({ matches }) => matches).filter(({ differs }) => differs);
   const guess = changes.find((match) => placing(match) === 'dropped');

@@ -43,31 +43,13 @@ export class Sight {
   }
 
   quotes(code: string): boolean {
-    return code.trim() !== '' && this.text.includes(asLines(code));
+    const lines = asLines(code);
+    if (code.trim() === '' || !this.text.includes(lines)) return false;
+    // A line of a function that was asked about may read just like a statement elsewhere.
+    const asked = this.places.map(({ file, definition }) => asLines(sourceOf(file, definition)));
+    const within = asked.filter((source) => source !== lines).join('');
+    return this.text.split(lines).length > within.split(lines).length;
   }
-}
-
-/** Whether `text` still holds, in order, all of the file but the definitions that may change. */
-export function keepsTheRest(file: SourceFile, text: string, mayChange: (definition: Definition) => boolean): boolean {
-  let [rest, from] = ['', 0];
-  for (const definition of file.definitions) {
-    if (definition.end <= from || !mayChange(definition)) continue;
-    rest += `${file.text.slice(from, Math.max(from, definition.start))} `;
-    from = definition.end;
-  }
-  return onlyAdds(rest + file.text.slice(from), text);
-}
-
-/** Whether every word and sign of `old` is in `code`, in order. */
-export function onlyAdds(old: string, code: string): boolean {
-  const token = /[\w$]+|\S/g;
-  return holdsInOrder(code.match(token) ?? [], old.match(token) ?? []);
-}
-
-export function holdsInOrder(all: readonly string[], wanted: readonly string[]): boolean {
-  let found = 0;
-  for (const one of all) if (one === wanted[found]) found++;
-  return found === wanted.length;
 }
 
 /** Without indentation or blank lines, and with a line end on either side. */
