@@ -1,4 +1,7 @@
+import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
+import { languageOf } from '../../patch/languages.js';
+import { upwards } from '../../runners/folder.js';
 
 export interface Frame {
   path: string;
@@ -43,9 +46,16 @@ function resolveNamed(named: string, files: readonly string[], near: string): st
     const path = tail.replace(/^(\.\.?\/)+/, '');
     if (foreign.test(path)) return undefined;
     const matches = files.filter((file) => file === path || file.endsWith(`/${path}`));
-    const folder = near.slice(0, near.lastIndexOf('/') + 1);
-    const best = matches.find((file) => file === folder + path) ?? matches.sort((a, b) => a.length - b.length)[0];
+    const meant = posix.join(baseOf(near, files), path);
+    const best = matches.find((file) => file === meant) ?? matches.sort((a, b) => a.length - b.length)[0];
     if (best) return best;
   }
   return undefined;
+}
+
+/** The folder that a test's paths start from. Node's start from its package, where `a.js` is not `test/a.js`. */
+function baseOf(test: string, files: readonly string[]): string {
+  const folder = posix.dirname(test);
+  if (languageOf(test)?.family !== 'javascript') return folder;
+  return upwards(folder).find((one) => files.includes(posix.join(one, 'package.json'))) ?? folder;
 }
