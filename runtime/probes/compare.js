@@ -19,12 +19,18 @@ function closedLoopWatch(watched, name, versions, receiver, args) {
   }
 }
 
+function closedLoopSaw(condition, value) {
+  const { ways } = globalThis[Symbol.for('closed-loop.compare')];
+  if (ways && typeof value === 'boolean') ways[+value].add(condition);
+  return value;
+}
+
 /** A call is its receiver, followed by its arguments. */
 function closedLoopMeet({ watched, name, versions, shared, study }, given) {
-  const { limits, log, takesObjects, examples, versions: versionCount } = closedLoopCompareSettings();
+  const { limits, log, takesObjects, examples, bounds, versions: versionCount } = closedLoopCompareSettings();
   if (++study.met > limits.seeds || shared.spentMs > limits.ms) return;
   // The file may have given any other name a meaning of its own.
-  const { process, JSON, Object, Array, Math, Error } = globalThis;
+  const { process, JSON, Object, Array, Math, Error, Set } = globalThis;
   const builtin = (module) => (process.getBuiltinModule ? process.getBuiltinModule(module) : require(module));
   const { copy, show, neighbours } = closedLoopValues(limits, takesObjects, builtin('util'));
   // Time on the processor, so that neither a busy machine nor a fake timer makes a call look endless.
@@ -38,6 +44,8 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
     text.length > limits.characters ? `${text.slice(0, limits.characters)}…${digest(text)}` : text;
   const textOf = (call) => `${call[0] ? `${show(call[0])}.` : ''}${name}(${call.slice(1).map(show).join(', ')})`;
   let seedMs = 0;
+  /** By version, the conditions that were false in its last call, and those that were true. */
+  const ways = [];
 
   const outcome = (number, original) => {
     const call = copy(original);
@@ -46,6 +54,7 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
     let value;
     timed.context.run = () => (value = (versions[number] || versions[0]).apply(call[0], call.slice(1)));
     shared.version = number;
+    shared.ways = ways[number] = [new Set(), new Set()];
     try {
       timed.script.runInContext(timed.context, { timeout: endless.afterMs, displayErrors: false });
     } catch (error) {
@@ -61,6 +70,7 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
       return { kind: 'raised', type: (error && error.name) || typeof error, text: '', isMeant: !isOfEngine };
     } finally {
       shared.version = 0;
+      shared.ways = undefined;
     }
     if (builtin('util').types.isPromise(value)) {
       value.catch(() => undefined);
@@ -73,7 +83,7 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
   };
 
   /** Writes a line, and says whether the versions differ. */
-  const compare = (call, seed, origin, expected) => {
+  const compare = (call, seed, origin, facts) => {
     const text = textOf(call);
     if (study.seen.has(origin + text)) return undefined;
     study.seen.add(origin + text);
@@ -84,13 +94,18 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
     const differs = outcomes.some((one) => !same(one, outcomes[0]));
     const repeats = !differs ? 0 : outcomes.some(({ kind }) => kind === 'hung') ? 1 : limits.repeats;
     const isSteady = Array.from({ length: repeats }).every(() => same(runAll(), outcomes));
-    const line = JSON.stringify({ watched, call: text, seed, origin, expected, outcomes, isSteady });
+    outcomes.forEach((one, number) => {
+      one.ways = ways[number].flatMap((conditions, way) => Array.from(conditions, (code) => [code, way > 0]));
+    });
+    const line = JSON.stringify(Object.assign({ watched, call: text, seed, origin, outcomes, isSteady }, facts));
     builtin('fs').appendFileSync(log, `${line}\n`);
     return differs;
   };
 
   /** An example holds only literals, though not always well-formed ones. */
   const documented = ({ args, result }) => {
+    // Python's way to write a pair would be read as its last item.
+    if (result.includes('(') && !/['"]/.test(result[0])) return [];
     try {
       return [new globalThis.Function(`'use strict'; return [[undefined, ${args}], (${result})];`)()];
     } catch {
@@ -110,11 +125,14 @@ function closedLoopMeet({ watched, name, versions, shared, study }, given) {
     seedMs = Math.max(0, nowMs() - startMs - 1);
     const differs = compare(call, seed, 'test');
     for (const [call, result] of study.met === 1 && !given[0] ? examples[watched].flatMap(documented) : [])
-      compare(call, textOf(call), 'example', show(result));
+      compare(call, textOf(call), 'example', { expected: show(result) });
     if (differs === undefined || study.varied[+differs]++ >= limits.varied) return;
     // Half of the time is kept for the calls that the patch is about, which may come last.
     const end = differs ? deadline : deadline - limits.ms / 2;
-    for (const near of neighbours(call.slice(1))) if (nowMs() < end) compare([call[0]].concat(near), seed, 'near');
+    for (const near of neighbours(call.slice(1), bounds[watched])) {
+      const varied = near.findIndex((value, index) => !Object.is(value, call[index + 1]));
+      if (nowMs() < end) compare([call[0]].concat(near), seed, 'near', { varied });
+    }
   } catch {
     // A call that cannot be copied or shown says nothing.
   } finally {
@@ -160,11 +178,12 @@ function closedLoopValues(limits, takesObjects, util) {
     const turns = Array.from({ length: limits.neighbours }, (_, turn) => lists.map((all) => all.slice(turn, turn + 1)));
     return turns.flat(2).slice(0, limits.neighbours);
   };
+  const replaced = (values, at, other) => values.map((one, index) => (index === at ? other : one));
   const withOneVaried = (values, depth) =>
     inTurns(
       values
         .slice(0, limits.neighbours)
-        .map((value, at) => near(value, depth).map((other) => values.map((one, index) => (index === at ? other : one)))),
+        .map((value, at) => near(value, depth).map((other) => replaced(values, at, other))),
     );
   const reshaped = (items) => {
     const half = items.length >> 1;
@@ -190,5 +209,15 @@ function closedLoopValues(limits, takesObjects, util) {
     return withOneVaried(Object.values(value), depth + 1).map(recordOf);
   };
 
-  return { copy: (call) => copy(call), show, neighbours: (args) => withOneVaried(args, 0) };
+  const ofSize = (value, size) => {
+    if (typeof value === 'number') return [size];
+    if (!(typeof value === 'string' || Array.isArray(value)) || value.length === 0 || size > limits.items) return [];
+    const items = Array.from({ length: size }, (_, index) => value[index % value.length]);
+    return [Array.isArray(value) ? items : items.join('')];
+  };
+  // Two conditions such as `n > 100` and `n >= 100` part only there, however far that is from a test's input.
+  const atBound = (args, bound) => args.flatMap((value, at) => ofSize(value, bound).map((other) => replaced(args, at, other)));
+  const neighbours = (args, bounds) => inTurns([withOneVaried(args, 0), bounds.flatMap((bound) => atBound(args, bound))]);
+
+  return { copy: (call) => copy(call), show, neighbours };
 }

@@ -46,6 +46,13 @@ def version(watched, number):
     return keep
 
 
+def saw(condition, value):
+    """Nothing but a bool is asked for its truth, since asking can have effects."""
+    if type(value) is bool and getattr(shared.local, "ways", None) is not None:
+        shared.local.ways.add((condition, value))
+    return value
+
+
 def watch(watched, name):
     def wrap(function):
         version(watched, 0)(function)
@@ -78,6 +85,7 @@ class Study:
         self.has_receiver = function.__code__.co_varnames[:1] in (("self",), ("cls",))
         self.is_running = False
         self.seen = set()
+        self.ways = {}
         self.met = 0
         self.varied = {True: 0, False: 0}
 
@@ -116,14 +124,23 @@ class Study:
         end = deadline if differs else deadline - LIMITS.ms / 2000
         for near in itertools.islice(self.neighbours(call), LIMITS.neighbours):
             if clock() < end:
-                self.compare(near, allowed, seed=seed, origin="near")
+                self.compare(near, allowed, seed=seed, origin="near", varied=varied_between(call, near))
 
     def neighbours(self, call):
         args, kwargs = call
         fixed = int(self.has_receiver)
         of_args = (((*args[:fixed], *rest), kwargs) for rest in with_one_varied(args[fixed:], 0))
         of_kwargs = ((args, dict(zip(kwargs, values))) for values in with_one_varied(list(kwargs.values()), 0))
-        return in_turns([of_args, of_kwargs])
+        return in_turns([of_args, of_kwargs, self.at_bounds(call)])
+
+    def at_bounds(self, call):
+        """Two conditions such as `n > 100` and `n >= 100` part only there, however far that is from a test's input."""
+        args, kwargs = call
+        for bound in SETTINGS["bounds"][str(self.watched)]:  # noqa: F821
+            for index, value in enumerate(args):
+                yield from (((*args[:index], other, *args[index + 1 :]), kwargs) for other in of_size(value, bound))
+            for key, value in kwargs.items():
+                yield from ((args, {**kwargs, key: other}) for other in of_size(value, bound))
 
     def compare(self, call, allowed, **facts):
         """Writes a line, and says whether the versions differ."""
@@ -133,9 +150,11 @@ class Study:
         self.seen.add((facts["origin"], text))
         run_all = lambda: [self.outcome(number, call, allowed)[0] for number in range(SETTINGS["versions"])]  # noqa
         outcomes = run_all()
+        ways = [list(self.ways[number]) for number in range(len(outcomes))]
         differs = any(outcome != outcomes[0] for outcome in outcomes)
         repeats = LIMITS.repeats if differs and all(outcome["kind"] != "hung" for outcome in outcomes) else 0
         steady = all(run_all() == outcomes for _ in range(repeats))
+        outcomes = [{**outcome, "ways": own} for outcome, own in zip(outcomes, ways)]
         line = json.dumps({"watched": self.watched, "call": text, "outcomes": outcomes, "isSteady": steady, **facts})
         descriptor = _open(SETTINGS["log"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)  # noqa: F821
         _write(descriptor, f"{line}\n".encode())
@@ -147,8 +166,10 @@ class Study:
         before = [show(value) for value in (*args, *kwargs.values())]
         steps = 0
 
-        def count(*_):
+        def count(frame, *_):
             nonlocal steps
+            if frame.f_code is saw.__code__:
+                return None
             steps += 1
             if steps > allowed:
                 raise Endless
@@ -156,6 +177,7 @@ class Study:
 
         tracer = sys.gettrace()
         shared.local.version = number
+        shared.local.ways = self.ways[number] = set()
         try:
             sys.settrace(count)
             try:
@@ -169,7 +191,7 @@ class Study:
         except (Exception, SystemExit) as error:
             return raised(error), steps
         finally:
-            shared.local.version = 0
+            shared.local.version, shared.local.ways = 0, None
         after = [show(value) for value in (*args, *kwargs.values())]
         left = ", ".join(now for old, now in zip(before, after) if old != now)
         kind = "number" if type(value) in (int, float) else type(value).__name__
@@ -180,6 +202,12 @@ class Study:
         words = [*map(show, args), *(f"{key}={show(value)}" for key, value in kwargs.items())]
         owner = f"{words.pop(0)}." if self.has_receiver and args else ""
         return f"{owner}{self.name}({', '.join(words)})"
+
+
+def varied_between(*calls):
+    """The place of the argument in which two calls differ."""
+    one, other = ([*args, *kwargs.values()] for args, kwargs in calls)
+    return next((index for index, value in enumerate(one) if value is not other[index]), 0)
 
 
 def raised(error):
@@ -220,6 +248,12 @@ def near(value, depth):
         shapes = reshaped(value) if kind is list and depth == 0 else []
         return in_turns([shapes, map(kind, with_one_varied(value, depth + 1))])
     return []
+
+
+def of_size(value, size):
+    if type(value) in (int, float):
+        return [type(value)(size)]
+    return [(value * size)[:size]] if type(value) in (str, list) and value and size <= LIMITS.items else []
 
 
 def reshaped(items):

@@ -1,5 +1,5 @@
 import type { Texts } from './codebase.js';
-import type { AttemptResult } from './result.js';
+import type { AttemptResult, Rival } from './result.js';
 
 /** What a proposer yields: files to try in place of the context's, or why the model's reply gave none. */
 export type Candidate = ({ texts: Texts } | UntestedAttempt) & {
@@ -7,8 +7,8 @@ export type Candidate = ({ texts: Texts } | UntestedAttempt) & {
   isMinor?: boolean;
   /** The slip that it mends, where the error gave that away. It is then offered whole. */
   why?: string;
-  /** Other guesses for the same line. If it passes, the user is told of one that does too. */
-  rivals?: () => Texts[];
+  /** Other guesses, the likeliest first. If it passes, the user may be told of one that does too. */
+  rivals?: () => ({ texts: Texts } & Pick<Rival, 'isClose' | 'isTied'>)[];
   /** Whether its prompt held the failure of an earlier attempt. */
   usedFeedback?: boolean;
 };

@@ -60,10 +60,23 @@ export interface Proposal extends Origin {
   /** Absent where the old and the patched code could not be compared. */
   behaviour?: Behaviour;
   notes: Note[];
+  /** Only until it is offered. What they show is then a note. */
+  rivals?: Rival[];
   /** Whether it may only fit the tests. */
   isRisky: boolean;
   /** By its risks and its size. Lower is better. */
   rank: number;
+}
+
+/** Another edit with which the tests pass. It is not proved, and not on offer. */
+export interface Rival {
+  changes: FileChange[];
+  /** The first line that it writes, and the proposal does not. */
+  line: string;
+  /** Whether it is worth a note even where no call can tell the two apart. */
+  isClose: boolean;
+  /** Whether it was about as likely to be the mend. */
+  isTied: boolean;
 }
 
 export interface Origin {

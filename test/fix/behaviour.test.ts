@@ -100,6 +100,35 @@ describe('the behaviour of a patch', () => {
     assert.match(note?.message ?? '', /`fee\(49\)` returned `5`, and now returns `0`/);
   });
 
+  it('notes a condition that no longer decides anything', async () => {
+    const order = (test: string) => `def order(a, b):\n    if ${test}:\n        return [b, a]\n    return [a, b]\n`;
+    const { proposal } = await patch(pythonProject(order('a % 2 == 1'), 'order(3, 8), [3, 8]'), order('a % 2 < 0'));
+    assert.match(proposal.notes[0].message, /`a % 2 < 0` is false in all \d+ calls/);
+  });
+
+  it('notes an argument that no longer matters', async () => {
+    const price = (sum: string) => `export const price = (net, tax) => ${sum};\n`;
+    const { proposal } = await patch(nodeProject(price('net - tax'), 'lib.price(9, 9), 18'), price('net + net'));
+    assert.match(proposal.notes[0].message, /an argument makes no difference any more: `price\(9, \d\)`/);
+  });
+
+  it('shows where a rival on another line parts from the patch, and keeps quiet about one that never does', async () => {
+    const notesOn = async (source: string, check: string) => {
+      const root = makeRepository(pythonProject(source, check));
+      const { proposals } = await fix({ root, request: { proposers: ['rules'] } });
+      return proposals[0].notes.map(({ message }) => message).join();
+    };
+    const twoWays = await notesOn(
+      'def cost(n, m):\n    a = n - 2\n    b = m - 2\n    return a * b\n',
+      'cost(7, 7), 45',
+    );
+    assert.match(
+      twoWays,
+      /also pass with "b = m \+ 2". With that, `cost\(\d, \d\)` returns `-?\d+`, and with this patch/,
+    );
+    assert.equal(await notesOn('def is_even(n):\n    return n % 2 != 0\n', 'is_even(12), True'), '');
+  });
+
   it('notes a guard in the caller of the function that crashed', async () => {
     const mean = 'def mean(items):\n    return sum(items) / len(items)\n\n\n';
     const files = pythonProject(`${mean}def score(items):\n    return round(mean(items))\n`, 'score([]), 0');

@@ -57,7 +57,9 @@ describe('the diagnosis', () => {
     assert.deepEqual(patched(), { 'fee.js': helper('>') + calling('isLarge(n)') });
     assert.deepEqual(
       proposals[0].notes.filter(({ kind }) => kind !== 'old-results').map(({ message }) => message),
-      ['The targets also pass with "return n >= 100;". Check which you meant.'],
+      [
+        'The targets also pass with "return n >= 100;". With that, `isLarge(100)` returns `true`, and with this patch it returns `false`. Check which you meant.',
+      ],
     );
   });
 

@@ -61,6 +61,12 @@ describe('the repair templates', () => {
     });
   }
 
+  it('write nothing that does nothing', async () => {
+    const texts = (await candidates('py', 'c = a[-1] ** 2 + 1\nreturn c * 2 if a[c] == a[b] else b')).join('');
+    assert.doesNotMatch(texts, /-0|\* [01]\b|\+ 0|(a\[\w\]) == \1 /);
+    assert.match(texts, /a\[0\] \*\* 2/);
+  });
+
   it('make one repair once where two templates agree on it', async () => {
     const texts = await candidates('js', 'return g(10);');
     assert.ok(texts.includes(wrappers.js('return g(1);')));

@@ -9,20 +9,27 @@ import { mayHoldSecret } from '../../workspace/secret-values.js';
 import { messageOf } from '../../workspace/user-error.js';
 import type { Cause } from '../diagnose/cause.js';
 import type { Problem } from '../problem.js';
-import type { Proposal } from '../result.js';
+import type { Proposal, Rival } from '../result.js';
 import { isUnproved } from '../review-text.js';
+import { withRivalNote } from '../review/notes.js';
 import { readPatchedFile, type PatchedFile } from '../review/patched-file.js';
+import type { Call } from './calls.js';
 import { onlyComputes } from './harmless.js';
 import { instrument } from './instrument.js';
 import { readObservations, type Observation } from './observations.js';
 import { inOrder, reported, type Compared } from './report.js';
-import type { Call } from './signs.js';
-import { functionIn, reachOf, type Source, type Watched } from './watched.js';
+import { functionIn, reachOf, staysWithin, type Source, type Watched } from './watched.js';
 
 interface Contender {
   proposal: Proposal;
   files: PatchedFile[];
   functions: Watched[];
+}
+
+/** It runs beside the contenders, and is not on offer. */
+interface Outsider {
+  rival: Rival;
+  files: PatchedFile[];
 }
 
 /** The patch is proved, and waits for this. What the run has written by then still counts. */
@@ -35,9 +42,13 @@ const comparison = /[=!]==?|[<>]=?|\b(in|is|case|includes|startswith|startsWith)
 
 /**
  * The proposals with what each does to calls near the tests' own, the best first. It costs one run of the targets for
- * all of them. Where that cannot be had, or fails, they come back as they are.
+ * all of them. Where that cannot be had, or fails, they get no more than a note on a rival.
  */
 export async function withBehaviour(problem: Problem, cause: Cause, proposals: Proposal[]): Promise<Proposal[]> {
+  return (await compared(problem, cause, proposals)).map(withRivalNote);
+}
+
+async function compared(problem: Problem, cause: Cause, proposals: Proposal[]): Promise<Proposal[]> {
   try {
     const contenders = await contendersAmong(proposals, problem);
     return contenders.length > 0 ? inOrder(proposals, await compare(problem, cause, contenders)) : proposals;
@@ -64,7 +75,7 @@ async function contendersAmong(proposals: Proposal[], { protection }: Problem): 
   return contenders;
 }
 
-/** The versions are numbered: the contenders, then the unpatched code, then the committed code. */
+/** The versions are numbered: the contenders, the outsiders, the unpatched code, then the committed code. */
 async function compare(problem: Problem, cause: Cause, contenders: Contender[]): Promise<Compared[]> {
   const { repair, judge } = problem;
   const { sandbox, limit } = repair;
@@ -72,7 +83,9 @@ async function compare(problem: Problem, cause: Cause, contenders: Contender[]):
   if (timeoutMs < shortestRunMs || judge.targetsMs > timeoutMs) return [];
 
   const watched = [...new Map(contenders.flatMap((one) => one.functions).map((one) => [keyOf(one), one])).values()];
-  const versions = await versionsOf(cause, contenders, watched);
+  const outsiders = await outsidersOf(contenders[0] as Contender);
+  const patches = [...contenders, ...outsiders].map(({ files }) => files);
+  const versions = await versionsOf(cause, patches, watched);
   const { isSealed } = sandbox.confinement;
   const isHarmless = ({ path, symbol }: Watched): boolean =>
     versions.every((version) => onlyComputes(version.get(path) as Source, symbol));
@@ -102,21 +115,31 @@ async function compare(problem: Problem, cause: Cause, contenders: Contender[]):
   repair.front.cancel.throwIfAborted();
 
   const seen = readObservations(log, sandbox.mask).filter(({ outcomes }) => outcomes.length === versions.length);
+  const callsOf = (number: number): Call[] => seen.map((one) => callOf(one, number, contenders.length, patches.length));
+  const rivals = outsiders.map(({ rival }, index) => ({ ...rival, calls: callsOf(contenders.length + index) }));
   return contenders.map(({ proposal, files }, number) => {
     const places = watched.map(({ path, symbol }) => {
       const { startRow = 0, endRow = 0 } = functionIn(versions[number]?.get(path) as Source, symbol) ?? {};
       return { path, symbol, line: startRow + 1, endLine: endRow + 1 };
     });
-    const calls = seen.map((one) => callOf(one, number, contenders.length));
-    return reported(proposal, calls, places, addsCase(files));
+    return reported(proposal, callsOf(number), rivals, places, addsCase(files));
   });
 }
 
+async function outsidersOf({ proposal, functions }: Contender): Promise<Outsider[]> {
+  const outsiders: Outsider[] = [];
+  for (const rival of proposal.rivals ?? []) {
+    const files = await Promise.all(rival.changes.map(readPatchedFile));
+    if (staysWithin(files, functions)) outsiders.push({ rival, files });
+  }
+  return outsiders;
+}
+
 /** Each version has every watched file. */
-async function versionsOf(cause: Cause, contenders: Contender[], watched: Watched[]): Promise<Map<string, Source>[]> {
-  const unpatched = new Map(contenders.flatMap(({ files }) => files.map(({ path, before }) => [path, before])));
-  const patched = contenders.map(
-    ({ files }) => new Map([...unpatched, ...files.map(({ path, after }): [string, Source] => [path, after])]),
+async function versionsOf(cause: Cause, patches: PatchedFile[][], watched: Watched[]): Promise<Map<string, Source>[]> {
+  const unpatched = new Map(patches.flat().map(({ path, before }) => [path, before]));
+  const patched = patches.map(
+    (files) => new Map([...unpatched, ...files.map(({ path, after }): [string, Source] => [path, after])]),
   );
   const committed = new Map(unpatched);
   for (const { path, old } of cause.wasGreen ? cause.work : [])
@@ -132,10 +155,12 @@ async function versionsOf(cause: Cause, contenders: Contender[], watched: Watche
   return [...patched, unpatched, ...(isUsable ? [committed] : [])];
 }
 
-function callOf({ outcomes, ...facts }: Observation, number: number, contenders: number): Call {
-  const [before, committed] = outcomes.slice(contenders) as [Call['before'], Call['committed']];
-  const rivals = outcomes.slice(0, contenders).filter((_, index) => index !== number);
-  return { ...facts, before, after: outcomes[number] as Call['after'], committed, rivals };
+function callOf({ outcomes, ...facts }: Observation, number: number, contenders: number, patches: number): Call {
+  const [before, committed] = outcomes.slice(patches) as [Call['before'], Call['committed']];
+  const othersAmong = (count: number): Call['rivals'] =>
+    outcomes.slice(0, count).filter((_, index) => index !== number);
+  const [rivals, offers] = [othersAmong(patches), othersAmong(contenders)];
+  return { ...facts, before, after: outcomes[number] as Call['after'], committed, rivals, offers };
 }
 
 function addsCase(files: readonly PatchedFile[]): boolean {

@@ -5,6 +5,7 @@ import { insertion, spliced, type Splice } from '../../patch/splices.js';
 import { descendants, namedChildren, withTree, type SyntaxNode } from '../../patch/syntax.js';
 import { pythonStart } from '../../runners/python/canaries.js';
 import { installedPath } from '../../workspace/installation.js';
+import { disputedBounds, withConditionsMarked, type Marks } from './conditions.js';
 import { examplesOf, type Example } from './examples.js';
 import { functionIn, type Source } from './watched.js';
 
@@ -35,7 +36,7 @@ const limits = {
 /** Of one function. They share the time of the made-up calls. */
 const mostExamples = 10;
 
-/** One version of a function. */
+/** One version of a function, with its conditions marked. */
 interface Copy {
   definition: Definition;
   name: string;
@@ -54,6 +55,7 @@ interface Dialect {
   preamble(root: SyntaxNode, text: string, settings: string): Splice[];
   /** Matches a function that cannot be called again by itself. */
   unfit: RegExp;
+  marks: Marks;
 }
 
 const functionTypes = [
@@ -77,20 +79,22 @@ export async function instrument(
   const [{ text }] = sources;
   const splices: Splice[] = [];
   const examples: Record<number, Example[]> = {};
+  const bounds: Record<number, number[]> = {};
   for (const [symbol, id] of ids) {
     const copies: (Copy | undefined)[] = [];
-    for (const source of sources) copies.push(await copyOf(language, source, symbol));
+    for (const source of sources) copies.push(await copyOf(language, source, symbol, dialect.marks));
     const [first, ...others] = copies;
     if (!first || copies.some((copy) => !copy || dialect.unfit.test(copy.text))) return undefined;
     examples[id] = examplesOf(text, first.definition).slice(0, mostExamples);
+    bounds[id] = disputedBounds(copies.map((copy) => copy?.body ?? ''));
     const differing = others.map((copy) => (copy?.text === first.text ? undefined : copy));
     splices.push(...dialect.watch(id, [first, ...differing], text));
   }
-  const told = JSON.stringify({ ...settings, limits, examples });
+  const told = JSON.stringify({ ...settings, limits, examples, bounds });
   return spliced(text, [...(await withTree(language, text, (root) => dialect.preamble(root, text, told))), ...splices]);
 }
 
-async function copyOf(language: Language, source: Source, symbol: string): Promise<Copy | undefined> {
+async function copyOf(language: Language, source: Source, symbol: string, marks: Marks): Promise<Copy | undefined> {
   const definition = functionIn(source, symbol);
   if (!definition) return undefined;
   return withTree(language, source.text, (root) => {
@@ -99,13 +103,14 @@ async function copyOf(language: Language, source: Source, symbol: string): Promi
     const parameters = node?.childForFieldName('parameters') ?? node?.childForFieldName('parameter');
     const body = node && bodyOf(node);
     if (!node || !parameters || !body) return undefined;
-    const isBlock = body.type === 'statement_block';
+    const marked = withConditionsMarked(body, marks);
     return {
       definition,
       name: definition.name,
       parameters: parameters.type === 'identifier' ? `(${parameters.text})` : parameters.text,
-      body: isBlock ? body.text : `{ return (${body.text}); }`,
-      text: node.text,
+      body: body.type === 'statement_block' ? marked : `{ return (${marked}); }`,
+      text:
+        source.text.slice(node.startIndex, body.startIndex) + marked + source.text.slice(body.endIndex, node.endIndex),
       at: { start: node.startIndex, parametersStart: parameters.startIndex, end: node.endIndex },
       isArrow: node.type === 'arrow_function',
       usesThis: descendants(node, ['this']).length > 0,
@@ -116,22 +121,24 @@ async function copyOf(language: Language, source: Source, symbol: string): Promi
 const dialects: Partial<Record<Language['family'], Dialect>> = {
   python: {
     unfit: /^async\b/,
+    marks: (code) => [`(_closed_loop_saw(${code}, (`, ')))'],
     watch(id, [first, ...others], text) {
       const indent = text.slice(text.lastIndexOf('\n', first.at.start - 1) + 1, first.at.start);
       const copies = others.flatMap((copy, index) => {
         const renamed = copy?.text.replace(/^def\s+[^\s([]+/, 'def _closed_loop_copy');
         return renamed ? `@_closed_loop_version(${id}, ${index + 1})\n${indent}${renamed}\n${indent}` : [];
       });
+      const watched = `@_closed_loop_watch(${id}, ${JSON.stringify(first.name)})\n${indent}${first.text}`;
       return [
         insertion(first.definition.start, copies.join('')),
-        insertion(first.at.start, `@_closed_loop_watch(${id}, ${JSON.stringify(first.name)})\n${indent}`),
+        { start: first.at.start, end: first.at.end, text: watched },
       ];
     },
     preamble(root, _text, settings) {
       const lines = [
         `_closed_loop_compare = {"SETTINGS": __import__("json").loads(${JSON.stringify(settings)})}`,
         `exec(${JSON.stringify(helper('py'))}, _closed_loop_compare)`,
-        '_closed_loop_watch, _closed_loop_version = _closed_loop_compare["watch"], _closed_loop_compare["version"]',
+        ...['watch', 'version', 'saw'].map((name) => `_closed_loop_${name} = _closed_loop_compare["${name}"]`),
       ];
       return [insertion(pythonStart(root), `\n${lines.join('\n')}\n`)];
     },
@@ -139,6 +146,8 @@ const dialects: Partial<Record<Language['family'], Dialect>> = {
   javascript: {
     // A copy of an object has no private fields, and a plain function no `super`.
     unfit: /^(\w+\s+)*(async\b|\*|[gs]et\s+[\w$]|constructor\b)|\bsuper\b|\.#|\bnew\.target\b/,
+    // A bracket at the start of a line would go on from the line before.
+    marks: (code) => [` closedLoopSaw(${code}, (`, '))'],
     watch(id, copies) {
       const [{ name, at, isArrow }] = copies;
       const versions = copies.map((copy) => (copy ? `function ${copy.parameters} ${copy.body}` : 'undefined'));

@@ -14,6 +14,8 @@ const outcomeShape = z.object({
   left: z.optional(z.string()),
   /** The error comes from a `raise` or a `throw`. */
   isMeant: z.optional(z.boolean()),
+  /** The code of each condition that the call met, with each way that it went. */
+  ways: z.array(z.tuple([z.string(), z.boolean()])),
 });
 
 const observationShape = z.object({
@@ -22,6 +24,8 @@ const observationShape = z.object({
   /** A test made the call, or the function's documentation, or it was made up near `seed`. */
   origin: z.enum(['test', 'example', 'near']),
   seed: z.string(),
+  /** The place of the argument in which it differs from `seed`. */
+  varied: z.optional(z.number()),
   /** The result that the documentation gives. */
   expected: z.optional(z.string()),
   /** By version. */
@@ -52,6 +56,12 @@ export function readObservations(log: string, mask: Mask): Observation[] {
 }
 
 function holdsSecret({ call, expected = '', outcomes }: Observation, mask: Mask): boolean {
-  const shown = [call, expected, ...outcomes.flatMap(({ type, text, left = '' }) => [type, text, left])].join('\n');
+  const textsOf = ({ type, text, left = '', ways }: CallOutcome): string[] => [
+    type,
+    text,
+    left,
+    ...ways.map(([code]) => code),
+  ];
+  const shown = [call, expected, ...new Set(outcomes.flatMap(textsOf))].join('\n');
   return [shown, shown.replace(/\\([\\'"])/g, '$1')].some((text) => mask(text) !== text || mayHoldSecret(text));
 }

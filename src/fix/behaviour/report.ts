@@ -1,6 +1,8 @@
-import type { Behaviour, ChangedCall, Proposal } from '../result.js';
+import type { Behaviour, ChangedCall, Proposal, Rival } from '../result.js';
 import { penalties } from '../review/proposal.js';
-import { isChanged, isSame, signIn, tellCall, tellChange, tellOutcome, type Call, type Sign } from './signs.js';
+import { isChanged, isSame, tellCall, tellChange, tellOutcome, type Call, type Sign } from './calls.js';
+import { canSettle, disputeIn, type CalledRival } from './disputes.js';
+import { signIn } from './signs.js';
 
 export interface Compared {
   given: Proposal;
@@ -18,11 +20,21 @@ const mostShown = 4;
 const leastShown = 2;
 
 /** `places` are those of the watched functions, by their number. */
-export function reported(given: Proposal, calls: Call[], places: Place[], addsCase: boolean): Compared {
+export function reported(
+  given: Proposal,
+  calls: Call[],
+  rivals: CalledRival[],
+  places: Place[],
+  addsCase: boolean,
+): Compared {
   const unseen = calls.filter(({ origin }) => origin !== 'test');
   if (unseen.length === 0) return { given, proposal: given, spread: 0 };
   const callsOf = (id: number): Call[] => calls.filter(({ watched }) => watched === id);
-  const signs = places.flatMap((_, id) => signIn(callsOf(id), addsCase) ?? []);
+  const faults = places.flatMap((_, id) => signIn(callsOf(id), addsCase) ?? []);
+  const dispute = disputeIn(calls, rivals);
+  const signs = dispute ? [...faults, dispute] : faults;
+  const isOpen = (rival: Rival): boolean =>
+    !canSettle(calls) || !rivals.some(({ changes }) => changes === rival.changes);
   const mended = new Set(calls.filter((one) => one.origin === 'test' && isChanged(one)).map(({ call }) => call));
   const changed = unseen.filter(isChanged);
   const behaviour: Behaviour = {
@@ -37,8 +49,9 @@ export function reported(given: Proposal, calls: Call[], places: Place[], addsCa
     ...given,
     behaviour,
     notes: [...given.notes, ...signs.map(({ kind, message }) => ({ kind, message }))],
-    isRisky: given.isRisky || signs.length > 0,
-    rank: given.rank + penalties.risk * signs.length,
+    rivals: dispute ? [] : given.rivals?.filter(isOpen),
+    isRisky: given.isRisky || faults.length > 0,
+    rank: given.rank + penalties.risk * faults.length,
   };
   return { given, proposal, spread: changed.filter(({ seed }) => !mended.has(seed)).length };
 }
@@ -78,6 +91,6 @@ function shown(call: Call, place: Place, signs: Sign[]): ChangedCall {
   };
 }
 
-function rivalOf({ after, rivals }: Call): Call['after'] | undefined {
-  return rivals.find((rival) => !isSame(rival, after));
+function rivalOf({ after, offers }: Call): Call['after'] | undefined {
+  return offers.find((rival) => !isSame(rival, after));
 }

@@ -46,6 +46,14 @@ export function reachOf(files: readonly PatchedFile[]): Reach | undefined {
   return reach.functions.length > 0 ? reach : undefined;
 }
 
+/** Whether a patch changes nothing but some of these functions. */
+export function staysWithin(files: readonly PatchedFile[], functions: readonly Watched[]): boolean {
+  const reach = reachOf(files);
+  const isAmong = ({ path, symbol }: Watched): boolean =>
+    functions.some((one) => one.path === path && one.symbol === symbol);
+  return reach !== undefined && !reach.addsNames && reach.functions.every(isAmong);
+}
+
 /** The last of that name, as overloads come before what implements them. */
 export function functionIn({ definitions }: Source, symbol: string): Definition | undefined {
   return definitions.findLast((one) => one.kind === 'function' && one.symbol === symbol);

@@ -5,6 +5,7 @@ import { pause } from '../../workspace/pause.js';
 import type { SourceFile, Texts } from '../codebase.js';
 import type { Failure } from '../failure.js';
 import { identifiersOf } from '../words.js';
+import { plainly } from './degenerate.js';
 import { Habits } from './habits.js';
 import { borrowings, lineBorrowings } from './lookalikes.js';
 import { additions } from './templates/additions.js';
@@ -86,7 +87,7 @@ export async function editsIn(
         await pause();
         if (origin.startIndex < definition.bodyStart && !isDefault(origin)) continue;
         const looping = steersLoop(origin) ? loopCost : 0;
-        for (const tweak of templates.flatMap((template) => template(origin, scope))) {
+        for (const tweak of templates.flatMap((template) => template(origin, scope)).flatMap(plainly)) {
           const { node, start = node.startIndex, end = node.endIndex, text, cost } = tweak;
           const splice = { ...(text ? { start, end } : wholeLines(file.text, node)), text };
           add(origin.startPosition.row, splice, cost + looping, [surroundingsOf(node), text.slice(0, longestCopy)]);

@@ -8,7 +8,7 @@ import { staleNames } from '../diagnose/errors/names/stale-names.js';
 import { workIn, type Work } from '../diagnose/work.js';
 import type { Protection } from '../guard/protected-paths.js';
 import { addedRiskyCall } from '../guard/risky-calls.js';
-import type { Note, Origin } from '../result.js';
+import type { Note, Origin, Proposal } from '../result.js';
 import { definitionsTouched, type PatchedFile } from './patched-file.js';
 
 /** The reader has to go to each. */
@@ -33,8 +33,15 @@ export function rivalNotes({ why }: Origin, mend: TriedMend | undefined): Note[]
   return mend?.rival && mend.why === why ? [ambiguity(mend.rival)] : [];
 }
 
-export function ambiguity(rivalLine: string): Note {
-  return { kind: 'ambiguous', message: `The targets also pass with "${rivalLine}". Check which you meant.` };
+/** In place of its rivals, a note on one that no calls have told from it. */
+export function withRivalNote({ rivals, ...proposal }: Proposal): Proposal {
+  const rival = rivals?.find(({ isClose }) => isClose);
+  return rival ? { ...proposal, notes: [...proposal.notes, ambiguity(rival.line)] } : proposal;
+}
+
+export function ambiguity(rivalLine: string, difference?: string): Note {
+  const sentences = [`The targets also pass with "${rivalLine}".`, difference, 'Check which you meant.'];
+  return { kind: 'ambiguous', message: sentences.filter(Boolean).join(' ') };
 }
 
 /** The names that the work renamed away, and that the patched code still uses. */

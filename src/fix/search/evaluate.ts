@@ -16,7 +16,7 @@ import {
 import { attemptsOn, type Context } from './context.js';
 import { hiddenError } from './hidden-error.js';
 import { checkLoading } from './loading.js';
-import { rivalNote } from './rivals.js';
+import { passingRivals } from './rivals.js';
 import { fall, salvage, unproven, type Entry, type Tested } from './salvage.js';
 import type { Turn } from './schedule.js';
 
@@ -91,7 +91,8 @@ function triedKeys(turn: Turn, attempts: readonly Attempt[]): Set<string | undef
   return new Set(settled.map(({ key }) => key));
 }
 
-async function test(entry: Entry, { isMinor, rivals }: Candidate): Promise<Tried> {
+async function test(entry: Entry, candidate: Candidate): Promise<Tried> {
+  const { isMinor } = candidate;
   const { patch, turn, context, attempts } = entry;
   const { problem, budget } = context;
   const offered = offeredPatches(context, attempts);
@@ -113,7 +114,7 @@ async function test(entry: Entry, { isMinor, rivals }: Candidate): Promise<Tried
   if (hidden) return { texts: patch.texts, output: verdict.run.output, ...unproven(hidden) };
 
   const evaluation = await budget.charging(proofShare, () =>
-    verdict.result === 'passed' ? proveWhole(entry, verdict, rivals) : salvage(entry, verdict),
+    verdict.result === 'passed' ? proveWhole(entry, verdict, candidate) : salvage(entry, verdict),
   );
   const loads = await checkLoading(patch, verdict, context, attempts);
   return { texts: patch.texts, targets: targetsOf(verdict), output: verdict.run.output, ...evaluation, loads };
@@ -136,7 +137,7 @@ function targetsOf({ result, green, run }: Verdict): Evaluation['targets'] {
   return { result, green, durationMs: run.durationMs, stopped: run.stopped };
 }
 
-async function proveWhole(entry: Entry, verdict: Verdict, rivals: Candidate['rivals']): Promise<Tested> {
+async function proveWhole(entry: Entry, verdict: Verdict, candidate: Candidate): Promise<Tested> {
   const { patch, context, attempts } = entry;
   const proving = await prove(context.problem, patch, verdict);
   switch (proving.kind) {
@@ -152,9 +153,8 @@ async function proveWhole(entry: Entry, verdict: Verdict, rivals: Candidate['riv
       const proposals = proving.proposals.filter((one) => !offeredPatches(context, attempts).includes(one.patch));
       if (proposals.length === 0 || offeredPatches(context, []).includes(smallest.patch)) return offeredBefore;
       const detail = smallest.isRisky ? `The tests pass. ${smallest.notes[0]?.message}` : 'The tests pass';
-      const note = await context.problem.repair.limit.ifInTime(() => rivalNote(patch.texts, rivals?.() ?? [], context));
-      const noted = proposals.map((one) => (note ? { ...one, notes: [...one.notes, note] } : one));
-      return { result: 'passed', detail, proposals: noted };
+      const rivals = await context.problem.repair.limit.ifInTime(() => passingRivals(patch.texts, candidate, context));
+      return { result: 'passed', detail, proposals: proposals.map((one) => ({ ...one, rivals })) };
     }
   }
 }

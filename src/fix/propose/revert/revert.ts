@@ -1,3 +1,4 @@
+import type { Candidate } from '../../candidate.js';
 import type { Cause } from '../../diagnose/cause.js';
 import { narrow } from '../../diagnose/narrow.js';
 import { restoresSecret, takenBack, type Part } from '../../diagnose/parts.js';
@@ -34,7 +35,9 @@ export const revert: Proposer = {
       }
       for (let part = slips.shift(); part; part = slips.shift()) {
         const others = cause.passed.filter(({ piece }) => !piece);
-        yield { texts: takenBack(part), isMinor: true, rivals: () => others.map((other) => other.texts()) };
+        const rivals: Candidate['rivals'] = () =>
+          others.map(({ texts }) => ({ texts: texts(), isClose: true, isTied: false }));
+        yield { texts: takenBack(part), isMinor: true, rivals };
         if (isOver()) return;
       }
     };

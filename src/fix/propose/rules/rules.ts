@@ -10,8 +10,8 @@ import { planEdits } from './plan.js';
 /** Its likeliest edits come first, so after a head start it gets less time than the others have had together. */
 const share = { headStartMs: 5_000, ofOthers: 0.6 };
 
-/** The likeliest few for a line. The user waits for each. */
-const rivals = { most: 7, cost: 1.2 };
+/** The likeliest few for a line, and for all lines. The user waits for each. */
+const rivals = { most: 7, mostRemote: 40, cost: 1.2, costOfTie: 0.45 };
 
 /** What the error gives away, and then the classic one-line repairs, with no model. */
 export const rules: Proposer = {
@@ -53,12 +53,21 @@ async function* candidatesFor(context: Context): AsyncGenerator<Candidate> {
     yield { texts: takenBack(cause.part), isMinor: true };
 }
 
-/** Its rivals are the next guesses for its line, and then those that are known to pass. */
+/** Its close rivals are the next guesses for its line, and then those that are known to pass. */
 function candidateOf(guess: Guess, next: readonly Guess[], passed: readonly Guess[]): Candidate {
-  const { at, cost, why } = guess;
-  const isBeside = (other: Guess): boolean =>
-    other.at.path === at.path && other.at.row === at.row && other.cost < cost + rivals.cost;
-  const others = (): Guess[] =>
-    [...new Set([guess, ...next.filter(isBeside).slice(0, rivals.most), ...passed])].slice(1);
-  return { texts: guess.texts(), isMinor: true, why, rivals: () => others().map((other) => other.texts()) };
+  const { at, cost, luck, why } = guess;
+  const others: Candidate['rivals'] = () => {
+    const likely = next.filter((one) => one !== guess && one.at.path === at.path && one.cost < cost + rivals.cost);
+    const beside = likely.filter((one) => one.at.row === at.row).slice(0, rivals.most);
+    const close = [...new Set([...beside, ...passed])].filter((one) => one !== guess);
+    const remote = likely.filter((one) => !close.includes(one)).slice(0, rivals.mostRemote);
+    return [...close, ...remote]
+      .sort((a, b) => a.cost + a.luck - b.cost - b.luck)
+      .map((one) => ({
+        texts: one.texts(),
+        isClose: close.includes(one),
+        isTied: one.cost + one.luck < cost + luck + rivals.costOfTie,
+      }));
+  };
+  return { texts: guess.texts(), isMinor: true, why, rivals: others };
 }
