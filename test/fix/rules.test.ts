@@ -62,7 +62,7 @@ describe('the repair templates', () => {
   }
 
   it('write nothing that does nothing', async () => {
-    const texts = (await candidates('py', 'c = a[-1] ** 2 + 1\nreturn c * 2 if a[c] == a[b] else b')).join('');
+    const texts = (await candidates('py', 'c = a[-1] ** 2 + 1.0\nreturn c * 2 if a[c] == a[b] else b')).join('');
     assert.doesNotMatch(texts, /-0|\* [01]\b|\+ 0|(a\[\w\]) == \1 /);
     assert.match(texts, /a\[0\] \*\* 2/);
   });

@@ -1,11 +1,8 @@
 import { present, type SyntaxNode } from '../../patch/syntax.js';
 import { isA, textWithin, type Tweak } from './templates/template.js';
 
-/**
- * An operation that does nothing, or always gives the same. A `1.0` converts, and `1 * HOUR` is how people write it, so
- * neither is here.
- */
-const idleWithNumber = / [*/%]+=? [01]$| [-+]=? 0$|^0 [+*/%]/;
+/** An operation that does nothing, or always gives the same. People do write `1 * HOUR`, and `x % 1.0` for a fraction. */
+const idleWithNumber = / [*/]+=? [01](\.0)?$| %=? [01]$| [-+]=? 0(\.0)?$|^0(\.0)? [+*/%]/;
 const idleOnItself = /^([-/%&|^=]|\/\/|[<>]=?|[=!]==?|&&|\|\||and|or|is|is not)$/;
 /** Enough to get from `j` to the comparison in `a[i + 1] == a[j + 1]`. */
 const mostLevels = 3;
@@ -35,7 +32,7 @@ function makesIdle(node: SyntaxNode, text: string, levels: number): boolean {
 
 function isIdle([left = '', operator = '', right, ...more]: string[]): boolean {
   if (right === undefined || more.length > 0) return false;
-  const shape = (operand: string): string => (/^[01]$/.test(operand) ? operand : 'x');
+  const shape = (operand: string): string => (/^[01](\.0)?$/.test(operand) ? operand : 'x');
   // Two calls that read the same can give different results.
   const isItself = left === right && !left.includes('(') && idleOnItself.test(operator);
   return isItself || idleWithNumber.test(`${shape(left)} ${operator} ${shape(right)}`);
