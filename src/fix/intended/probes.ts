@@ -62,6 +62,10 @@ export class Probes {
   /** For tests that do not build with them. */
   turnOff(): void {
     this.isOff = true;
+    this.forget();
+  }
+
+  forget(): void {
     this.heads.clear();
   }
 

@@ -29,8 +29,10 @@ export class Rounds {
   readonly kept: Update[] = [];
   /** Several updates together have stopped the tests from loading, so each now gets a run of its own. */
   private isCareful = false;
-  /** How things stood before each round, and the tests whose tables it edited. */
-  private readonly beforeCells: { from: Standing; ids: string[] }[] = [];
+  /** How things stood before each round, how many updates had been kept, and the tests that got tentative ones. */
+  private readonly history: { from: Standing; kept: number; ids: string[] }[] = [];
+  /** The tests that stayed red after tentative updates, each with what stopped it. They stay as written. */
+  readonly abandoned = new Map<string, Symptom>();
   private readonly probes = new Probes();
   private readonly plan;
 
@@ -43,10 +45,9 @@ export class Rounds {
     this.plan = planFor(problem.repair.plan, 'values');
   }
 
-  /** What may be offered. Only a test that passes shows that the right cells of its table were edited. */
+  /** What may be offered: no tentative update of a test that is still red. */
   get settled(): Standing | undefined {
-    const isRed = (id: string): boolean => this.standing?.symptoms.some((one) => one.id === id) ?? false;
-    return this.beforeCells.find(({ ids }) => ids.some(isRed))?.from ?? this.standing;
+    return this.history[this.firstUnsettled()]?.from ?? this.standing;
   }
 
   async run(): Promise<void> {
@@ -57,18 +58,38 @@ export class Rounds {
       this.standing = standing;
       if (standing.loads && (await this.probes.widen(standing.symptoms, standing.codebase)))
         standing = await this.probed(standing);
-      const read = await sources.read(standing, this.isCareful);
+      const open = { ...standing, symptoms: standing.symptoms.filter(({ id }) => !this.abandoned.has(id)) };
+      const read = await sources.read(open, this.isCareful);
       // The baseline cuts long values short.
       if (read.length === 0 && standing.run === run && standing.loads)
         standing = await this.test(standing.codebase, standing);
       else {
-        const steps = read.length > 0 ? read : await sources.ask(standing, (why) => void this.report('refused', why));
-        this.hasNoMore = steps.length === 0;
-        if (this.hasNoMore) return;
-        standing = await this.take(steps, standing);
+        const steps = read.length > 0 ? read : await sources.ask(open, (why) => void this.report('refused', why));
+        const next = steps.length > 0 ? await this.take(steps, standing) : this.takeBack(standing);
+        this.hasNoMore = !next;
+        if (!next) return;
+        standing = next;
       }
       this.standing = standing;
     }
+  }
+
+  private firstUnsettled(): number {
+    return this.history.findIndex(({ ids }) => this.standing?.symptoms.some(({ id }) => ids.includes(id)));
+  }
+
+  /** Goes back to before the first update that cannot be offered, so that the other tests get theirs without it. */
+  private takeBack({ symptoms }: Standing): Standing | undefined {
+    const index = this.firstUnsettled();
+    const undone = index < 0 ? [] : this.history.splice(index);
+    const [first] = undone;
+    if (!first) return undefined;
+    for (const symptom of symptoms.toReversed())
+      if (undone.some(({ ids }) => ids.includes(symptom.id))) this.abandoned.set(symptom.id, symptom);
+    this.kept.length = first.kept;
+    this.sources.forget();
+    this.probes.forget();
+    return first.from;
   }
 
   private async probed(from: Standing): Promise<Standing> {
@@ -104,9 +125,10 @@ export class Rounds {
     if (helpful.length === 0) return from;
     const standing =
       helpful.length === steps.length ? next : await this.test(await updated(from.codebase, helpful), from);
+    const tentative = steps.filter(({ update }) => helpful.includes(update) && update.isTentative);
+    const ids = tentative.flatMap(({ symptoms }) => symptoms.map(({ id }) => id));
+    this.history.push({ from, kept: this.kept.length, ids });
     this.kept.push(...helpful);
-    const inCells = steps.filter(({ update }) => helpful.includes(update) && update.outdates !== undefined);
-    this.beforeCells.push({ from, ids: inCells.flatMap(({ symptoms }) => symptoms.map(({ id }) => id)) });
     return standing;
   }
 

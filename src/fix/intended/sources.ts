@@ -4,9 +4,11 @@ import { errorText } from '../diagnose/error.js';
 import type { Problem } from '../problem.js';
 import { MeteredModel } from '../propose/metered-model.js';
 import type { Budget } from '../search/budget.js';
+import { differingTokens, identifiersOf } from '../words.js';
 import { askForUpdate, resignedIn } from './ask.js';
 import { followCalls } from './calls.js';
 import { isInTests, type MeantChange } from './change.js';
+import { exampleUpdates } from './examples.js';
 import { resultUpdates } from './results.js';
 import { isOfSnapshot, storeSnapshots } from './snapshots.js';
 import type { Standing } from './standing.js';
@@ -33,7 +35,9 @@ const mostAtOnce = 100;
 /** Where updates come from, the surest first. It remembers what each symptom has had. */
 export class Sources {
   modelFault: ModelFault | undefined;
-  private hasFollowedCalls = false;
+  /** Those that following the calls took out of the tests. Absent until that has been tried. */
+  private outdatedNames: Set<string> | undefined;
+  private readonly followed = new Set<string>();
   private swaps: Swap[] | undefined;
   private model: MeteredModel | undefined;
   private readonly stored = new Set<string>();
@@ -61,7 +65,7 @@ export class Sources {
       () =>
         each(async (one) => [...(await swapUpdates(one, swaps, codebase)), ...(await resultUpdates(one, codebase))]),
       () => this.snapshots(standing),
-      () => each((one) => valueUpdates(one, codebase)),
+      () => each(async (one) => [...(await valueUpdates(one, codebase)), ...(await exampleUpdates(one, codebase))]),
     ];
     for (const source of sources) {
       const steps = await source();
@@ -99,21 +103,36 @@ export class Sources {
 
   /** The next assertion may fail in the very same words, so one that now holds is forgotten. */
   note({ update, symptoms, signature }: Step, hasHelped: boolean): void {
+    // Calls that are followed twice would have their arguments reordered twice.
+    if (hasHelped && update.kind === 'call' && !signature) this.outdatedNames?.clear();
     for (const key of signature ? symptoms.map(keyOf) : []) {
       if (hasHelped && update.isAtCheck) this.tries.delete(key);
       else this.tries.set(key, new Set([...(this.tries.get(key) ?? []), signature ?? '']));
     }
   }
 
+  /** For rounds that are taken back. */
+  forget(): void {
+    this.tries.clear();
+    this.stored.clear();
+    this.followed.clear();
+  }
+
+  /** At first, and again if a name that it would have followed fails only behind another assertion. */
   private async calls(standing: Standing): Promise<Step[]> {
-    if (this.hasFollowedCalls) return [];
-    this.hasFollowedCalls = true;
-    const update = await updateFrom(
-      'call',
-      await followCalls(this.problem, this.change.cause.work, standing),
-      standing.codebase,
-    );
-    return update ? [{ update, symptoms: standing.symptoms }] : [];
+    const { codebase, symptoms } = standing;
+    const { outdatedNames: known } = this;
+    const isNamed = (one: Symptom): boolean =>
+      !this.followed.has(keyOf(one)) && [...identifiersOf(errorText(one.text))].some((name) => known?.has(name));
+    if (known && !symptoms.some(isNamed)) return [];
+    for (const one of symptoms) this.followed.add(keyOf(one));
+    const texts = await followCalls(this.problem, this.change.cause.work, standing);
+    this.outdatedNames = new Set();
+    for (const [path, text] of texts)
+      for (const name of differingTokens((await codebase.text(path)) ?? '', text ?? '').removed)
+        this.outdatedNames.add(name);
+    const update = await updateFrom('call', texts, codebase);
+    return update ? [{ update, symptoms }] : [];
   }
 
   private async snapshots({ symptoms: all, red, codebase, loads }: Standing): Promise<Step[]> {

@@ -91,7 +91,8 @@ export async function swapUpdates(symptom: Symptom, swaps: readonly Swap[], code
         end: offsets?.at(-1) ?? end,
         text: to,
       }));
-      return [{ kind: 'call', edits: new Map([[file.path, splices]]) }];
+      const isTentative = sites.some(({ kind }) => kind === 'string');
+      return [{ kind: 'call', edits: new Map([[file.path, splices]]), isTentative }];
     });
   });
 }

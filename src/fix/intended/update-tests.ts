@@ -118,7 +118,7 @@ function whatIsLeft(
 ): string {
   const seen = [...baseline.targets, ...(baseline.unloaded.length > 0 ? baseline.pick(run.tests).filter(isRed) : [])];
   const others = [...new Set(seen.map(({ id }) => id))].filter((id) => !change.outdated.some((test) => test.id === id));
-  const first = rounds.hasNoMore && symptoms[0];
+  const first = rounds.hasNoMore && symptoms[0] && (rounds.abandoned.get(symptoms[0].id) ?? symptoms[0]);
   return sentences([
     others.length > 0 &&
       `${count(others.length, 'red test')} did not pass before the change either, and so stayed as written: ${listSome(others)}.`,

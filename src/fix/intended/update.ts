@@ -23,6 +23,8 @@ export interface Update {
   isAtCheck?: boolean;
   /** It edits a cell that holds this value. That may be an input, and the test then goes on expecting it. */
   outdates?: string;
+  /** It edits a text that may be mere input, as a cell may. Only a test that passes shows that it was right. */
+  isTentative?: boolean;
 }
 
 export async function updateFrom(kind: Update['kind'], texts: Texts, codebase: Codebase): Promise<Update | undefined> {

@@ -1,6 +1,7 @@
 import { descendants, isComment, namedChildren, type SyntaxNode } from '../../../patch/syntax.js';
 import { argumentsOf, calleeOf, contains, type Family } from '../../../sandbox/doubts/checks.js';
 import { goTableOf } from './go-tables.js';
+import { isTemplateTable, substitutionsOf } from './literals.js';
 
 /** Where a row of a table, or a call of a helper, has the value that a check expects. Its other cells are inputs. */
 export interface Column {
@@ -37,8 +38,10 @@ export function columnOf(operand: SyntaxNode, scope: SyntaxNode, family: Family)
   }
   if (list.type === 'object_pattern') return { key: name };
   const owner = ownerOf(list);
-  // Such a call deals the cells anew.
+  // Such calls deal the cells anew.
   if (/^(zip|enumerate|product|itertools)\b/.test(owner.childForFieldName('right')?.text ?? '')) return undefined;
+  if (list.type === 'formal_parameters' && /\.(forEach|map)$/.test(calleeOf(owner.parent?.parent ?? null)))
+    return undefined;
   const isPytest = family === 'python' && /^test/.test(owner.childForFieldName('name')?.text ?? '');
   const names = isPytest ? parametrised(owner, name) : namesIn(list);
   return names.length > 1 ? { key: name, index: names.indexOf(name) } : undefined;
@@ -48,6 +51,10 @@ export function columnOf(operand: SyntaxNode, scope: SyntaxNode, family: Family)
 export function isInColumn(value: SyntaxNode, column: Column): boolean {
   const { parent } = value;
   if (!parent || /statement|declarat|assignment|annotation/.test(parent.type)) return true;
+  if (isTemplateTable(parent)) {
+    const names = parent.text.slice(0, parent.text.indexOf('${')).match(/\w+/g) ?? [];
+    return names[substitutionsOf(parent).findIndex(({ id }) => id === value.id) % names.length] === column.key;
+  }
   if (pairs.test(parent.type)) {
     const key = parent.firstNamedChild;
     if (key?.id === value.id) return false;

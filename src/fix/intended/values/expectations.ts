@@ -23,8 +23,12 @@ const bindingTypes = [
 ];
 const parameterTypes = ['parameters', 'formal_parameters', 'parameter_list', 'lambda_parameters'];
 const loopTypes = ['range_clause', 'for_statement', 'for_in_statement'];
+const nameTypes = [
+  ...['identifier', 'shorthand_property_identifier', 'attribute', 'member_expression', 'selector_expression'],
+  ...['field_access', 'field_expression', 'subscript', 'subscript_expression', 'index_expression', 'array_access'],
+];
 const reports =
-  /^(t|tb|fmt|console|pytest)\.|^(\w+\.)*(print|assert|expect|require\.|len$)|(Equal|Diff|Contains|Prefix|Suffix)\w*$/;
+  /^(t|tb|fmt|console|pytest)\.|^(\w+\.)*(print|subTest|assert|expect|require\.|len$)|(Equal|Diff|Contains|Prefix|Suffix)\w*$/;
 
 export function expectationsOf(comparison: Comparison, scope: SyntaxNode, family: Family): Expectation[] {
   const sides = comparison.operands.map((operand, side) => ({ ...originOf(operand, scope, family), side, comparison }));
@@ -97,16 +101,24 @@ export function valueOf(name: string, use: SyntaxNode, scope: SyntaxNode): Synta
   return value?.type === 'expression_list' && value.namedChildCount === 1 ? (value.firstChild ?? undefined) : value;
 }
 
-/** To change a value that the test also gives to the code would change what it tests. */
+/** To change a value that the test also gives to the code, or makes an input of, would change what it tests. */
 export function isInput(use: SyntaxNode, scope: SyntaxNode): boolean {
-  return (
-    descendants(scope, callTypes).some(
-      (call) =>
-        !contains(call, use) &&
-        !reports.test(calleeOf(call)) &&
-        argumentsOf(call).some((one) => !isCallback(one) && one.text.replace(/^\w+=|^&/, '') === use.text),
-    ) ||
-    (use.parent !== null &&
-      descendants(use.parent, callTypes).some((call) => argumentsOf(call).some(({ text }) => text === use.text)))
-  );
+  const mentions = (node: SyntaxNode | null, name: string): boolean =>
+    node !== null &&
+    descendants(node, nameTypes).some((one) => one.text === name && one.id !== use.id && !isLabel(one));
+  const calls = descendants(scope, callTypes).filter((call) => !contains(call, use) && !reports.test(calleeOf(call)));
+  const given = calls.flatMap(argumentsOf).filter((one) => !isCallback(one));
+  const isGiven = (name: string): boolean => given.some((one) => mentions(one, name));
+  const derived = descendants(scope, bindingTypes).flatMap((binding) => {
+    const value = binding.childForFieldName('right') ?? binding.childForFieldName('value');
+    return value && !contains(value, use) && mentions(value, use.text) ? (binding.firstNamedChild?.text ?? []) : [];
+  });
+  const beside = use.parent ? descendants(use.parent, callTypes).filter((call) => !contains(call, use)) : [];
+  const isAsked = beside.some((call) => !reports.test(calleeOf(call)) && mentions(call, use.text));
+  return isAsked || [use.text, ...derived].some(isGiven);
+}
+
+/** The name of a keyword or of a member, which no variable of that name has to do with. */
+function isLabel({ id, parent }: SyntaxNode): boolean {
+  return ['name', 'attribute', 'field'].some((field) => parent?.childForFieldName(field)?.id === id);
 }

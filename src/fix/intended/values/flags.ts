@@ -30,8 +30,8 @@ export function flagChecksIn(scope: SyntaxNode): FlagCheck[] {
     const body = goTableOf(flag, scope)?.body;
     const [first, ...others] = uses.filter((one) => body && contains(body, one));
     if (!body || first?.id !== flag.id || others.some(({ text }) => text !== flag.text)) return [];
-    // Whichever way the flag points, something has to be checked.
-    if (others.length === 0 && !missesError.test(body.text)) return [];
+    // A flag that only excuses an error would turn the checks off.
+    if (!missesError.test(body.text) && ![flag, ...others].some(failsAlone)) return [];
     const byHand = descendants(body, ['if_statement']).flatMap((branch) => {
       const rest = branch.childForFieldName('condition')?.text.replace(errorTest, '').replaceAll(flag.text, '');
       const report = /^[\s!&()]*$/.test(rest ?? '-') && reportIn(branch.childForFieldName('consequence'));
@@ -45,6 +45,17 @@ export function flagChecksIn(scope: SyntaxNode): FlagCheck[] {
     });
     return [...byHand, ...asserted];
   });
+}
+
+/** As in `if tc.wantErr { t.Error(…) }`, where no error has come. */
+function failsAlone(flag: SyntaxNode): boolean {
+  const branch = flag.parent?.text === `!${flag.text}` ? flag.parent.parent : flag.parent;
+  for (let outer = branch?.parent; outer; outer = outer.parent) {
+    const isOnError = outer.childForFieldName('condition')?.text.includes('!= nil');
+    const body = isOnError && outer.childForFieldName('consequence');
+    if (body && contains(body, flag)) return false;
+  }
+  return branch?.type === 'if_statement' && reportIn(branch.childForFieldName('consequence')) !== undefined;
 }
 
 function isFlag(selector: SyntaxNode): boolean {

@@ -1,5 +1,5 @@
-import { isComment, present, type SyntaxNode } from '../../../patch/syntax.js';
-import type { Family } from '../../../sandbox/doubts/checks.js';
+import { isComment, namedChildren, present, type SyntaxNode } from '../../../patch/syntax.js';
+import { calleeOf, type Family } from '../../../sandbox/doubts/checks.js';
 import { escapeRegExp } from '../../../workspace/text.js';
 import { escaped, unescaped } from './escapes.js';
 import type { Atom } from './printed.js';
@@ -24,6 +24,7 @@ export function isString(node: SyntaxNode): boolean {
 export function literalsIn(nodes: readonly SyntaxNode[], family: Family): Literal[] {
   return nodes.flatMap((node): Literal[] => {
     if (isComment(node)) return [];
+    if (isTemplateTable(node)) return literalsIn(substitutionsOf(node), family);
     if (isString(node)) return isCsvRow(node) ? cellsOf(node) : [stringAt(node, family)];
     if (node.isNamed && numberTypes.test(node.type)) return [numberAt(node)];
     if (node.childCount > 0) return literalsIn(present(node.children), family);
@@ -53,6 +54,15 @@ function stringAt(node: SyntaxNode, family: Family): Literal {
     return more.includes(quote) || (more.includes('\n') && !spansLines && quote !== '`') ? undefined : more;
   };
   return { kind: 'string', value, start, end, node, offsets: offsets.map((at) => start + open.length + at), escape };
+}
+
+/** jest and vitest take a table as a template, whose first line names the columns. */
+export function isTemplateTable({ type, parent }: SyntaxNode): boolean {
+  return type === 'template_string' && calleeOf(parent).endsWith('.each') && parent?.type === 'call_expression';
+}
+
+export function substitutionsOf(template: SyntaxNode): SyntaxNode[] {
+  return namedChildren(template).filter(({ type }) => type === 'template_substitution');
 }
 
 /** JUnit takes a table as strings with commas. */

@@ -156,6 +156,7 @@ async function tableUpdates(
       return [...ways.slice(0, most.cells), ...(ways.length > 1 ? [together] : [])].map((way) => ({
         ...updateOf(file, way),
         outdates: from.source,
+        isTentative: true,
       }));
     }
     return [];
