@@ -60,6 +60,8 @@ function blocksFrom(source: Source, path: string, requests: Request[]): string[]
   const block = (code: string, symbol?: string): string =>
     `${path}${symbol ? ` (${symbol})` : ''}:\n${fenced(code, fenceNameOf(path))}`;
   const isHere = source.path === path;
+  // A declaration in the typings is no answer for a file of JavaScript.
+  if (fenceNameOf(source.path) !== fenceNameOf(path)) return [];
   const asked = source.written.filter((one) =>
     requests.some((request) => (one.old === undefined ? asksFor(request, one) : isHere && shows(request, one))),
   );
@@ -89,8 +91,10 @@ function shows({ symbol, code }: Request, one: Written): boolean {
 function withHelpers(asked: Written[], written: Written[]): Written[] {
   const given = new Set(asked);
   for (const user of given)
-    for (const one of written)
-      if (one.old === undefined && (mentions(user.text, one.name) || isMemberOfNew(one, user))) given.add(one);
+    for (const one of written) {
+      const isNamed = mentions(user.text, one.name) && !written.some((owner) => isMemberOfNew(one, owner));
+      if (one.old === undefined && (isNamed || isMemberOfNew(one, user))) given.add(one);
+    }
   return written.filter((one) => given.has(one) && ![...given].some((other) => other !== one && isInside(one, other)));
 }
 
