@@ -322,3 +322,24 @@ describe('a program that a test starts', () => {
     });
   }
 });
+
+describe('code that ends the process under jest', () => {
+  afterEach(closeProjects);
+  for (const flag of ['--runInBand', '--maxWorkers=2']) {
+    it(`fails the test that was running, and keeps the results before it, with ${flag}`, async () => {
+      const { install } = fixtures.find(({ runner }) => runner === 'jest')!;
+      const files = {
+        'package.json': '{ "jest": { "transform": {} } }',
+        'cli.js': 'exports.run = () => process.exit(2);',
+        'a.test.js': `it('before', () => {});
+it('exits', async () => { await new Promise((done) => setTimeout(done, 50)); require('./cli').run(); });`,
+        'b.test.js': `it('apart', () => {});`,
+      };
+      const run = await runOnce(files, { install, command: `npx jest --no-cache ${flag}` });
+      const { 'a.test.js > before': before, 'a.test.js > exits': exits } = statuses(run);
+      assert.deepEqual([before, exits, run.loadErrors], ['passed', 'failed', []], run.output);
+      assert.equal(failed(run)[0].isUnfinished, true);
+      if (flag === '--runInBand') assert.match(failed(run)[0].failure!, /process\.exit\(2\)[^]*cli\.js:1/);
+    });
+  }
+});

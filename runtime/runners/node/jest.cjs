@@ -55,23 +55,47 @@ module.exports = class Reporter {
     replaceArguments({ switches: flags(switches), valued: flags(valued), added });
   }
 
+  /** By file, until jest gives its whole result: the tests that have ended, and the one that is running. */
+  open = new Map();
+
   constructor() {
     restoreArguments();
     this.write = startReport('jest');
+    // jest lets the code under test end the process. The stack here is that of the call.
+    process.once('exit', (code) => {
+      const failure = new Error(`process.exit(${code}) ended the run`).stack;
+      for (const file of this.open.keys()) this.writeInterrupted(file, failure);
+    });
+  }
+
+  onTestFileStart({ path: file }) {
+    this.open.set(file, { ended: new Map() });
+  }
+
+  onTestCaseStart({ path: file }, test) {
+    const progress = this.open.get(file);
+    if (progress) progress.running = test;
+  }
+
+  /** jest starts a file again when its worker dies, so a test may end several times. */
+  onTestCaseResult({ path: file }, test) {
+    const progress = this.open.get(file);
+    progress?.ended.set(test.fullName, test);
+    if (progress) progress.running = undefined;
+  }
+
+  writeInterrupted(file, failure) {
+    const { ended, running } = this.open.get(file);
+    for (const test of ended.values()) this.write('test', resultOf(file, test));
+    if (running) this.write('test', { ...placeOf(file, running), status: 'failed', failure, isUnfinished: true });
   }
 
   onTestResult(_test, { testFilePath: file, testResults, testExecError, failureMessage }) {
-    for (const test of testResults) {
-      this.write('test', {
-        file,
-        line: test.location?.line,
-        titles: [...test.ancestorTitles, test.title],
-        status: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
-        failure: test.failureMessages.join('\n\n'),
-        durationMs: test.duration,
-      });
-    }
-    if (testExecError && !testResults.some((test) => test.status === 'failed')) {
+    const hasLostWorker = testExecError && testResults.length === 0 && this.open.get(file)?.running;
+    if (hasLostWorker) this.writeInterrupted(file, testExecError.message);
+    this.open.delete(file);
+    for (const test of testResults) this.write('test', resultOf(file, test));
+    if (testExecError && !hasLostWorker && !testResults.some((test) => test.status === 'failed')) {
       const message = (failureMessage ?? testExecError.message).replace(/^.*Test suite failed to run.*\n/, '');
       this.write('load-error', { file, message: message.replace(/^ {4}/gm, '') });
     }
@@ -83,6 +107,19 @@ module.exports = class Reporter {
     process.once('exit', () => this.write('end', { executed: executedLines() }));
   }
 };
+
+function placeOf(file, { location, ancestorTitles, title }) {
+  return { file, line: location?.line, titles: [...ancestorTitles, title] };
+}
+
+function resultOf(file, test) {
+  return {
+    ...placeOf(file, test),
+    status: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
+    failure: test.failureMessages.join('\n\n'),
+    durationMs: test.duration,
+  };
+}
 
 function executedLines() {
   let files;

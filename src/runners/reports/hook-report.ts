@@ -39,7 +39,7 @@ export interface TestRecord {
 
 type Lines = Record<string, number[]>;
 
-interface ResultRecord extends TestRecord, Pick<TestResult, 'status' | 'failure' | 'durationMs'> {
+interface ResultRecord extends TestRecord, Pick<TestResult, 'status' | 'failure' | 'durationMs' | 'isUnfinished'> {
   executed?: Lines;
   replaces?: number;
 }
@@ -91,6 +91,7 @@ function readReport(text: string, root: string): RunnerReport {
         status: record.status,
         failure: record.failure ?? undefined,
         durationMs: record.durationMs ?? undefined,
+        isUnfinished: record.isUnfinished,
         executed: executedOf(record.executed),
       };
     } else if (record.type === 'load-error') {
