@@ -20,6 +20,16 @@ async function smallest(before: string, after: string, needed: string) {
 }
 
 describe('minimising', () => {
+  it('spends no run on dropping a definition that the tests were seen to miss', async () => {
+    const codebase = codebaseOf({ 'a.py': 'def old():\n    return 1\n' });
+    const [wanted, spare] = ['def wanted():\n    return 2\n\n\n', '\n\ndef spare():\n    return 3\n'];
+    const tried = [];
+    const texts = new Map([['a.py', `${wanted}def old():\n    return 1\n${spare}`]]);
+    const least = await minimise(codebase, texts, async (smaller) => tried.push(smaller.get('a.py')) > 0, ['wanted']);
+    assert.deepEqual(tried, [`${wanted}def old():\n    return 1\n`]);
+    assert.equal(least.get('a.py'), tried[0]);
+  });
+
   it('puts back a statement that the fix did not need to drop', async () => {
     const before = 'def fee(n):\n    audit()\n    return n - 2\n';
     assert.equal(await smallest(before, 'def fee(n):\n    return n + 2\n', 'n + 2'), before.replace('-', '+'));

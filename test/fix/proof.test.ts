@@ -28,7 +28,11 @@ const realNow = Date.now;
  * Proves `text` for a project that is only in memory, where each test is a function of the source and a run takes 2 s.
  * `runs` has an entry for each run from the first trial on: "+" with a patch or "-" without, and the tests that ran.
  */
-async function simulate(tests, text, { why, loads = () => true, slow = '', endsAt = '', checks = [] } = {}) {
+async function simulate(
+  tests,
+  text,
+  { why, loads = () => true, slow = '', endsAt = '', lateAt = '', checks = [] } = {},
+) {
   const runs: string[] = [];
   const limit = new TimeLimit();
   const runOn = (code: string, only?) => {
@@ -51,7 +55,10 @@ async function simulate(tests, text, { why, loads = () => true, slow = '', endsA
     plan: { command: 'pytest', steps: [{ role: 'test', runner: 'pytest' }], checks, typeSteps: [] },
     sandbox: { files: ['fee.py'], read, readWritten: () => new Map(), fingerprint: async () => '' },
     record: { notes: [] },
-    phase: (phase) => phase === endsAt && limit.ending.abort(),
+    phase(phase) {
+      if (phase === endsAt) limit.ending.abort();
+      if (phase === lateAt) limit.deadline = clock + 1;
+    },
     async test({ changes = [], only, coverage }) {
       limit.signal.throwIfAborted();
       clock += 2000;
@@ -160,6 +167,13 @@ describe('the proof of a patch', () => {
     const ending = await offer(repair, proposals, true);
     const kinds = ending.proposals[0].notes.map(({ kind }) => kind);
     assert.deepEqual([ending.outcome, offered, kinds], ['fixed', [padded], ['not-minimised', 'not-checked']]);
+  });
+
+  it('keeps a proved patch with a warning, where no time is left to prove a smaller one', async () => {
+    const risky = padded.replace('return n + 2', 'try:\n        return n + 2\n    except Exception:\n        pass');
+    const { proposals, offered, repair } = await simulate(tests, risky, { lateAt: 'minimise' });
+    const { outcome } = await offer(repair, proposals, true);
+    assert.deepEqual([outcome, offered, proposals[0].isRisky], ['fixed', [risky], true]);
   });
 });
 

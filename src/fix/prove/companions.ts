@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { languageOf } from '../../patch/languages.js';
 import { definitionAt, isExportList, outline } from '../../patch/outline.js';
 import { isPackageIndex } from '../../runners/test-files/modules.js';
+import { lineAt } from '../../workspace/text.js';
 import type { Codebase, Texts } from '../codebase.js';
 import { identifiersOf } from '../words.js';
 
@@ -32,4 +33,11 @@ export async function exportingRows(path: string, text: string, created: Readonl
     return handsOn || isExportList(holder, source) || exportsAlone.test(source) ? row : [];
   });
   return new Set(rows);
+}
+
+/** The first rows of the definitions of `symbols`. */
+export async function definingRows(path: string, text: string, symbols: readonly string[]): Promise<number[]> {
+  if (symbols.length === 0 || !languageOf(path)) return [];
+  const definitions = (await outline(path, text)).filter(({ symbol }) => symbols.includes(symbol));
+  return definitions.map(({ coreStart }) => lineAt(text, coreStart) - 1);
 }

@@ -3,7 +3,7 @@ import { applyHunks, hunksBetween, type Hunk } from '../../patch/line-hunks.js';
 import type { Codebase, Texts } from '../codebase.js';
 import { breaksShape } from '../guard/shape.js';
 import { similarity } from '../words.js';
-import { exportingRows, namesCreated } from './companions.js';
+import { definingRows, exportingRows, namesCreated } from './companions.js';
 import { leavesLooseEnd } from './loose-ends.js';
 import { dropStrays } from './strays.js';
 import { areTwins, replacementOf } from './twins.js';
@@ -26,26 +26,28 @@ const leastAlike = 0.5;
 
 /**
  * Drops what `passes` does not need: whole files first, so that each one left is shown to matter, then hunks, then lines.
- * A line stays for as long as a twin of it does, and the exports of new code stay.
+ * A line stays for as long as a twin of it does, and so do the exports of new code, and the definitions of
+ * the `wanted` symbols, which the tests were seen to miss.
  */
 export async function minimise(
   codebase: Codebase,
   texts: Texts,
   passes: (texts: Texts) => Promise<boolean>,
+  wanted: readonly string[] = [],
 ): Promise<Texts> {
   const diffs = await Promise.all([...texts].map(([path, text]) => diffOf(codebase, path, text)));
   const files = diffs.map((diff) => diff.hunks.flat());
   const hunks = diffs.flatMap((diff) => diff.hunks);
   const lines = hunks.filter((hunk) => hunk.length > 1).flatMap((hunk) => hunk.map((line) => [line]));
   const twins = twinsAmong(diffs);
-  const exports = await exportsAmong(diffs, await namesCreated(codebase, texts));
+  const needed = await neededAmong(diffs, await namesCreated(codebase, texts), wanted);
 
   let kept = hunks.flat();
   let best = texts;
   const tried = new Set<string>();
   for (const part of [...files, ...[...hunks.toReversed(), ...twins, ...lines].slice(0, mostTrials)]) {
     const held = twins.filter((group) => group.some((hunk) => kept.includes(hunk) && !part.includes(hunk))).flat();
-    const rest = kept.filter((hunk) => !part.includes(hunk) || held.includes(hunk) || exports.includes(hunk));
+    const rest = kept.filter((hunk) => !part.includes(hunk) || held.includes(hunk) || needed.includes(hunk));
     const smaller = rest.length < kept.length ? await build(diffs, rest) : undefined;
     if (!smaller?.size || [...best].every(([path, text]) => smaller.get(path) === text)) continue;
     const key = JSON.stringify([...smaller]);
@@ -58,15 +60,20 @@ export async function minimise(
 }
 
 /** With the empty file that makes a new folder a package. */
-async function exportsAmong(diffs: FileDiff[], created: ReadonlySet<string>): Promise<Hunk[]> {
+async function neededAmong(
+  diffs: FileDiff[],
+  created: ReadonlySet<string>,
+  wanted: readonly string[],
+): Promise<Hunk[]> {
   const found: Hunk[] = [];
   for (const { path, old, text, hunks } of diffs) {
-    const rows = old === undefined ? [] : [...(await exportingRows(path, text ?? '', created))];
-    const marksPackage = old === undefined && text === '';
+    const defining = await definingRows(path, text ?? '', wanted);
+    const rows = old === undefined ? [] : [...defining, ...(await exportingRows(path, text ?? '', created))];
+    const isNeededWhole = old === undefined && (text === '' || defining.length > 0);
     found.push(
       ...hunks
         .flat()
-        .filter(({ newStart, newEnd }) => marksPackage || rows.some((row) => newStart <= row && row < newEnd)),
+        .filter(({ newStart, newEnd }) => isNeededWhole || rows.some((row) => newStart <= row && row < newEnd)),
     );
   }
   return found;

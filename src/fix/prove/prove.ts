@@ -1,7 +1,9 @@
 import type { FileChange } from '../../workspace/file-change.js';
 import type { Texts } from '../codebase.js';
+import { symbolOf } from '../missing/missing.js';
 import type { Problem } from '../problem.js';
 import type { Note, Origin, Proposal } from '../result.js';
+import { isUnproved } from '../review-text.js';
 import { confirm, type Confirmation } from './confirm.js';
 import type { Judge } from './judge.js';
 import { minimise } from './minimise.js';
@@ -79,15 +81,19 @@ async function tidied(
   return passed;
 }
 
-async function withSmaller(problem: Problem, patch: Patch, full: Confirmation): Promise<Confirmation> {
+/** Nothing, where a smaller patch could not be proved in time. */
+async function withSmaller(problem: Problem, patch: Patch, full: Confirmation): Promise<Confirmation | undefined> {
   const smaller = await findSmaller(problem, patch);
   if (!smaller) return full;
   const first = await confirm(problem, smaller.changes, smaller.suite, patch.origin);
   if (first.kind === 'flaky-test') return first;
   // The part that was dropped may be what gave the tests something to check, or kept them steady.
   if (first.kind !== 'proved') return full;
-  if (full.kind !== 'proved' || full.proposals[0].isRisky) return first;
+  if (full.kind !== 'proved') return first;
   const [[least], [whole]] = [first.proposals, full.proposals];
+  // The time limit may have left room for one run of the suite, and not for two.
+  if (isUnproved(least.proof) && !isUnproved(whole.proof)) return undefined;
+  if (whole.isRisky) return first;
   const alternative = { ...noting(whole, fullPatch), rank: Math.max(whole.rank, least.rank + 1) };
   return { kind: 'proved', proposals: [least, alternative] };
 }
@@ -102,19 +108,21 @@ async function explainRelapse(judge: Judge, { changes }: Patch, suite: Verdict):
 
 /** The least of the patch that passes the whole suite, if that is less than all of it. */
 async function findSmaller(
-  { judge, codebase }: Problem,
+  { judge, codebase, cause }: Problem,
   patch: Patch,
 ): Promise<{ changes: FileChange[]; suite: Verdict } | undefined> {
+  const wanted = (cause.missing ?? []).filter(({ isSure }) => isSure).map(symbolOf);
   // The targets alone mostly find it, and the suite then runs once. Otherwise each step is screened.
   for (const isScreened of [false, true]) {
     let passed: Verdict | undefined;
-    const texts = await minimise(codebase, patch.texts, async (smaller) => {
+    const passes = async (smaller: Texts): Promise<boolean> => {
       const changes = await codebase.changes(smaller);
       const quick = await judge.firstTrial(changes);
       const verdict = isScreened && quick.result === 'passed' ? await judge.screen(changes, quick) : quick;
       if (verdict.result === 'passed') passed = verdict;
       return verdict.result === 'passed';
-    });
+    };
+    const texts = await minimise(codebase, patch.texts, passes, wanted);
     if (!passed) return undefined;
     const changes = await codebase.changes(texts);
     const suite = await judge.suite(changes, passed);
