@@ -44,7 +44,7 @@ export async function readFailures(
   isTest: IsTest,
 ): Promise<Failure[]> {
   const sources: { name: string; text: string; file?: string; line?: number; checker?: string; isHung?: boolean }[] = [
-    ...firstOfBothKinds(red).map((test) => ({ ...test, text: test.failure ?? 'It did not pass.' })),
+    ...mostTellingFirst(red).map((test) => ({ ...test, text: test.failure ?? 'It did not pass.' })),
     ...run.loadErrors.map(({ message, ...error }) => ({ ...error, name: '', text: message })),
   ];
   if (sources.length === 0) sources.push({ name: '', text: run.output });
@@ -63,10 +63,13 @@ export async function readFailures(
   );
 }
 
-/** Neither the type errors nor the tests may crowd the other out. */
-function firstOfBothKinds(red: readonly TestResult[]): TestResult[] {
+/** Neither the type errors, nor the tests, nor those of one file may crowd the others out. */
+function mostTellingFirst(red: readonly TestResult[]): TestResult[] {
   const [errors, tests] = [red.filter(isTypeError), red.filter((test) => !isTypeError(test))];
-  return [...errors.slice(0, Math.max(mostFailures / 2, mostFailures - tests.length)), ...tests];
+  const half = mostFailures / 2;
+  const firstOfEachFile = tests.filter(({ file }, index) => file !== tests[index - 1]?.file);
+  const ordered = new Set([...tests.slice(0, half), ...firstOfEachFile, ...tests]);
+  return [...errors.slice(0, Math.max(half, mostFailures - tests.length)), ...ordered];
 }
 
 export function isSameFailure(one: Failure, other: Failure): boolean {

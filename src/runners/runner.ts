@@ -28,8 +28,8 @@ export interface Runner {
    * whole files, or for the classes and functions at their top level.
    */
   takesGuesses?: 'file' | 'definition';
-  /** Whether its coverage tells the tests of one run apart. */
-  tracesEachTest?: boolean;
+  /** Whether its coverage tells the tests of one run apart, or it has none. Otherwise that is of a whole run. */
+  traces?: 'each-test' | 'nothing';
   /** Takes back a part of `prepare` if the output shows that the command refused it. The command then starts again. */
   mend?(launch: Launch, output: string): Setup | undefined;
   /** Without it, a command with any flag of its own is taken for a part of the suite. */

@@ -4,13 +4,13 @@ import { nextTurn } from '../../src/fix/search/schedule.js';
 
 const codebase = {};
 
-function contextOf(names: string[], { maxCalls = 200, timeLimitMs = 300_000 } = {}) {
-  return { codebase, proposers: chooseProposers(names), exhausted: [], budget: { maxCalls, timeLimitMs } };
+function contextOf(names: string[], { maxCalls = 200, timeLimitMs = 300_000, cause = {} } = {}) {
+  return { codebase, cause, proposers: chooseProposers(names), exhausted: [], budget: { maxCalls, timeLimitMs } };
 }
 
 /** The order of the turns, where each takes the given seconds, and all its calls or else one. */
-function turns(seconds: Record<string, number>, { result = 'still-red', maxCalls = 200, count = 9 } = {}) {
-  const context = Object.freeze(contextOf(Object.keys(seconds), { maxCalls }));
+function turns(seconds: Record<string, number>, { result = 'still-red', maxCalls = 200, count = 9, cause = {} } = {}) {
+  const context = Object.freeze(contextOf(Object.keys(seconds), { maxCalls, cause }));
   const attempts = [];
   let callsUsed = 0;
   return Array.from({ length: count }, () => {
@@ -39,6 +39,12 @@ describe('the schedule', () => {
 
   it('comes back sooner to a slow model that changes the code', () => {
     assert.match(turns({ rules: 10, rewrite: 20, retype: 20 }), /^rules rewrite retype rules retype rules rewrite/);
+  });
+
+  it('leaves a feature that the tests ask for to rewrite at first', () => {
+    const cause = { missing: [{ isSure: true }] };
+    const order = turns({ rules: 10, rewrite: 7, retype: 2 }, { cause, count: 11 });
+    assert.equal(order, `${'rewrite '.repeat(9)}retype rules`);
   });
 
   it('ends a turn at a quarter of a short time limit', () => {

@@ -101,6 +101,16 @@ describe('the search', () => {
     assert.deepEqual([outcome, attempts[1].detail], ['not-fixed', 'Did not run: hidden']);
   });
 
+  it('does not build on a patch that turns more targets green, and one of them red again', async () => {
+    const tests = [1, 2, 3, 4].map((n) => `test('fee of ${n}', () => assert.strictEqual(fee(${n}), ${n + 2}));`);
+    const files = { 'fee.test.js': nodeTests(...tests) };
+    const steps = ['n % 4 ? -1 : n + 2', 'n > 1 && n % 4 ? n + 2 : -1'];
+    const [one, others] = steps.map((sum) => ({ 'fee.js': feeSource.replace('n - 2', sum) }));
+    const start = ({ codebase }) => proposerOf('stepping', [codebase.kept.size === 0 ? one : others]).start();
+    const { course } = await searchWith([proposerOf('stepping', [], { start })], { files });
+    assert.deepEqual(course, ['stepping partial', 'stepping still-red']);
+  });
+
   it('gives up on an endless loop after its last try', async () => {
     const endless = { 'fee.js': feeSource.replace('return n - 2', 'while (n);\n  return n + 2') };
     const { course } = await searchWith([proposerOf('guess', [endless], { patienceMs: 100, lastPatienceMs: 200 })]);

@@ -192,6 +192,18 @@ require('node:test')('works', () => {
     );
   });
 
+  it('names what a second test file misses, behind many red tests of the first', async () => {
+    const tests = (name: string, amount: number) =>
+      `const { ${name} } = require('./cart');\n` +
+      `for (let n = 0; n < ${amount}; n++) require('node:test')('case ' + n, () => {\n  new ${name}();\n});\n`;
+    const { diagnosis } = await testFirst(
+      { 'package.json': '{ "scripts": { "test": "node --test" } }', 'cart.js': 'module.exports = {};\n' },
+      { 'a.test.js': tests('Cart', 9), 'b.test.js': tests('Coupon', 1) },
+      { request: { proposers: ['rules'] } },
+    );
+    assert.match(diagnosis.summary, /the class `Cart`, the class `Coupon` in cart\.js/);
+  });
+
   it('gets a Go package, and then the method and the field that the compiler names', async () => {
     const cart = 'package shop\n\ntype Cart struct {\n\tItems []int\n}\n';
     const test = `package shop\n\nimport (\n\t"testing"\n\n\t"example.com/shop/ship"\n)\n

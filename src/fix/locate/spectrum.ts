@@ -1,4 +1,5 @@
 import { runnerNamed } from '../../runners/ecosystems.js';
+import type { Runner } from '../../runners/runner.js';
 import type { ExecutedLines, TestResult, TestRun } from '../../runners/test-run.js';
 import { similarity, stemsOf } from '../words.js';
 
@@ -31,10 +32,10 @@ export async function measureSpectrum(
   known: readonly TestResult[],
   isAmbiguous: (executed: ExecutedLines) => Promise<boolean>,
 ): Promise<Spectrum> {
+  if (runnersTrace('nothing', targets)) return noSpectrum;
   const deadline = Date.now() + samplingMs;
   const neighbours = nearestPassing(targets, known);
-  if (targets.length > 0 && targets.every(({ rerun }) => runnerNamed(rerun?.runner)?.tracesEachTest))
-    return inOneRun(run, targets, neighbours);
+  if (runnersTrace('each-test', targets)) return inOneRun(run, targets, neighbours);
 
   const first = await run(targets.length > 0 ? targets.slice(0, 1) : undefined);
   if (!first.executed?.all.size) return noSpectrum;
@@ -52,6 +53,11 @@ export async function measureSpectrum(
     if (lines) (group[0]?.status === 'passed' ? spectrum.passing : spectrum.failing).push(lines);
   }
   return spectrum;
+}
+
+/** Whether that holds of the runner of each test. */
+export function runnersTrace(what: Runner['traces'], tests: readonly TestResult[]): boolean {
+  return tests.length > 0 && tests.every(({ rerun }) => runnerNamed(rerun?.runner)?.traces === what);
 }
 
 async function inOneRun(

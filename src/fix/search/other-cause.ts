@@ -1,6 +1,7 @@
 import { definitionAt } from '../../patch/outline.js';
 import { isTypeError, type TestResult } from '../../runners/test-run.js';
 import { errorText } from '../diagnose/error.js';
+import { runnersTrace } from '../locate/spectrum.js';
 import { framesIn } from '../locate/trace.js';
 import type { Patch } from '../prove/prove.js';
 import type { Verdict } from '../prove/verdict.js';
@@ -36,7 +37,7 @@ export async function endsItsCause(patch: Patch, verdict: Verdict, context: Cont
 
   const only = red.slice(0, mostTraced);
   const options = { changes: patch.changes, only, coverage: true, timeoutMs: tracingTimeoutMs, signal: budget.signal };
-  const { executed } = await problem.repair.test(options);
+  const executed = runnersTrace('nothing', only) ? undefined : (await problem.repair.test(options)).executed;
   if (!executed?.all.size) return red.every((test) => failsAlike(test, before(test)));
   const files = await Promise.all(patch.changes.map(readPatchedFile));
   return !files.some(({ path, after, edit: { hunks, startRow } }) =>

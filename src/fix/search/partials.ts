@@ -8,7 +8,7 @@ import { bestPartial } from './progress.js';
 
 /**
  * Whether a patch beats the best partial one: it turns more targets green. Or it turns as many green, and is a `step` in
- * loading the tests, or has a better rank.
+ * loading the tests, or has a better rank. None does that turns a target red again.
  */
 export function isGain(
   verdict: Verdict,
@@ -16,13 +16,14 @@ export function isGain(
   context: Context,
   attempts: readonly Attempt[],
 ): boolean {
+  const passed = new Set(context.run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
+  if (verdict.red.some(({ id }) => passed.has(id))) return false;
   const most = bestPartial(attempts)?.partial?.verdict.green.length ?? 0;
   if (verdict.green.length !== most) return verdict.green.length > most;
   // A partial patch from an earlier context is no rival: every candidate holds it already.
   const rival = bestPartial(attemptsOn(context, attempts));
   if (!rival?.partial) return step !== undefined;
   if (step && step.isSure !== rival.partial.isSure) return step.isSure;
-  const passed = new Set(context.run.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
   const doesAnything = step !== undefined || verdict.green.some(({ id }) => !passed.has(id));
   return doesAnything && rank < rival.rank && !mendsOthers(verdict, rival);
 }

@@ -27,6 +27,9 @@ export interface Entry {
   attempts: readonly Attempt[];
 }
 
+/** It `supplies` where it writes some of what was missing. */
+type Step = LoadStep & { supplies?: boolean };
+
 /** Keeps a patch that gets further than any before it, in green targets or in loading the tests, and breaks nothing. */
 export async function salvage(entry: Entry, verdict: Verdict): Promise<Tested> {
   const { patch, turn, context, attempts } = entry;
@@ -43,7 +46,8 @@ export async function salvage(entry: Entry, verdict: Verdict): Promise<Tested> {
   // One slip is one edit, so there a patch that mends only some of its tests is a dodge, and no step on the way.
   if (!isSure && context.cause.work.length > 0) return fall(verdict, context);
 
-  const objection = green.length > 0 ? await objectionTo(entry, verdict) : undefined;
+  // New code that the tests asked for has to be built on in any case, and what is offered gets the whole proof.
+  const objection = green.length > 0 && !step?.supplies ? await objectionTo(entry, verdict) : undefined;
   if (objection) return objection;
   const known = new Set(problem.judge.baseline.targets.map(({ id }) => id));
   const turned = green.length > 0 && `${count(green.length, 'target')} green.`;
@@ -57,11 +61,12 @@ export async function salvage(entry: Entry, verdict: Verdict): Promise<Tested> {
   };
 }
 
-async function stepOf({ patch, turn, context }: Entry, verdict: Verdict): Promise<LoadStep | undefined> {
+async function stepOf({ patch, turn, context }: Entry, verdict: Verdict): Promise<Step | undefined> {
   const step = await loadStepOf(patch, verdict, turn.proposer, context);
   const supplied = await whatItSupplies(patch, verdict, context);
   if (!supplied) return step;
-  return { detail: step ? `${supplied} ${step.detail}` : supplied, isToBlame: step?.isToBlame ?? false, isSure: true };
+  const detail = step ? `${supplied} ${step.detail}` : supplied;
+  return { detail, isToBlame: step?.isToBlame ?? false, isSure: true, supplies: true };
 }
 
 /** Every later candidate would be built on the patch, so its green targets have to be worth something. */

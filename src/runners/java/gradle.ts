@@ -30,6 +30,7 @@ const voice: Voice = {
 
 export const gradle: Runner = {
   name: voice.runner,
+  traces: 'nothing',
 
   detect(folder) {
     const { files, project } = folder;

@@ -36,6 +36,7 @@ const voice: Voice = {
 
 export const maven: Runner = {
   name: voice.runner,
+  traces: 'nothing',
 
   detect(folder) {
     // By itself, a module would be tested against the installed copies of its siblings.

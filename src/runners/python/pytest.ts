@@ -39,7 +39,7 @@ export const pytest: Runner = {
   prepare: hookPython,
   warm: () => warmPython('pytest'),
   takesGuesses: 'definition',
-  tracesEachTest: true,
+  traces: 'each-test',
   dialect: {
     start: program,
     harmless:

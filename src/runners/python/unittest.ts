@@ -39,7 +39,7 @@ export const unittest: Runner = {
   prepare: hookPython,
   warm: () => warmPython('unittest'),
   takesGuesses: 'definition',
-  tracesEachTest: true,
+  traces: 'each-test',
   dialect: {
     start: /^unittest$/,
     harmless: /^(discover|-[bcf]|--(buffer|catch|locals))$/,

@@ -26,6 +26,7 @@ export const cargoTest: Runner = {
   prepare,
   batch,
   takesGuesses: 'file',
+  traces: 'nothing',
 
   dialect: {
     start: /^(test|t)$/,

@@ -2,6 +2,7 @@ import { withoutUnusedImports } from '../../../patch/unused-imports.js';
 import type { Candidate } from '../../candidate.js';
 import type { SourceFile } from '../../codebase.js';
 import type { Context } from '../../search/context.js';
+import { awaitsNewCode } from '../first-go.js';
 import type { MeteredModel } from '../metered-model.js';
 import type { Candidates, Proposer } from '../proposer.js';
 import { candidatesFor } from './candidates.js';
@@ -30,6 +31,7 @@ export const retype: Proposer = {
   calls: { perTurn: 40, reserved: 0 },
   // Most small edits that run on are endless loops, and there are many of them.
   patienceMs: 2_000,
+  waits: awaitsNewCode,
   start(context, model) {
     const fillNext = filler(context, model);
     let nonsenseLeft = mostNonsense;

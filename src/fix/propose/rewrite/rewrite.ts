@@ -61,11 +61,14 @@ export const rewrite: Proposer = {
   },
 };
 
-/** A slow model waits for its rivals to catch up. Its tests are not held against it: they are slow where it came close. */
+/**
+ * A slow model that has just got no further waits for its rivals to catch up. Its tests are not held against it: they are
+ * slow where it came close.
+ */
 function waits({ own, rivals }: Standing): boolean {
   const writingMs = own.reduce((sum, { proposeMs }) => sum + proposeMs, 0);
-  if (writingMs <= own.length * quickReplyMs) return false;
   const last = own.at(-1);
+  if (writingMs <= own.length * quickReplyMs || last?.partial) return false;
   const isCopying = last?.isInert || last?.result === 'unchanged' || last?.result === 'repeat';
   const owedMs = writingMs * (isCopying ? rivalShares.whileCopying : rivalShares.usual);
   return rivals.some((attempts) => timeSpentMs(attempts) < owedMs);

@@ -4,6 +4,7 @@ import { guessOf } from '../../diagnose/guesses.js';
 import { restoresSecret, takenBack } from '../../diagnose/parts.js';
 import { timeSpentMs } from '../../search/attempt.js';
 import type { Context } from '../../search/context.js';
+import { awaitsNewCode } from '../first-go.js';
 import type { Candidates, Proposer } from '../proposer.js';
 import { planEdits } from './plan.js';
 
@@ -24,7 +25,9 @@ export const rules: Proposer = {
   turnMs: 10_000,
   // Most small edits that run on are endless loops, and there are many of them.
   patienceMs: 2_000,
-  waits: ({ own, others }) => timeSpentMs(own) > share.headStartMs + share.ofOthers * timeSpentMs(others),
+  waits: (standing) =>
+    awaitsNewCode(standing) ||
+    timeSpentMs(standing.own) > share.headStartMs + share.ofOthers * timeSpentMs(standing.others),
   start(context) {
     const candidates = candidatesFor(context);
     return async function* (isOver): Candidates {
