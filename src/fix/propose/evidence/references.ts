@@ -117,9 +117,18 @@ export function withClassLines(references: readonly Reference[]): string[] {
     const key = parent?.kind === 'class' ? parent : one.definition;
     groups.set(key, [...(groups.get(key) ?? []), one]);
   }
-  return [...groups.values()].flatMap(([first, ...rest]) =>
-    first ? inItsClass(first, [first, ...rest].map(({ text }) => text).join('\n')) : [],
-  );
+  return [...groups].flatMap(([outermost, [first, ...rest]]) => {
+    if (!first) return [];
+    const code = inItsClass(first, [first, ...rest].map(({ text }) => text).join('\n'));
+    return [...linesAround({ file: first.file, definition: outermost }), code].join('\n');
+  });
+}
+
+/** Without them, what is nested would read as a part of the reference above it. */
+function linesAround({ file, definition: { parent } }: Place): string[] {
+  if (parent?.kind !== 'function' && parent?.kind !== 'class') return [];
+  const outer = { file, definition: parent };
+  return [...linesAround(outer), signatureOf(outer)];
 }
 
 function importsUsed(file: SourceFile, places: readonly Place[]): string[] {

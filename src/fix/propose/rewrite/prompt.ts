@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { indentOf } from '../../../patch/code-lines.js';
 import { fenceNameOf } from '../../../patch/languages.js';
 import { hunksBetween } from '../../../patch/line-hunks.js';
 import { isInside } from '../../../patch/outline.js';
@@ -235,10 +236,10 @@ export async function describeAttempt(
   for (const [path, text] of texts ?? []) {
     const [before, after] = [(await codebase.file(path))?.lines ?? [], text?.split('\n') ?? []];
     for (const { start, end, newStart, newEnd } of hunksBetween(before, after)) {
-      lines.push(
-        ...before.slice(start, end).map((line) => `- ${line.trim()}`),
-        ...after.slice(newStart, newEnd).map((line) => `+ ${line.trim()}`),
-      );
+      const [olds, news] = [before.slice(start, end), after.slice(newStart, newEnd)];
+      // In Python the depth of a line is a part of what it says.
+      const margin = Math.min(...[...olds, ...news].filter((line) => line.trim()).map((line) => indentOf(line).length));
+      lines.push(...olds.map((line) => `- ${line.slice(margin)}`), ...news.map((line) => `+ ${line.slice(margin)}`));
     }
   }
   const change =
@@ -249,7 +250,7 @@ export async function describeAttempt(
   const evidence = failure
     ? `:\n${fenced(condense(failure.text, chars.failure * scale, { isExact: scale >= scales.full }))}\n`
     : '. ';
-  return `${change}${detail}${evidence}${base}`;
+  return `${change}${detail.replace(/\.$/, '')}${evidence}${base}`;
 }
 
 /** The cases of one parametrised test say the same thing. */
