@@ -220,6 +220,27 @@ describe('an expected value', () => {
       'for _, tc := range []struct{ in, msg string }{{"2.1.1", "x"}} {\n\t\tif e := f(tc.in); e != tc.msg {\n\t\t\t↯t.Errorf("expected message %q: %s", tc.msg, e)\n\t\t}\n\t}',
       go('expected message "2.1.1 does not have a minor": 2.1.1 is less'),
     ],
+    ['pytest: a yes', 'py', `assert «|not »valid('a')`, 'E   AssertionError: assert False'],
+    ['no empty result taken for a no', 'py', `assert found('a')`, 'E   assert []'],
+    ['no input of a factory', 'java', 'assertEquals(Fee.of(5), «5|6»);', 'AssertionError: expected:<6> but was:<5>'],
+    [
+      'no input that equals the old value',
+      'js',
+      `for (const { out, n } of [{ out: «5|-5», n: 5 }])\n    assert.equal(flip(n), out);`,
+      'Expected: 5\nReceived: -5',
+    ],
+    [
+      'no value that an input is made of',
+      'py',
+      `for s in ['a']:\n      given = s + ''\n      assert norm(given) == s`,
+      "E   assert 'A' == 'a'",
+    ],
+    [
+      'no diff in the place of none',
+      'go',
+      'if diff := cmp.Diff(one(), other()); diff != "" {\n\t\t↯t.Errorf("got %s", diff)\n\t}',
+      go('got -1 +2'),
+    ],
     ['no bound', 'py', 'assert f(1) < 5', 'E   assert 7 < 5'],
     ['no denial', 'js', `expect(f()).not.toBe(5);`, 'Error: expect(received).not.toBe(expected)\n\nExpected: not 5'],
     [

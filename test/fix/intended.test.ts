@@ -107,6 +107,48 @@ func TestLabel(t *testing.T) {\n\tif got := Label(); got != "«net|net price»" 
     });
   });
 
+  it('learns the values and the row where a Go test names neither, and turns no check off', async () => {
+    const source = {
+      'go.mod': 'module shop\n\ngo 1.21\n',
+      'shop.go': `package shop\n\nimport "errors"\n\nfunc Flip(b bool) bool { return «|!»b }\n\nfunc Fee(n uint) uint { return n + «2|12» }\n
+func Check(n int) error {\n\tif n «<|<=» 0 {\n\t\treturn errors.New("bad")\n\t}\n\treturn nil\n}\n`,
+    };
+    const tests = {
+      'shop_test.go': `package shop\n\nimport (\n\t"fmt"\n\t"testing"\n)\n
+func TestFlip(t *testing.T) {
+\tfor _, tc := range []struct{ want, in bool }{{«true|false», true}, {«false|true», false}} {
+\t\tif Flip(tc.in) != tc.want {\n\t\t\tt.Fatal("wrong")\n\t\t}\n\t}\n}\n
+func TestCheck(t *testing.T) {
+\tfor _, tc := range map[string]struct{ n int; err bool }{"one": {n: 1}, "zero": {n: 0«|, err: true»}} {
+\t\tif err := Check(tc.n); tc.err && err == nil {\n\t\t\tt.Error("no error")
+\t\t} else if !tc.err && err != nil {\n\t\t\tt.Error(err)\n\t\t}\n\t}\n}\n
+func TestExcused(t *testing.T) {
+\tfor _, tc := range []struct{ n int; fails bool }{{0, false}} {
+\t\tif err := Check(tc.n); err != nil && !tc.fails {\n\t\t\tt.Error(err)\n\t\t}\n\t}\n}\n
+func charges(t *testing.T, n, want uint) {\n\tt.Helper()\n\tif Fee(n) != want {\n\t\tt.Error("fee")\n\t}\n}\n
+func TestFee(t *testing.T) {\n\tcharges(t, 2, «4|14»)
+\tif got := Fee(1); got != «3|13» {\n\t\tt.Errorf("Fee(1) = %d, want «3|13»", got)\n\t}\n}\n
+func ExampleFee() {\n\tfmt.Println(Fee(0))\n\t// Output: «2|12»\n}\n`,
+    };
+    const result = await update(changed(source, tests));
+    assert.deepEqual([result.outcome, result.patched()], ['partial', side(tests, 2)], result.message);
+    assert.match(result.message, /TestExcused needs more/);
+  });
+
+  it('follows a name to another module, though an earlier assertion hides it', async () => {
+    const slug = 'exports.slug = (text) => text.toLowerCase();\n';
+    const source = { ...rate, 'tax.js': `${rate['tax.js']}«${slug}|»`, 'text.js': `«|${slug}»exports.width = 3;\n` };
+    await assertUpdates(source, {
+      'tax.test.js': `${nodeHead}const { «slug, |»vat } = require('./tax');\n«|const { slug } = require('./text');\n»
+test('both', () => {\n  assert.ok(vat(100) === «19|20», 'rate');\n  assert.equal(slug('A'), 'a');\n});\n`,
+    });
+  });
+
+  it('asks no model where nothing that it may change bears on the failure', async () => {
+    const result = await update(changed(rate, taxTests('assert.ok(vat(100) < 20);')), { chat: [] });
+    assert.deepEqual([result.outcome, result.model.calls, result.results], ['not-fixed', 0, []]);
+  });
+
   it("updates the tests within Rust's source file, and nothing else in it", async () => {
     const lib = (rate, values) => `pub fn vat(net: u32) -> u32 {\n    net * ${rate} / 100\n}\n
 #[cfg(test)]\nmod tests {\n    #[test]\n    fn rate() {\n        assert_eq!(super::vat(100), ${values});\n    }\n}\n`;
@@ -157,6 +199,9 @@ it.each([['x', '<«b|strong»>x']])('%s is %s', (text, html) => {\n  expect(badg
       'for (const [net, tax] of [[100, 19]]) {\n    assert.equal(vat(net), tax);\n    assert.ok(vat(net) < 20);\n  }';
     const result = await update(changed(rate, taxTests(looped)));
     assert.deepEqual([result.outcome, result.results[0], result.proposals], ['not-fixed', 'partial', []]);
+    const tests = taxTests(looped, 'assert.equal(vat(200), «38|40»);');
+    const beside = await update(changed(rate, tests));
+    assert.deepEqual([beside.outcome, beside.patched()], ['partial', side(tests, 2)]);
   });
 
   it('leaves a test that was red before the change, as its value may be a bug', async () => {
@@ -179,7 +224,8 @@ it.each([['x', '<«b|strong»>x']])('%s is %s', (text, html) => {\n  expect(badg
 
   it('refuses every reply that weakens the test, and takes one that only gives a new value', async () => {
     const body = (check) => `test('case 0', () => {\n  ${check}\n});`;
-    const original = `assert.ok(vat(100) === 19, 'wrong rate');`;
+    // A check of several lines gives its values away to no run.
+    const original = `assert.ok(vat(\n    100) === 19, 'wrong rate');`;
     const weak = [
       [
         body(`assert.ok(vat(100) >= 19, 'wrong rate');`),

@@ -166,7 +166,8 @@ function failureOf({ node, table, expected, received, isOfBytes }: Probe, family
     return `(_ for _ in ()).throw(AssertionError("${labels.differ}${format('%r')}" % (${codes},)))`;
   if (family === 'javascript')
     return `((message) => { throw new Error(message); })(${sum((code) => `JSON.stringify(${code})`)})`;
-  if (family === 'java') return `java.util.Objects.requireNonNull((Boolean) null, ${sum((code) => `(${code})`)})`;
+  if (family === 'java')
+    return `new Object() { boolean fail(String text) { throw new AssertionError(text); } }.fail(${sum((code) => `(${code})`)})`;
   const [, own, given] = /^(?:(\w+)\.(?:Error|Fatal)f?\((?!t\b)|\w+\.\w+\((\w+))/.exec(node.text) ?? [];
   const method = /^(\w+\.Fatal|require\.)/.test(node.text) ? 'Fatalf' : 'Errorf';
   const [head, row] = table ? [`${labels.row}%#v`, `${rowName}, `] : [labels.differ, ''];

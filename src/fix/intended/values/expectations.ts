@@ -13,7 +13,7 @@ export interface Expectation {
 }
 
 /** How a side gets its value. The least of two is the expected one, and a computed one never is. */
-const origins = { literal: 0, variable: 1, constructed: 2, table: 3, computed: Infinity };
+const origins = { literal: 0, variable: 1, spelt: 2, constructed: 3, table: 4, computed: Infinity };
 /** Calls that only spell a value. */
 const spells =
   /^(asList|of|singleton\w*|vec|dict|list|(frozen)?set|tuple|dedent|join|trim|strip|stripIndent|to_(string|owned)|into|from|valueOf|is|equalTo|date(time)?|timedelta|New|string|byte|u?int\d*|float\d*|lineSeparator)$/;
@@ -75,7 +75,9 @@ function originOfCode(code: string, family: Family): number {
   const usesVariable = /(?<![\w.$])[a-z_]\w*\b(?!\s*[:=({!.]|"")/.test(
     code.replace(/\b(new|true|false|null|nil|undefined)\b/g, ''),
   );
-  return called.some(builds) || usesVariable ? origins.constructed : origins.literal;
+  if (called.some(builds) || usesVariable) return origins.constructed;
+  // The code under test may have an `of` or a `trim` too.
+  return called.length > 0 ? origins.spelt : origins.literal;
 }
 
 /** Without what its strings hold. */
