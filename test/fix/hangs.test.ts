@@ -81,11 +81,27 @@ describe('a new test that runs on', () => {
   }
 
   it('hangs in the loop that it never leaves, though it is mostly seen in an inner one', async () => {
-    const nested = endless.replace('count += 1', 'left = 999\n        while left:\n            left //= 2');
+    const nested = endless.replace(
+      'count += 1',
+      'count, left = count + 1, 999\n        while left:\n            left //= 2',
+    );
     const {
       tests: [hung],
     } = await impatientRun(withNew({ 'num.py': nested, 'test_num.py': tests }));
     assert.match(hung.failure!, /test_a does not end: it spins in `while n >= 0:`[^]*\(num\.py:3\)$/);
+  });
+
+  it('does not hang where the loop around its loop moves on', async () => {
+    const slow = `import time
+def digits(n):
+    turn, end = 0, time.time() + 5 * (n > 9)
+    while time.time() < end:
+        turn, left = turn + 1, 10 ** 6
+        while left:
+            left -= 1
+    return len(str(n))
+`;
+    assert.ok(isGreen(await impatientRun(withNew({ 'num.py': slow, 'test_num.py': tests }))));
   });
 
   it('does not hang where it enters the same loop again and again', async () => {

@@ -39,8 +39,7 @@ export class LiveReport {
     const unclaimed = new Map(this.samples);
     const reported = [...this.reporters].flatMap(([name, { start, running }]) => {
       if (!start || running.size === 0) return [];
-      // A report's name ends in its process's id, and that of a watcher's file starts with it.
-      const own = [...unclaimed].find(([other]) => parseInt(other) === Number(/(\d+)\.jsonl$/.exec(name)?.[1]));
+      const own = [...unclaimed].find(([other]) => isSameProcess(name, other));
       if (own) unclaimed.delete(own[0]);
       const frames = own && running.size === 1 ? this.framesOf(own[1]) : [];
       return [...running.values()].map((record) => ({ test: testOfRecord(record, start, root), frames }));
@@ -49,14 +48,21 @@ export class LiveReport {
   }
 
   private catchUp(): void {
+    const movedOn: string[] = [];
     for (const [name, lines] of this.reports.newLines()) {
       const reporter: Reporter = this.reporters.get(name) ?? { running: new Map() };
       this.reporters.set(name, reporter);
-      for (const record of lines.flatMap((line) => objectIn<HookRecord>(line) ?? [])) follow(record, reporter);
+      const records = lines.flatMap((line) => objectIn<HookRecord>(line) ?? []);
+      for (const record of records) follow(record, reporter);
+      if (records.some(({ type }) => type === 'test')) movedOn.push(name);
     }
     for (const [name, lines] of this.stacks.newLines()) {
       const sample = objectIn<Sample>(lines.at(-1) ?? '');
       if (sample) this.samples.set(name, sample);
+    }
+    // The stack of a test that has ended must not pass for a stall of what follows it.
+    for (const name of this.samples.keys()) {
+      if (movedOn.some((report) => isSameProcess(report, name))) this.samples.delete(name);
     }
   }
 
@@ -78,6 +84,11 @@ export class LiveReport {
       return relative ? { ...this.maps.original(relative, line, column), name, ...(values && { values }) } : [];
     });
   }
+}
+
+/** A report's name ends in its process's id, and that of a watcher's file starts with it. */
+function isSameProcess(report: string, stacks: string): boolean {
+  return parseInt(stacks) === Number(/(\d+)\.jsonl$/.exec(report)?.[1]);
 }
 
 function follow(record: HookRecord, reporter: Reporter): void {
