@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import { createRequire } from 'node:module';
 import { inspect } from 'node:util';
 import vm from 'node:vm';
-import { languageOf } from '../../src/patch/languages.js';
+import { languageOf, type Language as Grammar } from '../../src/patch/languages.js';
 import { descendants, withTree } from '../../src/patch/syntax.js';
 import type { Problem } from '../fix-rate/humanevalfix.js';
 import type { Assertion, Language } from './language.js';
@@ -15,7 +15,7 @@ export const javascript: Language = {
   path,
   documentation: /\/\*[^]*?\*\/\s*/g,
   async assertions({ test }, source) {
-    const lines = await withTree(languageOf(path)!, test, (root) =>
+    const lines = await withTree(languageOf(path) as Grammar, test, (root) =>
       descendants(root, ['expression_statement'])
         .filter(({ text, parent }) => text.startsWith('console.assert(') && parent?.parent?.type === 'arrow_function')
         .map(({ text }) => text),
