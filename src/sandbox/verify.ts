@@ -17,7 +17,7 @@ import {
 } from '../runners/test-run.js';
 import { within } from '../workspace/paths.js';
 import { recordReceipt } from '../workspace/receipts.js';
-import type { Advice, Remedy } from '../workspace/remedy.js';
+import type { Advice } from '../workspace/remedy.js';
 import { type ErrorCode, messageOf, UserError } from '../workspace/user-error.js';
 import { listSome } from '../workspace/wording.js';
 import { doubtVerifiedRun } from './doubts/doubts.js';
@@ -31,8 +31,6 @@ import { VerifyWatch } from './verify-watch.js';
 
 /** Longer than a suite that people run as they work, so that only a hang meets it. */
 export const defaultTestTimeoutMs = 600_000;
-/** Where the user sets a test timeout, no test is taken for a hang by its looks. */
-export const ifOnlySlow: Remedy = { goal: 'If it is only slow, to give it the time', control: 'test-timeout' };
 
 export interface VerifyRequest extends TestRequest {
   /** A unified diff, as it was saved. */
@@ -105,12 +103,7 @@ async function verifyOrThrow(request: VerifyRequest, front: VerifyFront): Promis
       if (!isAnnounced) front.onProgress?.(`Running ${sandbox.mask(plan.command)}`);
       isAnnounced = true;
     };
-    const watch = new VerifyWatch({
-      root,
-      read: async (file) => applied?.changes.find(({ path }) => path === file)?.after ?? sandbox.read(file),
-      mayStop: request.testTimeoutMs === undefined,
-      onNotice: (message) => onNotice?.(sandbox.mask(message)),
-    });
+    const watch = new VerifyWatch((message) => onNotice?.(sandbox.mask(message)));
     const run = await sandbox.run({ ...runLimits, edit, watch });
     if (applied && isGreen(run)) front.onProgress?.('Checking what the pass proves');
     const result = await judge({ sandbox, plan, run, applied, limits: runLimits, stuck: watch.explain(run) });
@@ -137,7 +130,8 @@ interface Tested {
   run: TestRun;
   applied?: AppliedPatch;
   limits: RunLimits;
-  stuck?: ReturnType<VerifyWatch['explain']>;
+  /** Says where a run that timed out was. */
+  stuck?: string;
 }
 
 async function judge(tested: Tested): Promise<VerifyResult> {
@@ -151,7 +145,7 @@ async function judge(tested: Tested): Promise<VerifyResult> {
     command: mask(plan.command),
     evidence: run.evidence,
     tests: countTests(run.tests),
-    failed: [...run.tests.filter(isRed), ...(stuck?.test ? [stuck.test] : []), ...typeErrors].map((test) => ({
+    failed: [...run.tests.filter(isRed), ...typeErrors].map((test) => ({
       ...test,
       id: mask(test.id),
       name: mask(test.name),
@@ -172,16 +166,16 @@ async function judge(tested: Tested): Promise<VerifyResult> {
     return { outcome: 'error', message: run.problem.message, errorCode: run.problem.kind, ...facts };
   }
 
-  const outcome = stuck?.isHang ? 'timed-out' : outcomeOf(run, doubts);
+  const outcome = outcomeOf(run, doubts);
   const sentences = [
     ...describeTypes(tested),
     ...(onlyChecksTypes(plan) && run.types && !run.problem ? [] : [describeRun(tested, outcome)]),
-    ...(stuck ? [stuck.message] : []),
+    ...(stuck ? [stuck] : []),
     ...doubts.map((doubt) => doubt.message),
   ];
   if (plan.chores.length > 0) sentences.push(`Not run, for want of the network: ${listSome(plan.chores)}.`);
   if (outcome === 'timed-out' && !run.stopped) {
-    facts.remedies = [stuck?.isHang ? ifOnlySlow : { goal: 'If they are that slow', control: 'test-timeout' }];
+    facts.remedies = [{ goal: 'If they are that slow', control: 'test-timeout' }];
   }
   return { outcome, message: sentences.map((sentence) => mask(sentence)).join(' '), ...facts };
 }
@@ -221,10 +215,9 @@ function describeTypes({ run: { types }, plan, applied }: Tested): string[] {
   return types && !types.fault && onlyChecksTypes(plan) ? [`The types check${subject}.`] : [];
 }
 
-function describeRun({ run, applied, limits, stuck }: Tested, outcome: VerifyResult['outcome']): string {
+function describeRun({ run, applied, limits }: Tested, outcome: VerifyResult['outcome']): string {
   const subject = applied ? ' with the patch' : '';
   if (run.stopped) return `${run.stopped.message}.`;
-  if (stuck?.isHang) return `The tests${subject} were stopped.`;
   if (outcome === 'timed-out') return `The tests${subject} were stopped after ${limits.timeoutMs / 1000} s.`;
   const caveat = outcome === 'unproven' ? ', but that is no proof' : '';
   const verdict = `The tests ${testsPass(run) ? 'pass' : 'fail'}${subject}${caveat}`;

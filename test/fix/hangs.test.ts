@@ -9,7 +9,7 @@ import { withRepair } from '../../src/fix/repair.js';
 import type { FixRequest } from '../../src/fix/request.js';
 import type { Stall } from '../../src/runners/stall.js';
 import { hasHung, isGreen, type TestRun } from '../../src/runners/test-run.js';
-import { Spins, isEndless } from '../../src/runners/spins.js';
+import { Spins, isEndless } from '../../src/fix/hang/spins.js';
 import { commit, makeRepository, writeFiles } from '../support/repository.js';
 import { fix } from './fixture.js';
 

@@ -34,6 +34,17 @@ describe('verify', () => {
     assert.equal((await run(root, fix)).errorCode, 'patch-already-applied');
   });
 
+  it('names the test and the line at which the time ran out', async () => {
+    const root = makeRepository({
+      'package.json': '{ "scripts": { "test": "node --test" } }',
+      'count.js': 'exports.count = (n) => {\n  while (n) n = 3;\n};\n',
+      'count.test.js': `require('node:test')('counts', () => require('./count').count(1));`,
+    });
+    const { outcome, message } = await run(root, undefined, { testTimeoutMs: 12_000 });
+    assert.equal(outcome, 'timed-out');
+    assert.match(message, /count\.test\.js > counts was still running after \d+ s, at count\.js:2\./);
+  });
+
   it('never vouches for the workspace after a patch to a mode or to an ignored file', async () => {
     const root = makeRepository({ '.gitignore': 'local\n', tool: '' });
     const patches = {

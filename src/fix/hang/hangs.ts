@@ -1,11 +1,12 @@
 import os from 'node:os';
 import { decodeSource } from '../../patch/source-text.js';
-import { spinHangsAfterMs } from '../../runners/spins.js';
+import { spinHangsAfterMs } from './spins.js';
 import { keyOf, stillRunning, type Stall, type Watch } from '../../runners/stall.js';
 import { isTestPath } from '../../runners/test-paths.js';
 import type { TestRun } from '../../runners/test-run.js';
 import { megabyte } from '../../sandbox/limits.js';
-import { defaultTestTimeoutMs, ifOnlySlow } from '../../sandbox/verify.js';
+import { defaultTestTimeoutMs } from '../../sandbox/verify.js';
+import type { Remedy } from '../../workspace/remedy.js';
 import type { Codebase } from '../codebase.js';
 import { workIn } from '../diagnose/work.js';
 import type { TestOptions } from '../prove/type-checks.js';
@@ -14,6 +15,9 @@ import { Earlier, isAlike, type Project, type Timing } from './earlier.js';
 import { Presumption } from './presumption.js';
 import { sceneOf, type Doing, type Scene } from './scene.js';
 import { withHangTold } from './wording.js';
+
+/** Where the user sets a test timeout, no test is taken for a hang by its looks. */
+const ifOnlySlow: Remedy = { goal: 'If it is only slow, to give it the time', control: 'test-timeout' };
 
 /** What is known of a test that has stalled, or of a stall that names none. */
 interface Case {

@@ -1,4 +1,4 @@
-import { describeSpin, isEndless, Spins } from '../../runners/spins.js';
+import { describeSpin, isEndless, Spins } from './spins.js';
 import { keyOf, stillRunning, type StackFrame, type Stall } from '../../runners/stall.js';
 import type { Codebase } from '../codebase.js';
 import { changedRows, type Work } from '../diagnose/work.js';

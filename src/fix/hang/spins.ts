@@ -1,6 +1,6 @@
-import { loopsIn, type Loop } from '../patch/loops.js';
-import { shortened } from '../workspace/wording.js';
-import { keyOf, subjectOf, type StackFrame, type Stall } from './stall.js';
+import { loopsIn, type Loop } from '../../patch/loops.js';
+import { shortened } from '../../workspace/wording.js';
+import { keyOf, subjectOf, type StackFrame, type Stall } from '../../runners/stall.js';
 
 /** A stay in one loop that has no set end. */
 export interface Spin {
