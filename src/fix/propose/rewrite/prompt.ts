@@ -5,7 +5,7 @@ import { hunksBetween } from '../../../patch/line-hunks.js';
 import { isInside } from '../../../patch/outline.js';
 import { condense } from '../../condense.js';
 import { changeAround, rowsOf, type Work } from '../../diagnose/work.js';
-import type { Failure, TestSource } from '../../failure.js';
+import type { Failure, Rows, TestSource } from '../../failure.js';
 import type { Place } from '../../locate/suspect.js';
 import type { Frame } from '../../locate/trace.js';
 import { fenced } from '../../reply/code-blocks.js';
@@ -149,7 +149,7 @@ function describeTest(
   share = 1,
 ): string {
   const goesOn = failing && !excerpt.endsWith(file.lines[failing.endRow] ?? '');
-  const where = goesOn ? ` at ${file.lines[failing.startRow]?.trim().slice(0, longest.line)}` : '';
+  const where = goesOn ? ` at ${statementAt(file.lines, failing, excerpt)}` : '';
   const quoted = new Set(excerpt.split('\n').map((line) => line.trim()));
   const unseen = withoutFramesIn(
     failing ? posix.basename(file.path) : undefined,
@@ -157,6 +157,13 @@ function describeTest(
   ).filter((line) => !quoted.has(line.trim()));
   const said = condense(unseen.join('\n'), chars.failure * scale * share, { isExact: scale >= scales.full });
   return `This test fails${where}:\n${fenced(excerpt, fenceNameOf(file.path))}\n${fenced(said)}`;
+}
+
+/** Its first line, or all of it where others in the excerpt start the same. */
+function statementAt(lines: readonly string[], { startRow, endRow }: Rows, excerpt: string): string {
+  const own = lines.slice(startRow, endRow + 1).map((line) => line.trim());
+  const isAmbiguous = excerpt.split('\n').filter((line) => line.trim() === own[0]).length > 1;
+  return (isAmbiguous ? own : own.slice(0, 1)).join(' ').slice(0, longest.line);
 }
 
 /** pytest and testify give the values, and then give them again in another form. */
