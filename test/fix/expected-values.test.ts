@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { Codebase } from '../../src/fix/codebase.js';
 import { resultUpdates } from '../../src/fix/intended/results.js';
 import { updated } from '../../src/fix/intended/update.js';
+import { labels } from '../../src/fix/intended/values/mismatches.js';
 import { valueUpdates } from '../../src/fix/intended/values/values.js';
 
 const wrappers = {
@@ -249,6 +250,25 @@ describe('an expected value', () => {
       `text = "1.0"\n    assert show(parse(text)) == text`,
       "E   assert '1.0.0' == '1.0'",
     ],
+    ['no tolerance turned round', 'py', 'assert math.isclose(area(2), 12.56)', 'E   assert False'],
+    ['no check of a result turned round', 'py', 'self.assertTrue(is_sorted(f()))', 'AssertionError: False is not true'],
+    ['no empty list turned round', 'py', 'self.assertFalse(form.errors)', "AssertionError: ['a'] is not false"],
+    ['no "every" turned round', 'js', 'expect(f().every(isOk)).toBeTruthy();', 'Received: false'],
+    ['no helper turned round', 'go', 'if !about(got, 1.5) {\n\t\t↯t.Error("off")\n\t}', go('off')],
+    ['a yes behind its message', 'java', '«assertTrue|assertFalse»("why", v.isStable());', 'AssertionError: why'],
+    ['a yes that is expected', 'js', `expect(isUrl('a')).«toBeTruthy|toBeFalsy»();`, 'Received: false'],
+    ...[
+      ['a flag for an error', '{n: 1«|, wantErr: true»}'],
+      ['no flag for an error that leaves a value unchecked', '{n: 1, want: 2}'],
+    ].map(([kind, row]) => [
+      kind,
+      'go',
+      `for _, tc := range []struct{ n, want int; wantErr bool }{${row}} {
+\t\tgot, err := f(tc.n)
+\t\tif tc.wantErr {\n\t\t\trequire.Error(t, err)\n\t\t\tcontinue\n\t\t}
+\t\t↯require.NoError(t, err)\n\t\trequire.Equal(t, tc.want, got)\n\t}`,
+      go(`${labels.row}0\n${labels.expected}false\n${labels.received}true`),
+    ]),
     ['no comparison turned round', 'java', 'assertTrue(f() == 5);', 'java.lang.AssertionError'],
   ]) {
     it(`is updated from its failure: ${kind}`, async () => {

@@ -1,6 +1,6 @@
 import { insertion, type Splice } from '../../../patch/splices.js';
 import { descendants, type SyntaxNode } from '../../../patch/syntax.js';
-import { argumentsOf, covers } from '../../../sandbox/doubts/checks.js';
+import { argumentsOf, covers, type Family } from '../../../sandbox/doubts/checks.js';
 import { callTypes, isVagueIfDenied, lastNameOf, reportIn } from './comparisons.js';
 
 const opposites = [
@@ -9,34 +9,56 @@ const opposites = [
   ['toBeTruthy', 'toBeFalsy'],
   ['True', 'False'],
 ];
-/** Any other value is only taken for a yes or a no. */
-const gaveBoolean = /^E +(AssertionError: )?assert (False|not True)$/m;
-const compares = /equal|same|^has|contain|match|exist|^as$/i;
+/** Any other value is only taken for a yes or a no, where the language allows that. */
+const gaveBoolean =
+  /\bassert (False|not True)$|\b(False|True) is not (true|false)\b|\b(Received:|expected) (true|false)\b/m;
+const compares = /equal|same|^has|contain|match|exist|close|near|approx|within|^(as|all|any)$/i;
+const memberTypes = ['attribute', 'member_expression', 'selector_expression', 'field_access'];
 
 /** An assertion that a question's answer is yes, for one that it is no, or the reverse. */
-export function turnedRound(scope: SyntaxNode, row: number, failure: string): Splice[][] {
+export function turnedRound(scope: SyntaxNode, row: number, failure: string, family: Family): Splice[][] {
+  if ((family === 'python' || family === 'javascript') && !gaveBoolean.test(failure)) return [];
   const named = descendants(scope, callTypes).flatMap((call) => {
     const name = lastNameOf(call);
     const text = opposites.find((pair) => pair.includes(name))?.find((other) => other !== name);
-    if (!text || !covers(call, row) || isVagueIfDenied(call.text)) return [];
+    if (!text || !covers(call, row) || !isQuestion(assertedBy(call))) return [];
     const end = argumentsOf(call)[0]?.parent?.startIndex ?? call.lastChild?.startIndex ?? 0;
     return [[{ start: end - name.length, end, text }]];
   });
   const asserted = descendants(scope, ['assert_statement'])
-    .filter((one) => covers(one, row) && gaveBoolean.test(failure))
-    .flatMap((one) => negated(one.firstNamedChild, 'not '));
+    .filter((one) => covers(one, row))
+    .flatMap((one) => negated(one.firstNamedChild, family === 'python' ? 'not ' : '!'));
   const reported = descendants(scope, ['if_statement']).flatMap((branch) => {
     const report = reportIn(branch.childForFieldName('consequence'));
-    const isGoCheck = report?.firstChild?.type === 'call_expression' && scope.tree.rootNode.type === 'source_file';
+    const isGoCheck = report?.firstChild?.type === 'call_expression' && family === 'go';
     return isGoCheck && covers(report, row) ? negated(branch.childForFieldName('condition'), '!') : [];
   });
   return [...named, ...asserted, ...reported];
 }
 
+/** Of `assertTrue("why", x)`, `assert.True(t, x)` and `expect(x).toBeTruthy()`, that is `x`. */
+function assertedBy(call: SyntaxNode): SyntaxNode | undefined {
+  const all = descendants(call, callTypes).flatMap(argumentsOf);
+  return all.find((one) => !isWrittenOut(one) && one.text !== 't');
+}
+
+/**
+ * A member, or a call on written values. A call that is handed a result is a check of that result, such as `isclose`,
+ * and its denial would let nearly any through.
+ */
+function isQuestion(node: SyntaxNode | null | undefined): boolean {
+  if (!node || isVagueIfDenied(node.text)) return false;
+  if (memberTypes.includes(node.type)) return true;
+  return callTypes.includes(node.type) && !compares.test(lastNameOf(node)) && argumentsOf(node).every(isWrittenOut);
+}
+
+function isWrittenOut(node: SyntaxNode): boolean {
+  return descendants(node, ['identifier']).length === 0;
+}
+
 function negated(condition: SyntaxNode | null, not: string): Splice[][] {
-  const call = condition?.text.startsWith(not) ? condition.lastChild : condition;
-  if (!condition || !call || !callTypes.includes(call.type)) return [];
-  if (isVagueIfDenied(call.text) || compares.test(lastNameOf(call)) || /^(all|any)\(/.test(call.text)) return [];
+  const question = condition?.text.startsWith(not) ? condition.lastChild : condition;
+  if (!condition || !question || !isQuestion(question)) return [];
   const { startIndex: start } = condition;
-  return [[call === condition ? insertion(start, not) : { start, end: call.startIndex, text: '' }]];
+  return [[question === condition ? insertion(start, not) : { start, end: question.startIndex, text: '' }]];
 }

@@ -1,8 +1,8 @@
 import { descendants, type SyntaxNode } from '../../../patch/syntax.js';
 import { argumentsOf, calleeOf, contains, statementOf } from '../../../sandbox/doubts/checks.js';
-import { reportIn } from './comparisons.js';
-import { isInput } from './expectations.js';
-import { goTableOf } from './go-tables.js';
+import { comparisonsIn, reportIn } from './comparisons.js';
+import { expectationsOf, isInput } from './expectations.js';
+import { cellOf, goTableOf, rowOf } from './go-tables.js';
 
 /** A check in a Go table test that fails when an error comes, or does not, against what a flag of the row says. */
 export interface FlagCheck {
@@ -14,6 +14,8 @@ export interface FlagCheck {
 }
 
 const outcome = /err|fail|valid|succe|ok$/i;
+const meansError = /err|fail|invalid/i;
+const zero = /^(nil|0|""|false|[\w.[\]]*\{\})$/;
 /** Such a flag turns a check off, and expects nothing. */
 const excuse = /may|can|skip|ignore|allow|check/i;
 const errorTest = /\b\w*err\w* [!=]= nil\b/gi;
@@ -45,6 +47,21 @@ export function flagChecksIn(scope: SyntaxNode): FlagCheck[] {
     });
     return [...byHand, ...asserted];
   });
+}
+
+/** Whether the row would come to expect an error, and holds an expected value that would then never be looked at. */
+export function endsAnotherCheck(flag: SyntaxNode, label: string, scope: SyntaxNode): boolean {
+  const cellFor = (operand: SyntaxNode | undefined): string | undefined => {
+    const table = goTableOf(operand, scope);
+    const row = table && rowOf(table, label);
+    return row && cellOf(table, row)?.text;
+  };
+  const expectsError = (cellFor(flag) === 'true') === meansError.test(flag.text);
+  const expected = comparisonsIn(scope)
+    .flatMap((one) => expectationsOf(one, scope, 'go'))
+    .flatMap(({ comparison, side }) => comparison.operands[side]?.[0] ?? [])
+    .filter(({ text }) => text !== flag.text);
+  return !expectsError && expected.some((operand) => !zero.test(cellFor(operand) ?? 'nil'));
 }
 
 /** As in `if tc.wantErr { t.Error(…) }`, where no error has come. */

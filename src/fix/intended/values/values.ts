@@ -10,7 +10,7 @@ import { comparisonsIn, type Comparison, type Operand } from './comparisons.js';
 import type { Style } from './containers.js';
 import { delegatedAt } from './delegated.js';
 import { expectationsOf } from './expectations.js';
-import { flagChecksIn } from './flags.js';
+import { endsAnotherCheck, flagChecksIn } from './flags.js';
 import { cellOf, goTableOf, rowOf, withCell, type GoTable } from './go-tables.js';
 import { literalsIn } from './literals.js';
 import { mismatchesIn, rowLabelIn, type Mismatch } from './mismatches.js';
@@ -39,6 +39,7 @@ export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promis
     const label = rowLabelIn(symptom.text);
     if (label !== undefined) {
       const flag = flagChecksIn(scope).find(({ report }) => covers(report, frame.row))?.flag;
+      if (flag && endsAnotherCheck(flag, label, scope)) return { direct: [] };
       return { direct: rowWays(goTableOf(flag ?? operand, scope), label, mismatches, isPart, style) };
     }
     const ways = expectations.flatMap(({ written = [], comparison }) =>
@@ -47,7 +48,7 @@ export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promis
       ),
     );
     return {
-      direct: [...ways.slice(0, most.ways), ...turnedRound(scope, frame.row, symptom.text)],
+      direct: [...ways.slice(0, most.ways), ...turnedRound(scope, frame.row, symptom.text, style.family)],
       tabled: table && operand && { side: table.side, isPart, column: columnOf(operand, scope, style.family) },
     };
   });
