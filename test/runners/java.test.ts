@@ -135,6 +135,13 @@ Which caused: java.lang.IllegalStateException: in shop.Fee@…
     assert.deepEqual([run.tests, run.loadErrors], [[], [{ file: test, message: 'java.lang.Error: no' }]]);
   });
 
+  it('takes tests that only throw for red tests, and for no fault of the build', async () => {
+    const output = `[ERROR] Failed to execute goal maven-surefire-plugin:3.6.1:test (default-test) on project core:
+[ERROR] See ROOT/core/target/surefire-reports for the individual test results.\n[ERROR] -> [Help 1]\n`;
+    const run = await replay(reactor, { output, reports: report(['adds', 'java.lang.Error: no']) });
+    assert.deepEqual([failed(run).length, run.loadErrors], [1, []]);
+  });
+
   it('believes no pass of a JVM that ended early, though Maven ignores failures', async () => {
     const output = '[ERROR] There are test failures.\nThe forked VM terminated without properly saying goodbye.\n';
     const run = await replay(reactor, { output, reports: report(['adds']), exitCode: 0 });

@@ -28,7 +28,8 @@ const voice: Voice = {
   faultStart:
     /^\[ERROR\] (Failed to execute goal|There (are test failures|was a timeout|was an error in the fork)|\S*SurefireBooterForkException)/,
   faultEnd: /^\[ERROR\] (-> \[Help|\s*at )|^\[(INFO|WARNING)\]|^\s+at /,
-  redTests: /There are test failures/,
+  // Where tests only throw, newer versions say nothing of failures.
+  redTests: /There are test failures|for the individual test results/,
   compilation: /Compilation failure/,
   crash:
     /The forked VM terminated without.*|There was (a timeout|an error).* in the fork.*|Error occurred in starting fork/,
