@@ -37,7 +37,7 @@ const waiting = /\b([sS]leep|setTimeout|delay|wait|recv)\w*\(/;
 const walksOver = /^(async )?for .*\b(in|range)\b(?!.*\b(count|cycle|repeat|iter)\(|.*\.\.\s*\{)/;
 const watchesClock = /\b(time|now|elapsed|monotonic|perf_counter|currentTimeMillis|nanoTime|Now|Since)\(|deadline/;
 /** Captures a counter, and the side on which its bound lies. */
-const bounded = /(?:^(?:while|for)\s*\(?|;)\s*(\w+)\s*([<>])=?[^|]*$/;
+const bounded = /(?:^(?:while|for)\s*\(?|;)\s*(\w+)(?:\s*\*\s*\1)?\s*([<>])=?[^|]*$/;
 
 /** A file's loops, inner ones before those around them. */
 export async function loopsIn(path: string, text: string): Promise<Loop[]> {
@@ -78,7 +78,8 @@ function countsToBound(header: string, body: SyntaxNode): boolean {
   const [, counter, side] = bounded.exec(header) ?? [];
   if (!counter) return false;
   const sign = side === '<' ? '\\+' : '-';
-  const step = new RegExp(`(^|;\\s*)(${counter}\\s*(${sign}${sign}|${sign}= *[1-9])|${sign}${sign}${counter}\\b)`);
+  const by = `(${sign}=|= *${counter} *${sign}) *[1-9]`;
+  const step = new RegExp(`(^|;\\s*)(${counter}\\s*(${sign}${sign}|${by})|${sign}${sign}${counter}\\b)`);
   const move = new RegExp(`\\b${counter}\\s*(\\+\\+|--|([-+*/%]*|>>|<<)=(?!=))|(\\+\\+|--)${counter}\\b`, 'g');
   const moves = body.text.match(move)?.length ?? 0;
   if (step.test(header)) return moves === 0;

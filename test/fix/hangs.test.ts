@@ -165,6 +165,7 @@ describe('what a stalled test is doing', () => {
     ['spins', 1, 'a.py', 'while i < n:\n!  if skip(i):\n    continue\n  i += 1'],
     ['spins', 1, 'a.js', 'for (let i = 0; i < n; i++) {\n!  if (odd) i--;\n}'],
     ['works', 2, 'a.py', 'while i < 10 ** 9:\n!  total += i\n  i += 1'],
+    ['works', 2, 'a.py', 'while i * i <= n:\n!  total += i\n  i = i + 1'],
     ['waits', 1, 'a.py', 'while not done:\n!  time.sleep(0.1)'],
     ['waits', 2, 'a.py', 'lock.acquire()\n!lock.acquire()'],
     ['works', 2, 'a.py', '+for i in range(10 ** 9):\n!  total += i'],

@@ -38,6 +38,7 @@ describe('code that a prompt did not show', () => {
       diff(' def rate(rows):\n+    if rows:\n+        return 0', feeHunk),
     ],
     'a second function of its name': ['a.py', python, diff(`${feeHunk}\n+\n+def rate(rows):\n+    return 0`)],
+    'a constant of its name': ['a.py', python, diff(`${feeHunk}\n+\n+rate = len`)],
     'a second constant of its name': ['a.py', python, diff(`${feeHunk}\n+\n+RATES = {}`)],
     'a function in the place of an import': [
       'a.py',

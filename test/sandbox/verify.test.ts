@@ -40,7 +40,7 @@ describe('verify', () => {
       'count.js': 'exports.count = (n) => {\n  while (n) n = 3;\n};\n',
       'count.test.js': `require('node:test')('counts', () => require('./count').count(1));`,
     });
-    const { outcome, message } = await run(root, undefined, { testTimeoutMs: 12_000 });
+    const { outcome, message } = await run(root, undefined, { testTimeoutMs: 8_000 });
     assert.equal(outcome, 'timed-out');
     assert.match(message, /count\.test\.js > counts was still running after \d+ s, at count\.js:2\./);
   });

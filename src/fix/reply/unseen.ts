@@ -45,8 +45,9 @@ export async function keepsTheRest(
   const [versions, olds] = [byKey(now.versions), byKey(versionsOf(file.definitions, file.text))];
   const isKept = (old: Definition): boolean => {
     const twins = versions.get(keyOf(old)) ?? [];
-    const plain = twins.filter(({ source }) => !sharesItsName.test(source));
-    if (canBeHidden(file, old) && plain.length > (olds.get(keyOf(old))?.length ?? 0)) return false;
+    const plain = now.versions.filter((one) => one.definition.symbol === old.symbol && !sharesItsName.test(one.source));
+    const wereThere = file.definitions.filter(({ symbol }) => symbol === old.symbol);
+    if (canBeHidden(file, old) && plain.length > wereThere.length) return false;
     // Its members answer for themselves.
     if (old.kind === 'class' || open.some((one) => isInside(one, old))) return true;
     const before = sourceOf(file, old);
