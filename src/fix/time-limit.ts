@@ -3,6 +3,7 @@ import type { Remedy } from '../workspace/remedy.js';
 
 /** For what lies outside the clock: starting the program, and removing the sandbox. */
 const windDown = { mostMs: 500, share: 1 / 20 };
+/** A slow copy must not cost a short limit its search. */
 const mostRemovalShare = 1 / 10;
 /** A first run may include a cold build, so what it foretells of a proof must not take all of the search's time. */
 const mostReservedShare = 1 / 2;

@@ -107,6 +107,25 @@ describe('a test that came first', function () {
     });
   });
 
+  it('leaves new code that is wrong to the model, and does not edit it blindly until it passes', async () => {
+    const result = await testFirst(
+      { ...python, 'shop/__init__.py': '', 'shop/cart.py': total },
+      { 'test_cart.py': postageTest('from shop.cart import postage') },
+      { chat: [block(postage.replace('2 +', '3 +'), 'python')], request: { proposers: ['rules', 'rewrite'] } },
+    );
+    assert.deepEqual([result.outcome, result.results[0]], ['not-fixed', 'partial']);
+  });
+
+  it("still mends the user's own slip in the file that gained the new code", async () => {
+    const tests = ['self.assertEqual(postage(900), 5)', 'self.assertEqual(net(5, 2), 3)'];
+    const result = await testFirst(
+      { ...python, 'cart.py': 'def net(price, discount):\n    return price + discount\n' },
+      { 'test_cart.py': unittest('from cart import net, postage', 'both', ...tests) },
+      { chat: [block(postage, 'python')], request: { proposers: ['rules', 'rewrite'] } },
+    );
+    assert.match(result.patched()['cart.py'], /price - discount[^]*def postage/);
+  });
+
   it('says what to write and where, with no model', async () => {
     const result = await testFirst(
       { ...python, 'cart.py': total },

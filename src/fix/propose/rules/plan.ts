@@ -1,5 +1,8 @@
+import { outline } from '../../../patch/outline.js';
+import type { Codebase } from '../../codebase.js';
 import { changedRows } from '../../diagnose/work.js';
 import { editsIn, inOrder, type Edit } from '../../edits/edits.js';
+import type { Place } from '../../locate/suspect.js';
 import type { Context } from '../../search/context.js';
 import { suspectLines } from '../suspect-lines.js';
 
@@ -31,6 +34,8 @@ export async function planEdits(context: Context): Promise<Edit[]> {
   const sources = suspects.filter(({ file, definition }) => !protection.isTest(file.path) && !definition.isTest);
   for (const suspect of sources.slice(0, mostSuspects)) {
     const { file, definition } = suspect;
+    // Among hundreds of blind edits to code that has never worked, one that passes is most likely luck.
+    if (!(await isUsersOwn(suspect, codebase))) continue;
     const written = changedRows(cause.work, file.path);
     // Of a large change, the guesses may have missed the rows that the user points at.
     const isGuessed = cause.wasGuessed && !pointers.selection && !pointers.files.includes(file.path);
@@ -49,4 +54,11 @@ export async function planEdits(context: Context): Promise<Edit[]> {
     }
   }
   return inOrder(edits, costs.everyCopy).slice(0, mostEdits);
+}
+
+/** False for a definition that a kept patch has added. */
+async function isUsersOwn({ file, definition }: Place, codebase: Codebase): Promise<boolean> {
+  if (!codebase.kept.has(file.path)) return true;
+  const definitions = await outline(file.path, (await codebase.original(file.path))?.text ?? '');
+  return definitions.some(({ symbol }) => symbol === definition.symbol);
 }
