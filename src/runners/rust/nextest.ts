@@ -28,6 +28,7 @@ export const nextest: Runner = {
   recognises: (words) => /^nextest (run|r)$/.test(subcommandOf(words).slice(0, 2).join(' ')),
   prepare,
   takesGuesses: 'file',
+  traces: 'nothing',
 
   dialect: {
     start: /^(run|r)$/,
