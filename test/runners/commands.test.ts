@@ -330,12 +330,18 @@ describe('code that ends the process under jest', () => {
       const { install } = fixtures.find(({ runner }) => runner === 'jest')!;
       const files = {
         'package.json': '{ "jest": { "transform": {} } }',
+        // As on a busy machine, the workers' messages pile up and arrive together.
+        'busy.js': `module.exports = class {
+  onTestCaseStart() { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100); }
+  onTestCaseResult() {}
+};`,
         'cli.js': 'exports.run = () => process.exit(2);',
         'a.test.js': `it('before', () => {});
 it('exits', async () => { await new Promise((done) => setTimeout(done, 50)); require('./cli').run(); });`,
         'b.test.js': `it('apart', () => {});`,
       };
-      const run = await runOnce(files, { install, command: `npx jest --no-cache ${flag}` });
+      const command = `npx jest --no-cache --reporters=default --reporters=./busy.js ${flag}`;
+      const run = await runOnce(files, { install, command });
       const { 'a.test.js > before': before, 'a.test.js > exits': exits } = statuses(run);
       assert.deepEqual([before, exits, run.loadErrors], ['passed', 'failed', []], run.output);
       assert.equal(failed(run)[0].isUnfinished, true);

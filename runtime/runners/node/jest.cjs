@@ -77,11 +77,14 @@ module.exports = class Reporter {
     if (progress) progress.running = test;
   }
 
-  /** jest starts a file again when its worker dies, so a test may end several times. */
+  /**
+   * jest starts a file again when its worker dies, so a test may end several times.
+   * A result passes through more reporters than a start does, so on a busy machine the next test's start gets here first.
+   */
   onTestCaseResult({ path: file }, test) {
     const progress = this.open.get(file);
     progress?.ended.set(test.fullName, test);
-    if (progress) progress.running = undefined;
+    if (progress?.running?.fullName === test.fullName) progress.running = undefined;
   }
 
   writeInterrupted(file, failure) {
