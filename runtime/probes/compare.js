@@ -168,7 +168,7 @@ function closedLoopValues(limits, takesObjects, util) {
     return made;
   };
 
-  const format = { depth: limits.depth * 2, breakLength: Infinity, compact: true, maxArrayLength: limits.items };
+  const format = { depth: limits.depth * 2, breakLength: Infinity, compact: true, maxArrayLength: limits.items, sorted: true };
   const show = (value) =>
     typeof value === 'number'
       ? `${Number(value.toPrecision(Number.isInteger(value) ? 17 : 12))}`

@@ -294,7 +294,7 @@ def show(value, depth=0):
     if kind is tuple:
         return f"({', '.join(map(inner, value))}{',' * (len(value) == 1)})"
     if kind is dict:
-        return "{" + ", ".join(f"{inner(key)}: {inner(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(sorted(f"{inner(key)}: {inner(item)}" for key, item in value.items())) + "}"
     if kind in (set, frozenset) and value:
         return "{" + ", ".join(sorted(map(inner, value))) + "}"
     if inspect.isroutine(value) or inspect.isclass(value):

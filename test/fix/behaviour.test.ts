@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { onlyComputes } from '../../src/fix/behaviour/harmless.js';
+import { isSame } from '../../src/fix/behaviour/calls.js';
+import { onlyComputes, remembers } from '../../src/fix/behaviour/harmless.js';
 import { callBearingOut } from '../../src/fix/opinion/borne-out.js';
 import { retestChanges } from '../../src/fix/retest.js';
 import { describeProposal } from '../../src/fix/review-text.js';
@@ -88,6 +89,33 @@ describe('the behaviour of a patch', () => {
       `/**\n * @example\n * double(5);\n * // => 10\n * double(count) // => 1\n */\nexport function double(n) {\n  return ${body};\n}\n`;
     const { proposal } = await patch(nodeProject(double('n'), 'lib.double(2), 4'), double('n * n'));
     assert.match(proposal.notes[0].message, /`double\(5\)` gives `10`. With the patch it returns `25`/);
+  });
+
+  it('has no note for an example with an escape, or of what a function prints', async () => {
+    const lines = (body: string) =>
+      `def lines(s):\n    """\n    >>> lines('a\\\\nb')\n    2\n    """\n    return ${body}\n`;
+    const counted = await patch(pythonProject(lines('len(s)'), "lines('one'), 1"), lines('len(s.splitlines())'));
+    assert.deepEqual(counted.kinds, []);
+    const note = (sum: string) =>
+      `def note(ns):\n    """\n    >>> note([3])\n    6\n    """\n    ns.append(${sum})\n    print(ns[-1])\n`;
+    const check = '[note(ns := [4]), ns], [None, [4, 8]]';
+    const printed = await patch(pythonProject(note('sum(ns)'), check), note('2 * sum(ns)'));
+    assert.ok(printed.proposal.behaviour);
+    assert.deepEqual(printed.kinds, []);
+  });
+
+  it('does not take costly code for a loop that never ends', async () => {
+    const orders = (test: string) =>
+      `def orders(ns):\n    if len(ns) ${test} 1:\n        return [ns]\n    return [[n] + rest for i, n in enumerate(ns) for rest in orders(ns[:i] + ns[i + 1:])]\n`;
+    const { proposal, kinds } = await patch(pythonProject(orders('>='), 'len(orders([1, 2, 3, 4])), 24'), orders('<='));
+    assert.ok(proposal.behaviour);
+    assert.deepEqual(kinds, []);
+  });
+
+  it('takes equal numbers within a list for the same, and not within a string', () => {
+    const list = (text: string) => ({ kind: 'returned' as const, type: 'list', text, ways: [] });
+    assert.equal(isSame(list('[2.0, 0.30000000000000004]'), list('[2, 0.3]')), true);
+    assert.equal(isSame(list("['2.0']"), list("['2']")), false);
   });
 
   it('compares with the committed code, where the work broke the test', async () => {
@@ -178,12 +206,26 @@ describe('the behaviour of a patch', () => {
     [false, 'a.py', 'from shutil import rmtree as tidy\ndef g(n):\n    tidy(n)\ndef f(n):\n    return g(n)\n'],
     [false, 'a.py', 'try:\n    import db\nexcept ImportError:\n    pass\ndef f(n):\n    return db.run(n)\n'],
     [false, 'a.py', 'pending = []\ndef f(n):\n    pending.append(n)\n'],
+    [false, 'a.py', 'db = None\ndef f(n):\n    return db.run(n)\n'],
+    [false, 'a.py', 'db = 0\ndef start(one):\n    global db\n    db = one\ndef f(n):\n    return db.run(n)\n'],
+    [false, 'a.js', 'const state = { db: null };\nconst f = (n) => state.db.run(n);\n'],
     [true, 'a.js', "const fs = require('fs');\nconst f = (n) => n + 1;\n"],
     [false, 'a.js', "const { rmSync } = require('fs');\nconst f = (n) => rmSync(n);\n"],
     [false, 'a.js', 'export function f(n) {\n  return fetch(n);\n}\n'],
   ] as const) {
     it(`with no wall, ${expected ? 'calls' : 'leaves out'} ${JSON.stringify(text)}`, async () => {
       assert.equal(onlyComputes({ text, definitions: await outline(file, text) }, 'f'), expected);
+    });
+  }
+
+  for (const [expected, file, text] of [
+    [true, 'a.py', 'memo = {}\ndef f(n):\n    if n not in memo:\n        memo[n] = n + 1\n    return memo[n]\n'],
+    [true, 'a.py', '@lru_cache(None)\ndef f(n):\n    return n and f(n - 1)\n'],
+    [true, 'a.js', 'const seen = new Map();\nconst f = (n) => seen.get(n) ?? seen.set(n, 1).get(n);\n'],
+    [false, 'a.py', 'RATES = {}\ndef f(n):\n    return RATES[n] == 2\n'],
+  ] as const) {
+    it(`finds ${expected ? 'a' : 'no'} cache in ${JSON.stringify(text)}`, async () => {
+      assert.equal(remembers({ text, definitions: await outline(file, text) }, 'f'), expected);
     });
   }
 });

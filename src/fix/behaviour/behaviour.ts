@@ -14,7 +14,7 @@ import { isUnproved } from '../review-text.js';
 import { withRivalNote } from '../review/notes.js';
 import { readPatchedFile, type PatchedFile } from '../review/patched-file.js';
 import type { Call } from './calls.js';
-import { onlyComputes } from './harmless.js';
+import { onlyComputes, remembers } from './harmless.js';
 import { instrument } from './instrument.js';
 import { readObservations, type Observation } from './observations.js';
 import { inOrder, reported, type Compared } from './report.js';
@@ -29,6 +29,7 @@ interface Contender {
 /** It runs beside the contenders, and is not on offer. */
 interface Outsider {
   rival: Rival;
+  of: Proposal;
   files: PatchedFile[];
 }
 
@@ -83,13 +84,15 @@ async function compare(problem: Problem, cause: Cause, contenders: Contender[]):
   if (timeoutMs < shortestRunMs || judge.targetsMs > timeoutMs) return [];
 
   const watched = [...new Map(contenders.flatMap((one) => one.functions).map((one) => [keyOf(one), one])).values()];
-  const outsiders = await outsidersOf(contenders[0] as Contender);
+  const outsiders = (await Promise.all(contenders.map(outsidersOf))).flat();
   const patches = [...contenders, ...outsiders].map(({ files }) => files);
   const versions = await versionsOf(cause, patches, watched);
   const { isSealed } = sandbox.confinement;
-  const isHarmless = ({ path, symbol }: Watched): boolean =>
-    versions.every((version) => onlyComputes(version.get(path) as Source, symbol));
-  if (!isSealed && !watched.every(isHarmless)) return [];
+  const isFit = ({ path, symbol }: Watched): boolean =>
+    versions
+      .map((version) => version.get(path) as Source)
+      .every((source) => !remembers(source, symbol) && (isSealed || onlyComputes(source, symbol)));
+  if (!watched.every(isFit)) return [];
 
   const log = nodePath.join(sandbox.marks, `compare-${randomUUID()}`);
   const changes = new Map(contenders[0]?.proposal.changes.map((change): [string, FileChange] => [change.path, change]));
@@ -116,8 +119,10 @@ async function compare(problem: Problem, cause: Cause, contenders: Contender[]):
 
   const seen = readObservations(log, sandbox.mask).filter(({ outcomes }) => outcomes.length === versions.length);
   const callsOf = (number: number): Call[] => seen.map((one) => callOf(one, number, contenders.length, patches.length));
-  const rivals = outsiders.map(({ rival }, index) => ({ ...rival, calls: callsOf(contenders.length + index) }));
   return contenders.map(({ proposal, files }, number) => {
+    const rivals = outsiders.flatMap(({ rival, of, files: own }, index) =>
+      of === proposal ? { ...rival, calls: callsOf(contenders.length + index), addsCase: addsCase(own) } : [],
+    );
     const places = watched.map(({ path, symbol }) => {
       const { startRow = 0, endRow = 0 } = functionIn(versions[number]?.get(path) as Source, symbol) ?? {};
       return { path, symbol, line: startRow + 1, endLine: endRow + 1 };
@@ -130,7 +135,7 @@ async function outsidersOf({ proposal, functions }: Contender): Promise<Outsider
   const outsiders: Outsider[] = [];
   for (const rival of proposal.rivals ?? []) {
     const files = await Promise.all(rival.changes.map(readPatchedFile));
-    if (staysWithin(files, functions)) outsiders.push({ rival, files });
+    if (staysWithin(files, functions)) outsiders.push({ rival, of: proposal, files });
   }
   return outsiders;
 }

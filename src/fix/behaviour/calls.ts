@@ -41,6 +41,9 @@ export interface Study {
 /** Fewer calls than this can agree by chance. */
 export const leastCalls = 8;
 const longest = { call: 100, value: 60 };
+const stringOrFraction = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(\d+\.\d+)/g;
+/** As many as the probes keep of a lone number. */
+const meantDigits = 12;
 
 export function isChanged({ before, after }: Call): boolean {
   return !isSame(before, after);
@@ -48,7 +51,7 @@ export function isChanged({ before, after }: Call): boolean {
 
 export function isSame(one: CallOutcome, other: CallOutcome): boolean {
   if (one.kind !== other.kind || one.type !== other.type || one.left !== other.left) return false;
-  return one.text === other.text || (one.type === 'number' && plainNumbers(one.text) === plainNumbers(other.text));
+  return plainNumbers(one.text) === plainNumbers(other.text);
 }
 
 export function tellChange({ call, before, after }: Call): string {
@@ -79,9 +82,11 @@ export function gives({ kind, text }: CallOutcome, expected: string): boolean {
   return kind === 'returned' && plainNumbers(text) === plainNumbers(expected);
 }
 
-/** Python takes 2.0 for 2. */
+/** Python takes 2.0 for 2, and a float's last digits are noise. Strings stay as they are. */
 function plainNumbers(text: string): string {
-  return text.replace(/(?<=\d)\.0\b/g, '');
+  return text.replace(stringOrFraction, (all, fraction?: string) =>
+    fraction ? `${Number(Number(fraction).toPrecision(meantDigits))}` : all,
+  );
 }
 
 /** Two long values lose their common start, so that what differs is not cut off. */

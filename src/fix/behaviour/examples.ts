@@ -21,7 +21,9 @@ const mostCharacters = 4000;
 /** From a docstring, as a doctest or a line such as `f(1) => 2`, and from the comment above a function. */
 export function examplesOf(text: string, { name, start, bodyStart }: Definition): Example[] {
   const above = commentAbove.exec(text.slice(Math.max(0, start - mostCharacters), start))?.[0] ?? '';
-  const docs = docstring.exec(text.slice(bodyStart, bodyStart + mostCharacters))?.[0] ?? above;
+  const written = docstring.exec(text.slice(bodyStart, bodyStart + mostCharacters))?.[0];
+  // Outside a raw docstring, an example's backslash is written twice.
+  const docs = (written?.startsWith('r') ? written : written?.replaceAll('\\\\', '\\')) ?? above;
   const call = String.raw`\b${escapeRegExp(name)}\((.*?)\)`;
   const forms = [String.raw`>>> ${call}[ \t]*\n[ \t]*(.+)`, `${call}${leadsTo}(.+)`];
   return forms

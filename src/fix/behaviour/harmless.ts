@@ -1,4 +1,5 @@
 import type { Definition } from '../../patch/outline.js';
+import { escapeRegExp } from '../../workspace/text.js';
 import { functionIn, type Source } from './watched.js';
 
 /** Modules of Python's standard library that only compute. */
@@ -7,8 +8,11 @@ const pureImport =
 /** What reaches outside with no import, or leaves a made-up value where a later call finds it. */
 const ways =
   /\b(open|exec|eval|compile|import|__import__|require|getattr|globals?|nonlocal|globalThis|window|process|fetch|Function|WebSocket|XMLHttpRequest|Deno|Bun)\b/;
-/** A variable or an empty container, which a call could fill for a later one. */
-const store = /^(export )?(let|var)\b|=\s*(\[\]|\{\}|[\w. ]+\(\w*\));?$/;
+/** A variable, an empty container or an empty slot. A call could fill it for a later one, or set-up code with a connection. */
+const store = /^(export )?(let|var)\b|=\s*(\[\]|\{\}|[\w. ]+\(\w*\));?$|\b(None|null|undefined)\b/;
+const rebinding = /^\s*global .*/gm;
+const cacheDecorator = /^\s*@.*(cache|memo)/im;
+const writing = String.raw`\s*(\[.*\]\s*(\?\?|\|\|)?=(?!=)|\.(set|setdefault|add|append|push)\()`;
 
 /**
  * For where no wall holds a made-up input: whether the function, and all of its file that it names, can only compute.
@@ -24,6 +28,7 @@ export function onlyComputes(source: Source, symbol: string): boolean {
   const foreign = source.definitions
     .filter((one) => !isFunction(one) && !pureImport.test(textOf(one)))
     .flatMap((one) => (one.kind === 'import' || ways.test(textOf(one)) ? wordsOf(textOf(one)) : []))
+    .concat(source.text.match(rebinding)?.flatMap(wordsOf) ?? [])
     .filter((word) => !/^(const|let|var|from|as|if|else|try|except|return|default|type)$/.test(word));
   const reached = new Set([start]);
   // A set also visits what is added to it during the loop.
@@ -34,4 +39,16 @@ export function onlyComputes(source: Source, symbol: string): boolean {
     for (const other of source.definitions) if (words.has(other.name)) reached.add(other);
   }
   return true;
+}
+
+/** Whether it keeps results outside itself, where one version would find those of another and give them as its own. */
+export function remembers(source: Source, symbol: string): boolean {
+  const found = functionIn(source, symbol);
+  if (!found) return false;
+  const [head, body] = [source.text.slice(found.start, found.coreStart), source.text.slice(found.bodyStart, found.end)];
+  if (cacheDecorator.test(head) && body.includes(`${found.name}(`)) return true;
+  const isWritten = (name: string): boolean => new RegExp(`(?<![\\w$.])${escapeRegExp(name)}${writing}`).test(body);
+  return source.definitions.some(
+    ({ kind, parent, name }) => kind === 'statement' && !parent && name && isWritten(name),
+  );
 }

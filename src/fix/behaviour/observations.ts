@@ -49,10 +49,16 @@ export function readObservations(log: string, mask: Mask): Observation[] {
   const unsteady = new Set(all.filter(({ isSteady }) => !isSteady).map(({ watched }) => watched));
   // No mask knows a secret that was reversed or cut short, so all that was made of one goes.
   const secret = new Set(all.filter((one) => holdsSecret(one, mask)).map(({ seed }) => seed));
-  const usable = all.filter(({ watched, seed }) => !unsteady.has(watched) && !secret.has(seed));
+  const usable = all.filter((one) => !unsteady.has(one.watched) && !secret.has(one.seed) && !mayOnlyBeSlow(one));
   const tested = new Set(usable.filter(({ origin }) => origin === 'test').map(({ call }) => call));
   const own = usable.filter(({ origin, call }) => origin === 'test' || !tested.has(call));
   return [...new Map(own.map((one) => [`${one.watched} ${one.origin} ${one.call}`, one])).values()];
+}
+
+/** A larger input can take right code, such as one that lists permutations, past the limit on steps. */
+function mayOnlyBeSlow({ call, seed, outcomes }: Observation): boolean {
+  const sumIn = (text: string): number => (text.match(/\d+/g) ?? []).reduce((sum, digits) => sum + Number(digits), 0);
+  return outcomes.some(({ kind }) => kind === 'hung') && (call.length > seed.length || sumIn(call) > sumIn(seed));
 }
 
 function holdsSecret({ call, expected = '', outcomes }: Observation, mask: Mask): boolean {

@@ -1,7 +1,7 @@
 import type { Behaviour, ChangedCall, Proposal, Rival } from '../result.js';
 import { penalties } from '../review/proposal.js';
 import { isChanged, isSame, tellCall, tellChange, tellOutcome, type Call, type Sign } from './calls.js';
-import { canSettle, disputeIn, type CalledRival } from './disputes.js';
+import { disputeIn, isSettled, type CalledRival } from './disputes.js';
 import { signIn } from './signs.js';
 
 export interface Compared {
@@ -33,8 +33,7 @@ export function reported(
   const faults = places.flatMap((_, id) => signIn(callsOf(id), addsCase) ?? []);
   const dispute = disputeIn(calls, rivals);
   const signs = dispute ? [...faults, dispute] : faults;
-  const isOpen = (rival: Rival): boolean =>
-    !canSettle(calls) || !rivals.some(({ changes }) => changes === rival.changes);
+  const isOpen = (rival: Rival): boolean => !rivals.some((one) => one.changes === rival.changes && isSettled(one));
   const mended = new Set(calls.filter((one) => one.origin === 'test' && isChanged(one)).map(({ call }) => call));
   const changed = unseen.filter(isChanged);
   const behaviour: Behaviour = {

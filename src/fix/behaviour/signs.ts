@@ -37,7 +37,10 @@ export function signIn(calls: readonly Call[], addsCase: boolean): Sign | undefi
   return readers.map((read) => read(study)).find(Boolean);
 }
 
-function brokenExample({ unseen }: Study): Sign | undefined {
+function brokenExample({ all, unseen }: Study): Sign | undefined {
+  // The example of a function that returns nothing shows what it prints, or what it leaves.
+  const results = all.flatMap(({ before, after }) => [before, after]).filter(({ kind }) => kind === 'returned');
+  if (results.every(({ type }) => type === 'NoneType' || type === 'undefined')) return undefined;
   const call = unseen.find(({ expected, after }) => expected !== undefined && !gives(after, expected));
   if (!call) return undefined;
   const message = `Its documentation says that ${tellCall(call.call)} gives ${quoted(call.expected ?? '')}. With the patch it ${tellOutcome(call.after, 'present')}.`;
