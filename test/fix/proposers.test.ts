@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
+import { codeAfter } from '../../src/fix/propose/retype/prompt.js';
 import { rewrite } from '../../src/fix/propose/rewrite/rewrite.js';
 import { contextFor } from './context.js';
 import { block, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture.js';
@@ -7,6 +8,13 @@ import { block, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture
 const fixedSource = feeSource.replace('n - 2', 'n + 2');
 
 describe('retype', () => {
+  it('gives a model on the CPU only the next few whole lines as its suffix', async () => {
+    const lines = Array.from({ length: 20 }, (_, n) => `    total += price_of_item_${n}`);
+    const { suspects } = await contextFor({ 'a.py': `def f():\n${lines.join('\n')}\n` }, 'a.py:2: in f');
+    assert.equal(codeAfter(suspects[0], 1, false), `\n${lines.slice(1, 7).join('\n')}\n`);
+    assert.equal(codeAfter(suspects[0], 1, true), `\n${lines.slice(1).join('\n')}\n`);
+  });
+
   const request = { proposers: ['retype'], maxCalls: 2 };
 
   it('retypes a hidden line by plain completion', async () => {

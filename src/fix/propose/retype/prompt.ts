@@ -7,7 +7,12 @@ import type { Context } from '../../search/context.js';
 /** Of a long function, one to two steps of rows are shown. Moving in steps lets neighbouring rows share a cached prefix. */
 const stepRows = 30;
 /** Every call reads the prompt, and there are hundreds of calls, so all but the function is kept short. */
-const longest = { comment: 200, failure: 160, references: 400, line: 600, suffix: 2_000 };
+const longest = { comment: 200, failure: 160, references: 400, line: 600 };
+/**
+ * In characters. A suffix follows the line that changes from call to call, so the server reads it anew each time.
+ * On a CPU that is most of a call's time, and the next few lines say as much as all of them.
+ */
+const longestSuffix = { onGpu: 2_000, onCpu: 200 };
 const mostExpectations = 2;
 
 /** The file as it would stand if typing had stopped before `row`, under a comment that says what must hold. */
@@ -29,9 +34,13 @@ export function codeBefore(context: Context, suspect: Suspect, row: number): str
     .join('');
 }
 
-export function codeAfter({ file, definition }: Suspect, row: number): string {
-  const rows = file.lines.slice(row + 1, Math.min(definition.endRow + 1, row + stepRows));
-  return `\n${rows.join('\n').slice(0, longest.suffix)}\n`;
+/** Whole lines of the function below `row`, and at least one. */
+export function codeAfter({ file, definition }: Suspect, row: number, isOnGpu: boolean): string {
+  const below = file.lines.slice(row + 1, Math.min(definition.endRow + 1, row + stepRows));
+  const maxChars = isOnGpu ? longestSuffix.onGpu : longestSuffix.onCpu;
+  const first = below.findIndex((line) => line.trim());
+  const rows = below.filter((_, index) => index <= first || below.slice(0, index + 1).join('\n').length <= maxChars);
+  return `\n${rows.map((line) => line.slice(0, longest.line)).join('\n')}\n`;
 }
 
 function expectations({ failures }: Context): string[] {

@@ -33,7 +33,7 @@ export async function fill(context: Context, model: MeteredModel, blank: Blank):
     opensAsBefore(text) || (hides !== 'line' && endOfTyping(linesOf(text), indent, hides) !== undefined);
   // Tokens begin with their space, so the prompt ends one short of it.
   const prompt = codeBefore(context, suspect, line.row) + (lead ? indent + lead : indent.slice(0, -1));
-  const suffix = codeAfter(suspect, line.row + hiddenLines(blank).length - 1);
+  const suffix = codeAfter(suspect, line.row + hiddenLines(blank).length - 1, model.runsOnGpu);
   const lineTokens = lineRoom.spareTokens + Math.ceil(line.text.trim().length / lineRoom.charsPerToken);
   const { ending, text, forks } = await model.complete(prompt, suffix, {
     temperature,
