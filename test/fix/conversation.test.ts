@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { condense } from '../../src/fix/condense.js';
 import { readFailures } from '../../src/fix/failure.js';
 import { isGenerated } from '../../src/fix/locate/generated.js';
+import { openingOf } from '../../src/fix/propose/rewrite/opening.js';
 import { rewritePrompt, scales } from '../../src/fix/propose/rewrite/prompt.js';
 import { Requests } from '../../src/fix/propose/rewrite/requests.js';
 import { namesAskedFor } from '../../src/fix/reply/asked-for.js';
@@ -79,6 +80,15 @@ describe('the prompt for a quick model', () => {
     });
     assert.match(prompt, /it\('adds'[^]*Its set-up:[^]*function check[^]*let base;[^]*base = 3/);
     assert.doesNotMatch(prompt, /idle/);
+  });
+
+  it('has the functions that repeat a line of the best suspect', async () => {
+    const reader = (name: string, text: string, base: number) =>
+      `def ${name}(${text}):\n    return int(${text}.strip().split(',')[0], ${base})\n`;
+    const files = { 'a.py': reader('first', 'line', 10) + reader('unlike', 'line', 16) + reader('copy', 'text', 10) };
+    const { suspects } = await contextFor(files, 'a.py:2: in first\nE   ValueError');
+    const names = openingOf(suspects.slice(0, 1)).map(({ definition }) => definition.name);
+    assert.deepEqual(names, ['first', 'copy']);
   });
 
   it('keeps the spacing of values, and the place where two long ones differ', () => {

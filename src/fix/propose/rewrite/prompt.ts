@@ -30,6 +30,10 @@ const longest = { line: 200, hint: 2_000 };
 const mostFailures = 3;
 const laterFailureShare = 0.4;
 
+/** Without this, a strong model works around the lack of an import, or mends only what the test reaches. */
+const latitude =
+  'Mend the cause, in each place that has it. You may add imports and helpers in the block. Comments that you leave out are kept.';
+
 export interface Prompt {
   text: string;
   /** The code that it shows whole for a reply to change: the suspects first. */
@@ -83,7 +87,7 @@ export async function rewritePrompt(
     describeCause(context, places, scale),
     describeHint(context),
     `${task} ${context.protection.allowTestEdits ? 'If the test is wrong, correct the test instead.' : 'Do not change the test.'}`,
-    !isTerse && offer,
+    !isTerse && `${latitude} ${offer}`,
     last && (await describeAttempt(context, last, scale)),
     isTerse && lacksCode && offer,
   ];
