@@ -58,7 +58,10 @@ export function humanEvalFixTasks(file: string): Task[] {
       const language = problem.task_id.split('/')[0];
       const layOut = async (solution: string) => {
         const root = makeRepository(layouts[language](problem, solution));
-        if (language === 'Go') await execa('go', ['mod', 'tidy'], { cwd: root });
+        if (language !== 'Go') return root;
+        await execa('go', ['mod', 'tidy'], { cwd: root });
+        // Whoever has seen a test go red has its libraries in Go's build cache.
+        await execa('go', ['test', '-run', '^$', './...'], { cwd: root, reject: false });
         return root;
       };
       // The canonical solution gets a repository of its own, so that no history can give it away.
