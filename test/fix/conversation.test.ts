@@ -87,7 +87,7 @@ describe('the prompt for a quick model', () => {
       `def ${name}(${text}):\n    return int(${text}.strip().split(',')[0], ${base})\n`;
     const files = { 'a.py': reader('first', 'line', 10) + reader('unlike', 'line', 16) + reader('copy', 'text', 10) };
     const { suspects } = await contextFor(files, 'a.py:2: in first\nE   ValueError');
-    const names = openingOf(suspects.slice(0, 1)).map(({ definition }) => definition.name);
+    const names = openingOf(suspects.slice(0, 1), '').map(({ definition }) => definition.name);
     assert.deepEqual(names, ['first', 'copy']);
   });
 

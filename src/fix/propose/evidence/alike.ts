@@ -1,7 +1,7 @@
 import { isInside } from '../../../patch/outline.js';
 import { sourceOf } from '../../codebase.js';
 import type { Place } from '../../locate/suspect.js';
-import { codeOf, tokensOf } from '../../words.js';
+import { codeOf, identifiersOf, tokensOf } from '../../words.js';
 
 /** A shorter line, such as `if err != nil {`, stands in any function. */
 const leastTokens = 12;
@@ -10,13 +10,21 @@ const mostBearers = 3;
 /** A name that is not called, and is no member. */
 const variable = /(?<![\w$.'"])[\p{L}_$][\w$]*(?![\w$]*\s*[('"])/gu;
 
-/** The other functions of its file that have one of its lines, whatever the variables are called. They may share its fault. */
-export function functionsLike(place: Place): Place[] {
+/**
+ * The other functions of its file that have one of its lines, whatever the variables are called. They may share its fault.
+ * Those with a line whose calls `failure` names come first.
+ */
+export function functionsLike(place: Place, failure: string): Place[] {
   const { file, definition } = place;
   const others = file.definitions
     .filter((one) => one.kind === 'function' && !one.isTest && !isInside(one, definition) && !isInside(definition, one))
     .map((one) => ({ place: { file, definition: one }, shapes: shapesOf({ file, definition: one }) }));
-  const bearers = [...shapesOf(place)].map((shape) => others.filter(({ shapes }) => shapes.has(shape)));
+  const said = identifiersOf(failure);
+  const named = (shape: string): number =>
+    [...identifiersOf(shape)].filter((name) => name !== '_' && said.has(name)).length;
+  const bearers = [...shapesOf(place)]
+    .sort((a, b) => named(b) - named(a))
+    .map((shape) => others.filter(({ shapes }) => shapes.has(shape)));
   return [...new Set(bearers.filter(({ length }) => length <= mostBearers).flat())].map((one) => one.place);
 }
 

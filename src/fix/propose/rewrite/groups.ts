@@ -88,7 +88,7 @@ export class Groups {
   private open(): void {
     const suspects = this.context.suspects.flatMap((one) => this.usable([one]).map((place) => ({ ...one, ...place })));
     this.tokens = growth.secondTokens;
-    this.show([], openingOf(suspects), this.most);
+    this.show([], openingOf(suspects, this.context.failures[0]?.text ?? ''), this.most);
     this.isOpening = true;
   }
 

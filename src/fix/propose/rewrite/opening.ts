@@ -18,7 +18,7 @@ const onlyAType = /^[\w$]+\??: [^=]*$|^\w+ = (\w+\.)?(TypeVar|ParamSpec)\(/;
  * The code that a quick model is shown first: the suspects that come near the best one, as far as they fit a short prompt.
  * Short functions that are like the best one follow, as no test may reach their share of the fault.
  */
-export function openingOf(suspects: readonly Suspect[]): Place[] {
+export function openingOf(suspects: readonly Suspect[], failure: string): Place[] {
   const leastScore = leastShare * (suspects[0]?.score ?? 0);
   const chosen: Place[] = [];
   let chars = 0;
@@ -33,7 +33,7 @@ export function openingOf(suspects: readonly Suspect[]): Place[] {
     chars += size;
   }
   let left = room.ofCopies;
-  for (const copy of chosen.slice(0, 1).flatMap(functionsLike)) {
+  for (const copy of chosen.slice(0, 1).flatMap((best) => functionsLike(best, failure))) {
     if (isAmong(chosen, copy) || sizeOf(copy) > left) continue;
     chosen.push(copy);
     left -= sizeOf(copy);
