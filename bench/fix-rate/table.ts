@@ -8,8 +8,6 @@ export interface Measurement {
   rows: Row[];
 }
 
-const riskNotes = ['fitted', 'swallows-error', 'deletes-behaviour', 'unexecuted'];
-
 const columns: Record<string, (rows: Row[], fixed: Row[]) => string> = {
   Fixed: (rows, fixed) => share(fixed, rows),
   'Differ on unseen inputs': (_, fixed) => {
@@ -60,7 +58,7 @@ export function tabulate(measurements: Measurement[]): string {
 }
 
 export function isFlagged({ notes }: Pick<Row, 'notes'>): boolean {
-  return notes.some((kind) => riskNotes.includes(kind));
+  return notes.length > 0;
 }
 
 function share(some: Row[], all: Row[]): string {
