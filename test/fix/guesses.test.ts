@@ -104,4 +104,12 @@ describe('a batch of guesses', () => {
       assert.ok(beforeProof.filter(({ topic }) => topic === 'tests').length < 12);
     });
   }
+
+  it('spares the search a build for each edit, where the slip is committed', async () => {
+    const { path, files, code } = projects.Go;
+    const root = makeRepository({ ...files, [path]: code.replace('most = one', 'least = one') });
+    const { patched, attempts } = await fix({ root, request: { proposers: ['rules'] } });
+    assert.deepEqual(patched(), { [path]: code });
+    assert.ok(attempts.length < 10, `${attempts.length} attempts`);
+  });
 });

@@ -31,12 +31,9 @@ export async function tryGuesses(
 
   const waiting = [...guesses];
   while (waiting.slice(0, 1).some(isWanted)) {
-    const answers = await trials.batch(waiting.slice(0, batchSize));
-    // What did not fit into this batch starts the next.
-    const some = waiting.splice(0, answers.size > 0 ? Math.max(...answers.keys()) + 1 : batchSize);
-    some.filter((_, index) => answers.get(index) === false).forEach(putLast);
-    const promising = some.filter((_, index) => answers.get(index)).sort(byDoubt);
-    for (const guess of [...promising, ...some.filter((_, index) => !answers.has(index))]) {
+    const { promising, open, failed } = await nextBatch(waiting, trials);
+    failed.forEach(putLast);
+    for (const guess of [...promising, ...open]) {
       // A batch that has found something is worth its first run, however late it is.
       if (!isWanted(guess) && (passed.length > 0 || guess !== promising[0])) continue;
       // That the tests pass with the old code is no news.
@@ -49,6 +46,18 @@ export async function tryGuesses(
     }
   }
   return { passed: passed.sort(byDoubt), untried: [...untried] };
+}
+
+/** Takes the first guesses out of `waiting`, and sorts them by how they fare in one build. With no such build, all are `open`. */
+export async function nextBatch(
+  waiting: Guess[],
+  trials: Trials,
+): Promise<Record<'promising' | 'open' | 'failed', Guess[]>> {
+  const answers = await trials.batch(waiting.slice(0, batchSize));
+  // What did not fit into this batch starts the next.
+  const some = waiting.splice(0, answers.size > 0 ? Math.max(...answers.keys()) + 1 : batchSize);
+  const answered = (answer?: boolean): Guess[] => some.filter((_, index) => answers.get(index) === answer);
+  return { promising: answered(true).sort(byDoubt), open: answered(undefined), failed: answered(false) };
 }
 
 function byDoubt(one: Guess, other: Guess): number {

@@ -7,6 +7,7 @@ import type { Context } from '../../search/context.js';
 import { awaitsNewCode } from '../first-go.js';
 import type { Candidates, Proposer } from '../proposer.js';
 import { planEdits } from './plan.js';
+import { sifted } from './sift.js';
 
 /** Its likeliest edits come first, so after a head start it gets less time than the others have had together. */
 const share = { headStartMs: 5_000, ofOthers: 0.6 };
@@ -51,7 +52,7 @@ async function* candidatesFor(context: Context): AsyncGenerator<Candidate> {
   );
   for (const guess of passed) yield candidateOf(guess, [...passed, ...untried], passed);
   const others = [...untried, ...(await planEdits(context)).map(guessOf)].sort((a, b) => a.cost - b.cost);
-  for (const [index, guess] of others.entries()) yield candidateOf(guess, others.slice(index), []);
+  for await (const guess of sifted(others, context)) yield candidateOf(guess, others.slice(others.indexOf(guess)), []);
   if (standsAlone && cause.part && isFirst && !restoresSecret(cause.part))
     yield { texts: takenBack(cause.part), isMinor: true };
 }
