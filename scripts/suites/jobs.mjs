@@ -31,6 +31,9 @@ const checks = {
   types: ['node_modules/typescript/bin/tsc'],
 };
 
+/** A larger folder is dealt out to several processes, so that it keeps no lane busy long after the others. */
+const mostFilesOfJob = 15;
+
 /** A folder's plain files share a process, and so its costly fixtures. A file that opens an editor runs alone. */
 function mochaJobs(files, filter) {
   const groups = new Map();
@@ -38,12 +41,20 @@ function mochaJobs(files, filter) {
     const name = needsOf(file) === 'editor' ? file : path.posix.dirname(file);
     groups.set(name, [...(groups.get(name) ?? []), file]);
   }
-  return [...groups].map(([name, members]) => {
+  return [...groups].flatMap(dealt).map(([name, members]) => {
     const runner = name.startsWith('test/editor/')
       ? ['--import', 'tsx', 'test/support/editor-host.ts']
       : ['node_modules/mocha/bin/mocha.js', '--exit', '--forbid-only', '--reporter', './scripts/suites/reporter.cjs'];
     return { name, needs: needsOf(members[0]), isMocha: true, args: [...runner, ...members, ...filter] };
   });
+}
+
+function dealt([name, files]) {
+  const count = Math.ceil(files.length / mostFilesOfJob);
+  return Array.from({ length: count }, (_, part) => [
+    count === 1 ? name : `${name} ${part + 1}/${count}`,
+    files.filter((_, index) => index % count === part),
+  ]);
 }
 
 function needsOf(file) {

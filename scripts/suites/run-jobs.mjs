@@ -23,7 +23,8 @@ export async function runJobs(jobs, prepare) {
   const [checks, plain, editor, model] = ['nothing', 'tools', 'editor', 'model'].map((kind) =>
     jobs.filter(({ needs }) => needs === kind),
   );
-  const place = ({ name }) => (longSuites.includes(name) ? longSuites.indexOf(name) : longSuites.length);
+  const place = ({ name }) =>
+    [...longSuites, name].findIndex((suite) => name === suite || name.startsWith(`${suite} `));
   plain.sort((a, b) => place(a) - place(b));
   const lanes = Array.from({ length: plainLanes }, () => drain(checks, plain));
   await Promise.all([drain(editor, plain), ...lanes]);

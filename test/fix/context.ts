@@ -1,10 +1,12 @@
 import { Codebase } from '../../src/fix/codebase.js';
 import { unknownCause } from '../../src/fix/diagnose/cause.js';
+import { textsOf } from '../../src/fix/edits/edits.js';
 import { readFailures } from '../../src/fix/failure.js';
 import { protectionFor } from '../../src/fix/guard/protected-paths.js';
 import { isTestPath } from '../../src/runners/test-paths.js';
 import { History } from '../../src/fix/locate/history.js';
 import { locate } from '../../src/fix/locate/locate.js';
+import { planEdits } from '../../src/fix/propose/rules/plan.js';
 import { makeFolder } from '../support/repository.js';
 
 /** Locates the fault in files that are only in memory, from a failure's text and, if given, the lines that tests ran. */
@@ -34,4 +36,9 @@ export async function unlocatedContext(files: Record<string, string>, failure = 
     proposers: [],
     pointers: { hint: '', files: [] },
   };
+}
+
+/** What the repair templates make of `path`, the likeliest first. */
+export async function editedTexts(context, path: string) {
+  return (await planEdits(context)).map((edit) => textsOf(edit).get(path));
 }

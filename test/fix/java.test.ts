@@ -4,14 +4,13 @@ import { readJavac } from '../../src/fix/diagnose/errors/tools/javac.js';
 import { workSince } from '../../src/fix/diagnose/work.js';
 import { admit } from '../../src/fix/guard/guard.js';
 import { framesIn } from '../../src/fix/locate/trace.js';
-import { rules } from '../../src/fix/propose/rules/rules.js';
 import { readReply } from '../../src/fix/reply/read-reply.js';
 import { Sight } from '../../src/fix/reply/sight.js';
 import { languageOf } from '../../src/patch/languages.js';
 import { outline } from '../../src/patch/outline.js';
 import { withTree } from '../../src/patch/syntax.js';
 import { findSites } from '../../src/sandbox/doubts/sites.js';
-import { contextFor, unlocatedContext } from './context.js';
+import { contextFor, editedTexts, unlocatedContext } from './context.js';
 import { block } from './fixture.js';
 
 const path = 'src/main/java/shop/Fee.java';
@@ -74,9 +73,7 @@ class T { @DisplayName("a") @ParameterizedTest void many(int n) {} }`;
   ]) {
     it(`turns ${bug} into ${fix}`, async () => {
       const context = await contextFor({ [path]: inMethod(bug), [testPath]: 'class FeeTest {}' });
-      const texts = [];
-      for await (const candidate of rules.start(context)(() => false)) texts.push(candidate.texts.get(path));
-      assert.ok(texts.includes(inMethod(fix)));
+      assert.ok((await editedTexts(context, path)).includes(inMethod(fix)));
     });
   }
 

@@ -8,7 +8,7 @@ import { Sight } from '../../src/fix/reply/sight.js';
 import { applyHunks, hunksBetween } from '../../src/patch/line-hunks.js';
 import { stoppable } from '../../src/workspace/pause.js';
 import { makeFolder } from '../support/repository.js';
-import { contextFor } from './context.js';
+import { contextFor, editedTexts } from './context.js';
 import { feeSource, fix, rightReply } from './fixture.js';
 
 const repeated = (count: number, part: (index: number) => string) =>
@@ -27,10 +27,7 @@ describe('planning edits', () => {
     it(`still reaches the line after ${name}`, async () => {
       const source = feeWith(code);
       const context = await contextFor({ 'fee.js': source }, `at fee (fee.js:${code.split('\n').length + 3}:3)`);
-      let isReached = false;
-      for await (const candidate of rules.start(context)(isOver))
-        isReached ||= candidate.texts.get('fee.js').includes('n + 2;');
-      assert.ok(isReached);
+      assert.ok((await editedTexts(context, 'fee.js')).some((text) => text.includes('n + 2;')));
     });
   }
 

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { rules } from '../../src/fix/propose/rules/rules.js';
-import { contextFor } from './context.js';
+import { contextFor, editedTexts } from './context.js';
 
 const wrappers = {
   py: (body: string) => `def f(a, b):\n    ${body.replaceAll('\n', '\n    ')}\n`,
@@ -12,10 +11,7 @@ const wrappers = {
 async function candidates(language: string, body: string, failure = '') {
   const path = `f.${language}`;
   const files = { [path]: wrappers[language](body), [`test_f.${language}`]: 'f(1, 2)\n' };
-  const texts = [];
-  for await (const candidate of rules.start(await contextFor(files, failure))(() => false))
-    texts.push(candidate.texts.get(path));
-  return texts;
+  return editedTexts(await contextFor(files, failure), path);
 }
 
 describe('the repair templates', () => {
