@@ -255,18 +255,24 @@ describe('an expected value', () => {
     ['no empty list turned round', 'py', 'self.assertFalse(form.errors)', "AssertionError: ['a'] is not false"],
     ['no "every" turned round', 'js', 'expect(f().every(isOk)).toBeTruthy();', 'Received: false'],
     ['no helper turned round', 'go', 'if !about(got, 1.5) {\n\t\t↯t.Error("off")\n\t}', go('off')],
+    ['no comparison in a suite turned round', 'go', 'assert.True(s.T(), len(got) > 0)', testify('Should be true')],
+    ['a yes in a suite', 'go', 'assert.«True|False»(s.T(), Valid("a"))', testify('Should be true')],
+    ['no call of a mock turned round', 'py', 'self.assertTrue(send.called)', 'AssertionError: False is not true'],
+    ['no success turned round', 'py', 'assert response.ok', 'E   assert False'],
+    ['no finding turned round', 'java', 'assertTrue(user.isPresent());', 'java.lang.AssertionError'],
     ['a yes behind its message', 'java', '«assertTrue|assertFalse»("why", v.isStable());', 'AssertionError: why'],
     ['a yes that is expected', 'js', `expect(isUrl('a')).«toBeTruthy|toBeFalsy»();`, 'Received: false'],
     ...[
       ['a flag for an error', '{n: 1«|, wantErr: true»}'],
       ['no flag for an error that leaves a value unchecked', '{n: 1, want: 2}'],
-    ].map(([kind, row]) => [
+      ['no flag for an error that keeps a value from a helper', '{n: 1, want: 2}', 'check(t, got, tc.want)'],
+    ].map(([kind, row, check = 'require.Equal(t, tc.want, got)']) => [
       kind,
       'go',
       `for _, tc := range []struct{ n, want int; wantErr bool }{${row}} {
 \t\tgot, err := f(tc.n)
 \t\tif tc.wantErr {\n\t\t\trequire.Error(t, err)\n\t\t\tcontinue\n\t\t}
-\t\t↯require.NoError(t, err)\n\t\trequire.Equal(t, tc.want, got)\n\t}`,
+\t\t↯require.NoError(t, err)\n\t\t${check}\n\t}`,
       go(`${labels.row}0\n${labels.expected}false\n${labels.received}true`),
     ]),
     ['no comparison turned round', 'java', 'assertTrue(f() == 5);', 'java.lang.AssertionError'],

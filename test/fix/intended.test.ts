@@ -144,6 +144,36 @@ test('both', () => {\n  assert.ok(vat(100) === «19|20», 'rate');\n  assert.equ
     });
   });
 
+  it('leaves a test that sets a name which has moved', async () => {
+    const source = {
+      'config.js': '«exports.limit = 3;\n|»exports.size = () => «exports|require("./limits")».limit;\n',
+      'limits.js': '«|exports.limit = 3;\n»exports.width = 8;\n',
+    };
+    const body = `test('size', () => {\n  assert.equal(config.limit, 3);\n  config.limit = 5;\n  assert.equal(config.size(), 5);\n});\n`;
+    const tests = { 'config.test.js': `${nodeHead}const config = require('./config');\n${body}` };
+    const result = await update(changed({ ...rate, 'tax.js': '', ...source }, tests));
+    assert.doesNotMatch(result.patched()['config.test.js'] ?? '', /limits/);
+  });
+
+  it('takes no constant for another that has the same value', async () => {
+    const source = {
+      'retry.js': '«exports.tries = 3;\n|»exports.a = 1;\n',
+      'net.js': '«|exports.timeout = 3;\n»exports.b = 1;\n',
+    };
+    const tests = {
+      'retry.test.js': `${nodeHead}const { tries } = require('./retry');\ntest('tries', () => {\n  assert.equal(tries, 3);\n});\n`,
+    };
+    const result = await update(changed({ ...rate, 'tax.js': '', ...source }, tests));
+    assert.doesNotMatch(result.patched()['retry.test.js'] ?? '', /timeout/);
+  });
+
+  it('says where an assertion is turned round', async () => {
+    const source = { 'test_tax.py': 'from tax import is_high\n\n\ndef test_high():\n    assert not is_high(20)\n' };
+    const result = await update(changed({ 'tax.py': 'def is_high(rate):\n    return rate > «20|19»\n' }, source));
+    assert.match(result.patched()['test_tax.py'], /assert is_high\(20\)/);
+    assert.ok(result.notes.some(({ kind }) => kind === 'says-opposite'));
+  });
+
   it('asks no model where nothing that it may change bears on the failure', async () => {
     const result = await update(changed(rate, taxTests('assert.ok(vat(100) < 20);')), { chat: [] });
     assert.deepEqual([result.outcome, result.model.calls, result.results], ['not-fixed', 0, []]);

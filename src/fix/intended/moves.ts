@@ -6,7 +6,7 @@ import { movesIn } from '../diagnose/errors/names/modules.js';
 import type { Project } from '../diagnose/errors/names/project.js';
 import { lookUp, named, type Name, type Source } from '../diagnose/errors/names/source.js';
 import { holds } from '../diagnose/errors/names/tree.js';
-import { similarity } from '../words.js';
+import { identifiersOf, similarity } from '../words.js';
 
 /** A definition that the work took out of one module and put into another, perhaps under a new name. */
 export interface MovedName {
@@ -17,6 +17,8 @@ export interface MovedName {
 
 /** Of their words, for a definition of another name to be the same one. */
 const leastAlike = 0.7;
+/** Code of fewer words, such as `= 3`, is alike by chance. */
+const leastNames = 3;
 
 export async function movedNamesIn(project: Project): Promise<MovedName[]> {
   if (project.family !== 'python' && project.family !== 'javascript') return [];
@@ -39,7 +41,7 @@ export async function movedNamesIn(project: Project): Promise<MovedName[]> {
   });
 }
 
-/** The file's text, taking the name from where it now is. Nothing, if it does not use it, or the new name is taken. */
+/** The file's text, taking the name from where it now is. Nothing, if it does not use it, sets it, or has the new name. */
 export async function following(project: Project, source: Source, moved: MovedName): Promise<string | undefined> {
   const { name, path, heir } = moved;
   const names = named(source, name);
@@ -50,6 +52,8 @@ export async function following(project: Project, source: Source, moved: MovedNa
   const binding = imported && source.imports.find((one) => holds(one, imported.node));
   const taken = lookUp(source, heir.text, source.root);
   if ((!binding && members.length === 0) || (taken && taken !== imported)) return undefined;
+  // To set the imported name would leave the module's as it is.
+  if (members.some(isAssigned)) return undefined;
 
   const isAliased = binding !== undefined && binding.name !== name;
   const uses = names.filter((one) =>
@@ -73,15 +77,20 @@ export async function following(project: Project, source: Source, moved: MovedNa
   return base && withImport(project, base, statement);
 }
 
+function isAssigned({ node: { parent: member } }: Name): boolean {
+  return member?.field === 'left' && /assignment/.test(member.parent?.type ?? '');
+}
+
 /** The one of the same name, or of that name made public or private, or else the one with much the same code. */
 function heirOf(old: Name, added: Name[]): Name | undefined {
   const bare = ({ text }: Name): string => text.replaceAll('_', '').toLowerCase();
   const codeOf = ({ node, role, text }: Name): string =>
     ((role === 'member' ? node.parent?.parent : node.parent)?.text ?? '').replaceAll(text, '');
+  const isTelling = identifiersOf(codeOf(old)).size >= leastNames;
   const kinds = [
     added.filter(({ text }) => text === old.text),
     added.filter((one) => bare(one) === bare(old)),
-    added.filter((one) => similarity(codeOf(one), codeOf(old)) >= leastAlike),
+    added.filter((one) => isTelling && similarity(codeOf(one), codeOf(old)) >= leastAlike),
   ];
   const heirs = kinds.find((some) => some.length > 0) ?? [];
   return new Set(heirs.map(({ source, text }) => `${source.path} ${text}`)).size === 1 ? heirs[0] : undefined;

@@ -26,7 +26,7 @@ export class Rounds {
   standing: Standing | undefined;
   /** False where the time or the rounds ran out first. */
   hasNoMore = false;
-  readonly kept: Update[] = [];
+  private readonly kept: Update[] = [];
   /** Several updates together have stopped the tests from loading, so each now gets a run of its own. */
   private isCareful = false;
   /** How things stood before each round, how many updates had been kept, and the tests that got tentative ones. */
@@ -48,6 +48,11 @@ export class Rounds {
   /** What may be offered: no tentative update of a test that is still red. */
   get settled(): Standing | undefined {
     return this.history[this.firstUnsettled()]?.from ?? this.standing;
+  }
+
+  /** The updates that `settled` holds. */
+  get settledUpdates(): Update[] {
+    return this.kept.slice(0, this.history[this.firstUnsettled()]?.kept);
   }
 
   async run(): Promise<void> {

@@ -9,6 +9,7 @@ import { offer } from '../ending.js';
 import type { Problem } from '../problem.js';
 import { prove } from '../prove/prove.js';
 import { addNote, type Ending } from '../repair.js';
+import type { Note } from '../result.js';
 import { withBudget } from '../search/budget.js';
 import { raiseTimeLimit } from '../time-limit.js';
 import { findMeantChange, type MeantChange } from './change.js';
@@ -26,8 +27,19 @@ interface Progress {
 const methods: Record<Update['kind'], string> = {
   call: 'calls follow the change',
   value: 'expected values are those that came',
+  answer: 'assertions of a yes or a no are turned round',
   snapshot: 'the test runner stored its snapshots',
   model: 'the model rewrote a part',
+};
+
+const expectsNothing: Note = {
+  kind: 'expects-nothing',
+  message: 'A test now expects None, null or NaN, which is more often a slip in the code than meant.',
+};
+const saysOpposite: Note = {
+  kind: 'says-opposite',
+  message:
+    'An assertion now says the opposite of what it said. Check that you meant that, and that its test is still well named.',
 };
 
 /** Keeps the user's change, and brings the tests that it turned red up to it. The source stays as it is. */
@@ -85,7 +97,7 @@ async function proved(
   if (changes.length === 0 || !loads || (green.length === 0 && symptoms.length > 0))
     return { outcome: 'not-fixed', message: 'No test could be updated.' };
 
-  const kinds = new Set(rounds.kept.map(({ kind }) => kind));
+  const kinds = new Set(rounds.settledUpdates.map(({ kind }) => kind));
   const method = [...kinds].map((kind) => methods[kind]).join(', and ') + (kinds.has('model') ? '' : ', with no model');
   const why = `The tests were out of date after ${workText(change.cause)}, which stays as it is`;
   const origin = { proposer: updater, method, attempt: repair.record.attempts.length, why };
@@ -100,8 +112,8 @@ async function proved(
   if (proving.kind !== 'proved')
     return { outcome: proving.kind === 'unproven' ? 'not-fixed' : 'flaky', message: proving.message };
 
-  const message = 'A test now expects None, null or NaN, which is more often a slip in the code than meant.';
-  if (changes.some(addsNothing)) addNote(repair, { kind: 'expects-nothing', message });
+  if (changes.some(addsNothing)) addNote(repair, expectsNothing);
+  if (kinds.has('answer')) addNote(repair, saysOpposite);
   return offer(repair, proving.proposals, mendsAll);
 }
 

@@ -17,13 +17,13 @@ export interface Symptom {
 
 /** An edit to the tests. It is kept only once a run has shown that it helps. */
 export interface Update {
-  kind: 'call' | 'value' | 'snapshot' | 'model';
+  kind: 'call' | 'value' | 'answer' | 'snapshot' | 'model';
   edits: ReadonlyMap<string, Splice[]>;
   /** It edits the failing assertion's own value, so it has helped only if that assertion then holds. */
   isAtCheck?: boolean;
   /** It edits a cell that holds this value. That may be an input, and the test then goes on expecting it. */
   outdates?: string;
-  /** It edits a text that may be mere input, as a cell may. Only a test that passes shows that it was right. */
+  /** It edits what may be mere input, as a cell may, or what the next lines rest on. Only a test that passes shows that it was right. */
   isTentative?: boolean;
 }
 

@@ -1,7 +1,7 @@
 import { insertion, type Splice } from '../../../patch/splices.js';
 import { descendants, type SyntaxNode } from '../../../patch/syntax.js';
 import { argumentsOf, covers, type Family } from '../../../sandbox/doubts/checks.js';
-import { callTypes, isVagueIfDenied, lastNameOf, reportIn } from './comparisons.js';
+import { callTypes, isTestHandle, isVagueIfDenied, lastNameOf, reportIn } from './comparisons.js';
 
 const opposites = [
   ['assertTrue', 'assertFalse'],
@@ -13,6 +13,8 @@ const opposites = [
 const gaveBoolean =
   /\bassert (False|not True)$|\b(False|True) is not (true|false)\b|\b(Received:|expected) (true|false)\b/m;
 const compares = /equal|same|^has|contain|match|exist|close|near|approx|within|^(as|all|any)$/i;
+/** A no to these says that something is gone or has failed, and not what came instead. */
+const happened = /(present|found|called|success(ful)?|succeeded|\b(is_?)?ok)(\(\))?$/i;
 const memberTypes = ['attribute', 'member_expression', 'selector_expression', 'field_access'];
 
 /** An assertion that a question's answer is yes, for one that it is no, or the reverse. */
@@ -39,7 +41,7 @@ export function turnedRound(scope: SyntaxNode, row: number, failure: string, fam
 /** Of `assertTrue("why", x)`, `assert.True(t, x)` and `expect(x).toBeTruthy()`, that is `x`. */
 function assertedBy(call: SyntaxNode): SyntaxNode | undefined {
   const all = descendants(call, callTypes).flatMap(argumentsOf);
-  return all.find((one) => !isWrittenOut(one) && one.text !== 't');
+  return all.find((one) => !isWrittenOut(one) && !isTestHandle(one));
 }
 
 /**
@@ -47,7 +49,7 @@ function assertedBy(call: SyntaxNode): SyntaxNode | undefined {
  * and its denial would let nearly any through.
  */
 function isQuestion(node: SyntaxNode | null | undefined): boolean {
-  if (!node || isVagueIfDenied(node.text)) return false;
+  if (!node || isVagueIfDenied(node.text) || happened.test(node.text)) return false;
   if (memberTypes.includes(node.type)) return true;
   return callTypes.includes(node.type) && !compares.test(lastNameOf(node)) && argumentsOf(node).every(isWrittenOut);
 }

@@ -46,6 +46,11 @@ export function lastNameOf(call: SyntaxNode): string {
   return /[\w$]*$/.exec(calleeOf(call))?.[0] ?? '';
 }
 
+/** Whether it is Go's handle on the test, which comes before what an assertion checks. */
+export function isTestHandle({ text }: SyntaxNode): boolean {
+  return /^(t|tb|\w+\.T\(\))$/.test(text);
+}
+
 /** The statement of a branch that fails the test, whatever else is so. */
 export function reportIn(body: SyntaxNode | null): SyntaxNode | undefined {
   if (!body) return undefined;
@@ -97,9 +102,7 @@ function ofCall(node: SyntaxNode): Comparison | undefined {
 function operandsOf(call: SyntaxNode, name: string, isPart: boolean): Operand[] {
   if (call.type === 'macro_invocation')
     return atCommas(present(call.lastChild?.children ?? []).slice(1, -1)).slice(0, 2);
-  const given = argumentsOf(call).filter(
-    (one, index) => !isCallback(one) && !(index === 0 && /^(t|tb)$/.test(one.text)),
-  );
+  const given = argumentsOf(call).filter((one, index) => !isCallback(one) && !(index === 0 && isTestHandle(one)));
   const all = given.map((one) => [(one.type === 'keyword_argument' && one.childForFieldName('value')) || one]);
   // What a mock was called with is one value.
   if (/called\w*with|exactly/i.test(name) && call.lastChild) return [[call.lastChild]];

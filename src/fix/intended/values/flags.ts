@@ -1,7 +1,7 @@
 import { descendants, type SyntaxNode } from '../../../patch/syntax.js';
 import { argumentsOf, calleeOf, contains, statementOf } from '../../../sandbox/doubts/checks.js';
-import { comparisonsIn, reportIn } from './comparisons.js';
-import { expectationsOf, isInput } from './expectations.js';
+import { reportIn } from './comparisons.js';
+import { isInput } from './expectations.js';
 import { cellOf, goTableOf, rowOf } from './go-tables.js';
 
 /** A check in a Go table test that fails when an error comes, or does not, against what a flag of the row says. */
@@ -18,6 +18,7 @@ const meansError = /err|fail|invalid/i;
 const zero = /^(nil|0|""|false|[\w.[\]]*\{\})$/;
 /** Such a flag turns a check off, and expects nothing. */
 const excuse = /may|can|skip|ignore|allow|check/i;
+const namesRow = /name|desc|label|title/i;
 const errorTest = /\b\w*err\w* [!=]= nil\b/gi;
 const errorAssertion = /^(assert|require)\.(No)?Error$/;
 const missesError = /err\w* == nil|(assert|require)\.Error\(/i;
@@ -57,10 +58,12 @@ export function endsAnotherCheck(flag: SyntaxNode, label: string, scope: SyntaxN
     return row && cellOf(table, row)?.text;
   };
   const expectsError = (cellFor(flag) === 'true') === meansError.test(flag.text);
-  const expected = comparisonsIn(scope)
-    .flatMap((one) => expectationsOf(one, scope, 'go'))
-    .flatMap(({ comparison, side }) => comparison.operands[side]?.[0] ?? [])
-    .filter(({ text }) => text !== flag.text);
+  const body = goTableOf(flag, scope)?.body;
+  const reads = body ? descendants(body, ['selector_expression', 'index_expression']) : [];
+  // What the loop has read before the flag, the flag cannot keep it from reading.
+  const isLate = ({ text }: SyntaxNode): boolean =>
+    reads.every((one) => one.text !== text || one.startIndex > flag.startIndex);
+  const expected = reads.filter((one) => isLate(one) && !namesRow.test(one.text) && !reportIn(statementOf(one)));
   return !expectsError && expected.some((operand) => !zero.test(cellFor(operand) ?? 'nil'));
 }
 

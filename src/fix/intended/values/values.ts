@@ -30,7 +30,11 @@ export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promis
   if (!frame || !file?.language) return [];
   const style = styleOf(file, file.language.family);
   const mismatches = mismatchesIn(symptom.text);
-  const { direct, tabled } = await withTree(file.language, file.text, (root) => {
+  const {
+    direct,
+    turned = [],
+    tabled,
+  } = await withTree(file.language, file.text, (root) => {
     const { node: scope } = scopeAt(root, frame.row, style.family);
     const expectations = failingAt(scope, frame.row).flatMap((one) => expectationsOf(one, scope, style.family));
     const table = expectations.find(({ written }) => !written);
@@ -48,11 +52,16 @@ export async function valueUpdates(symptom: Symptom, codebase: Codebase): Promis
       ),
     );
     return {
-      direct: [...ways.slice(0, most.ways), ...turnedRound(scope, frame.row, symptom.text, style.family)],
+      direct: ways.slice(0, most.ways),
+      turned: turnedRound(scope, frame.row, symptom.text, style.family),
       tabled: table && operand && { side: table.side, isPart, column: columnOf(operand, scope, style.family) },
     };
   });
-  const updates = direct.map((way): Update => ({ ...updateOf(file, way), isAtCheck: true }));
+  const atCheck = (way: Splice[]): Update => ({ ...updateOf(file, way), isAtCheck: true });
+  const updates = [
+    ...direct.map(atCheck),
+    ...turned.map((way): Update => ({ ...atCheck(way), kind: 'answer', isTentative: true })),
+  ];
   for (const path of tabled ? new Set([...symptom.frames.map((one) => one.path).reverse(), symptom.file]) : []) {
     const holder = await codebase.file(path ?? '');
     if (holder && tabled) updates.push(...(await tableUpdates(holder, symptom, mismatches, tabled)));
