@@ -11,7 +11,7 @@ const variant = /\/\*variant (\d+)\*\/[^]*?\/\*end\*\//g;
 const job = JSON.parse(readFileSync(process.argv[2], 'utf8'));
 const root = process.cwd();
 const env = { ...process.env, ...job.env, ELECTRON_RUN_AS_NODE: undefined };
-const say = (number, passes) => console.log(JSON.stringify({ number: Number(number), passes }));
+const say = (number, answer) => console.log(JSON.stringify({ number: Number(number), answer }));
 
 const program = build();
 if (program) runEach(program);
@@ -58,7 +58,7 @@ function dropFaulty(errors) {
     const blanked = (text, number) => (faulty.has(number) ? text.replace(/[^\n]/g, '') : text);
     writeFileSync(file, readFileSync(file, 'utf8').replace(variant, blanked));
   }
-  for (const number of faulty) say(number, false);
+  for (const number of faulty) say(number, 'failed');
   return faulty.size > 0;
 }
 
@@ -79,20 +79,20 @@ function variantsIn(file) {
 
 function runEach(executable) {
   const cwd = path.join(root, job.runIn);
-  const passes = (number, timeout) => {
+  const answerOf = (number, timeout) => {
     const own = { ...env, [job.variable]: number, ...(job.folderVariable && { [job.folderVariable]: cwd }) };
-    return (
-      spawnSync(executable, job.arguments, { cwd, env: own, stdio: 'ignore', timeout, killSignal: 'SIGKILL' })
-        .status === 0
-    );
+    const options = { cwd, env: own, stdio: 'ignore', timeout, killSignal: 'SIGKILL' };
+    const { status, error } = spawnSync(executable, job.arguments, options);
+    if (error?.code === 'ETIMEDOUT') return 'slow';
+    return status === 0 ? 'promising' : 'failed';
   };
   const started = Date.now();
   // With no variant the tests must fail, or a pass says nothing.
-  if (passes('', job.ms)) return;
+  if (answerOf('', job.ms) === 'promising') return;
   const timeout = patience.leastMs + patience.slowdown * (Date.now() - started);
   const numbers = job.files.flatMap(variantsIn).map(({ number }) => number);
   for (const number of numbers.sort((a, b) => a - b)) {
     if (Date.now() - started > job.ms) return;
-    say(number, passes(number, timeout));
+    say(number, answerOf(number, timeout));
   }
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { differingSpan } from '../patch/differing-span.js';
 import { insertion, spliced, type Splice } from '../patch/splices.js';
-import { withTree, type SyntaxNode } from '../patch/syntax.js';
+import { descendants, withTree, type SyntaxNode } from '../patch/syntax.js';
 import { variantVariable, type BatchRecipe } from '../runners/batch-recipe.js';
 import { runnerNamed } from '../runners/ecosystems.js';
 import { loneStep } from '../runners/execute/warm.js';
@@ -26,7 +26,10 @@ interface Variant {
 /** Of all variants together. More would take longer to compile than the project does. */
 const mostChars = 80_000;
 const jobFile = 'closed-loop-batch.json';
-const answer = z.object({ number: z.number(), passes: z.boolean() });
+const line = z.object({ number: z.number(), answer: z.enum(['promising', 'failed', 'slow']) });
+
+/** One that is `slow` is mostly an endless loop, but a test may take far longer to pass than it took to fail. */
+export type BatchAnswer = z.infer<typeof line>['answer'];
 
 /**
  * Where each candidate would cost a build, this builds many into one test program, behind a switch. A variant is not
@@ -53,12 +56,12 @@ export class Batch {
     return step && recipeFor && new Batch(problem, recipeFor, step, tests);
   }
 
-  /** Whether a few of the targets pass with each of `candidates`, by its index. One that fits no batch, or not into `ms` of runs, has no answer. */
+  /** How a few of the targets fare with each of `candidates`, by its index. One that fits no batch, or not into `ms` of runs, has no answer. */
   async run(
     candidates: readonly (Texts | undefined)[],
     ms: number,
     signal: AbortSignal,
-  ): Promise<Map<number, boolean>> {
+  ): Promise<Map<number, BatchAnswer>> {
     const { repair, codebase } = this.problem;
     const { step, tests } = this;
     const variants = await this.variantsOf(candidates);
@@ -77,8 +80,8 @@ export class Batch {
     // A project in a compiled language may have no Node.js, so the script gets the one that runs us.
     const words = [process.execPath, installedPath('runtime', 'tools', 'batch.cjs'), jobFile];
     const tool = { words, cwd: '.', env: { ELECTRON_RUN_AS_NODE: '1' } };
-    const answers = await runTool({ repair, codebase: codebase.keeping(texts), signal }, tool, answer);
-    return new Map(answers.map(({ number, passes }) => [number, passes]));
+    const answers = await runTool({ repair, codebase: codebase.keeping(texts), signal }, tool, line);
+    return new Map(answers.map(({ number, answer }) => [number, answer]));
   }
 
   private async variantsOf(candidates: readonly (Texts | undefined)[]): Promise<Variant[]> {
@@ -105,7 +108,8 @@ function variantOf(number: number, file: SourceFile, edited: string, root: Synta
     node.type === 'block' && node.startIndex < start && end < node.endIndex;
   let block = root.descendantForIndex(start, end);
   while (block && !isAround(block)) block = block.parent;
-  if (!block) return [];
+  // Go refuses a label that a function has twice.
+  if (!block || descendants(block, ['labeled_statement']).length > 0) return [];
   const text = edited.slice(block.startIndex, block.endIndex + newEnd - end);
   return [{ number, file, start: block.startIndex, end: block.endIndex, text }];
 }

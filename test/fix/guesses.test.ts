@@ -112,4 +112,18 @@ describe('a batch of guesses', () => {
     assert.deepEqual(patched(), { [path]: code });
     assert.ok(attempts.length < 10, `${attempts.length} attempts`);
   });
+
+  it('keeps an edit with which the test takes far longer to pass than it took to fail', async () => {
+    const { path, files, code } = projects.Go;
+    const slowTest = files['span_test.go']
+      .replace('import "testing"', 'import (\n\t"testing"\n\t"time"\n)')
+      .replace(/\}\n$/, '\ttime.Sleep(time.Second)\n}\n');
+    const root = makeRepository({
+      ...files,
+      'span_test.go': slowTest,
+      [path]: code.replace('most = one', 'least = one'),
+    });
+    const { patched } = await fix({ root, request: { proposers: ['rules'] } });
+    assert.deepEqual(patched(), { [path]: code });
+  });
 });

@@ -1,6 +1,6 @@
 import { isRed, type TestResult } from '../../runners/test-run.js';
 import { UserError } from '../../workspace/user-error.js';
-import { Batch } from '../batch.js';
+import { Batch, type BatchAnswer } from '../batch.js';
 import type { Codebase, Texts } from '../codebase.js';
 import { hastyPatienceMs } from '../filter.js';
 import { admit } from '../guard/guard.js';
@@ -84,8 +84,8 @@ export class Trials {
     return result === 'timed-out' || green.length > 0 ? 'open' : 'failed';
   }
 
-  /** Which guesses look like passing, by their index, where many can be built at once. Others have no answer. */
-  async batch(guesses: readonly Guess[]): Promise<Map<number, boolean>> {
+  /** How guesses fare, by their index, where many can be built at once. Others have no answer. */
+  async batch(guesses: readonly Guess[]): Promise<Map<number, BatchAnswer>> {
     const batch = Batch.for(this.problem);
     if (!batch) return new Map();
     const keys = new Set(this.guessed);
@@ -97,7 +97,7 @@ export class Trials {
     }
     const answers = await batch.run(admitted, batchRunsMs, this.signal);
     const last = Math.max(-1, ...answers.keys());
-    for (const [index, texts] of admitted.entries()) if (!texts && index < last) answers.set(index, false);
+    for (const [index, texts] of admitted.entries()) if (!texts && index < last) answers.set(index, 'failed');
     return answers;
   }
 

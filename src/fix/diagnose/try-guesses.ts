@@ -1,3 +1,4 @@
+import type { BatchAnswer } from '../batch.js';
 import type { Cause, Guess } from './cause.js';
 import type { Trials } from './trials.js';
 
@@ -31,8 +32,8 @@ export async function tryGuesses(
 
   const waiting = [...guesses];
   while (waiting.slice(0, 1).some(isWanted)) {
-    const { promising, open, failed } = await nextBatch(waiting, trials);
-    failed.forEach(putLast);
+    const { promising, open, slow, failed } = await nextBatch(waiting, trials);
+    [...slow, ...failed].forEach(putLast);
     for (const guess of [...promising, ...open]) {
       // A batch that has found something is worth its first run, however late it is.
       if (!isWanted(guess) && (passed.length > 0 || guess !== promising[0])) continue;
@@ -49,15 +50,17 @@ export async function tryGuesses(
 }
 
 /** Takes the first guesses out of `waiting`, and sorts them by how they fare in one build. With no such build, all are `open`. */
-export async function nextBatch(
-  waiting: Guess[],
-  trials: Trials,
-): Promise<Record<'promising' | 'open' | 'failed', Guess[]>> {
+export async function nextBatch(waiting: Guess[], trials: Trials): Promise<Record<BatchAnswer | 'open', Guess[]>> {
   const answers = await trials.batch(waiting.slice(0, batchSize));
   // What did not fit into this batch starts the next.
   const some = waiting.splice(0, answers.size > 0 ? Math.max(...answers.keys()) + 1 : batchSize);
-  const answered = (answer?: boolean): Guess[] => some.filter((_, index) => answers.get(index) === answer);
-  return { promising: answered(true).sort(byDoubt), open: answered(undefined), failed: answered(false) };
+  const answered = (answer?: BatchAnswer): Guess[] => some.filter((_, index) => answers.get(index) === answer);
+  return {
+    promising: answered('promising').sort(byDoubt),
+    open: answered(undefined),
+    slow: answered('slow'),
+    failed: answered('failed'),
+  };
 }
 
 function byDoubt(one: Guess, other: Guess): number {

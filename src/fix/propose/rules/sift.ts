@@ -17,12 +17,13 @@ export async function* sifted(
   const trials = new Trials(problem, budget.signal);
   const waiting = guesses.slice(triedAlone);
   const last: Guess[] = [];
-  while (waiting.length > 0) {
-    const { promising, open, failed } = await nextBatch(waiting, trials);
-    // A turn can end only after a candidate, so each batch gives at least one.
-    yield* [...promising, ...open, ...failed.splice(0, 1)];
-    last.push(...failed);
-  }
   // One that failed there may still mend some of several targets.
-  if (problem.judge.baseline.targets.length > 1) yield* last;
+  const hasSeveral = problem.judge.baseline.targets.length > 1;
+  while (waiting.length > 0) {
+    const { promising, open, slow, failed } = await nextBatch(waiting, trials);
+    // A turn can end only after a candidate, so each batch gives at least one.
+    yield* [...promising, ...open, ...(slow.length > 0 ? slow : failed).splice(0, 1)];
+    last.push(...slow, ...(hasSeveral ? failed : []));
+  }
+  yield* last;
 }
