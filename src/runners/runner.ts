@@ -90,7 +90,7 @@ export interface Listener {
   /** What the runner is busy with just now. Without it, a test that hangs takes the whole test timeout. */
   activities?(): Activity[];
   /** For a runtime that gives its stack only as it is made to quit. */
-  lastStack?(stall: Stall, processes: Processes): Promise<StackFrame[]>;
+  lastStack?(stall: Stall, processes: Processes, over: AbortSignal): Promise<StackFrame[]>;
   /** Nothing, if the runner was never heard. With `wasStopped`, its early end is ours, and no fault. */
   finish(wasStopped?: boolean): RunnerReport | undefined;
 }

@@ -105,7 +105,8 @@ export class Watching {
     const reports = told.map((one) => ({ ...one, tests: one.tests.filter(hasEnded) }));
     const stopped = (this.stopped = { verdict, stall, reports });
     for (const listener of this.listeners) {
-      const frames = this.processes && (await listener.lastStack?.(stall, this.processes).catch(() => undefined));
+      const frames =
+        this.processes && (await listener.lastStack?.(stall, this.processes, this.over.signal).catch(() => undefined));
       if (frames?.length) stopped.stall = { ...stall, frames, isStackOld: false };
     }
     this.stopping.abort();

@@ -77,14 +77,14 @@ export function listenToGo(launch: Launch, profile: string): Listener {
 
     activities: () => [...packages].flatMap(activitiesOf),
 
-    async lastStack(stall, processes) {
+    async lastStack(stall, processes, over) {
       const isStalled = (one: [string, Package]): boolean =>
         activitiesOf(one).some((own) => keyOf(own) === keyOf(stall));
       const [name = '', found] = [...packages].find(isStalled) ?? [];
       dump = new BoundedOutput(quitting.mostChars);
       if (!found || !(await processes.quit(`${path.posix.basename(name.replace(/\/v\d+$/, ''))}.test`))) return [];
       const deadline = Date.now() + quitting.mostMs;
-      while (!found.status && Date.now() < deadline) await delay(quitting.pollMs);
+      while (!found.status && !over.aborted && Date.now() < deadline) await delay(quitting.pollMs);
       return stackInDump(dump.text(), stall.test?.rerun?.names[0], launch.root);
     },
 

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { namesIn } from '../../workspace/folders.js';
 import { realPathOf, within } from '../../workspace/paths.js';
+import { pause } from '../../workspace/pause.js';
 import { runProcess } from '../../workspace/process.js';
 import { findAbove, foldersOf, readText } from '../folder.js';
 import type { Furnishing, SandboxNeeds, SandboxSite } from '../furnishing.js';
@@ -23,7 +24,7 @@ async function furnish(site: SandboxSite): Promise<Furnishing> {
   const work = hasModule && redirectGoWork(site);
   const workspace = work ? { GOWORK: work } : {};
   const places = await goPlaces(site);
-  const borrowed = site.hasWall && places.GOCACHE && borrowCache(places.GOCACHE, path.join(site.folder, 'go-build'));
+  const borrowed = site.hasWall && places.GOCACHE && (await borrowCache(places.GOCACHE, site));
   return {
     variables: () => ({ ...places, ...workspace, ...(borrowed && { GOCACHE: borrowed }) }),
     writable: borrowed ? [borrowed] : [],
@@ -60,9 +61,12 @@ async function goPlaces({ copy: { tree, signal }, home, env }: SandboxSite): Pro
  * A build cache that a run can write in, with a link to each entry of the user's. An empty one would compile the
  * standard library again. Entries are keyed by content, so none carries a verdict to the next run.
  */
-function borrowCache(real: string, folder: string): string {
+async function borrowCache(real: string, site: SandboxSite): Promise<string> {
+  const folder = path.join(site.folder, 'go-build');
   fs.mkdirSync(folder);
   for (const part of namesIn(real).filter((name) => /^[0-9a-f]{2}$/.test(name))) {
+    await pause();
+    site.copy.signal?.throwIfAborted();
     fs.mkdirSync(path.join(folder, part));
     for (const name of namesIn(path.join(real, part))) {
       fs.symlinkSync(`${real}/${part}/${name}`, `${folder}/${part}/${name}`);
