@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Definition } from '../../patch/outline.js';
 import { objectIn, upwards } from '../../runners/folder.js';
+import { isPackageIndex } from '../../runners/test-files/modules.js';
 import { listSome } from '../../workspace/wording.js';
 import type { Codebase } from '../codebase.js';
 import type { Note } from '../result.js';
@@ -23,7 +24,7 @@ export async function typingsNotes(files: readonly PatchedFile[], codebase: Code
     const declared = identifiersOf((text ?? '').replace(/\/\*[^]*?\*\/|\/\/.*/g, ''));
     // A package's typings leave its inner modules out.
     const isPassedOn = ({ name }: Definition): boolean =>
-      files.some((other) => other !== file && identifiersOf(other.after.text).has(name) && isIndex(other.path));
+      files.some((other) => other !== file && identifiersOf(other.after.text).has(name) && isPackageIndex(other.path));
     const isCovered = typings.isOwn || offered.some(({ name, symbol }) => old.has(symbol) && declared.has(name));
     const lacking = added.filter(
       (one) =>
@@ -66,8 +67,4 @@ async function typingsOf(path: string, codebase: Codebase): Promise<{ path: stri
   const named = [types, typings, ofExports, 'index.d.ts'].filter((one) => typeof one === 'string');
   const found = firstOf(named.map((one) => posix.join(posix.dirname(manifest), one)));
   return found === undefined ? undefined : { path: found, isOwn: false };
-}
-
-function isIndex(path: string): boolean {
-  return posix.parse(path).name === 'index';
 }
