@@ -144,15 +144,28 @@ test('both', () => {\n  assert.ok(vat(100) === «19|20», 'rate');\n  assert.equ
     });
   });
 
-  it('leaves a test that sets a name which has moved', async () => {
+  it('sets a moved name in its new module, and keeps the value that rests on that', async () => {
     const source = {
-      'config.js': '«exports.limit = 3;\n|»exports.size = () => «exports|require("./limits")».limit;\n',
+      'config.py': '«LIMIT = 3|import limits»\n\n\ndef size():\n    return «|limits.»LIMIT\n',
+      'limits.py': '«|LIMIT = 3\n»WIDTH = 8\n',
+    };
+    await assertUpdates(source, {
+      'test_config.py':
+        'import config\n«|import limits\n»\n\ndef test_size():\n    «config|limits».LIMIT = 5\n    assert config.size() == 5\n',
+    });
+  });
+
+  it('sets a moved name in its new module in JavaScript too', async () => {
+    const source = {
+      ...nodeProject,
+      'config.js':
+        'const limits = require("./limits");\n«exports.limit = 3;\n|»exports.size = () => «exports|limits».limit;\n',
       'limits.js': '«|exports.limit = 3;\n»exports.width = 8;\n',
     };
-    const body = `test('size', () => {\n  assert.equal(config.limit, 3);\n  config.limit = 5;\n  assert.equal(config.size(), 5);\n});\n`;
-    const tests = { 'config.test.js': `${nodeHead}const config = require('./config');\n${body}` };
-    const result = await update(changed({ ...rate, 'tax.js': '', ...source }, tests));
-    assert.doesNotMatch(result.patched()['config.test.js'] ?? '', /limits/);
+    await assertUpdates(source, {
+      'config.test.js': `${nodeHead}const config = require('./config');\n«|const limits = require('./limits');\n»
+test('size', () => {\n  «config|limits».limit = 5;\n  assert.equal(config.size(), 5);\n});\n`,
+    });
   });
 
   it('takes no constant for another that has the same value', async () => {

@@ -5,7 +5,7 @@ import { importStatement, specifierOf } from '../diagnose/errors/names/import-st
 import { movesIn } from '../diagnose/errors/names/modules.js';
 import type { Project } from '../diagnose/errors/names/project.js';
 import { lookUp, named, type Name, type Source } from '../diagnose/errors/names/source.js';
-import { holds } from '../diagnose/errors/names/tree.js';
+import { holds, lastWord } from '../diagnose/errors/names/tree.js';
 import { identifiersOf, similarity } from '../words.js';
 
 /** A definition that the work took out of one module and put into another, perhaps under a new name. */
@@ -41,7 +41,7 @@ export async function movedNamesIn(project: Project): Promise<MovedName[]> {
   });
 }
 
-/** The file's text, taking the name from where it now is. Nothing, if it does not use it, sets it, or has the new name. */
+/** The file's text, taking the name from where it now is. Nothing, if it does not use it, or the new name is taken. */
 export async function following(project: Project, source: Source, moved: MovedName): Promise<string | undefined> {
   const { name, path, heir } = moved;
   const names = named(source, name);
@@ -52,8 +52,7 @@ export async function following(project: Project, source: Source, moved: MovedNa
   const binding = imported && source.imports.find((one) => holds(one, imported.node));
   const taken = lookUp(source, heir.text, source.root);
   if ((!binding && members.length === 0) || (taken && taken !== imported)) return undefined;
-  // To set the imported name would leave the module's as it is.
-  if (members.some(isAssigned)) return undefined;
+  if (members.some(isAssigned)) return binding ? undefined : throughModule(project, source, members, heir);
 
   const isAliased = binding !== undefined && binding.name !== name;
   const uses = names.filter((one) =>
@@ -61,7 +60,7 @@ export async function following(project: Project, source: Source, moved: MovedNa
   );
   const splices: Splice[] = [
     ...uses.map(({ node: { start, end } }) => ({ start, end, text: heir.text })),
-    ...members.map(({ owner, node }) => ({ start: (owner ?? node).start, end: node.end, text: heir.text })),
+    ...members.map((one) => replacing(one, heir.text)),
   ];
   const renamed = await project.parse(source.path, spliced(source.text, splices));
   const stale = binding && renamed?.imports[source.imports.indexOf(binding)];
@@ -75,6 +74,28 @@ export async function following(project: Project, source: Source, moved: MovedNa
   if (stale && isAlone) return spliced(renamed.text, [{ ...stale.statement, text: statement }]);
   const base = stale ? await project.parse(source.path, without(renamed.text, stale)) : renamed;
   return base && withImport(project, base, statement);
+}
+
+/** For a name that the test sets. To set an imported name would leave the module's as it is. */
+async function throughModule(
+  project: Project,
+  source: Source,
+  members: Name[],
+  heir: Name,
+): Promise<string | undefined> {
+  const module = specifierOf(project, source, heir.source.path);
+  const name = lastWord(module.replace(/(?<=\/.*)\.\w+$/, ''));
+  const known = lookUp(source, name, source.root);
+  if (known && !project.moduleFiles(known).includes(heir.source.path)) return undefined;
+  const splices = members.map((one) => replacing(one, `${name}.${heir.text}`));
+  const renamed = await project.parse(source.path, spliced(source.text, splices));
+  if (known || !renamed) return renamed?.text;
+  return withImport(project, renamed, importStatement(project, source, { module, name, isWhole: true }));
+}
+
+/** A member with its owner. */
+function replacing({ owner, node }: Name, text: string): Splice {
+  return { start: (owner ?? node).start, end: node.end, text };
 }
 
 function isAssigned({ node: { parent: member } }: Name): boolean {
