@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { withBehaviour } from '../../src/fix/behaviour/behaviour.js';
 import { isSame } from '../../src/fix/behaviour/calls.js';
 import { onlyComputes, remembers } from '../../src/fix/behaviour/harmless.js';
+import { unknownCause } from '../../src/fix/diagnose/cause.js';
 import { callBearingOut } from '../../src/fix/opinion/borne-out.js';
 import { retestChanges } from '../../src/fix/retest.js';
 import { describeProposal } from '../../src/fix/review-text.js';
@@ -50,6 +52,18 @@ describe('the behaviour of a patch', () => {
     assert.equal(borneOut('None raises a TypeError.'), undefined);
     assert.equal(borneOut('The name is unclear.'), undefined);
     assert.equal(borneOut('It crashes.', { ...at, line: 9 }), undefined);
+  });
+
+  it('says where the time limit left no time for it', async () => {
+    const files = pythonProject('def double(n):\n    return n\n', 'double(2), 4');
+    const { proposal } = await patch(files, 'def double(n):\n    return 2 * n');
+    const notesWith = async (limit) => {
+      const problem = { repair: { limit }, judge: { targetsMs: 100 }, protection: { isTest: () => false } };
+      const [{ notes }] = await withBehaviour(problem as never, unknownCause, [proposal]);
+      return notes.map(({ kind }) => kind);
+    };
+    assert.deepEqual(await notesWith({ signal: new AbortController().signal, leftMs: 2000 }), ['not-checked']);
+    assert.deepEqual(await notesWith({ signal: AbortSignal.abort(), leftMs: 0 }), ['not-checked']);
   });
 
   it('has no note for a right patch of a method', async () => {

@@ -9,7 +9,7 @@ import { mayHoldSecret } from '../../workspace/secret-values.js';
 import { messageOf } from '../../workspace/user-error.js';
 import type { Cause } from '../diagnose/cause.js';
 import type { Problem } from '../problem.js';
-import type { Proposal, Rival } from '../result.js';
+import type { Note, Proposal, Rival } from '../result.js';
 import { isUnproved } from '../review-text.js';
 import { withRivalNote } from '../review/notes.js';
 import { readPatchedFile, type PatchedFile } from '../review/patched-file.js';
@@ -39,6 +39,10 @@ const longestRunMs = 6_000;
 const shortestRunMs = 1_500;
 /** Of what a time limit has left. The project's lint steps come next. */
 const shareOfLimit = 1 / 2;
+const notCompared: Note = {
+  kind: 'not-checked',
+  message: 'The time limit left no time to compare the patch with the old code, or with other patches that pass.',
+};
 const comparison = /[=!]==?|[<>]=?|\b(in|is|case|includes|startswith|startsWith)\b/g;
 
 /**
@@ -52,6 +56,8 @@ export async function withBehaviour(problem: Problem, cause: Cause, proposals: P
 async function compared(problem: Problem, cause: Cause, proposals: Proposal[]): Promise<Proposal[]> {
   try {
     const contenders = await contendersAmong(proposals, problem);
+    if (isTooLate(problem, contenders.length > 0))
+      return proposals.map((one) => ({ ...one, notes: [...one.notes, notCompared] }));
     return contenders.length > 0 ? inOrder(proposals, await compare(problem, cause, contenders)) : proposals;
   } catch (error) {
     const { front } = problem.repair;
@@ -59,6 +65,12 @@ async function compared(problem: Problem, cause: Cause, proposals: Proposal[]): 
     front.report({ kind: 'log', topic: 'tests', text: `The behaviour was not compared: ${messageOf(error)}` });
     return proposals;
   }
+}
+
+/** Once the limit has passed, the look for rivals may have been cut short too. */
+function isTooLate({ repair: { limit }, judge }: Problem, hasRun: boolean): boolean {
+  const neededMs = Math.max(shortestRunMs, judge.targetsMs);
+  return limit.signal.aborted || (hasRun && neededMs <= longestRunMs && neededMs > shareOfLimit * limit.leftMs);
 }
 
 /** The first proposal's files are those that run, so another takes part only if it needs no names of its own. */

@@ -153,7 +153,7 @@ async function proveWhole(entry: Entry, verdict: Verdict, candidate: Candidate):
       const proposals = proving.proposals.filter((one) => !offeredPatches(context, attempts).includes(one.patch));
       if (proposals.length === 0 || offeredPatches(context, []).includes(smallest.patch)) return offeredBefore;
       const detail = smallest.isRisky ? `The tests pass. ${smallest.notes[0]?.message}` : 'The tests pass';
-      const rivals = await context.problem.repair.limit.ifInTime(() => passingRivals(patch.texts, candidate, context));
+      const rivals = await passingRivals(patch.texts, candidate, context);
       return { result: 'passed', detail, proposals: proposals.map((one) => ({ ...one, rivals })) };
     }
   }

@@ -30,7 +30,7 @@ export async function passingRivals(texts: Texts, candidate: Candidate, context:
     const isWanted = (reach && found.length < mostCompared) || (isClose && !found.some((one) => one.isClose));
     if (!isWanted || Date.now() - startedAt > lookMs[isClose ? 'close' : 'remote']) continue;
     if (!isClose && !staysWithin(await filesOf(rival), reach?.functions ?? [])) continue;
-    const passed = await tried(rival, trials, context);
+    const passed = await problem.repair.limit.ifInTime(() => tried(rival, trials, context));
     const line = passed && (await rivalLine(texts, passed.texts, codebase));
     if (line) found.push({ changes: passed.changes, line, isClose, isTied });
   }
