@@ -368,6 +368,13 @@ describe("the model's reply", () => {
     });
   }
 
+  it('takes each block for a file with no grammar, and no quotation for the last word', async () => {
+    const [fee, tax] = ['def fee(net)\n  net - 2\nend', 'def tax(rate)\n  rate / 5\nend'];
+    const [newFee, newTax] = [fee.replace('-', '+'), tax.replace('/', '*')];
+    const reply = [newFee, newTax, fee].map((code) => block(code, '')).join('\n');
+    assert.deepEqual(await read({ 'a.rb': `${fee}\n\n${tax}\n` }, reply), { 'a.rb': `${newFee}\n\n${newTax}\n` });
+  });
+
   it('adds a helper to the file that the reply imports it from', async () => {
     const files = { 'fee.py': 'def fee(n):\n    return n - 2\n', 'util.py': 'def one():\n    return 1\n' };
     const [helper, fee] = ['def two():\n    return 2', 'from util import two\n\ndef fee(n):\n    return n + two()'];

@@ -96,11 +96,13 @@ function matchesFor(piece: Piece, { files, sight, named, addsOverloads }: Haysta
       const isElsewhere = rank > 0 && !old.isTest && !sight.files.includes(file);
       if (isElsewhere && likeness < leastLikenessElsewhere) return [];
       const differs = skeletonOf(piece.text) !== skeletonOf(before);
+      // Every module has its `module.exports`, so that name says no more than none.
+      const isQuoted = !differs && (!piece.name || isExportList(old, before));
       const bonus =
         (sight.asks(file, old) ? bonuses.shown : 0) +
         (file === named ? bonuses.namedFile : 0) +
         (old.kind === piece.kind ? bonuses.sameKind : 0) +
-        (piece.name || differs ? 0 : bonuses.quoted);
+        (isQuoted ? bonuses.quoted : 0);
       return { file, old, before, piece, differs, score: likeness + bonus - rank / rankDivisor };
     }),
   );

@@ -19,7 +19,7 @@ import type { Context } from '../search/context.js';
 import type { Sight } from './sight.js';
 import { writtenByCalls } from './tool-calls.js';
 import { keepsTheRest } from './unseen.js';
-import { replaceWindow } from './windows.js';
+import { replaceWindows } from './windows.js';
 
 /** What one block of a reply holds. */
 interface Reading {
@@ -102,8 +102,9 @@ async function readCode(
   const parts = partsOf(parsed, placing, sight);
   const failure = context.failures.map(({ text }) => text.slice(0, failureChars)).join('\n');
   const texts = new Map<SourceFile, string>();
-  for (const { home, code } of readings) {
-    const text = home.language ? undefined : replaceWindow(home, code, sight.places);
+  for (const home of new Set(readings.flatMap(({ home }) => (home.language ? [] : home)))) {
+    const blocks = readings.filter((one) => one.home === home).map(({ code }) => code);
+    const text = replaceWindows(home, blocks, sight.places);
     if (text !== undefined) texts.set(home, text);
   }
   for (const file of new Set(parts.map((part) => part.file))) {

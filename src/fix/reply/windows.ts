@@ -1,6 +1,6 @@
 import { indentOf } from '../../patch/code-lines.js';
 import { indentUnit, reindent } from '../../patch/indentation.js';
-import { offsetOfRow } from '../../patch/splices.js';
+import { offsetOfRow, spliced, type Splice } from '../../patch/splices.js';
 import type { SourceFile } from '../codebase.js';
 import type { Rows } from '../failure.js';
 import type { Place } from '../locate/suspect.js';
@@ -9,8 +9,18 @@ import { similarity } from '../words.js';
 /** A block must share half its words with what it replaces. One line has few words, so it must share more. */
 const leastAlike = { block: 0.5, firstLine: 0.7 };
 
-/** With no grammar, a block stands for what it is most like: some lines of a shown window, a window, or the whole file. */
-export function replaceWindow(file: SourceFile, block: string, shown: readonly Place[]): string | undefined {
+/** The text of a file that has no grammar, with a reply's blocks in it. Of two for one place, the last that changes it wins. */
+export function replaceWindows(file: SourceFile, blocks: string[], shown: readonly Place[]): string | undefined {
+  const all = blocks.flatMap((block) => spliceOf(file, block, shown) ?? []);
+  const changing = all.filter(({ start, end, text }) => text !== file.text.slice(start, end));
+  const last = changing.filter(
+    (one, index) => !changing.slice(index + 1).some(({ start, end }) => start < one.end && one.start < end),
+  );
+  return all.length > 0 ? spliced(file.text, last) : undefined;
+}
+
+/** A block stands for what it is most like: some lines of a shown window, a window, or the whole file. */
+function spliceOf(file: SourceFile, block: string, shown: readonly Place[]): Splice | undefined {
   const code = block.replace(/^\s*\n/, '').trimEnd();
   const windows = shown.filter((place) => place.file === file).map((place) => place.definition);
   const whole = { startRow: 0, endRow: file.lines.length - 1 };
@@ -24,7 +34,7 @@ export function replaceWindow(file: SourceFile, block: string, shown: readonly P
   const indent = file.text.slice(file.text.lastIndexOf('\n', best.from) + 1, best.from);
   const fits = indentOf(code) === indent && indentUnit(code.split('\n')) === indentUnit(file.lines);
   const text = fits ? code.trimStart() : reindent(code, indentOf(code), indent, indentUnit(file.lines), new Set());
-  return file.text.slice(0, best.from) + text + file.text.slice(best.to);
+  return { start: best.from, end: best.to, text };
 }
 
 /** The runs of lines that start in the window much as the code does, and end as it does at the same depth. */
