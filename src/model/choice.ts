@@ -12,7 +12,8 @@ export interface InstalledModel {
 
 const families = {
   coding: /(?<!en|de)code|coding|devstral/i,
-  recent: /qwen-?[3-9]|gemma-?[4-9]|gpt-?oss|devstral|glm-?(4\.[5-9]|[5-9])|granite-?[4-9]|nemotron-?[3-9]/i,
+  /** The digit of `gemma-7b` is its size. */
+  recent: /(qwen-?[3-9]|(gemma|granite)-?[4-9]|glm-?(4\.[5-9]|[5-9])|nemotron-?[3-9])(?![\d.]*b\b)|gpt-?oss|devstral/i,
   /** From before 2024, or made for pictures. */
   dated: /code-?llama|llama-?2|llava|moondream|vicuna|wizard|deepseek-coder(?!-v2)|starcoder|stable-code/i,
   base: /(?<![a-z])base(?![a-z])|[:-]text\b|starcoder|stable-code|code(llama|gemma).*[:-](code|python|2b)\b/i,

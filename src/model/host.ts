@@ -20,8 +20,10 @@ export function resolveHost(setting?: string, env: NodeJS.ProcessEnv = process.e
   // A URL parser reads a bare port number as an IPv4 address.
   if (!url || !['http:', 'https:'].includes(url.protocol) || /^[1-9]\d*$/.test(given)) {
     const source = unquoted(setting) ? 'The host' : 'OLLAMA_HOST';
+    const shown = given.replace(/^(\w+:\/\/)?.*@/s, '$1');
+    const password = shown === given ? '' : ', with any password percent-encoded';
     throw new ModelFault(
-      [`${source} "${given}" is not an address.`, `Write it like http://127.0.0.1:${defaultPort}.`],
+      [`${source} "${shown}" is not an address.`, `Write it like http://127.0.0.1:${defaultPort}${password}.`],
       'bad-host',
     );
   }

@@ -40,6 +40,10 @@ describe('the address of a server', () => {
     it(`refuses ${given}`, () => assert.throws(() => resolveHost(given), { code: 'bad-host' }));
   }
 
+  it('quotes no password of an address that it refuses', () => {
+    assert.throws(() => resolveHost('https://me:pa#ss@box:8000'), /host "https:\/\/box:8000" is not.*percent-encoded/);
+  });
+
   it('names OLLAMA_HOST when that is at fault', () => {
     assert.throws(() => resolveHost('', { OLLAMA_HOST: 'a b' }), /OLLAMA_HOST "a b"/);
   });

@@ -49,6 +49,7 @@ describe('choosing a model', () => {
     [16, { 'qwen3-coder:30b': 19, 'gpt-oss:20b': 14, 'qwen2.5-coder:7b': 4.7 }, 'qwen2.5-coder:7b'],
     [64, { 'codellama:34b': 19, 'qwen3-coder:30b': 19 }, 'qwen3-coder:30b'],
     [64, { 'qwen2.5-coder:32b': 20, 'qwen2.5-coder:7b': 4.7, 'qwen3-coder:30b': 19 }, 'qwen3-coder:30b'],
+    [32, { 'deepseek-r1-distill-qwen-7b': 4.7, 'gemma-7b-it': 5, 'qwen2.5-coder:7b': 4.7 }, 'qwen2.5-coder:7b'],
     [32, { 'llava:13b': 8, 'qwen3.5:9b': 6.6 }, 'qwen3.5:9b'],
     [Infinity, { 'llama3.1:405b': 243, 'gpt-oss:20b': 14 }, 'gpt-oss:20b'],
   ];
