@@ -36,17 +36,17 @@ function project(committed: string, now?: string) {
 const request = { testCommand: 'python3 -m unittest' };
 
 /** The unpatched run of a repair that holds any stall against earlier code at once. */
-async function impatientRun(folder: string, given: Partial<FixRequest> = {}) {
+async function impatientRun(folder: string, given: Partial<FixRequest> = {}, ms = 900) {
   let run: TestRun | undefined;
   const front = { cancel: new AbortController().signal, report() {} };
-  const { message } = await withRepair({ folder, ...request, ...given }, front, async (repair) => {
+  const { message, notes } = await withRepair({ folder, ...request, ...given }, front, async (repair) => {
     const parts = { repair, codebase: new Codebase(repair.sandbox, front.cancel), history: new History(folder) };
-    const afterMs = { spins: 900, waits: 900, works: 900, sleeps: Infinity };
+    const afterMs = { spins: ms, waits: ms, works: ms, sleeps: Infinity };
     run = await withHangsFailing({ ...parts, work: await uncommittedWork(parts) }, afterMs).test({});
     return { outcome: 'not-fixed', message: '' };
   });
   assert.ok(run, message);
-  return run;
+  return { ...run, notes: notes.map(({ kind }) => kind) };
 }
 
 describe('a test that hangs', () => {
@@ -64,6 +64,11 @@ describe('a test that hangs', () => {
     const { loadErrors } = await impatientRun(root);
     assert.deepEqual([loadErrors.length, loadErrors[0].file], [1, 'test_num.py']);
     assert.match(loadErrors[0].message, /does not end: it spins in `while n >= 0:`[^]*\(num\.py:3\)$/);
+  });
+
+  it('is said to have been stopped, even while the code loads', async () => {
+    const root = project(`${digits}\nWIDTH = digits(80)\n`, `${endless}\nWIDTH = digits(80)\n`);
+    assert.deepEqual((await impatientRun(root)).notes, ['stopped-as-hang']);
   });
 
   it('is not one that was as slow before', async () => {
@@ -89,6 +94,23 @@ describe('a new test that runs on', () => {
       tests: [hung],
     } = await impatientRun(withNew({ 'num.py': nested, 'test_num.py': tests }));
     assert.match(hung.failure!, /test_a does not end: it spins in `while n >= 0:`[^]*\(num\.py:3\)$/);
+  });
+
+  it('is told from a slow neighbour under cargo, which names neither at first', async () => {
+    const slow = '#[test]\nfn a_slow() {\n    std::thread::sleep(std::time::Duration::from_millis(1500));\n}\n';
+    const spinning =
+      'pub fn settle(mut n: u32) -> u32 {\n    while n != 1 {\n        n = std::hint::black_box(n);\n    }\n    n\n}\n';
+    const root = makeRepository({
+      '.gitignore': 'target/\nCargo.lock\n',
+      'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n',
+      'src/lib.rs': slow,
+    });
+    writeFiles(root, { 'src/lib.rs': `${spinning}${slow}#[test]\nfn z_new() {\n    assert_eq!(settle(2), 1);\n}\n` });
+    const { tests } = await impatientRun(root, { testCommand: 'cargo test' }, 4_000);
+    assert.deepEqual(
+      tests.filter(({ isHung }) => isHung).map(({ name }) => name),
+      ['z_new'],
+    );
   });
 
   it('does not hang where the loop around its loop moves on', async () => {

@@ -11,6 +11,7 @@ import type { Codebase } from '../codebase.js';
 import { workIn } from '../diagnose/work.js';
 import type { TestOptions } from '../prove/type-checks.js';
 import { addNote, type Repair } from '../repair.js';
+import type { Note } from '../result.js';
 import { Earlier, isAlike, type Project, type Timing } from './earlier.js';
 import { Presumption } from './presumption.js';
 import { sceneOf, type Doing, type Scene } from './scene.js';
@@ -55,6 +56,11 @@ const sameLoopMs = 2_000;
 const mostGrowth = { spinning: 1024 * megabyte, any: Math.min(2048 * megabyte, os.totalmem() / 4) };
 /** A look at an earlier version costs the run so far, so the stall must be this share of it, and few may be in vain. */
 const restarts = { leastShare: 1 / 3, mostInVain: 3 };
+
+const stoppedAsHang: Note = {
+  kind: 'stopped-as-hang',
+  message: `A test was stopped as a hang. If you meant it to take that much longer, set the test timeout to ${defaultTestTimeoutMs / suspectAfterMs.spins} times what it takes.`,
+};
 
 /** The repair, in whose runs a hang is a failure: a red test, or an error in loading. */
 export function withHangsFailing(project: Project, afterMs = suspectAfterMs): Repair {
@@ -115,7 +121,10 @@ class Hangs {
         if (stall.forMs > (seen.longest?.forMs ?? 0)) seen.longest = stall;
         const hang = this.hangOf(stall);
         if (!hang) return (await this.isSuspect(stall, options, seen)) ? 'suspect' : undefined;
-        const isOver = stall.forMs >= patienceFor(hang, options) || stall.grownBytes > mostGrowth.any;
+        // With no time known for them, any of the tests that stalled together may be merely slow.
+        const mayBeOther = stall.test && !hang.stall.test && hang.usualMs === undefined;
+        const waitMs = Math.max(patienceFor(hang, options), mayBeOther ? this.afterMs.spins : 0);
+        const isOver = stall.forMs >= waitMs || stall.grownBytes > mostGrowth.any;
         return isOver ? 'hung' : undefined;
       },
       onStop: (stall) => (seen.stopped = stall),
@@ -227,6 +236,7 @@ class Hangs {
     }
     const hang = stopped && this.hangOf(stopped);
     if (!stopped || !hang) return run;
+    if (!options.changes?.length && !hang.isPresumed) addNote(this.project.repair, stoppedAsHang);
     // A closer watch has named the test, and its neighbours need no longer share its short time.
     if (stopped.test && !hang.stall.test) {
       this.cases.delete(keyOf(hang.stall));

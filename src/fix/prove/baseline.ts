@@ -85,12 +85,6 @@ export async function takeBaseline(
       'The evidence is weaker: this command gives no result for each test, so only its exit code was checked.';
     repair.record.notes.push({ kind: 'exit-code', message });
   }
-  const isPresumed = repair.record.notes.some(({ kind }) => kind === 'presumed-hang');
-  if (result.tests.some(({ isHung }) => isHung) && !isPresumed) {
-    const message =
-      'A test was stopped as a hang. If you meant it to take that much longer, raise the test timeout instead.';
-    repair.record.notes.push({ kind: 'stopped-as-hang', message });
-  }
   if (names.length > 0 && result.evidence === 'per-test') return narrowToNames(baseline, names);
   if (isGreen(result)) {
     if (onlyChecksTypes(repair.plan))
