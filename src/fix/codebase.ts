@@ -7,6 +7,7 @@ import { isDeeperThan, withTree } from '../patch/syntax.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { FileChange } from '../workspace/file-change.js';
 import { UserError } from '../workspace/user-error.js';
+import { WrittenSecrets } from '../workspace/written-secrets.js';
 
 /** Whole new texts, by path. A path that the snapshot lacks is created, and `null` is an absent file. */
 export type Texts = ReadonlyMap<string, string | null>;
@@ -36,11 +37,12 @@ export class Codebase {
     readonly snapshot: SnapshotFiles,
     private readonly cancel: AbortSignal,
     readonly kept: Texts = new Map(),
+    readonly secrets = new WrittenSecrets(),
   ) {}
 
   /** The same snapshot, with these edits kept instead. */
   keeping(texts: Texts): Codebase {
-    return new Codebase(this.snapshot, this.cancel, texts);
+    return new Codebase(this.snapshot, this.cancel, texts, this.secrets);
   }
 
   /** The snapshot's paths, and those that the kept edits create. */
@@ -74,7 +76,9 @@ export class Codebase {
       return undefined;
     }
     try {
-      return decodeSource(path, bytes);
+      const source = decodeSource(path, bytes);
+      this.secrets.note(path, source.text);
+      return source;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       this.unreadable.set(path, error.message);

@@ -96,7 +96,11 @@ export function credentialsInside(text: string): string[] {
     .filter(isCredential)
     .map(({ value }) => value);
   const passwords = ofUrls.filter((value) => isCredential({ name: 'password', value }));
-  return [...new Set([...passwords, ...named, ...(text.match(knownToken) ?? [])])];
+  return [...new Set([...passwords, ...named, ...knownTokensIn(text)])];
+}
+
+export function knownTokensIn(text: string): string[] {
+  return text.match(knownToken) ?? [];
 }
 
 export function hasKnownToken(text: string): boolean {

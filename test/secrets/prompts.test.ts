@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { askOpinion } from '../../src/fix/opinion/opinion.js';
+import { WrittenSecrets } from '../../src/workspace/written-secrets.js';
 import { block, feeProject, feeReply, fix, nodeTests } from '../fix/fixture.js';
 import { makeRepository, writeFiles } from '../support/repository.js';
 import { startScriptedOllama } from '../support/scripted-ollama.js';
@@ -52,5 +53,48 @@ describe('a secret', () => {
     const sent = JSON.stringify(ollama.generating().map(({ body }) => body));
     assert.match(sent, /\[masked HOOK_SECRET\]/);
     assert.doesNotMatch(sent, /MADEUP/);
+  });
+});
+
+describe('a secret in a file that git tracks', () => {
+  const pem = '-----BEGIN PRIVATE KEY-----\\nMIIEvMADEUPBADANBgkqhkiG9w0BAQEFAASC\\n-----END PRIVATE KEY-----';
+  const files = {
+    ...feeProject,
+    'fee.js': `const { API_KEY } = require('./config');\nfunction fee(n) {\n  const password = 'MADEUP-24680';\n  return API_KEY && password ? n - 2 : 0;\n}\n\nmodule.exports = { fee };\n`,
+    'config.js': `const API_KEY = 'MADEUP13579';\nconst hook = '${inEnvironment}';\nmodule.exports = { API_KEY, hook };\n`,
+    'lib/account.json': `{\n  "private_key": "${pem}",\n  "db_password": "MADEUPword"\n}\n`,
+  };
+
+  it('is masked in the suspect, in what that uses and in what the model asks for, and stays in the patch', async () => {
+    const copy = files['fee.js'].replace('MADEUP-24680', '[masked password]').replace('n - 2', 'n + 2');
+    const result = await fix({
+      root: makeRepository(files),
+      models: [{ name: 'coder', onGpu: true }],
+      chat: ['SHOW config.js\nSHOW lib/account.json', block(copy)],
+    });
+    for (const name of ['password', 'API_KEY', 'token', 'private_key', 'db_password'])
+      assert.ok(result.prompts[1].includes(`[masked ${name}]`), name);
+    assert.doesNotMatch(result.prompts.join(), /MADEUP/);
+    assert.deepEqual(result.patched(), { 'fee.js': files['fee.js'].replace('n - 2', 'n + 2') });
+  });
+
+  it('is not in what the second opinion reads', async () => {
+    const ollama = await startScriptedOllama({ chat: 'No issues' });
+    const [before, after] = [files['fee.js'], files['fee.js'].replace('n - 2', 'n + 2')].map((text) =>
+      Buffer.from(text),
+    );
+    const request = { root: makeRepository(files), changes: [{ path: 'fee.js', before, after }], host: ollama.host };
+    await askOpinion(request, { report() {}, cancel: new AbortController().signal });
+    await ollama.close();
+    const sent = JSON.stringify(ollama.generating().map(({ body }) => body));
+    assert.match(sent, /\[masked password\]/);
+    assert.doesNotMatch(sent, /MADEUP/);
+  });
+
+  it('is not what a parser calls a token', () => {
+    const code = `token = "identifier"\nTOKEN = r"[a-f0-9]{8}"\ntoken = read(); token.encode("utf-8")\nauth_error = "Wrong password, 3 tries left"\n`;
+    const secrets = new WrittenSecrets();
+    secrets.note('lexer.py', code);
+    assert.equal(secrets.besides((text) => text)(code), code);
   });
 });

@@ -98,10 +98,10 @@ export function refusePath(protection: Protection, path: string): UntestedAttemp
 async function tidied(
   file: SourceFile,
   proposed: string,
-  { mask, missing }: GuardRules,
+  { mask, missing, codebase }: GuardRules,
 ): Promise<string | UntestedAttempt> {
   const { path, text: old } = file;
-  const text = unmasked(proposed, file, mask);
+  const text = unmasked(proposed, file, codebase.secrets.besides(mask));
   if (text === undefined) return { result: 'refused', detail: 'It writes a masked value into the code' };
   const edit = await readLineEdit(path, old, text);
   const placeholder = findPlaceholder(edit);

@@ -173,9 +173,10 @@ export class Sources {
 
   private async withModel<T>(use: (model: MeteredModel) => Promise<T>): Promise<T | undefined> {
     const { front, sandbox } = this.problem.repair;
+    const mask = this.problem.codebase.secrets.besides(sandbox.mask);
     try {
       const loaded = this.model ? undefined : await this.loadModel?.();
-      this.model ??= loaded && new MeteredModel(loaded, this.budget, front.report, sandbox.mask);
+      this.model ??= loaded && new MeteredModel(loaded, this.budget, front.report, mask);
       return this.model && (await use(this.model));
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;

@@ -1,9 +1,11 @@
 import { connectModel } from '../../model/connect.js';
 import type { TestResult } from '../../runners/test-run.js';
 import type { FileChange } from '../../workspace/file-change.js';
+import { decodeText } from '../../workspace/decode.js';
 import { loadMask } from '../../workspace/secrets.js';
 import { messageOf } from '../../workspace/user-error.js';
 import { count } from '../../workspace/wording.js';
+import { WrittenSecrets } from '../../workspace/written-secrets.js';
 import { defaults } from '../defaults.js';
 import { MeteredModel, type Sampling } from '../propose/metered-model.js';
 import type { FixFront, FixRequest } from '../request.js';
@@ -89,14 +91,21 @@ export async function askOpinion(
     if (maxCalls <= 0) return opinion;
     const connected = await connectModel({ ...request, signal });
     opinion.model = Object.assign(connected.use, { name: connected.name, host: connected.host });
+    const secrets = new WrittenSecrets();
+    for (const { path, before, after } of request.changes)
+      secrets.note(path, [before, after].flatMap((bytes) => (bytes ? decodeText(bytes) : [])).join('\n'));
     const model = new MeteredModel(
       connected,
       { maxCalls, seed, signal, leftMs: timeLimitMs },
       front.report,
-      await loadMask(request.root),
+      secrets.besides(await loadMask(request.root)),
     );
     const room = Math.min(mostExhibitTokens, model.contextTokens - replyTokens - taskTokens);
-    const { text, changed, omitted } = await makeExhibit(request.changes, await quoteTests(request, signal), room);
+    const { text, changed, omitted } = await makeExhibit(
+      request.changes,
+      await quoteTests(request, signal, secrets),
+      room,
+    );
     if (omitted > 0) opinion.gaps.push(`The patch is large: ${count(omitted, 'changed line')} went unread.`);
 
     for (const [index, persona] of personas.slice(0, maxCalls).entries()) {

@@ -4,6 +4,7 @@ import { fenceNameOf } from '../../patch/languages.js';
 import type { TestResult } from '../../runners/test-run.js';
 import { unsavedOverlay } from '../../workspace/file-change.js';
 import { listWorkingFiles } from '../../workspace/files.js';
+import type { WrittenSecrets } from '../../workspace/written-secrets.js';
 import { Codebase } from '../codebase.js';
 import { readFailures } from '../failure.js';
 import { fenced } from '../reply/code-blocks.js';
@@ -17,6 +18,7 @@ const excerptChars = 400;
 export async function quoteTests(
   { root, tests = [], unsaved }: { root: string; tests?: TestResult[]; unsaved?: Map<string, Buffer> },
   cancel: AbortSignal,
+  secrets: WrittenSecrets,
 ): Promise<string> {
   if (tests.length === 0) return '';
   const { entries } = await listWorkingFiles(root);
@@ -26,7 +28,7 @@ export async function quoteTests(
   const read = async (file: string): Promise<Buffer | undefined> =>
     files.includes(file) ? (buffers.get(file) ?? readFile(path.join(root, file)).catch(() => undefined)) : undefined;
   const isTest = (file: string): boolean => tests.some((test) => test.file === file);
-  const codebase = new Codebase({ files, read, resolve }, cancel);
+  const codebase = new Codebase({ files, read, resolve }, cancel, undefined, secrets);
   const failures = await readFailures(codebase, { loadErrors: [], output: '' }, tests.slice(0, mostTests), isTest);
   const quotes = failures.map(({ name, test }) =>
     test ? fenced(testExcerpt(test, excerptChars), fenceNameOf(test.file.path)) : name.slice(0, excerptChars),

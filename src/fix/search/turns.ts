@@ -5,7 +5,6 @@ import type { Repair } from '../repair.js';
 import { MeteredModel } from '../propose/metered-model.js';
 import type { Proposer, TakeTurn } from '../propose/proposer.js';
 import { nextNumber, ranOutOfTime, type Attempt, type TimedCandidate } from './attempt.js';
-import type { Budget } from './budget.js';
 import { attemptsOn, type Context } from './context.js';
 import { joinedWithPartial } from './partials.js';
 import type { Turn } from './schedule.js';
@@ -86,21 +85,19 @@ export class Turns {
     if (!proposer || (proposer.calls && this.modelFault) || Date.now() > this.givesUpAt) return undefined;
     const earlier = this.started.get(proposer);
     if (earlier?.suspects === context.suspects) return earlier.takeTurn;
-    const takeTurn = proposer.calls
-      ? proposer.start(context, await this.awaitModel(context.budget))
-      : proposer.start(context);
+    const takeTurn = proposer.calls ? proposer.start(context, await this.awaitModel(context)) : proposer.start(context);
     this.started.set(proposer, { suspects: context.suspects, takeTurn });
     return takeTurn;
   }
 
-  private async awaitModel(budget: Budget): Promise<MeteredModel> {
+  private async awaitModel({ budget, codebase }: Context): Promise<MeteredModel> {
     if (this.model) return this.model;
     const { front, sandbox, phase } = this.repair;
     phase('propose', 'Waiting for the model');
     budget.signal.throwIfAborted();
     const model = await Promise.race([this.loading, once(budget.signal, 'abort').then(() => undefined)]);
     if (!model) throw budget.signal.reason;
-    this.model = new MeteredModel(model, budget, front.report, sandbox.mask);
+    this.model = new MeteredModel(model, budget, front.report, codebase.secrets.besides(sandbox.mask));
     return this.model;
   }
 }

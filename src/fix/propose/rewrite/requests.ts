@@ -112,7 +112,7 @@ export class Requests {
   private async readable(path: string): Promise<SourceFile | undefined> {
     const file = await this.context.codebase.file(path);
     if (!file || isGenerated(file)) return undefined;
-    // git may track a file of keys, and only those that it ignores are masked.
+    // A mask hides only the credentials of such a file, and not its hosts and accounts.
     return !isCode(path) && holdsCredentials(path, Buffer.from(file.text)) ? undefined : file;
   }
 
