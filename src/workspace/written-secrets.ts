@@ -39,9 +39,8 @@ function credentialsIn(file: string, text: string): Secret[] {
     (one) => kind === 'keys' || (isCredential(one) && (isSettings ? !/\s/.test(one.value) : keyLike.test(one.value))),
   );
   const tokens = knownTokensIn(text).map((value) => ({ name: 'token', value }));
-  const keys = (text.match(privateKey) ?? []).flatMap((key) => key.match(lineOfKey) ?? []);
-  return [...named, ...tokens, ...keys.map((value) => ({ name: 'private_key', value }))].map((one) => ({
-    ...one,
-    isCredential: true,
-  }));
+  const keyLines = (text.match(privateKey) ?? []).flatMap((key) => key.match(lineOfKey) ?? []);
+  const all = [...named, ...tokens, ...keyLines.map((value) => ({ name: 'private_key', value }))];
+  // A prompt quotes such a value whole. To hide its pieces too would blot out code wherever a name misleads.
+  return all.map((one) => ({ ...one, isCredential: false }));
 }

@@ -92,9 +92,10 @@ describe('a secret in a file that git tracks', () => {
   });
 
   it('is not what a parser calls a token', () => {
-    const code = `token = "identifier"\nTOKEN = r"[a-f0-9]{8}"\ntoken = read(); token.encode("utf-8")\nauth_error = "Wrong password, 3 tries left"\n`;
+    const code = `import django.contrib.auth.hashers\ntoken = "identifier"\nTOKEN = r"[a-f0-9]{8}"\ntoken = read(); token.encode("utf-8")\nauth_error = "Wrong password, 3 tries left"\n`;
     const secrets = new WrittenSecrets();
     secrets.note('lexer.py', code);
+    secrets.note('settings.py', 'PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]\n');
     assert.equal(secrets.besides((text) => text)(code), code);
   });
 });
