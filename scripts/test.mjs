@@ -6,6 +6,9 @@ import { planJobs } from './suites/jobs.mjs';
 import { startInstalls } from './suites/needs.mjs';
 import { runJobs } from './suites/run-jobs.mjs';
 
+/** Enough to tell why a test failed from the end of a log. Its suite's output has the whole error. */
+const shownMessageLength = 600;
+
 await runScript(async () => {
   const { positionals, values } = parseArgs({
     allowPositionals: true,
@@ -21,6 +24,10 @@ await runScript(async () => {
   for (const { name, passed, failed, seconds } of results) {
     const columns = [failed > 0 ? 'FAILED' : 'ok    ', name.padEnd(width), `${seconds} s`.padStart(6)];
     console.log(columns.join('  ') + (passed > 0 ? `  ${passed} of ${passed + failed} tests` : ''));
+  }
+
+  for (const { title, message } of results.flatMap(({ failures }) => failures)) {
+    console.log(`\nFAILED  ${title}\n${message.slice(0, shownMessageLength)}`);
   }
 
   const [passed, failed, skipped] = ['passed', 'failed', 'skipped'].map((count) =>

@@ -33,7 +33,7 @@ export async function runJobs(jobs, prepare) {
 }
 
 async function runJob(job, prepare, isAlone) {
-  const failure = { name: job.name, passed: 0, failed: 1, skipped: 0, seconds: 0 };
+  const failure = { name: job.name, passed: 0, failed: 1, skipped: 0, failures: [], seconds: 0 };
   let env;
   try {
     env = await prepare(job);

@@ -29,6 +29,11 @@ describe('npm test', () => {
     assert.equal(exitCode, 1);
   });
 
+  it('ends with the name and the error of each failed test', async () => {
+    const { output } = await test('green', 'red');
+    assert.match(output, /\nFAILED {2}four\n9 passing\n\n3 passed, 1 failed\n$/);
+  });
+
   it('runs a part of one file', async () => {
     const { exitCode, output } = await test('test/red/a.test.ts', '--grep', 'three');
     assert.match(output, /^1 passed, 0 failed$/m);
