@@ -61,7 +61,8 @@ export class Filter {
     const { panel } = this;
     if (panel?.among.length === among.length && among.every((test, at) => panel.among[at] === test)) return panel;
     const red = witnessesAmong(among);
-    const judge = this.judge.with({ targets: red, isWhole: false });
+    // A verdict names them in the runner's order, which does not change with their times.
+    const judge = this.judge.with({ targets: among.filter((test) => red.includes(test)), isWhole: false });
     const way = areQuick(red) ? 'warm' : wayWithoutWarmth(red, among);
     this.panel = { among, red, judge, way, base: await this.codebase.changes(kept) };
     return this.panel;

@@ -76,6 +76,17 @@ describe('the filter, where there is no warm process', () => {
   });
 });
 
+describe("the filter's verdict", () => {
+  it("names the witnesses in the runner's order, whichever was quicker", async () => {
+    const red = [redTest('first', 'E   NameError: x', 9), redTest('second', 'E   KeyError: y', 2)];
+    const repair = { sandbox: { runWarm: async () => ({ outcome: 'failed', run: runOf(red) }) } };
+    const judge = new Judge(repair, { run: runOf(red), targets: red, unloaded: [], isWhole: true }, {});
+    const filter = new Filter(repair, judge, { changes: async () => [] });
+    const { detail } = await filter.rejects([], red, { signal, needsAll: true });
+    assert.equal(detail, 'Still red: first, second');
+  });
+});
+
 describe('a candidate that the filter put off', () => {
   it('comes once more after the last of the others, for an ordinary run', async () => {
     const left = ['slow', 'wrong'];

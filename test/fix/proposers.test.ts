@@ -108,6 +108,24 @@ describe('rewrite', () => {
     assert.equal(candidate.texts.get('fee.js'), fixedSource);
   });
 
+  it('builds on the partial patch of a template', async () => {
+    const source = feeSource.replace('fee(n) {\n  return n - 2', 'fee() {\n  return true');
+    const shout = `test('label shouts', () => {\n  assert.strictEqual(label(), 'FEE');\n});`;
+    const result = await fix({
+      files: { 'fee.js': source, 'fee.test.js': nodeTests(feeTest.replace('fee(3), 5', 'fee(), false'), shout) },
+      chat: [block(`function label() {\n  return 'fee'.toUpperCase();\n}`)],
+      request: { proposers: ['rules', 'rewrite'] },
+    });
+    // How many other edits the templates get through in their turn depends on the clock.
+    const gains = result.attempts.filter((attempt) => /partial|passed/.test(attempt.result));
+    assert.deepEqual(
+      gains.map((attempt) => `${attempt.proposer} ${attempt.result}`),
+      ['rules partial', 'rewrite passed'],
+    );
+    const mended = source.replace('return true', 'return false').replace("'fee';", "'fee'.toUpperCase();");
+    assert.deepEqual([result.outcome, result.patched()], ['fixed', { 'fee.js': mended }]);
+  });
+
   it('keeps what a reply changed in view until a fix across two files is whole', async () => {
     const filler = Array.from(
       { length: 400 },

@@ -99,16 +99,6 @@ export const runs = {
 
   'a partial patch is all that is found': () => ({ files: twoRed, chat: [rightReply, 'No idea.'] }),
 
-  'the model builds on the partial patch of a template': () => ({
-    // The templates have so few edits for this that their turn never ends by the clock.
-    files: {
-      'fee.js': feeSource.replace('fee(n) {\n  return n - 2', 'fee() {\n  return true'),
-      'fee.test.js': twoRed['fee.test.js'].replace('fee(3), 5', 'fee(), false'),
-    },
-    chat: [labelReply],
-    request: { proposers: ['rules', 'rewrite'] },
-  }),
-
   'a panic hides a second red test': () => {
     const first = 'func First(ns []int) int {\n\treturn ns[1]\n}';
     const double = 'func Double(n int) int {\n\treturn n + 2\n}';
