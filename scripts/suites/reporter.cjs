@@ -6,10 +6,9 @@ module.exports = class CountingReporter extends reporters.Spec {
   constructor(runner, options) {
     super(runner, options);
     const file = process.env.SUITE_COUNTS;
-    const failures = [];
-    runner.on('fail', (test, error) => failures.push({ title: test.fullTitle(), message: String(error.message) }));
     runner.once('end', () => {
       const { passes: passed, failures: failed, pending: skipped } = runner.stats;
+      const failures = this.failures.map((test) => ({ title: test.fullTitle(), message: String(test.err.message) }));
       if (file) fs.writeFileSync(file, JSON.stringify({ passed, failed, skipped, failures }));
     });
   }
