@@ -39,6 +39,11 @@ export const block = (code: string, language = 'js') => `\`\`\`${language}\n${co
 export const feeReply = (body: string) => block(`function fee(n) {\n  ${body}\n}`);
 export const rightReply = feeReply('return n + 2;');
 
+export const twoRed = {
+  'fee.test.js': nodeTests(feeTest, `test('label shouts', () => {\n  assert.strictEqual(label(), 'FEE');\n});`),
+};
+export const labelReply = block(`function label() {\n  return 'fee'.toUpperCase();\n}`);
+
 export interface FixCase extends ScriptedOllamaOptions {
   files?: Record<string, string | Buffer>;
   root?: string;

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { codeAfter } from '../../src/fix/propose/retype/prompt.js';
 import { rewrite } from '../../src/fix/propose/rewrite/rewrite.js';
 import { contextFor } from './context.js';
-import { block, feeSource, feeTest, fix, nodeTests, rightReply } from './fixture.js';
+import { block, feeSource, feeTest, fix, labelReply, nodeTests, rightReply, twoRed } from './fixture.js';
 
 const fixedSource = feeSource.replace('n - 2', 'n + 2');
 
@@ -110,20 +110,25 @@ describe('rewrite', () => {
 
   it('builds on the partial patch of a template', async () => {
     const source = feeSource.replace('fee(n) {\n  return n - 2', 'fee() {\n  return true');
-    const shout = `test('label shouts', () => {\n  assert.strictEqual(label(), 'FEE');\n});`;
     const result = await fix({
-      files: { 'fee.js': source, 'fee.test.js': nodeTests(feeTest.replace('fee(3), 5', 'fee(), false'), shout) },
-      chat: [block(`function label() {\n  return 'fee'.toUpperCase();\n}`)],
+      files: { 'fee.js': source, 'fee.test.js': twoRed['fee.test.js'].replace('fee(3), 5', 'fee(), false') },
+      chat: [labelReply],
       request: { proposers: ['rules', 'rewrite'] },
     });
     // How many other edits the templates get through in their turn depends on the clock.
     const gains = result.attempts.filter((attempt) => /partial|passed/.test(attempt.result));
     assert.deepEqual(
-      gains.map((attempt) => `${attempt.proposer} ${attempt.result}`),
-      ['rules partial', 'rewrite passed'],
+      gains.map((attempt) => `${attempt.proposer}, ${attempt.result}: ${attempt.detail}`),
+      ['rules, partial: 1 target green. Still red: label shouts', 'rewrite, passed: The tests pass'],
     );
     const mended = source.replace('return true', 'return false').replace("'fee';", "'fee'.toUpperCase();");
     assert.deepEqual([result.outcome, result.patched()], ['fixed', { 'fee.js': mended }]);
+    assert.equal(result.message, 'Tests pass with this patch, in a temp copy. 2 tests went from red to green.');
+    assert.deepEqual([result.model.calls, result.notes], [1, []]);
+    assert.deepEqual(
+      result.proposals.map(({ proposer, proof, notes }) => [proposer, proof.fixed, proof.stillRed, notes]),
+      [['rewrite', ['fee.test.js > fee adds two', 'fee.test.js > label shouts'], [], []]],
+    );
   });
 
   it('keeps what a reply changed in view until a fix across two files is whole', async () => {

@@ -1,14 +1,20 @@
 import path from 'node:path';
 import { makeFolder, makeRepository, writeFiles } from '../../support/repository.js';
 import { stoppedOllamaHost } from '../../support/scripted-ollama.js';
-import { block, feeProject, feeReply, feeSource, feeTest, nodeTests, rightReply } from '../fixture.js';
+import {
+  block,
+  feeProject,
+  feeReply,
+  feeSource,
+  feeTest,
+  labelReply,
+  nodeTests,
+  rightReply,
+  twoRed,
+} from '../fixture.js';
 
 const fixedSource = feeSource.replace('n - 2', 'n + 2');
 const everyProposer = { proposers: undefined };
-const twoRed = {
-  'fee.test.js': nodeTests(feeTest, `test('label shouts', () => {\n  assert.strictEqual(label(), 'FEE');\n});`),
-};
-const labelReply = block(`function label() {\n  return 'fee'.toUpperCase();\n}`);
 const fittedReply = feeReply('if (n === 3) return 5;\n  return n - 2;');
 const wrongReplies = (count: number) => Array.from({ length: count }, (_, n) => feeReply(`return n * ${n + 11};`));
 
